@@ -1,0 +1,7 @@
+"""python -m motion_style"""
+
+import sys
+
+from .cli import main
+
+sys.exit(main())

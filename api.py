@@ -1,0 +1,189 @@
+"""What scripts call. The operators and the command line call the same.
+
+A function that takes `rig` accepts an armature or any object of its character, and uses the active
+object if it is left out. Every refusal is a MotionError, raised before anything has changed.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import bpy
+from bpy.types import Object
+
+from .bridge import (
+    characters,
+    corrections,
+    current,
+    editing,
+    exporting,
+    history,
+    importing,
+    previews,
+    reading,
+    rendering,
+    samples,
+)
+from .bridge.editing import Result
+from .bridge.tracks import track_of
+from .core import recipe as recipes
+from .core import sample
+from .core.analysis.summary import summarise
+from .core.errors import MotionError, UsageError, suggestion
+from .core.figures import LOOKS
+from .core.recipe import Step
+from .core.recognition import Corrections
+
+__all__ = [
+    "MotionError",
+    "Result",
+    "add_sample",
+    "apply",
+    "apply_recipe",
+    "change_step",
+    "compare",
+    "correct_rig",
+    "export_motion",
+    "import_motion",
+    "inspect",
+    "preview",
+    "remove_step",
+    "render",
+    "restore",
+    "steps",
+]
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def _path(path: FilePath) -> Path:
+    return Path(bpy.path.abspath(os.fspath(path))).expanduser().absolute()
+
+
+def _choice(what: str, value: str, known: list[str]) -> str:
+    if value.lower() not in known:
+        raise UsageError(f"There is no {what} '{value}'. {suggestion(value, known)}")
+    return value.lower()
+
+
+def apply(effect: str, rig: Object | None = None, **settings: Any) -> Result:
+    """Apply one effect to the rig's active action, in place."""
+    return editing.apply(characters.require_rig(rig), [Step.of(effect, settings)])
+
+
+def apply_recipe(recipe: Mapping[str, Any] | FilePath, rig: Object | None = None) -> Result:
+    """Apply all of a recipe's steps, or none. Takes the recipe, or the path of its JSON file."""
+    found = recipes.from_data(recipe) if isinstance(recipe, Mapping) else recipes.load(_path(recipe))
+    return editing.apply(characters.require_rig(rig), found)
+
+
+def _applied(rig: Object, index: int | None = None) -> list[Step]:
+    applied = history.record_of(track_of(rig.animation_data)).steps
+    if index is not None and not 0 <= index < len(applied):
+        raise MotionError(f"There is no step {index}: the action has {len(applied)}, counted from 0.")
+    return applied
+
+
+def steps(rig: Object | None = None) -> dict[str, Any]:
+    """The steps applied to the active action, as a recipe."""
+    return recipes.to_data(_applied(characters.require_rig(rig)))
+
+
+def change_step(index: int, rig: Object | None = None, *, discard_edits: bool = False, **settings: Any) -> Result:
+    """Change some settings of an applied step, by replaying all steps from the original."""
+    rig = characters.require_rig(rig)
+    applied = _applied(rig, index)
+    applied[index] = Step.of(applied[index].effect.name, applied[index].values() | settings)
+    return editing.replay(rig, applied, discard_edits)
+
+
+def remove_step(index: int, rig: Object | None = None, *, discard_edits: bool = False) -> Result:
+    """Remove an applied step, by replaying the others from the original."""
+    rig = characters.require_rig(rig)
+    applied = _applied(rig, index)
+    return editing.replay(rig, applied[:index] + applied[index + 1 :], discard_edits)
+
+
+def restore(rig: Object | None = None) -> Result:
+    """Bring back the original keys and the character's size."""
+    return editing.restore(characters.require_rig(rig))
+
+
+def inspect(rig: Object | None = None) -> dict[str, Any]:
+    """What was recognised about the rig and its active action."""
+    rig = characters.require_rig(rig)
+    take = reading.read(rig, evaluate=False)
+    return {"rig": rig.name, "action": take.track.action.name if take.track else None, **summarise(take.motion)}
+
+
+def correct_rig(
+    rig: Object | None = None,
+    *,
+    roles: Mapping[str, str] | None = None,
+    height: float | None = None,
+    floor: float | None = None,
+    rate: float | None = None,
+    reset: bool = False,
+) -> None:
+    """Overrule recognition. What is left out stays as it was, unless `reset` drops earlier corrections."""
+    rig = characters.require_rig(rig)
+    old = Corrections() if reset else corrections.load(rig)
+    bones = {role: bone for role, bone in {**old.roles, **(roles or {})}.items() if bone}
+    new = Corrections(bones, height, old.floor if floor is None else floor, old.rate if rate is None else rate)
+    motion = reading.read(rig, evaluate=False, known=new).motion
+    kept_unit = None if reset else corrections.corrected_unit(rig)
+    corrections.save(rig, replace(new, height=None), motion.setup.unit if height else kept_unit)
+
+
+def import_motion(
+    filepath: FilePath,
+    *,
+    use_file_rate: bool = False,
+    rate: float | None = None,
+    height: float | None = None,
+    up: str | None = None,
+) -> Result:
+    """Add the file's character to the scene and make it active."""
+    known = Corrections(height=height, rate=rate, up=_choice("up axis", up, ["y", "z"]).upper() if up else None)
+    return importing.import_file(_path(filepath), known, use_file_rate)
+
+
+def export_motion(filepath: FilePath, rig: Object | None = None) -> None:
+    """Write the character with its active action. The name's ending chooses the format."""
+    exporting.export_file(characters.require_rig(rig), _path(filepath))
+
+
+def add_sample(clip: str = "walk") -> Object:
+    """Add the sample character, playing its walk, jump, wave or kick."""
+    clip = _choice("sample clip", clip, list(sample.CLIPS))
+    first_in_scene = not any(track_of(obj.animation_data) for obj in current.scene().objects)
+    rig = samples.add_sample(clip)
+    if first_in_scene:
+        importing.fit_timeline(rig)
+    return rig
+
+
+def preview(look: str = "manikin", rig: Object | None = None) -> None:
+    """Show the character as a "manikin", as "points", or as itself again ("none")."""
+    previews.show(characters.require_rig(rig), _choice("look", look, [*LOOKS, "none"]))
+
+
+def compare(show: bool = True, rig: Object | None = None) -> Object | None:
+    """Stand the original beside the result and return its rig, or take it away."""
+    return previews.compare(characters.require_rig(rig), show)
+
+
+def render(
+    filepath: FilePath,
+    rig: Object | None = None,
+    *,
+    look: str = "manikin",
+    size: tuple[int, int] = (960, 540),
+    time: float | None = None,
+) -> None:
+    """Render the character, with its original if Compare is on, to a video, a picture or numbered frames."""
+    rig = characters.require_rig(rig)
+    rigs = [found for found in (rig, previews.original_beside(rig)) if found]
+    rendering.render(rigs, _path(filepath), _choice("look", look, [*LOOKS, "skin"]), size, time)

@@ -1,0 +1,195 @@
+"""From a rig and its action to a Motion."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..core import rotations
+from ..core.errors import MotionError
+from ..core.motion import Motion, Setup
+from ..core.recognition import Corrections, recognise
+from ..core.skeleton import Skeleton
+from ..core.timing import check_length
+from ..core.vectors import Array, Y
+from . import characters, corrections, current, history, keys, resizing
+from .binding import Joint, bind, driven_joints, object_joint
+from .tracks import Track, track_of
+
+WIDEST_SAMPLING = 1 / 12  # seconds; evenly spaced keys further apart than this are poses, not samples
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """A motion with all that is needed to write it back."""
+
+    rig: Object
+    track: Track | None
+    motion: Motion
+    joints: list[Joint]
+    frames: Array  # the timeline frame of each sample
+    fps: float  # timeline frames in a second
+
+
+def scene_fps(scene: Scene) -> float:
+    return float(scene.render.fps / scene.render.fps_base)
+
+
+def fps_of(rig: Object) -> float:
+    return corrections.load(rig).rate or scene_fps(current.scene())
+
+
+def _sample_frames(key_frames: list[Array], fps: float) -> Array:
+    """The keys' own even spacing where they have one, so that nothing is lost; else whole frames."""
+    start, end = min(float(f[0]) for f in key_frames), max(float(f[-1]) for f in key_frames)
+    if end - start < keys.SAME_FRAME:
+        return np.array([start])
+    densest = max(key_frames, key=len)
+    gap = float(np.median(np.diff(densest))) if len(densest) > 5 else 1.0
+    if len(densest) > 5 and gap <= WIDEST_SAMPLING * fps * 0.99:
+        even = np.linspace(start, end, len(densest))
+        if keys.lie_on(densest, even):
+            return even
+    count = max(round((end - start) / np.clip(gap, 0.05, 1)), 1) + 1
+    check_length(count, 20)
+    return np.linspace(start, end, count)
+
+
+def _channel_values(rig: Object, track: Track | None, fps: float) -> tuple[Array, dict[tuple[str, int], Array]]:
+    curves = [curve for curve in track.curves if curve.keyframe_points] if track else []
+    if not track or not curves:
+        return np.array([float(current.scene().frame_current)]), {}
+    points = [keys.read(curve, ["co"])["co"] for curve in curves]
+    for curve, co in zip(curves, points, strict=True):
+        if not (finite := np.isfinite(co).all(axis=1)).all():
+            raise MotionError(
+                f"'{track.action.name}' has a key that is not a number (NaN or infinite) in {curve.data_path}"
+                f"[{curve.array_index}] at frame {co[np.argmin(finite), 0]:g}. Delete it in the Graph Editor."
+            )
+    frames = _sample_frames([co[:, 0] for co in points], fps)
+    check_length(len(frames), len(current.pose_bones(rig)))
+    return frames, {
+        (curve.data_path, curve.array_index): keys.sample(curve, co, frames)
+        for curve, co in zip(curves, points, strict=True)
+        if not curve.mute and not (curve.group and curve.group.mute)
+    }
+
+
+def _channels(joint: Joint, values: dict[tuple[str, int], Array], frames: int) -> list[Array]:
+    """Location, rotation and scale. What has no curve keeps the value that it shows now."""
+    found = []
+    for name in joint.properties:
+        path, now = joint.path(name), np.array(getattr(joint.owner, name)[:])
+        keyed = {index: values[path, index] for index in range(len(now)) if (path, index) in values}
+        channel = np.tile(now, (frames if keyed else 1, 1))
+        for index, column in keyed.items():
+            channel[:, index] = column
+        if not np.isfinite(channel).all():
+            raise MotionError(f"{path} is not a number (NaN or infinite). Clear that transform, or mend its curve.")
+        found.append(channel)
+    return found
+
+
+def _from_channels(rig: Object, track: Track | None, fps: float) -> Take:
+    frames, values = _channel_values(rig, track, fps)
+    placed = object_joint(rig)
+    overall = float(abs(np.prod(_channels(placed, values, len(frames))[2][0] * placed.stretch)) ** (1 / 3))
+    if overall < 1e-9:
+        raise MotionError(f"'{rig.name}' has a scale of zero. Give it its size back in the Object properties.")
+    joints = bind(rig, overall)
+    translations, turns, scales = (np.empty((len(frames), len(joints), width)) for width in (3, 4, 3))
+    for j, joint in enumerate(joints):
+        translations[:, j], turns[:, j], scales[:, j] = joint.to_local(*_channels(joint, values, len(frames)))
+    index = {joint.name: j for j, joint in enumerate(joints)}
+    bones = [joint.owner.bone for joint in joints[1:]]
+    skeleton = Skeleton(
+        tuple(index),
+        (-1, *(index[bone.parent.name] if bone.parent else 0 for bone in bones)),
+        np.array([turns[0, 0], *(joint.turn for joint in joints[1:])]),
+        np.array([translations[0, 0], *(joint.offset for joint in joints[1:])]),
+        np.array([0, *(overall * bone.length for bone in bones)])[:, None] * Y,
+        driven=driven_joints(rig, joints),
+    )
+    rate = fps * (len(frames) - 1) / (frames[-1] - frames[0]) if len(frames) > 1 else fps
+    setup = Setup(frame_time=1 / fps, origin=tuple(translations[0, 0].tolist()))
+    return Take(rig, track, Motion(skeleton, float(rate), turns, translations, scales, setup), joints, frames, fps)
+
+
+def _evaluated(take: Take, samples: Array) -> Motion:
+    """These samples, with the driven joints as Blender evaluates them."""
+    rig, scene, motion = take.rig, current.scene(), take.motion.take(samples)
+    order = {bone.name: i for i, bone in enumerate(current.pose_bones(rig))}
+    poses, world = np.empty((len(samples), len(order) * 16), np.float32), np.empty((len(samples), 4, 4))
+    shown = scene.frame_current, scene.frame_subframe
+    try:
+        for i, frame in enumerate(take.frames[samples]):
+            scene.frame_set(int(frame // 1), subframe=float(frame % 1))
+            evaluated = rig.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            current.pose_bones(evaluated).foreach_get("matrix", poses[i])
+            world[i] = evaluated.matrix_world
+    finally:
+        scene.frame_set(shown[0], subframe=shown[1])
+    poses = poses.reshape(len(samples), -1, 4, 4).swapaxes(-1, -2)
+    skeleton, overall = motion.skeleton, overall_scale(take)
+    translations, turns, scales = (np.array(a) for a in (motion.translations, motion.rotations, motion.scales))
+    for j in skeleton.driven:
+        local = poses[:, order[skeleton.names[j]]].astype(float) if j else world
+        if skeleton.parents[j] > 0:
+            local = np.linalg.pinv(poses[:, order[skeleton.names[skeleton.parents[j]]]].astype(float)) @ local
+        turn, scale = rotations.decompose(local[:, :3, :3])
+        turns[:, j] = rotations.continuous(turn)
+        translations[:, j], scales[:, j] = (
+            (overall * local[:, :3, 3], scale) if j else (local[:, :3, 3], scale / overall)
+        )
+    return replace(motion, translations=translations, rotations=turns, scales=scales)
+
+
+def steps_through_frames(rig: Object) -> bool:
+    return bool(driven_joints(rig, bind(rig, 1.0)))
+
+
+def overall_scale(take: Take) -> float:
+    """Blender units of the world in one unit of the armature."""
+    return float(np.linalg.norm(take.joints[1].to_offset[:, 0]))
+
+
+def _skin(take: Take) -> Array | None:
+    """The character's vertices at rest, in joint 0's frame."""
+    rig, clouds = take.rig, []
+    for obj in characters.skins(rig):
+        into_rig = rig.matrix_world.inverted_safe() @ obj.matrix_world
+        if obj.parent == rig and obj.parent_type == "BONE" and (bone := current.pose_bones(rig).get(obj.parent_bone)):
+            into_rig = bone.bone.matrix_local @ bone.matrix.inverted_safe() @ into_rig
+        mesh: Any = obj.data
+        flat = np.empty(3 * len(mesh.vertices), np.float32)
+        mesh.vertices.foreach_get("co", flat)
+        matrix = np.array(into_rig)
+        clouds.append(flat.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])
+    return overall_scale(take) * np.concatenate(clouds) if clouds else None
+
+
+def read(rig: Object, evaluate: bool = True, known: Corrections | None = None) -> Take:
+    """The rig's active action, or its present pose if it has none.
+
+    With `evaluate` off, a rig with constraints gives its keyed channels, and is only measured as evaluated.
+    """
+    current.view_layer().update()
+    track = track_of(rig.animation_data)
+    known = known or corrections.load(rig)
+    take = _from_channels(rig, track, known.rate or scene_fps(current.scene()))
+    record = history.record_of(track)
+    unit = corrections.known_unit(rig)
+    if unit:
+        # Another action may have resized the character; this one sees it at the size that it was made for.
+        unit *= record.size / resizing.shown_size(rig, track, record.size)
+    everything = np.arange(len(take.frames))
+    if evaluate or not take.motion.skeleton.driven:
+        motion = _evaluated(take, everything) if take.motion.skeleton.driven else take.motion
+        motion = recognise(motion, known, unit, _skin(take))
+    else:
+        survey = recognise(_evaluated(take, everything[:: 1 + len(everything) // 60]), known, unit, _skin(take))
+        motion = take.motion.in_unit(survey.setup.unit, survey.setup.unit_name)
+        motion = replace(motion, skeleton=survey.skeleton, setup=replace(survey.setup, lead=0))
+    return replace(take, motion=motion.with_setup(size=record.size, pace=record.pace))

@@ -1,0 +1,99 @@
+"""The command line's Blender: one file at a time in an emptied session. Never call this with a user's work open."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..core import files
+from ..core.errors import MotionError, suggestion
+from ..core.formats.source import Source
+from ..core.recognition import Corrections
+from . import armatures, characters, current, importing, reading
+from .tracks import Track, play, track_of
+
+
+def start(fps: float = 30) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    importing.set_fps(current.scene(), fps)
+
+
+def open_source(source: Source, name: str, known: Corrections) -> Object:
+    start(source.motion.rate)
+    rig = importing.add_source(source, name, known).rig
+    importing.fit_timeline(rig)
+    return rig
+
+
+def _choose_rig(name: str | None) -> Object:
+    rigs = {obj.name: obj for obj in current.view_layer().objects if obj.type == "ARMATURE"}
+    if not rigs:
+        raise MotionError("The file holds no armature. Export the character with its skeleton.")
+    if name is not None:
+        if name not in rigs:
+            raise MotionError(f"There is no armature '{name}'. {suggestion(name, rigs)}")
+        return rigs[name]
+    active = characters.rig_of(current.view_layer().objects.active)
+    return max(
+        rigs.values(), key=lambda rig: (bool(track_of(rig.animation_data)), rig == active, len(current.bones(rig)))
+    )
+
+
+def open_file(path: Path, rig_name: str | None) -> Object:
+    """Open an FBX, glTF or .blend file and find its character."""
+    if files.kind(path) == ".blend":
+        try:
+            bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False)
+        except RuntimeError as error:
+            raise importing.unreadable(error) from None
+        bpy.ops.file.make_paths_absolute()  # the result may be saved in another folder
+        armatures.leave_mode()
+        return _choose_rig(rig_name)
+    start()
+    importing.run_importer(path)
+    rig = _choose_rig(rig_name)
+    if files.kind(path) != ".fbx":
+        # glTF has times and no rate. Exporters sample whole frames, so the scene takes the rate of the keys.
+        rate = reading.read(rig, evaluate=False).motion.rate
+        if abs(rate - 30) > 0.01 and abs(rate - round(rate)) < 0.01:
+            importing.rescale_time(set(bpy.data.actions), round(rate) / 30, about=0)
+            importing.set_fps(current.scene(), round(rate))
+    importing.fit_timeline(rig)
+    return rig
+
+
+def choose_clips(rig: Object, name: str | None) -> list[Track]:
+    """The action of that name, or all that fit the rig, the active one first."""
+    clips = {track.action.name: track for track in characters.clips(rig)}
+    if name is None:
+        return list(clips.values())
+    # FBX import wraps a take's name in others: "Armature|Walk".
+    matches = [clips[name]] if name in clips else [track for full, track in clips.items() if name in full.split("|")]
+    if len(matches) != 1:
+        raise MotionError(f"There is no single action '{name}'. {suggestion(name, clips)}")
+    return matches
+
+
+def _pose(rig: Object) -> dict[tuple[str, str], Any]:
+    names = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
+    return {(bone.name, name): np.array(getattr(bone, name)[:]) for bone in current.pose_bones(rig) for name in names}
+
+
+def each_playing(rig: Object, clips: list[Track]) -> Iterator[Track]:
+    """Play the clips in turn, each from the pose that the file opened with. The first is left playing."""
+    pose = _pose(rig)
+    for count, track in enumerate([*clips, *clips[:1]]):
+        if track != track_of(rig.animation_data):
+            if rig.animation_data and rig.animation_data.action:
+                rig.animation_data.action.use_fake_user = True  # or saving would drop it
+            for block in (b for obj in characters.parts(rig) for b in characters.animatable(obj) if b != rig):
+                if other := characters.companion(block, rig, track):
+                    play(block, other)
+            play(rig, track)
+            for (bone, name), value in pose.items():
+                setattr(current.pose_bones(rig)[bone], name, value)
+        if count < len(clips):
+            yield track

@@ -1,0 +1,1 @@
+"""Motion maths and file formats. Uses numpy alone, so it runs without Blender."""

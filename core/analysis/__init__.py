@@ -1,0 +1,1 @@
+"""Measures that return reports and change nothing."""

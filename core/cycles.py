@@ -1,0 +1,46 @@
+"""Recognising clips that loop."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from . import rotations
+from .motion import Motion
+from .vectors import Array, length
+
+Seam = Literal["none", "repeats", "leads_on"]
+
+
+def _distance(a: Array, b: Array) -> Array:
+    return np.asarray(np.sqrt((rotations.angle(a, b) ** 2).mean(axis=-1)))
+
+
+def seam(motion: Motion) -> Seam:
+    """Whether the last frame repeats the first, leads on to it, or neither."""
+    if len(motion) < 6 or motion.setup.lead:
+        return "none"
+    q = motion.rotations
+    first_step, last_step = _distance(q[0], q[1]), _distance(q[-2], q[-1])
+    step, gap = (first_step + last_step) / 2, _distance(q[-1], q[0])
+    if gap <= 0.3 * step + 1e-6:
+        return "repeats"
+    onward, backward = rotations.slerp(q[-2], q[-1], 2.0), rotations.slerp(q[1], q[0], 2.0)
+    miss = min(float(_distance(onward, q[0])), float(_distance(backward, q[-1])))
+    return "leads_on" if miss < 0.7 * step and gap < 1.7 * step else "none"
+
+
+def closed(motion: Motion) -> Motion:
+    """A loop that leads on to its first frame, with that frame added at the end."""
+    t = motion.translations
+    step = (t[1] - t[0] + t[-1] - t[-2]) / 2
+    # A joint that ends far from where it began carries travel, and goes on instead of jumping back.
+    travels = length(t[-1] - t[0]) > 3 * np.maximum(length(t[1] - t[0]), length(t[-1] - t[-2]))
+    return replace(
+        motion,
+        rotations=np.concatenate(
+            [motion.rotations, rotations.nearest_sign(motion.rotations[:1], motion.rotations[-1:])]
+        ),
+        translations=np.concatenate([t, np.where(travels[:, None], t[-1] + step, t[0])[None]]),
+        scales=np.concatenate([motion.scales, motion.scales[:1]]),
+    )

@@ -1,0 +1,22 @@
+"""The one exception that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class MotionError(Exception):
+    """Input that cannot be used. The message names the cause and the way out."""
+
+
+class UsageError(MotionError):
+    """A wrong effect, setting or option, as opposed to a clip that is at fault."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or lists them."""
+    choices = list(known)
+    by_lower = {choice.lower(): choice for choice in choices}
+    if nearest := get_close_matches(word.lower(), by_lower, n=1):
+        return f"Did you mean '{by_lower[nearest[0]]}'?"
+    more = ", ..." if len(choices) > 24 else "."
+    return f"Choose from: {', '.join(choices[:24])}{more}" if choices else "There is none to choose."

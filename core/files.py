@@ -1,0 +1,78 @@
+"""Reading and writing clips by file type, for the types that need no Blender."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from . import timing
+from .errors import MotionError, UsageError
+from .formats.bvh_reader import read_bvh
+from .formats.bvh_writer import write_bvh
+from .formats.source import Source
+from .recipe import Step
+from .recognition import Corrections
+
+READERS: dict[str, Callable[[Path, Corrections], Source]] = {".bvh": read_bvh}
+WRITERS: dict[str, Callable[[Path, Source], None]] = {
+    ".bvh": lambda path, source: write_bvh(path, source.motion, source.bvh_layout),
+}
+BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
+BLENDER_WRITES = (".fbx", ".glb", ".gltf", ".blend")
+
+
+def kind(path: Path) -> str:
+    return path.suffix.lower()
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name in front of a refusal."""
+    try:
+        yield
+    except MotionError as error:
+        if str(error).startswith(f"{path.name}: "):
+            raise
+        raise type(error)(f"{path.name}: {error}") from None
+
+
+def check_readable(path: Path) -> None:
+    if not path.is_file():
+        raise MotionError(f"{path.name}: There is no such file in {path.parent}. Check the name and the folder.")
+    if kind(path) not in (*READERS, *BLENDER_READS):
+        raise MotionError(
+            f"{path.name}: This type of file cannot be read. Use {', '.join([*READERS, *BLENDER_READS])}."
+        )
+
+
+def check_writable(path: Path) -> None:
+    if kind(path) not in (*WRITERS, *BLENDER_WRITES):
+        raise UsageError(
+            f"'{path.name}' is no type that can be written. End it in {', '.join([*WRITERS, *BLENDER_WRITES])}."
+        )
+
+
+def usual_output(path: Path) -> str:
+    """The ending of a result, when none is asked for: the input's own if that can be written."""
+    if kind(path) in (*WRITERS, *BLENDER_WRITES):
+        return path.suffix
+    return ".glb" if kind(path) in BLENDER_READS else ".bvh"
+
+
+def read(path: Path, corrections: Corrections | None = None) -> Source:
+    with naming(path):
+        return READERS[kind(path)](path, corrections or Corrections())
+
+
+def write(path: Path, source: Source) -> None:
+    WRITERS[kind(path)](path, source)
+
+
+def run(source: Source, steps: Sequence[Step]) -> Source:
+    """Apply the steps. The result has the rate of the input."""
+    motion, notes = source.motion, list(source.notes)
+    for step in steps:
+        edit = step.run(motion)
+        motion = edit.motion
+        notes += edit.notes
+    return replace(source, motion=timing.at_rate(motion, source.motion.rate), notes=tuple(dict.fromkeys(notes)))

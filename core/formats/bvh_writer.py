@@ -1,0 +1,83 @@
+"""Writing Biovision Hierarchy files."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from .. import euler, units
+from ..motion import Motion
+from ..plain import plain
+from ..vectors import Array
+from . import axes
+from .bvh_reader import UNIT_MARK_SCALE, euler_order
+from .source import BvhLayout
+from .text import replacing
+
+_POSITION = ("Xposition", "Yposition", "Zposition")
+_ROTATION = ("Zrotation", "Xrotation", "Yrotation")
+
+
+def _joint_channels(motion: Motion, joint: int, layout: BvhLayout) -> tuple[tuple[str, ...], list[Array]]:
+    """The layout's channels, widened if the joint now moves in a way that they cannot hold."""
+    turn = axes.y_up if layout.up == "Y" else np.asarray
+    channels = layout.channels[joint]
+    position = turn(motion.translations[:, joint]) / motion.setup.unit
+    offset = turn(motion.skeleton.rest_translations[joint]) / motion.setup.unit
+    degrees = np.degrees(euler.from_quaternions(turn(motion.rotations[:, joint]), euler_order(channels)))
+    moved = np.abs(position - offset).max(axis=0) * motion.setup.unit > 1e-5 * (motion.skeleton.stature or 1)
+    if any(moved[axis] and name not in channels for axis, name in enumerate(_POSITION)):
+        channels = _POSITION + tuple(name for name in channels if name not in _POSITION)
+    if any(np.abs(degrees[:, "XYZ".index(name[0])]).max() > 1e-4 for name in _ROTATION if name not in channels):
+        channels += tuple(name for name in _ROTATION if name not in channels)
+    scale = motion.scales[:, joint][:, [0, 2, 1] if layout.up == "Y" else [0, 1, 2]]
+    values = {"position": position, "rotation": degrees, "scale": scale}
+    return channels, [values[name[1:]][:, "XYZ".index(name[0])] for name in channels]
+
+
+def _frame_time(motion: Motion) -> str:
+    inferred, name = units.infer_unit(motion)
+    if (name != units.ASSUMED and abs(inferred / motion.setup.unit - 1) < 1e-4) or motion.setup.unit >= 1000:
+        return f"{1 / motion.rate:.8f}"
+    return f"{1 / motion.rate:.8f}{0:014}{round(motion.setup.unit * UNIT_MARK_SCALE):015}"
+
+
+def _in_centimetres(motion: Motion) -> tuple[Motion, BvhLayout]:
+    motion = plain(motion)
+    motion = replace(motion, setup=replace(motion.setup, unit=units.UNITS["cm"]))
+    parents = motion.skeleton.parents
+    channels = tuple(_POSITION * (parent < 0) + _ROTATION for parent in parents)
+    return motion, BvhLayout(channels, frozenset(set(range(len(parents))) - set(parents)), "Y")
+
+
+def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> None:
+    """Write in the layout that the clip was read with, or else Y-up in centimetres."""
+    if layout is None:
+        motion, layout = _in_centimetres(motion)
+    skeleton, turn = motion.skeleton, axes.y_up if layout.up == "Y" else np.asarray
+    digits = 6 if motion.setup.unit < 0.1 else 8
+    lines, columns = ["HIERARCHY"], list[Array]()
+
+    def offset(vector: Array) -> str:
+        return "OFFSET " + " ".join(f"{value + 0:.{digits}f}" for value in turn(vector) / motion.setup.unit)
+
+    def describe(joint: int, indent: str) -> None:
+        channels, values = _joint_channels(motion, joint, layout)
+        columns.extend(values)
+        name = re.sub(r"[{}\n\r]", "_", skeleton.names[joint])
+        lines.extend([f"{indent}{'JOINT' if indent else 'ROOT'} {name}", indent + "{"])
+        lines.append(f"{indent}\t{offset(skeleton.rest_translations[joint])}")
+        lines.append(f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}".rstrip())
+        for child in skeleton.children(joint):
+            describe(child, indent + "\t")
+        if joint in layout.end_sites:
+            lines.extend(f"{indent}\t{text}" for text in ("End Site", "{", "\t" + offset(skeleton.tips[joint]), "}"))
+        lines.append(indent + "}")
+
+    for root in skeleton.children(-1):
+        describe(root, "")
+    lines += ["MOTION", f"Frames: {len(motion)}", f"Frame Time: {_frame_time(motion)}"]
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        file.write("\n".join(lines) + "\n")
+        np.savetxt(file, np.column_stack(columns), fmt=f"%.{digits}f")

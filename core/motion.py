@@ -1,0 +1,114 @@
+"""A clip: local transforms sampled at an even rate, in metres and seconds, Z up."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from .skeleton import Skeleton
+from .vectors import Array, Z
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What is known about a clip beyond its samples."""
+
+    unit: float = 1.0  # metres in one unit of the source
+    unit_name: str = "m"
+    frame_time: float = 0.0  # seconds in one frame of the source's timeline; 0 is one sample
+    floor: float = 0.0
+    origin: tuple[float, float, float] = (0.0, 0.0, 0.0)  # where the rig's object stands
+    lead: int = 0  # opening samples that hold a calibration pose
+    size: float = 1.0  # how much the body has been scaled since it was captured
+    pace: float = 1.0  # the body scale that the timing suits
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Each joint relative to its parent, rest transform included. The arrays are read-only."""
+
+    skeleton: Skeleton
+    rate: float
+    rotations: Array  # (frames, joints, 4), with continuous signs
+    translations: Array  # (frames, joints, 3)
+    scales: Array  # (frames, joints, 3)
+    setup: Setup = field(default_factory=Setup)
+
+    def __post_init__(self) -> None:
+        for name, width in (("rotations", 4), ("translations", 3), ("scales", 3)):
+            array = getattr(self, name)
+            if array.shape != (expected := (len(self.rotations), len(self.skeleton), width)):
+                raise ValueError(f"Expected {name} of shape {expected}, got {array.shape}")
+            array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.rotations)
+
+    @property
+    def duration(self) -> float:
+        return (len(self) - 1) / self.rate
+
+    @property
+    def times(self) -> Array:
+        return np.arange(len(self)) / self.rate
+
+    @property
+    def frame_time(self) -> float:
+        return self.setup.frame_time or 1 / self.rate
+
+    def with_setup(self, **changes: Any) -> "Motion":
+        return replace(self, setup=replace(self.setup, **changes))
+
+    def take(self, frames: slice | Array) -> "Motion":
+        """Some of the samples, at the same nominal rate."""
+        return replace(
+            self,
+            rotations=self.rotations[frames],
+            translations=self.translations[frames],
+            scales=self.scales[frames],
+            setup=replace(self.setup, lead=int((np.arange(len(self))[frames] < self.setup.lead).sum())),
+        )
+
+    def performance(self, at_most: int | None = None) -> "Motion":
+        """The samples after the calibration pose, thinned evenly if there are more than at_most."""
+        step = -(-(len(self) - self.setup.lead) // at_most) if at_most else 1
+        return replace(self.take(slice(self.setup.lead, None, step)), rate=self.rate / step)
+
+    def at_rest(self) -> "Motion":
+        """The rest pose, as a clip of one sample."""
+        rest = self.skeleton
+        pose = rest.rest_rotations[None], rest.rest_translations[None], unit_scales(1, len(rest))
+        return Motion(rest, self.rate, *pose, replace(self.setup, lead=0))
+
+    def in_unit(self, unit: float, name: str) -> "Motion":
+        """The same source numbers, read with another length for their unit."""
+        factor = unit / self.setup.unit
+        x, y, z = (factor * value for value in self.setup.origin)
+        scaled = self._scaled(factor, np.zeros(3), np.zeros(3))
+        return scaled.with_setup(unit=unit, unit_name=name, floor=factor * self.setup.floor, origin=(x, y, z))
+
+    @property
+    def pivot(self) -> Array:
+        """The point on the floor under the rig's origin."""
+        return np.array([*self.setup.origin[:2], self.setup.floor])
+
+    def resized(self, factor: float) -> "Motion":
+        """The body and its travel scaled about the floor."""
+        scaled = self._scaled(factor, self.pivot, self.pivot + (self.setup.origin[2] - self.setup.floor) * Z)
+        return scaled.with_setup(size=self.setup.size * factor)
+
+    def _scaled(self, factor: float, pivot: Array, rest_pivot: Array) -> "Motion":
+        if factor == 1:
+            return self
+        old = self.skeleton
+        roots = np.array(old.parents) < 0
+        translations, rest = self.translations * factor, old.rest_translations * factor
+        translations[:, roots] += (1 - factor) * pivot
+        rest[roots] += (1 - factor) * rest_pivot
+        skeleton = replace(old, rest_translations=rest, tips=old.tips * factor, stature=old.stature * factor)
+        return replace(self, skeleton=skeleton, translations=translations)
+
+
+def unit_scales(frames: int, joints: int) -> Array:
+    """Scales of one that take no memory."""
+    return np.broadcast_to(1.0, (frames, joints, 3))

@@ -1,0 +1,64 @@
+"""What a bone's name says about its side and its part of the body."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from itertools import pairwise
+
+_PARTS = {
+    "thigh": "thigh upleg upperleg legupper femur hip",
+    "shin": "shin calf knee lowleg lowerleg leglower tibia crus",
+    "foot": "foot ankle",
+    "toe": "toe toes toebase ball",
+    "upper_arm": "arm upperarm uparm armupper humerus shldr",
+    "forearm": "forearm lowarm lowerarm armlower elbow radius",
+    "hand": "hand wrist",
+    "head": "head",
+}
+_PART_OF = {word: part for part, words in _PARTS.items() for word in words.split()}
+_SIDE_OF = {"l": "left", "left": "left", "lf": "left", "lft": "left", "r": "right", "right": "right", "rt": "right"}
+_HELPER_WORDS = (
+    "ik fk mch ctrl ctl con control tweak pole target twist roll share helper vis spin socket attach prop "
+    "end nub leaf top tip site thumb index middle mid ring pinky little big finger fingers"
+)
+_HELPERS = frozenset(_HELPER_WORDS.split())
+
+
+@dataclass(frozen=True)
+class Meaning:
+    side: str | None
+    part: str | None
+    helper: bool  # a control, twist bone, end marker or digit: never the first choice for a role
+
+
+def _words(name: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", name.rsplit(":", 1)[-1]).encode("ascii", "ignore").decode()
+    words = []
+    for word in map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)):
+        # Lower-case names run the side into the part: "lfemur", "rightfoot", "footl".
+        fused = [
+            [side, rest]
+            for side in _SIDE_OF
+            for rest in (word.removeprefix(side), word.removesuffix(side))
+            if rest != word and rest in _PART_OF
+        ]
+        words += fused[0] if fused and word not in _PART_OF else [word]
+    return words
+
+
+def meaning(name: str) -> Meaning:
+    words = _words(name)
+    sides = [_SIDE_OF[word] for word in words if word in _SIDE_OF]
+    rest = [word for word in words if word not in _SIDE_OF]
+    pairs = [a + b for a, b in pairwise(rest)]
+    # Prefixes come first, so the last word that means anything is the bone's own.
+    parts = [_PART_OF[word] for word in rest + pairs if word in _PART_OF]
+    return Meaning(sides[-1] if sides else None, parts[-1] if parts else None, not _HELPERS.isdisjoint(words))
+
+
+def meanings(names: tuple[str, ...]) -> list[Meaning]:
+    """Each name's meaning, after dropping an opening word that nearly all share, such as a character's name."""
+    openings = [re.findall(r"^[^_:.\- ]*[_:.\- ]|^", name)[0] for name in names]
+    common = max(set(openings), key=openings.count)
+    shared = common if openings.count(common) >= 0.8 * len(names) else ""
+    return [meaning(name.removeprefix(shared)) for name in names]

@@ -1,0 +1,62 @@
+"""The effects and reports as text, for the terminal and the manual."""
+
+from typing import Any
+
+from .effects import EFFECTS
+from .recipe import settings_of
+from .settings import Setting
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_shown, value)) or "none"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else "unset" if value is None else str(value)
+
+
+def _allowed(setting: Setting) -> str:
+    if setting.choices:
+        return ", ".join(setting.choices)
+    if setting.kind in (int, float):
+        single = f"{setting.limits[0]:g} to {setting.limits[1]:g} {setting.unit}".strip()
+    else:
+        single = "true, false" if setting.kind is bool else "clip" if setting.clip else "text"
+    return f"list: {single}" if setting.many else single
+
+
+def as_text() -> str:
+    lines = []
+    for effect in EFFECTS.values():
+        lines.append(f"{effect.name}: {effect.summary}")
+        for name, setting in settings_of(effect).items():
+            lines.append(f"  {f'{name}={_shown(setting.default)}':24} {setting.tip} [{_allowed(setting)}]")
+        lines.append("")
+    return "\n".join(lines).rstrip()
+
+
+def _table(settings: dict[str, Setting]) -> list[str]:
+    lines = ["", "| Setting | Default | Allowed | Meaning |", "|---|---|---|---|"]
+    for name, setting in settings.items():
+        choices = "".join(f" `{value}`: {tip}." for value, tip in (setting.choices or {}).items())
+        lines.append(f"| `{name}` | {_shown(setting.default)} | {_allowed(setting)} | {setting.tip}.{choices} |")
+    return lines
+
+
+def as_markdown() -> str:
+    lines = ["# Effects", "", "Generated from the settings by `make docs`. In operators, zero stands for unset."]
+    for effect in EFFECTS.values():
+        lines += ["", f"## `{effect.name}`", "", f"{effect.summary}.", *_table(settings_of(effect))]
+    return "\n".join(lines) + "\n"
+
+
+def report_text(report: dict[str, Any], indent: str = "") -> str:
+    lines = []
+    for key, value in report.items():
+        label = f"{indent}{key.replace('_', ' ')}:"
+        if isinstance(value, dict) and value:
+            lines += [label, report_text(value, indent + "  ")]
+        else:
+            unit = {"rate": " fps", "duration": " s", "height": " m", "floor": " m"}.get(key, "")
+            lines.append(f"{label:22}{_shown(value or () if isinstance(value, dict) else value)}{unit}")
+    return "\n".join(lines)

@@ -1,0 +1,153 @@
+"""Unit quaternions (w, x, y, z) over any leading axes."""
+
+import numpy as np
+
+from .vectors import TINY, Array, cross, dot, length, perpendicular, reject, unit
+
+IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+
+
+def identity(*shape: int) -> Array:
+    return np.tile(IDENTITY, (*shape, 1))
+
+
+def normalized(q: Array) -> Array:
+    """Unit quaternions. A zero quaternion becomes the identity."""
+    size = length(q)[..., None]
+    return np.where(size > TINY, q / np.maximum(size, TINY), IDENTITY)
+
+
+def inverse(q: Array) -> Array:
+    return np.asarray(q * np.array([1.0, -1.0, -1.0, -1.0]))
+
+
+def multiply(a: Array, b: Array) -> Array:
+    """The rotation b followed by a."""
+    aw, ax, ay, az = np.moveaxis(a, -1, 0)
+    bw, bx, by, bz = np.moveaxis(b, -1, 0)
+    return np.stack(
+        [
+            aw * bw - ax * bx - ay * by - az * bz,
+            aw * bx + ax * bw + ay * bz - az * by,
+            aw * by - ax * bz + ay * bw + az * bx,
+            aw * bz + ax * by - ay * bx + az * bw,
+        ],
+        axis=-1,
+    )
+
+
+def relative(a: Array, b: Array) -> Array:
+    """b as seen from a, so that multiply(a, relative(a, b)) is b."""
+    return multiply(inverse(a), b)
+
+
+def rotate(q: Array, v: Array) -> Array:
+    twice = 2 * cross(q[..., 1:], v)
+    return np.asarray(v + q[..., :1] * twice + cross(q[..., 1:], twice))
+
+
+def unrotate(q: Array, v: Array) -> Array:
+    return rotate(inverse(q), v)
+
+
+def from_vector(v: Array) -> Array:
+    """From rotation vectors: axis times angle in radians."""
+    half = length(v)[..., None] / 2
+    return np.concatenate([np.cos(half), v * (0.5 * np.sinc(half / np.pi))], axis=-1)
+
+
+def to_vector(q: Array) -> Array:
+    """Rotation vectors, the short way round."""
+    sine = length(q[..., 1:])
+    turn = 2 * np.arctan2(sine, np.abs(q[..., 0]))
+    return np.asarray(q[..., 1:] * (np.copysign(turn, q[..., 0]) / np.maximum(sine, TINY))[..., None])
+
+
+def about(axis: Array, radians: Array | float) -> Array:
+    return from_vector(axis * np.asarray(radians)[..., None])
+
+
+def angle(a: Array, b: Array) -> Array:
+    """Radians between two rotations."""
+    chord = np.minimum(length(a - b), length(a + b))
+    return np.asarray(4 * np.arcsin(np.minimum(chord / 2, 1)))
+
+
+def slerp(a: Array, b: Array, t: Array | float) -> Array:
+    """From a at t = 0 to b at t = 1, and on beyond either."""
+    return multiply(a, from_vector(to_vector(relative(a, b)) * np.asarray(t)[..., None]))
+
+
+def nearest_sign(q: Array, to: Array) -> Array:
+    return np.where(dot(q, to)[..., None] < 0, -q, q)
+
+
+def sign_flips(q: Array) -> Array:
+    """The ±1 for each sample that makes q continuous along its first axis, keeping the first."""
+    signs = np.ones(q.shape[:-1])
+    signs[1:] = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1.0, 1.0), axis=0)
+    return signs
+
+
+def continuous(q: Array) -> Array:
+    return np.asarray(q * sign_flips(q)[..., None])
+
+
+def mean(q: Array) -> Array:
+    """The average rotation along the first axis, whatever the signs."""
+    return np.asarray(np.linalg.eigh(np.einsum("f...i,f...j->...ij", q, q))[1][..., -1])
+
+
+def between(a: Array, b: Array) -> Array:
+    """The shortest swing from direction a to direction b."""
+    a, b = np.broadcast_arrays(unit(a), unit(b))
+    cosine = dot(a, b)[..., None]
+    axis = cross(a, b)
+    if (opposite := cosine < -1 + TINY).any():
+        axis = np.where(opposite, perpendicular(a), axis)
+    return normalized(np.concatenate([1 + cosine, axis], axis=-1))
+
+
+def from_axes(primary: Array, secondary: Array) -> Array:
+    """The rotation that points X along primary, and Y as near secondary as it can."""
+    x, secondary = np.broadcast_arrays(unit(primary), secondary)
+    y = reject(secondary, x)
+    y = unit(np.where(length(y)[..., None] > 1e-9, y, perpendicular(x)))
+    return from_matrix(np.stack([x, y, cross(x, y)], axis=-1))
+
+
+def aligning(primary: Array, secondary: Array, to_primary: Array, to_secondary: Array) -> Array:
+    """The rotation that takes one pair of directions to another, the first of each exactly."""
+    return multiply(from_axes(to_primary, to_secondary), inverse(from_axes(primary, secondary)))
+
+
+def to_matrix(q: Array) -> Array:
+    w, x, y, z = np.moveaxis(q, -1, 0)
+    entries = [
+        *(1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)),
+        *(2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)),
+        *(2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)),
+    ]
+    return np.asarray(np.stack(entries, axis=-1).reshape(*q.shape[:-1], 3, 3))
+
+
+def from_matrix(m: Array) -> Array:
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(m, (-2, -1), (0, 1))
+    # Each row is the quaternion times one of its components; the largest is the best conditioned.
+    rows = np.array(
+        [
+            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+        ]
+    )
+    best = np.argmax(np.einsum("ii...->i...", rows), axis=0)
+    return normalized(np.moveaxis(np.take_along_axis(rows, best[None, None], axis=0)[0], 0, -1))
+
+
+def decompose(m: Array) -> tuple[Array, Array]:
+    """Rotation and scale of 3×3 matrices. A mirror goes into the X scale; shear is dropped."""
+    scale = np.linalg.norm(m, axis=-2)
+    scale[..., 0] *= np.where(np.linalg.det(m) < 0, -1, 1)
+    return from_matrix(m / np.where(scale == 0, 1, scale)[..., None, :]), scale

@@ -1,0 +1,57 @@
+"""Array types and operations on vectors along the last axis."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+X, Y, Z = np.eye(3)
+TINY = 1e-12
+
+
+def dot(a: Array, b: Array) -> Array:
+    return np.asarray(np.einsum("...i,...i->...", a, b))
+
+
+def length(v: Array) -> Array:
+    return np.asarray(np.sqrt(dot(v, v)))
+
+
+def unit(v: Array) -> Array:
+    """Vectors of length one. A zero vector stays zero."""
+    return np.asarray(v / np.maximum(length(v), TINY)[..., None])
+
+
+def cross(a: Array, b: Array) -> Array:
+    return np.asarray(np.cross(a, b))
+
+
+def reject(v: Array, axis: Array) -> Array:
+    """The part of v at right angles to a unit axis."""
+    return np.asarray(v - dot(v, axis)[..., None] * axis)
+
+
+def angle_between(a: Array, b: Array) -> Array:
+    return np.asarray(np.arctan2(length(cross(a, b)), dot(a, b)))
+
+
+def perpendicular(v: Array) -> Array:
+    """Some unit vector at right angles to v."""
+    return unit(cross(v, np.eye(3)[np.argmin(np.abs(v), axis=-1)]))
+
+
+def snap_to_axis(v: Array, within_degrees: float) -> Array:
+    """The nearest coordinate axis if one is that close to the single vector v, else v as a unit vector."""
+    direction = unit(v)
+    nearest = int(np.argmax(np.abs(direction)))
+    if abs(direction[nearest]) < np.cos(np.radians(within_degrees)):
+        return direction
+    return np.asarray(np.eye(3)[nearest] * np.sign(direction[nearest]))
+
+
+def smoothstep(t: Array) -> Array:
+    """Ease from 0 to 1 as t does, flat outside."""
+    t = np.clip(t, 0, 1)
+    return np.asarray(t * t * (3 - 2 * t))

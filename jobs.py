@@ -1,0 +1,184 @@
+"""The command line's work on one file. Blender is loaded only for what the core cannot do."""
+
+import ctypes
+import importlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .core import files
+from .core.analysis.summary import summarise
+from .core.errors import MotionError
+from .core.recipe import Step
+from .core.recognition import Corrections, assumptions
+
+DEMO_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Input:
+    path: Path
+    known: Corrections
+    rig: str | None = None
+    action: str | None = None
+
+    @property
+    def needs_blender(self) -> bool:
+        files.check_readable(self.path)
+        return files.kind(self.path) not in files.READERS
+
+
+def _flush() -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    with suppress(OSError, TypeError, AttributeError):
+        ctypes.CDLL(None).fflush(None)
+
+
+@contextmanager
+def _blender() -> Iterator[None]:
+    """Load Blender, and keep its chatter out of our output."""
+    _flush()
+    kept = {stream: os.dup(stream) for stream in (1, 2)}
+    with open(os.devnull, "w") as nowhere:
+        for stream in kept:
+            os.dup2(nowhere.fileno(), stream)
+    try:
+        try:
+            importlib.import_module("bpy")
+        except ModuleNotFoundError:
+            raise MotionError(
+                "This needs Blender. In Motion Style's folder run: pip install '.[blender]' (Python 3.11 or 3.13), "
+                "or use: blender --command motion_style."
+            ) from None
+        except ImportError as error:
+            raise MotionError(
+                f"Blender cannot start ({error}). Install that system library; the README lists them."
+            ) from None
+        yield
+    finally:
+        _flush()
+        for stream, copy in kept.items():
+            os.dup2(copy, stream)
+            os.close(copy)
+
+
+def _open(given: Input) -> tuple[Any, list[Any], list[str]]:
+    """The input's character in an emptied Blender, its chosen actions, and notes."""
+    from . import api
+    from .bridge import session
+
+    if given.needs_blender:
+        rig, notes, known = session.open_file(given.path.absolute(), given.rig), list[str](), given.known
+        api.correct_rig(rig, roles=known.roles, height=known.height, floor=known.floor, rate=known.rate)
+        return rig, session.choose_clips(rig, given.action), notes
+    source = files.read(given.path, given.known)
+    rig = session.open_source(source, given.path.stem, given.known)
+    return rig, session.choose_clips(rig, None), [*source.notes, *assumptions(source.motion)]
+
+
+def _edit(rig: Any, clips: list[Any], steps: Sequence[Step]) -> list[str]:
+    from .bridge import characters, editing, session
+
+    if not clips:
+        characters.require_track(rig)
+    in_place, notes = [step.in_place() for step in steps], list[str]()
+    for track in session.each_playing(rig, clips):
+        ends, name = track.key_range(), f"{track.action.name}: " * (len(clips) > 1)
+        if len(clips) > 1 and (ends is None or ends[0] == ends[1]):
+            notes.append(f"{name}A single pose, left as it is.")
+        elif steps:
+            notes += [name + note for note in editing.apply(rig, in_place).notes if note != editing.OTHER_ACTIONS]
+    return notes
+
+
+def apply(given: Input, steps: Sequence[Step], output: Path) -> list[str]:
+    with files.naming(given.path):
+        # A .blend result is edited inside Blender, so that it can be restored there.
+        if not given.needs_blender and files.kind(output) != ".blend":
+            source = files.run(files.read(given.path, given.known), steps)
+            if files.kind(output) in files.WRITERS:
+                files.write(output, source)
+            else:
+                with _blender():
+                    from .bridge import exporting, session
+
+                    exporting.export_file(session.open_source(source, given.path.stem, given.known), output.absolute())
+            return list(source.notes)
+        with _blender():
+            from .bridge import exporting, importing
+
+            rig, clips, notes = _open(given)
+            if files.kind(output) in files.WRITERS and len(clips) > 1:
+                notes.append(f"Of {len(clips)} actions this is '{clips[0].action.name}'. Choose another with --action.")
+                clips = clips[:1]
+            notes += _edit(rig, clips, steps)
+            if files.kind(given.path) != ".blend":
+                importing.fit_timeline(rig)
+            exporting.export_file(rig, output.absolute(), every_action=len(clips) > 1)
+            return list(dict.fromkeys(notes))
+
+
+def inspect(given: Input) -> dict[str, Any]:
+    with files.naming(given.path):
+        if not given.needs_blender:
+            source = files.read(given.path, given.known)
+            return {
+                "file": str(given.path),
+                **summarise(source.motion),
+                "notes": [*source.notes, *assumptions(source.motion)],
+            }
+        with _blender():
+            from . import api
+            from .bridge import characters
+
+            rig, clips, notes = _open(given)
+            if clips:
+                _edit(rig, clips[:1], [])
+            actions = [track.action.name for track in characters.clips(rig)]
+            return {"file": str(given.path), **api.inspect(rig), "actions": actions, "notes": notes}
+
+
+def render(given: Input, steps: Sequence[Step], output: Path, compare: bool, view: dict[str, Any]) -> list[str]:
+    files.check_readable(given.path)
+    with files.naming(given.path), _blender():
+        from . import api
+
+        rig, clips, notes = _open(given)
+        if clips or steps:
+            notes += _edit(rig, clips[:1], steps)
+        if compare and api.steps(rig)["steps"]:
+            api.compare(rig=rig)
+        api.render(output.absolute(), rig, **view)
+        return list(dict.fromkeys(notes))
+
+
+def demo(given: Input | None, folder: Path) -> list[Path]:
+    blend, video, picture = paths = [folder / f"demo.{ending}" for ending in ("blend", "mp4", "png")]
+    if given:
+        files.check_readable(given.path)
+        if given.path.resolve() == blend.resolve():
+            raise MotionError(f"Writing {blend} would replace the input. Choose another folder.")
+    with files.naming(given.path if given else Path("The sample")), _blender():
+        from . import api
+        from .bridge import importing, session
+
+        if given:
+            rig, clips, _ = _open(given)
+            _edit(rig, clips[:1], [])
+        else:
+            session.start()
+            rig = api.add_sample("jump")
+        importing.fit_timeline(rig)
+        api.apply("scale", rig)
+        before = api.compare(rig=rig)
+        api.export_motion(blend.absolute(), rig)
+        for character in filter(None, (rig, before)):
+            api.apply("trim", character, end=DEMO_SECONDS)
+        api.render(picture.absolute(), rig, time=None if given else 1.05)
+        api.render(video.absolute(), rig, size=(640, 360))
+    return paths

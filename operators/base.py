@@ -1,0 +1,53 @@
+"""What all operators share: refusals become reports, and disabled buttons say why."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from bpy.types import Context, Object, Operator, UILayout
+
+from ..bridge import characters, current
+from ..core.errors import MotionError
+from . import status
+
+
+class Base(Operator):
+    bl_options = {"REGISTER", "UNDO"}
+    # Raises MotionError if the operator cannot work on this rig. None if it needs no rig.
+    requires: ClassVar[Callable[[Object], Any] | None] = None
+
+    if TYPE_CHECKING:
+        layout: UILayout  # never None while drawing
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        try:
+            if cls.requires:
+                cls.requires(characters.require_rig())
+        except MotionError as error:
+            cls.poll_message_set(str(error))
+            return False
+        return True
+
+    def run(self, context: Context) -> Iterable[str] | None:
+        """Do the work, and return what to tell the user."""
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[Any]:
+        try:
+            notes = list(self.run(context) or ())
+        except MotionError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        if notes:
+            self.report({"INFO"}, " ".join(notes))
+        status.announce(characters.rig_of(current.view_layer().objects.active), notes)
+        return {"FINISHED"}
+
+
+def any_rig(rig: Object) -> None:
+    """For operators that need a rig and nothing more."""
+
+
+def typed(value: float) -> float:
+    """The number that the user meant by a 32-bit property: 1.22, not 1.2200000286."""
+    return float(f"{value:.7g}")

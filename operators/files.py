@@ -1,0 +1,135 @@
+"""Import and export."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, Event, FileHandler, OperatorFileListElement
+
+from .. import api, preferences
+from ..bridge import characters, current
+from ..core.errors import MotionError
+from ..core.files import BLENDER_READS, READERS
+from .base import Base, typed
+
+_HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
+
+
+class MOTION_STYLE_OT_import_motion(Base):
+    """Add the characters of motion capture files, at their true size and speed"""
+
+    bl_idname = "motion_style.import_motion"
+    bl_label = "Import Motion"
+
+    filepath: StringProperty(subtype="FILE_PATH", options=_HIDDEN)
+    directory: StringProperty(subtype="DIR_PATH", options=_HIDDEN)
+    files: CollectionProperty(type=OperatorFileListElement, options=_HIDDEN)
+    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in (*READERS, *BLENDER_READS)), options=_HIDDEN)
+    use_file_rate: BoolProperty(
+        name="Set Scene Rate",
+        description="Set the scene's frame rate to the file's. If off, keys fall between frames and keep their timing",
+        options={"SKIP_SAVE"},
+    )
+    rate: FloatProperty(
+        name="Rate (fps)",
+        description="The capture's frame rate. Zero takes it from the file",
+        soft_min=0,
+        options={"SKIP_SAVE"},
+    )
+    height: FloatProperty(
+        name="Height (m)",
+        description="The actor's height. Zero works it out from the file",
+        soft_min=0,
+        options={"SKIP_SAVE"},
+    )
+    up: EnumProperty(
+        name="Up Axis",
+        description="Which axis of the file points up",
+        items=[("AUTO", "Automatic", "The axis that the body stands along"), ("Y", "Y", ""), ("Z", "Z", "")],
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        self.use_file_rate = preferences.value("use_file_rate")
+        if self.filepath or self.files:  # dropped on the viewport
+            return self.execute(context)
+        current.window_manager().fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> Iterable[str]:
+        paths = [Path(self.directory, item.name) for item in self.files if item.name] or [Path(self.filepath)]
+        options = {"rate": typed(self.rate) or None, "height": typed(self.height) or None}
+        notes, failures = list[str](), []
+        for path in paths:
+            try:
+                up = None if self.up == "AUTO" else self.up
+                notes += api.import_motion(path, use_file_rate=self.use_file_rate, up=up, **options).notes
+            except MotionError as error:
+                failures.append(str(error))
+        if len(failures) == len(paths):
+            raise MotionError(" ".join(failures))
+        for failure in failures:
+            self.report({"ERROR"}, failure)
+        return dict.fromkeys(notes)
+
+
+class SavesFile(Base):
+    """Asks for a path whose ending follows a `format` property."""
+
+    bl_options = set()
+
+    filepath: StringProperty(subtype="FILE_PATH", options=_HIDDEN)
+    check_existing: BoolProperty(default=True, options=_HIDDEN)
+    if TYPE_CHECKING:
+        format: Any
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        rig = characters.require_rig()
+        action = rig.animation_data.action if rig.animation_data else None
+        self.filepath = f"{bpy.path.clean_name((action or rig).name)}.{self.format.lower()}"
+        current.window_manager().fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, context: Context) -> bool:
+        before, path = self.filepath, Path(self.filepath)
+        if path.name:
+            self.filepath = str(path.with_suffix(f".{self.format.lower()}"))
+        return bool(self.filepath != before)
+
+
+class MOTION_STYLE_OT_export_motion(SavesFile):
+    """Write the character's active action to a file"""
+
+    bl_idname = "motion_style.export_motion"
+    bl_label = "Export Motion"
+    requires = characters.require_track
+
+    format: EnumProperty(
+        name="Format",
+        description="The type of file. From a script, the path's ending decides",
+        items=[
+            ("BVH", "BVH", "The skeleton's motion, Y up, in centimetres"),
+            ("GLB", "glTF Binary", "The character and its action"),
+            ("FBX", "FBX", "The character and its action"),
+        ],
+    )
+
+    def run(self, context: Context) -> Iterable[str]:
+        api.export_motion(self.filepath)
+        return [f"Wrote {Path(self.filepath).name}."]
+
+
+class MOTION_STYLE_FH_motion(FileHandler):
+    bl_idname = "MOTION_STYLE_FH_motion"
+    bl_label = "Motion Capture (Motion Style)"
+    bl_import_operator = MOTION_STYLE_OT_import_motion.bl_idname
+    bl_file_extensions = ";".join(READERS)
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return bool(context.area and context.area.type in ("VIEW_3D", "OUTLINER"))
+
+
+CLASSES = (MOTION_STYLE_OT_import_motion, MOTION_STYLE_OT_export_motion, MOTION_STYLE_FH_motion)

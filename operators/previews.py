@@ -1,0 +1,85 @@
+"""Previews, Compare and rendering."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from bpy.props import BoolProperty, EnumProperty, IntVectorProperty
+from bpy.types import Context, Object
+
+from .. import api
+from ..bridge import characters, current, history, previews, reading
+from ..core.errors import MotionError
+from .base import Base, any_rig
+from .files import SavesFile
+
+_FIGURES = [
+    ("MANIKIN", "Manikin", "A wooden figure built to the rig"),
+    ("POINTS", "Points", "A light at each main joint"),
+]
+
+
+class MOTION_STYLE_OT_preview(Base):
+    """Show the character as a wooden manikin, as point lights, or as itself"""
+
+    bl_idname = "motion_style.preview"
+    bl_label = "Preview"
+    requires = any_rig
+
+    look: EnumProperty(
+        name="Look", description="What to show", items=[*_FIGURES, ("NONE", "Own", "The character's own mesh")]
+    )
+
+    def run(self, context: Context) -> None:
+        api.preview(self.look)
+
+
+def _can_compare(rig: Object) -> None:
+    if not previews.original_beside(rig) and not history.record_of(characters.require_track(rig)).recipe:
+        raise MotionError("No step has been applied to this action yet, so there is nothing to compare.")
+
+
+class MOTION_STYLE_OT_compare(Base):
+    """Stand the original beside the result, or take it away again"""
+
+    bl_idname = "motion_style.compare"
+    bl_label = "Compare"
+    bl_options = {"UNDO"}
+    requires = _can_compare
+
+    show: BoolProperty(name="Show", description="Show the original, or remove it", default=True, options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        api.compare(self.show)
+
+
+class MOTION_STYLE_OT_render(SavesFile):
+    """Render the character, and its original if Compare is on, with a camera that frames them"""
+
+    bl_idname = "motion_style.render"
+    bl_label = "Render Preview"
+    requires = any_rig
+
+    format: EnumProperty(
+        name="Format",
+        description="The type of file. From a script, the path's ending decides",
+        items=[
+            ("MP4", "Video", "The whole action"),
+            ("PNG", "Picture", "The current frame, or every frame if the name has ####"),
+        ],
+    )
+    look: EnumProperty(
+        name="Look", description="What to show", items=[*_FIGURES, ("SKIN", "Own", "The character's own mesh")]
+    )
+    size: IntVectorProperty(name="Size", description="Width and height", size=2, default=(960, 540), subtype="XYZ")
+
+    def run(self, context: Context) -> Iterable[str]:
+        rig = characters.require_rig()
+        start = (
+            rig.animation_data.action.curve_frame_range[0] if rig.animation_data and rig.animation_data.action else 0
+        )
+        now = (current.scene().frame_current - start) / reading.fps_of(rig)
+        api.render(self.filepath, look=self.look, size=tuple(self.size), time=now)
+        return [f"Wrote {Path(self.filepath).name}."]
+
+
+CLASSES = (MOTION_STYLE_OT_preview, MOTION_STYLE_OT_compare, MOTION_STYLE_OT_render)

@@ -1,0 +1,75 @@
+"""What the panel shows about the active character. Drawing must not read an action, so a timer does."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from .. import api
+from ..bridge import characters, current, history, reading, stored
+from ..bridge.tracks import track_of
+from ..core.errors import MotionError
+
+_found: dict[tuple[Any, ...], dict[str, Any]] = {}
+_notes: dict[tuple[Any, ...], list[str]] = {}
+
+
+def _state(rig: Object) -> tuple[Any, ...]:
+    """What the findings depend on, short of the keys themselves."""
+    track = track_of(rig.animation_data)
+    playing = (track.action.session_uid, track.handle, history.record_of(track).recipe) if track else None
+    return rig.session_uid, playing, str(stored.get(rig, "corrections")), reading.scene_fps(current.scene())
+
+
+def _key(rig: Object) -> tuple[Any, ...]:
+    return *_state(rig), len(current.bones(rig)), round(rig.scale.length, 4)
+
+
+def survey(rig: Object) -> dict[str, Any]:
+    try:
+        found = api.inspect(rig)
+    except MotionError as error:
+        found = {"error": str(error)}
+    if len(_found) > 32:
+        _found.clear()
+    _found[_key(rig)] = found
+    return found
+
+
+def _survey_active() -> None:
+    try:
+        rig = characters.require_rig()
+        # A rig with constraints is read by stepping through frames, which would drop a pose not yet keyed.
+        if reading.steps_through_frames(rig):
+            _found[_key(rig)] = {}
+        else:
+            survey(rig)
+    except MotionError:
+        return
+    current.redraw()
+
+
+def findings(rig: Object) -> dict[str, Any] | None:
+    """As api.inspect; empty if the user must ask for them; None while they are on their way."""
+    found = _found.get(_key(rig))
+    if found is None and not bpy.app.timers.is_registered(_survey_active):
+        bpy.app.timers.register(_survey_active, first_interval=0.15)
+    return found
+
+
+def announce(rig: Object | None, notes: list[str]) -> None:
+    """Keep an operator's notes on show for as long as its result stands."""
+    if rig and notes:
+        _notes.clear()
+        _notes[_state(rig)] = notes
+
+
+def notes(rig: Object) -> list[str]:
+    return _notes.get(_state(rig), [])
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_survey_active):
+        bpy.app.timers.unregister(_survey_active)
+    _found.clear()
+    _notes.clear()

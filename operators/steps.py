@@ -1,0 +1,64 @@
+"""Taking steps back."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bpy.props import BoolProperty, IntProperty
+from bpy.types import Context, Event, Object
+
+from .. import api
+from ..bridge import characters, current, editing, history
+from ..core.errors import MotionError
+from .base import Base
+from .effects import HAND_EDITS
+
+
+def _has_history(rig: Object) -> None:
+    if not editing.can_restore(rig):
+        raise MotionError("No step has been applied to this character's action yet.")
+
+
+class MOTION_STYLE_OT_restore(Base):
+    """Bring back the action's original keys and the character's size"""
+
+    bl_idname = "motion_style.restore"
+    bl_label = "Restore"
+    requires = _has_history
+
+    def run(self, context: Context) -> Iterable[str]:
+        return api.restore().notes
+
+
+class MOTION_STYLE_OT_remove_step(Base):
+    """Remove this step, and replay the others from the original"""
+
+    bl_idname = "motion_style.remove_step"
+    bl_label = "Remove Step"
+    bl_options = {"UNDO"}
+    requires = _has_history
+
+    index: IntProperty(name="Step", description="Which step, counted from 0", options={"SKIP_SAVE"})
+    discard_edits: BoolProperty(description="Replay even if keys were edited by hand", options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        if not history.edited_by_hand(characters.require_track(characters.require_rig())):
+            return self.execute(context)
+        self.discard_edits = True
+        return set(current.window_manager().invoke_confirm(self, event, message=HAND_EDITS, confirm_text="Remove"))
+
+    def run(self, context: Context) -> Iterable[str]:
+        return api.remove_step(self.index, discard_edits=self.discard_edits).notes
+
+
+class MOTION_STYLE_OT_make_local(Base):
+    """Give the character its own copy of a linked action, so that it can be edited"""
+
+    bl_idname = "motion_style.make_local"
+    bl_label = "Make Local Copy"
+    requires = characters.require_track
+
+    def run(self, context: Context) -> None:
+        characters.make_action_local(characters.require_rig())
+
+
+CLASSES = (MOTION_STYLE_OT_restore, MOTION_STYLE_OT_remove_step, MOTION_STYLE_OT_make_local)

@@ -1,0 +1,14 @@
+"""Layout only."""
+
+from . import main, menus, tools
+
+CLASSES = (
+    main.MOTION_STYLE_PT_main,
+    main.MOTION_STYLE_PT_steps,
+    tools.MOTION_STYLE_PT_preview,
+    tools.MOTION_STYLE_PT_timing,
+    main.MOTION_STYLE_PT_rig,
+    main.MOTION_STYLE_PT_files,
+    menus.MOTION_STYLE_MT_all,
+)
+MENU_ENTRIES = menus.ENTRIES

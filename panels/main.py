@@ -1,0 +1,120 @@
+"""The Motion Style tab: the character, the first buttons, and the applied steps."""
+
+from typing import Any
+
+from bpy.types import Context, Object, UILayout
+
+from .. import preferences
+from ..bridge import characters, history, previews
+from ..bridge.tracks import track_of
+from ..core import units
+from ..core.errors import MotionError
+from ..core.recipe import Step, settings_of
+from ..operators import status
+from .common import RigPanel, Sidebar, button, fact, paragraph
+
+
+def _ways_in(layout: UILayout) -> None:
+    column = layout.column(align=True)
+    button(column, "import_motion", icon="IMPORT")
+    button(column, "add_sample", icon="OUTLINER_OB_ARMATURE")
+
+
+def _headline(found: dict[str, Any] | None) -> str:
+    if not found or "error" in found:
+        return "Reading..." if found is None else "Not inspected"
+    height = f"{found['height']:.2f} m" + "?" * (found["unit"] == units.ASSUMED)
+    return f"{height if found['humanoid'] else 'No humanoid'}, {found['duration']:.1f} s"
+
+
+class MOTION_STYLE_PT_main(Sidebar):
+    bl_label = "Motion Style"
+
+    def draw(self, context: Context) -> None:
+        try:
+            self.draw_rig(context, characters.require_rig())
+        except MotionError as error:
+            paragraph(self.layout, context, str(error), "INFO")
+            _ways_in(self.layout)
+
+    def draw_rig(self, context: Context, rig: Object) -> None:
+        layout, found = self.layout, status.findings(rig)
+        box = layout.box().column(align=True)
+        box.label(text=rig.name, icon="OUTLINER_OB_ARMATURE", translate=False)
+        if track := track_of(rig.animation_data):
+            box.label(text=track.action.name, icon="ACTION", translate=False)
+        box.label(text=_headline(found), icon="BLANK1")
+        try:
+            characters.require_editable(rig)
+            if found and "error" in found:
+                raise MotionError(found["error"])
+        except MotionError as error:
+            paragraph(layout, context, str(error), "ERROR")
+            if track and track.action.library:
+                button(layout, "make_local", icon="DUPLICATE")
+        first = layout.row()
+        first.scale_y = 1.5
+        button(first, "scale", {"height": preferences.value("child_height")}, text="Scale to Child", icon="USER")
+        row, comparing = layout.row(align=True), previews.original_beside(rig) is not None
+        button(row, "compare", {"show": not comparing}, depress=comparing)
+        button(row, "restore")
+        for note in status.notes(rig):
+            paragraph(layout, context, note)
+
+
+def _caption(step: Step) -> str:
+    """The effect, with the first setting that the user changed."""
+    values, settings = step.values(), settings_of(step.effect)
+    numbers = [name for name, value in values.items() if isinstance(value, float)]
+    changed = [name for name in numbers if values[name] != settings[name].default] or numbers
+    detail = f"{values[changed[0]]:.3g} {settings[changed[0]].unit or '×'}" if changed else ""
+    return f"{step.effect.label} {detail}"
+
+
+class MOTION_STYLE_PT_steps(RigPanel):
+    bl_label = "Applied Steps"
+
+    def draw_rig(self, context: Context, rig: Object) -> None:
+        steps = history.record_of(track_of(rig.animation_data)).steps
+        column = self.layout.column(align=True)
+        for index, step in enumerate(steps):
+            row = column.row(align=True)
+            button(row, step.effect.name, {"step": index}, text=_caption(step))
+            button(row, "remove_step", {"index": index}, text="", icon="X")
+        if not steps:
+            column.label(text="None yet")
+
+
+class MOTION_STYLE_PT_rig(RigPanel):
+    bl_label = "Rig"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_rig(self, context: Context, rig: Object) -> None:
+        row = self.layout.row(align=True)
+        button(row, "correct_rig")
+        button(row, "inspect", text="", icon="FILE_REFRESH")
+        found = status.findings(rig)
+        if not found or "error" in found:
+            return
+        column = self.layout.column(align=True)
+        fact(column, "Height", f"{found['height']:.2f} m")
+        fact(column, "Unit", found["unit"])
+        fact(column, "Floor", f"{found['floor']:.2f} m")
+        fact(column, "Rate", f"{found['rate']:.4g} fps")
+        if found["calibration_frames"]:
+            paragraph(column, context, f"Calibration pose in the first {found['calibration_frames']} frame(s)", "INFO")
+        column.separator()
+        for role, bone in found["roles"].items():
+            short = (
+                role.replace("left_", "L ").replace("right_", "R ").replace("upper_", "").replace("forearm", "elbow")
+            )
+            fact(column, short.title(), bone.rpartition(":")[2] or "(object)")
+
+
+class MOTION_STYLE_PT_files(RigPanel):
+    bl_label = "Files"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_rig(self, context: Context, rig: Object) -> None:
+        _ways_in(self.layout)
+        button(self.layout, "export_motion", icon="EXPORT")

@@ -1,0 +1,48 @@
+"""Entries in Blender's own menus, which also make the operators searchable."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Context, Menu
+
+from ..core.effects import EFFECTS
+from ..core.files import READERS
+from .common import button
+
+
+class MOTION_STYLE_MT_all(Menu):
+    bl_label = "Motion Style"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        for name in EFFECTS:
+            button(layout, name)
+        layout.separator()
+        for name in ("restore", "compare", "preview", "render", "correct_rig"):
+            button(layout, name)
+
+
+def _all(menu: Any, context: Context) -> None:
+    menu.layout.menu(MOTION_STYLE_MT_all.__name__)
+
+
+def _add(menu: Any, context: Context) -> None:
+    button(menu.layout, "add_sample", icon="OUTLINER_OB_ARMATURE")
+
+
+def _import(menu: Any, context: Context) -> None:
+    button(menu.layout, "import_motion", text=f"Motion Style ({', '.join(READERS)})")
+
+
+def _export(menu: Any, context: Context) -> None:
+    button(menu.layout, "export_motion", text="Motion Style (.bvh, .glb, .fbx)")
+
+
+ENTRIES: list[tuple[Any, Any]] = [
+    (bpy.types.VIEW3D_MT_object, _all),
+    (bpy.types.VIEW3D_MT_pose, _all),
+    (bpy.types.VIEW3D_MT_add, _add),
+    (bpy.types.TOPBAR_MT_file_import, _import),
+    (bpy.types.TOPBAR_MT_file_export, _export),
+]

@@ -1,0 +1,38 @@
+"""The add-on's defaults."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, FloatProperty
+from bpy.types import AddonPreferences, Context
+
+from .bridge import current
+from .core.effects.scaling import Scale
+
+_DEFAULTS = {"child_height": Scale().height, "use_file_rate": False}
+
+
+class Preferences(AddonPreferences):
+    bl_idname = __package__ or ""
+
+    child_height: FloatProperty(
+        name="Child Height (m)",
+        description="The height that Scale to Child starts from",
+        default=Scale().height,
+        min=0.3,
+        max=2.0,
+    )
+    use_file_rate: BoolProperty(
+        name="Use the File's Frame Rate",
+        description="Have Import Motion set the scene's frame rate to the file's, unless told otherwise",
+    )
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        for name in _DEFAULTS:
+            self.layout.prop(self, name)
+
+
+def value(name: str) -> Any:
+    """A preference, or its default where the add-on has no entry (pip installs, --factory-startup)."""
+    addon = current.preferences().addons.get(Preferences.bl_idname)
+    return getattr(addon.preferences, name) if addon and addon.preferences else _DEFAULTS[name]

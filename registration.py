@@ -1,0 +1,34 @@
+"""Adding the add-on's classes, menu entries and command to Blender, and taking them out."""
+
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+
+from . import operators, panels, preferences
+from .operators import status
+
+_undo = ExitStack()
+
+
+def _command(arguments: list[str]) -> int:
+    from . import cli
+
+    return cli.main(arguments)
+
+
+def register() -> None:
+    unregister()
+    for item in (preferences.Preferences, *operators.CLASSES, *panels.CLASSES):
+        bpy.utils.register_class(item)
+        _undo.callback(bpy.utils.unregister_class, item)
+    for menu, entry in panels.MENU_ENTRIES:
+        menu.append(entry)
+        _undo.callback(menu.remove, entry)
+    utils: Any = bpy.utils
+    _undo.callback(utils.unregister_cli_command, utils.register_cli_command("motion_style", _command))
+    _undo.callback(status.stop)
+
+
+def unregister() -> None:
+    _undo.close()
