@@ -2,10 +2,11 @@
 
 import ctypes
 import importlib
+import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,8 @@ def _blender() -> Iterator[None]:
             raise MotionError(
                 f"Blender cannot start ({error}). Install that system library; the README lists them."
             ) from None
-        yield
+        with redirect_stdout(io.StringIO()):
+            yield
     finally:
         _flush()
         for stream, copy in kept.items():

@@ -1,7 +1,7 @@
 """The core's figures as Blender objects that follow a rig."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -34,7 +34,7 @@ def material(finish: str) -> Material:
     if finish == "light":
         shader.inputs["Emission Color"].default_value = made.diffuse_color
         shader.inputs["Emission Strength"].default_value = 1
-    return bpy.data.materials[made.name]
+    return cast(Material, made)
 
 
 def _mesh_object(name: str, pieces: list[Piece], vertices: list[Any], collection: Collection) -> Object:

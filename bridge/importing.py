@@ -11,7 +11,7 @@ from ..core import files, units
 from ..core.errors import MotionError
 from ..core.formats.source import Source
 from ..core.recognition import Corrections, assumptions
-from . import armatures, characters, corrections, current, key_timing, reading
+from . import armatures, characters, corrections, current, key_timing, reading, stored
 from .editing import Result
 from .tracks import track_of, tracks_in
 
@@ -54,19 +54,26 @@ def rescale_time(actions: set[Action], factor: float, about: float) -> None:
                     key_timing.fit_strip(strip)
 
 
+def _append_characters(path: Path) -> None:
+    libraries: Any = bpy.data.libraries
+    with libraries.load(str(path)) as (found, wanted):
+        wanted.objects, wanted.scenes = found.objects, found.scenes[:1]
+        wanted.actions = [name for name in found.actions if not name.startswith(".")]
+    for scene in filter(None, wanted.scenes):
+        set_fps(current.scene(), reading.scene_fps(scene))
+        bpy.data.scenes.remove(scene)
+    rigs = [obj for obj in wanted.objects if obj and obj.type == "ARMATURE" and not stored.get(obj, "original_of")]
+    for obj in dict.fromkeys(obj for rig in rigs for obj in characters.parts(rig)):
+        current.scene().collection.objects.link(obj)
+
+
 def run_importer(path: Path) -> None:
     """Blender's own importer for the type. It may change the scene's rate."""
     try:
         if files.kind(path) == ".fbx":
             bpy.ops.import_scene.fbx(filepath=str(path))
         elif files.kind(path) == ".blend":
-            libraries: Any = bpy.data.libraries
-            with libraries.load(str(path)) as (found, wanted):
-                wanted.objects, wanted.actions = found.objects, [name for name in found.actions if name[0] != "."]
-            for rig in (obj for obj in wanted.objects if obj and obj.type == "ARMATURE"):
-                for obj in characters.parts(rig):
-                    if not obj.users_collection:
-                        current.scene().collection.objects.link(obj)
+            _append_characters(path)
         else:
             bpy.ops.import_scene.gltf(filepath=str(path))
     except (RuntimeError, OSError) as error:

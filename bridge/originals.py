@@ -61,12 +61,12 @@ def copy_back(original: Action, track: Track, renamed_bones: Mapping[str, str]) 
 
 
 def _copy_curve(source: FCurve, curve: FCurve) -> None:
-    keys.write(curve, keys.read(source))
     curve.extrapolation = source.extrapolation
     for old, modifier in zip(source.modifiers, curve.modifiers, strict=False):
         if old.type == modifier.type:
             modifier.mute = old.mute
             set_range(modifier, old.frame_start, old.frame_end)
+    keys.write(curve, keys.read(source))  # last, because setting the others recomputes automatic handles
 
 
 def copy_back_markers_and_range(original: Action, action: Action) -> None:

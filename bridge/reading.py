@@ -181,9 +181,6 @@ def read(rig: Object, evaluate: bool = True, known: Corrections | None = None) -
     take = _from_channels(rig, track, known.rate or scene_fps(current.scene()))
     record = history.record_of(track)
     unit = corrections.known_unit(rig)
-    if unit:
-        # Another action may have resized the character; this one sees it at the size that it was made for.
-        unit *= record.size / resizing.shown_size(rig, track, record.size)
     everything = np.arange(len(take.frames))
     if evaluate or not take.motion.skeleton.driven:
         motion = _evaluated(take, everything) if take.motion.skeleton.driven else take.motion
@@ -192,4 +189,8 @@ def read(rig: Object, evaluate: bool = True, known: Corrections | None = None) -
         survey = recognise(_evaluated(take, everything[:: 1 + len(everything) // 60]), known, unit, _skin(take))
         motion = take.motion.in_unit(survey.setup.unit, survey.setup.unit_name)
         motion = replace(motion, skeleton=survey.skeleton, setup=replace(survey.setup, lead=0))
+    if not known.height:
+        # Another action may have resized the character; this one sees it at the size that it was made for.
+        ratio = record.size / resizing.shown_size(rig, track, record.size)
+        motion = motion.in_unit(motion.setup.unit * ratio, motion.setup.unit_name)
     return replace(take, motion=motion.with_setup(size=record.size, pace=record.pace))

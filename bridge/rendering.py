@@ -95,7 +95,7 @@ def _light(scene: Any, look: str) -> None:
         shading = scene.display.shading
         shading.light, shading.color_type = "FLAT" if points else "STUDIO", "TEXTURE" if look == "skin" else "MATERIAL"
         shading.show_shadows, shading.shadow_intensity = not points, 0.3
-        scene.display.light_direction = (0.35, 0.25, 0.9)
+        scene.display.light_direction = (0.3, 0.85, 0.45)  # Y is up here
         scene.view_settings.exposure = 0 if points else 0.6
         return
     scene.render.engine = "CYCLES"

@@ -105,7 +105,8 @@ def floor_level(motion: Motion) -> float:
         leg, lowest = leg_length(clip), _lowest(clip, roles)
         sole = _sole_thickness(motion, roles, leg)
         # Legs that the clip does not move hold whatever pose they were left in, and say nothing.
-        if sole is not None and np.ptp(lowest) < 1e-7 * leg:
+        lower_body = positions(clip, [joint for limb in roles.legs for joint in limb.joints])
+        if sole is not None and np.ptp(lower_body, axis=0).max() < 1e-7 * leg:
             return origin
         level = float(np.percentile(lowest, 10)) - (0.01 * leg if sole is None else sole)
         tolerance = 0.045 * leg

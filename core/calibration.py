@@ -19,20 +19,21 @@ def find_lead(motion: Motion) -> int:
     opening = motion.take(slice(0, 3 * window + 1))
     at = positions(opening)
     size = float(np.ptp(at[-1], axis=0).max()) or 1.0
-    steps = length(np.diff(at, axis=0)).max(axis=1) / size
-    usual = max(float(np.percentile(steps[window:], 90)), 1e-4)
-    leaps = np.flatnonzero(steps[:window] > 2.5 * usual)
-    if not len(leaps):
+    fastest = length(np.diff(at, axis=0)).max(axis=1) / size
+    if not _is_calibration_pose(opening, at[0]):
+        return int(fastest[0] > max(0.25, 8 * fastest[1:].max()))
+    # Each joint is held against its own later speed: arms leaving a T-pose may be no faster than a walker's feet.
+    hips = motion.skeleton.roles.hips if motion.skeleton.roles else 0
+    steps = length(np.diff(at - at[:, [hips]], axis=0)) / size
+    usual = np.percentile(steps[window:], 90, axis=0)
+    haste = (steps[:window] / np.maximum(usual, max(0.4 * usual.max(), 1e-4))).max(axis=1)
+    leaps = np.flatnonzero(haste > 2.5)
+    if not len(leaps) or fastest[leaps].sum() < 0.04:
         return 0
-    first = int(leaps[0])
     # A leap starts at full speed from a dead hold, where a real move gathers speed.
-    abrupt = (first == 0 or steps[:first].max() < 1e-3 * steps[first]) and steps[first] > 4 * usual
-    if not abrupt or steps[first] < 0.4 * steps[:window].max():
-        return 0
-    if _is_calibration_pose(opening, at[0]):
-        return int(leaps[-1]) + 1 if steps[leaps].sum() > 0.04 else 0
-    alone = steps[first] > 0.25 and steps[first] > 8 * steps[first + 1 :].max()
-    return 1 if alone and first == 0 else 0
+    first = leaps[0]
+    abrupt = haste[:first].max(initial=0) < 1e-3 * haste[first] and haste[first] > 0.4 * haste.max()
+    return int(leaps[-1]) + 1 if abrupt else 0
 
 
 def _is_calibration_pose(motion: Motion, at: Array) -> bool:

@@ -64,7 +64,9 @@ class _Finder:
         groups = [[Limb(a, b, end) for a, b in combinations(above(end), 2)] for end in ends]
         # Some rigs hang the foot from the root, or end an arm in fingers with no hand.
         for lower in self.named(side, parts[1]):
-            farthest = sorted(self.skeleton.children(lower), key=lambda j: -self.distance(lower, j))
+            farthest = sorted(self.skeleton.children(lower), key=self.skeleton.names.__getitem__)
+            span = max((self.distance(lower, j) for j in farthest), default=0)
+            farthest = [j for j in farthest if self.distance(lower, j) > 0.9 * span]
             groups.append([Limb(a, lower, end) for a in above(lower) for end in (ends or farthest)[:1]])
         for group in groups:
             allowed = [limb for limb in group if all(c in (None, j) for c, j in zip(chosen, limb.joints, strict=True))]

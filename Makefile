@@ -1,0 +1,24 @@
+# Each target sets up what it needs in $(VENV).
+VENV ?= .venv
+# The Blender to use, as a pip requirement. Empty is 4.5 LTS on Python 3.11 and the newest on 3.13.
+BPY ?=
+PYTHON ?=
+TESTS ?= tests
+RUN = $(VENV)/bin/python
+
+.PHONY: demo test zip docs setup
+
+demo: setup
+	$(VENV)/bin/motion-style demo $(if $(FILE),"$(FILE)") -o demo
+
+test: setup
+	$(RUN) -m pytest $(TESTS)
+
+zip: setup
+	$(RUN) scripts/build_zip.py dist
+
+docs: setup
+	$(RUN) -c "from motion_style.core import reference; print(reference.as_markdown(), end='')" > docs/effects.md
+
+setup:
+	@sh scripts/setup.sh "$(VENV)" "$(BPY)" "$(PYTHON)"
