@@ -64,6 +64,7 @@ def _run_exporter(rig: Object, path: Path, every_action: bool) -> None:
             use_selection=True,
             export_animation_mode="ACTIONS" if every_action else "ACTIVE_ACTIONS",
             export_nla_strips_merged_animation_name=characters.require_track(rig).action.name,
+            export_anim_single_armature=every_action,
             export_anim_slide_to_zero=True,
         )
 

@@ -69,6 +69,7 @@ def move_keys(track: Track, to_frames: FrameMap) -> None:
         keys.write(curve, points)
         for modifier in curve.modifiers:
             _move_modifier(modifier, to_frames)
+    track.action.update_tag()
 
 
 def fit_strip(strip: Any) -> None:

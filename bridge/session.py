@@ -1,5 +1,7 @@
 """The command line's Blender: one file at a time in an emptied session. Never call this with a user's work open."""
 
+import atexit
+import typing
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,13 @@ from ..core.formats.source import Source
 from ..core.recognition import Corrections
 from . import armatures, characters, current, importing, reading
 from .tracks import Track, play, track_of
+
+
+@atexit.register
+def let_bpy_shut_down() -> None:
+    """The glTF exporter leaves Blender's classes in typing's caches, and the bpy 4.2 module then crashes at exit."""
+    for clear in getattr(typing, "_cleanups", ()):
+        clear()
 
 
 def start(fps: float = 30) -> None:
@@ -70,8 +79,8 @@ def choose_clips(rig: Object, name: str | None) -> list[Track]:
     clips = {track.action.name: track for track in characters.clips(rig)}
     if name is None:
         return list(clips.values())
-    # FBX import wraps a take's name in others: "Armature|Walk".
-    matches = [clips[name]] if name in clips else [track for full, track in clips.items() if name in full.split("|")]
+    # Importers add to a take's name: "Armature|Walk" from FBX, "Walk_Armature" from glTF before Blender 4.4.
+    matches = [clips[name]] if name in clips else [track for full, track in clips.items() if name in full.removesuffix(f"_{rig.name}").split("|")]
     if len(matches) != 1:
         raise MotionError(f"There is no single action '{name}'. {suggestion(name, clips)}")
     return matches

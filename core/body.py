@@ -86,7 +86,10 @@ def foot_points(motion: Motion, leg: Limb) -> Array:
     if leg.toe is not None:
         return positions(motion, [leg.end, leg.toe])
     foot = place(motion, [leg.end])[leg.end]
-    return np.stack([foot.position, foot.point(motion.skeleton.tips[leg.end])], axis=1)
+    line, reach = foot.point(motion.skeleton.tips[leg.end]) - foot.position, limb_length(motion, leg)
+    # Importers guess the length of a last bone, at times a hundredfold wrong.
+    line = line if np.median(length(line)) < 0.3 * reach else 0.15 * reach * unit(line)
+    return np.stack([foot.position, foot.position + line], axis=1)
 
 
 def _lowest(motion: Motion, roles: Roles) -> Array:

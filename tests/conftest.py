@@ -50,6 +50,7 @@ def registered():
     sys.modules["motion_style"].register()
     yield
     sys.modules["motion_style"].unregister()
+    importlib.import_module("motion_style.bridge.session").let_bpy_shut_down()
 
 
 @pytest.fixture

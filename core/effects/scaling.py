@@ -74,7 +74,7 @@ def scale(motion: Motion, settings: Scale) -> Edit:
     timed = stretch(motion.resized(body).with_setup(pace=setup.pace * pace), math.sqrt(pace))
     if body != 1:
         before = motion.skeleton.stature
-        notes.insert(0, f"Scaled from {before:.2f} m to {before * body:.2f} m (× {body:.3f}).")
+        notes.insert(0, f"Scaled from {before:.2f} m to {before * body:.2f} m.")
     return replace(timed, scale=body, notes=(*notes, *timed.notes), same_poses=timed.same_poses or not timed.time_map)
 
 
