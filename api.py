@@ -144,9 +144,12 @@ def import_motion(
     rate: float | None = None,
     height: float | None = None,
     up: str | None = None,
+    layout: str | None = None,
+    plant_feet: bool = True,
 ) -> Result:
     """Add the file's character to the scene and make it active."""
-    known = Corrections(height=height, rate=rate, up=_choice("up axis", up, ["y", "z"]).upper() if up else None)
+    up = up and _choice("up axis", up, ["y", "z"]).upper()
+    known = Corrections(height=height, rate=rate, up=up, layout=layout and layout.lower(), plant=plant_feet)
     return importing.import_file(_path(filepath), known, use_file_rate)
 
 

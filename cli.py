@@ -10,6 +10,7 @@ from typing import Any
 from . import jobs
 from .core import files, recipe, reference
 from .core.errors import MotionError, UsageError
+from .core.formats.layouts import LAYOUTS
 from .core.recipe import Step
 from .core.recognition import Corrections
 
@@ -30,6 +31,8 @@ def _reading_options() -> argparse.ArgumentParser:
     add("--height", type=float, metavar="METRES", help="how tall the input's character stands")
     add("--floor", type=float, metavar="LEVEL", help="the floor's height, in the file's unit")
     add("--up", choices=("Y", "Z"), type=str.upper, help="the up axis of a capture file")
+    add("--layout", choices=LAYOUTS, type=str.lower, help="the joints of a table that has no header")
+    add("--no-plant", dest="plant", action="store_false", help="leave a table's feet as the sensor saw them")
     add("--role", action="append", default=[], metavar="ROLE=BONE", help="name a bone, such as left_foot=Bone.012")
     return parser
 
@@ -92,7 +95,7 @@ def _input(path: Path, options: argparse.Namespace) -> jobs.Input:
     if any("=" not in pair for pair in options.role):
         raise UsageError("Write --role as ROLE=BONE, such as left_foot=Bone.012.")
     roles = dict(pair.split("=", 1) for pair in options.role)
-    known = Corrections(roles, options.height, options.floor, options.rate, options.up)
+    known = Corrections(roles, options.height, options.floor, options.rate, options.up, options.layout, options.plant)
     return jobs.Input(path, known, options.rig, options.action)
 
 

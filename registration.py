@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from . import operators, panels, preferences
-from .operators import status
+from .operators import contacts, status
 
 _undo = ExitStack()
 
@@ -25,6 +25,10 @@ def register() -> None:
     for menu, entry in panels.MENU_ENTRIES:
         menu.append(entry)
         _undo.callback(menu.remove, entry)
+    editor: Any = bpy.types.SpaceDopeSheetEditor
+    _undo.callback(
+        editor.draw_handler_remove, editor.draw_handler_add(contacts.draw_bars, (), "WINDOW", "POST_PIXEL"), "WINDOW"
+    )
     utils: Any = bpy.utils
     _undo.callback(utils.unregister_cli_command, utils.register_cli_command("motion_style", _command))
     _undo.callback(status.stop)

@@ -64,6 +64,14 @@ def make_action_local(rig: Object) -> None:
     play(rig, Track(track.action.copy(), track.handle))
 
 
+def selected_bones(rig: Object) -> list[str]:
+    # Blender 5 moved the selection from the bone to the pose bone.
+    names = [bone.name for bone in current.pose_bones(rig) if (bone if hasattr(bone, "select") else bone.bone).select]
+    if not names:
+        raise MotionError("No bone is selected. Select some in Pose Mode.")
+    return names
+
+
 def is_preview(obj: Object) -> bool:
     return bool(stored.get(obj, "preview"))
 

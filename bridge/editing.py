@@ -13,7 +13,7 @@ from ..core.errors import MotionError
 from ..core.recipe import Step
 from ..core.timing import TimeMap
 from ..core.vectors import Array
-from . import characters, copies, current, history, key_timing, originals, reading, resizing, writing
+from . import characters, contact_marks, copies, current, history, key_timing, originals, reading, resizing, writing
 from .binding import is_carried
 from .reading import Take
 from .tracks import Track, track_of
@@ -51,6 +51,8 @@ def _strips_following(rig: Object, track: Track) -> Iterator[None]:
     finally:
         for strip in whole:
             key_timing.fit_strip(strip)
+        if contact_marks.in_use(rig) or contact_marks.steps(track):
+            contact_marks.tidy(rig, characters.clips(rig))
         refresh(rig)
 
 
@@ -95,7 +97,9 @@ def _apply(rig: Object, step: Step) -> list[str]:
     setup = edit.motion.setup
     shown = resizing.shown_size(rig, track, take.motion.setup.size)
     resizes = step.resizes and abs(setup.size / shown - 1) > 1e-6
-    if not (channels or edit.time_map or resizes or edit.scale != 1):
+    marks, old_marks = edit.motion.contacts, take.motion.contacts
+    remarks = not edit.time_map and marks is not old_marks and not np.array_equal(marks, old_marks)  # type: ignore[arg-type]
+    if not (channels or edit.time_map or resizes or edit.scale != 1 or remarks):
         return [*edit.notes, "Nothing changed."]
 
     tracks = history.begin(rig, track)
@@ -103,6 +107,8 @@ def _apply(rig: Object, step: Step) -> list[str]:
         _retime(take, tracks, edit.time_map)
     span = edit.motion.duration * take.fps
     writing.write(track, channels, take.frames[0] + np.linspace(0, span, len(edit.motion)))
+    if remarks:
+        contact_marks.write(rig, track, marks, take.frames)
     pivot = take.motion.pivot / take.motion.setup.unit
     if edit.scale != 1:
         resizing.scale_keys(rig, track, edit.scale, pivot)

@@ -129,7 +129,7 @@ def _with_key_at(data: keys.Keys, frame: float, value: float) -> keys.Keys:
             co[at - 1], right[at - 1], left[at + 1], co[at + 1], frame
         )
         data["handle_left_type"][at] = data["handle_right_type"][at] = 0  # free
-    elif at in (0, len(frames)):
+    elif at in (0, len(frames)) and data["interpolation"][at] != keys.CONSTANT:
         data["interpolation"][max(at - 1, 0)] = keys.LINEAR
     return data
 

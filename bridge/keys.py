@@ -13,7 +13,7 @@ Keys: TypeAlias = dict[str, Array]
 POINTS = ("co", "handle_left", "handle_right")
 _ENUMS = ("interpolation", "handle_left_type", "handle_right_type", "easing", "type")
 _FLOATS = ("back", "amplitude", "period")
-LINEAR, BEZIER = 1, 2
+CONSTANT, LINEAR, BEZIER = 0, 1, 2
 SAME_FRAME = 0.01  # Blender treats keys this close as one
 
 

@@ -14,7 +14,7 @@ from ..core.recognition import Corrections, recognise
 from ..core.skeleton import Skeleton
 from ..core.timing import check_length
 from ..core.vectors import Array, Y
-from . import characters, corrections, current, history, keys, resizing
+from . import characters, contact_marks, corrections, current, history, keys, resizing
 from .binding import Joint, bind, driven_joints, object_joint
 from .tracks import Track, track_of
 
@@ -110,6 +110,7 @@ def _from_channels(rig: Object, track: Track | None, fps: float) -> Take:
         np.array([turns[0, 0], *(joint.turn for joint in joints[1:])]),
         np.array([translations[0, 0], *(joint.offset for joint in joints[1:])]),
         np.array([0, *(overall * bone.length for bone in bones)])[:, None] * Y,
+        connected=frozenset(j for j, joint in enumerate(joints) if not joint.to_offset.any()),
         driven=driven_joints(rig, joints),
     )
     rate = fps * (len(frames) - 1) / (frames[-1] - frames[0]) if len(frames) > 1 else fps
@@ -193,4 +194,5 @@ def read(rig: Object, evaluate: bool = True, known: Corrections | None = None) -
         # Another action may have resized the character; this one sees it at the size that it was made for.
         ratio = record.size / resizing.shown_size(rig, track, record.size)
         motion = motion.in_unit(motion.setup.unit * ratio, motion.setup.unit_name)
+    motion = replace(motion, contacts=contact_marks.read(track, take.frames))
     return replace(take, motion=motion.with_setup(size=record.size, pace=record.pace))

@@ -80,7 +80,11 @@ def choose_clips(rig: Object, name: str | None) -> list[Track]:
     if name is None:
         return list(clips.values())
     # Importers add to a take's name: "Armature|Walk" from FBX, "Walk_Armature" from glTF before Blender 4.4.
-    matches = [clips[name]] if name in clips else [track for full, track in clips.items() if name in full.removesuffix(f"_{rig.name}").split("|")]
+    matches = (
+        [clips[name]]
+        if name in clips
+        else [track for full, track in clips.items() if name in full.removesuffix(f"_{rig.name}").split("|")]
+    )
     if len(matches) != 1:
         raise MotionError(f"There is no single action '{name}'. {suggestion(name, clips)}")
     return matches

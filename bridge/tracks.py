@@ -37,6 +37,10 @@ class Track:
     def curves(self) -> list[FCurve]:
         return list(self._collection() or ())
 
+    def find_curve(self, path: str) -> FCurve | None:
+        collection = self._collection()
+        return collection.find(path) if collection else None
+
     def ensure_curve(self, path: str, index: int, group: str) -> FCurve:
         collection = self._collection(create=True)
         curve: FCurve | None = collection.find(path, index=index)

@@ -57,6 +57,12 @@ def plan(take: Take, track: Track, edit: Edit, evaluated: bool) -> list[Channel]
     if edit.same_poses or edit.motion is take.motion:
         return []
     after = edit.motion.resized(1 / edit.scale)  # the object carries the scale
+    own_scale = take.motion.scales[:, 0]
+    if evaluated and np.abs(own_scale - own_scale[:, 1:2]).max() > 1e-3:
+        raise MotionError(
+            f"'{take.rig.name}' has a mirrored or uneven scale, which distorts its limbs in the world. "
+            "Give it one positive scale on all three axes."
+        )
     changes = _changes(take.motion, after, edit.time_map is not None)
     curves = {(curve.data_path, curve.array_index): curve for curve in track.curves}
     planned = []

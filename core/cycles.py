@@ -30,17 +30,22 @@ def seam(motion: Motion) -> Seam:
     return "leads_on" if miss < 0.7 * step and gap < 1.7 * step else "none"
 
 
-def closed(motion: Motion) -> Motion:
-    """A loop that leads on to its first frame, with that frame added at the end."""
+def period(motion: Motion, kind: Seam) -> int:
+    """Samples in one cycle."""
+    return len(motion) - (kind == "repeats")
+
+
+def continued(motion: Motion, kind: Seam, before: int, after: int) -> Motion:
+    """A loop with this many samples of its neighbouring cycles on either side."""
     t = motion.translations
-    step = (t[1] - t[0] + t[-1] - t[-2]) / 2
-    # A joint that ends far from where it began carries travel, and goes on instead of jumping back.
-    travels = length(t[-1] - t[0]) > 3 * np.maximum(length(t[1] - t[0]), length(t[-1] - t[-2]))
-    return replace(
-        motion,
-        rotations=np.concatenate(
-            [motion.rotations, rotations.nearest_sign(motion.rotations[:1], motion.rotations[-1:])]
-        ),
-        translations=np.concatenate([t, np.where(travels[:, None], t[-1] + step, t[0])[None]]),
-        scales=np.concatenate([motion.scales, motion.scales[:1]]),
-    )
+    travel = t[-1] - t[0]
+    if kind == "leads_on":
+        # A joint that ends far from where it began carries travel, and goes on instead of jumping back.
+        first, last = t[1] - t[0], t[-1] - t[-2]
+        travels = length(travel) > 3 * np.maximum(length(first), length(last))
+        travel = np.where(travels[:, None], travel + (first + last) / 2, 0)
+    laps, frames = np.divmod(np.arange(-before, len(motion) + after), period(motion, kind))
+    laps[before : before + len(motion)], frames[before : before + len(motion)] = 0, np.arange(len(motion))
+    longer = motion.take(frames)
+    translations = longer.translations + laps[:, None, None] * travel
+    return replace(longer, rotations=rotations.continuous(longer.rotations), translations=translations)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .motion import Motion
 from .timing import TimeMap
+from .vectors import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,4 +13,5 @@ class Edit:
     time_map: TimeMap | None = None  # None leaves time alone
     scale: float = 1.0  # uniform, about the floor
     notes: tuple[str, ...] = ()
+    contacts: Array | None = None  # the result's footfalls, if they are not the input's
     same_poses: bool = False  # the time map and scale say it all, so keys can move instead of being baked

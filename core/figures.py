@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -161,6 +162,7 @@ class _Workshop:
             else self.seat + size * (0.3 * Z + [[0.1], [-0.1]] * X)
         )
         top = shoulders.mean(axis=0) + 0.03 * size * Z
+        top[2] = max(top[2], min(self.at[roles.chest, 2], top[2] + 0.04 * size))  # some trackers hang the shoulders low
 
         def up(share: float) -> Array:
             return np.asarray(self.seat + share * (top - self.seat))
@@ -178,13 +180,15 @@ class _Workshop:
 
     def head(self, head: int, collar: Array) -> None:
         crown = max(self.skeleton.stature, self.at[head, 2] + 0.06 * self.size)
-        tall = max(0.132 * self.size, 1.1 * (crown - self.at[head, 2]))
+        long_neck = min(crown - collar[2] - 0.07 * self.size, 0.175 * self.size)
+        tall = max(0.132 * self.size, 1.1 * (crown - self.at[head, 2]), long_neck)
         chin = np.array([*self.at[head, :2], crown - tall]) + 0.1 * tall * FORWARD
-        neck = [j for j in self.skeleton.between(self.roles.chest, head) if j != head]
-        ends = collar, chin + 0.3 * tall * Z - 0.1 * tall * FORWARD
-        self.add(
-            neck[0] if neck else self.roles.chest, self.turned(ends, np.array(_ROD), 0.024 * self.size, 1, X), "joint"
-        )
+        neck = self.skeleton.between(self.roles.chest, head)[:-1] or [self.roles.chest]
+        stops = [collar, *self.at[neck[1:]], chin + 0.3 * tall * Z - 0.1 * tall * FORWARD]
+        for joint, ends in zip(neck, pairwise(stops), strict=True):
+            if ends[1][2] > ends[0][2]:
+                self.add(joint, self.turned(ends, np.array(_ROD), 0.024 * self.size, 1, X), "joint")
+                self.ball(joint, 0.024 * self.size, ends[0])
         self.lathe(
             head, (chin + 0.1 * tall * FORWARD, chin + tall * Z - 0.04 * tall * FORWARD), _HEAD, 0.36 * tall, deep=1.17
         )

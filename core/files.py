@@ -7,15 +7,23 @@ from pathlib import Path
 
 from . import timing
 from .errors import MotionError, UsageError
+from .formats.amc import read_amc
 from .formats.bvh_reader import read_bvh
 from .formats.bvh_writer import write_bvh
 from .formats.source import Source
+from .formats.table_reader import read_table
+from .formats.table_writer import write_table
 from .recipe import Step
 from .recognition import Corrections
 
-READERS: dict[str, Callable[[Path, Corrections], Source]] = {".bvh": read_bvh}
+READERS: dict[str, Callable[[Path, Corrections], Source]] = {
+    ".bvh": read_bvh,
+    ".amc": read_amc,
+    **dict.fromkeys((".csv", ".tsv", ".txt"), read_table),
+}
 WRITERS: dict[str, Callable[[Path, Source], None]] = {
     ".bvh": lambda path, source: write_bvh(path, source.motion, source.bvh_layout),
+    ".csv": lambda path, source: write_table(path, source.motion),
 }
 BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
 BLENDER_WRITES = (".fbx", ".glb", ".gltf", ".blend")
@@ -38,7 +46,11 @@ def naming(path: Path) -> Iterator[None]:
 
 def check_readable(path: Path) -> None:
     if not path.is_file():
-        raise MotionError(f"{path.name}: There is no such file in {path.parent}. Check the name and the folder.")
+        raise MotionError(
+            f"{path.name}: There is no such file in {path.absolute().parent}. Check the name and the folder."
+        )
+    if kind(path) == ".asf":
+        raise MotionError(f"{path.name}: This is a skeleton without motion. Open an AMC file that lies beside it.")
     if kind(path) not in (*READERS, *BLENDER_READS):
         raise MotionError(
             f"{path.name}: This type of file cannot be read. Use {', '.join([*READERS, *BLENDER_READS])}."

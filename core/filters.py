@@ -1,6 +1,9 @@
 """Filters along time, the first axis. None of them shifts anything in time."""
 
+from collections.abc import Callable
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .vectors import Array
 
@@ -13,10 +16,13 @@ def padded(values: Array, reach: int) -> Array:
     return np.pad(values, widths, "reflect", reflect_type="odd")
 
 
-def convolve(values: Array, kernel: Array) -> Array:
-    """With a symmetric kernel of odd length."""
-    columns = padded(values, len(kernel) // 2).reshape(len(values) + len(kernel) - 1, -1).T
-    return np.stack([np.convolve(column, kernel, "valid") for column in columns], axis=1).reshape(values.shape)
+def _by_column(values: Array, work: Callable[[Array], Array]) -> Array:
+    """Filter each channel that moves; the others stay exactly as they are."""
+    result = np.array(values.reshape(len(values), -1).T, float, order="C")
+    for column in result:
+        if np.ptp(column):
+            column[:] = work(column)
+    return result.T.reshape(values.shape)
 
 
 def smooth(values: Array, seconds: float, rate: float) -> Array:
@@ -24,5 +30,51 @@ def smooth(values: Array, seconds: float, rate: float) -> Array:
     sigma = seconds * rate
     if sigma < 0.2:
         return values
-    kernel = np.exp(-0.5 * (np.arange(-int(4 * sigma) - 1, int(4 * sigma) + 2) / sigma) ** 2)
-    return convolve(values, kernel / kernel.sum())
+    reach = int(4 * sigma) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    return _by_column(values, lambda column: np.convolve(padded(column, reach), kernel / kernel.sum(), "valid"))
+
+
+def with_gain(values: Array, rate: float, gain: Callable[[Array], Array], settles_in: float) -> Array:
+    """Multiply each frequency, in Hz, by a gain. `settles_in` is how many seconds the filter looks around."""
+    reach = min(int(settles_in * rate) + 2, 4 * len(values))
+    size = len(values) + 2 * reach
+    fast_size = min(base << max(int(np.ceil(np.log2(size / base))), 0) for base in (4, 5, 6))
+    gains = gain(np.fft.rfftfreq(fast_size, 1 / rate))
+
+    def work(column: Array) -> Array:
+        longer = padded(column, reach)
+        trend = np.linspace(longer[0], longer[-1], size)  # taken out so that the ends meet
+        return np.asarray(
+            np.fft.irfft(np.fft.rfft(longer - trend, fast_size) * gains, fast_size)[:size] + gains[0] * trend
+        )[reach:-reach]
+
+    return _by_column(values, work)
+
+
+def low_pass(values: Array, cutoff: float, rate: float) -> Array:
+    """A second-order Butterworth filter run both ways: half the amplitude is left at the cutoff."""
+    return with_gain(values, rate, lambda hz: 1 / (1 + (hz / cutoff) ** 4), 2 / cutoff)
+
+
+def median(values: Array, samples: int) -> Array:
+    """A running median over an odd number of samples."""
+    if (reach := samples // 2) < 1:
+        return values
+    return _by_column(
+        values, lambda c: np.partition(sliding_window_view(padded(c, reach), 2 * reach + 1), reach)[:, reach]
+    )
+
+
+def envelope(values: Array, seconds: float, rate: float) -> Array:
+    """A smooth curve that is nowhere below the values, and is zero further than twice this long from any."""
+    reach = max(round(seconds * rate), 1)
+    peaks = sliding_window_view(np.pad(values, 2 * reach, "edge"), 2 * reach + 1).max(axis=1)
+    kernel = np.hanning(2 * reach + 3)[1:-1]
+    return np.convolve(peaks, kernel / kernel.sum(), "valid")
+
+
+def runs(mask: Array) -> list[tuple[int, int]]:
+    """Start and stop of each stretch that is true."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))

@@ -1,13 +1,16 @@
 """Analytic inverse kinematics for legs and arms, on all frames at once."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from . import rotations
-from .kinematics import Placement, place
+from . import body, rotations
+from .kinematics import place
 from .motion import Motion
+from .posing import with_world
 from .skeleton import Limb
+from .stance import limb_axes, stance
 from .vectors import Array, cross, dot, length, reject, unit
 
 SOFT_FROM = 0.97  # share of full stretch past which a limb resists straightening
@@ -37,20 +40,22 @@ def _bend_change(upper: Array, lower: Array, axis: Array, wanted: Array) -> Arra
     return np.asarray(bend - 2 * np.minimum(bend, over) * (over / np.maximum(np.maximum(bend, over), 1e-9)) ** 2 - now)
 
 
-def with_world(motion: Motion, joint: int, rotation: Array, position: Array | None = None) -> Motion:
-    """The clip with one joint given a world rotation and, optionally, a world position."""
-    parent = motion.skeleton.parents[joint]
-    above = place(motion, [parent])[parent]
-    turns, translations = np.array(motion.rotations), motion.translations
-    turns[:, joint] = rotations.nearest_sign(rotations.relative(above.rotation, rotation), turns[:, joint])
-    if position is not None:
-        translations = np.array(translations)
-        translations[:, joint] = _in_frame_of(above, position)
-    return replace(motion, rotations=turns, translations=translations)
+def comfortable_reach(now: Array, full: Array) -> Array:
+    """The longest that a limb can be asked to be and still get there."""
+    knee = np.maximum(now, SOFT_FROM * full)
+    return np.asarray(knee + 0.25 * (full - knee))
 
 
-def _in_frame_of(parent: Placement, position: Array) -> Array:
-    return np.asarray(np.linalg.solve(parent.basis, (position - parent.position)[..., None])[..., 0])
+def hinges(motion: Motion) -> dict[Limb, Array]:
+    """Each limb's axis of natural bending, in its upper joint's frame: as the clip bends it, or else as built."""
+    clip, turns = motion.performance(at_most=body.SURVEYED), stance(motion).rotations
+    found = {}
+    for limb, _, axis in limb_axes(motion.skeleton.humanoid("Reaching")):
+        world = place(clip, limb.joints)
+        upper, lower = (unit(world[b].position - world[a].position) for a, b in pairwise(limb.joints))
+        seen = rotations.unrotate(world[limb.upper].rotation, cross(upper, lower)).mean(axis=0)
+        found[limb] = unit(seen + 0.1 * rotations.unrotate(turns[limb.upper], axis))
+    return found
 
 
 def reach(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation: Array | None = None) -> Reach:
@@ -64,7 +69,8 @@ def reach(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation:
     root, middle, end = (world[joint] for joint in limb.joints)
     upper, lower = middle.position - root.position, end.position - middle.position
     natural, actual = rotations.rotate(root.rotation, hinge), cross(unit(upper), unit(lower))
-    axis = unit(0.15 * natural + actual * np.tanh(20 * dot(actual, natural))[:, None])
+    # The plane of a nearly straight limb wobbles, so it is trusted only as the limb bends.
+    axis = unit(0.3 * natural + actual * (length(actual) ** 2 * np.tanh(10 * dot(actual, natural)))[:, None])
 
     wanted = _softened(length(target - root.position), length(upper + lower), length(upper) + length(lower))
     bend = rotations.about(axis, _bend_change(upper, lower, axis, wanted))

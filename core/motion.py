@@ -33,6 +33,7 @@ class Motion:
     translations: Array  # (frames, joints, 3)
     scales: Array  # (frames, joints, 3)
     setup: Setup = field(default_factory=Setup)
+    contacts: Array | None = None  # (frames, left and right, heel and toe), where the user has marked them
 
     def __post_init__(self) -> None:
         for name, width in (("rotations", 4), ("translations", 3), ("scales", 3)):
@@ -66,6 +67,7 @@ class Motion:
             rotations=self.rotations[frames],
             translations=self.translations[frames],
             scales=self.scales[frames],
+            contacts=None if self.contacts is None else self.contacts[frames],
             setup=replace(self.setup, lead=int((np.arange(len(self))[frames] < self.setup.lead).sum())),
         )
 

@@ -15,19 +15,22 @@ from .effects.scaling import Scale
 from .errors import MotionError, UsageError, suggestion
 from .formats.text import read_text
 from .motion import Motion
+from .scope import Scope, within
 from .settings import Setting, build, describe
 
 VERSION = 1
 
 
 def settings_of(effect: Effect) -> dict[str, Setting]:
-    return describe(effect.settings)
+    """The effect's own settings, then those that it takes of the shared scope."""
+    return describe(effect.settings) | {name: describe(Scope)[name] for name in effect.scope}
 
 
 @dataclass(frozen=True)
 class Step:
     effect: Effect
     settings: Any
+    scope: Scope
 
     @staticmethod
     def of(name: str, values: Mapping[str, Any]) -> "Step":
@@ -38,7 +41,8 @@ class Step:
         for key in values:
             if key not in known:
                 raise UsageError(f"'{name}' has no setting '{key}'. {suggestion(key, known)}")
-        return Step(effect, build(effect.settings, values))
+        scope = {"keep_feet": "keep_feet" in effect.scope} | {key: values[key] for key in effect.scope if key in values}
+        return Step(effect, build(effect.settings, values), build(Scope, scope))
 
     @staticmethod
     def parse(text: str) -> "Step":
@@ -68,12 +72,17 @@ class Step:
 
     def values(self) -> dict[str, Any]:
         """Every setting that is set, so that a stored step outlives a change of defaults."""
-        return {name: value for name, value in asdict(self.settings).items() if value is not None}
+        values = asdict(self.settings) | {name: getattr(self.scope, name) for name in self.effect.scope}
+        return {name: value for name, value in values.items() if value is not None}
 
     def run(self, motion: Motion) -> Edit:
         if len(motion) < 2:
             raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
-        edit = self.effect.run(motion, self.settings)
+
+        def work(clip: Motion) -> Edit:
+            return self.effect.run(clip, self.settings)
+
+        edit = within(motion, self.scope, work, self.effect.filters_in_time) if self.effect.scope else work(motion)
         result = edit.motion
         if not edit.same_poses and not (np.isfinite(result.rotations).all() and np.isfinite(result.translations).all()):
             raise MotionError(f"{self.effect.label} found no valid pose for this clip. Try milder settings.")

@@ -22,6 +22,7 @@ class Corrections:
     rate: float | None = None  # frames of the source in one second
     up: str | None = None  # "Y" or "Z", for files
     layout: str | None = None  # for joint tables without a header
+    plant: bool = True  # whether a joint table's feet are locked on the way in
 
     def __post_init__(self) -> None:
         for name, value, low, high in (("height", self.height, 0.01, 1000), ("rate", self.rate, 1, 10_000)):

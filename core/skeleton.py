@@ -60,6 +60,7 @@ class Skeleton:
     tips: Array  # (joints, 3): where each bone ends in its own frame, or zero if unknown
     roles: Roles | None = None
     stature: float = 0.0  # standing height, sole to crown
+    connected: frozenset[int] = frozenset()  # joints that cannot leave their parent's end
     driven: frozenset[int] = frozenset()  # joints that constraints or drivers move, not their keys alone
 
     def __len__(self) -> int:

@@ -30,7 +30,7 @@ class Stance:
         )
 
 
-def _limb_axes(roles: Roles) -> list[tuple[Limb, Array, Array]]:
+def limb_axes(roles: Roles) -> list[tuple[Limb, Array, Array]]:
     """Each limb with its direction in the stance and the axis that its knee or elbow bends about."""
     arms = [(arm, side * X, -side * Z) for arm, side in zip(roles.arms, (1, -1), strict=False)]
     return [(leg, -Z, X) for leg in roles.legs] + arms
@@ -43,7 +43,7 @@ def _from_rest(motion: Motion, roles: Roles) -> dict[int, Array]:
     facing = rotations.aligning(up, at[roles.legs[0].upper] - at[roles.legs[1].upper], Z, X)
     at, world = rotations.rotate(facing, at), rotations.multiply(facing, world)
     fixed = {joint: world[joint] for joint in motion.skeleton.lineage(roles.hips)}
-    for limb, along, _ in _limb_axes(roles):
+    for limb, along, _ in limb_axes(roles):
         upper = rotations.between(at[limb.lower] - at[limb.upper], along)
         lower = rotations.multiply(
             rotations.between(rotations.rotate(upper, at[limb.end] - at[limb.lower]), along), upper
@@ -71,7 +71,7 @@ def _from_movement(clip: Motion, roles: Roles) -> dict[int, Array]:
     pelvis = skeleton.common_ancestor(*(leg.upper for leg in roles.legs))
     trunk = [roles.hips, pelvis, *skeleton.between(roles.hips, top)]
     fixed = {joint: rotations.aligning(seen(joint, up, 40), seen(joint, left, 40), Z, X) for joint in trunk}
-    for limb, along, hinge in _limb_axes(roles):
+    for limb, along, hinge in limb_axes(roles):
         upper, lower = (unit(at[:, b] - at[:, a]) for a, b in ((limb.upper, limb.lower), (limb.lower, limb.end)))
         bend = cross(upper, lower) + (0.05 if limb in roles.legs else -0.05) * left
         for joint, line, snap in ((limb.upper, upper, 0), (limb.lower, lower, 0), (limb.end, lower, 50)):

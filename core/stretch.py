@@ -29,5 +29,5 @@ def stretch(motion: Motion, factor: float) -> Edit:
         return Edit(result, TimeMap.uniform(before, after), notes=(note,), same_poses=True)
     # The step from the last frame back to the first is part of this loop, so its frames are all new.
     samples = frames * max(1, round(frame * motion.rate))
-    result = sample(cycles.closed(motion), np.arange(samples) * before / samples, samples / after)
+    result = sample(cycles.continued(motion, "leads_on", 0, 1), np.arange(samples) * before / samples, samples / after)
     return Edit(result, TimeMap.uniform(motion.duration, result.duration), notes=(note,))

@@ -24,6 +24,9 @@ class TimeMap:
     def uniform(before: float, after: float) -> "TimeMap":
         return TimeMap(np.array([0.0, before]), np.array([0.0, after]))
 
+    def inverse(self) -> "TimeMap":
+        return TimeMap(self.result, self.source)
+
     def __call__(self, seconds: Array) -> Array:
         """Past either end the map goes on at that end's speed, which key handles and markers need."""
         first, last = (np.diff(self.result) / np.diff(self.source))[[0, -1]]
@@ -43,6 +46,10 @@ def _curve_at(values: Array, at: Array) -> Array:
     t = (at - i)[:, None, None]
     weights = (t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1))
     return np.asarray(sum(padded[i + k] * (weight / 2) for k, weight in enumerate(weights)))
+
+
+def nearest(values: Array, at: Array) -> Array:
+    return np.asarray(values[np.clip(np.round(at).astype(int), 0, len(values) - 1)])
 
 
 def check_length(frames: float, joints: int) -> None:
@@ -71,6 +78,7 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
         translations=resampled(motion.translations),
         scales=unit_scales(len(at), len(motion.skeleton)) if (motion.scales == 1).all() else resampled(motion.scales),
         setup=replace(motion.setup, lead=int(early.sum())),
+        contacts=None if motion.contacts is None else nearest(motion.contacts, at),
     )
 
 

@@ -1,5 +1,5 @@
 """Thin operators: settings in, one call to the api, a report out."""
 
-from . import effects, files, previews, rigs, steps
+from . import contacts, effects, files, previews, rigs, steps
 
-CLASSES = (*effects.CLASSES, *steps.CLASSES, *rigs.CLASSES, *files.CLASSES, *previews.CLASSES)
+CLASSES = (*effects.CLASSES, *steps.CLASSES, *rigs.CLASSES, *files.CLASSES, *previews.CLASSES, *contacts.CLASSES)

@@ -34,6 +34,11 @@ class EffectOperator(Base):
             "discard_edits": BoolProperty(options=hidden, description="Replay even if keys were edited by hand"),
         }
 
+        if "bones" in effect.scope:
+            cls.__annotations__["selected_bones"] = BoolProperty(
+                name="Only Selected Bones", description="Change only the bones that are selected", options={"SKIP_SAVE"}
+            )
+
     def invoke(self, context: Context, event: Event) -> set[Any]:
         this: Any = self
         if this.step < 0:
@@ -51,14 +56,26 @@ class EffectOperator(Base):
         if this.discard_edits:
             self.layout.label(text="Your own key edits will be left out", icon="ERROR")
             self.layout.label(text="A copy of the edited action is kept", icon="BLANK1")
+        scope = EFFECTS[self.effect].scope
         for name in self.settings:
-            self.layout.prop(self, name)
+            if name not in scope or name == "keep_feet":
+                self.layout.prop(self, name)
+        if scope:
+            header, body = self.layout.panel("motion_style_scope", default_closed=True)
+            header.label(text="Range and Body Part" if "part" in scope else "Range")
+            for name in scope if body else ():
+                if name != "keep_feet":
+                    body.prop(self, name)
+            if body and "bones" in scope:
+                body.prop(self, "selected_bones")
 
     def run(self, context: Context) -> Iterable[str]:
         this: Any = self
         values = {
             name: properties.from_property(setting, getattr(self, name)) for name, setting in self.settings.items()
         }
+        if getattr(self, "selected_bones", False):
+            values["bones"] = characters.selected_bones(characters.require_rig())
         if this.step >= 0:
             return api.change_step(this.step, discard_edits=this.discard_edits, **values).notes
         before = characters.require_rig()
@@ -79,6 +96,18 @@ class MOTION_STYLE_OT_retime(EffectOperator):
 
 class MOTION_STYLE_OT_trim(EffectOperator):
     bl_idname = "motion_style.trim"
+
+
+class MOTION_STYLE_OT_lock_feet(EffectOperator):
+    bl_idname = "motion_style.lock_feet"
+
+
+class MOTION_STYLE_OT_mark_contacts(EffectOperator):
+    bl_idname = "motion_style.mark_contacts"
+
+
+class MOTION_STYLE_OT_denoise(EffectOperator):
+    bl_idname = "motion_style.denoise"
 
 
 CLASSES = tuple(EffectOperator.__subclasses__())

@@ -12,6 +12,7 @@ from .. import api, preferences
 from ..bridge import characters, current
 from ..core.errors import MotionError
 from ..core.files import BLENDER_READS, READERS
+from ..core.formats.layouts import LAYOUTS
 from .base import Base, typed
 
 _HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
@@ -51,6 +52,22 @@ class MOTION_STYLE_OT_import_motion(Base):
         options={"SKIP_SAVE"},
     )
 
+    layout_name: EnumProperty(
+        name="Table Layout",
+        description="The joints of a table that has no header",
+        items=[
+            ("AUTO", "Automatic", "From the header or the numbers"),
+            *((name.upper(), item.title, "") for name, item in LAYOUTS.items()),
+        ],
+        options={"SKIP_SAVE"},
+    )
+    plant_feet: BoolProperty(
+        name="Plant a Table's Feet",
+        description="Lock the feet of a joint table to the floor",
+        default=True,
+        options={"SKIP_SAVE"},
+    )
+
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self.use_file_rate = preferences.value("use_file_rate")
         if self.filepath or self.files:  # dropped on the viewport
@@ -60,12 +77,20 @@ class MOTION_STYLE_OT_import_motion(Base):
 
     def run(self, context: Context) -> Iterable[str]:
         paths = [Path(self.directory, item.name) for item in self.files if item.name] or [Path(self.filepath)]
-        options = {"rate": typed(self.rate) or None, "height": typed(self.height) or None}
+        options: dict[str, Any] = {
+            "use_file_rate": self.use_file_rate,
+            "rate": typed(self.rate) or None,
+            "height": typed(self.height) or None,
+            "up": None if self.up == "AUTO" else self.up,
+            "layout": None if self.layout_name == "AUTO" else self.layout_name,
+            "plant_feet": self.plant_feet,
+        }
+        # Skeletons come along when a whole folder is dropped, and their motions find them.
+        paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths
         notes, failures = list[str](), []
         for path in paths:
             try:
-                up = None if self.up == "AUTO" else self.up
-                notes += api.import_motion(path, use_file_rate=self.use_file_rate, up=up, **options).notes
+                notes += api.import_motion(path, **options).notes
             except MotionError as error:
                 failures.append(str(error))
         if len(failures) == len(paths):
@@ -111,21 +136,41 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
         description="The type of file. From a script, the path's ending decides",
         items=[
             ("BVH", "BVH", "The skeleton's motion, Y up, in centimetres"),
+            ("CSV", "Joint Positions (CSV)", "A row for each frame, Y up, in metres"),
             ("GLB", "glTF Binary", "The character and its action"),
             ("FBX", "FBX", "The character and its action"),
         ],
     )
 
+    all_selected: BoolProperty(
+        name="All Selected Characters",
+        description="Write a file for each selected character into the folder, named after its action",
+        options={"SKIP_SAVE"},
+    )
+
     def run(self, context: Context) -> Iterable[str]:
-        api.export_motion(self.filepath)
-        return [f"Wrote {Path(self.filepath).name}."]
+        path = Path(bpy.path.abspath(self.filepath))
+        targets = {path: characters.require_rig()}
+        if self.all_selected:
+            rigs = list(dict.fromkeys(filter(None, map(characters.rig_of, current.view_layer().objects.selected))))
+            targets = {
+                path.with_stem(bpy.path.clean_name(characters.require_track(rig).action.name)): rig for rig in rigs
+            }
+            # The file browser asks before replacing the one name that it knows, but not these.
+            if len(targets) < len(rigs) or any(target.exists() and target != path for target in targets):
+                raise MotionError(
+                    "A file would be replaced. Choose an empty folder, and give each action its own name."
+                )
+        for target, rig in targets.items():
+            api.export_motion(target, rig)
+        return [f"Wrote {', '.join(target.name for target in targets)}."]
 
 
 class MOTION_STYLE_FH_motion(FileHandler):
     bl_idname = "MOTION_STYLE_FH_motion"
     bl_label = "Motion Capture (Motion Style)"
     bl_import_operator = MOTION_STYLE_OT_import_motion.bl_idname
-    bl_file_extensions = ";".join(READERS)
+    bl_file_extensions = ";".join([*READERS, ".asf"])
 
     @classmethod
     def poll_drop(cls, context: Context) -> bool:

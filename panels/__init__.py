@@ -7,6 +7,7 @@ CLASSES = (
     main.MOTION_STYLE_PT_steps,
     tools.MOTION_STYLE_PT_preview,
     tools.MOTION_STYLE_PT_timing,
+    tools.MOTION_STYLE_PT_cleanup,
     main.MOTION_STYLE_PT_rig,
     main.MOTION_STYLE_PT_files,
     menus.MOTION_STYLE_MT_all,

@@ -7,6 +7,7 @@ from bpy.types import Context, Menu
 
 from ..core.effects import EFFECTS
 from ..core.files import READERS
+from ..operators.contacts import marks_of_active
 from .common import button
 
 
@@ -36,10 +37,16 @@ def _import(menu: Any, context: Context) -> None:
 
 
 def _export(menu: Any, context: Context) -> None:
-    button(menu.layout, "export_motion", text="Motion Style (.bvh, .glb, .fbx)")
+    button(menu.layout, "export_motion", text="Motion Style (.bvh, .csv, .glb, .fbx)")
+
+
+def _timeline(header: Any, context: Context) -> None:
+    if marks_of_active() is not None:
+        button(header.layout, "paint_contacts", icon="BRUSH_DATA")
 
 
 ENTRIES: list[tuple[Any, Any]] = [
+    (bpy.types.DOPESHEET_HT_header, _timeline),
     (bpy.types.VIEW3D_MT_object, _all),
     (bpy.types.VIEW3D_MT_pose, _all),
     (bpy.types.VIEW3D_MT_add, _add),

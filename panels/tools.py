@@ -2,8 +2,8 @@
 
 from bpy.types import Context, Object
 
-from ..bridge import previews
-from .common import RigPanel, button
+from ..bridge import contact_marks, previews
+from .common import RigPanel, button, paragraph
 
 
 class MOTION_STYLE_PT_timing(RigPanel):
@@ -17,6 +17,23 @@ class MOTION_STYLE_PT_timing(RigPanel):
         row = self.layout.row(align=True)
         button(row, "retime")
         button(row, "trim")
+
+
+class MOTION_STYLE_PT_cleanup(RigPanel):
+    bl_label = "Feet and Clean-up"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_rig(self, context: Context, rig: Object) -> None:
+        row = self.layout.row(align=True)
+        button(row, "lock_feet")
+        button(row, "denoise")
+        if not contact_marks.in_use(rig):
+            button(self.layout, "mark_contacts", text="Show Contacts")
+            return
+        row = self.layout.row(align=True)
+        button(row, "mark_contacts", text="Detect Contacts")
+        button(row, "mark_contacts", {"state": "NONE"}, text="", icon="X")
+        paragraph(self.layout, context, "Correct them with Paint Contacts in the Timeline's header.")
 
 
 class MOTION_STYLE_PT_preview(RigPanel):

@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import MotionError
 from ..vectors import Array
 
-MAX_BYTES = 2 * 1024**3
+MAX_BYTES = 1024**3
 MAX_JOINTS = 5000
 MAX_DEPTH = 250
 MAX_NUMBER = 1e15
@@ -80,6 +80,8 @@ def number(word: str, line: int) -> float:
 def number_rows(lines: Sequence[Line], width: int) -> Array:
     """Lines of `width` numbers between spaces, as (lines, width)."""
     try:
+        if not all(text for _, text in lines):
+            raise ValueError
         rows = np.loadtxt((plain_numbers(text) for _, text in lines), ndmin=2, comments=None)
         if rows.shape == (len(lines), width) and (np.abs(rows) < MAX_NUMBER).all():
             return rows

@@ -1,0 +1,45 @@
+"""Changing a pose in world terms."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from . import rotations
+from .kinematics import Placement, place
+from .motion import Motion
+from .vectors import Array
+
+
+def _in_frame_of(parent: Placement, position: Array) -> Array:
+    return np.asarray(np.linalg.solve(parent.basis, (position - parent.position)[..., None])[..., 0])
+
+
+def with_world(motion: Motion, joint: int, rotation: Array | None = None, position: Array | None = None) -> Motion:
+    """The clip with one joint given a world rotation, a world position, or both."""
+    parent = motion.skeleton.parents[joint]
+    above = place(motion, [parent])[parent]
+    turns, translations = motion.rotations, motion.translations
+    if rotation is not None:
+        turns = np.array(turns)
+        turns[:, joint] = rotations.continuous(
+            rotations.nearest_sign(rotations.relative(above.rotation, rotation), turns[:, joint])
+        )
+    if position is not None:
+        translations = np.array(translations)
+        translations[:, joint] = _in_frame_of(above, position)
+    return replace(motion, rotations=turns, translations=translations)
+
+
+def carrier(motion: Motion) -> int:
+    """The joint whose location moves the body: the hips, unless they are fixed to their parent."""
+    skeleton = motion.skeleton
+    return [j for j in skeleton.lineage(skeleton.humanoid("Moving the hips").hips) if j not in skeleton.connected][-1]
+
+
+def shifted(motion: Motion, shift: Array) -> Motion:
+    """The body moved by (frames, 3), with any foot that hangs from the root."""
+    skeleton, hips = motion.skeleton, carrier(motion)
+    loose = [leg.end for leg in skeleton.humanoid("Moving the hips").legs if hips not in skeleton.lineage(leg.end)]
+    for joint in (hips, *loose):
+        motion = with_world(motion, joint, position=place(motion, [joint])[joint].position + shift)
+    return motion
