@@ -66,7 +66,8 @@ def _caption(step: Step) -> str:
     """The effect, with the first setting that the user changed."""
     values, settings = step.values(), settings_of(step.effect)
     numbers = [name for name, value in values.items() if isinstance(value, float)]
-    changed = [name for name in numbers if values[name] != settings[name].default] or numbers
+    changed = [name for name in numbers if values[name] != settings[name].default]
+    changed += [name for name in numbers if name == next(iter(settings))]
     detail = f"{values[changed[0]]:.3g} {settings[changed[0]].unit or '×'}" if changed else ""
     return f"{step.effect.label} {detail}"
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,7 @@ _MISSING = frozenset(
     ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-", "inf", "-inf", "infinity", "-infinity", "∞", "-∞")
 )
 _NUMBER = re.compile(r"[-+\u2212]?(\d[\d., ]*|[.,]\d+)([eE][-+]?\d+)?")
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A|##)")  # but not a spreadsheet's #VALUE!
 _TIME_NAMES = ("timestamp", "time", "t", "relativetime", "seconds", "milliseconds", "ms")
 _FRAME_NAMES = ("frame", "framenumber", "frameindex", "frameid", "framenum", "frames")
 
@@ -73,7 +74,7 @@ def _key(name: str) -> str:
 def _column_names(header: list[list[str]]) -> list[list[str]]:
     """Ways to read the header: each row alone, or a row of joints spread over a row of X, Y and Z."""
     readings = list(header)
-    for joints, parts in pairwise(header):
+    for joints, parts in combinations(header[-4:], 2):
         names, joint = [], ""
         for index, part in enumerate(parts):
             joint = (joints[index] if index < len(joints) else "") or joint
@@ -191,7 +192,7 @@ def read_table_text(path: Path, chosen: str | None) -> Table:
     lines = [(line, text) for line, text in read_lines(path) if text.strip(' \t,;"')]
     start, delimiter = _find_data(lines)
     above = [text for _, text in lines[:start]]
-    rows = [row for row in lines[start:] if not row[1].lstrip().startswith("#") and row[1] not in above]
+    rows = [row for row in lines[start:] if not _COMMENT.match(row[1]) and row[1] not in above]
     found = _by_header([_cells(text.lstrip("#"), delimiter) for text in above])
     first = _cells(rows[0][1], delimiter)
     filled = max(index for _, text in rows[:50] for index, cell in enumerate(_cells(text, delimiter)) if cell) + 1

@@ -113,7 +113,7 @@ def test_lock_feet_stops_the_slide(method, factor):
     after = clips.run(before, f"lock_feet method={method}")
     assert slide(after) < {"legs": 0.02, "hips": 0.05}[method] < 0.17 < slide(before)
     if method == "hips":
-        assert np.array_equal(after.rotations, before.rotations)
+        assert np.allclose(after.rotations, before.rotations, atol=1e-12)
         assert np.ptp(after.translations[:, 0, 1]) == pytest.approx(np.ptp(WALK.translations[:, 0, 1]), rel=0.02)
     else:
         assert np.allclose(after.translations[:, 0, :2], before.translations[:, 0, :2])

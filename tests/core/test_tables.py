@@ -156,6 +156,7 @@ def with_cell(text, line, column, cell):
         (CLEAN[:-100], "Line 80 .* cut off"),
         (with_cell(CLEAN, 7, 4, "oops"), "Line 7 has 'oops'"),
         (with_cell(CLEAN, 7, 4, "1,2"), "Line 7 has 62 cells"),
+        (with_cell(CLEAN, 7, 0, "#VALUE!"), "Line 7 has '#VALUE!'"),
         (with_cell(CLEAN, 7, 0, ""), "Line 7 has no time"),
         (with_cell(CLEAN, 7, 0, "5"), "backwards at line 7"),
         (with_cell(CLEAN, 80, 0, "1e13"), "leaps ahead at line 80"),

@@ -44,14 +44,26 @@ def read_error(rig):
     return np.abs(positions(take.motion)[some, 1:] - shown * take.motion.setup.unit).max()
 
 
-def check_scaling(rig):
-    found, adult, before = api.inspect(rig), scenes.throughout(rig), scenes.track(rig).key_range()
-    unit, factor = found["metres_per_unit"], 1.22 / found["height"]
-    scenes.go_to(before[0])
-    pivot = np.array([*rig.matrix_world.translation.xy, found["floor"] / unit])
+def law_error(rig):
+    """Scale the rig to 1.22 m. Returns the metres between its bones and where the law puts them."""
+    found, adult = api.inspect(rig), scenes.throughout(rig)
+    scenes.go_to(scenes.track(rig).key_range()[0])
+    pivot = np.array([*rig.matrix_world.translation.xy, found["floor"] / found["metres_per_unit"]])
     api.apply("scale", rig)
-    assert np.abs(scenes.throughout(rig) - (pivot + factor * (adult - pivot))).max() * unit < 0.01 * 1.22
-    assert np.ptp(scenes.track(rig).key_range()) == pytest.approx(np.ptp(before) * factor**0.5, abs=0.7)
+    return (
+        np.abs(scenes.throughout(rig) - (pivot + 1.22 / found["height"] * (adult - pivot))).max()
+        * found["metres_per_unit"]
+    )
+
+
+def check_scaling(rig):
+    adult, frames, factor = (
+        scenes.throughout(rig),
+        np.ptp(scenes.track(rig).key_range()),
+        1.22 / api.inspect(rig)["height"],
+    )
+    assert law_error(rig) < 0.01 * 1.22
+    assert np.ptp(scenes.track(rig).key_range()) == pytest.approx(frames * factor**0.5, abs=0.7)
     assert api.inspect(rig)["height"] == pytest.approx(1.22, abs=0.002)
     api.restore(rig)
     assert np.array_equal(scenes.throughout(rig), adult)
