@@ -26,7 +26,7 @@ from .bridge import (
     rendering,
     samples,
 )
-from .bridge.editing import Result
+from .bridge.results import Result
 from .bridge.tracks import track_of
 from .core import recipe as recipes
 from .core import sample
@@ -53,6 +53,7 @@ __all__ = [
     "render",
     "restore",
     "steps",
+    "trails",
 ]
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -68,15 +69,20 @@ def _choice(what: str, value: str, known: list[str]) -> str:
     return value.lower()
 
 
+def _shown(result: Result) -> Result:
+    previews.update_trails(result.rig)
+    return result
+
+
 def apply(effect: str, rig: Object | None = None, **settings: Any) -> Result:
     """Apply one effect to the rig's active action, in place."""
-    return editing.apply(characters.require_rig(rig), [Step.of(effect, settings)])
+    return _shown(editing.apply(characters.require_rig(rig), [Step.of(effect, settings)]))
 
 
 def apply_recipe(recipe: Mapping[str, Any] | FilePath, rig: Object | None = None) -> Result:
     """Apply all of a recipe's steps, or none. Takes the recipe, or the path of its JSON file."""
     found = recipes.from_data(recipe) if isinstance(recipe, Mapping) else recipes.load(_path(recipe))
-    return editing.apply(characters.require_rig(rig), found)
+    return _shown(editing.apply(characters.require_rig(rig), found))
 
 
 def _applied(rig: Object, index: int | None = None) -> list[Step]:
@@ -96,19 +102,19 @@ def change_step(index: int, rig: Object | None = None, *, discard_edits: bool = 
     rig = characters.require_rig(rig)
     applied = _applied(rig, index)
     applied[index] = Step.of(applied[index].effect.name, applied[index].values() | settings)
-    return editing.replay(rig, applied, discard_edits)
+    return _shown(editing.replay(rig, applied, discard_edits))
 
 
 def remove_step(index: int, rig: Object | None = None, *, discard_edits: bool = False) -> Result:
     """Remove an applied step, by replaying the others from the original."""
     rig = characters.require_rig(rig)
     applied = _applied(rig, index)
-    return editing.replay(rig, applied[:index] + applied[index + 1 :], discard_edits)
+    return _shown(editing.replay(rig, applied[:index] + applied[index + 1 :], discard_edits))
 
 
 def restore(rig: Object | None = None) -> Result:
     """Bring back the original keys and the character's size."""
-    return editing.restore(characters.require_rig(rig))
+    return _shown(editing.restore(characters.require_rig(rig)))
 
 
 def inspect(rig: Object | None = None) -> dict[str, Any]:
@@ -175,7 +181,15 @@ def preview(look: str = "manikin", rig: Object | None = None) -> None:
 
 def compare(show: bool = True, rig: Object | None = None) -> Object | None:
     """Stand the original beside the result and return its rig, or take it away."""
-    return previews.compare(characters.require_rig(rig), show)
+    rig = characters.require_rig(rig)
+    original = previews.compare(rig, show)
+    previews.update_trails(rig)
+    return original
+
+
+def trails(show: bool = True, rig: Object | None = None) -> None:
+    """Draw the paths of hands, feet and head, coloured by speed, or take them away."""
+    previews.show_trails(characters.require_rig(rig), show)
 
 
 def render(
@@ -185,8 +199,9 @@ def render(
     look: str = "manikin",
     size: tuple[int, int] = (960, 540),
     time: float | None = None,
+    trails: bool = False,
 ) -> None:
     """Render the character, with its original if Compare is on, to a video, a picture or numbered frames."""
     rig = characters.require_rig(rig)
     rigs = [found for found in (rig, previews.original_beside(rig)) if found]
-    rendering.render(rigs, _path(filepath), _choice("look", look, [*LOOKS, "skin"]), size, time)
+    rendering.render(rigs, _path(filepath), _choice("look", look, [*LOOKS, "skin"]), size, time, trails)

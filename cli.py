@@ -80,6 +80,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--look", choices=("manikin", "points", "skin"), default="manikin")
     add("--compare", action="store_true", help="stand the input beside the result of the steps")
+    add("--trails", action="store_true", help="draw the paths of hands, feet and head, coloured by speed")
     add("--size", type=_size, default=(960, 540), metavar="WxH")
     add("--time", type=float, metavar="SECONDS", help="the moment of a single picture; the middle if left out")
     command(_effects)
@@ -171,7 +172,10 @@ def _inspect(options: argparse.Namespace) -> int:
 
 def _render(options: argparse.Namespace) -> int:
     """Render a clip to a video or pictures."""
-    steps, view = _steps(options), {"look": options.look, "size": options.size, "time": options.time}
+    steps, view = (
+        _steps(options),
+        {"look": options.look, "size": options.size, "time": options.time, "trails": options.trails},
+    )
     if options.compare and not steps:
         raise UsageError("--compare shows the input beside the result of steps. Add a --step.")
     if files.kind(options.output) not in (".mp4", ".png"):

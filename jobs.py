@@ -14,7 +14,8 @@ from typing import Any
 from .core import files
 from .core.analysis.summary import summarise
 from .core.errors import MotionError
-from .core.recipe import Step
+from .core.formats.source import Source
+from .core.recipe import Step, split_reference
 from .core.recognition import Corrections, assumptions
 
 DEMO_SECONDS = 5.0
@@ -83,26 +84,49 @@ def _open(given: Input) -> tuple[Any, list[Any], list[str]]:
     return rig, session.choose_clips(rig, None), [*source.notes, *assumptions(source.motion)]
 
 
-def _edit(rig: Any, clips: list[Any], steps: Sequence[Step]) -> list[str]:
+def _is_capture(name: str) -> bool:
+    return files.kind(Path(name)) in files.READERS
+
+
+def _reference(name: str) -> Source:
+    if _is_capture(name):
+        return files.read_reference(name)
+    files.check_readable(Path(split_reference(name)[0]))
+    with _blender():
+        from .bridge import references, session
+
+        session.start()
+        return Source(references.load(name))
+
+
+def _edit(rig: Any, clips: list[Any], steps: Sequence[Step]) -> tuple[Any, list[str]]:
+    """The character that has the result, and notes."""
     from .bridge import characters, editing, session
 
     if not clips:
         characters.require_track(rig)
-    in_place, notes = [step.in_place() for step in steps], list[str]()
+    in_place, notes, changed = [step.in_place() for step in steps], list[str](), rig
     for track in session.each_playing(rig, clips):
         ends, name = track.key_range(), f"{track.action.name}: " * (len(clips) > 1)
-        if len(clips) > 1 and (ends is None or ends[0] == ends[1]):
+        if len(clips) > 1 and (ends is None or ends[1] - ends[0] < 1.5):
             notes.append(f"{name}A single pose, left as it is.")
         elif steps:
-            notes += [name + note for note in editing.apply(rig, in_place).notes if note != editing.OTHER_ACTIONS]
-    return notes
+            try:
+                result = editing.apply(rig, in_place)
+            except MotionError as error:
+                raise type(error)(f"{name}{error}" + " Choose one action with --action." * bool(name)) from None
+            changed = result.rig
+            notes += [name + note for note in result.notes if note != editing.OTHER_ACTIONS]
+    return changed, notes
 
 
 def apply(given: Input, steps: Sequence[Step], output: Path) -> list[str]:
     with files.naming(given.path):
         # A .blend result is edited inside Blender, so that it can be restored there.
-        if not given.needs_blender and files.kind(output) != ".blend":
-            source = files.run(files.read(given.path, given.known), steps)
+        # So is a clip that goes onto a character, so that the character's mesh comes along.
+        skinned = any(step.retargets and not _is_capture(step.settings.character) for step in steps)
+        if not given.needs_blender and files.kind(output) != ".blend" and not skinned:
+            source = files.run(files.read(given.path, given.known), steps, _reference)
             if files.kind(output) in files.WRITERS:
                 files.write(output, source)
             else:
@@ -115,10 +139,12 @@ def apply(given: Input, steps: Sequence[Step], output: Path) -> list[str]:
             from .bridge import exporting, importing
 
             rig, clips, notes = _open(given)
-            if files.kind(output) in files.WRITERS and len(clips) > 1:
+            holds_one = files.kind(output) in files.WRITERS or any(step.retargets for step in steps)
+            if holds_one and len(clips) > 1:
                 notes.append(f"Of {len(clips)} actions this is '{clips[0].action.name}'. Choose another with --action.")
                 clips = clips[:1]
-            notes += _edit(rig, clips, steps)
+            rig, told = _edit(rig, clips, steps)
+            notes += told
             if files.kind(given.path) != ".blend":
                 importing.fit_timeline(rig)
             exporting.export_file(rig, output.absolute(), every_action=len(clips) > 1)
@@ -152,7 +178,8 @@ def render(given: Input, steps: Sequence[Step], output: Path, compare: bool, vie
 
         rig, clips, notes = _open(given)
         if clips or steps:
-            notes += _edit(rig, clips[:1], steps)
+            rig, told = _edit(rig, clips[:1], steps)
+            notes += told
         if compare and api.steps(rig)["steps"]:
             api.compare(rig=rig)
         api.render(output.absolute(), rig, **view)

@@ -1,12 +1,12 @@
 """Adding the add-on's classes, menu entries and command to Blender, and taking them out."""
 
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, cast
 
 import bpy
 
 from . import operators, panels, preferences
-from .operators import contacts, status
+from .operators import contacts, references, status
 
 _undo = ExitStack()
 
@@ -22,6 +22,9 @@ def register() -> None:
     for item in (preferences.Preferences, *operators.CLASSES, *panels.CLASSES):
         bpy.utils.register_class(item)
         _undo.callback(bpy.utils.unregister_class, item)
+    scene: Any = bpy.types.Scene
+    scene.motion_style_references = cast(Any, bpy.props).PointerProperty(type=references.ReferenceList)
+    _undo.callback(delattr, scene, "motion_style_references")
     for menu, entry in panels.MENU_ENTRIES:
         menu.append(entry)
         _undo.callback(menu.remove, entry)

@@ -1,6 +1,6 @@
 """From a Motion to a new armature and action."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ from ..core import rotations
 from ..core.kinematics import positions
 from ..core.motion import Motion
 from ..core.vectors import Array, Z, length, unit
-from . import current, reading, writing
+from . import current, key_timing, reading, writing
 from .binding import bind
 from .tracks import Track, new_track, play
 
@@ -31,6 +31,26 @@ def leave_mode() -> None:
     active = current.view_layer().objects.active
     if active and active.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def user_state() -> Callable[[], None]:
+    """A function that puts the selection, mode, rate and timeline back as they are now."""
+    scene, layer = current.scene(), current.view_layer()
+    active, selected = layer.objects.active, list(layer.objects.selected)
+    mode, timeline = active.mode if active else "OBJECT", (scene.frame_start, scene.frame_end)
+    frame, subframe, rate = scene.frame_current, scene.frame_subframe, (scene.render.fps, scene.render.fps_base)
+
+    def restore() -> None:
+        key_timing.set_range(scene, *timeline)
+        scene.render.fps, scene.render.fps_base = rate
+        if (scene.frame_current, scene.frame_subframe) != (frame, subframe):
+            scene.frame_set(frame, subframe=subframe)
+        select_only(selected)
+        layer.objects.active = active
+        if active and active.mode != mode:
+            bpy.ops.object.mode_set(mode=mode)
+
+    return restore
 
 
 @contextmanager

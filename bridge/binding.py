@@ -60,7 +60,9 @@ class Joint:
         q, mode = rotations.continuous(rotations.relative(self.turn, local)), self.owner.rotation_mode
         if mode == "QUATERNION":
             return q if q[0] @ near >= 0 else -q
-        return euler.axis_angle_from_quaternions(q) if mode == "AXIS_ANGLE" else euler.from_quaternions(q, mode, near)
+        return (
+            euler.axis_angle_from_quaternions(q) if mode == "AXIS_ANGLE" else euler.from_quaternions(q, mode, near[-3:])
+        )
 
 
 def parent_frame(obj: Object) -> Array:

@@ -1,13 +1,17 @@
 """Finding the rig that the user means, what belongs to it, and whether it can be edited."""
 
+import re
 from typing import Any
 
 import bpy
 from bpy.types import Object
 
-from ..core.errors import MotionError
+from ..core.errors import MotionError, suggestion
 from . import current, stored
 from .tracks import Track, play, track_of, tracks_in
+
+_POSING_CONSTRAINTS = ("IK", "COPY_LOCATION", "COPY_ROTATION", "COPY_TRANSFORMS")
+_POSE_CHANNELS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
 
 def rig_of(obj: Object | None) -> Object | None:
@@ -72,20 +76,46 @@ def selected_bones(rig: Object) -> list[str]:
     return names
 
 
+def pose_of(rig: Object) -> list[Any]:
+    """Every bone's channels as they stand: (bone, property, values)."""
+    return [(bone.name, name, getattr(bone, name)[:]) for bone in current.pose_bones(rig) for name in _POSE_CHANNELS]
+
+
+def set_pose(rig: Object, pose: list[Any]) -> None:
+    for bone_name, name, values in pose:
+        if owner := current.pose_bones(rig).get(bone_name) if bone_name else rig:
+            setattr(owner, name, values)
+
+
+def layers_note(rig: Object) -> list[str]:
+    nla_tracks: Any = rig.animation_data.nla_tracks if rig.animation_data and rig.animation_data.use_nla else []
+    playing = {track_of(strip) for nla in nla_tracks if not nla.mute for strip in nla.strips if not strip.mute}
+    note = "Only the active action was used, not the NLA strips under it. Bake them into one action to include them."
+    return [note] * bool(playing - {track_of(rig.animation_data)})
+
+
 def is_preview(obj: Object) -> bool:
     return bool(stored.get(obj, "preview"))
 
 
-def loose_skins(rig: Object) -> list[Object]:
-    """Meshes that the rig deforms but does not carry, so that its scale does not reach them."""
-    carried = set(rig.children_recursive)
-    loose = [o for o in bpy.data.objects if o.type == "MESH" and o not in carried and rig_of(o) == rig]
+def _target_empties(rig: Object) -> set[Object]:
+    constraints = [c for bone in current.pose_bones(rig) for c in bone.constraints if c.type in _POSING_CONSTRAINTS]
+    targets = {getattr(constraint, name, None) for constraint in constraints for name in ("target", "pole_target")}
+    return {obj for obj in targets if obj and obj.type == "EMPTY" and obj.parent is None and not obj.library}
+
+
+def loose_parts(rig: Object) -> list[Object]:
+    """What belongs to the character but is not carried by its rig: meshes that it deforms, and empties that pose it."""
+    carried, targets = set(rig.children_recursive), _target_empties(rig)
+    loose = [
+        o for o in bpy.data.objects if o in targets or (o.type == "MESH" and o not in carried and rig_of(o) == rig)
+    ]
     return [obj for obj in loose if obj.parent not in loose and rig not in obj.children_recursive]
 
 
 def parts(rig: Object) -> list[Object]:
     """The rig and every object of its character."""
-    return [obj for top in (rig, *loose_skins(rig)) for obj in (top, *top.children_recursive)]
+    return [obj for top in (rig, *loose_parts(rig)) for obj in (top, *top.children_recursive)]
 
 
 def skins(rig: Object) -> list[Object]:
@@ -120,6 +150,26 @@ def companions(rig: Object, track: Track) -> list[Track]:
     """The character's other animation that must keep time with this track."""
     found = (companion(block, rig, track) for obj in parts(rig) for block in animatable(obj) if block != rig)
     return [other for other in dict.fromkeys(found) if other and other != track and not other.action.library]
+
+
+def holds(rig: Object, track: Track) -> bool:
+    """Whether the rig plays the track, or has it in an NLA strip."""
+    return track in (track_of(rig.animation_data), *(own for _, own in _nla_tracks(rig)))
+
+
+def clip_named(rig: Object, name: str) -> Track:
+    named = {track.action.name: track for track in clips(rig)}
+    # Importers add to a take's name: "Armature|Walk" from FBX, "Walk_Armature" from glTF before Blender 4.4,
+    # and ".001" where the name is taken.
+    bare = {
+        full: re.sub(r"\.\d{3}$", "", full).removesuffix(f"_{rig.name}").removesuffix(f"_{rig.name[:-4]}")
+        for full in named
+    }
+    matches = [name] if name in named else [full for full in named if name in bare[full].split("|")]
+    matches = [full for full in matches if holds(rig, named[full])] or matches
+    if len(matches) != 1:
+        raise MotionError(f"There is no single action '{name}'. {suggestion(name, named)}")
+    return named[matches[0]]
 
 
 def clips(rig: Object) -> list[Track]:

@@ -11,7 +11,7 @@ from bpy.types import Action, Collection, Object
 from ..core import staging
 from . import characters, current, history, originals, reading, stored
 from .binding import parent_frame
-from .tracks import Track, play, track_of
+from .tracks import Track, assign, play, track_of
 
 
 def _retarget(obj: Object, twins: dict[Object, Object]) -> None:
@@ -28,19 +28,30 @@ def _retarget(obj: Object, twins: dict[Object, Object]) -> None:
                 setattr(link, name, twins[pointed])
 
 
-def _own_actions(rig: Object, twins: dict[Object, Object]) -> None:
+def _own_actions(rig: Object, twins: dict[Object, Object], keep_nla: bool) -> None:
     actions: dict[Action, Action] = {}
-    for twin in twins.values():
-        for block in characters.animatable(twin):
-            if track := track_of(block.animation_data):
-                if track.action not in actions:
-                    actions[track.action] = track.action.copy()
-                    actions[track.action].use_fake_user = False
-                play(block, Track(actions[track.action], track.handle))
+
+    def own(track: Track) -> Track:
+        if track.action not in actions:
+            actions[track.action] = track.action.copy()
+            actions[track.action].use_fake_user = False
+        return Track(actions[track.action], track.handle)
+
+    for block in (block for twin in twins.values() for block in characters.animatable(twin) if block.animation_data):
+        if track := track_of(block.animation_data):
+            play(block, own(track))
+        for nla in list(block.animation_data.nla_tracks):
+            if not keep_nla:
+                block.animation_data.nla_tracks.remove(nla)
+                continue
+            for strip in nla.strips:
+                if track := track_of(strip):
+                    assign(strip, own(track))
     history.redirect(track_of(twins[rig].animation_data), actions)
 
 
 def duplicate(rig: Object, collection: Collection | None = None) -> Object:
+    """A copy beside the character. One that goes into a collection of previews plays only the active action."""
     step = staging.beside(reading.read(rig, evaluate=False).motion)
     twins = {obj: obj.copy() for obj in characters.parts(rig)}
     for obj, twin in twins.items():
@@ -52,7 +63,9 @@ def duplicate(rig: Object, collection: Collection | None = None) -> Object:
         _retarget(twin, twins)
         if twin.parent not in twins.values():
             twin.delta_location = np.array(twin.delta_location) + np.linalg.pinv(parent_frame(obj)[:3, :3]) @ step
-    _own_actions(rig, twins)
+        for entry in ("resized", "corrections", "covered"):  # an override's are not on the object
+            stored.put(twin, entry, stored.get(obj, entry))
+    _own_actions(rig, twins, keep_nla=collection is None)
     current.view_layer().update()
     for obj, twin in twins.items():
         if obj.name in current.view_layer().objects and twin.name in current.view_layer().objects:
@@ -65,7 +78,9 @@ def delete(objects: list[Object]) -> None:
     """Remove these objects, and the data, actions and materials that only they used."""
     data = {obj.data for obj in objects if obj.data}
     blocks = [block for obj in objects for block in characters.animatable(obj)]
-    actions = {track.action for block in blocks if (track := track_of(block.animation_data))}
+    animations = [block.animation_data for block in blocks if block.animation_data]
+    users = [*animations, *(strip for animation in animations for nla in animation.nla_tracks for strip in nla.strips)]
+    actions = {user.action for user in users if user.action}
     materials = {material for item in data for material in getattr(item, "materials", ()) if material}
     bpy.data.batch_remove(objects)
     bpy.data.batch_remove([item for item in data if not item.users])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -13,18 +12,26 @@ from ..core.errors import MotionError
 from ..core.recipe import Step
 from ..core.timing import TimeMap
 from ..core.vectors import Array
-from . import characters, contact_marks, copies, current, history, key_timing, originals, reading, resizing, writing
+from . import (
+    characters,
+    contact_marks,
+    copies,
+    current,
+    history,
+    key_timing,
+    originals,
+    reading,
+    references,
+    resizing,
+    retargeting,
+    writing,
+)
 from .binding import is_carried
 from .reading import Take
+from .results import Result
 from .tracks import Track, track_of
 
 OTHER_ACTIONS = "The character's other actions keep their timing until you scale them too."
-
-
-@dataclass(frozen=True)
-class Result:
-    rig: Object  # the character that was changed: the copy, if one was asked for
-    notes: tuple[str, ...]
 
 
 def refresh(rig: Object) -> None:
@@ -75,8 +82,8 @@ def _retime(take: Take, tracks: list[Track], time_map: TimeMap) -> None:
 
 
 def _side_effects(rig: Object, track: Track, edit: Edit, resized: bool) -> list[str]:
-    notes = []
-    sharing = [obj.name for obj in bpy.data.objects if obj != rig and track_of(obj.animation_data) == track]
+    notes = characters.layers_note(rig)
+    sharing = [obj.name for obj in bpy.data.objects if obj != rig and characters.holds(obj, track)]
     if sharing:
         notes.append(f"'{sharing[0]}' plays the same action, and changes with it.")
     if edit.scale != 1 and is_carried(rig):
@@ -92,7 +99,7 @@ def _apply(rig: Object, step: Step) -> list[str]:
         raise MotionError(f"The action '{track.action.name}' has no keys. Choose another in the Action Editor.")
     evaluate = step.effect.need == "world"
     take = reading.read(rig, evaluate)
-    edit = step.run(take.motion)
+    edit = step.run(take.motion, {name: references.load(name, rig) for name in step.references()})
     channels = writing.plan(take, track, edit, evaluate)
     setup = edit.motion.setup
     shown = resizing.shown_size(rig, track, take.motion.setup.size)
@@ -100,9 +107,9 @@ def _apply(rig: Object, step: Step) -> list[str]:
     marks, old_marks = edit.motion.contacts, take.motion.contacts
     remarks = not edit.time_map and marks is not old_marks and not np.array_equal(marks, old_marks)  # type: ignore[arg-type]
     if not (channels or edit.time_map or resizes or edit.scale != 1 or remarks):
-        return [*edit.notes, "Nothing changed."]
+        return [*edit.notes, "Nothing changed.", *characters.layers_note(rig)]
 
-    tracks = history.begin(rig, track)
+    tracks = history.begin(rig, track, writing.unkeyed_values(track, channels))
     if edit.time_map:
         _retime(take, tracks, edit.time_map)
     span = edit.motion.duration * take.fps
@@ -111,15 +118,28 @@ def _apply(rig: Object, step: Step) -> list[str]:
         contact_marks.write(rig, track, marks, take.frames)
     pivot = take.motion.pivot / take.motion.setup.unit
     if edit.scale != 1:
-        resizing.scale_keys(rig, track, edit.scale, pivot)
+        resizing.scale_keys(rig, tracks, edit.scale, pivot)
     if resizes:
         resizing.resize(rig, track, setup.size, pivot, setup.unit * shown / take.motion.setup.size)
     history.add_step(track, step, setup.size, setup.pace)
     return [*edit.notes, *_side_effects(rig, track, edit, resizes)]
 
 
+def _retargeted(rig: Object, steps: Sequence[Step]) -> Result:
+    """Steps after a retarget go to the character that took the clip."""
+    at = next(index for index, step in enumerate(steps) if step.retargets)
+    with history.all_or_nothing(rig, characters.require_editable(rig)) if at else nullcontext():
+        before = apply(rig, steps[:at]) if at else Result(rig, ())
+        with retargeting.tentative(before.rig, steps[at]) as (character, notes):
+            refresh(character)
+            after = apply(character, steps[at + 1 :])
+    return Result(after.rig, (*before.notes, *notes, *after.notes))
+
+
 def apply(rig: Object, steps: Sequence[Step]) -> Result:
     """Apply every step, or none."""
+    if any(step.retargets for step in steps):
+        return _retargeted(rig, steps)
     if any(step.duplicates for step in steps):
         characters.require_track(rig)
         with copies.tentative(rig) as copy:
@@ -151,6 +171,9 @@ def replay(rig: Object, steps: Sequence[Step], discard_edits: bool) -> Result:
         raise
     for action in spare:
         originals.discard(action)
+    size = resizing.size_of(rig)
+    if still := [t.action.name for t in characters.clips(rig) if history.record_of(t).size not in (1, size)]:
+        notes.append(f"'{still[0]}' is still timed for another size; make it active and restore it too.")
     return Result(rig, tuple(notes))
 
 
@@ -167,8 +190,4 @@ def restore(rig: Object) -> Result:
         resizing.restore_size(rig, track_of(rig.animation_data))
         refresh(rig)
         notes = []
-    notes.insert(0, "Restored the original.")
-    still = [t.action.name for t in characters.clips(rig) if history.record_of(t).size != resizing.size_of(rig)]
-    if still and resizing.size_of(rig) == 1:
-        notes.append(f"'{still[0]}' is still timed for another size; make it active and restore it too.")
-    return Result(rig, tuple(notes))
+    return Result(rig, ("Restored the original.", *notes))

@@ -2,29 +2,28 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any, cast
 
 import bpy
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..core import files, timing
 from ..core.errors import MotionError
 from ..core.formats.source import Source
 from ..core.formats.text import replacing
 from . import armatures, characters, current, key_timing, reading
+from .tracks import assign
 
 
 @contextmanager
 def _only_character(rig: Object) -> Iterator[None]:
     """Select the character and play its whole action, then put the selection, mode and timeline back."""
-    scene, layer = current.scene(), current.view_layer()
-    active, selected = layer.objects.active, list(layer.objects.selected)
-    mode, timeline = active.mode if active else "OBJECT", (scene.frame_start, scene.frame_end)
-    frame = scene.frame_current, scene.frame_subframe
+    scene, layer, restore = current.scene(), current.view_layer(), armatures.user_state()
     wanted = [obj for obj in characters.parts(rig) if not characters.is_preview(obj) and obj.name in layer.objects]
     hidden = [(obj, obj.hide_viewport, obj.hide_get(), obj.hide_select) for obj in wanted]
-    ends = characters.require_track(rig).key_range() or timeline
+    ends = characters.require_track(rig).key_range() or (scene.frame_start, scene.frame_end)
     try:
         armatures.leave_mode()
         for obj in wanted:
@@ -34,29 +33,52 @@ def _only_character(rig: Object) -> Iterator[None]:
         key_timing.set_range(scene, math.floor(ends[0] + 0.01), math.ceil(ends[1] - 0.01))
         yield
     finally:
-        key_timing.set_range(scene, *timeline)
-        scene.frame_set(frame[0], subframe=frame[1])
         for obj, in_viewport, in_layer, unselectable in hidden:
             obj.hide_set(in_layer)
             obj.hide_viewport, obj.hide_select = in_viewport, unselectable
-        armatures.select_only(selected)
-        layer.objects.active = active
-        if mode != "OBJECT":
-            bpy.ops.object.mode_set(mode=mode)
+        restore()
+
+
+def _take_name(rig: Object, action: Action) -> str:
+    """Importers wrap a take's name in the rig's, and would again on every round trip."""
+    return action.name.removeprefix(f"{rig.name}|").removesuffix(f"_{rig.name}")
+
+
+@contextmanager
+def _as_takes(rig: Object, every_action: bool) -> Iterator[None]:
+    """The FBX exporter names a take after the scene or after an NLA strip, so set those up for the moment."""
+    scene, active = current.scene(), characters.require_track(rig)
+    animation: Any = rig.animation_data
+    stacks = [obj.animation_data.nla_tracks for obj in characters.parts(rig) if obj.animation_data and every_action]
+    with ExitStack() as undo:
+        undo.callback(setattr, scene, "name", scene.name)
+        scene.name = _take_name(rig, active.action)
+        for nla in (nla for stack in stacks for nla in stack):
+            undo.callback(setattr, nla, "mute", nla.mute)
+            nla.mute = True
+        for track in characters.clips(rig) if every_action else ():
+            undo.callback(animation.nla_tracks.remove, nla := animation.nla_tracks.new())
+            assign(strip := nla.strips.new("Take", 0, track.action), track)
+            strip.name = _take_name(rig, track.action)
+        yield
 
 
 def _run_exporter(rig: Object, path: Path, every_action: bool) -> None:
     if files.kind(path) == ".fbx":
-        bpy.ops.export_scene.fbx(
-            filepath=str(path),
-            use_selection=True,
-            add_leaf_bones=False,
-            bake_anim_use_all_actions=every_action,
-            bake_anim_use_nla_strips=False,
-            bake_anim_simplify_factor=0,
-            path_mode="COPY",
-            embed_textures=True,
-        )
+        if every_action:  # only the command line asks for this, in a session of its own
+            for strip in (s for nla in cast(Any, rig.animation_data).nla_tracks for s in nla.strips):
+                strip.name = "Stashed"  # strips' names are unique, and the takes need them
+        with _as_takes(rig, every_action):
+            bpy.ops.export_scene.fbx(
+                filepath=str(path),
+                use_selection=True,
+                add_leaf_bones=False,
+                bake_anim_use_all_actions=False,
+                bake_anim_use_nla_strips=every_action,
+                bake_anim_simplify_factor=0,
+                path_mode="COPY",
+                embed_textures=True,
+            )
     else:
         bpy.ops.export_scene.gltf(
             filepath=str(path),

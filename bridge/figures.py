@@ -8,6 +8,8 @@ import numpy as np
 from bpy.types import Collection, Material, Object
 from mathutils import Matrix
 
+from ..core import trails
+from ..core.errors import MotionError
 from ..core.figures import LOOKS, Piece
 from . import reading, stored
 from .reading import Take
@@ -19,6 +21,9 @@ COLOURS = {
     "tile": (0.86, 0.9, 0.95),
     "other tile": (0.96, 0.98, 1.0),
 }
+
+
+COLOURS |= {f"speed {index}": colour for index, colour in enumerate(trails.COLOURS)}
 
 
 def material(finish: str) -> Material:
@@ -48,6 +53,24 @@ def _mesh_object(name: str, pieces: list[Piece], vertices: list[Any], collection
     for finish in finishes:
         mesh.materials.append(material(finish))
     mesh.polygons.foreach_set("material_index", [finishes.index(piece.finish) for piece in pieces for _ in piece.faces])
+    mesh.shade_smooth()
+    obj = bpy.data.objects.new(name, mesh)
+    collection.objects.link(obj)
+    return obj
+
+
+def build_trails(take: Take, collection: Collection) -> Object:
+    """The paths stay where they are in the world, so they are no children of the rig."""
+    found, name = trails.trails(take.motion), f"{take.rig.name[:40]} Trails"
+    if not found:
+        raise MotionError(f"'{take.rig.name}' has no movement to draw. Give it an action of three frames or more.")
+    starts = np.cumsum([0, *(len(trail.vertices) for trail in found)])
+    faces = np.concatenate([trail.faces + start for trail, start in zip(found, starts, strict=False)])
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(np.concatenate([trail.vertices for trail in found]).tolist(), [], faces.tolist())
+    for index in range(len(trails.COLOURS)):
+        mesh.materials.append(material(f"speed {index}"))
+    mesh.polygons.foreach_set("material_index", np.concatenate([trail.colours for trail in found]).tolist())
     mesh.shade_smooth()
     obj = bpy.data.objects.new(name, mesh)
     collection.objects.link(obj)

@@ -25,6 +25,7 @@ class Record:
     fingerprint: str = ""  # of the keys after the last step
     hand_edited: bool = False  # between two steps
     bones: str = "[]"  # JSON: the bones' names when the original was put away
+    unkeyed: str = "[]"  # JSON: the values of channels that had no curve before a step gave them one
     companions: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -70,7 +71,7 @@ def edited_by_hand(track: Track) -> bool:
     return bool(record.original) and (record.hand_edited or originals.fingerprint(members(track)) != record.fingerprint)
 
 
-def begin(rig: Object, track: Track) -> list[Track]:
+def begin(rig: Object, track: Track, unkeyed: list[Any]) -> list[Track]:
     """Put away what has no original yet. Returns the tracks that an edit of this one may change."""
     record = record_of(track)
     record = replace(record, hand_edited=edited_by_hand(track), token=record.token or uuid.uuid4().hex)
@@ -90,7 +91,7 @@ def begin(rig: Object, track: Track) -> list[Track]:
             # An action that pointed at itself could never be freed.
             elsewhere = {"action": other.action} if other.action != track.action else {}
             companions[str(len(companions))] = {"handle": other.handle, **elsewhere}
-    _store(track, replace(record, companions=companions))
+    _store(track, replace(record, companions=companions, unkeyed=json.dumps(json.loads(record.unkeyed) + unkeyed)))
     return members(track)
 
 
@@ -139,6 +140,8 @@ def rewind(rig: Object, track: Track) -> list[Action]:
                 originals.copy_back_markers_and_range(original, member.action)
             _store(member, None)
             spare.append(original)
+    renamed = _renamed_bones(rig, record)
+    characters.set_pose(rig, [(renamed.get(bone, bone), *rest) for bone, *rest in json.loads(record.unkeyed)])
     if record.size != 1 or not record.original:
         resizing.restore_size(rig, track)
     return list(dict.fromkeys(spare))
@@ -150,11 +153,13 @@ def all_or_nothing(rig: Object, track: Track) -> Iterator[None]:
     tracks = list(dict.fromkeys([*members(track), *characters.companions(rig, track)]))
     copies = {action: originals.put_away(action) for action in {member.action for member in tracks}}
     records = [record_of(member) for member in tracks]
-    objects = [rig, *characters.loose_skins(rig)]
+    objects = [rig, *characters.loose_parts(rig)]
     states = [(obj.location[:], obj.scale[:], stored.get(obj, "resized")) for obj in objects]
+    pose = characters.pose_of(rig)
     try:
         yield
     except BaseException:
+        characters.set_pose(rig, pose)
         made = {record_of(member).original for member in tracks} - {record.original for record in records}
         for member, record in zip(tracks, records, strict=True):
             originals.copy_back(copies[member.action], member, {})

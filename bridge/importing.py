@@ -1,6 +1,8 @@
 """Bringing motion files into the scene."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from ..core.errors import MotionError
 from ..core.formats.source import Source
 from ..core.recognition import Corrections, assumptions
 from . import armatures, characters, corrections, current, key_timing, reading, stored
-from .editing import Result
+from .results import Result
 from .tracks import track_of, tracks_in
 
 
@@ -86,21 +88,45 @@ def unreadable(error: Exception) -> MotionError:
     return MotionError(f"Blender cannot read the file ({reason}). Export it again from the program that made it.")
 
 
-def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
-    scene = current.scene()
-    kinds = ("objects", "actions", "meshes", "armatures", "materials", "images", "collections")
-    before = {block for kind in kinds for block in getattr(bpy.data, kind)}
-    rate, fps = (scene.render.fps, scene.render.fps_base), reading.scene_fps(scene)
-    armatures.leave_mode()
+_IMPORTED_KINDS = (
+    "objects",
+    "actions",
+    "meshes",
+    "armatures",
+    "materials",
+    "images",
+    "collections",
+    "cameras",
+    "lights",
+)
+
+
+def _blocks() -> set[Any]:
+    return {block for kind in _IMPORTED_KINDS for block in getattr(bpy.data, kind)}
+
+
+@contextmanager
+def for_a_moment(only_on_failure: bool = False) -> Iterator[None]:
+    """Remove what the block imports, and put the selection, mode and timeline back."""
+    before, restore, failed = _blocks(), armatures.user_state(), True
     try:
+        yield
+        failed = False
+    finally:
+        if failed or not only_on_failure:
+            bpy.data.batch_remove(_blocks() - before)
+            restore()
+
+
+def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
+    scene, before = current.scene(), _blocks()
+    rate, fps = (scene.render.fps, scene.render.fps_base), reading.scene_fps(scene)
+    with for_a_moment(only_on_failure=True):
+        armatures.leave_mode()
         run_importer(path)
         rigs = [obj for obj in scene.objects if obj.type == "ARMATURE" and obj not in before]
         if not rigs:
             raise MotionError("The file holds no armature. Export the character with its skeleton.")
-    except MotionError:
-        bpy.data.batch_remove([block for kind in kinds for block in getattr(bpy.data, kind) if block not in before])
-        scene.render.fps, scene.render.fps_base = rate
-        raise
     if not use_file_rate and (changed := reading.scene_fps(scene)) != fps:
         rescale_time(set(bpy.data.actions) - before, fps / changed, about=1)
         scene.render.fps, scene.render.fps_base = rate

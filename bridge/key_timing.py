@@ -65,7 +65,9 @@ def move_keys(track: Track, to_frames: FrameMap) -> None:
     for curve in track.curves:
         points = keys.read(curve, keys.POINTS)
         for array in points.values():
-            array[:, 0] = to_frames(array[:, 0].astype(float))
+            moved = to_frames(array[:, 0].astype(float))
+            # Exporters take 0.9999995 for the frame before.
+            array[:, 0] = np.where(np.abs(moved - moved.round()) < 2e-4, moved.round(), moved)
         keys.write(curve, points)
         for modifier in curve.modifiers:
             _move_modifier(modifier, to_frames)

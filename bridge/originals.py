@@ -84,7 +84,7 @@ def fingerprint(tracks: list[Track]) -> str:
     total = 0
     for track in tracks:
         for curve in track.curves:
-            names = (*keys.POINTS, "interpolation") if len(curve.keyframe_points) < 500 else ["co"]
+            names = (*keys.POINTS, "interpolation") if len(curve.keyframe_points) < 500 else ("co", "interpolation")
             # A sum, because Blender may reorder the curves.
             total += sum(zlib.crc32(values.tobytes(), curve.array_index) for values in keys.read(curve, names).values())
         total += sum(zlib.crc32(f"{marker.name}@{marker.frame}".encode()) for marker in track.action.pose_markers)

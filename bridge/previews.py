@@ -51,6 +51,24 @@ def show(rig: Object, look: str) -> None:
     _tidy()
 
 
+def trails_of(rig: Object) -> list[Object]:
+    return [obj for obj in current.scene().objects if obj.type == "MESH" and stored.get(obj, "trails_of") == rig]
+
+
+def show_trails(rig: Object, on: bool) -> None:
+    """Draw the trails of the character and of its original afresh, or take them away."""
+    old = trails_of(rig)
+    for character in filter(None, (rig, original_beside(rig))) if on else ():
+        stored.put(figures.build_trails(reading.read(character), _collection()), "trails_of", rig)
+    copies.delete(old)
+    _tidy()
+
+
+def update_trails(rig: Object) -> None:
+    if trails_of(rig):
+        show_trails(rig, True)
+
+
 def original_beside(rig: Object) -> Object | None:
     return next(
         (o for o in current.scene().objects if o.type == "ARMATURE" and stored.get(o, "original_of") == rig), None

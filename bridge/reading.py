@@ -171,13 +171,13 @@ def _skin(take: Take) -> Array | None:
     return overall_scale(take) * np.concatenate(clouds) if clouds else None
 
 
-def read(rig: Object, evaluate: bool = True, known: Corrections | None = None) -> Take:
-    """The rig's active action, or its present pose if it has none.
+def read(rig: Object, evaluate: bool = True, known: Corrections | None = None, track: Track | None = None) -> Take:
+    """The track, or else the rig's active action, or else its present pose.
 
     With `evaluate` off, a rig with constraints gives its keyed channels, and is only measured as evaluated.
     """
     current.view_layer().update()
-    track = track_of(rig.animation_data)
+    track = track or track_of(rig.animation_data)
     known = known or corrections.load(rig)
     take = _from_channels(rig, track, known.rate or scene_fps(current.scene()))
     record = history.record_of(track)

@@ -142,7 +142,7 @@ def _frames_shown(takes: list[Take], stride: int) -> Array:
     return np.arange(start, max(int(max(take.frames[-1] for take in takes) + keys.SAME_FRAME), start) + 1, stride)
 
 
-def render(rigs: list[Object], path: Path, look: str, size: tuple[int, int], time: float | None) -> None:
+def render(rigs: list[Object], path: Path, look: str, size: tuple[int, int], time: float | None, trails: bool) -> None:
     """A video (.mp4), numbered frames (a .png name with #), or one picture at `time` seconds."""
     if path.suffix.lower() not in (".mp4", ".png"):
         raise UsageError(f"'{path.name}' is no name to render to. End it in .mp4 or .png.")
@@ -163,12 +163,18 @@ def render(rigs: list[Object], path: Path, look: str, size: tuple[int, int], tim
     points = np.concatenate(
         [staging.body_points(t.motion.take(i)) for t, i in zip(takes, nearest, strict=True)], axis=1
     )
+    if trails and len(frames) == 1:  # a picture shows them whole
+        points = np.concatenate(
+            [staging.body_points(t.motion.performance(200)).reshape(1, -1, 3) for t in takes], axis=1
+        )
     height = max(take.motion.skeleton.stature / take.motion.setup.unit for take in takes) or 1.0
-    angles = (30, 0 if look == "points" else 9)
+    angles = (60, 22) if trails else (30, 0 if look == "points" else 9)
     shot = staging.frame_shot(points, staging.left_of(motion), height, fps / stride, size[0] / size[1], angles)
     with _stage() as scene:
         for take in takes:
             scene.collection.objects.link(take.rig)
+            if trails:
+                figures.build_trails(take, scene.collection)
             if look != "skin":
                 figures.build(take, look, scene.collection)
             for skin in characters.skins(take.rig) if look == "skin" else ():

@@ -6,7 +6,7 @@ from bpy.types import Object
 from ..core.vectors import Array
 from . import characters, keys, stored
 from .binding import object_joint
-from .tracks import Track
+from .tracks import Track, track_of
 
 
 def size_of(rig: Object) -> float:
@@ -23,15 +23,21 @@ def shown_size(rig: Object, track: Track | None, clip_size: float) -> float:
     return clip_size if _keyed(track, "scale").any() else size_of(rig)
 
 
-def scale_keys(rig: Object, track: Track, factor: float, pivot: Array) -> None:
-    """Scale the object's own keyed travel and size."""
-    centre = {"location": object_joint(rig).location(pivot), "scale": np.zeros(3)}
-    for curve in track.curves:
-        if curve.data_path in centre:
-            points, about = keys.read(curve, keys.POINTS), centre[curve.data_path][curve.array_index]
-            for array in points.values():
-                array[:, 1] = about + factor * (array[:, 1] - about)
-            keys.write(curve, points)
+def _tracks(rig: Object, track: Track | None) -> list[tuple[Object, Track | None]]:
+    """Each object that is resized by itself, with what it plays."""
+    return [(rig, track), *((obj, track_of(obj.animation_data)) for obj in characters.loose_parts(rig))]
+
+
+def scale_keys(rig: Object, edited: list[Track], factor: float, pivot: Array) -> None:
+    """Scale the objects' own keyed travel and size, in the tracks that are being edited."""
+    for obj, track in _tracks(rig, edited[0]):
+        centre = {"location": object_joint(obj).location(pivot), "scale": np.zeros(3)}
+        for curve in track.curves if track and track in edited else ():
+            if curve.data_path in centre:
+                points, about = keys.read(curve, keys.POINTS), centre[curve.data_path][curve.array_index]
+                for array in points.values():
+                    array[:, 1] = about + factor * (array[:, 1] - about)
+                keys.write(curve, points)
 
 
 def resize(rig: Object, track: Track | None, size: float, pivot: Array, unit: float) -> None:
@@ -39,8 +45,7 @@ def resize(rig: Object, track: Track | None, size: float, pivot: Array, unit: fl
     factor = size / size_of(rig)
     if abs(factor - 1) < 1e-9:
         return
-    for obj in (rig, *characters.loose_skins(rig)):
-        own = track if obj == rig else None
+    for obj, own in _tracks(rig, track):
         state = _first_transform(obj, own) | {"size": size, "unit": unit}
         centre, location = object_joint(obj).location(pivot), np.array(obj.location)
         moved = centre + factor * (location - centre)
@@ -59,8 +64,8 @@ def _first_transform(obj: Object, track: Track | None) -> dict[str, list[float]]
 
 
 def restore_size(rig: Object, track: Track | None) -> None:
-    for obj in (rig, *characters.loose_skins(rig)):
+    for obj, own in _tracks(rig, track):
         if stored.get(obj, "resized"):
-            first = _first_transform(obj, track if obj == rig else None)
+            first = _first_transform(obj, own)
             obj.location, obj.scale = first["location"], first["scale"]
             stored.put(obj, "resized", None)

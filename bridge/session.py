@@ -4,10 +4,8 @@ import atexit
 import typing
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Object
 
 from ..core import files
@@ -76,28 +74,12 @@ def open_file(path: Path, rig_name: str | None) -> Object:
 
 def choose_clips(rig: Object, name: str | None) -> list[Track]:
     """The action of that name, or all that fit the rig, the active one first."""
-    clips = {track.action.name: track for track in characters.clips(rig)}
-    if name is None:
-        return list(clips.values())
-    # Importers add to a take's name: "Armature|Walk" from FBX, "Walk_Armature" from glTF before Blender 4.4.
-    matches = (
-        [clips[name]]
-        if name in clips
-        else [track for full, track in clips.items() if name in full.removesuffix(f"_{rig.name}").split("|")]
-    )
-    if len(matches) != 1:
-        raise MotionError(f"There is no single action '{name}'. {suggestion(name, clips)}")
-    return matches
-
-
-def _pose(rig: Object) -> dict[tuple[str, str], Any]:
-    names = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
-    return {(bone.name, name): np.array(getattr(bone, name)[:]) for bone in current.pose_bones(rig) for name in names}
+    return characters.clips(rig) if name is None else [characters.clip_named(rig, name)]
 
 
 def each_playing(rig: Object, clips: list[Track]) -> Iterator[Track]:
     """Play the clips in turn, each from the pose that the file opened with. The first is left playing."""
-    pose = _pose(rig)
+    pose = characters.pose_of(rig)
     for count, track in enumerate([*clips, *clips[:1]]):
         if track != track_of(rig.animation_data):
             if rig.animation_data and rig.animation_data.action:
@@ -106,7 +88,6 @@ def each_playing(rig: Object, clips: list[Track]) -> Iterator[Track]:
                 if other := characters.companion(block, rig, track):
                     play(block, other)
             play(rig, track)
-            for (bone, name), value in pose.items():
-                setattr(current.pose_bones(rig)[bone], name, value)
+            characters.set_pose(rig, pose)
         if count < len(clips):
             yield track

@@ -78,9 +78,12 @@ def new_track(name: str, owner: bpy.types.Object) -> Track:
     return Track(action, action.slots.new("OBJECT", owner.name).handle) if HAS_SLOTS else Track(action)
 
 
-def play(owner: Any, track: Track) -> None:
-    """Assigning the action alone can leave the slot empty, and then nothing moves."""
-    animation = owner.animation_data or owner.animation_data_create()
-    animation.action = track.action
+def assign(user: Any, track: Track) -> None:
+    """To an animation-data block or NLA strip. The action alone can leave the slot empty, and then nothing moves."""
+    user.action = track.action
     if HAS_SLOTS:
-        animation.action_slot = track.slot
+        user.action_slot = track.slot
+
+
+def play(owner: Any, track: Track) -> None:
+    assign(owner.animation_data or owner.animation_data_create(), track)

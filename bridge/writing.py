@@ -1,5 +1,6 @@
 """Writing a motion's changed channels into an action. All is planned first, so a refusal changes nothing."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -53,16 +54,30 @@ def _changes(before: Motion, after: Motion, retimed: bool) -> Array:
     return differs(first, before) | differs(first, after)
 
 
-def plan(take: Take, track: Track, edit: Edit, evaluated: bool) -> list[Channel]:
-    if edit.same_poses or edit.motion is take.motion:
-        return []
-    after = edit.motion.resized(1 / edit.scale)  # the object carries the scale
+def check_even_scale(take: Take) -> None:
     own_scale = take.motion.scales[:, 0]
-    if evaluated and np.abs(own_scale - own_scale[:, 1:2]).max() > 1e-3:
+    if np.abs(own_scale - own_scale[:, 1:2]).max() > 1e-3:
         raise MotionError(
             f"'{take.rig.name}' has a mirrored or uneven scale, which distorts its limbs in the world. "
             "Give it one positive scale on all three axes."
         )
+
+
+def driven_refusal(take: Take, joint: int) -> MotionError:
+    return MotionError(
+        f"'{take.joints[joint].name or take.rig.name}' is moved by constraints, drivers or unusual inheritance, "
+        "so keys "
+        "on it would not give this result. Bake the pose (Pose > Animation > Bake Action, with Visual Keying "
+        "and Clear Constraints) and try again."
+    )
+
+
+def plan(take: Take, track: Track, edit: Edit, evaluated: bool) -> list[Channel]:
+    if edit.same_poses or edit.motion is take.motion:
+        return []
+    after = edit.motion.resized(1 / edit.scale)  # the object carries the scale
+    if evaluated:
+        check_even_scale(take)
     changes = _changes(take.motion, after, edit.time_map is not None)
     curves = {(curve.data_path, curve.array_index): curve for curve in track.curves}
     planned = []
@@ -70,11 +85,7 @@ def plan(take: Take, track: Track, edit: Edit, evaluated: bool) -> list[Channel]
         if not changes[j].any():
             continue
         if evaluated and j in after.skeleton.driven:
-            raise MotionError(
-                f"'{joint.name or take.rig.name}' is moved by constraints, drivers or unusual inheritance, so keys on "
-                "it would not give this result. Bake the pose (Pose > Animation > Bake Action, with Visual Keying "
-                "and Clear Constraints) and try again."
-            )
+            raise driven_refusal(take, j)
         path = joint.path(joint.properties[1])
         shown = enumerate(getattr(joint.owner, joint.properties[1]))
         near = np.array([curves[path, i].evaluate(take.frames[0]) if (path, i) in curves else now for i, now in shown])
@@ -88,6 +99,13 @@ def plan(take: Take, track: Track, edit: Edit, evaluated: bool) -> list[Channel]
                     f"The curve {path}[{index}] is muted, so the result would not show. Unmute or delete it."
                 )
     return planned
+
+
+def unkeyed_values(track: Track, channels: list[Channel]) -> list[Any]:
+    """The present values of the channels that are about to get their first keys: (bone, property, values)."""
+    keyed = Counter(curve.data_path for curve in track.curves)
+    new = [channel for channel in channels if keyed[channel.joint.path(channel.name)] < channel.values.shape[1]]
+    return [(channel.joint.name, channel.name, getattr(channel.joint.owner, channel.name)[:]) for channel in new]
 
 
 def write(track: Track, channels: list[Channel], frames: Array) -> None:

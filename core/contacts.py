@@ -23,6 +23,7 @@ _SLOW, _FAST = 0.11, 0.2  # the same for speed, in √(g · leg)
 _SKID = 0.3  # share of the body's speed added to those: edited clips skate in proportion to it
 _STILL, _FIRM = 0.09, 0.06  # speeds: of a foot that marks the ground, and off the speed of its own slide
 _BEARS, _RUSH = 0.045, 0.35  # height and level speed up to which a foot with no help still bears
+_SHUFFLE = 0.03  # leg lengths
 _SHORTEST, _SHORTEST_GAP, _SHORTEST_STAND = 0.2, 0.25, 0.35  # in √(leg / g), which is 0.29 s for an adult
 
 
@@ -151,6 +152,13 @@ def _detect(motion: Motion) -> Array:
             calm = np.flatnonzero(_frame_speed(own - usual)[start > 0 :][: stop - start] < _FIRM * pace)
             if len(calm):
                 firm[start + calm[0] : start + calm[-1] + 1, side, part] = True
+            for before, after in zip(start + calm[:-1], start + calm[1:], strict=True):
+                # A quick shuffle or pivot in the middle of a stand is part of the performance.
+                if (
+                    after > before + 1
+                    and length((steps[before:after, side, part] - usual).sum(axis=0)) > _SHUFFLE * leg * rate
+                ):
+                    firm[before + 1 : after, side, part] = False
     # While nothing is firmly down, a foot bears the weight for as long as it is low.
     alone = ~firm.any(axis=(1, 2), keepdims=True)
     low = (height < _BEARS * leg) & (_frame_speed(reject(steps, Z)) < _RUSH * pace + skid)

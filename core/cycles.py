@@ -18,16 +18,23 @@ def _distance(a: Array, b: Array) -> Array:
 
 def seam(motion: Motion) -> Seam:
     """Whether the last frame repeats the first, leads on to it, or neither."""
-    if len(motion) < 6 or motion.setup.lead:
+    if len(motion) < 6 or motion.setup.lead or motion.setup.one_off:
         return "none"
     q = motion.rotations
     first_step, last_step = _distance(q[0], q[1]), _distance(q[-2], q[-1])
     step, gap = (first_step + last_step) / 2, _distance(q[-1], q[0])
-    if gap <= 0.3 * step + 1e-6:
+    if gap <= 0.45 * step + 1e-6:
         return "repeats"
     onward, backward = rotations.slerp(q[-2], q[-1], 2.0), rotations.slerp(q[1], q[0], 2.0)
     miss = min(float(_distance(onward, q[0])), float(_distance(backward, q[-1])))
     return "leads_on" if miss < 0.7 * step and gap < 1.7 * step else "none"
+
+
+def nearest_seam(motion: Motion) -> Seam:
+    """For a clip that the user calls a loop, though its ends do not quite meet."""
+    q = motion.rotations
+    onward = rotations.slerp(q[-2], q[-1], 2.0)
+    return "repeats" if _distance(q[-1], q[0]) <= _distance(onward, q[0]) else "leads_on"
 
 
 def period(motion: Motion, kind: Seam) -> int:

@@ -80,11 +80,19 @@ def write(path: Path, source: Source) -> None:
     WRITERS[kind(path)](path, source)
 
 
-def run(source: Source, steps: Sequence[Step]) -> Source:
+def read_reference(name: str) -> Source:
+    check_readable(Path(name))
+    return read(Path(name))
+
+
+def run(source: Source, steps: Sequence[Step], load: Callable[[str], Source] = read_reference) -> Source:
     """Apply the steps. The result has the rate of the input."""
     motion, notes = source.motion, list(source.notes)
     for step in steps:
-        edit = step.run(motion)
+        others = {name: load(name) for name in step.references()}
+        edit = step.run(motion, {name: other.motion for name, other in others.items()})
+        if step.retargets:
+            source = replace(source, bvh_layout=others[step.settings.character].bvh_layout)
         motion = edit.motion
         notes += edit.notes
     return replace(source, motion=timing.at_rate(motion, source.motion.rate), notes=tuple(dict.fromkeys(notes)))

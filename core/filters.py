@@ -8,34 +8,40 @@ from numpy.lib.stride_tricks import sliding_window_view
 from .vectors import Array
 
 
-def padded(values: Array, reach: int) -> Array:
-    """Continued past both ends by point reflection, which keeps the end values and their slopes."""
+def padded(values: Array, reach: int, mirrored: bool = False) -> Array:
+    """Continued past both ends: by point reflection, which keeps the end values and slopes.
+
+    Mirroring keeps the mean instead.
+    """
     widths = [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
     if len(values) < 2:
         return np.pad(values, widths, "edge")
-    return np.pad(values, widths, "reflect", reflect_type="odd")
+    return np.pad(values, widths, "reflect", reflect_type="even" if mirrored else "odd")
 
 
-def _by_column(values: Array, work: Callable[[Array], Array]) -> Array:
-    """Filter each channel that moves; the others stay exactly as they are."""
+def _by_column(values: Array, work: Callable[[Array], Array], level: float = 1) -> Array:
+    """Filter each channel that moves; the others are only multiplied by `level`."""
     result = np.array(values.reshape(len(values), -1).T, float, order="C")
     for column in result:
-        if np.ptp(column):
-            column[:] = work(column)
+        column[:] = work(column) if np.ptp(column) else level * column
     return result.T.reshape(values.shape)
 
 
-def smooth(values: Array, seconds: float, rate: float) -> Array:
+def smooth(values: Array, seconds: float, rate: float, mirrored: bool = False) -> Array:
     """A Gaussian blur whose standard deviation is this long."""
     sigma = seconds * rate
     if sigma < 0.2:
         return values
     reach = int(4 * sigma) + 1
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return _by_column(values, lambda column: np.convolve(padded(column, reach), kernel / kernel.sum(), "valid"))
+    return _by_column(
+        values, lambda column: np.convolve(padded(column, reach, mirrored), kernel / kernel.sum(), "valid")
+    )
 
 
-def with_gain(values: Array, rate: float, gain: Callable[[Array], Array], settles_in: float) -> Array:
+def with_gain(
+    values: Array, rate: float, gain: Callable[[Array], Array], settles_in: float, mirrored: bool = False
+) -> Array:
     """Multiply each frequency, in Hz, by a gain. `settles_in` is how many seconds the filter looks around."""
     reach = min(int(settles_in * rate) + 2, 4 * len(values))
     size = len(values) + 2 * reach
@@ -43,13 +49,13 @@ def with_gain(values: Array, rate: float, gain: Callable[[Array], Array], settle
     gains = gain(np.fft.rfftfreq(fast_size, 1 / rate))
 
     def work(column: Array) -> Array:
-        longer = padded(column, reach)
+        longer = padded(column, reach, mirrored)
         trend = np.linspace(longer[0], longer[-1], size)  # taken out so that the ends meet
         return np.asarray(
             np.fft.irfft(np.fft.rfft(longer - trend, fast_size) * gains, fast_size)[:size] + gains[0] * trend
         )[reach:-reach]
 
-    return _by_column(values, work)
+    return _by_column(values, work, gains[0])
 
 
 def low_pass(values: Array, cutoff: float, rate: float) -> Array:

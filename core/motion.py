@@ -19,6 +19,8 @@ class Setup:
     floor: float = 0.0
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)  # where the rig's object stands
     lead: int = 0  # opening samples that hold a calibration pose
+    margin: int = 0  # samples of a loop's earlier cycles that were put in front of it
+    one_off: bool = False  # not to be taken for a loop, even if its ends meet
     size: float = 1.0  # how much the body has been scaled since it was captured
     pace: float = 1.0  # the body scale that the timing suits
 

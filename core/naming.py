@@ -15,6 +15,21 @@ _PARTS = {
     "hand": "hand wrist",
     "head": "head",
 }
+# The standard bones of MikuMikuDance, longest first.
+_JAPANESE = {
+    "足首": "ankle",
+    "手首": "wrist",
+    "つま先": "toe",
+    "ひざ": "knee",
+    "ひじ": "elbow",
+    "捩": "twist",
+    "足": "thigh",
+    "腕": "arm",
+    "頭": "head",
+    "左": "left",
+    "右": "right",
+    "指": "finger",
+}
 _PART_OF = {word: part for part, words in _PARTS.items() for word in words.split()}
 _SIDE_OF = {"l": "left", "left": "left", "lf": "left", "lft": "left", "r": "right", "right": "right", "rt": "right"}
 _HELPER_WORDS = (
@@ -32,6 +47,8 @@ class Meaning:
 
 
 def _words(name: str) -> list[str]:
+    for japanese, english in _JAPANESE.items():
+        name = name.replace(japanese, f" {english} ")
     plain = unicodedata.normalize("NFKD", name.rsplit(":", 1)[-1]).encode("ascii", "ignore").decode()
     words = []
     for word in map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)):

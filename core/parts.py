@@ -53,6 +53,10 @@ def mask(skeleton: Skeleton, part: str, bones: Sequence[str] = ()) -> Array:
         return np.isin(range(len(skeleton)), [skeleton.index(bone) for bone in bones])
     if part == "all":
         return np.ones(len(skeleton), bool)
+    if skeleton.roles and skeleton.driven.issuperset(leg.lower for leg in skeleton.roles.legs):
+        raise MotionError(
+            "On a control rig a body part's bones are not the ones that are keyed. Select or name its controls instead."
+        )
     chosen = np.isin(labels(skeleton), _MADE_OF.get(part, (part,)))
     if not chosen.any():
         raise MotionError(f"No {part.replace('_', ' ')} was found on this rig. Name its bones with Correct Rig.")

@@ -247,6 +247,7 @@ def plant_by_hips(motion: Motion, contacts: Array) -> Planted:
     # Through a flight the body keeps the correction's speed, as it would keep its own.
     steps = np.column_stack([np.interp(frames[:-1], frames[:-1][supported], column) for column in slip.T])
     shift = -np.cumsum(np.vstack([np.zeros(3), steps]), axis=0)
+    shift -= shift[motion.setup.margin]
 
     lowest = np.where(standing, np.stack([foot.points[..., 2].min(axis=1) for foot in feet], axis=1), np.inf).min(
         axis=1

@@ -1,6 +1,7 @@
 """Steps (an effect with its settings) and recipes (a versioned list of steps)."""
 
 import json
+import os
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
@@ -12,18 +13,28 @@ import numpy as np
 from .edit import Edit
 from .effects import EFFECTS, Effect
 from .effects.scaling import Scale
+from .effects.style import Retarget
+from .ensemble import Company
 from .errors import MotionError, UsageError, suggestion
 from .formats.text import read_text
 from .motion import Motion
-from .scope import Scope, within
+from .scope import Scope, filtered, focused
 from .settings import Setting, build, describe
+from .vectors import Array
 
 VERSION = 1
 
 
 def settings_of(effect: Effect) -> dict[str, Setting]:
     """The effect's own settings, then those that it takes of the shared scope."""
-    return describe(effect.settings) | {name: describe(Scope)[name] for name in effect.scope}
+    shared = describe(Scope) | {"part": replace(describe(Scope)["part"], default=effect.part)}
+    return describe(effect.settings) | {name: shared[name] for name in effect.scope}
+
+
+def split_reference(name: str) -> tuple[str, str | None]:
+    """A file or armature, and the action in it that "#Walk" names."""
+    place, mark, action = name.rpartition("#")
+    return (place, action) if mark and place and not os.path.isfile(name) else (name, None)
 
 
 @dataclass(frozen=True)
@@ -41,7 +52,7 @@ class Step:
         for key in values:
             if key not in known:
                 raise UsageError(f"'{name}' has no setting '{key}'. {suggestion(key, known)}")
-        scope = {"keep_feet": "keep_feet" in effect.scope} | {key: values[key] for key in effect.scope if key in values}
+        scope = {"keep_feet": False} | {key: values.get(key, known[key].default) for key in effect.scope}
         return Step(effect, build(effect.settings, values), build(Scope, scope))
 
     @staticmethod
@@ -75,14 +86,53 @@ class Step:
         values = asdict(self.settings) | {name: getattr(self.scope, name) for name in self.effect.scope}
         return {name: value for name, value in values.items() if value is not None}
 
-    def run(self, motion: Motion) -> Edit:
-        if len(motion) < 2:
-            raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
+    @property
+    def retargets(self) -> bool:
+        return isinstance(self.settings, Retarget)
 
-        def work(clip: Motion) -> Edit:
+    def references(self) -> list[str]:
+        """The names of the other clips that it needs."""
+        values, names = self.values(), list[str]()
+        for setting in settings_of(self.effect).values():
+            if setting.clip and not (value := values.get(setting.name)) and setting.default is not None:
+                raise UsageError(
+                    f"{self.effect.label} needs another clip as '{setting.name}'. "
+                    "Name a file, an armature or an action, or add one to the panel's Reference Clips."
+                )
+            names += [] if not (setting.clip and value) else list(value) if setting.many else [value]
+        return list(dict.fromkeys(names))
+
+    def relative_to(self, folder: Path) -> "Step":
+        """With references that are files in this folder named by their whole path."""
+
+        def found(name: str) -> str:
+            return str(folder.absolute() / name) if os.path.isfile(folder / split_reference(name)[0]) else name
+
+        clips = [
+            item for item in describe(self.effect.settings).values() if item.clip and getattr(self.settings, item.name)
+        ]
+        values = self.values()
+        paths = {c.name: tuple(map(found, values[c.name])) if c.many else found(values[c.name]) for c in clips}
+        return replace(self, settings=replace(self.settings, **paths))
+
+    def _edit(self, motion: Motion, clips: Mapping[str, Motion]) -> Edit:
+        def filtering(clip: Motion) -> Edit:
             return self.effect.run(clip, self.settings)
 
-        edit = within(motion, self.scope, work, self.effect.filters_in_time) if self.effect.scope else work(motion)
+        def with_company(clip: Motion, frames: Array, joints: Array) -> Edit:
+            return self.effect.run(clip, self.settings, Company(clips, frames, joints))
+
+        if not self.effect.takes_company:
+            return filtered(motion, self.scope, filtering) if self.effect.scope else filtering(motion)
+        if self.effect.scope:
+            return focused(motion, self.scope, with_company)
+        return with_company(motion, np.ones(len(motion)), np.ones(len(motion.skeleton), bool))
+
+    def run(self, motion: Motion, clips: Mapping[str, Motion] | None = None) -> Edit:
+        """`clips` holds a motion for each of the references."""
+        if len(motion) < 2:
+            raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
+        edit = self._edit(motion, clips or {})
         result = edit.motion
         if not edit.same_poses and not (np.isfinite(result.rotations).all() and np.isfinite(result.translations).all()):
             raise MotionError(f"{self.effect.label} found no valid pose for this clip. Try milder settings.")
@@ -114,7 +164,7 @@ def from_data(data: Any) -> list[Step]:
 
 def load(path: Path) -> list[Step]:
     try:
-        return from_data(json.loads(read_text(path)))
+        return [step.relative_to(path.parent) for step in from_data(json.loads(read_text(path)))]
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The recipe {path.name} is not valid JSON ({error}). Mend it in a text editor.") from None
     except MotionError as error:

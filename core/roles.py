@@ -80,7 +80,7 @@ class _Finder:
         if not left or not right:
             return ()
         corrected = any(f"{side}_{part}" in self.given for side in SIDES for part in parts)
-        return (left, right) if corrected or self.alike(left, right, 1.3) else ()
+        return (left, right) if corrected or self.alike(left, right, 1.7) else ()
 
     def alike(self, a: Limb, b: Limb, ratio: float) -> bool:
         return 1 / ratio < self.reach(a) / self.reach(b) < ratio and not set(a.joints) & set(b.joints)
@@ -110,7 +110,13 @@ class _Finder:
             twins = [(a, b) for a, b in combinations(limbs, 2) if self.alike(a, b, 1.12)]
             if twins:
                 pairs.append(min(twins, key=lambda two: abs(np.log(self.reach(two[0]) / self.reach(two[1])))))
-        return sorted(pairs, key=lambda pair: -self.reach(pair[0]))
+        return sorted(pairs, key=lambda pair: -self.weight(pair))
+
+    def weight(self, pair: Pair) -> float:
+        """Long chains that bend in the clip come before skirts, hair and wings that hang still."""
+        lines = np.diff(self.posed[:, pair[0].joints], axis=1)
+        bends = np.ptp(angle_between(lines[:, 0], lines[:, 1])) > np.radians(2)
+        return self.reach(pair[0]) * (1 if bends else 0.4)
 
     def limb_along(self, fork: int, chain: list[int], span: float) -> Limb | None:
         joints = [j for j in self.corners(chain, span) if self.distance(fork, j) > 0.01 * span]
@@ -128,7 +134,7 @@ class _Finder:
             return legs, arms
         taken = {j for limb in legs + arms for j in self.skeleton.subtree(limb.upper)}
         pairs = [pair for pair in self.pairs_by_shape() if taken.isdisjoint(pair[0].joints + pair[1].joints)]
-        longest = max((self.reach(pair[0]) for pair in [*pairs, legs, arms] if pair), default=0)
+        longest = max((self.weight(pair) for pair in [*pairs, legs, arms] if pair), default=0)
         pairs = [pair for pair in pairs if self.reach(pair[0]) > 0.35 * longest]
         if legs or arms:
             spare = pairs[0] if pairs else ()

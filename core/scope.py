@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from . import cycles, parts, planting, rotations, timing
+from . import cycles, parts, planting, rotations, signals, timing
 from .contacts import find_contacts
 from .edit import Edit
 from .errors import MotionError
@@ -79,7 +79,7 @@ def _in_a_loop(motion: Motion, seam: cycles.Seam, work: Work) -> Edit:
     if seam == "none":
         return work(motion)
     margin = round(LOOP_MARGIN * motion.rate)
-    longer = cycles.continued(motion, seam, margin, margin)
+    longer = cycles.continued(motion, seam, margin, margin).with_setup(one_off=True, margin=margin)
     if roles := motion.skeleton.roles:  # the cycles before a climb lie below this one's floor
         own, lowest = (positions(clip, [roles.hips])[..., 2].min() for clip in (motion, longer))
         longer = longer.with_setup(floor=motion.setup.floor - (own - lowest))
@@ -97,31 +97,35 @@ def _in_a_loop(motion: Motion, seam: cycles.Seam, work: Work) -> Edit:
     return replace(edit, motion=cycle)
 
 
-def _feet_kept(before: Motion, after: Motion, contacts: Callable[[], Array], seam: cycles.Seam) -> Motion:
-    """Plant the feet wherever the legs or hips differ between the two."""
-    skeleton = after.skeleton
-    if skeleton.roles is None:
-        return after
-    joints = sorted({j for leg in skeleton.roles.legs for end in leg.joints for j in skeleton.lineage(end)})
-    if skeleton.driven.intersection(joints):
-        return after  # on a control rig the channels are not the legs
-    turned = rotations.angle(before.rotations[:, joints], after.rotations[:, joints])
-    changed = (
-        np.maximum(turned, length(before.translations[:, joints] - after.translations[:, joints])).max(axis=1) > 1e-6
-    )
-    if not changed.any():
-        return after
+def planted(motion: Motion, contacts: Array, seam: cycles.Seam, active: Array | None = None) -> Motion:
+    """The clip with its feet held at these contacts, and its loop still closed."""
+    margin = 0 if seam == "none" else round(LOOP_MARGIN * motion.rate)
+    weights = None if active is None else np.pad(active, margin, "wrap")
+
+    def work(clip: Motion) -> Edit:
+        return Edit(planting.plant(clip, find_contacts(clip), active=weights).motion)
+
+    return replace(_in_a_loop(replace(motion, contacts=contacts), seam, work).motion, contacts=motion.contacts)
+
+
+def _legs_changed(before: Motion, after: Motion) -> Array:
+    """A weight for each frame: 1 where legs or hips differ between the two, easing to 0 where they do not."""
+    if not signals.has_body(after):  # on a control rig the channels are not the legs
+        return np.zeros(len(after))
+    joints = [j for leg in after.skeleton.humanoid("Planting feet").legs for j in leg.joints]
+    ends = joints[2::3]
+    moved = positions(after, joints) - positions(before, joints)
+    # A path that is only shifted, as it is after an edited range, leaves the feet as they were.
+    shift = moved[:, :1] * [1, 1, 0]
+    turned = rotations.angle(before.rotations[:, ends], after.rotations[:, ends]).max(axis=1)
+    steps = np.pad(length(np.diff(shift[:, 0], axis=0)), 1, "edge")
+    sliding = np.minimum(steps[1:], steps[:-1])
+    changed = np.maximum.reduce([length(moved - shift).max(axis=1), turned, sliding]) > 1e-6
     # A moment at which the change passes through zero is no reason to let go of the feet.
     reach = max(round(0.1 * after.rate), 1)
     busy = np.convolve(np.pad(changed, reach, "edge"), np.ones(2 * reach + 1), "valid") > 0
     resting = np.convolve(np.pad(~busy, reach, "edge"), np.ones(2 * reach + 1), "valid") > 0
-    active = np.round(1 - envelope(resting.astype(float), 0.05, after.rate), 9)
-    margin = 0 if seam == "none" else round(LOOP_MARGIN * after.rate)
-
-    def work(clip: Motion) -> Edit:
-        return Edit(planting.plant(clip, find_contacts(clip), active=np.pad(active, margin, "wrap")).motion)
-
-    return replace(_in_a_loop(replace(after, contacts=contacts()), seam, work).motion, contacts=after.contacts)
+    return np.asarray(np.round(1 - envelope(resting.astype(float), 0.05, after.rate), 9))
 
 
 def _behind_lead(motion: Motion, edit: Edit) -> Edit:
@@ -136,40 +140,72 @@ def _behind_lead(motion: Motion, edit: Edit) -> Edit:
         scales=np.concatenate([opening.scales, result.scales]),
         contacts=None if result.contacts is None else np.pad(result.contacts, [(lead, 0), (0, 0), (0, 0)]),
     )
+    if edit.time_map and edit.time_map.cuts:  # the calibration pose goes with the rest of the opening
+        return replace(edit, time_map=replace(edit.time_map, source=edit.time_map.source + lead / motion.rate))
     time_map = edit.time_map and TimeMap(
         np.append(0, edit.time_map.source + lead / motion.rate), np.append(0, edit.time_map.result + lead / result.rate)
     )
     return replace(edit, motion=joined.with_setup(lead=lead), time_map=time_map)
 
 
-def within(motion: Motion, scope: Scope, work: Work, filters_in_time: bool) -> Edit:
-    """Run an effect on the whole performance, then keep only what the scope asks for.
-
-    An effect that `filters_in_time` keeps every frame where it is, and sees a loop's neighbouring cycles.
-    """
-    clip = motion.performance()
+def _focus(motion: Motion, scope: Scope) -> tuple[Motion, cycles.Seam, Array, Array]:
+    """The performance, how it loops, a weight for each of its frames, and the joints that may change."""
+    clip = motion.performance().with_setup(
+        one_off=scope.cyclic == "no" or (scope.cyclic == "auto" and motion.setup.lead > 0)
+    )
     if len(clip) < 2:
         raise MotionError("The clip is only a calibration pose, so there is no motion to change. Choose a longer one.")
-    seam = "none" if scope.cyclic == "no" else cycles.seam(clip if scope.cyclic == "yes" else motion)
-    seam = "leads_on" if seam == "none" and scope.cyclic == "yes" else seam
-    joints, frames = (
-        parts.mask(clip.skeleton, scope.part, scope.bones),
+    seam = cycles.seam(clip)
+    seam = cycles.nearest_seam(clip) if seam == "none" and scope.cyclic == "yes" else seam
+    return (
+        clip,
+        seam,
         _time_weights(clip, scope, motion.setup.lead / motion.rate),
+        parts.mask(clip.skeleton, scope.part, scope.bones),
     )
-    edit = _in_a_loop(clip, seam, work) if filters_in_time else work(clip)
+
+
+def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycles.Seam) -> Edit:
+    result = edit.motion
+    if scope.keep_feet and not edit.same_poses:
+        moments = edit.time_map.inverse()(result.times) if edit.time_map else clip.times
+        active = _legs_changed(timing.sample(clip, moments, result.rate) if edit.time_map else clip, result)
+        if active.any():
+            contacts = (
+                timing.nearest(find_contacts(clip), moments * clip.rate) if edit.contacts is None else edit.contacts
+            )
+            result = planted(result, contacts, seam, active)
+    edit = replace(edit, motion=result.with_setup(one_off=False))
+    return _behind_lead(motion, edit) if motion.setup.lead else edit
+
+
+def filtered(motion: Motion, scope: Scope, work: Work) -> Edit:
+    """Run an effect that keeps every frame where it is on the whole performance, then keep what the scope asks for."""
+    clip, seam, frames, joints = _focus(motion, scope)
+    edit = _in_a_loop(clip, seam, work)
     if edit.motion is clip:
         return replace(edit, motion=motion)
+    return _finished(motion, clip, replace(edit, motion=mix(clip, edit.motion, np.outer(frames, joints))), scope, seam)
 
-    source_times = edit.time_map.inverse()(edit.motion.times) if edit.time_map else clip.times
-    before = timing.sample(clip, source_times, edit.motion.rate) if edit.time_map else clip
-    result = mix(before, edit.motion, np.outer(np.interp(source_times, clip.times, frames), joints))
 
-    def contacts() -> Array:
-        return timing.nearest(find_contacts(clip), source_times * clip.rate) if edit.contacts is None else edit.contacts
+def focused(motion: Motion, scope: Scope, work: Callable[[Motion, Array, Array], Edit]) -> Edit:
+    """Run an effect that may change timing and travel, and so keeps to the frames and joints by itself.
 
-    if scope.keep_feet and not edit.same_poses:
-        result = _feet_kept(
-            before, result, contacts, seam if filters_in_time or cycles.seam(result) == seam else "none"
-        )
-    edit = replace(edit, motion=result)
-    return _behind_lead(motion, edit) if motion.setup.lead else edit
+    It is shown a loop with its first frame repeated at the end.
+    """
+    clip, seam, frames, joints = _focus(motion, scope)
+    if open_ended := seam == "leads_on":
+        clip, frames = cycles.continued(clip, seam, 0, 1), np.append(frames, frames[-1])
+    edit = work(clip, frames, joints)
+    if edit.motion is clip:
+        return replace(edit, motion=motion)
+    closes = seam != "none" and cycles.seam(edit.motion) == "repeats"
+    if not open_ended:
+        return _finished(motion, clip, edit, scope, seam if closes else "none")
+    edit = _finished(motion, clip, edit, scope, "repeats" if closes else "none")
+    result = edit.motion.take(slice(0, -1))
+    time_map = edit.time_map and TimeMap(
+        edit.time_map.source * motion.duration / edit.time_map.source[-1],
+        edit.time_map.result * result.duration / edit.motion.duration,
+    )
+    return replace(edit, motion=result, time_map=time_map, same_poses=False)

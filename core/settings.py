@@ -3,6 +3,7 @@
 Operator properties, recipe keys, command-line steps and the reference page all derive from them.
 """
 
+import csv
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -33,6 +34,7 @@ class Setting:
     usual: tuple[float, float] | None = None  # the range that a slider drags over
     choices: Mapping[str, str] | None = None  # value: what it means
     clip: bool = False  # names a reference clip
+    sliders: str | tuple[str, ...] = ()  # for a list of numbers: their labels, or "clips" or "components"
 
     @property
     def title(self) -> str:
@@ -45,7 +47,9 @@ class Setting:
         if not self.many:
             return self._one(value)
         if isinstance(value, str):
-            value = [item.strip() for item in value.split(",") if item.strip()]
+            value = [
+                item.strip() for row in csv.reader(value.splitlines(), skipinitialspace=True) for item in row if item
+            ]
         return tuple(map(self._one, value if isinstance(value, list | tuple) else [value]))
 
     def _one(self, value: Any) -> Any:

@@ -34,7 +34,7 @@ class TimeMap:
         return np.asarray(np.interp(seconds, self.source, self.result) + first * early + last * late)
 
 
-def _curve_at(values: Array, at: Array) -> Array:
+def curve_at(values: Array, at: Array) -> Array:
     """Catmull-Rom interpolation, which unlike straight lines keeps a parabola's acceleration."""
     if len(values) < 3:
         t = np.clip(at, 0, len(values) - 1)[:, None, None]
@@ -67,7 +67,7 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
     def resampled(values: Array) -> Array:
         result = np.repeat(values[:1], len(at), axis=0)
         moving = (values != values[0]).any(axis=(0, 2))
-        result[:, moving] = _curve_at(values[lead:, moving], at - lead)
+        result[:, moving] = curve_at(values[lead:, moving], at - lead)
         result[early] = values[held]
         return result
 

@@ -1,5 +1,13 @@
 """Thin operators: settings in, one call to the api, a report out."""
 
-from . import contacts, effects, files, previews, rigs, steps
+from . import contacts, effects, files, previews, references, rigs, steps
 
-CLASSES = (*effects.CLASSES, *steps.CLASSES, *rigs.CLASSES, *files.CLASSES, *previews.CLASSES, *contacts.CLASSES)
+CLASSES = (
+    *effects.CLASSES,
+    *steps.CLASSES,
+    *rigs.CLASSES,
+    *files.CLASSES,
+    *previews.CLASSES,
+    *contacts.CLASSES,
+    *references.CLASSES,
+)

@@ -1,24 +1,25 @@
 """One operator for each effect. Their properties come from the effects' settings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from bpy.props import BoolProperty, IntProperty
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Object
 
 from .. import api
 from ..bridge import armatures, characters, current, history
 from ..core.effects import EFFECTS
 from ..core.recipe import settings_of
 from ..core.settings import Setting
-from . import properties
+from . import properties, references
 from .base import Base
 
 HAND_EDITS = "Keys were edited by hand. Replaying the steps leaves those edits out; a copy of them is kept."
+_components: dict[str, list[str]] = {}  # what each effect last found, to label its sliders
 
 
 class EffectOperator(Base):
-    requires = characters.require_editable
+    requires: ClassVar[Callable[[Object], Any]] = characters.require_editable
     effect: ClassVar[str]
     settings: ClassVar[dict[str, Setting]]
 
@@ -27,13 +28,12 @@ class EffectOperator(Base):
         cls.effect, cls.settings = effect.name, settings_of(effect)
         cls.bl_label, cls.bl_description = effect.label, effect.summary
         hidden: Any = {"HIDDEN", "SKIP_SAVE"}
-        cls.__annotations__ = {name: properties.declare(setting) for name, setting in cls.settings.items()} | {
+        cls.__annotations__ = properties.declare_all(cls.settings) | {
             "step": IntProperty(
                 default=-1, options=hidden, description="Change this applied step instead of adding one"
             ),
             "discard_edits": BoolProperty(options=hidden, description="Replay even if keys were edited by hand"),
         }
-
         if "bones" in effect.scope:
             cls.__annotations__["selected_bones"] = BoolProperty(
                 name="Only Selected Bones", description="Change only the bones that are selected", options={"SKIP_SAVE"}
@@ -45,8 +45,7 @@ class EffectOperator(Base):
             return self.execute(context)
         track = characters.require_track(characters.require_rig())
         values = history.record_of(track).steps[this.step].values()
-        for name, setting in self.settings.items():
-            setattr(self, name, properties.to_property(setting, values.get(name, setting.default)))
+        properties.fill(self, self.settings, values)
         this.discard_edits = history.edited_by_hand(track)
         return set(current.window_manager().invoke_props_dialog(self, width=340, confirm_text="Replay"))
 
@@ -57,23 +56,51 @@ class EffectOperator(Base):
             self.layout.label(text="Your own key edits will be left out", icon="ERROR")
             self.layout.label(text="A copy of the edited action is kept", icon="BLANK1")
         scope = EFFECTS[self.effect].scope
-        for name in self.settings:
-            if name not in scope or name == "keep_feet":
+        for name, setting in self.settings.items():
+            if setting.sliders:
+                self._draw_sliders(setting)
+            elif name not in scope or name in ("keep_feet", "part"):
                 self.layout.prop(self, name)
         if scope:
             header, body = self.layout.panel("motion_style_scope", default_closed=True)
-            header.label(text="Range and Body Part" if "part" in scope else "Range")
+            header.label(text="Range and Bones" if "bones" in scope else "Range")
             for name in scope if body else ():
-                if name != "keep_feet":
+                if name not in ("keep_feet", "part"):
                     body.prop(self, name)
             if body and "bones" in scope:
                 body.prop(self, "selected_bones")
 
+    def _draw_sliders(self, setting: Setting) -> None:
+        column = self.layout.column(align=True)
+        if getattr(self, setting.name):
+            column.prop(self, setting.name)
+            return
+        found = _components.get(self.effect, [])
+        for index, label in enumerate(properties.slider_labels(self, setting)):
+            if setting.sliders == "components" and index < len(found):
+                column.label(text=found[index].rstrip("."))
+                label = "Amount"
+            column.prop(
+                self,
+                properties.sliders_name(setting),
+                index=index,
+                text=references.caption(label) if setting.sliders == "clips" else label,
+            )
+
+    def _take_listed_clips(self) -> None:
+        """With no clip named, use the panel's list."""
+        if not any(getattr(self, name) for name, setting in self.settings.items() if setting.clip):
+            offered = references.from_list(self.effect)
+            properties.fill(
+                self,
+                self.settings,
+                {name: offered[name] for name in self.settings if name in offered and not getattr(self, name)},
+            )
+
     def run(self, context: Context) -> Iterable[str]:
         this: Any = self
-        values = {
-            name: properties.from_property(setting, getattr(self, name)) for name, setting in self.settings.items()
-        }
+        self._take_listed_clips()
+        values = properties.values(self, self.settings)
         if getattr(self, "selected_bones", False):
             values["bones"] = characters.selected_bones(characters.require_rig())
         if this.step >= 0:
@@ -83,6 +110,7 @@ class EffectOperator(Base):
         if result.rig != before and result.rig.name in current.view_layer().objects:
             armatures.leave_mode()
             armatures.select_only([result.rig])
+        _components[self.effect] = [note for note in result.notes if note.startswith("Component ")]
         return result.notes
 
 
@@ -108,6 +136,47 @@ class MOTION_STYLE_OT_mark_contacts(EffectOperator):
 
 class MOTION_STYLE_OT_denoise(EffectOperator):
     bl_idname = "motion_style.denoise"
+
+
+class MOTION_STYLE_OT_align_time(EffectOperator):
+    bl_idname = "motion_style.align_time"
+
+
+class MOTION_STYLE_OT_blend(EffectOperator):
+    bl_idname = "motion_style.blend"
+
+
+class MOTION_STYLE_OT_transfer_style(EffectOperator):
+    bl_idname = "motion_style.transfer_style"
+
+
+class MOTION_STYLE_OT_synthesize(EffectOperator):
+    bl_idname = "motion_style.synthesize"
+
+
+class MOTION_STYLE_OT_scale_bands(EffectOperator):
+    bl_idname = "motion_style.scale_bands"
+
+
+class MOTION_STYLE_OT_swap_bands(EffectOperator):
+    bl_idname = "motion_style.swap_bands"
+
+
+class MOTION_STYLE_OT_swap_joints(EffectOperator):
+    bl_idname = "motion_style.swap_joints"
+
+
+class MOTION_STYLE_OT_swap_channels(EffectOperator):
+    bl_idname = "motion_style.swap_channels"
+
+
+class MOTION_STYLE_OT_swap_components(EffectOperator):
+    bl_idname = "motion_style.swap_components"
+
+
+class MOTION_STYLE_OT_retarget(EffectOperator):
+    bl_idname = "motion_style.retarget"
+    requires = characters.require_track
 
 
 CLASSES = tuple(EffectOperator.__subclasses__())

@@ -163,7 +163,10 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
                 )
         for target, rig in targets.items():
             api.export_motion(target, rig)
-        return [f"Wrote {', '.join(target.name for target in targets)}."]
+        return [
+            f"Wrote {', '.join(target.name for target in targets)}.",
+            *characters.layers_note(characters.require_rig()),
+        ]
 
 
 class MOTION_STYLE_FH_motion(FileHandler):

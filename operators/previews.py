@@ -52,6 +52,20 @@ class MOTION_STYLE_OT_compare(Base):
         api.compare(self.show)
 
 
+class MOTION_STYLE_OT_trails(Base):
+    """Draw the paths of hands, feet and head: wider and brighter where they are faster"""
+
+    bl_idname = "motion_style.trails"
+    bl_label = "Trails"
+    bl_options = {"UNDO"}
+    requires = any_rig
+
+    show: BoolProperty(name="Show", description="Draw the trails, or remove them", default=True, options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        api.trails(self.show)
+
+
 class MOTION_STYLE_OT_render(SavesFile):
     """Render the character, and its original if Compare is on, with a camera that frames them"""
 
@@ -78,8 +92,8 @@ class MOTION_STYLE_OT_render(SavesFile):
             rig.animation_data.action.curve_frame_range[0] if rig.animation_data and rig.animation_data.action else 0
         )
         now = (current.scene().frame_current - start) / reading.fps_of(rig)
-        api.render(self.filepath, look=self.look, size=tuple(self.size), time=now)
+        api.render(self.filepath, look=self.look, size=tuple(self.size), time=now, trails=bool(previews.trails_of(rig)))
         return [f"Wrote {Path(self.filepath).name}."]
 
 
-CLASSES = (MOTION_STYLE_OT_preview, MOTION_STYLE_OT_compare, MOTION_STYLE_OT_render)
+CLASSES = (MOTION_STYLE_OT_preview, MOTION_STYLE_OT_compare, MOTION_STYLE_OT_trails, MOTION_STYLE_OT_render)

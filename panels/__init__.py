@@ -1,12 +1,14 @@
 """Layout only."""
 
-from . import main, menus, tools
+from . import main, menus, style, tools
 
 CLASSES = (
     main.MOTION_STYLE_PT_main,
     main.MOTION_STYLE_PT_steps,
     tools.MOTION_STYLE_PT_preview,
     tools.MOTION_STYLE_PT_timing,
+    style.MOTION_STYLE_UL_references,
+    style.MOTION_STYLE_PT_style,
     tools.MOTION_STYLE_PT_cleanup,
     main.MOTION_STYLE_PT_rig,
     main.MOTION_STYLE_PT_files,

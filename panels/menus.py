@@ -20,7 +20,7 @@ class MOTION_STYLE_MT_all(Menu):
         for name in EFFECTS:
             button(layout, name)
         layout.separator()
-        for name in ("restore", "compare", "preview", "render", "correct_rig"):
+        for name in ("restore", "compare", "preview", "trails", "render", "correct_rig"):
             button(layout, name)
 
 

@@ -43,4 +43,6 @@ class MOTION_STYLE_PT_preview(RigPanel):
         row, shown = self.layout.row(align=True), previews.look_of(rig)
         for look, text in (("none", "Own"), ("manikin", "Manikin"), ("points", "Points")):
             button(row, "preview", {"look": look.upper()}, text=text, depress=look == shown)
-        button(self.layout, "render", icon="RENDER_ANIMATION")
+        row, trailing = self.layout.row(align=True), bool(previews.trails_of(rig))
+        button(row, "trails", {"show": not trailing}, depress=trailing)
+        button(row, "render", text="Render")

@@ -1,11 +1,11 @@
 """Every effect, by its public name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..edit import Edit
-from . import denoising, feet, marking, retiming, scaling
+from . import bands, components, denoising, feet, marking, retiming, scaling, style, swaps
 
 EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", "keep_feet")
 
@@ -19,11 +19,16 @@ class Effect:
     # What it must see of a rig with constraints: only time, the keyed channels, or the evaluated pose.
     need: Literal["time", "channels", "world"]
     scope: tuple[str, ...] = ()  # which settings of the shared scope it takes
-    filters_in_time: bool = True  # keeps every frame where it is, so a loop can be given its neighbouring cycles
+    takes_company: bool = False  # is also given its references and the scope's frames and joints
+    part: str = "all"  # the body part that it changes unless told otherwise
 
     @property
     def summary(self) -> str:
         return " ".join((self.settings.__doc__ or "").split())
+
+
+def _styling(name: str, settings: type, run: Callable[..., Edit]) -> Effect:
+    return Effect(name, name.replace("_", " ").title(), settings, run, "world", EVERY_SCOPE, takes_company=True)
 
 
 EFFECTS = {
@@ -35,5 +40,15 @@ EFFECTS = {
         Effect("lock_feet", "Lock Feet", feet.LockFeet, feet.lock_feet, "world", ("start", "end", "fade", "cyclic")),
         Effect("mark_contacts", "Mark Contacts", marking.MarkContacts, marking.mark_contacts, "world"),
         Effect("denoise", "Denoise", denoising.Denoise, denoising.denoise, "channels", EVERY_SCOPE),
+        Effect("retarget", "Retarget", style.Retarget, style.retarget, "world", takes_company=True),
+        _styling("align_time", style.AlignTime, style.align_time),
+        _styling("blend", style.Blend, style.blend),
+        _styling("transfer_style", style.TransferStyle, style.transfer_style),
+        _styling("synthesize", components.Synthesize, components.synthesize),
+        replace(_styling("scale_bands", bands.ScaleBands, bands.scale_bands), need="channels"),
+        _styling("swap_bands", bands.SwapBands, bands.swap_bands),
+        replace(_styling("swap_joints", swaps.SwapJoints, swaps.swap_joints), part="upper_body"),
+        _styling("swap_channels", swaps.SwapChannels, swaps.swap_channels),
+        _styling("swap_components", components.SwapComponents, components.swap_components),
     )
 }

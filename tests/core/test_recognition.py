@@ -29,6 +29,7 @@ WALK = clips.clip()
         ("DEF-upper_arm.L.001", "left", "upper_arm"),
         ("AnkleRight", "right", "foot"),
         ("Héro's foot.R", "right", "foot"),
+        ("左足首", "left", "foot"),
         ("lowerback", None, None),
     ],
 )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from motion_style.core import files, sample
+from motion_style.core import files, rotations, sample
 from motion_style.core.formats.source import Source
 from motion_style.core.recipe import Step
 from motion_style.core.recognition import Corrections, recognise
@@ -37,3 +37,26 @@ def with_hips(motion, change):
 def in_place(motion):
     travel = (motion.translations[-1, 0] - motion.translations[0, 0]) * np.linspace(0, 1, len(motion))[:, None]
     return with_hips(motion, lambda path: path - travel)
+
+
+def styled(motion, **turns):
+    """The clip with some bones turned, in their parents' frames, by rotation vectors in degrees."""
+    result = np.array(motion.rotations)
+    for name, degrees in turns.items():
+        joint = motion.skeleton.index(name.replace("_", "."))
+        result[:, joint] = rotations.multiply(rotations.from_vector(np.radians(degrees)), result[:, joint])
+    return replace(motion, rotations=result)
+
+
+def facing(motion, headings):
+    """The clip walked along other headings, in radians for each frame."""
+    turn = rotations.about(np.array([0, 0, 1.0]), np.broadcast_to(headings, len(motion)))
+    path = motion.translations[:, 0]
+    steps = rotations.rotate(turn, np.diff(path, axis=0, prepend=path[:1] * [0, 0, 1]))
+    turns = np.array(motion.rotations)
+    turns[:, 0] = rotations.multiply(turn, turns[:, 0])
+    return with_hips(replace(motion, rotations=turns), lambda _: path[0] * [0, 0, 1] + np.cumsum(steps, axis=0))
+
+
+def edit(motion, step, **others):
+    return Step.parse(step).run(motion, others)

@@ -1,0 +1,155 @@
+"""A clip with its references, on one skeleton and in step: the ground that the style methods stand on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from . import cycles, signals, timing
+from .alignment import MISMATCHED, Warp, align
+from .conform import conform
+from .contacts import find_contacts
+from .edit import Edit
+from .errors import MotionError
+from .motion import Motion
+from .signals import Signals
+from .timing import TimeMap
+from .vectors import Array, smoothstep
+
+_SLOWEST_CLOCK = 0.2  # extrapolated timing never runs slower than this, or backwards
+
+
+@dataclass(frozen=True, eq=False)
+class Company:
+    """What an effect with references is given beside its clip. It keeps to the frames and joints itself."""
+
+    clips: Mapping[str, Motion]
+    frames: Array  # a weight for each frame
+    joints: Array  # which joints may change
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    motion: Motion
+    known: Array
+    warp: Warp
+
+
+def mismatch_note(name: str, mismatch: float) -> list[str]:
+    note = (
+        f"'{name}' does not seem to show the same action: "
+        f"the mismatch is {mismatch:.2f}, where 0 is the same and 1 unrelated."
+    )
+    return [note] * (mismatch > MISMATCHED)
+
+
+def conformed(company: Company, name: str, base: Motion) -> tuple[Motion, Array]:
+    found = conform(company.clips[name], base, name)
+    if len(found.motion) < 3:
+        raise MotionError(f"'{name}' has fewer than three frames. Choose a longer reference.")
+    seam = cycles.seam(found.motion)
+    return cycles.continued(found.motion, seam, 0, 1) if seam == "leads_on" else found.motion, found.known
+
+
+def on_whole_frames(base: Motion, clock: Array) -> tuple[Array, float, TimeMap | None]:
+    """From the result's time at each base frame: the base's time at each result frame, the rate and the map."""
+    if np.abs(clock - base.times).max() < 1e-7:
+        return base.times, base.rate, None
+    duration = max(round(clock[-1] / base.frame_time), 1) * base.frame_time
+    steps = max(round(duration * base.rate), 1)
+    timing.check_length(steps, len(base.skeleton))
+    # The rounding goes where time was changed anyway, so that frames outside a range stay whole.
+    ticks = np.diff(clock)
+    changed = ticks * (np.abs(ticks * base.rate - 1) > 1e-9)
+    changed = changed if changed.sum() > 2 * base.frame_time else ticks
+    time_map = TimeMap(base.times, clock + (duration - clock[-1]) * np.append(0, np.cumsum(changed)) / changed.sum())
+    return np.interp(np.linspace(0, duration, steps + 1), time_map.result, base.times), steps / duration, time_map
+
+
+def paced(
+    base: Motion, warps: Sequence[Warp], weights: Sequence[float], frames: Array, as_ratio: bool = False
+) -> Array:
+    """The result's time for each frame of the base, when it takes these shares of the others' timing.
+
+    Shares of differences are added. With `as_ratio` they multiply, so that "a fifth slower" carries over to any pace.
+    """
+    speeds = np.array([np.diff(warp.times) * base.rate for warp in warps])
+    shares = np.array(
+        [
+            w * (frames if warp.paced is None else frames * warp.paced)[1:]
+            for warp, w in zip(warps, weights, strict=True)
+        ]
+    )
+    ticks = (speeds.clip(0.05) ** shares).prod(axis=0) if as_ratio else 1 + (shares * (speeds - 1)).sum(axis=0)
+    slowest = np.clip(speeds.min(axis=0), 1e-3, _SLOWEST_CLOCK)
+    return np.append(0, np.cumsum(np.maximum(ticks, slowest) / base.rate))
+
+
+class Ensemble:
+    def __init__(self, base: Motion, company: Company, names: Sequence[str]) -> None:
+        self.base, self.company, self.signals = base, company, signals.split(base)
+        self.references, self.notes = list[Reference](), list[str]()
+        for name in names:
+            motion, known = conformed(company, name, base)
+            warp, mismatch = align(base, motion)
+            self.references.append(Reference(motion, known, warp))
+            self.notes += mismatch_note(name, mismatch)
+        roles = base.skeleton.roles
+        self.moves_body = roles is None or bool(company.joints[roles.hips])
+        self.times, self.rate = base.times, base.rate
+        self.time_map: TimeMap | None = None
+
+    def take_timing(self, weights: Sequence[float], as_ratio: bool = False) -> None:
+        """Let the result take these shares of the references' timing. An arm alone has no say in it."""
+        if self.moves_body:
+            clock = paced(self.base, [item.warp for item in self.references], weights, self.company.frames, as_ratio)
+            self.times, self.rate, self.time_map = on_whole_frames(self.base, clock)
+
+    def _their_times(self, reference: Reference) -> Array:
+        return np.interp(self.times, self.base.times, reference.warp.times)
+
+    def own(self) -> Signals:
+        return self.signals.at(self.times * self.base.rate) if self.time_map else self.signals
+
+    def others(self) -> list[Signals]:
+        """Each reference at the result's frames. Joints that it knows nothing of do as the clip does."""
+        own, found = self.own(), []
+        for item in self.references:
+            seen = item.warp.follow(signals.split(item.motion), item.motion.rate, self._their_times(item)).facing_like(
+                own
+            )
+            known = item.known[:, None]
+            found.append(
+                Signals(
+                    np.where(known, seen.turns, own.turns),
+                    np.where(known, seen.offsets, own.offsets),
+                    seen.travel - seen.travel[0],
+                )
+            )
+        return found
+
+    def _contacts(self, votes: Sequence[float], frames: Array) -> Array | None:
+        if self.base.skeleton.roles is None:
+            return None
+        own = timing.nearest(find_contacts(self.base), self.times * self.base.rate).astype(float)
+        shares = np.maximum(votes, 0) / max(np.maximum(votes, 0).sum(), 1)
+        mixed = own.copy()
+        for item, share in zip(self.references, shares * self.moves_body, strict=False):
+            if share:
+                at = item.warp.wrapped(self._their_times(item))[0] * item.motion.rate
+                mixed += share * frames[:, None, None] * (timing.nearest(find_contacts(item.motion), at) - own)
+        return mixed >= 0.5
+
+    def finish(self, result: Signals, keeps_path: bool, votes: Sequence[float] = ()) -> Edit:
+        """The edit that gives these signals, within the scope. `votes` are the references' shares in the footfalls."""
+        own, frames = self.own(), np.interp(self.times, self.base.times, self.company.frames)
+        # Where a reference goes is not its style. A slight veer is kept, so that a full blend gives the reference back.
+        veer = result.travel[:, 2] - own.travel[:, 2]
+        repeats = cycles.seam(self.base) != "none" or any(item.warp.window for item in self.references)
+        kept = 0 if repeats else 1 - smoothstep(np.abs(veer).max() / np.radians(10) - 1)
+        travel = np.column_stack([result.travel[:, :2], own.travel[:, 2] + kept * veer])
+        travels = self.moves_body and not keeps_path
+        mixed = own.toward(replace(result, travel=travel), np.outer(frames, self.company.joints), frames * travels)
+        template = timing.sample(self.base, self.times, self.rate) if self.time_map else self.base
+        motion = signals.join(mixed, self.base, template)
+        return Edit(motion, self.time_map, notes=tuple(self.notes), contacts=self._contacts(votes, frames))

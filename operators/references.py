@@ -1,0 +1,169 @@
+"""The panel's list of reference clips, which effects use when they are given none."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Event, Object, OperatorFileListElement, PropertyGroup
+
+from ..bridge import characters, current, references, stored
+from ..core.errors import MotionError
+from ..core.files import BLENDER_READS, READERS
+from .base import Base, typed
+
+_HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
+_offered: list[tuple[str, str, str]] = []  # Blender does not keep an enum's strings alive
+
+
+class Reference(PropertyGroup):
+    rig: PointerProperty(type=bpy.types.Object)
+    action: PointerProperty(type=bpy.types.Action)
+    filepath: StringProperty()
+    weight: FloatProperty(
+        name="Weight", description="This clip's share in a blend", default=0.5, soft_min=-1, soft_max=2
+    )
+    neutral: BoolProperty(
+        name="Neutral", description="Transfer Style measures the selected clip's style against this one"
+    )
+
+
+class ReferenceList(PropertyGroup):
+    version: IntProperty()
+    clips: CollectionProperty(type=Reference)
+    active: IntProperty(name="Reference Clip", description="The clip that swaps, transfers and Retarget use")
+
+
+def listed() -> Any:
+    scene: Any = current.scene()
+    return scene.motion_style_references
+
+
+def name_of(item: Any) -> str:
+    if item.rig:
+        return f"{item.rig.name}#{item.action.name}" if item.action else str(item.rig.name)
+    return str(item.filepath)
+
+
+def caption(name: str) -> str:
+    return Path(name.rpartition("#")[2]).stem if "." in name[-6:] else name.rpartition("#")[2]
+
+
+def from_list(effect: str) -> dict[str, Any]:
+    """The settings that the list supplies to an effect."""
+    clips = [item for item in listed().clips if name_of(item)]
+    if not clips:
+        return {}
+    active = clips[min(max(listed().active, 0), len(clips) - 1)]
+    if effect == "retarget":
+        return {"character": active.rig.name if active.rig else active.filepath}
+    neutral = next((item for item in clips if item.neutral), None)
+    styled = next((item for item in (active, *clips) if item != neutral), active)
+    return {
+        "clips": [name_of(item) for item in clips],
+        "weights": [typed(item.weight) for item in clips],
+        "styled": name_of(styled),
+        "neutral": neutral and name_of(neutral),
+        **dict.fromkeys(("source", "to"), name_of(active)),
+    }
+
+
+def _add(**values: Any) -> None:
+    group = listed()
+    item = group.clips.add()
+    for name, value in values.items():
+        setattr(item, name, value)
+    item.weight, group.active, group.version = 1 / (len(group.clips) + 1), len(group.clips) - 1, stored.VERSION
+
+
+def _in_scene() -> list[tuple[Object, Any]]:
+    rigs = [obj for obj in current.scene().objects if obj.type == "ARMATURE" and not stored.get(obj, "original_of")]
+    found = [(rig, track.action) for rig in rigs for track in characters.clips(rig)]
+    return [*found, *((rig, None) for rig in rigs if not characters.clips(rig))]
+
+
+def _offer(operator: Any, context: Context | None) -> list[tuple[str, str, str]]:
+    _offered[:] = [
+        (str(i), f"{rig.name}: {action.name if action else 'no action'}", "")
+        for i, (rig, action) in enumerate(_in_scene())
+    ]
+    return _offered
+
+
+class MOTION_STYLE_OT_reference_from_scene(Base):
+    """Add a character's action to the reference clips"""
+
+    bl_idname = "motion_style.reference_from_scene"
+    bl_label = "From Scene"
+    bl_options = {"UNDO", "INTERNAL"}
+    bl_property = "choice"
+
+    choice: EnumProperty(name="Clip", items=_offer)
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        current.window_manager().invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> None:
+        rig, action = _in_scene()[int(self.choice)]
+        _add(rig=rig, action=action)
+
+
+class MOTION_STYLE_OT_reference_from_files(Base):
+    """Add motion files to the reference clips, without putting them in the scene"""
+
+    bl_idname = "motion_style.reference_from_files"
+    bl_label = "From Files"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    directory: StringProperty(subtype="DIR_PATH", options=_HIDDEN)
+    files: CollectionProperty(type=OperatorFileListElement, options=_HIDDEN)
+    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in (*READERS, *BLENDER_READS)), options=_HIDDEN)
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        current.window_manager().fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> None:
+        paths = [str(Path(self.directory, item.name)) for item in self.files if item.name]
+        if not paths:
+            raise MotionError("No file was chosen. Select one or more.")
+        for path in paths:
+            references.load(path)  # a broken one is refused now, not at the first effect
+        for path in paths:
+            _add(filepath=path)
+
+
+class MOTION_STYLE_OT_reference_remove(Base):
+    """Take the selected clip off the list"""
+
+    bl_idname = "motion_style.reference_remove"
+    bl_label = "Remove Reference"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("The list is empty")
+        return bool(listed().clips)
+
+    def run(self, context: Context) -> None:
+        group = listed()
+        group.clips.remove(min(group.active, len(group.clips) - 1))
+        group.active = max(min(group.active, len(group.clips) - 1), 0)
+
+
+CLASSES = (
+    Reference,
+    ReferenceList,
+    MOTION_STYLE_OT_reference_from_scene,
+    MOTION_STYLE_OT_reference_from_files,
+    MOTION_STYLE_OT_reference_remove,
+)

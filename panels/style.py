@@ -1,0 +1,50 @@
+"""The reference clips, and the methods that use them."""
+
+from typing import Any
+
+from bpy.types import Context, Object, UIList
+
+from ..operators import references
+from .common import RigPanel, button, paragraph
+
+
+class MOTION_STYLE_UL_references(UIList):
+    def draw_item(
+        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name_of_active: Any, *_: Any
+    ) -> None:
+        split = layout.split(factor=0.62, align=True)
+        name = references.caption(references.name_of(item)) or "(deleted)"
+        split.label(text=name, icon="ACTION" if item.rig else "FILE", translate=False)
+        row = split.row(align=True)
+        row.prop(item, "weight", text="")
+        row.prop(item, "neutral", text="", icon="RADIOBUT_ON" if item.neutral else "RADIOBUT_OFF", emboss=False)
+
+
+class MOTION_STYLE_PT_style(RigPanel):
+    bl_label = "Style"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_rig(self, context: Context, rig: Object) -> None:
+        layout, group = self.layout, references.listed()
+        layout.label(text="Reference Clips")
+        layout.template_list(MOTION_STYLE_UL_references.__name__, "", group, "clips", group, "active", rows=3)
+        row = layout.row(align=True)
+        button(row, "reference_from_scene")
+        button(row, "reference_from_files")
+        button(row, "reference_remove", text="", icon="REMOVE")
+        if not group.clips:
+            paragraph(layout, context, "Add a clip of the same action in another style.", "INFO")
+        column = layout.column(align=True)
+        column.enabled = bool(group.clips)
+        for pair in (
+            ("blend", "transfer_style"),
+            ("synthesize", "align_time"),
+            ("swap_joints", "swap_bands"),
+            ("swap_channels",),
+            ("swap_components",),
+            ("retarget",),
+        ):
+            row = column.row(align=True)
+            for effect in pair:
+                button(row, effect)
+        button(layout, "scale_bands")
