@@ -168,7 +168,7 @@ def render(rigs: list[Object], path: Path, look: str, size: tuple[int, int], tim
             [staging.body_points(t.motion.performance(200)).reshape(1, -1, 3) for t in takes], axis=1
         )
     height = max(take.motion.skeleton.stature / take.motion.setup.unit for take in takes) or 1.0
-    angles = (60, 22) if trails else (30, 0 if look == "points" else 9)
+    angles = (60, 22) if trails else (42, 0 if look == "points" else 9)
     shot = staging.frame_shot(points, staging.left_of(motion), height, fps / stride, size[0] / size[1], angles)
     with _stage() as scene:
         for take in takes:

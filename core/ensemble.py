@@ -146,7 +146,7 @@ class Ensemble:
         # Where a reference goes is not its style. A slight veer is kept, so that a full blend gives the reference back.
         veer = result.travel[:, 2] - own.travel[:, 2]
         repeats = cycles.seam(self.base) != "none" or any(item.warp.window for item in self.references)
-        kept = 0 if repeats else 1 - smoothstep(np.abs(veer).max() / np.radians(10) - 1)
+        kept = 0 if repeats or frames.min() < 1 else 1 - smoothstep(np.abs(veer).max() / np.radians(10) - 1)
         travel = np.column_stack([result.travel[:, :2], own.travel[:, 2] + kept * veer])
         travels = self.moves_body and not keeps_path
         mixed = own.toward(replace(result, travel=travel), np.outer(frames, self.company.joints), frames * travels)

@@ -1,22 +1,54 @@
-"""Render the manual's pictures from the sample character. Usage: pictures.py FOLDER"""
+"""Render the manual's pictures from the sample character. Usage: pictures.py FOLDER [NAME...]"""
 
 import sys
+import tempfile
 from pathlib import Path
 
 import bpy
 
 from motion_style import api
 
-folder = Path(sys.argv[1]).absolute()
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+from support import clips
+
+folder, wanted = Path(sys.argv[1]).absolute(), sys.argv[2:]
+scratch = tempfile.TemporaryDirectory()
 
 
-def sample(clip):
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.context.scene.render.fps = 30
-    return api.add_sample(clip)
+def reference(name, step, **turns):
+    return str(clips.bvh(Path(scratch.name, f"{name}.bvh"), clips.run(clips.styled(clips.clip(), **turns), step)))
 
 
-sample("wave")
-api.apply("scale")
-api.compare()
-api.render(folder / "child.png", size=(880, 420), time=1.45)
+sad = reference(
+    "sad", "scale_bands gains=1,0.4,0.6,0.6,1,1 part=upper_body", Spine=[16, 0, 0], Chest=[10, 0, 0], Head=[22, 0, 0]
+)
+bold = reference(
+    "bold",
+    "scale_bands gains=1,2.2,2,1.5,1,1 part=upper_body",
+    Chest=[-12, 0, 0],
+    UpperArm_L=[0, -22, 0],
+    UpperArm_R=[0, 22, 0],
+)
+quick = reference("quick", "retime speed=1.7")
+
+# name: clip, moment, trails, effect and settings
+PICTURES = {
+    "child": ("wave", 1.45, False, "scale", {}),
+    "align": ("walk", 0.55, True, "align_time", {"to": quick, "start": 0.01}),
+    "blend": ("walk", 1.1, False, "blend", {"clips": [sad], "weights": [0.6]}),
+    "transfer": ("wave", 1.45, False, "transfer_style", {"neutral": reference("plain", "trim"), "styled": sad}),
+    "synthesize": ("walk", 1.1, False, "synthesize", {"clips": [sad, bold], "amounts": [-1.2]}),
+    "bands": ("walk", 1.1, True, "scale_bands", {"gains": [1, 2, 1.8, 1.5, 1, 1]}),
+    "swap": ("walk", 1.1, False, "swap_joints", {"source": bold, "part": "arms"}),
+}
+
+for name, (clip, moment, trails, effect, settings) in PICTURES.items():
+    if name in wanted or not wanted:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.context.scene.render.fps = 30
+        api.add_sample(clip)
+        api.apply(effect, **settings)
+        api.compare()
+        api.render(
+            folder / f"{name}.png", size=(880, 420) if name == "child" else (640, 320), time=moment, trails=trails
+        )

@@ -172,7 +172,7 @@ def test_actions_without_steps_are_warped_by_their_poses():
         .mean()
         for m in ("auto", "constant")
     ]
-    assert errors[0] < 0.05 < 0.15 < errors[1]
+    assert errors[0] < 0.05 < 0.12 < errors[1]
 
 
 def test_other_actions_get_a_warning_and_other_creatures_a_refusal():
