@@ -78,10 +78,14 @@ def from_list(effect: str) -> dict[str, Any]:
 
 def _add(**values: Any) -> None:
     group = listed()
+    untouched = [item for item in group.clips if abs(item.weight - 1 / (len(group.clips) + 1)) < 1e-6]
     item = group.clips.add()
     for name, value in values.items():
         setattr(item, name, value)
-    item.weight, group.active, group.version = 1 / (len(group.clips) + 1), len(group.clips) - 1, stored.VERSION
+    # Shares stay equal until the user sets one.
+    for each in group.clips if len(untouched) == len(group.clips) - 1 else [item]:
+        each.weight = 1 / (len(group.clips) + 1)
+    group.active, group.version = len(group.clips) - 1, stored.VERSION
 
 
 def _in_scene() -> list[tuple[Object, Any]]:
