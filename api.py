@@ -4,9 +4,9 @@ A function that takes `rig` accepts an armature or any object of its character, 
 object if it is left out. Every refusal is a MotionError, raised before anything has changed.
 """
 
+import dataclasses
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -23,14 +23,15 @@ from .bridge import (
     importing,
     previews,
     reading,
+    references,
     rendering,
     samples,
 )
 from .bridge.results import Result
 from .bridge.tracks import track_of
+from .core import learning, presets, sample
 from .core import recipe as recipes
-from .core import sample
-from .core.analysis.summary import summarise
+from .core.analysis.summary import examine
 from .core.errors import MotionError, UsageError, suggestion
 from .core.figures import LOOKS
 from .core.recipe import Step
@@ -41,6 +42,7 @@ __all__ = [
     "Result",
     "add_sample",
     "apply",
+    "apply_preset",
     "apply_recipe",
     "change_step",
     "compare",
@@ -52,6 +54,7 @@ __all__ = [
     "remove_step",
     "render",
     "restore",
+    "save_profile",
     "steps",
     "trails",
 ]
@@ -117,11 +120,22 @@ def restore(rig: Object | None = None) -> Result:
     return _shown(editing.restore(characters.require_rig(rig)))
 
 
-def inspect(rig: Object | None = None) -> dict[str, Any]:
-    """What was recognised about the rig and its active action."""
+def inspect(rig: Object | None = None, *, neutral: str | None = None) -> dict[str, Any]:
+    """What was recognised and measured about the rig and its active action."""
     rig = characters.require_rig(rig)
-    take = reading.read(rig, evaluate=False)
-    return {"rig": rig.name, "action": take.track.action.name if take.track else None, **summarise(take.motion)}
+    take = reading.read(rig)
+    found = examine(take.motion, references.load(neutral, rig) if neutral else None)
+    return {"rig": rig.name, "action": take.track.action.name if take.track else None, **found}
+
+
+def apply_preset(name: str, rig: Object | None = None, *, amount: float = 1.0) -> Result:
+    """Apply a shipped or saved preset's steps, all or none."""
+    return _shown(editing.apply(characters.require_rig(rig), presets.find(name).by_amount(amount)))
+
+
+def save_profile(name: str, rig: Object | None = None, *, replace: bool = False) -> Path:
+    """Save how the active action gestures, as a preset that makes other clips gesture like it."""
+    return presets.save(name, learning.profile_steps(reading.read(characters.require_rig(rig)).motion), replace=replace)
 
 
 def correct_rig(
@@ -140,7 +154,7 @@ def correct_rig(
     new = Corrections(bones, height, old.floor if floor is None else floor, old.rate if rate is None else rate)
     motion = reading.read(rig, evaluate=False, known=new).motion
     kept_unit = None if reset else corrections.corrected_unit(rig)
-    corrections.save(rig, replace(new, height=None), motion.setup.unit if height else kept_unit)
+    corrections.save(rig, dataclasses.replace(new, height=None), motion.setup.unit if height else kept_unit)
 
 
 def import_motion(

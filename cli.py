@@ -8,11 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from . import jobs
-from .core import files, recipe, reference
+from .core import files, learning, presets, recipe, reference
+from .core.analysis.summary import examine
 from .core.errors import MotionError, UsageError
 from .core.formats.layouts import LAYOUTS
 from .core.recipe import Step
 from .core.recognition import Corrections
+
+
+class _PresetName(str):
+    pass
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -42,6 +47,8 @@ def _step_options() -> argparse.ArgumentParser:
     add = parser.add_argument_group("steps, applied in the order given").add_argument
     add("--step", dest="steps", action="append", metavar="TEXT", help='an effect and its settings: "scale height=1.22"')
     add("--recipe", dest="steps", action="append", type=Path, metavar="FILE", help="the steps in a JSON recipe")
+    add("--preset", dest="steps", action="append", type=_PresetName, metavar="NAME", help="a preset's steps")
+    add("--amount", type=float, default=1.0, help="how much of each preset, where 1 is all")
     return parser
 
 
@@ -68,6 +75,8 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_inspect, reads)
     add("inputs", nargs="+", type=Path, metavar="IN")
     add("--json", action="store_true", help="one object for one input, a list for several")
+    add("--neutral", metavar="FILE", help="the clip to measure expressivity against, in place of the baseline")
+    add("--save-profile", metavar="NAME", help="save how the input gestures as a preset")
     add = command(_render, steps, reads)
     add("input", type=Path, metavar="IN")
     add(
@@ -88,8 +97,13 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _steps(options: argparse.Namespace) -> list[Step]:
-    given = options.steps or []
-    return [step for item in given for step in (recipe.load(item) if isinstance(item, Path) else [Step.parse(item)])]
+    steps = []
+    for item in options.steps or ():
+        if isinstance(item, _PresetName):
+            steps += presets.find(item).by_amount(options.amount)
+        else:
+            steps += recipe.load(item) if isinstance(item, Path) else [Step.parse(item)]
+    return steps
 
 
 def _input(path: Path, options: argparse.Namespace) -> jobs.Input:
@@ -161,7 +175,18 @@ def _apply(options: argparse.Namespace) -> int:
 def _inspect(options: argparse.Namespace) -> int:
     """Say what is in files, and what was recognised."""
     reports: list[dict[str, Any]] = []
-    status = _each(options.inputs, lambda path: reports.append(jobs.inspect(_input(path, options))))
+    if options.save_profile and len(options.inputs) > 1:
+        raise UsageError("--save-profile measures one clip. Give one input.")
+    neutral = options.neutral and jobs.clip_named(options.neutral)
+
+    def look_at(path: Path) -> None:
+        motion, about_file = jobs.read(_input(path, options))
+        with files.naming(path):
+            reports.append({"file": str(path), **examine(motion, neutral), **about_file})
+            if options.save_profile:
+                presets.save(options.save_profile, learning.profile_steps(motion))
+
+    status = _each(options.inputs, look_at)
     if not options.json:
         for report in reports:
             print(reference.report_text(report))

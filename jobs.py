@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from .core import files
-from .core.analysis.summary import summarise
 from .core.errors import MotionError
 from .core.formats.source import Source
+from .core.motion import Motion
 from .core.recipe import Step, split_reference
 from .core.recognition import Corrections, assumptions
 
@@ -151,24 +151,25 @@ def apply(given: Input, steps: Sequence[Step], output: Path) -> list[str]:
             return list(dict.fromkeys(notes))
 
 
-def inspect(given: Input) -> dict[str, Any]:
+def read(given: Input) -> tuple[Motion, dict[str, Any]]:
+    """The input's clip, and what `inspect` says of the file itself."""
     with files.naming(given.path):
         if not given.needs_blender:
             source = files.read(given.path, given.known)
-            return {
-                "file": str(given.path),
-                **summarise(source.motion),
-                "notes": [*source.notes, *assumptions(source.motion)],
-            }
+            return source.motion, {"notes": [*source.notes, *assumptions(source.motion)]}
         with _blender():
-            from . import api
-            from .bridge import characters
+            from .bridge import characters, reading
 
             rig, clips, notes = _open(given)
             if clips:
                 _edit(rig, clips[:1], [])
-            actions = [track.action.name for track in characters.clips(rig)]
-            return {"file": str(given.path), **api.inspect(rig), "actions": actions, "notes": notes}
+            take, actions = reading.read(rig), [track.action.name for track in characters.clips(rig)]
+            action = take.track.action.name if take.track else None
+            return take.motion, {"rig": rig.name, "action": action, "actions": actions, "notes": notes}
+
+
+def clip_named(name: str) -> Motion:
+    return _reference(name).motion
 
 
 def render(given: Input, steps: Sequence[Step], output: Path, compare: bool, view: dict[str, Any]) -> list[str]:

@@ -12,6 +12,17 @@ from .recognition import Corrections, with_roles
 from .skeleton import Skeleton
 
 
+def unscaled(motion: Motion) -> Motion:
+    """The same joints in the same places, with each scale turned into its children's offsets."""
+    if (motion.scales == 1).all():
+        return motion
+    world, parents = place(motion), motion.skeleton.parents
+    offsets = [
+        rotations.unrotate(world[p].rotation, world[j].position - world[p].position) for j, p in enumerate(parents)
+    ]
+    return replace(motion, translations=np.stack(offsets, axis=1), scales=unit_scales(len(motion), len(parents)))
+
+
 def plain(motion: Motion) -> Motion:
     """The same joints in the same places. The rig's object is folded into the root bone."""
     old = motion.skeleton

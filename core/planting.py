@@ -46,6 +46,11 @@ def _eased(values: Array, held: Array, ease: float, coasts: bool = True) -> Arra
     return result
 
 
+def _guided(foot: Sole, guide: Sole, share: Array) -> Sole:
+    ankle = foot.ankle + share[:, None] * (guide.ankle - foot.ankle)
+    return Sole(ankle, rotations.slerp(foot.rotation, guide.rotation, share), guide.offsets)
+
+
 def _steadied(foot: Sole, down: Array, ease: float, active: Array) -> Sole:
     """While heel and toe are both down, the foot may not turn."""
     flat, change = down.all(axis=1), np.zeros((len(down), 3))
@@ -167,17 +172,27 @@ def _fitted_belt(motion: Motion, feet: list[Sole], contacts: Array) -> Array:
 
 
 def plant(
-    motion: Motion, contacts: Array, ease: float = EASE, active: Array | None = None, deepest_drop: float = 0.15
+    motion: Motion,
+    contacts: Array,
+    ease: float = EASE,
+    active: Array | None = None,
+    deepest_drop: float = 0.15,
+    guide: Motion | None = None,
 ) -> Planted:
     """Hold the feet by leg IK. `active` weighs each frame from 0, left exactly alone, to 1.
 
-    The hips sink by at most `deepest_drop` leg lengths.
+    The hips sink by at most `deepest_drop` leg lengths. Planted feet start from where a `guide` has them.
     """
     legs, floor = motion.skeleton.humanoid("Planting feet").legs, motion.setup.floor
     active = np.ones(len(motion)) if active is None else active
     size = body.leg_length(motion)
     beat, samples = np.sqrt(size / GRAVITY), max(ease * motion.rate, 1)
-    feet = [_steadied(foot, contacts[:, side], samples, active) for side, foot in enumerate(soles(motion))]
+    feet = soles(motion)
+    for side, guiding in enumerate(soles(guide) if guide else ()):
+        feet[side] = _guided(
+            feet[side], guiding, envelope(contacts[:, side].any(axis=1) * 1.0, 0.35 * beat, motion.rate)
+        )
+    feet = [_steadied(foot, contacts[:, side], samples, active) for side, foot in enumerate(feet)]
     belt, standing = _fitted_belt(motion, feet, contacts), contacts.any(axis=2)
     targets, strain = [], np.zeros(len(motion))
     for side, (leg, foot) in enumerate(zip(legs, feet, strict=True)):
@@ -205,7 +220,7 @@ def plant(
             flat = rotations.multiply(foot.rotation, rotations.inverse(target.rotation))
             result = with_world(result, leg.toe, rotations.multiply(flat, place(result, [leg.toe])[leg.toe].rotation))
         for marker in _foot_markers(motion, leg):
-            moved = place(result, [leg.end])[leg.end].position - foot.ankle
+            moved = place(result, [leg.end])[leg.end].position - place(motion, [leg.end])[leg.end].position
             result = with_world(result, marker, position=place(motion, [marker])[marker].position + moved)
     untouched = (active == 0)[:, None, None]
     turns = np.where(untouched, rotations.nearest_sign(motion.rotations, result.rotations), result.rotations)

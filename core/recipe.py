@@ -23,6 +23,7 @@ from .settings import Setting, build, describe
 from .vectors import Array
 
 VERSION = 1
+_KEYS = ("version", "description", "steps")
 
 
 def settings_of(effect: Effect) -> dict[str, Setting]:
@@ -80,6 +81,16 @@ class Step:
 
     def in_place(self) -> "Step":
         return replace(self, settings=replace(self.settings, mode="character")) if self.duplicates else self
+
+    def by_amount(self, amount: float) -> "Step":
+        """With each setting that has a neutral value this far along from it. Factors go by powers."""
+        values = self.values()
+        for name, item in describe(self.effect.settings).items():
+            if item.neutral is not None and name in values and amount != 1:
+                factor = item.neutral == 1 and item.limits[0] > 0
+                value = values[name] ** amount if factor else item.neutral + amount * (values[name] - item.neutral)
+                values[name] = float(np.clip(value, *item.limits))
+        return Step.of(self.effect.name, values)
 
     def values(self) -> dict[str, Any]:
         """Every setting that is set, so that a stored step outlives a change of defaults."""
@@ -147,8 +158,8 @@ def from_data(data: Any) -> list[Step]:
     if not isinstance(data, Mapping) or not isinstance(data.get("steps"), list):
         raise UsageError('A recipe looks like {"version": 1, "steps": [{"effect": "scale", "height": 1.22}]}.')
     for key in data:
-        if key not in ("version", "steps"):
-            raise UsageError(f"A recipe has no key '{key}'. {suggestion(str(key), ('version', 'steps'))}")
+        if key not in _KEYS:
+            raise UsageError(f"A recipe has no key '{key}'. {suggestion(str(key), _KEYS)}")
     version = data.get("version")
     if type(version) is not int or version < 1:
         raise UsageError(f'The recipe does not say its version. Add "version": {VERSION}.')
@@ -163,8 +174,13 @@ def from_data(data: Any) -> list[Step]:
 
 
 def load(path: Path) -> list[Step]:
+    return load_described(path)[0]
+
+
+def load_described(path: Path) -> tuple[list[Step], str]:
     try:
-        return [step.relative_to(path.parent) for step in from_data(json.loads(read_text(path)))]
+        data = json.loads(read_text(path))
+        return [step.relative_to(path.parent) for step in from_data(data)], str(data.get("description", ""))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The recipe {path.name} is not valid JSON ({error}). Mend it in a text editor.") from None
     except MotionError as error:

@@ -97,13 +97,16 @@ def _in_a_loop(motion: Motion, seam: cycles.Seam, work: Work) -> Edit:
     return replace(edit, motion=cycle)
 
 
-def planted(motion: Motion, contacts: Array, seam: cycles.Seam, active: Array | None = None) -> Motion:
-    """The clip with its feet held at these contacts, and its loop still closed."""
+def planted(
+    motion: Motion, contacts: Array, seam: cycles.Seam, active: Array | None = None, guide: Motion | None = None
+) -> Motion:
+    """The clip with its feet held at these contacts, where a guide has them if there is one, and its loop closed."""
     margin = 0 if seam == "none" else round(LOOP_MARGIN * motion.rate)
     weights = None if active is None else np.pad(active, margin, "wrap")
+    steps = cycles.continued(guide, seam, margin, margin) if guide and margin else guide
 
     def work(clip: Motion) -> Edit:
-        return Edit(planting.plant(clip, find_contacts(clip), active=weights).motion)
+        return Edit(planting.plant(clip, find_contacts(clip), active=weights, guide=steps).motion)
 
     return replace(_in_a_loop(replace(motion, contacts=contacts), seam, work).motion, contacts=motion.contacts)
 
@@ -174,7 +177,7 @@ def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycl
             contacts = (
                 timing.nearest(find_contacts(clip), moments * clip.rate) if edit.contacts is None else edit.contacts
             )
-            result = planted(result, contacts, seam, active)
+            result = planted(result, contacts, seam, active, clip if edit.same_footsteps else None)
     edit = replace(edit, motion=result.with_setup(one_off=False))
     return _behind_lead(motion, edit) if motion.setup.lead else edit
 

@@ -34,6 +34,9 @@ class Setting:
     usual: tuple[float, float] | None = None  # the range that a slider drags over
     choices: Mapping[str, str] | None = None  # value: what it means
     clip: bool = False  # names a reference clip
+    neutral: float | None = None  # the value that changes nothing: where a preset's amount starts from
+    learnt: bool = False  # numbers that were measured, and that nobody types
+    advanced: bool = False
     sliders: str | tuple[str, ...] = ()  # for a list of numbers: their labels, or "clips" or "components"
 
     @property

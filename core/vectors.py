@@ -51,7 +51,7 @@ def snap_to_axis(v: Array, within_degrees: float) -> Array:
     return np.asarray(np.eye(3)[nearest] * np.sign(direction[nearest]))
 
 
-def smoothstep(t: Array) -> Array:
+def smoothstep(t: Array | float) -> Array:
     """Ease from 0 to 1 as t does, flat outside."""
     t = np.clip(t, 0, 1)
     return np.asarray(t * t * (3 - 2 * t))

@@ -59,8 +59,13 @@ class EffectOperator(Base):
         for name, setting in self.settings.items():
             if setting.sliders:
                 self._draw_sliders(setting)
-            elif name not in scope or name in ("keep_feet", "part"):
+            elif not (setting.learnt or setting.advanced) and (name not in scope or name in ("keep_feet", "part")):
                 self.layout.prop(self, name)
+        if advanced := [name for name, setting in self.settings.items() if setting.advanced]:
+            header, body = self.layout.panel("motion_style_advanced", default_closed=True)
+            header.label(text="Advanced")
+            for name in advanced if body else ():
+                body.prop(self, name)
         if scope:
             header, body = self.layout.panel("motion_style_scope", default_closed=True)
             header.label(text="Range and Bones" if "bones" in scope else "Range")
@@ -89,7 +94,7 @@ class EffectOperator(Base):
 
     def _take_listed_clips(self) -> None:
         """With no clip named, use the panel's list."""
-        if not any(getattr(self, name) for name, setting in self.settings.items() if setting.clip):
+        if not any(getattr(self, name) for name, setting in self.settings.items() if setting.clip or setting.learnt):
             offered = references.from_list(self.effect)
             properties.fill(
                 self,
@@ -172,6 +177,18 @@ class MOTION_STYLE_OT_swap_channels(EffectOperator):
 
 class MOTION_STYLE_OT_swap_components(EffectOperator):
     bl_idname = "motion_style.swap_components"
+
+
+class MOTION_STYLE_OT_emphasize(EffectOperator):
+    bl_idname = "motion_style.emphasize"
+
+
+class MOTION_STYLE_OT_expressivity(EffectOperator):
+    bl_idname = "motion_style.expressivity"
+
+
+class MOTION_STYLE_OT_clone_expressivity(EffectOperator):
+    bl_idname = "motion_style.clone_expressivity"
 
 
 class MOTION_STYLE_OT_retarget(EffectOperator):

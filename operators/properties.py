@@ -13,13 +13,17 @@ from .base import typed
 MOST_SLIDERS = 16
 
 
+def _title(choice: str) -> str:
+    return choice.upper() if choice in ("pca", "ica", "dtw") else choice.replace("_", " ").title()
+
+
 def declare(setting: Setting) -> Any:
     name = f"{setting.title} ({setting.unit})" if setting.unit else setting.title
     about: dict[str, Any] = {"name": name, "description": setting.tip, "options": {"SKIP_SAVE"}}
     if setting.many or (setting.kind is str and not setting.choices):
         return StringProperty(default="" if setting.sliders else _to_property(setting, setting.default), **about)
     if setting.choices:
-        items = [(value.upper(), value.replace("_", " ").title(), tip) for value, tip in setting.choices.items()]
+        items = [(value.upper(), _title(value), tip) for value, tip in setting.choices.items()]
         return EnumProperty(items=items, default=setting.default.upper(), **about)
     if setting.kind is bool:
         return BoolProperty(default=setting.default, **about)

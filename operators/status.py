@@ -5,9 +5,10 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from .. import api
 from ..bridge import characters, current, history, reading, stored
 from ..bridge.tracks import track_of
+from ..core.analysis import expressivity
+from ..core.analysis.summary import summarise
 from ..core.errors import MotionError
 
 _found: dict[tuple[Any, ...], dict[str, Any]] = {}
@@ -27,13 +28,21 @@ def _key(rig: Object) -> tuple[Any, ...]:
 
 def survey(rig: Object) -> dict[str, Any]:
     try:
-        found = api.inspect(rig)
+        motion = reading.read(rig, evaluate=False).motion
+        found = summarise(motion)
+        if not motion.skeleton.driven:
+            found["expressivity"] = expressivity.report(motion)
     except MotionError as error:
         found = {"error": str(error)}
     if len(_found) > 32:
         _found.clear()
     _found[_key(rig)] = found
     return found
+
+
+def add_finding(rig: Object, name: str, value: Any) -> None:
+    """Show something that the user asked for, until the action changes."""
+    (_found.get(_key(rig)) or survey(rig))[name] = value
 
 
 def _survey_active() -> None:
@@ -50,7 +59,7 @@ def _survey_active() -> None:
 
 
 def findings(rig: Object) -> dict[str, Any] | None:
-    """As api.inspect; empty if the user must ask for them; None while they are on their way."""
+    """Keyed as in api.inspect; empty if the user must ask for them; None while they are on their way."""
     found = _found.get(_key(rig))
     if found is None and not bpy.app.timers.is_registered(_survey_active):
         bpy.app.timers.register(_survey_active, first_interval=0.15)

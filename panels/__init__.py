@@ -1,6 +1,6 @@
 """Layout only."""
 
-from . import main, menus, style, tools
+from . import gesture, main, menus, style, tools
 
 CLASSES = (
     main.MOTION_STYLE_PT_main,
@@ -9,6 +9,7 @@ CLASSES = (
     tools.MOTION_STYLE_PT_timing,
     style.MOTION_STYLE_UL_references,
     style.MOTION_STYLE_PT_style,
+    gesture.MOTION_STYLE_PT_gesture,
     tools.MOTION_STYLE_PT_cleanup,
     main.MOTION_STYLE_PT_rig,
     main.MOTION_STYLE_PT_files,

@@ -39,6 +39,8 @@ PICTURES = {
     "transfer": ("wave", 1.45, False, "transfer_style", {"neutral": reference("plain", "trim"), "styled": sad}),
     "synthesize": ("walk", 1.1, False, "synthesize", {"clips": [sad, bold], "amounts": [-1.2]}),
     "bands": ("walk", 1.1, True, "scale_bands", {"gains": [1, 2, 1.8, 1.5, 1, 1]}),
+    "emphasize": ("jump", 0.7, False, "emphasize", {"squash": 1}),
+    "expressivity": ("wave", 1.45, True, "expressivity", {"spatial": 0.8, "temporal": 1, "keep_length": True}),
     "swap": ("walk", 1.1, False, "swap_joints", {"source": bold, "part": "arms"}),
 }
 

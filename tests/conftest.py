@@ -22,6 +22,11 @@ sys.modules["motion_style"] = importlib.util.module_from_spec(_spec)
 _spec.loader.exec_module(sys.modules["motion_style"])
 
 
+@pytest.fixture(autouse=True)
+def _own_presets(tmp_path, monkeypatch):
+    monkeypatch.setenv("MOTION_STYLE_PRESETS", str(tmp_path / "presets"))
+
+
 @pytest.fixture(scope="session")
 def checkout():
     return CHECKOUT

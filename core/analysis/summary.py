@@ -4,6 +4,7 @@ from typing import Any
 
 from .. import cycles
 from ..motion import Motion
+from . import expressivity
 
 
 def summarise(motion: Motion) -> dict[str, Any]:
@@ -23,3 +24,8 @@ def summarise(motion: Motion) -> dict[str, Any]:
         "humanoid": bool(roles),
         "roles": {role: skeleton.names[joint] for role, joint in roles.items()},
     }
+
+
+def examine(motion: Motion, neutral: Motion | None = None) -> dict[str, Any]:
+    """The summary, and all that is measured."""
+    return summarise(motion) | {"expressivity": expressivity.report(motion, neutral)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..edit import Edit
-from . import bands, components, denoising, feet, marking, retiming, scaling, style, swaps
+from . import bands, cartoon, components, denoising, expressivity, feet, marking, retiming, scaling, style, swaps
 
 EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", "keep_feet")
 
@@ -41,6 +41,9 @@ EFFECTS = {
         Effect("mark_contacts", "Mark Contacts", marking.MarkContacts, marking.mark_contacts, "world"),
         Effect("denoise", "Denoise", denoising.Denoise, denoising.denoise, "channels", EVERY_SCOPE),
         Effect("retarget", "Retarget", style.Retarget, style.retarget, "world", takes_company=True),
+        Effect("emphasize", "Emphasize", cartoon.Emphasize, cartoon.emphasize, "channels", EVERY_SCOPE),
+        _styling("expressivity", expressivity.Expressivity, expressivity.expressivity),
+        _styling("clone_expressivity", expressivity.CloneExpressivity, expressivity.clone_expressivity),
         _styling("align_time", style.AlignTime, style.align_time),
         _styling("blend", style.Blend, style.blend),
         _styling("transfer_style", style.TransferStyle, style.transfer_style),

@@ -16,7 +16,9 @@ from ..timing import TimeMap
 class Retime:
     """Play the clip faster or slower"""
 
-    speed: float = setting(1.0, limits=(0.01, 100), usual=(0.25, 4), tip="2 is twice as fast, 0.5 half as fast")
+    speed: float = setting(
+        1.0, limits=(0.01, 100), usual=(0.25, 4), neutral=1, tip="2 is twice as fast, 0.5 half as fast"
+    )
     duration: float | None = setting(
         None, limits=(0.01, 100_000), usual=(0, 60), unit="s", tip="Length of the result. Wins over the speed"
     )

@@ -22,7 +22,7 @@ class Scale:
         1.22, limits=(0.05, 100), usual=(0.5, 4), unit="m", tip="Standing height of the result. 1.22 m is about age 7"
     )
     factor: float | None = setting(
-        None, limits=(0.01, 100), usual=(0, 3), tip="Multiply lengths by this. Wins over the height"
+        None, limits=(0.01, 100), usual=(0, 3), neutral=1, tip="Multiply lengths by this. Wins over the height"
     )
     actor_height: float | None = setting(
         None,

@@ -104,7 +104,7 @@ class TransferStyle:
 
     neutral: str | None = setting(None, clip=True, tip="The same action done plainly. This clip itself, if left out")
     styled: str = setting("", clip=True, tip="The action done in the style")
-    amount: float = setting(1.0, limits=(-10, 10), usual=(-1, 2), tip="How much of the difference to add")
+    amount: float = setting(1.0, limits=(-10, 10), usual=(-1, 2), neutral=0, tip="How much of the difference to add")
     keep_timing: bool = setting(False, tip=KEEP_TIMING_TIP)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import euler, units
 from ..motion import Motion
-from ..plain import plain
+from ..plain import plain, unscaled
 from ..vectors import Array
 from . import axes
 from .bvh_reader import UNIT_MARK_SCALE, euler_order
@@ -55,6 +55,8 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> No
     """Write in the layout that the clip was read with, or else Y-up in centimetres."""
     if layout is None:
         motion, layout = _in_centimetres(motion)
+    elif not any(name.endswith("scale") for names in layout.channels for name in names):
+        motion = unscaled(motion)
     skeleton, turn = motion.skeleton, axes.y_up if layout.up == "Y" else np.asarray
     digits = 6 if motion.setup.unit < 0.1 else 8
     lines, columns = ["HIERARCHY"], list[Array]()

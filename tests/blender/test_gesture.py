@@ -1,0 +1,38 @@
+import bpy
+import numpy as np
+import pytest
+
+from motion_style import api
+from motion_style.operators import status
+
+from support import scenes
+from support.scenes import ops
+
+
+def test_three_hand_set_keys_gain_wind_up_and_overshoot():
+    rig = scenes.sample("wave")
+    rig.animation_data.action = None
+    bone = rig.pose.bones["UpperArm.L"]
+    bone.rotation_mode = "XYZ"
+    for frame, degrees in ((1, 0), (30, 0), (42, 70), (80, 70)):
+        bone.rotation_euler.x = np.radians(degrees)
+        bone.keyframe_insert("rotation_euler", frame=frame)
+    before = scenes.snapshot(rig)
+    ops.emphasize()
+    angles = np.degrees([scenes.curve(rig, bone.path_from_id("rotation_euler")).evaluate(f) for f in range(1, 81)])
+    assert angles.min() < -3 and angles.max() > 73
+    assert angles[[0, -1]] == pytest.approx([0, 70], abs=1e-3)
+    ops.restore()
+    assert scenes.snapshot(rig) == before
+
+
+def test_measuring_saving_and_cloning_from_the_operators():
+    model, rig = scenes.sample("wave"), scenes.sample("wave")
+    api.apply("expressivity", model, spatial=0.6, temporal=0.8)
+    bpy.context.view_layer.objects.active = model
+    ops.measure_expressivity(neutral=rig.name)
+    assert status.findings(model)["expressivity"]["spatial"] == pytest.approx(0.6, abs=0.1)
+    ops.save_profile(name="Model")
+    bpy.context.view_layer.objects.active = rig
+    ops.apply_preset(name="Model")
+    assert api.inspect(rig, neutral=model.name)["expressivity"]["lateral"] == pytest.approx(0, abs=0.15)

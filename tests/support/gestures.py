@@ -1,0 +1,31 @@
+"""Real gestures, and measures of them that use joint positions alone."""
+
+import numpy as np
+
+from motion_style.core.kinematics import positions
+
+TEN = [
+    "cmu/bvh/13_26.bvh",
+    "xia/neutral_18_000.bvh",
+    *(f"bandai-namco/dataset-1_{name}_normal_001.bvh" for name in ("bye", "guide", "call", "respond", "punch")),
+    *(f"kinder-gator/Adults/*p565*{name}*" for name in ("Wave", "Draw", "Signal")),
+]
+STYLES = ["active", "childish", "giant", "happy", "not-confident", "sad", "tired"]
+
+
+def reach_and_speed(motion):
+    """Mean wrist-to-hips distance, and the wrists' mean speed between the 93rd and 98th percentiles."""
+    roles = motion.skeleton.roles
+    at = positions(motion, [roles.hips, *(arm.end for arm in roles.arms)])
+    wrists = at[:, 1:] - at[:, :1]
+    speeds = np.sort(np.linalg.norm(np.diff(wrists, axis=0), axis=2).ravel()) * motion.rate
+    return np.array(
+        [np.linalg.norm(wrists, axis=2).mean(), speeds[int(0.93 * len(speeds)) : int(0.98 * len(speeds))].mean()]
+    )
+
+
+def progress(start, model, result):
+    """The share of the way to the model, for the measures in which they differ by over 10% and under threefold."""
+    a, b, made = map(reach_and_speed, (start, model, result))
+    ratio = np.maximum(a / b, b / a)
+    return np.where((ratio > 1.1) & (ratio < 3), (made - a) / (b - a), np.nan)
