@@ -6,7 +6,7 @@ object if it is left out. Every refusal is a MotionError, raised before anything
 
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -21,6 +21,7 @@ from .bridge import (
     exporting,
     history,
     importing,
+    judgement,
     previews,
     reading,
     references,
@@ -48,6 +49,7 @@ __all__ = [
     "compare",
     "correct_rig",
     "export_motion",
+    "forces",
     "import_motion",
     "inspect",
     "preview",
@@ -73,7 +75,7 @@ def _choice(what: str, value: str, known: list[str]) -> str:
 
 
 def _shown(result: Result) -> Result:
-    previews.update_trails(result.rig)
+    previews.update(result.rig)
     return result
 
 
@@ -120,11 +122,15 @@ def restore(rig: Object | None = None) -> Result:
     return _shown(editing.restore(characters.require_rig(rig)))
 
 
-def inspect(rig: Object | None = None, *, neutral: str | None = None) -> dict[str, Any]:
-    """What was recognised and measured about the rig and its active action."""
+def inspect(
+    rig: Object | None = None, *, neutral: str | None = None, sources: Sequence[str] = (), **judging: Any
+) -> dict[str, Any]:
+    """What was recognised and measured about the active action. `judging` is profile, strictness and loop."""
     rig = characters.require_rig(rig)
     take = reading.read(rig)
-    found = examine(take.motion, references.load(neutral, rig) if neutral else None)
+    found = examine(
+        take.motion, references.load(neutral, rig) if neutral else None, judgement.quality_of(take, sources, judging)
+    )
     return {"rig": rig.name, "action": take.track.action.name if take.track else None, **found}
 
 
@@ -197,13 +203,18 @@ def compare(show: bool = True, rig: Object | None = None) -> Object | None:
     """Stand the original beside the result and return its rig, or take it away."""
     rig = characters.require_rig(rig)
     original = previews.compare(rig, show)
-    previews.update_trails(rig)
+    previews.update(rig)
     return original
 
 
 def trails(show: bool = True, rig: Object | None = None) -> None:
     """Draw the paths of hands, feet and head, coloured by speed, or take them away."""
     previews.show_trails(characters.require_rig(rig), show)
+
+
+def forces(show: bool = True, rig: Object | None = None) -> None:
+    """Draw the centre of mass and the ground force, or take them away."""
+    previews.show_forces(characters.require_rig(rig), show)
 
 
 def render(

@@ -9,11 +9,14 @@ from typing import Any
 
 from . import jobs
 from .core import files, learning, presets, recipe, reference
+from .core.analysis.page import write_page
+from .core.analysis.quality import Judge, Judging, Quality, can_judge
 from .core.analysis.summary import examine
 from .core.errors import MotionError, UsageError
 from .core.formats.layouts import LAYOUTS
 from .core.recipe import Step
 from .core.recognition import Corrections
+from .core.settings import build
 
 
 class _PresetName(str):
@@ -76,6 +79,29 @@ def _parser() -> argparse.ArgumentParser:
     add("inputs", nargs="+", type=Path, metavar="IN")
     add("--json", action="store_true", help="one object for one input, a list for several")
     add("--neutral", metavar="FILE", help="the clip to measure expressivity against, in place of the baseline")
+    add(
+        "--source",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a clip that the input was made from, to judge it by",
+    )
+    add(
+        "--profile",
+        default="default",
+        choices=("default", "reitsma"),
+        help="which limits grade force, torque and speed",
+    )
+    add("--strictness", type=float, default=1.0, help="2 halves every limit")
+    add("--loop", action="store_true", help="judge the seam, even if the ends are far from meeting")
+    add(
+        "--report",
+        nargs="?",
+        const=Path("quality.html"),
+        type=Path,
+        metavar="PAGE",
+        help="write an HTML page with plots",
+    )
     add("--save-profile", metavar="NAME", help="save how the input gestures as a preset")
     add = command(_render, steps, reads)
     add("input", type=Path, metavar="IN")
@@ -179,14 +205,22 @@ def _inspect(options: argparse.Namespace) -> int:
         raise UsageError("--save-profile measures one clip. Give one input.")
     neutral = options.neutral and jobs.clip_named(options.neutral)
 
+    if options.report and files.kind(options.report) not in (".html", ".htm"):
+        raise UsageError(f"The report is a web page, so '{options.report.name}' must end in .html.")
+    judge = Judge([jobs.clip_named(name) for name in options.source], build(Judging, vars(options)))
+    qualities: list[tuple[str, Quality | None]] = []
+
     def look_at(path: Path) -> None:
         motion, about_file = jobs.read(_input(path, options))
         with files.naming(path):
-            reports.append({"file": str(path), **examine(motion, neutral), **about_file})
+            qualities.append((path.name, judge(motion) if can_judge(motion) else None))
+            reports.append({"file": str(path), **examine(motion, neutral, qualities[-1][1]), **about_file})
             if options.save_profile:
                 presets.save(options.save_profile, learning.profile_steps(motion))
 
     status = _each(options.inputs, look_at)
+    if options.report and qualities:
+        write_page(options.report, qualities)
     if not options.json:
         for report in reports:
             print(reference.report_text(report))

@@ -105,17 +105,21 @@ def _apply(rig: Object, step: Step) -> list[str]:
     shown = resizing.shown_size(rig, track, take.motion.setup.size)
     resizes = step.resizes and abs(setup.size / shown - 1) > 1e-6
     marks, old_marks = edit.motion.contacts, take.motion.contacts
-    remarks = not edit.time_map and marks is not old_marks and not np.array_equal(marks, old_marks)  # type: ignore[arg-type]
+    # Frames that were added have no marks or range that could have moved along.
+    added = edit.motion.duration - edit.time_map.result[-1] if edit.time_map else 0.0
+    remarks = marks is not None if added > 1e-6 else not edit.time_map and not np.array_equal(marks, old_marks)  # type: ignore[arg-type]
     if not (channels or edit.time_map or resizes or edit.scale != 1 or remarks):
         return [*edit.notes, "Nothing changed.", *characters.layers_note(rig)]
 
     tracks = history.begin(rig, track, writing.unkeyed_values(track, channels))
     if edit.time_map:
         _retime(take, tracks, edit.time_map)
-    span = edit.motion.duration * take.fps
-    writing.write(track, channels, take.frames[0] + np.linspace(0, span, len(edit.motion)))
+    frames = take.frames[0] + np.linspace(0, edit.motion.duration * take.fps, len(edit.motion))
+    writing.write(track, channels, frames)
     if remarks:
-        contact_marks.write(rig, track, marks, take.frames)
+        contact_marks.write(rig, track, marks, frames)
+    if added > 1e-6 and track.action.use_frame_range and history.owns_action(tracks, track.action):
+        track.action.frame_end = frames[-1]
     pivot = take.motion.pivot / take.motion.setup.unit
     if edit.scale != 1:
         resizing.scale_keys(rig, tracks, edit.scale, pivot)

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Collection, Object
 
 from ..core.errors import MotionError
-from . import characters, copies, current, editing, figures, history, originals, reading, stored
+from . import characters, copies, current, editing, figures, forces, history, originals, reading, stored
 
 
 def _collection() -> Collection:
@@ -64,9 +64,24 @@ def show_trails(rig: Object, on: bool) -> None:
     _tidy()
 
 
-def update_trails(rig: Object) -> None:
+def forces_of(rig: Object) -> list[Object]:
+    return [obj for obj in current.scene().objects if obj.type == "EMPTY" and stored.get(obj, "forces_of") == rig]
+
+
+def show_forces(rig: Object, on: bool) -> None:
+    old = forces_of(rig)
+    for obj in forces.build(reading.read(rig), _collection) if on else ():
+        stored.put(obj, "forces_of", rig)
+    copies.delete(old)
+    _tidy()
+
+
+def update(rig: Object) -> None:
+    """Draw again what was drawn from the action."""
     if trails_of(rig):
         show_trails(rig, True)
+    if forces_of(rig):
+        show_forces(rig, True)
 
 
 def original_beside(rig: Object) -> Object | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .kinematics import place, positions
-from .motion import Motion
+from .motion import Motion, remembered
 from .skeleton import Limb, Roles
 from .vectors import Array, Z, angle_between, length, reject, snap_to_axis, unit
 
@@ -24,6 +24,7 @@ def limb_length(motion: Motion, limb: Limb) -> float:
     return _chain_length(positions(motion.performance(at_most=30), limb.joints))
 
 
+@remembered
 def leg_length(motion: Motion) -> float:
     """Hip joint to ankle, the yardstick for thresholds. Guessed from the height where there are no legs."""
     roles = motion.skeleton.roles

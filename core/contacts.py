@@ -11,7 +11,7 @@ import numpy as np
 from . import body, cycles, rotations
 from .filters import runs, smooth
 from .kinematics import place
-from .motion import Motion
+from .motion import Motion, remembered
 from .skeleton import Limb
 from .vectors import Array, Z, length, reject
 
@@ -56,6 +56,7 @@ def sole(motion: Motion, leg: Limb) -> Sole:
     return Sole(ankle, turn, np.stack(np.broadcast_arrays(heel, rotations.unrotate(turn, toe - ankle)), axis=1))
 
 
+@remembered
 def soles(motion: Motion) -> list[Sole]:
     return [sole(motion, leg) for leg in motion.skeleton.humanoid("Finding foot contacts").legs]
 
@@ -123,7 +124,7 @@ def _settled(starts: Array, holds: Array, shortest: float, shortest_gap: float) 
     return down
 
 
-def _frame_speed(steps: Array) -> Array:
+def frame_speed(steps: Array) -> Array:
     """A frame is as still as the stiller of its two steps, so that low rates do not shorten contacts."""
     speed = length(steps)
     return np.minimum(np.concatenate([speed[:1], speed]), np.concatenate([speed, speed[-1:]]))
@@ -135,7 +136,7 @@ def _detect(motion: Motion) -> Array:
     points = np.stack([foot.points for foot in soles(motion)], axis=1)
     belt = belt_velocity(motion, points)
     steps = np.diff(smooth(points, 0.04 * beat, rate), axis=0) * rate - belt
-    speed = _frame_speed(steps)
+    speed = frame_speed(steps)
     skid = _SKID * length(np.gradient(smooth(_hips_path(motion), beat, rate), axis=0) * rate - belt)[:, None, None]
     still = (speed < _STILL * pace + 0.5 * skid).any(axis=2)
     height = points[..., 2] - _ground(points[..., 2].min(axis=2), still, leg, rate)[..., None]
@@ -149,7 +150,7 @@ def _detect(motion: Motion) -> Array:
             # Sliding goes on at one speed. What differs from that at either end is the foot arriving or leaving.
             own = steps[max(start - 1, 0) : stop, side, part]
             usual = np.median(own, axis=0)
-            calm = np.flatnonzero(_frame_speed(own - usual)[start > 0 :][: stop - start] < _FIRM * pace)
+            calm = np.flatnonzero(frame_speed(own - usual)[start > 0 :][: stop - start] < _FIRM * pace)
             if len(calm):
                 firm[start + calm[0] : start + calm[-1] + 1, side, part] = True
             for before, after in zip(start + calm[:-1], start + calm[1:], strict=True):
@@ -161,7 +162,7 @@ def _detect(motion: Motion) -> Array:
                     firm[before + 1 : after, side, part] = False
     # While nothing is firmly down, a foot bears the weight for as long as it is low.
     alone = ~firm.any(axis=(1, 2), keepdims=True)
-    low = (height < _BEARS * leg) & (_frame_speed(reject(steps, Z)) < _RUSH * pace + skid)
+    low = (height < _BEARS * leg) & (frame_speed(reject(steps, Z)) < _RUSH * pace + skid)
     bearing = firm | (alone & (loose | low))
     for side, part in np.ndindex(2, 2):
         own = bearing[:, side, part]
@@ -171,6 +172,7 @@ def _detect(motion: Motion) -> Array:
     return np.asarray(bearing)
 
 
+@remembered
 def find_contacts(motion: Motion) -> Array:
     """The contacts that the user marked, or else those detected."""
     if motion.contacts is not None:
@@ -181,4 +183,5 @@ def find_contacts(motion: Motion) -> Array:
         margin = 0 if seam == "none" else round(clip.rate)
         longer = cycles.continued(clip, seam, margin, margin) if margin else clip
         contacts[motion.setup.lead :] = _detect(longer)[margin : margin + len(clip)]
+    contacts.flags.writeable = False
     return contacts

@@ -63,12 +63,12 @@ def low_pass(values: Array, cutoff: float, rate: float) -> Array:
     return with_gain(values, rate, lambda hz: 1 / (1 + (hz / cutoff) ** 4), 2 / cutoff)
 
 
-def median(values: Array, samples: int) -> Array:
+def median(values: Array, samples: int, mirrored: bool = False) -> Array:
     """A running median over an odd number of samples."""
     if (reach := samples // 2) < 1:
         return values
     return _by_column(
-        values, lambda c: np.partition(sliding_window_view(padded(c, reach), 2 * reach + 1), reach)[:, reach]
+        values, lambda c: np.partition(sliding_window_view(padded(c, reach, mirrored), 2 * reach + 1), reach)[:, reach]
     )
 
 

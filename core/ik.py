@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from . import body, rotations
-from .kinematics import place
-from .motion import Motion
+from .kinematics import inherit_placements, place
+from .motion import Motion, remembered
 from .posing import with_world
 from .skeleton import Limb
 from .stance import limb_axes, stance
@@ -46,6 +46,7 @@ def comfortable_reach(now: Array, full: Array) -> Array:
     return np.asarray(knee + 0.25 * (full - knee))
 
 
+@remembered
 def hinges(motion: Motion) -> dict[Limb, Array]:
     """Each limb's axis of natural bending, in its upper joint's frame: as the clip bends it, or else as built."""
     clip, turns = motion.performance(at_most=body.SURVEYED), stance(motion).rotations
@@ -84,5 +85,10 @@ def reach(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation:
         turns[:, joint] = rotations.nearest_sign(local, turns[:, joint])
     attached = limb.lower in motion.skeleton.lineage(limb.end)
     facing = end.rotation if end_rotation is None else end_rotation
-    result = with_world(replace(motion, rotations=turns), limb.end, facing, None if attached else reached)
+    result = with_world(
+        inherit_placements(motion, replace(motion, rotations=turns), limb.upper),
+        limb.end,
+        facing,
+        None if attached else reached,
+    )
     return Reach(result, length(target - reached))

@@ -1,41 +1,70 @@
 """Forward kinematics."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from . import rotations
-from .motion import Motion
+from .motion import Motion, remembered
 from .vectors import Array
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """One joint in the world, over time."""
+    """One joint in the world, over time. The arrays are read-only."""
 
     position: Array  # (frames, 3)
     rotation: Array  # (frames, 4)
-    basis: Array  # (frames, 3, 3): rotation with scale and shear
+    scaled: Array | None = None  # the basis, where a scale makes it more than the rotation
+
+    def __post_init__(self) -> None:
+        self.position.flags.writeable = self.rotation.flags.writeable = False
+
+    @property
+    def basis(self) -> Array:
+        """(frames, 3, 3): rotation with scale and shear."""
+        return rotations.to_matrix(self.rotation) if self.scaled is None else self.scaled
 
     def point(self, local: Array) -> Array:
-        return np.asarray(self.position + (self.basis @ local[..., None])[..., 0])
+        if self.scaled is None:
+            return np.asarray(self.position + rotations.rotate(self.rotation, local))
+        return np.asarray(self.position + (self.scaled @ local[..., None])[..., 0])
+
+    def local(self, point: Array) -> Array:
+        if self.scaled is None:
+            return rotations.unrotate(self.rotation, point - self.position)
+        return np.asarray(np.linalg.solve(self.scaled, (point - self.position)[..., None])[..., 0])
 
 
-def place(motion: Motion, joints: Iterable[int] | None = None) -> dict[int, Placement]:
-    """World placements of these joints and their ancestors. Key -1 is the world itself."""
-    skeleton, frames = motion.skeleton, len(motion)
+@remembered
+def _placed(motion: Motion) -> dict[int, Placement]:
+    """Those that have been asked for so far."""
+    return {-1: Placement(np.zeros((len(motion), 3)), rotations.identity(len(motion)))}
+
+
+def place(motion: Motion, joints: Iterable[int] | None = None) -> Mapping[int, Placement]:
+    """World placements of at least these joints and their ancestors. Key -1 is the world itself."""
+    skeleton, world = motion.skeleton, _placed(motion)
     wanted = range(len(skeleton)) if joints is None else sorted({a for j in joints for a in skeleton.lineage(j)})
-    world = {-1: Placement(np.zeros((frames, 3)), rotations.identity(frames), np.tile(np.eye(3), (frames, 1, 1)))}
-    for joint in wanted:
-        parent = world[skeleton.parents[joint]]
-        turn = np.ascontiguousarray(motion.rotations[:, joint])
+    for joint in (j for j in wanted if j not in world):
+        parent, scale = world[skeleton.parents[joint]], motion.scales[:, joint]
+        turn = np.asfortranarray(motion.rotations[:, joint])
+        # Importers leave scales that differ from 1 by the rounding of a 32-bit float.
+        plain = parent.scaled is None and np.abs(scale - 1).max() < 1e-6
         world[joint] = Placement(
-            parent.point(motion.translations[:, joint]),
+            parent.point(np.asfortranarray(motion.translations[:, joint])),
             rotations.multiply(parent.rotation, turn),
-            parent.basis @ (rotations.to_matrix(turn) * motion.scales[:, joint, None]),
+            None if plain else parent.basis @ (rotations.to_matrix(turn) * scale[:, None]),
         )
     return world
+
+
+def inherit_placements(old: Motion, new: Motion, changed: int) -> Motion:
+    """The new clip, spared placing again whatever does not hang from the one joint that changed."""
+    moved = set(old.skeleton.subtree(changed))
+    _placed(new).update({joint: found for joint, found in _placed(old).items() if joint not in moved})
+    return new
 
 
 def positions(motion: Motion, joints: Iterable[int] | None = None) -> Array:

@@ -1,12 +1,17 @@
 """A clip: local transforms sampled at an even rate, in metres and seconds, Z up."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from .skeleton import Skeleton
 from .vectors import Array, Z
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,8 @@ class Motion:
         return self.setup.frame_time or 1 / self.rate
 
     def with_setup(self, **changes: Any) -> "Motion":
-        return replace(self, setup=replace(self.setup, **changes))
+        setup = replace(self.setup, **changes)
+        return self if setup == self.setup else replace(self, setup=setup)
 
     def take(self, frames: slice | Array) -> "Motion":
         """Some of the samples, at the same nominal rate."""
@@ -76,6 +82,8 @@ class Motion:
     def performance(self, at_most: int | None = None) -> "Motion":
         """The samples after the calibration pose, thinned evenly if there are more than at_most."""
         step = -(-(len(self) - self.setup.lead) // at_most) if at_most else 1
+        if step == 1 and not self.setup.lead:
+            return self
         return replace(self.take(slice(self.setup.lead, None, step)), rate=self.rate / step)
 
     def at_rest(self) -> "Motion":
@@ -116,3 +124,16 @@ class Motion:
 def unit_scales(frames: int, joints: int) -> Array:
     """Scales of one that take no memory."""
     return np.broadcast_to(1.0, (frames, joints, 3))
+
+
+def remembered(work: Callable[[Motion], T]) -> Callable[[Motion], T]:
+    """Keep a function's result for as long as its clip lives, which never changes. Callers must not write to it."""
+    results: WeakKeyDictionary[Motion, T] = WeakKeyDictionary()
+
+    @wraps(work)
+    def once(motion: Motion) -> T:
+        if motion not in results:
+            results[motion] = work(motion)
+        return results[motion]
+
+    return once

@@ -71,7 +71,7 @@ def _slips(foot: Sole, down: Array, ground_step: Array) -> Array:
     return np.where(on_toe[:, None], steps[:, TOE], steps[:, HEEL])
 
 
-def _overreach(chain: Array, target: Array) -> Array:
+def overreach(chain: Array, target: Array) -> Array:
     """How far a hip must sink for its ankle to reach the target. `chain` is hip, knee and ankle, (frames, 3, 3)."""
     hip, knee, ankle = np.moveaxis(chain, 1, 0)
     reach = ik.comfortable_reach(length(ankle - hip), length(knee - hip) + length(ankle - knee))
@@ -96,8 +96,8 @@ def _rolled(foot: Sole, chain: Array, on_toe: Array, rate: float, beat: float) -
         ankle = toe + rotations.rotate(turn, foot.ankle - toe)
         return replace(foot, ankle=ankle, rotation=rotations.multiply(turn, foot.rotation))
 
-    short = _overreach(chain, foot.ankle)
-    gained = np.maximum(short - _overreach(chain, rocked(np.full(len(axis), _MOST_ROLL)).ankle), 1e-6)
+    short = overreach(chain, foot.ankle)
+    gained = np.maximum(short - overreach(chain, rocked(np.full(len(axis), _MOST_ROLL)).ankle), 1e-6)
     wanted = _MOST_ROLL * np.clip(short / gained, 0, 1) * _trailing(foot, chain) * on_toe
     return rocked(smooth(1.25 * wanted, 0.2 * beat, rate))
 
@@ -113,7 +113,7 @@ def _level_shift(foot: Sole, chain: Array, standing: Array, slips: Array, active
             continue
         # Of the places that the foot slid through, take the one that is near them all and easiest to reach.
         options = drift[np.linspace(0, len(drift) - 1, 17).astype(int), None] - drift
-        short = _overreach(chain[start:stop], foot.ankle[start:stop] + options) - heel_room[start:stop]
+        short = overreach(chain[start:stop], foot.ankle[start:stop] + options) - heel_room[start:stop]
         strain = np.maximum(short, 0).max(axis=1)
         cost = (strain + 0.15 * np.sqrt((length(options) ** 2).mean(axis=1))) / length(
             chain[start, 0] - chain[start, 2]
@@ -187,7 +187,7 @@ def plant(
     active = np.ones(len(motion)) if active is None else active
     size = body.leg_length(motion)
     beat, samples = np.sqrt(size / GRAVITY), max(ease * motion.rate, 1)
-    feet = soles(motion)
+    feet = list(soles(motion))
     for side, guiding in enumerate(soles(guide) if guide else ()):
         feet[side] = _guided(
             feet[side], guiding, envelope(contacts[:, side].any(axis=1) * 1.0, 0.35 * beat, motion.rate)
@@ -206,7 +206,7 @@ def plant(
         placed = replace(foot, ankle=foot.ankle + shift * active[:, None])
         targets.append(_rolled(placed, chain, contacts[:, side, TOE] * (active == 1), motion.rate, beat))
         arriving = np.minimum(2 * smooth(stands.astype(float), 0.25 * beat, motion.rate), 1)
-        strain = np.maximum(strain, _overreach(chain, targets[-1].ankle) * arriving)
+        strain = np.maximum(strain, overreach(chain, targets[-1].ankle) * arriving)
 
     strain += np.minimum(strain, 0.006 * size)  # a little to spare, or the knee would lock at each strike
     drop = envelope(np.minimum(strain, deepest_drop * size), 0.5 * beat, motion.rate) * active

@@ -5,13 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from . import rotations
-from .kinematics import Placement, place
+from .kinematics import inherit_placements, place
 from .motion import Motion
 from .vectors import Array
-
-
-def _in_frame_of(parent: Placement, position: Array) -> Array:
-    return np.asarray(np.linalg.solve(parent.basis, (position - parent.position)[..., None])[..., 0])
 
 
 def with_world(motion: Motion, joint: int, rotation: Array | None = None, position: Array | None = None) -> Motion:
@@ -26,8 +22,8 @@ def with_world(motion: Motion, joint: int, rotation: Array | None = None, positi
         )
     if position is not None:
         translations = np.array(translations)
-        translations[:, joint] = _in_frame_of(above, position)
-    return replace(motion, rotations=turns, translations=translations)
+        translations[:, joint] = above.local(position)
+    return inherit_placements(motion, replace(motion, rotations=turns, translations=translations), joint)
 
 
 def carrier(motion: Motion) -> int:

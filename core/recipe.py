@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from .analysis.quality import worsening
 from .edit import Edit
 from .effects import EFFECTS, Effect
 from .effects.scaling import Scale
@@ -147,7 +148,15 @@ class Step:
         result = edit.motion
         if not edit.same_poses and not (np.isfinite(result.rotations).all() and np.isfinite(result.translations).all()):
             raise MotionError(f"{self.effect.label} found no valid pose for this clip. Try milder settings.")
-        return edit
+        # Dynamic scaling leaves every metric as it was, and a control rig's channels are no pose to judge.
+        if (
+            result is motion
+            or (self.resizes and edit.same_poses)
+            or (motion.skeleton.driven and self.effect.need != "world")
+        ):
+            return edit
+        others = [clips[name] for name in self.references() if clips] * (self.effect.name == "transition")
+        return replace(edit, notes=(*edit.notes, *worsening([motion, *others], result)))
 
 
 def to_data(steps: Iterable[Step]) -> dict[str, Any]:

@@ -54,9 +54,13 @@ def report_text(report: dict[str, Any], indent: str = "") -> str:
     lines = []
     for key, value in report.items():
         label = f"{indent}{key.replace('_', ' ')}:"
-        if isinstance(value, dict) and value:
+        if isinstance(value, dict) and "grade" in value:
+            lines.append(f"{label:24}{value['grade']:10}{value['value']:g} {value['unit']}".rstrip())
+        elif value is None:
+            lines.append(f"{label:24}does not apply")
+        elif isinstance(value, dict) and value:
             lines += [label, report_text(value, indent + "  ")]
         else:
-            unit = {"rate": " fps", "duration": " s", "height": " m", "floor": " m"}.get(key, "")
-            lines.append(f"{label:22}{_shown(value or () if isinstance(value, dict) else value)}{unit}")
+            unit = {"rate": " fps", "duration": " s", "height": " m", "floor": " m", "speed": " m/s"}.get(key, "")
+            lines.append(f"{label:24}{_shown(value or () if isinstance(value, dict) else value)}{unit}")
     return "\n".join(lines)

@@ -156,7 +156,7 @@ def _jump() -> Motion:
     low, off, land, squat, distance = 0.72, 1.0, 1.5, 1.73, 0.6
     rise, speed = GRAVITY * (land - off) / 2, distance / 0.8
     up = body.keys(
-        {0: -0.01, 0.2: -0.01, low: -0.27, off: 0.05, land: 0.05, squat: -0.22, 2.4: -0.01}, {off: rise, land: -rise}
+        {0: -0.01, 0.2: -0.01, low: -0.27, off: 0.02, land: 0.02, squat: -0.22, 2.4: -0.01}, {off: rise, land: -rise}
     )
     start = 0.1
     ahead = body.keys(
@@ -176,7 +176,7 @@ def _jump() -> Motion:
     for bone, share in (("Hips", 0.6), ("Spine", 0.25), ("Chest", 0.15), ("Neck", -0.3), ("Head", -0.3)):
         body.turn(bone, bow=share * bow)
     for side in _SIGN:
-        lift = np.maximum(up - 0.05, 0) + body.keys({off: 0, 1.27: 0.12, land: 0})
+        lift = np.maximum(up - 0.02, 0) + body.keys({off: 0, 1.27: 0.12, land: 0})
         pitch = body.keys({0.87: 0, off + 0.04: -44, 1.3: -25, land: -38, 1.6: 0})
         body.foot(side, ahead=body.keys({off: 0, land: distance}), up=lift, pitch=pitch)
         swing = body.keys({0: 0, 0.2: 0, 0.66: -45, 1.1: 135, land: 60, squat + 0.05: 55, 2.5: 0})

@@ -13,7 +13,7 @@ from . import contacts, cycles, rotations, timing
 from .filters import smooth
 from .kinematics import place, positions
 from .motion import Motion
-from .posing import carrier, with_world
+from .posing import with_world
 from .vectors import Array, Z, length, reject
 
 _HEADING_SETTLES_IN = 0.5  # seconds: longer than the hips' swing in a step
@@ -113,19 +113,54 @@ def join(signals: Signals, original: Motion, template: Motion) -> Motion:
         path += np.linspace(0, 1, len(path))[:, None] * reject(old_path[-1] - path[-1], Z)
     path[:, 2] = original.setup.floor + signals.offsets[:, hips, 2]
 
-    turns, offsets, above = np.array(signals.turns), np.array(signals.offsets), skeleton.lineage(hips)
-    turns[:, above], offsets[:, above] = template.rotations[:, above], template.translations[:, above]
-    result = replace(template, rotations=rotations.continuous(turns), translations=offsets)
+    turn = rotations.about(Z, facing)
+    turns, offsets = np.array(signals.turns), np.array(signals.offsets)
+    for joint in free_joints(original):
+        turns[:, joint] = rotations.multiply(turn, turns[:, joint])
+        offsets[:, joint] = path + (joint != hips) * rotations.rotate(turn, offsets[:, joint])
+    return from_free(turns, offsets, template)
+
+
+def free_joints(motion: Motion) -> list[int]:
+    """The joints that place the body in the world: the hips, or a creature's trunk, and any loose feet."""
+    skeleton = motion.skeleton
+    if skeleton.roles:
+        return [skeleton.roles.hips, *_loose(motion)]
+    forks = [j for j, name in enumerate(skeleton.names) if name and len(skeleton.children(j)) > 1]
+    return forks[:1] or [int(not skeleton.names[0])]
+
+
+def to_free(motion: Motion) -> tuple[Array, Array]:
+    """Rotations and translations, with those of the free joints given in the world."""
+    turns, offsets, free = np.array(motion.rotations), np.array(motion.translations), free_joints(motion)
+    world = place(motion, free)
+    for joint in free:
+        turns[:, joint], offsets[:, joint] = world[joint].rotation, world[joint].position
+    return turns, offsets
+
+
+def from_free(turns: Array, offsets: Array, template: Motion) -> Motion:
+    """The reverse. The template has the result's frames, and supplies the scales and whatever lies above the hips."""
+    hips, *loose = free_joints(template)
+    path, above = offsets[:, hips], template.skeleton.lineage(hips)
+    local_turns, local_offsets = np.array(turns), np.array(offsets)
+    local_turns[:, above], local_offsets[:, above] = template.rotations[:, above], template.translations[:, above]
+    result = replace(template, rotations=rotations.continuous(local_turns), translations=local_offsets)
     was = place(template, [hips])
     spans = [length(np.ptp(was[joint].position[:, :2], axis=0)) for joint in above]
     # A root bone or object that carried the travel goes on carrying it.
     for joint in [j for j, span in zip(above[:-1], spans, strict=False) if span > 0.3 * spans[-1] > 0][:1]:
         result = with_world(result, joint, position=was[joint].position + reject(path - was[hips].position, Z))
-    turn = rotations.about(Z, facing)
-    result = with_world(result, hips, rotations.multiply(turn, signals.turns[:, hips]))
-    now = place(result, [hips])
-    result = with_world(result, carrier(result), position=now[carrier(result)].position + path - now[hips].position)
-    for joint in _loose(original):
-        position = path + rotations.rotate(turn, signals.offsets[:, joint])
-        result = with_world(result, joint, rotations.multiply(turn, signals.turns[:, joint]), position)
+    result = with_world(result, hips, turns[:, hips])
+    now, mover = place(result, [hips]), [j for j in above if j not in template.skeleton.connected][-1]
+    result = with_world(result, mover, position=now[mover].position + path - now[hips].position)
+    for joint in loose:
+        result = with_world(result, joint, turns[:, joint], offsets[:, joint])
     return result
+
+
+def carried(motion: Motion, shift: Array) -> Motion:
+    """The clip with more travel, (frames, 3), given to whatever carries it."""
+    turns, offsets = to_free(motion)
+    offsets[:, free_joints(motion)] += shift[:, None]
+    return from_free(turns, offsets, motion)

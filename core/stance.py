@@ -10,7 +10,7 @@ import numpy as np
 
 from . import body, rotations
 from .kinematics import orientations, place, positions
-from .motion import Motion
+from .motion import Motion, remembered
 from .skeleton import Limb, Roles
 from .vectors import Array, X, Y, Z, angle_between, cross, length, snap_to_axis, unit
 
@@ -85,6 +85,7 @@ def _from_movement(clip: Motion, roles: Roles) -> dict[int, Array]:
     return fixed
 
 
+@remembered
 def stance(motion: Motion) -> Stance:
     skeleton, roles = motion.skeleton, motion.skeleton.humanoid("A standard pose")
     clip = motion.performance(at_most=body.SURVEYED)

@@ -82,6 +82,14 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
     )
 
 
+def at_exact_rate(motion: Motion, rate: float) -> Motion:
+    """The clip at another rate and its true speed, less any part of a frame at its end."""
+    if abs(rate / motion.rate - 1) < 1e-6:
+        return motion
+    check_length(motion.duration * rate, len(motion.skeleton))
+    return sample(motion, np.arange(int(motion.duration * rate + 1e-3) + 1) / rate, rate)
+
+
 def at_rate(motion: Motion, rate: float) -> Motion:
     """The clip from end to end in whole frames of another rate."""
     frames = max(round(motion.duration * rate) + 1, min(len(motion), 2))

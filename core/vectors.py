@@ -11,6 +11,12 @@ X, Y, Z = np.eye(3)
 TINY = 1e-12
 
 
+def gathered(*components: Array) -> Array:
+    """Vectors from their components. Each stays in one piece in memory, where the next sum finds it fastest."""
+    stacked = np.array(components)
+    return stacked.transpose(*range(1, stacked.ndim), 0)
+
+
 def dot(a: Array, b: Array) -> Array:
     return np.asarray(np.einsum("...i,...i->...", a, b))
 
@@ -25,7 +31,9 @@ def unit(v: Array) -> Array:
 
 
 def cross(a: Array, b: Array) -> Array:
-    return np.asarray(np.cross(a, b))
+    # Several times as fast as numpy's on the short arrays of a redo.
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    return gathered(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
 
 
 def reject(v: Array, axis: Array) -> Array:

@@ -191,6 +191,22 @@ class MOTION_STYLE_OT_clone_expressivity(EffectOperator):
     bl_idname = "motion_style.clone_expressivity"
 
 
+class MOTION_STYLE_OT_transition(EffectOperator):
+    bl_idname = "motion_style.transition"
+
+
+class MOTION_STYLE_OT_overlay(EffectOperator):
+    bl_idname = "motion_style.overlay"
+
+
+class MOTION_STYLE_OT_loop(EffectOperator):
+    bl_idname = "motion_style.loop"
+
+
+class MOTION_STYLE_OT_fix_physics(EffectOperator):
+    bl_idname = "motion_style.fix_physics"
+
+
 class MOTION_STYLE_OT_retarget(EffectOperator):
     bl_idname = "motion_style.retarget"
     requires = characters.require_track

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 
-from bpy.props import StringProperty
+from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
-from ..bridge import characters, reading
+from ..bridge import characters, current, judgement, reading
 from ..bridge import references as clips
 from ..core.analysis import expressivity
-from . import references, status
+from ..core.analysis.quality import Judging
+from ..core.errors import MotionError
+from ..core.settings import describe
+from . import properties, references, status
 from .base import Base
 
 
@@ -30,4 +33,38 @@ class MOTION_STYLE_OT_measure_expressivity(Base):
         return []
 
 
-CLASSES = (MOTION_STYLE_OT_measure_expressivity,)
+class MOTION_STYLE_OT_check_quality(Base):
+    """Grade the action's physics, feet, pops, jitter and loop"""
+
+    bl_idname = "motion_style.check_quality"
+    bl_label = "Check Quality"
+    bl_options = {"REGISTER"}
+    requires = characters.require_track
+
+    def run(self, context: Context) -> Iterable[str]:
+        take = reading.read(rig := characters.require_rig())
+        quality = judgement.quality_of(take, (), properties.values(self, describe(Judging)))
+        if quality is None:
+            raise MotionError("The clip has fewer than four frames, too few to judge. Choose a longer one.")
+        found = quality.report()
+        status.add_finding(rig, "quality", found | {"start": float(take.frames[0]), "fps": take.fps})
+        return [f"The verdict is {found['verdict']}."]
+
+
+MOTION_STYLE_OT_check_quality.__annotations__ = properties.declare_all(describe(Judging))
+
+
+class MOTION_STYLE_OT_go_to_frame(Base):
+    """Go to the frame at which this is worst"""
+
+    bl_idname = "motion_style.go_to_frame"
+    bl_label = "Go to Worst Frame"
+    bl_options = {"INTERNAL"}
+
+    frame: IntProperty(name="Frame", description="The frame to show")
+
+    def run(self, context: Context) -> None:
+        current.scene().frame_set(self.frame)
+
+
+CLASSES = (MOTION_STYLE_OT_measure_expressivity, MOTION_STYLE_OT_check_quality, MOTION_STYLE_OT_go_to_frame)

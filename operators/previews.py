@@ -66,6 +66,20 @@ class MOTION_STYLE_OT_trails(Base):
         api.trails(self.show)
 
 
+class MOTION_STYLE_OT_forces(Base):
+    """Draw the centre of mass, and the ground force as an arrow that is one leg long at one body weight"""
+
+    bl_idname = "motion_style.forces"
+    bl_label = "Show Forces"
+    bl_options = {"UNDO"}
+    requires = characters.require_track
+
+    show: BoolProperty(name="Show", description="Draw them, or remove them", default=True, options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        api.forces(self.show)
+
+
 class MOTION_STYLE_OT_render(SavesFile):
     """Render the character, and its original if Compare is on, with a camera that frames them"""
 
@@ -96,4 +110,10 @@ class MOTION_STYLE_OT_render(SavesFile):
         return [f"Wrote {Path(self.filepath).name}."]
 
 
-CLASSES = (MOTION_STYLE_OT_preview, MOTION_STYLE_OT_compare, MOTION_STYLE_OT_trails, MOTION_STYLE_OT_render)
+CLASSES = (
+    MOTION_STYLE_OT_preview,
+    MOTION_STYLE_OT_compare,
+    MOTION_STYLE_OT_trails,
+    MOTION_STYLE_OT_forces,
+    MOTION_STYLE_OT_render,
+)

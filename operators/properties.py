@@ -70,7 +70,9 @@ def slider_labels(operator: Any, setting: Setting) -> Sequence[str]:
 
 def _to_property(setting: Setting, value: Any) -> Any:
     if setting.many:
-        csv.writer(text := io.StringIO(), lineterminator="").writerow(value or ())
+        csv.writer(text := io.StringIO(), lineterminator="").writerow(
+            [value] if isinstance(value, str) and value else value or ()
+        )
         return text.getvalue()
     if setting.kind is str:
         return (value or "").upper() if setting.choices else value or ""

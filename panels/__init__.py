@@ -1,6 +1,6 @@
 """Layout only."""
 
-from . import gesture, main, menus, style, tools
+from . import gesture, joins, main, menus, style, tools
 
 CLASSES = (
     main.MOTION_STYLE_PT_main,
@@ -10,6 +10,8 @@ CLASSES = (
     style.MOTION_STYLE_UL_references,
     style.MOTION_STYLE_PT_style,
     gesture.MOTION_STYLE_PT_gesture,
+    joins.MOTION_STYLE_PT_joins,
+    joins.MOTION_STYLE_PT_quality,
     tools.MOTION_STYLE_PT_cleanup,
     main.MOTION_STYLE_PT_rig,
     main.MOTION_STYLE_PT_files,

@@ -20,18 +20,23 @@ class MOTION_STYLE_UL_references(UIList):
         row.prop(item, "neutral", text="", icon="RADIOBUT_ON" if item.neutral else "RADIOBUT_OFF", emboss=False)
 
 
+def reference_list(layout: Any, place: str) -> None:
+    group = references.listed()
+    layout.label(text="Reference Clips")
+    layout.template_list(MOTION_STYLE_UL_references.__name__, place, group, "clips", group, "active", rows=2)
+    row = layout.row(align=True)
+    button(row, "reference_from_scene", text="Scene", icon="ADD")
+    button(row, "reference_from_files", text="File", icon="ADD")
+    button(row, "reference_remove", text="", icon="REMOVE")
+
+
 class MOTION_STYLE_PT_style(RigPanel):
     bl_label = "Style"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         layout, group = self.layout, references.listed()
-        layout.label(text="Reference Clips")
-        layout.template_list(MOTION_STYLE_UL_references.__name__, "", group, "clips", group, "active", rows=3)
-        row = layout.row(align=True)
-        button(row, "reference_from_scene")
-        button(row, "reference_from_files")
-        button(row, "reference_remove", text="", icon="REMOVE")
+        reference_list(layout, "style")
         if not group.clips:
             paragraph(layout, context, "Add a clip of the same action in another style.", "INFO")
         column = layout.column(align=True)

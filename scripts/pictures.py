@@ -41,6 +41,7 @@ PICTURES = {
     "bands": ("walk", 1.1, True, "scale_bands", {"gains": [1, 2, 1.8, 1.5, 1, 1]}),
     "emphasize": ("jump", 0.7, False, "emphasize", {"squash": 1}),
     "expressivity": ("wave", 1.45, True, "expressivity", {"spatial": 0.8, "temporal": 1, "keep_length": True}),
+    "overlay": ("walk", 1.45, False, "overlay", {"source": "Wave"}),
     "swap": ("walk", 1.1, False, "swap_joints", {"source": bold, "part": "arms"}),
 }
 

@@ -2,9 +2,14 @@
 
 from typing import Any
 
-from .. import cycles
+import numpy as np
+
+from .. import cycles, signals
+from ..kinematics import positions
 from ..motion import Motion
+from ..vectors import length
 from . import expressivity
+from .quality import Quality
 
 
 def summarise(motion: Motion) -> dict[str, Any]:
@@ -26,6 +31,24 @@ def summarise(motion: Motion) -> dict[str, Any]:
     }
 
 
-def examine(motion: Motion, neutral: Motion | None = None) -> dict[str, Any]:
+def examine(motion: Motion, neutral: Motion | None, quality: Quality | None) -> dict[str, Any]:
     """The summary, and all that is measured."""
-    return summarise(motion) | {"expressivity": expressivity.report(motion, neutral)}
+    return summarise(motion) | {
+        "speed": round(travel_speed(motion), 3),
+        "expressivity": expressivity.report(motion, neutral),
+        "quality": quality and quality.report(),
+    }
+
+
+def travel_speed(motion: Motion) -> float:
+    """Metres a second over the ground, or over the belt of a treadmill."""
+    clip = motion.performance()
+    if len(clip) < 2:
+        return 0.0
+    path = positions(clip, signals.free_joints(clip)[:1])[:, 0] - np.outer(
+        clip.times, signals.belt(clip) if clip.skeleton.roles else np.zeros(3)
+    )
+    stops = (
+        np.linspace(0, len(clip) - 1, max(int(clip.duration), 1) + 1).round().astype(int)
+    )  # a second apart, to skip the sway
+    return float(length(np.diff(path[stops, :2], axis=0)).sum() / clip.duration)

@@ -5,7 +5,22 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..edit import Edit
-from . import bands, cartoon, components, denoising, expressivity, feet, marking, retiming, scaling, style, swaps
+from . import (
+    bands,
+    cartoon,
+    components,
+    denoising,
+    expressivity,
+    feet,
+    joins,
+    looping,
+    marking,
+    physics,
+    retiming,
+    scaling,
+    style,
+    swaps,
+)
 
 EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", "keep_feet")
 
@@ -44,6 +59,17 @@ EFFECTS = {
         Effect("emphasize", "Emphasize", cartoon.Emphasize, cartoon.emphasize, "channels", EVERY_SCOPE),
         _styling("expressivity", expressivity.Expressivity, expressivity.expressivity),
         _styling("clone_expressivity", expressivity.CloneExpressivity, expressivity.clone_expressivity),
+        Effect("transition", "Transition", joins.Transition, joins.transition, "world", takes_company=True),
+        replace(_styling("overlay", joins.Overlay, joins.overlay), part="arms"),
+        Effect("loop", "Loop", looping.Loop, looping.loop, "world"),
+        Effect(
+            "fix_physics",
+            "Fix Physics",
+            physics.FixPhysics,
+            physics.fix_physics,
+            "world",
+            ("start", "end", "fade", "cyclic"),
+        ),
         _styling("align_time", style.AlignTime, style.align_time),
         _styling("blend", style.Blend, style.blend),
         _styling("transfer_style", style.TransferStyle, style.transfer_style),

@@ -1,0 +1,199 @@
+"""Grading a clip: Reitsma's five metrics (2001), and what animators check."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import body
+from ..errors import MotionError
+from ..motion import Motion
+from ..settings import setting
+from .kicks import find_kicks
+from .symptoms import STANDARD_LEG, Symptom, find_symptoms
+
+GRADES = ("good", "mediocre", "bad")
+VOTERS = ("contact_force", "ankle_torque", "com_speed")
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    unit: str
+    limits: tuple[float, float] = (0, 0)  # the most that is good, and mediocre
+
+
+METRICS = {
+    "contact_force": Metric("Contact Force", "BW", (4.5, 7)),
+    "ankle_torque": Metric("Ankle Torque", "BW·leg", (2, 4)),
+    "com_speed": Metric("Body Speed", "m/s", (7, 11)),
+    "kick_counter": Metric("Kicks", ""),
+    "knee_retraction": Metric("Retractions", ""),
+    "foot_skate": Metric("Foot Skate", "cm/s", (11, 18)),
+    "floor_penetration": Metric("Below Floor", "cm", (4, 10)),
+    "pops": Metric("Pops", "cm", (4, 7)),
+    "jitter": Metric("Jitter", "cm", (0.3, 0.8)),
+    "flight": Metric("Flight", "cm", (4, 10)),
+    "loop_seam": Metric("Loop Seam", "steps", (1.25, 2.5)),
+}
+_REITSMA_WEIGHT = 800  # newtons
+
+
+@dataclass(frozen=True)
+class Judging:
+    profile: str = setting(
+        "default",
+        tip="Which limits grade force, torque and speed",
+        choices={
+            "default": "Those of the source clips, or else limits in body weights and leg lengths",
+            "reitsma": "Reitsma's, which suit standing kicks only",
+        },
+    )
+    strictness: float = setting(1.0, limits=(0.1, 10), usual=(0.5, 2), tip="2 halves every limit")
+    loop: bool = setting(False, label="Is a Loop", tip="Judge the seam, even if the ends are far from meeting")
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    symptom: Symptom
+    limits: tuple[float, float]
+    grade: int  # an index into GRADES
+
+    @property
+    def excess(self) -> float:
+        return self.symptom.value / self.limits[0] if self.limits[0] else float(self.grade)
+
+    @property
+    def frame(self) -> int:
+        return int(np.argmax(self.symptom.curve))
+
+
+def consensus(grades: Sequence[int]) -> int:
+    """The three graded metrics vote by median."""
+    return sorted(grades)[len(grades) // 2]
+
+
+@dataclass(frozen=True, eq=False)
+class Quality:
+    findings: dict[str, Finding]  # without the metrics that abstain
+    rate: float
+    lead: int
+
+    @property
+    def consensus(self) -> int | None:
+        return consensus([self.findings[name].grade for name in VOTERS]) if VOTERS[0] in self.findings else None
+
+    def counted(self, name: str) -> int:
+        """A voter counts for no more than the vote."""
+        return min(self.findings[name].grade, self.consensus or 0) if name in VOTERS else self.findings[name].grade
+
+    @property
+    def verdict(self) -> int:
+        return max(map(self.counted, self.findings))
+
+    @property
+    def worst(self) -> str:
+        """Of equal grades a pop comes first: it upsets the others, and has one place."""
+        return max(
+            self.findings, key=lambda n: (self.counted(n), n == "pops" and self.counted(n), self.findings[n].excess)
+        )
+
+    def seconds(self, name: str) -> float:
+        return round((self.lead + self.findings[name].frame) / self.rate, 4)
+
+    def _entry(self, name: str) -> dict[str, Any] | None:
+        if not (found := self.findings.get(name)):
+            return None
+        return {
+            "grade": GRADES[found.grade],
+            "value": round(found.symptom.value, 3),
+            "unit": METRICS[name].unit,
+            "limits": [round(limit, 3) for limit in found.limits] if any(found.limits) else None,
+            "time": self.seconds(name),
+        }
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "verdict": GRADES[self.verdict],
+            "consensus": None if self.consensus is None else GRADES[self.consensus],
+            "worst_metric": self.worst,
+            "worst_frame": self.lead + self.findings[self.worst].frame,
+            "worst_time": self.seconds(self.worst),
+            "metrics": {name: self._entry(name) for name in METRICS},
+        }
+
+
+def _reitsma_limits(name: str, leg: float) -> tuple[float, float]:
+    """His newtons, newton-metres and metres a second, in our units."""
+    good, mediocre, unit = {
+        "contact_force": (1800, 3600, _REITSMA_WEIGHT),
+        "ankle_torque": (1600, 4800, _REITSMA_WEIGHT * leg),
+        "com_speed": (0.6, 1.0, float(np.sqrt(leg / STANDARD_LEG))),
+    }[name]
+    return good / unit, mediocre / unit
+
+
+def _kick_findings(clip: Motion, sources: Sequence[Motion]) -> dict[str, Finding]:
+    wanted = [find_kicks(source) for source in sources]
+    if not any(wanted):
+        return {}
+    kicks, count = find_kicks(clip), sum(map(len, wanted))
+    marks = np.isin(range(len(clip)), [kick.frame for kick in kicks]).astype(float)
+    found = {"kick_counter": Finding(Symptom(marks, len(kicks)), (0, 0), 2 * (len(kicks) != count))}
+    if all(wanted) and all(len(kick.retractions) == 2 for own in wanted for kick in own):
+        # Two kicks share the retraction between them unless the foot touches down, so there are three or four.
+        retractions = {(kick.side, frame) for kick in kicks for frame in kick.retractions}
+        whole = len(kicks) == count and all(len(kick.retractions) == 2 for kick in kicks)
+        found["knee_retraction"] = Finding(Symptom(marks, len(retractions)), (0, 0), 2 * (not whole))
+    return found
+
+
+class Judge:
+    """Grades clips, against the clips that they were made from if there are any."""
+
+    def __init__(self, sources: Sequence[Motion] = (), settings: Judging | None = None) -> None:
+        self.settings = settings or Judging()
+        self.sources = [_judged_part(source) for source in sources]
+        self.known = [find_symptoms(source) for source in self.sources]
+
+    def _limits(self, name: str, symptom: Symptom, leg: float) -> tuple[float, float]:
+        good, mediocre = (limit * symptom.allowance for limit in METRICS[name].limits)
+        if name in VOTERS and self.settings.profile == "reitsma":
+            good, mediocre = _reitsma_limits(name, leg)
+        elif seen := [known[name].value for known in self.known if name in known]:
+            # Reitsma allows half as much again as real kicks show, and twice that for mediocre.
+            like_source = max(1.5 * max(seen), 0.1 * good) if name in VOTERS else 1.25 * max(seen)
+            if name in VOTERS or like_source > good:
+                good, mediocre = like_source, 2 * like_source
+        return good / self.settings.strictness, mediocre / self.settings.strictness
+
+    def __call__(self, motion: Motion) -> Quality:
+        clip, findings = _judged_part(motion), {}
+        leg = body.leg_length(clip)
+        for name, symptom in find_symptoms(clip, self.settings.loop).items():
+            limits = self._limits(name, symptom, leg)
+            findings[name] = Finding(symptom, limits, sum(symptom.value > limit for limit in limits))
+        return Quality(findings | _kick_findings(clip, self.sources), motion.rate, motion.setup.lead)
+
+
+def can_judge(motion: Motion) -> bool:
+    return len(motion) - motion.setup.lead >= 4
+
+
+def _judged_part(motion: Motion) -> Motion:
+    if not can_judge(motion):
+        raise MotionError("The clip has fewer than four frames, too few to judge. Choose a longer one.")
+    return motion.performance()
+
+
+def worsening(inputs: Sequence[Motion], result: Motion) -> list[str]:
+    """A note on what an edit spoilt, if anything."""
+    if not (all(map(can_judge, [*inputs, result])) and (now := Judge()(result)).verdict):
+        return []
+    before, spoilt = [Judge()(clip).findings for clip in inputs], []
+    for name, found in now.findings.items():
+        olds = [findings[name] for findings in before if name in findings]
+        if now.counted(name) and all(found.grade > old.grade and found.excess > 1.2 * old.excess for old in olds):
+            spoilt.append(f"{METRICS[name].label.lower()} is now {GRADES[found.grade]} (at {now.seconds(name):.2f} s)")
+    return [f"Quality got worse: {', '.join(spoilt)}."] * bool(spoilt)

@@ -1,0 +1,125 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from motion_style import cli
+from motion_style.core import balancing, rotations
+from motion_style.core.analysis.dynamics import Dynamics
+from motion_style.core.analysis.quality import Judge, Judging
+from motion_style.core.kinematics import positions
+
+from support import clips, joins
+
+
+def grades(motion, sources=(), **settings):
+    report = Judge(sources, Judging(**settings))(motion).report()
+    return {name: metric and metric["grade"] for name, metric in report["metrics"].items()} | report
+
+
+@pytest.fixture(scope="module")
+def still():
+    return clips.clip("wave").take(np.zeros(120, int))
+
+
+def test_standing_still_is_one_body_weight_under_the_centre_of_mass(still):
+    found = Dynamics.of(still)
+    assert found.force == pytest.approx(np.tile([0, 0, 1], (120, 1)), abs=1e-9)
+    assert found.pressure[:, :2] == pytest.approx(found.centre[:, :2])
+    assert 0.54 < found.centre[0, 2] / 1.75 < 0.58  # the textbook 56% of stature
+
+
+def test_a_bobbing_and_swaying_body_matches_the_case_worked_by_hand(still):
+    wave = 0.02 * np.sin(2 * np.pi * still.times)
+    found = Dynamics.of(clips.with_hips(still, lambda path: path + np.outer(wave, [1, 0, 1])))
+    push, middle = -((2 * np.pi) ** 2) * wave / 9.81, slice(20, -20)
+    assert found.force[middle, 2] == pytest.approx(1 + push[middle], abs=0.002)
+    lever = found.centre[:, 2] * push / (1 + push)
+    assert found.pressure[middle, 0] == pytest.approx((found.centre[:, 0] - lever)[middle], abs=0.002)
+
+
+def test_a_childs_centre_of_mass_lies_higher(still):
+    assert Dynamics.of(still.resized(2 / 3)).centre[0, 2] > 1.03 * 2 / 3 * Dynamics.of(still).centre[0, 2]
+
+
+@pytest.mark.parametrize("name", ["walk", "jump", "wave", "kick"])
+def test_the_samples_are_good_at_any_size(name):
+    assert grades(clips.clip(name))["verdict"] == grades(clips.run(clips.clip(name), "scale"))["verdict"] == "good"
+
+
+def test_each_fault_is_found_by_its_own_metric():
+    walk, random = clips.clip(), np.random.default_rng(0)
+    cut, when = joins.with_cut(walk, 0.5)
+    assert grades(cut)["pops"] == "bad" and grades(cut)["worst_time"] == pytest.approx(when, abs=0.05)
+    assert grades(joins.overtravelling(walk))["foot_skate"] == "bad"
+    assert grades(clips.with_hips(walk, lambda path: path - [0, 0, 0.2]))["floor_penetration"] == "bad"
+    shake = rotations.from_vector(random.normal(0, 0.02, (*walk.rotations.shape[:2], 3)))
+    assert grades(replace(walk, rotations=rotations.multiply(walk.rotations, shake)))["jitter"] == "bad"
+    assert grades(clips.run(clips.clip("jump"), "retime speed=0.5"))["flight"] == "bad"
+    part = walk.take(slice(0, 48))
+    assert grades(part, loop=True)["loop_seam"] == "bad" and grades(part)["loop_seam"] is None
+
+
+def test_a_treadmill_does_not_skate():
+    assert grades(clips.in_place(clips.clip()))["foot_skate"] == "good"
+
+
+def test_reitsmas_limits_fail_a_walks_speed_and_strictness_fails_anything():
+    assert grades(clips.clip(), profile="reitsma")["com_speed"] == "bad"
+    assert grades(clips.clip(), strictness=10)["verdict"] == "bad"
+
+
+def test_kicks_are_counted_against_the_sources_or_not_at_all():
+    kick, walk = clips.clip("kick"), clips.clip()
+    assert grades(kick)["kick_counter"] is grades(walk, [walk])["kick_counter"] is None
+    assert grades(kick, [kick])["kick_counter"] == "good"
+    assert grades(kick, [kick, kick])["kick_counter"] == "bad"
+
+
+def test_an_effect_says_when_it_made_the_clip_worse():
+    assert "flight is now bad" in clips.edit(clips.clip("jump"), "retime speed=0.5").notes[-1]
+    assert "worse" not in " ".join(clips.edit(clips.clip(), "lock_feet").notes)
+
+
+def test_the_stencil_solver_agrees_with_least_squares():
+    random = np.random.default_rng(2)
+    keep, (weight, own, bend, goal) = random.uniform(1, 2, 12), random.uniform(0.1, 3, (4, 12))
+    rows = own[1:-1, None] * np.eye(12)[1:-1] + bend[1:-1, None] * np.diff(np.eye(12), 2, axis=0)
+    matrix = np.vstack([np.diag(np.sqrt(keep)), np.sqrt(weight[1:-1, None]) * rows])
+    wanted = np.linalg.lstsq(matrix, np.append(np.zeros(12), (np.sqrt(weight) * goal)[1:-1]), rcond=None)[0]
+    assert balancing.solve_stencils(keep, [(weight, own, bend, goal)]) == pytest.approx(wanted)
+
+
+def test_fix_physics_makes_a_floating_jump_fall():
+    floating = clips.run(clips.clip("jump"), "retime speed=0.6")
+    fixed = clips.run(floating, "fix_physics")
+    assert (grades(floating)["flight"], grades(fixed)["flight"]) == ("bad", "good")
+    height = Dynamics.of(fixed).centre[:, 2]
+    top = np.argmax(height)
+    assert 2 * np.polyfit(fixed.times[top - 6 : top + 7], height[top - 6 : top + 7], 2)[0] == pytest.approx(
+        -9.81, rel=0.05
+    )
+    toes = [leg.toe for leg in fixed.skeleton.roles.legs]
+    assert np.abs(positions(fixed, toes) - positions(floating, toes))[:25].max() < 0.003
+
+
+def test_fix_physics_caps_the_force():
+    hurried = clips.run(clips.clip("jump"), "retime speed=1.5")
+    assert Dynamics.of(hurried).force[:, 2].max() > 3
+    assert Dynamics.of(clips.run(hurried, "fix_physics force=2")).force[:, 2].max() < 2.25
+
+
+def test_fix_physics_brings_the_weight_over_the_feet(still):
+    leaning = clips.styled(still, Hips=[25, 0, 0])
+    toe = positions(leaning, [leaning.skeleton.index("Toe.L")])[0, 0, 1]
+    before, after = (toe - Dynamics.of(m).pressure[60, 1] for m in (leaning, clips.run(leaning, "fix_physics")))
+    assert before > 0.25 and after < 0.17
+
+
+def test_inspect_gives_the_verdict_and_a_page_in_which_names_stay_text(tmp_path, capsys):
+    path = clips.bvh(tmp_path / "<img src=x onerror=y>.bvh", joins.with_cut(clips.clip(), 0.5)[0])
+    assert cli.main(["inspect", str(path), "--json", "--report", str(tmp_path / "page.html")]) == 0
+    assert json.loads(capsys.readouterr().out)["quality"]["verdict"] == "bad"
+    page = (tmp_path / "page.html").read_text()
+    assert "<img" not in page and "&lt;img" in page and "<polyline" in page and "http" not in page

@@ -1,0 +1,65 @@
+import re
+
+import numpy as np
+import pytest
+
+from motion_style.core import files
+from motion_style.core.analysis.quality import Judge, consensus
+from motion_style.core.kinematics import positions
+
+from support import clips, joins
+
+
+def test_the_vote_gives_the_figures_that_follow_from_reitsmas_tables(data):
+    text = (data.parent / "papers/reitsma-2001-metrics-for-motion-editing.txt").read_text()
+    rows = [["GMB-".index(cell) for cell in row.split()] for row in re.findall(r"^\d\d((?:\t[GMB-]){5})$", text, re.M)]
+    viewers, (force, kicks, knee, torque, speed) = np.array(rows[:30]), np.array(rows[30:]).T
+    vote = np.array([consensus(three) for three in zip(force, torque, speed, strict=True)])
+
+    def agreed_and_opposed(grades):
+        return (viewers == grades[:, None]).sum(), (np.abs(viewers - grades[:, None]) == 2).sum()
+
+    def let_through(mask):
+        return mask.sum(), (viewers[mask] == 0).sum(), (viewers[mask] == 2).sum()
+
+    assert [agreed_and_opposed(g) for g in (force, torque, speed, vote)] == [(82, 7), (75, 9), (89, 6), (87, 7)]
+    no_bad_kick = (kicks != 2) & (knee != 2)
+    assert let_through(no_bad_kick & ((kicks == 0) | (knee == 0))) == (13, 30, 19)
+    assert let_through(no_bad_kick & (force != 2)) == (14, 43, 11)
+    assert let_through(vote == 0) == (11, 40, 3)
+    assert np.mean([viewers[:, a] == viewers[:, b] for a in range(5) for b in range(a)]) == pytest.approx(0.6)
+
+
+def test_the_ground_force_matches_the_force_plates(data, tmp_path):
+    assert joins.force_plate_error(data, tmp_path) < 0.06
+
+
+def test_real_walks_are_good_and_damaged_ones_bad(data):
+    walks, judge = [files.read(path).motion for path in joins.walks(data)], Judge()
+    verdicts = np.array([judge(walk).verdict for walk in walks])
+    assert (verdicts == 0).mean() >= 0.9 and verdicts.max() < 2
+    assert np.mean([judge(joins.overtravelling(walk)).verdict == 2 for walk in walks]) >= 0.95
+    for cut, when in (joins.with_cut(walk, 0.4) for walk in walks):
+        found = judge(cut).report()
+        assert found["verdict"] == "bad" and abs(found["worst_time"] - when) <= 0.1
+
+
+def test_double_kicks_keep_both_without_skate_or_jolt(data, measure, tmp_path):
+    kicks = joins.kicks(data)
+    for a, b in ((kicks[i].motion, kicks[j].motion) for i, j in joins.pairs()[:4]):
+        double = clips.edit(a, "transition to=b", b=b).motion
+        read = [measure.read(clips.bvh(tmp_path / "clip.bvh", motion)) for motion in (a, b, double)]
+        figures = np.array([[measure.skate(clip), measure.jolt(clip)] for clip in read])
+        assert (figures[2] <= figures[:2].max(axis=0) * [1.1, 1.25]).all()
+        assert joins.high_kicks(double) == 2
+
+
+@pytest.mark.parametrize(
+    "name", ["cmu/bvh/02_01.bvh", "xia/proud_01_000.bvh", "bandai-namco/dataset-1_walk_sad_001.bvh"]
+)
+def test_a_looped_walk_has_no_seam(data, name):
+    walk = files.read(data / name).motion
+    looped = clips.run(walk, "loop in_place=true")
+    at = positions(looped)
+    assert np.abs(at[-1] - at[0]).max() < 1e-4 and 0.8 < looped.duration < 4
+    assert Judge()(looped).verdict == 0
