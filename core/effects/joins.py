@@ -17,7 +17,7 @@ from ..kinematics import positions
 from ..motion import Motion
 from ..settings import setting
 from ..timing import TimeMap
-from ..vectors import Array, Z, reject, smoothstep
+from ..vectors import Array, Z, length, reject, smoothstep
 
 
 @dataclass(frozen=True)
