@@ -27,6 +27,7 @@ from .bridge import (
     references,
     rendering,
     samples,
+    shapes,
 )
 from .bridge.results import Result
 from .bridge.tracks import track_of
@@ -76,7 +77,7 @@ def _choice(what: str, value: str, known: list[str]) -> str:
 
 def _shown(result: Result) -> Result:
     previews.update(result.rig)
-    return result
+    return Result(result.rig, (*result.notes, *shapes.tidy()))
 
 
 def apply(effect: str, rig: Object | None = None, **settings: Any) -> Result:

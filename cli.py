@@ -184,7 +184,7 @@ def _tell(written: Path, notes: Sequence[str]) -> None:
 
 
 def _demo(options: argparse.Namespace) -> int:
-    """Scale a clip to a child's, and write a .blend file, a video and a picture of both."""
+    """Make a clip a child's, and write a .blend file, a video and a picture of both."""
     for path in jobs.demo(options.input and _input(options.input, options), options.output):
         _tell(path, ())
     return 0

@@ -101,7 +101,7 @@ def _reference(name: str) -> Source:
 
 def _edit(rig: Any, clips: list[Any], steps: Sequence[Step]) -> tuple[Any, list[str]]:
     """The character that has the result, and notes."""
-    from .bridge import characters, editing, session
+    from .bridge import characters, editing, reshaping, session
 
     if not clips:
         characters.require_track(rig)
@@ -116,7 +116,9 @@ def _edit(rig: Any, clips: list[Any], steps: Sequence[Step]) -> tuple[Any, list[
             except MotionError as error:
                 raise type(error)(f"{name}{error}" + " Choose one action with --action." * bool(name)) from None
             changed = result.rig
-            notes += [name + note for note in result.notes if note != editing.OTHER_ACTIONS]
+            notes += [
+                name + note for note in result.notes if note not in (editing.OTHER_ACTIONS, reshaping.OTHER_ACTIONS)
+            ]
     return changed, notes
 
 
@@ -204,7 +206,7 @@ def demo(given: Input | None, folder: Path) -> list[Path]:
             session.start()
             rig = api.add_sample("jump")
         importing.fit_timeline(rig)
-        api.apply("scale", rig)
+        api.apply("child" if api.inspect(rig)["humanoid"] else "scale", rig)
         before = api.compare(rig=rig)
         api.export_motion(blend.absolute(), rig)
         for character in filter(None, (rig, before)):

@@ -6,17 +6,25 @@ from bpy.props import BoolProperty, FloatProperty
 from bpy.types import AddonPreferences, Context
 
 from .bridge import current
+from .core.effects.child import Child
 from .core.effects.scaling import Scale
 
-_DEFAULTS = {"child_height": Scale().height, "use_file_rate": False}
+_DEFAULTS = {"child_age": Child().age, "child_height": Scale().height, "use_file_rate": False}
 
 
 class Preferences(AddonPreferences):
     bl_idname = __package__ or ""
 
+    child_age: FloatProperty(
+        name="Child's Age (years)",
+        description="The age that Make Child starts from",
+        default=Child().age,
+        min=2,
+        max=17,
+    )
     child_height: FloatProperty(
-        name="Child Height (m)",
-        description="The height that Scale to Child starts from",
+        name="Scale to Height (m)",
+        description="The height that Scale starts from",
         default=Scale().height,
         min=0.3,
         max=2.0,

@@ -54,7 +54,7 @@ def user_state() -> Callable[[], None]:
 
 
 @contextmanager
-def _edit_mode(rig: Object) -> Iterator[None]:
+def edit_mode(rig: Object) -> Iterator[None]:
     leave_mode()
     select_only([rig])
     bpy.ops.object.mode_set(mode="EDIT")
@@ -90,7 +90,7 @@ def build_rig(motion: Motion, name: str) -> tuple[Object, list[str]]:
     collection: Any = current.view_layer().active_layer_collection
     usable = collection.is_visible and not (collection.collection.library or collection.collection.override_library)
     (collection.collection if usable else current.scene().collection).objects.link(rig)
-    with _edit_mode(rig):
+    with edit_mode(rig):
         bones = [armature.edit_bones.new(bone_name) for bone_name in motion.skeleton.names]
         for bone, head, tail, parent in zip(bones, heads, _tails(motion, heads), motion.skeleton.parents, strict=True):
             bone.head, bone.tail = head, tail

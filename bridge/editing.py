@@ -22,8 +22,10 @@ from . import (
     originals,
     reading,
     references,
+    reshaping,
     resizing,
     retargeting,
+    shapes,
     writing,
 )
 from .binding import is_carried
@@ -100,7 +102,9 @@ def _apply(rig: Object, step: Step) -> list[str]:
     evaluate = step.effect.need == "world"
     take = reading.read(rig, evaluate)
     edit = step.run(take.motion, {name: references.load(name, rig) for name in step.references()})
-    channels = writing.plan(take, track, edit, evaluate)
+    build = edit.motion.skeleton.build
+    channels = writing.plan(reshaping.as_rebuilt(take, build), track, edit, evaluate)
+    reshapes = build != take.motion.skeleton.build
     setup = edit.motion.setup
     shown = resizing.shown_size(rig, track, take.motion.setup.size)
     resizes = step.resizes and abs(setup.size / shown - 1) > 1e-6
@@ -108,10 +112,12 @@ def _apply(rig: Object, step: Step) -> list[str]:
     # Frames that were added have no marks or range that could have moved along.
     added = edit.motion.duration - edit.time_map.result[-1] if edit.time_map else 0.0
     remarks = marks is not None if added > 1e-6 else not edit.time_map and not np.array_equal(marks, old_marks)  # type: ignore[arg-type]
-    if not (channels or edit.time_map or resizes or edit.scale != 1 or remarks):
+    if not (channels or edit.time_map or resizes or reshapes or edit.scale != 1 or remarks):
         return [*edit.notes, "Nothing changed.", *characters.layers_note(rig)]
 
     tracks = history.begin(rig, track, writing.unkeyed_values(track, channels))
+    if reshapes:
+        reshaping.reshape(take, edit.motion)
     if edit.time_map:
         _retime(take, tracks, edit.time_map)
     frames = take.frames[0] + np.linspace(0, edit.motion.duration * take.fps, len(edit.motion))
@@ -126,7 +132,7 @@ def _apply(rig: Object, step: Step) -> list[str]:
     if resizes:
         resizing.resize(rig, track, setup.size, pivot, setup.unit * shown / take.motion.setup.size)
     history.add_step(track, step, setup.size, setup.pace)
-    return [*edit.notes, *_side_effects(rig, track, edit, resizes)]
+    return [*edit.notes, *[reshaping.OTHER_ACTIONS] * reshapes, *_side_effects(rig, track, edit, resizes)]
 
 
 def _retargeted(rig: Object, steps: Sequence[Step]) -> Result:
@@ -149,8 +155,12 @@ def apply(rig: Object, steps: Sequence[Step]) -> Result:
         with copies.tentative(rig) as copy:
             return apply(copy, [step.in_place() for step in steps])
     track = characters.require_editable(rig)
-    with _strips_following(rig, track), history.all_or_nothing(rig, track) if len(steps) > 1 else nullcontext():
-        return Result(rig, tuple(note for step in steps for note in _apply(rig, step)))
+    try:
+        with _strips_following(rig, track), history.all_or_nothing(rig, track) if len(steps) > 1 else nullcontext():
+            return Result(rig, tuple(note for step in steps for note in _apply(rig, step)))
+    except MotionError:
+        shapes.tidy()
+        raise
 
 
 def replay(rig: Object, steps: Sequence[Step], discard_edits: bool) -> Result:
@@ -171,6 +181,7 @@ def replay(rig: Object, steps: Sequence[Step], discard_edits: bool) -> Result:
             refresh(rig)
             notes += [note for step in steps for note in _apply(rig, step)]
     except MotionError:
+        shapes.tidy()
         bpy.data.batch_remove(set(bpy.data.actions) - before)
         raise
     for action in spare:
@@ -192,6 +203,7 @@ def restore(rig: Object) -> Result:
         notes = list(replay(rig, [], discard_edits=True).notes)
     else:
         resizing.restore_size(rig, track_of(rig.animation_data))
+        shapes.restore(rig)
         refresh(rig)
         notes = []
     return Result(rig, ("Restored the original.", *notes))

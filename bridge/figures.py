@@ -107,5 +107,5 @@ def build(take: Take, look: str, collection: Collection, preview: bool = True) -
                 obj.parent_type, obj.parent_bone = "BONE", bones[j].name
                 obj.matrix_parent_inverse = Matrix.Translation((0, -bones[j].length, 0))  # children hang from the tail
     for obj in objects if preview else ():
-        stored.put(obj, "preview", {"look": look})
+        stored.put(obj, "preview", {"look": look, "head": take.motion.skeleton.build.head})
     return objects

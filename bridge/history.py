@@ -11,7 +11,7 @@ from bpy.types import Action, Object
 
 from ..core import recipe
 from ..core.recipe import Step
-from . import characters, current, originals, resizing, stored
+from . import characters, current, originals, resizing, shapes, stored
 from .tracks import Track, tracks_in
 
 
@@ -144,6 +144,7 @@ def rewind(rig: Object, track: Track) -> list[Action]:
     characters.set_pose(rig, [(renamed.get(bone, bone), *rest) for bone, *rest in json.loads(record.unkeyed)])
     if record.size != 1 or not record.original:
         resizing.restore_size(rig, track)
+        shapes.restore(rig)
     return list(dict.fromkeys(spare))
 
 
@@ -157,7 +158,8 @@ def all_or_nothing(rig: Object, track: Track) -> Iterator[None]:
     states = [(obj.location[:], obj.scale[:], stored.get(obj, "resized")) for obj in objects]
     pose = characters.pose_of(rig)
     try:
-        yield
+        with shapes.kept_on_failure(rig):
+            yield
     except BaseException:
         characters.set_pose(rig, pose)
         made = {record_of(member).original for member in tracks} - {record.original for record in records}

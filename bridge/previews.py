@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Collection, Object
 
 from ..core.errors import MotionError
-from . import characters, copies, current, editing, figures, forces, history, originals, reading, stored
+from . import characters, copies, current, editing, figures, forces, history, originals, reading, shapes, stored
 
 
 def _collection() -> Collection:
@@ -77,7 +77,12 @@ def show_forces(rig: Object, on: bool) -> None:
 
 
 def update(rig: Object) -> None:
-    """Draw again what was drawn from the action."""
+    """Draw again what was drawn from the action or the build."""
+    shown = [
+        obj for each in filter(None, (rig, original_beside(rig))) for obj in each.children if characters.is_preview(obj)
+    ]
+    if any(stored.get(obj, "preview").get("head", 1) != shapes.build_of(obj.parent or rig).head for obj in shown):
+        show(rig, stored.get(shown[0], "preview")["look"])
     if trails_of(rig):
         show_trails(rig, True)
     if forces_of(rig):

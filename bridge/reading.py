@@ -7,14 +7,14 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..core import rotations
+from ..core import body, rotations
 from ..core.errors import MotionError
 from ..core.motion import Motion, Setup
 from ..core.recognition import Corrections, recognise
 from ..core.skeleton import Skeleton
 from ..core.timing import check_length
 from ..core.vectors import Array, Y
-from . import characters, contact_marks, corrections, current, history, keys, resizing
+from . import characters, contact_marks, corrections, current, history, keys, resizing, shapes, stored
 from .binding import Joint, bind, driven_joints, object_joint
 from .tracks import Track, track_of
 
@@ -112,6 +112,7 @@ def _from_channels(rig: Object, track: Track | None, fps: float) -> Take:
         np.array([0, *(overall * bone.length for bone in bones)])[:, None] * Y,
         connected=frozenset(j for j, joint in enumerate(joints) if not joint.to_offset.any()),
         driven=driven_joints(rig, joints),
+        build=shapes.build_of(rig),
     )
     rate = fps * (len(frames) - 1) / (frames[-1] - frames[0]) if len(frames) > 1 else fps
     setup = Setup(frame_time=1 / fps, origin=tuple(translations[0, 0].tolist()))
@@ -190,6 +191,8 @@ def read(rig: Object, evaluate: bool = True, known: Corrections | None = None, t
         survey = recognise(_evaluated(take, everything[:: 1 + len(everything) // 60]), known, unit, _skin(take))
         motion = take.motion.in_unit(survey.setup.unit, survey.setup.unit_name)
         motion = replace(motion, skeleton=survey.skeleton, setup=replace(survey.setup, lead=0))
+    if (tall := stored.get(rig.data, "stature_in_legs")) and motion.skeleton.roles and not known.height:
+        motion = replace(motion, skeleton=replace(motion.skeleton, stature=tall * body.leg_length(motion)))
     if not known.height:
         # Another action may have resized the character; this one sees it at the size that it was made for.
         ratio = record.size / resizing.shown_size(rig, track, record.size)

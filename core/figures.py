@@ -181,7 +181,11 @@ class _Workshop:
     def head(self, head: int, collar: Array) -> None:
         crown = max(self.skeleton.stature, self.at[head, 2] + 0.06 * self.size)
         long_neck = min(crown - collar[2] - 0.07 * self.size, 0.175 * self.size)
-        tall = max(0.132 * self.size, 1.1 * (crown - self.at[head, 2]), long_neck)
+        tall = max(
+            0.132 * self.size * self.skeleton.build.head / self.skeleton.build.girth,
+            1.1 * (crown - self.at[head, 2]),
+            long_neck,
+        )
         chin = np.array([*self.at[head, :2], crown - tall]) + 0.1 * tall * FORWARD
         neck = self.skeleton.between(self.roles.chest, head)[:-1] or [self.roles.chest]
         stops = [collar, *self.at[neck[1:]], chin + 0.3 * tall * Z - 0.1 * tall * FORWARD]

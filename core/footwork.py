@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from . import body, ik, rotations
-from .contacts import GRAVITY
+from . import body, ik, rotations, signals
+from .contacts import GRAVITY, find_contacts
 from .filters import envelope, smooth
+from .gait import find_gait
 from .kinematics import place, positions
 from .motion import Motion
 from .planting import overreach
 from .posing import shifted
-from .vectors import Array, Z
+from .vectors import Array, X, Z, dot, length, smoothstep, unit
 
 
 def ankles(motion: Motion) -> tuple[Array, Array]:
@@ -33,3 +34,40 @@ def with_ankles(motion: Motion, targets: Array, turns: Array, standing: Array, l
     for side, leg in enumerate(legs):
         result = ik.reach(result, leg, hinges[leg], targets[:, side], rotations.normalized(turns[:, side])).motion
     return result
+
+
+def _path_and_velocity(motion: Motion) -> tuple[Array, Array]:
+    """The hips' level path without the sway of single steps, and their velocity over the ground or the belt."""
+    hips = positions(motion, [motion.skeleton.humanoid("A stride").hips])[:, 0] * [1, 1, 0]
+    path = smooth(hips, 1.2 * np.sqrt(body.leg_length(motion) / GRAVITY), motion.rate)
+    return path, np.gradient(path, axis=0) * motion.rate - signals.belt(motion)
+
+
+def stride_in_legs(motion: Motion) -> float:
+    """The length of a walk's or run's stride. Zero for any other clip, and for steps on the spot."""
+    if not (gait := find_gait(motion)):
+        return 0.0
+    covered = length(_path_and_velocity(motion)[1])[gait.stepping].sum() / motion.rate
+    stride = float(covered / max(np.gradient(gait.phases)[gait.stepping].sum(), 0.5) / body.leg_length(motion))
+    return stride if stride > 0.5 else 0.0
+
+
+def stepping(before: Motion, after: Motion, stride: float = 1.0, widen: float = 0.0) -> Motion:
+    """The changed body on the feet that it had before, with steps so many times as long and so many metres wider."""
+    (targets, turns), standing = ankles(before), find_contacts(before).any(axis=2)
+    if stride != 1:
+        path, velocity = _path_and_velocity(before)
+        ahead = (
+            unit(velocity) * smoothstep(length(velocity) / np.sqrt(GRAVITY * body.leg_length(before)) / 0.1)[:, None]
+        )
+        travel = (stride - 1) * (path - path[before.setup.margin])
+        after = signals.carried(after, travel)
+        targets = (
+            targets
+            + travel[:, None]
+            + (stride - 1) * dot(targets - path[:, None], ahead[:, None])[..., None] * ahead[:, None]
+        )
+    if widen:
+        left = rotations.rotate(rotations.about(Z, signals.heading(before)), X)
+        targets = targets + widen / 2 * np.stack([left, -left], axis=1)
+    return with_ankles(after, targets, turns, standing, before)

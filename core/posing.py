@@ -26,6 +26,13 @@ def with_world(motion: Motion, joint: int, rotation: Array | None = None, positi
     return inherit_placements(motion, replace(motion, rotations=turns, translations=translations), joint)
 
 
+def turned(motion: Motion, joint: int, by: Array) -> Motion:
+    """The clip with one joint turned further, by rotation vectors in the world."""
+    return with_world(
+        motion, joint, rotations.multiply(rotations.from_vector(by), place(motion, [joint])[joint].rotation)
+    )
+
+
 def carrier(motion: Motion) -> int:
     """The joint whose location moves the body: the hips, unless they are fixed to their parent."""
     skeleton = motion.skeleton

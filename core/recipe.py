@@ -13,6 +13,7 @@ import numpy as np
 from .analysis.quality import worsening
 from .edit import Edit
 from .effects import EFFECTS, Effect
+from .effects.child import Child
 from .effects.scaling import Scale
 from .effects.style import Retarget
 from .ensemble import Company
@@ -74,11 +75,11 @@ class Step:
     @property
     def resizes(self) -> bool:
         """Whether the character must end up at the size that the result is made for."""
-        return isinstance(self.settings, Scale) and self.settings.mode != "timing"
+        return isinstance(self.settings, Scale | Child) and self.settings.mode != "timing"
 
     @property
     def duplicates(self) -> bool:
-        return isinstance(self.settings, Scale) and self.settings.mode == "duplicate"
+        return isinstance(self.settings, Scale | Child) and self.settings.mode == "duplicate"
 
     def in_place(self) -> "Step":
         return replace(self, settings=replace(self.settings, mode="character")) if self.duplicates else self

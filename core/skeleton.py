@@ -46,6 +46,16 @@ class Roles:
         return {name: joint for name, joint in found.items() if joint is not None}
 
 
+@dataclass(frozen=True)
+class Build:
+    """How much each part has been enlarged against the legs' length."""
+
+    trunk: float = 1.0
+    head: float = 1.0
+    arms: float = 1.0
+    girth: float = 1.0  # of the limbs
+
+
 @dataclass(frozen=True, eq=False)
 class Skeleton:
     """Parents come before their children; a root's parent is -1. Rest transforms are local.
@@ -62,6 +72,7 @@ class Skeleton:
     stature: float = 0.0  # standing height, sole to crown
     connected: frozenset[int] = frozenset()  # joints that cannot leave their parent's end
     driven: frozenset[int] = frozenset()  # joints that constraints or drivers move, not their keys alone
+    build: Build = Build()
 
     def __len__(self) -> int:
         return len(self.names)

@@ -119,6 +119,10 @@ class EffectOperator(Base):
         return result.notes
 
 
+class MOTION_STYLE_OT_child(EffectOperator):
+    bl_idname = "motion_style.child"
+
+
 class MOTION_STYLE_OT_scale(EffectOperator):
     bl_idname = "motion_style.scale"
 

@@ -54,7 +54,7 @@ class MOTION_STYLE_PT_main(Sidebar):
                 button(layout, "make_local", icon="DUPLICATE")
         first = layout.row()
         first.scale_y = 1.5
-        button(first, "scale", {"height": preferences.value("child_height")}, text="Scale to Child", icon="USER")
+        button(first, "child", {"age": preferences.value("child_age")}, icon="USER")
         row, comparing = layout.row(align=True), previews.original_beside(rig) is not None
         button(row, "compare", {"show": not comparing}, depress=comparing)
         button(row, "restore")

@@ -2,6 +2,7 @@
 
 from bpy.types import Context, Object
 
+from .. import preferences
 from ..bridge import contact_marks, previews
 from .common import RigPanel, button, paragraph
 
@@ -12,8 +13,17 @@ class MOTION_STYLE_PT_timing(RigPanel):
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         column = self.layout.column(align=True)
-        button(column, "scale", {"mode": "DUPLICATE"}, text="Scale a Duplicate", icon="DUPLICATE")
-        button(column, "scale", {"mode": "TIMING"}, text="Scale Timing Only", icon="TIME")
+        button(
+            column,
+            "child",
+            {"mode": "DUPLICATE", "age": preferences.value("child_age")},
+            text="Make Child of a Copy",
+            icon="DUPLICATE",
+        )
+        height = {"height": preferences.value("child_height")}
+        button(column, "scale", height, icon="FULLSCREEN_EXIT")
+        button(column, "scale", height | {"mode": "DUPLICATE"}, text="Scale a Copy", icon="DUPLICATE")
+        button(column, "scale", height | {"mode": "TIMING"}, text="Scale Timing Only", icon="TIME")
         row = self.layout.row(align=True)
         button(row, "retime")
         button(row, "trim")

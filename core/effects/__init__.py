@@ -8,6 +8,7 @@ from ..edit import Edit
 from . import (
     bands,
     cartoon,
+    child,
     components,
     denoising,
     expressivity,
@@ -49,6 +50,7 @@ def _styling(name: str, settings: type, run: Callable[..., Edit]) -> Effect:
 EFFECTS = {
     effect.name: effect
     for effect in (
+        Effect("child", "Make Child", child.Child, child.child, "world"),
         Effect("scale", "Scale", scaling.Scale, scaling.scale, "time"),
         Effect("retime", "Retime", retiming.Retime, retiming.retime, "time"),
         Effect("trim", "Trim", retiming.Trim, retiming.trim, "time"),

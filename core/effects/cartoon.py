@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import body, ik, parts, rotations, signals
+from .. import body, parts, rotations, signals
 from ..contacts import GRAVITY
 from ..edit import Edit
 from ..filters import smooth
 from ..kinematics import orientations, place, positions
+from ..limits import within_limits
 from ..motion import Motion
 from ..moves import Exaggeration, angular_velocity, capped
-from ..posing import shifted, with_world
+from ..posing import shifted
 from ..settings import setting
-from ..skeleton import Limb
-from ..vectors import Array, Z, cross, dot, length, smoothstep, unit
+from ..vectors import Array, Z, length, smoothstep
 
 _NOISE = np.radians(3)
 _WIDEST = np.radians(25)  # at strength 1
@@ -108,25 +108,6 @@ def _overlapped(motion: Motion, lag: float) -> Motion:
     return replace(motion, rotations=turns)
 
 
-def _bend(motion: Motion, limb: Limb, hinge: Array) -> tuple[Array, Array, Array]:
-    """The signed bend, the hinge in the world, and the lower joint's world rotation."""
-    world = place(motion, limb.joints)
-    upper, lower = unit(np.diff([world[joint].position for joint in limb.joints], axis=0))
-    axis = rotations.rotate(world[limb.upper].rotation, hinge)
-    return np.arctan2(dot(cross(upper, lower), axis), dot(upper, lower)), axis, world[limb.lower].rotation
-
-
-def _within_limits(before: Motion, after: Motion, limbs: tuple[Limb, ...]) -> Motion:
-    hinges = ik.hinges(before)
-    for limb in limbs:
-        was, (now, axis, turn) = _bend(before, limb, hinges[limb])[0], _bend(after, limb, hinges[limb])
-        # Straightening slows down as it nears the limit instead of hitting it.
-        room, straightened = np.maximum(was, 1e-6), np.maximum(was - now, 0) * (np.abs(was) < 2)
-        back = straightened - room * np.tanh(straightened / room)
-        after = with_world(after, limb.lower, rotations.multiply(rotations.about(axis, back), turn))
-    return after
-
-
 def _squashed(before: Motion, after: Motion, amount: float) -> Motion:
     skeleton, roles = after.skeleton, after.skeleton.roles
     if roles and roles.chest != roles.hips:
@@ -162,7 +143,7 @@ def emphasize(motion: Motion, settings: Emphasize) -> Edit:
     result = _moved(_turned(motion, shape, strengths), shape, settings.strength)
     result = _overlapped(result, _LAG * settings.overlap * settings.strength)
     if roles and signals.has_body(motion) and settings.limits != "none":
-        result = _within_limits(motion, result, roles.legs + roles.arms * (settings.limits == "all"))
+        result = within_limits(motion, result, roles.legs + roles.arms * (settings.limits == "all"))
     if settings.squash:
         result = _squashed(motion, result, settings.squash * settings.strength)
     return Edit(result, same_footsteps=True)

@@ -1,17 +1,11 @@
-"""Dynamic scaling (Dong et al. 2017): lengths × L and time × √L, which leaves gravity as it was."""
+"""Scaling to any height."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from .. import units
 from ..edit import Edit
-from ..errors import MotionError
 from ..motion import Motion
-from ..recognition import assumptions
 from ..settings import setting
-from ..stretch import stretch
-
-SHORTEST_ADULT = 1.5  # metres
+from ..sizing import MODES, Sizing, scaled
 
 
 @dataclass(frozen=True)
@@ -35,48 +29,9 @@ class Scale:
         "character",
         label="Change",
         tip="What to change",
-        choices={
-            "character": "Resize this character and retime its action",
-            "duplicate": "Leave this character alone and scale a copy beside it",
-            "timing": "Only retime, for a character that is already the right size",
-        },
+        choices=MODES,
     )
 
 
-def _actor_height(motion: Motion, settings: Scale) -> tuple[float, list[str]]:
-    own = motion.skeleton.stature / motion.setup.size
-    if settings.actor_height:
-        return settings.actor_height, []
-    if own <= 0:
-        raise MotionError("This rig has no height to measure. Give a factor, or the actor's height.")
-    # A character that already has the wanted size says nothing about who was captured.
-    if settings.mode == "timing" and (own < SHORTEST_ADULT or abs(own / settings.height - 1) < 0.05):
-        return units.ASSUMED_HEIGHT, [f"The timing is assumed to be a {units.ASSUMED_HEIGHT} m actor's."]
-    return own, assumptions(motion)
-
-
 def scale(motion: Motion, settings: Scale) -> Edit:
-    setup, resizes = motion.setup, settings.mode != "timing"
-    if resizes and settings.actor_height and motion.skeleton.stature > 0:
-        unit = setup.unit * settings.actor_height * setup.size / motion.skeleton.stature
-        motion = motion.in_unit(unit, units.unit_name(unit))
-    if settings.factor:
-        body, pace, notes = settings.factor, settings.factor, list[str]()
-    else:
-        actor, notes = _actor_height(motion, settings)
-        # Measuring a scaled clip again differs by rounding, which must not count as a new height.
-        body, pace = (_unless_one(settings.height / actor / done) for done in (setup.size, setup.pace))
-    body = body if resizes else 1.0
-    if body == 1 and pace == 1:
-        return Edit(
-            motion, notes=(f"The clip already suits a height of {settings.height:.2f} m.",) * (not settings.factor)
-        )
-    timed = stretch(motion.resized(body).with_setup(pace=setup.pace * pace), math.sqrt(pace))
-    if body != 1:
-        before = motion.skeleton.stature
-        notes.insert(0, f"Scaled from {before:.2f} m to {before * body:.2f} m.")
-    return replace(timed, scale=body, notes=(*notes, *timed.notes), same_poses=timed.same_poses or not timed.time_map)
-
-
-def _unless_one(ratio: float) -> float:
-    return 1.0 if abs(ratio - 1) < 0.004 else ratio
+    return scaled(motion, Sizing(settings.height, settings.factor, settings.actor_height, settings.mode != "timing"))

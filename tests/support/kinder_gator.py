@@ -1,11 +1,32 @@
 """Kinder-Gator's tables, read without the add-on."""
 
 import csv
+import re
+import tempfile
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from motion_style.core import files
 from motion_style.core.kinematics import positions
+
+
+def action(path):
+    return re.search(r"_\d+-(.*)-\d+$", path.stem)[1]
+
+
+def takes(data, group, fitted=None):
+    """A group's tables: all, or those of the actions that the child's manner was fitted on, or the others."""
+    paths = sorted(data.glob(f"kinder-gator/{group}/*.csv"))
+    every_other = sorted(set(map(action, paths)))[::2]
+    return [path for path in paths if fitted in (None, action(path) in every_other)]
+
+
+def as_judged(source, judge):
+    with tempfile.TemporaryDirectory() as folder:
+        files.write(Path(folder, "take.csv"), files.run(source, []))
+        return judge.read(Path(folder, "take.csv"))
 
 
 def median_error(path, motion):

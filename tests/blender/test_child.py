@@ -1,0 +1,89 @@
+import bpy
+import numpy as np
+import pytest
+
+from motion_style import api
+from motion_style.bridge.tracks import play, tracks_in
+from motion_style.core.kinematics import positions
+
+from support import clips, scenes
+from support.scenes import ops
+
+
+def blocks():
+    return sorted(block.name for block in (*bpy.data.meshes, *bpy.data.armatures))
+
+
+@pytest.mark.parametrize("build", scenes.BUILDS.values(), ids=scenes.BUILDS)
+def test_blender_shows_what_the_core_made(build):
+    rig, wanted = (
+        scenes.rekey(scenes.rig_for(scenes.short_walk()), build),
+        clips.edit(scenes.short_walk(), "child age=3").motion,
+    )
+    ops.child(age=3)
+    assert np.abs(scenes.throughout(rig, len(wanted), wanted.skeleton.names) - positions(wanted)).max() < 0.01
+
+
+def test_the_mesh_is_reshaped_on_a_copy_and_restore_swaps_it_back(tmp_path):
+    rig = scenes.sample("wave")
+    rig.children[0].shape_key_add(name="Basis")
+    before, skin, names = scenes.snapshot(rig), scenes.skin_points(rig), blocks()
+    mesh = rig.children[0].data
+    rest = np.array([v.co for v in mesh.vertices])
+    notes = api.apply("child", age=3, manner=0).notes
+    assert any("other actions" in note for note in notes)
+    assert np.array_equal([v.co for v in mesh.vertices], rest) and rig.children[0].data != mesh
+    head, small = skin[:, 2] > 1.6, scenes.skin_points(rig)
+    assert np.ptp(small[:, 2]) == pytest.approx(0.956, abs=0.015)
+    assert np.ptp(small[head, 0]) / np.ptp(small[:, 2]) > 1.35 * np.ptp(skin[head, 0]) / np.ptp(skin[:, 2])
+    assert np.abs(scenes.skin_points(api.compare()) - skin).std(axis=0).max() < 1e-4
+    api.compare(False)
+    api.change_step(0, age=9)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "child.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "child.blend"))
+    ops.restore()
+    rig = bpy.data.objects["Sample"]
+    assert (scenes.snapshot(rig), blocks()) == (before, names)
+    assert np.array_equal(scenes.skin_points(rig), skin)
+
+
+def test_a_second_action_is_retimed_on_the_same_body():
+    rig = scenes.sample("wave")
+    ops.child()
+    data, scale = rig.data, rig.scale[:]
+    play(rig, tracks_in(bpy.data.actions["Kick"])[0])
+    ops.child()
+    assert rig.data == data and rig.scale[:] == pytest.approx(scale, rel=1e-3)
+    assert api.inspect()["duration"] == pytest.approx(2.6 * scale[0] ** 0.5, abs=0.03)
+
+
+def test_a_duplicate_leaves_the_adult_alone():
+    rig = scenes.sample()
+    skin = scenes.skin_points(rig)
+    copy = api.apply("child", mode="duplicate").rig
+    assert np.array_equal(scenes.skin_points(rig), skin) and np.ptp(scenes.skin_points(copy)[:, 2]) < 1.25
+
+
+def test_a_failure_later_in_a_recipe_brings_the_build_back():
+    rig = scenes.sample()
+    data = rig.data
+    with pytest.raises(api.MotionError):
+        api.apply_recipe({"version": 1, "steps": [{"effect": "child"}, {"effect": "trim", "start": 99}]})
+    assert rig.data == data and not any("child" in name for name in blocks())
+
+
+def test_modelling_on_the_childs_mesh_is_not_lost():
+    rig = scenes.sample()
+    ops.child()
+    (mesh := rig.children[0].data).vertices[0].co.x += 0.1
+    assert "kept" in api.restore().notes[-1] and mesh.use_fake_user
+
+
+def test_the_manikin_follows_the_build():
+    rig = scenes.rig_for(clips.clip("wave"))
+    api.preview()
+    before = scenes.skin_points(rig)
+    ops.child(age=2)
+    assert np.ptp(scenes.skin_points(rig)[:, 2]) == pytest.approx(0.864, abs=0.03)
+    ops.restore()
+    assert np.abs(scenes.skin_points(rig) - before).max() < 1e-4
