@@ -14,6 +14,7 @@ import bpy
 from bpy.types import Object
 
 from .bridge import (
+    batches,
     characters,
     corrections,
     current,
@@ -46,6 +47,7 @@ __all__ = [
     "apply",
     "apply_preset",
     "apply_recipe",
+    "apply_to_actions",
     "change_step",
     "compare",
     "correct_rig",
@@ -53,11 +55,14 @@ __all__ = [
     "forces",
     "import_motion",
     "inspect",
+    "preset_names",
     "preview",
     "remove_step",
     "render",
     "restore",
+    "save_preset",
     "save_profile",
+    "save_style",
     "steps",
     "trails",
 ]
@@ -118,9 +123,18 @@ def remove_step(index: int, rig: Object | None = None, *, discard_edits: bool = 
     return _shown(editing.replay(rig, applied[:index] + applied[index + 1 :], discard_edits))
 
 
-def restore(rig: Object | None = None) -> Result:
-    """Bring back the original keys and the character's size."""
-    return _shown(editing.restore(characters.require_rig(rig)))
+def restore(rig: Object | None = None, *, all_actions: bool = False) -> Result:
+    """Bring back the original keys, and the character's size and build."""
+    rig = characters.require_rig(rig)
+    changed = [track for track in characters.clips(rig) if history.record_of(track).recipe] if all_actions else []
+    if not changed:
+        return _shown(editing.restore(rig))
+    notes = [
+        note
+        for _ in batches.each_playing(rig, changed, characters.require_track(rig))
+        for note in editing.restore(rig).notes
+    ]
+    return _shown(Result(rig, tuple(dict.fromkeys(note for note in notes if editing.STILL_TIMED not in note))))
 
 
 def inspect(
@@ -138,6 +152,27 @@ def inspect(
 def apply_preset(name: str, rig: Object | None = None, *, amount: float = 1.0) -> Result:
     """Apply a shipped or saved preset's steps, all or none."""
     return _shown(editing.apply(characters.require_rig(rig), presets.find(name).by_amount(amount)))
+
+
+def apply_to_actions(name: str, rig: Object | None = None, *, actions: str = "*", amount: float = 1.0) -> Result:
+    """Apply a preset to each action whose name matches. The notes name those that were refused."""
+    rig = characters.require_rig(rig)
+    outcomes = batches.apply_to_each(rig, batches.matching(rig, actions), presets.find(name).by_amount(amount))
+    return _shown(Result(rig, tuple(f"'{action}' is unchanged. {error}" for action, error in outcomes if error)))
+
+
+def preset_names() -> list[str]:
+    return [preset.name for preset in presets.library()[0]]
+
+
+def save_preset(name: str, rig: Object | None = None, *, replace: bool = False) -> Path:
+    """Save the steps applied to the active action."""
+    return presets.save(name, _applied(characters.require_rig(rig)), replace=replace)
+
+
+def save_style(name: str, neutral: str, styled: str, *, replace: bool = False) -> Path:
+    """Save the difference between two clips, as a preset that needs neither."""
+    return presets.save(name, learning.style_steps(references.load(neutral), references.load(styled)), replace=replace)
 
 
 def save_profile(name: str, rig: Object | None = None, *, replace: bool = False) -> Path:
@@ -180,9 +215,9 @@ def import_motion(
     return importing.import_file(_path(filepath), known, use_file_rate)
 
 
-def export_motion(filepath: FilePath, rig: Object | None = None) -> None:
-    """Write the character with its active action. The name's ending chooses the format."""
-    exporting.export_file(characters.require_rig(rig), _path(filepath))
+def export_motion(filepath: FilePath, rig: Object | None = None, *, all_actions: bool = False) -> None:
+    """Write the character with its active action, or all. The name's ending chooses the format."""
+    exporting.export_file(characters.require_rig(rig), _path(filepath), all_actions)
 
 
 def add_sample(clip: str = "walk") -> Object:

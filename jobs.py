@@ -12,11 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from .core import files
-from .core.errors import MotionError
+from .core.analysis.summary import Row, table_row
+from .core.errors import MotionError, UsageError
 from .core.formats.source import Source
 from .core.motion import Motion
 from .core.recipe import Step, split_reference
 from .core.recognition import Corrections, assumptions
+from .core.study.building import Encoder
+from .core.study.dots import Display, Dots
 
 DEMO_SECONDS = 5.0
 
@@ -32,6 +35,24 @@ class Input:
     def needs_blender(self) -> bool:
         files.check_readable(self.path)
         return files.kind(self.path) not in files.READERS
+
+
+@dataclass(frozen=True)
+class Task:
+    given: Input
+    steps: tuple[Step, ...]
+    output: Path
+    skip_existing: bool
+    measure: bool  # for a summary
+
+
+@dataclass(frozen=True)
+class Outcome:
+    notes: Sequence[str] = ()
+    rows: Sequence[Row] = ()
+    skipped: bool = False
+    error: str = ""
+    wrong_usage: bool = False
 
 
 def _flush() -> None:
@@ -88,7 +109,7 @@ def _is_capture(name: str) -> bool:
     return files.kind(Path(name)) in files.READERS
 
 
-def _reference(name: str) -> Source:
+def source_named(name: str) -> Source:
     if _is_capture(name):
         return files.read_reference(name)
     files.check_readable(Path(split_reference(name)[0]))
@@ -99,16 +120,16 @@ def _reference(name: str) -> Source:
         return Source(references.load(name))
 
 
-def _edit(rig: Any, clips: list[Any], steps: Sequence[Step]) -> tuple[Any, list[str]]:
-    """The character that has the result, and notes."""
-    from .bridge import characters, editing, reshaping, session
+def _edit(rig: Any, clips: list[Any], steps: Sequence[Step], rows: list[Row] | None = None) -> tuple[Any, list[str]]:
+    """The character that has the result, and notes. Each result is measured into `rows`."""
+    from .bridge import batches, characters, editing, reading
 
     if not clips:
         characters.require_track(rig)
     in_place, notes, changed = [step.in_place() for step in steps], list[str](), rig
-    for track in session.each_playing(rig, clips):
-        ends, name = track.key_range(), f"{track.action.name}: " * (len(clips) > 1)
-        if len(clips) > 1 and (ends is None or ends[1] - ends[0] < 1.5):
+    for track in batches.each_playing(rig, clips, clips[0]):
+        name = f"{track.action.name}: " * (len(clips) > 1)
+        if len(clips) > 1 and batches.is_a_pose(track):
             notes.append(f"{name}A single pose, left as it is.")
         elif steps:
             try:
@@ -116,41 +137,69 @@ def _edit(rig: Any, clips: list[Any], steps: Sequence[Step]) -> tuple[Any, list[
             except MotionError as error:
                 raise type(error)(f"{name}{error}" + " Choose one action with --action." * bool(name)) from None
             changed = result.rig
-            notes += [
-                name + note for note in result.notes if note not in (editing.OTHER_ACTIONS, reshaping.OTHER_ACTIONS)
-            ]
+            notes += [name + note for note in batches.own_notes(result.notes)]
+        if rows is not None:
+            rows.append(table_row(track.action.name, reading.read(changed).motion))
     return changed, notes
 
 
-def apply(given: Input, steps: Sequence[Step], output: Path) -> list[str]:
-    with files.naming(given.path):
-        # A .blend result is edited inside Blender, so that it can be restored there.
-        # So is a clip that goes onto a character, so that the character's mesh comes along.
-        skinned = any(step.retargets and not _is_capture(step.settings.character) for step in steps)
-        if not given.needs_blender and files.kind(output) != ".blend" and not skinned:
-            source = files.run(files.read(given.path, given.known), steps, _reference)
-            if files.kind(output) in files.WRITERS:
-                files.write(output, source)
-            else:
-                with _blender():
-                    from .bridge import exporting, session
+def _apply(given: Input, steps: Sequence[Step], output: Path | None, rows: list[Row] | None) -> list[str]:
+    # A .blend result is edited inside Blender, so that it can be restored there.
+    # So is a clip that goes onto a character, so that the character's mesh comes along.
+    skinned = any(step.retargets and not _is_capture(step.settings.character) for step in steps)
+    if not given.needs_blender and not (output and files.kind(output) == ".blend") and not skinned:
+        source = files.run(files.read(given.path, given.known), steps, source_named)
+        if rows is not None:
+            rows.append(table_row("", source.motion))
+        if output and files.kind(output) in files.WRITERS:
+            files.write(output, source)
+        elif output:
+            with _blender():
+                from .bridge import exporting, session
 
-                    exporting.export_file(session.open_source(source, given.path.stem, given.known), output.absolute())
-            return list(source.notes)
-        with _blender():
-            from .bridge import exporting, importing
+                exporting.export_file(session.open_source(source, given.path.stem, given.known), output.absolute())
+        return list(source.notes)
+    with _blender():
+        from .bridge import exporting, importing, shapes
 
-            rig, clips, notes = _open(given)
-            holds_one = files.kind(output) in files.WRITERS or any(step.retargets for step in steps)
-            if holds_one and len(clips) > 1:
-                notes.append(f"Of {len(clips)} actions this is '{clips[0].action.name}'. Choose another with --action.")
-                clips = clips[:1]
-            rig, told = _edit(rig, clips, steps)
-            notes += told
-            if files.kind(given.path) != ".blend":
-                importing.fit_timeline(rig)
+        rig, clips, notes = _open(given)
+        holds_one = (output and files.kind(output) in files.WRITERS) or any(step.retargets for step in steps)
+        if holds_one and len(clips) > 1:
+            notes.append(f"Of {len(clips)} actions this is '{clips[0].action.name}'. Choose another with --action.")
+            clips = clips[:1]
+        rig, told = _edit(rig, clips, steps, rows)
+        shapes.tidy()
+        if files.kind(given.path) != ".blend":
+            importing.fit_timeline(rig)
+        if output:
             exporting.export_file(rig, output.absolute(), every_action=len(clips) > 1)
-            return list(dict.fromkeys(notes))
+        return list(dict.fromkeys(notes + told))
+
+
+def perform(task: Task) -> Outcome:
+    rows, skipped = list[Row]() if task.measure else None, task.skip_existing and task.output.is_file()
+    try:
+        with files.naming(task.output if skipped else task.given.path):
+            if skipped and task.measure:
+                _apply(Input(task.output, Corrections()), (), None, rows)
+            notes = [] if skipped else _apply(task.given, task.steps, task.output, rows)
+    except MotionError as error:
+        return Outcome(error=str(error), wrong_usage=isinstance(error, UsageError))
+    except Exception as error:  # a fault of ours must not cost the rest of the batch
+        return Outcome(error=f"{task.given.path.name}: Motion Style failed on it ({error!r}). Please report this.")
+    return Outcome(notes, rows or [], skipped)
+
+
+def video_encoder() -> tuple[Encoder, dict[str, str]]:
+    """A quiet encoder, and the versions of what it uses."""
+    with _blender():
+        from .bridge import video
+
+    def encode(path: Path, dots: Dots, display: Display) -> None:
+        with _blender():
+            video.encode(path.absolute(), dots, display)
+
+    return encode, video.PROGRAMS
 
 
 def read(given: Input) -> tuple[Motion, dict[str, Any]]:
@@ -171,7 +220,7 @@ def read(given: Input) -> tuple[Motion, dict[str, Any]]:
 
 
 def clip_named(name: str) -> Motion:
-    return _reference(name).motion
+    return source_named(name).motion
 
 
 def render(given: Input, steps: Sequence[Step], output: Path, compare: bool, view: dict[str, Any]) -> list[str]:

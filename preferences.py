@@ -1,5 +1,6 @@
 """The add-on's defaults."""
 
+from collections.abc import Callable
 from typing import Any
 
 from bpy.props import BoolProperty, FloatProperty
@@ -9,6 +10,7 @@ from .bridge import current
 from .core.effects.child import Child
 from .core.effects.scaling import Scale
 
+SECTIONS: list[Callable[[Any, Any], None]] = []  # drawn below the defaults
 _DEFAULTS = {"child_age": Child().age, "child_height": Scale().height, "use_file_rate": False}
 
 
@@ -38,6 +40,8 @@ class Preferences(AddonPreferences):
         self.layout.use_property_split = True
         for name in _DEFAULTS:
             self.layout.prop(self, name)
+        for section in SECTIONS:
+            section(self.layout, context)
 
 
 def value(name: str) -> Any:

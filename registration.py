@@ -25,6 +25,7 @@ def register() -> None:
     scene: Any = bpy.types.Scene
     scene.motion_style_references = cast(Any, bpy.props).PointerProperty(type=references.ReferenceList)
     _undo.callback(delattr, scene, "motion_style_references")
+    preferences.SECTIONS[:] = [panels.presets.draw_library]
     for menu, entry in panels.MENU_ENTRIES:
         menu.append(entry)
         _undo.callback(menu.remove, entry)

@@ -33,6 +33,7 @@ from .reading import Take
 from .results import Result
 from .tracks import Track, track_of
 
+STILL_TIMED = "is still timed for another size. Restore it too, or tick All Actions."
 OTHER_ACTIONS = "The character's other actions keep their timing until you scale them too."
 
 
@@ -99,6 +100,11 @@ def _apply(rig: Object, step: Step) -> list[str]:
     track = characters.require_editable(rig)
     if track.key_range() is None:
         raise MotionError(f"The action '{track.action.name}' has no keys. Choose another in the Action Editor.")
+    if step.muted:
+        record = history.record_of(track)
+        history.begin(rig, track, [])
+        history.add_step(track, step, record.size, record.pace)
+        return []
     evaluate = step.effect.need == "world"
     take = reading.read(rig, evaluate)
     edit = step.run(take.motion, {name: references.load(name, rig) for name in step.references()})
@@ -188,7 +194,7 @@ def replay(rig: Object, steps: Sequence[Step], discard_edits: bool) -> Result:
         originals.discard(action)
     size = resizing.size_of(rig)
     if still := [t.action.name for t in characters.clips(rig) if history.record_of(t).size not in (1, size)]:
-        notes.append(f"'{still[0]}' is still timed for another size; make it active and restore it too.")
+        notes.append(f"'{still[0]}' {STILL_TIMED}")
     return Result(rig, tuple(notes))
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import bpy
 from bpy.types import Action, Object
@@ -56,6 +56,9 @@ def _as_takes(rig: Object, every_action: bool) -> Iterator[None]:
         for nla in (nla for stack in stacks for nla in stack):
             undo.callback(setattr, nla, "mute", nla.mute)
             nla.mute = True
+            for strip in nla.strips:  # strips' names are unique, and the takes need them
+                undo.callback(setattr, strip, "name", strip.name)
+                strip.name = "Stashed"
         for track in characters.clips(rig) if every_action else ():
             undo.callback(animation.nla_tracks.remove, nla := animation.nla_tracks.new())
             assign(strip := nla.strips.new("Take", 0, track.action), track)
@@ -65,9 +68,6 @@ def _as_takes(rig: Object, every_action: bool) -> Iterator[None]:
 
 def _run_exporter(rig: Object, path: Path, every_action: bool) -> None:
     if files.kind(path) == ".fbx":
-        if every_action:  # only the command line asks for this, in a session of its own
-            for strip in (s for nla in cast(Any, rig.animation_data).nla_tracks for s in nla.strips):
-                strip.name = "Stashed"  # strips' names are unique, and the takes need them
         with _as_takes(rig, every_action):
             bpy.ops.export_scene.fbx(
                 filepath=str(path),
@@ -95,6 +95,8 @@ def export_file(rig: Object, path: Path, every_action: bool = False) -> None:
     files.check_writable(path)
     characters.require_track(rig)
     if files.kind(path) in files.WRITERS:
+        if every_action:
+            raise MotionError(f"A {files.kind(path)} file holds one action. Choose glTF or FBX for all of them.")
         take = reading.read(rig)
         # Scaled keys lie at an odd rate that no other program expects; a faster capture keeps its detail.
         rate = take.fps * max(round(take.motion.rate / take.fps), 1)

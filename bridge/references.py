@@ -65,7 +65,7 @@ def load(name: str, edited: Object | None = None) -> Motion:
     if action and (rig := rig_named(place)):
         return _of_rig(rig, characters.clip_named(rig, action))
     path = path_of(place)
-    if not os.path.isfile(path) and files.kind(path) not in (*files.READERS, *files.BLENDER_READS):
+    if not os.path.isfile(path) and files.kind(path) not in files.READABLE:
         known = [obj.name for obj in current.scene().objects if obj.type == "ARMATURE"] + bpy.data.actions.keys()
         raise MotionError(
             f"There is no armature, action or file '{name}'. {suggestion(name, (n for n in known if n[0] != '.'))}"

@@ -42,7 +42,7 @@ def _workbench_works() -> bool:
 
 
 @contextmanager
-def _stage() -> Iterator[Scene]:
+def stage() -> Iterator[Scene]:
     before = {block for kind in _KINDS for block in getattr(bpy.data, kind)}
     try:
         yield bpy.data.scenes.new("Motion Style Render")
@@ -109,13 +109,13 @@ def _light(scene: Any, look: str) -> None:
         _add(scene, "Sun", sun).rotation_euler = (0.6, 0.3, 0)
 
 
-def _write(scene: Any, path: Path) -> None:
+def write(scene: Any, path: Path, quality: str = "HIGH") -> None:
     settings = scene.render.image_settings
     if path.suffix.lower() == ".mp4":
         if hasattr(settings, "media_type"):
             settings.media_type = "VIDEO"
         settings.file_format, scene.render.ffmpeg.format, scene.render.ffmpeg.codec = "FFMPEG", "MPEG4", "H264"
-        scene.render.ffmpeg.constant_rate_factor = "HIGH"
+        scene.render.ffmpeg.constant_rate_factor = quality
     else:
         settings.file_format, settings.color_mode = "PNG", "RGB"
     scene.render.use_file_extension = False
@@ -170,7 +170,7 @@ def render(rigs: list[Object], path: Path, look: str, size: tuple[int, int], tim
     height = max(take.motion.skeleton.stature / take.motion.setup.unit for take in takes) or 1.0
     angles = (60, 22) if trails else (42, 0 if look == "points" else 9)
     shot = staging.frame_shot(points, staging.left_of(motion), height, fps / stride, size[0] / size[1], angles)
-    with _stage() as scene:
+    with stage() as scene:
         for take in takes:
             scene.collection.objects.link(take.rig)
             if trails:
@@ -189,4 +189,4 @@ def render(rigs: list[Object], path: Path, look: str, size: tuple[int, int], tim
         scene.render.fps = max(round(fps / stride), 1)
         scene.render.fps_base = scene.render.fps * stride / fps
         scene.frame_start, scene.frame_end, scene.frame_step = int(frames[0]), int(frames[-1]), stride
-        _write(scene, path)
+        write(scene, path)

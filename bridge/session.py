@@ -2,7 +2,6 @@
 
 import atexit
 import typing
-from collections.abc import Iterator
 from pathlib import Path
 
 import bpy
@@ -13,7 +12,7 @@ from ..core.errors import MotionError, suggestion
 from ..core.formats.source import Source
 from ..core.recognition import Corrections
 from . import armatures, characters, current, importing, reading
-from .tracks import Track, play, track_of
+from .tracks import Track, track_of
 
 
 @atexit.register
@@ -75,19 +74,3 @@ def open_file(path: Path, rig_name: str | None) -> Object:
 def choose_clips(rig: Object, name: str | None) -> list[Track]:
     """The action of that name, or all that fit the rig, the active one first."""
     return characters.clips(rig) if name is None else [characters.clip_named(rig, name)]
-
-
-def each_playing(rig: Object, clips: list[Track]) -> Iterator[Track]:
-    """Play the clips in turn, each from the pose that the file opened with. The first is left playing."""
-    pose = characters.pose_of(rig)
-    for count, track in enumerate([*clips, *clips[:1]]):
-        if track != track_of(rig.animation_data):
-            if rig.animation_data and rig.animation_data.action:
-                rig.animation_data.action.use_fake_user = True  # or saving would drop it
-            for block in (b for obj in characters.parts(rig) for b in characters.animatable(obj) if b != rig):
-                if other := characters.companion(block, rig, track):
-                    play(block, other)
-            play(rig, track)
-            characters.set_pose(rig, pose)
-        if count < len(clips):
-            yield track

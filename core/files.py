@@ -26,6 +26,7 @@ WRITERS: dict[str, Callable[[Path, Source], None]] = {
     ".csv": lambda path, source: write_table(path, source.motion),
 }
 BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
+READABLE = (*READERS, *BLENDER_READS)
 BLENDER_WRITES = (".fbx", ".glb", ".gltf", ".blend")
 
 
@@ -88,7 +89,7 @@ def read_reference(name: str) -> Source:
 def run(source: Source, steps: Sequence[Step], load: Callable[[str], Source] = read_reference) -> Source:
     """Apply the steps. The result has the rate of the input."""
     motion, notes = source.motion, list(source.notes)
-    for step in steps:
+    for step in (step for step in steps if not step.muted):
         others = {name: load(name) for name in step.references()}
         edit = step.run(motion, {name: other.motion for name, other in others.items()})
         if step.retargets:

@@ -5,7 +5,12 @@ from dataclasses import astuple
 from .analysis.expressivity import measure
 from .motion import Motion
 from .recipe import Step
+from .styles import Style
 
 
 def profile_steps(model: Motion) -> list[Step]:
     return [Step.of("clone_expressivity", {"profile": [round(value, 5) for value in astuple(measure(model))]})]
+
+
+def style_steps(neutral: Motion, styled: Motion) -> list[Step]:
+    return [Step.of("apply_style", {"style": Style.between(neutral, styled).packed()})]

@@ -27,20 +27,20 @@ from .vectors import Array, Y, Z, length, smoothstep
 class Coefficients:
     """Fitted by benchmarks/child_fit.py to Kinder-Gator (Aloba et al. 2018)."""
 
-    trunk_gain: float = 1.2  # share of its own movement that is added, below the cap
-    trunk_drive: float = 0.049  # radians for an arm length of the wrists' movement
-    recoil: float = 0.073  # the same, against their quick movement
-    twist_drive: float = 0.25  # the same, for turning the shoulders
-    abruptness: float = 1.0  # share of trunk's and hips' own quick movement that is added
-    head_gain: float = 0.4
-    head_snap: float = 2.0  # share of its own quick movement
-    wander_gain: float = 2.7
-    bounce_gain: float = 3.7
-    dip: float = 0.039  # leg lengths, while the arms are busy
-    hurry: float = 0.95  # how much of their time the arms' moves give to the holds
-    arm_gain: float = 0.82
+    trunk_gain: float = 0.83  # share of its own movement that is added, below the cap
+    trunk_drive: float = 0.074  # radians for an arm length of the wrists' movement
+    recoil: float = 0.09  # the same, against their quick movement
+    twist_drive: float = 1.1  # the same, for turning the shoulders
+    abruptness: float = 0.9  # share of trunk's and hips' own quick movement that is added
+    head_gain: float = 0.27
+    head_snap: float = 1.8  # share of its own quick movement
+    wander_gain: float = 2.5
+    bounce_gain: float = 3.8
+    dip: float = 0.034  # leg lengths, while the arms are busy
+    hurry: float = 1.1  # how much of their time the arms' moves give to the holds
+    arm_gain: float = 0.87
     arm_trim: float = 0.18  # share of the arms' slow movement that is taken away
-    fidget: float = 0.007  # radians, and leg lengths
+    fidget: float = 0.014  # radians, and leg lengths
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,7 @@ class _Child:
         # Raised hands arch the back, and one hand that rises or reaches takes its shoulder along.
         drive = np.column_stack([-0.4 * (left + right)[:, 2], (right - left)[:, 2], (left - right)[:, 1]])
         drive *= [fitted.trunk_drive, fitted.trunk_drive, fitted.twist_drive]
+        drive[:, 2] *= self.at_rest**2  # a walker's shoulders follow the arms already
         drive += fitted.abruptness * self.swing(rotations.relative(self.facing, trunk), 0.3)
         drive[:, 0] += fitted.recoil * (quick[..., 2] - quick[..., 1]).sum(axis=1)
         push = sway * self.varied[:, 2:] * (fitted.trunk_gain * self.own_swing(trunk) + drive)

@@ -1,6 +1,5 @@
 """Presets: recipes with a name, which is that of their file. Some are shipped, and the rest are the user's."""
 
-import json
 import math
 import os
 import re
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from . import recipe
 from .errors import MotionError, UsageError, suggestion
-from .formats.text import replacing
+from .formats.rows import write_json
 from .recipe import Step
 
 SHIPPED = Path(__file__).resolve().parents[1] / "presets"
@@ -104,8 +103,7 @@ def _place_for(name: str, replace: bool = False) -> Path:
 
 def _write(path: Path, steps: Sequence[Step], description: str) -> Path:
     data = recipe.to_data(steps) | ({"description": description} if description else {})
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
+    write_json(path, data)
     return path
 
 
@@ -122,6 +120,8 @@ def import_file(path: Path) -> Path:
 
 def export_file(name: str, path: Path) -> Path:
     preset = find(name)
+    if path.suffix.lower() != ".json":
+        raise UsageError(f"A preset is JSON, so '{path.name}' must end in .json.")
     return _write(path, preset.steps, preset.description)
 
 

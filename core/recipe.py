@@ -22,9 +22,11 @@ from .formats.text import read_text
 from .motion import Motion
 from .scope import Scope, filtered, focused
 from .settings import Setting, build, describe
+from .stretch import at_tempo
 from .vectors import Array
 
 VERSION = 1
+_MUTED = Setting("muted", bool, False, False, "Keep the step in the list, but leave it out")
 _KEYS = ("version", "description", "steps")
 
 
@@ -45,6 +47,7 @@ class Step:
     effect: Effect
     settings: Any
     scope: Scope
+    muted: bool = False
 
     @staticmethod
     def of(name: str, values: Mapping[str, Any]) -> "Step":
@@ -53,10 +56,12 @@ class Step:
         effect = EFFECTS[name]
         known = settings_of(effect)
         for key in values:
-            if key not in known:
+            if key not in known and key != "muted":
                 raise UsageError(f"'{name}' has no setting '{key}'. {suggestion(key, known)}")
         scope = {"keep_feet": False} | {key: values.get(key, known[key].default) for key in effect.scope}
-        return Step(effect, build(effect.settings, values), build(Scope, scope))
+        return Step(
+            effect, build(effect.settings, values), build(Scope, scope), _MUTED.parse(values.get("muted", False))
+        )
 
     @staticmethod
     def parse(text: str) -> "Step":
@@ -79,7 +84,7 @@ class Step:
 
     @property
     def duplicates(self) -> bool:
-        return isinstance(self.settings, Scale | Child) and self.settings.mode == "duplicate"
+        return isinstance(self.settings, Scale | Child) and self.settings.mode == "duplicate" and not self.muted
 
     def in_place(self) -> "Step":
         return replace(self, settings=replace(self.settings, mode="character")) if self.duplicates else self
@@ -97,11 +102,13 @@ class Step:
     def values(self) -> dict[str, Any]:
         """Every setting that is set, so that a stored step outlives a change of defaults."""
         values = asdict(self.settings) | {name: getattr(self.scope, name) for name in self.effect.scope}
-        return {name: value for name, value in values.items() if value is not None}
+        return {name: value for name, value in values.items() if value is not None} | (
+            {"muted": True} if self.muted else {}
+        )
 
     @property
     def retargets(self) -> bool:
-        return isinstance(self.settings, Retarget)
+        return isinstance(self.settings, Retarget) and not self.muted
 
     def references(self) -> list[str]:
         """The names of the other clips that it needs."""
@@ -136,7 +143,8 @@ class Step:
             return self.effect.run(clip, self.settings, Company(clips, frames, joints))
 
         if not self.effect.takes_company:
-            return filtered(motion, self.scope, filtering) if self.effect.scope else filtering(motion)
+            edit = filtered(motion, self.scope, filtering) if self.effect.scope else filtering(motion)
+            return at_tempo(motion, edit, getattr(self.settings, "tempo", 1.0))
         if self.effect.scope:
             return focused(motion, self.scope, with_company)
         return with_company(motion, np.ones(len(motion)), np.ones(len(motion.skeleton), bool))

@@ -4,7 +4,10 @@ from typing import Any
 
 from .effects import EFFECTS
 from .recipe import settings_of
-from .settings import Setting
+from .scope import Scope
+from .settings import Setting, describe
+from .study.design import Condition, Plan
+from .study.dots import Display
 
 
 def _shown(value: Any) -> str:
@@ -45,8 +48,20 @@ def _table(settings: dict[str, Setting]) -> list[str]:
 
 def as_markdown() -> str:
     lines = ["# Effects", "", "Generated from the settings by `make docs`. In operators, zero stands for unset."]
+    shared = describe(Scope)
     for effect in EFFECTS.values():
-        lines += ["", f"## `{effect.name}`", "", f"{effect.summary}.", *_table(settings_of(effect))]
+        lines += [
+            "",
+            f"## `{effect.name}`",
+            "",
+            f"{effect.summary}.",
+            *_table({name: item for name, item in settings_of(effect).items() if shared.get(name) != item}),
+        ]
+        if taken := [f"`{name}`" for name, item in settings_of(effect).items() if shared.get(name) == item]:
+            lines += ["", f"It takes the [shared settings](#shared-settings) {', '.join(taken)}."]
+    lines += ["", "## Shared settings", *_table(shared), "", "## Study files"]
+    for title, settings in (("At the top", Plan), ("`[[conditions]]`", Condition), ("`[display]`", Display)):
+        lines += ["", f"### {title}", *_table(describe(settings))]
     return "\n".join(lines) + "\n"
 
 

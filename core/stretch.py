@@ -31,3 +31,11 @@ def stretch(motion: Motion, factor: float) -> Edit:
     samples = frames * max(1, round(frame * motion.rate))
     result = sample(cycles.continued(motion, "leads_on", 0, 1), np.arange(samples) * before / samples, samples / after)
     return Edit(result, TimeMap.uniform(motion.duration, result.duration), notes=(note,))
+
+
+def at_tempo(motion: Motion, edit: Edit, tempo: float) -> Edit:
+    """An edit that kept every frame of the clip in place, then played this many times as fast."""
+    if tempo == 1:
+        return edit
+    timed = stretch(edit.motion, 1 / tempo)
+    return replace(timed, notes=edit.notes, same_poses=timed.same_poses and edit.motion is motion)

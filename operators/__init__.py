@@ -1,10 +1,13 @@
 """Thin operators: settings in, one call to the api, a report out."""
 
-from . import contacts, effects, files, measures, presets, previews, references, rigs, steps
+from typing import Any
 
-CLASSES = (
+from . import batches, contacts, effects, files, measures, presets, previews, references, rigs, steps
+
+CLASSES: tuple[Any, ...] = (
     *effects.CLASSES,
     *steps.CLASSES,
+    *batches.CLASSES,
     *measures.CLASSES,
     *presets.CLASSES,
     *rigs.CLASSES,

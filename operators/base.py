@@ -9,6 +9,8 @@ from ..bridge import characters, current
 from ..core.errors import MotionError
 from . import status
 
+HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
+
 
 class Base(Operator):
     bl_options = {"REGISTER", "UNDO"}
@@ -38,6 +40,9 @@ class Base(Operator):
         except MotionError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
+        return self.finish(notes)
+
+    def finish(self, notes: list[str]) -> set[Any]:
         if notes:
             self.report({"INFO"}, " ".join(notes))
         status.announce(characters.rig_of(current.view_layer().objects.active), notes)

@@ -45,7 +45,7 @@ class EffectOperator(Base):
             return self.execute(context)
         track = characters.require_track(characters.require_rig())
         values = history.record_of(track).steps[this.step].values()
-        properties.fill(self, self.settings, values)
+        properties.fill(self, self.settings, {name: value for name, value in values.items() if name != "muted"})
         this.discard_edits = history.edited_by_hand(track)
         return set(current.window_manager().invoke_props_dialog(self, width=340, confirm_text="Replay"))
 
@@ -209,6 +209,15 @@ class MOTION_STYLE_OT_loop(EffectOperator):
 
 class MOTION_STYLE_OT_fix_physics(EffectOperator):
     bl_idname = "motion_style.fix_physics"
+
+
+class MOTION_STYLE_OT_posture(EffectOperator):
+    bl_idname = "motion_style.posture"
+
+
+class MOTION_STYLE_OT_apply_style(EffectOperator):
+    bl_idname = "motion_style.apply_style"
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
 
 
 class MOTION_STYLE_OT_retarget(EffectOperator):

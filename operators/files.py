@@ -11,11 +11,9 @@ from bpy.types import Context, Event, FileHandler, OperatorFileListElement
 from .. import api, preferences
 from ..bridge import characters, current
 from ..core.errors import MotionError
-from ..core.files import BLENDER_READS, READERS
+from ..core.files import READABLE, READERS
 from ..core.formats.layouts import LAYOUTS
-from .base import Base, typed
-
-_HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
+from .base import HIDDEN, Base, typed
 
 
 class MOTION_STYLE_OT_import_motion(Base):
@@ -24,10 +22,10 @@ class MOTION_STYLE_OT_import_motion(Base):
     bl_idname = "motion_style.import_motion"
     bl_label = "Import Motion"
 
-    filepath: StringProperty(subtype="FILE_PATH", options=_HIDDEN)
-    directory: StringProperty(subtype="DIR_PATH", options=_HIDDEN)
-    files: CollectionProperty(type=OperatorFileListElement, options=_HIDDEN)
-    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in (*READERS, *BLENDER_READS)), options=_HIDDEN)
+    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
+    files: CollectionProperty(type=OperatorFileListElement, options=HIDDEN)
+    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in READABLE), options=HIDDEN)
     use_file_rate: BoolProperty(
         name="Set Scene Rate",
         description="Set the scene's frame rate to the file's. If off, keys fall between frames and keep their timing",
@@ -105,8 +103,8 @@ class SavesFile(Base):
 
     bl_options = set()
 
-    filepath: StringProperty(subtype="FILE_PATH", options=_HIDDEN)
-    check_existing: BoolProperty(default=True, options=_HIDDEN)
+    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    check_existing: BoolProperty(default=True, options=HIDDEN)
     if TYPE_CHECKING:
         format: Any
 
@@ -142,6 +140,11 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
         ],
     )
 
+    all_actions: BoolProperty(
+        name="All Actions",
+        description="Put every action of the character into the glTF or FBX file",
+        options={"SKIP_SAVE"},
+    )
     all_selected: BoolProperty(
         name="All Selected Characters",
         description="Write a file for each selected character into the folder, named after its action",
@@ -162,7 +165,7 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
                     "A file would be replaced. Choose an empty folder, and give each action its own name."
                 )
         for target, rig in targets.items():
-            api.export_motion(target, rig)
+            api.export_motion(target, rig, all_actions=self.all_actions)
         return [
             f"Wrote {', '.join(target.name for target in targets)}.",
             *characters.layers_note(characters.require_rig()),

@@ -17,10 +17,9 @@ from bpy.types import Context, Event, Object, OperatorFileListElement, PropertyG
 
 from ..bridge import characters, current, references, stored
 from ..core.errors import MotionError
-from ..core.files import BLENDER_READS, READERS
-from .base import Base, typed
+from ..core.files import READABLE
+from .base import HIDDEN, Base, typed
 
-_HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
 _offered: list[tuple[str, str, str]] = []  # Blender does not keep an enum's strings alive
 
 
@@ -128,9 +127,9 @@ class MOTION_STYLE_OT_reference_from_files(Base):
     bl_label = "From Files"
     bl_options = {"UNDO", "INTERNAL"}
 
-    directory: StringProperty(subtype="DIR_PATH", options=_HIDDEN)
-    files: CollectionProperty(type=OperatorFileListElement, options=_HIDDEN)
-    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in (*READERS, *BLENDER_READS)), options=_HIDDEN)
+    directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
+    files: CollectionProperty(type=OperatorFileListElement, options=HIDDEN)
+    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in READABLE), options=HIDDEN)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         current.window_manager().fileselect_add(self)

@@ -12,6 +12,7 @@ from ..core.analysis.summary import summarise
 from ..core.errors import MotionError
 
 _found: dict[tuple[Any, ...], dict[str, Any]] = {}
+progress: list[int] = []  # done and total, while a long job runs
 _notes: dict[tuple[Any, ...], list[str]] = {}
 
 
@@ -75,6 +76,13 @@ def announce(rig: Object | None, notes: list[str]) -> None:
 
 def notes(rig: Object) -> list[str]:
     return _notes.get(_state(rig), [])
+
+
+def show_progress(done_of_total: tuple[int, int] | None) -> None:
+    progress[:] = done_of_total or ()
+    workspace: Any = bpy.context.workspace
+    workspace.status_text_set(done_of_total and "Motion Style: {} of {}. Esc stops.".format(*done_of_total))
+    current.redraw()
 
 
 def stop() -> None:

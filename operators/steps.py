@@ -13,7 +13,7 @@ from .base import Base
 from .effects import HAND_EDITS
 
 
-def _has_history(rig: Object) -> None:
+def has_history(rig: Object) -> None:
     if not editing.can_restore(rig):
         raise MotionError("No step has been applied to this character's action yet.")
 
@@ -23,19 +23,19 @@ class MOTION_STYLE_OT_restore(Base):
 
     bl_idname = "motion_style.restore"
     bl_label = "Restore"
-    requires = _has_history
+    requires = has_history
+
+    all_actions: BoolProperty(
+        name="All Actions", description="Restore every action of the character", options={"SKIP_SAVE"}
+    )
 
     def run(self, context: Context) -> Iterable[str]:
-        return api.restore().notes
+        return api.restore(all_actions=self.all_actions).notes
 
 
-class MOTION_STYLE_OT_remove_step(Base):
-    """Remove this step, and replay the others from the original"""
-
-    bl_idname = "motion_style.remove_step"
-    bl_label = "Remove Step"
+class _Replays(Base):
     bl_options = {"UNDO"}
-    requires = _has_history
+    requires = has_history
 
     index: IntProperty(name="Step", description="Which step, counted from 0", options={"SKIP_SAVE"})
     discard_edits: BoolProperty(description="Replay even if keys were edited by hand", options={"HIDDEN", "SKIP_SAVE"})
@@ -44,10 +44,29 @@ class MOTION_STYLE_OT_remove_step(Base):
         if not history.edited_by_hand(characters.require_track(characters.require_rig())):
             return self.execute(context)
         self.discard_edits = True
-        return set(current.window_manager().invoke_confirm(self, event, message=HAND_EDITS, confirm_text="Remove"))
+        return set(current.window_manager().invoke_confirm(self, event, message=HAND_EDITS, confirm_text="Replay"))
+
+
+class MOTION_STYLE_OT_remove_step(_Replays):
+    """Remove this step, and replay the others from the original"""
+
+    bl_idname = "motion_style.remove_step"
+    bl_label = "Remove Step"
 
     def run(self, context: Context) -> Iterable[str]:
         return api.remove_step(self.index, discard_edits=self.discard_edits).notes
+
+
+class MOTION_STYLE_OT_mute_step(_Replays):
+    """Leave this step out for now, or take it in again"""
+
+    bl_idname = "motion_style.mute_step"
+    bl_label = "Mute Step"
+
+    mute: BoolProperty(name="Mute", description="Leave the step out", default=True, options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> Iterable[str]:
+        return api.change_step(self.index, discard_edits=self.discard_edits, muted=self.mute).notes
 
 
 class MOTION_STYLE_OT_make_local(Base):
@@ -61,4 +80,4 @@ class MOTION_STYLE_OT_make_local(Base):
         characters.make_action_local(characters.require_rig())
 
 
-CLASSES = (MOTION_STYLE_OT_restore, MOTION_STYLE_OT_remove_step, MOTION_STYLE_OT_make_local)
+CLASSES = (MOTION_STYLE_OT_restore, MOTION_STYLE_OT_remove_step, MOTION_STYLE_OT_mute_step, MOTION_STYLE_OT_make_local)

@@ -1,9 +1,10 @@
 """Layout only."""
 
-from . import gesture, joins, main, menus, style, tools
+from . import gesture, joins, main, menus, presets, style, tools
 
 CLASSES = (
     main.MOTION_STYLE_PT_main,
+    presets.MOTION_STYLE_PT_presets,
     main.MOTION_STYLE_PT_steps,
     tools.MOTION_STYLE_PT_preview,
     tools.MOTION_STYLE_PT_timing,

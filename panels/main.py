@@ -20,6 +20,13 @@ def _ways_in(layout: UILayout) -> None:
     button(column, "add_sample", icon="OUTLINER_OB_ARMATURE")
 
 
+def _batches(layout: UILayout) -> None:
+    for operators in (("apply_to_actions", "apply_to_files"), ("build_stimuli", "tally")):
+        column = layout.column(align=True)
+        for operator in operators:
+            button(column, operator)
+
+
 def _headline(found: dict[str, Any] | None) -> str:
     if not found or "error" in found:
         return "Reading..." if found is None else "Not inspected"
@@ -31,11 +38,15 @@ class MOTION_STYLE_PT_main(Sidebar):
     bl_label = "Motion Style"
 
     def draw(self, context: Context) -> None:
+        if status.progress:
+            done, total = status.progress
+            self.layout.progress(factor=done / total, text=f"{done} of {total}. Esc stops")
         try:
             self.draw_rig(context, characters.require_rig())
         except MotionError as error:
             paragraph(self.layout, context, str(error), "INFO")
             _ways_in(self.layout)
+            _batches(self.layout)
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         layout, found = self.layout, status.findings(rig)
@@ -80,9 +91,15 @@ class MOTION_STYLE_PT_steps(RigPanel):
         column = self.layout.column(align=True)
         for index, step in enumerate(steps):
             row = column.row(align=True)
-            button(row, step.effect.name, {"step": index}, text=_caption(step))
+            eye = "HIDE_ON" if step.muted else "HIDE_OFF"
+            button(row, "mute_step", {"index": index, "mute": not step.muted}, text="", icon=eye)
+            named = row.row(align=True)
+            named.active = not step.muted
+            button(named, step.effect.name, {"step": index}, text=_caption(step))
             button(row, "remove_step", {"index": index}, text="", icon="X")
-        if not steps:
+        if steps:
+            button(self.layout, "save_preset")
+        else:
             column.label(text="None yet")
 
 
@@ -113,9 +130,10 @@ class MOTION_STYLE_PT_rig(RigPanel):
 
 
 class MOTION_STYLE_PT_files(RigPanel):
-    bl_label = "Files"
+    bl_label = "Files and Batches"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         _ways_in(self.layout)
         button(self.layout, "export_motion", icon="EXPORT")
+        _batches(self.layout)

@@ -52,4 +52,5 @@ class MOTION_STYLE_PT_style(RigPanel):
             row = column.row(align=True)
             for effect in pair:
                 button(row, effect)
+        button(layout, "save_style")
         button(layout, "scale_bands")

@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 
 from motion_style import api
+from motion_style.panels.presets import ORDER
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support import clips
@@ -33,7 +34,7 @@ quick = reference("quick", "retime speed=1.7")
 
 # name: clip, moment, trails, effect and settings
 PICTURES = {
-    "child": ("wave", 1.45, False, "scale", {}),
+    "child": ("wave", 1.45, False, "child", {}),
     "align": ("walk", 0.55, True, "align_time", {"to": quick, "start": 0.01}),
     "blend": ("walk", 1.1, False, "blend", {"clips": [sad], "weights": [0.6]}),
     "transfer": ("wave", 1.45, False, "transfer_style", {"neutral": reference("plain", "trim"), "styled": sad}),
@@ -55,3 +56,22 @@ for name, (clip, moment, trails, effect, settings) in PICTURES.items():
         api.render(
             folder / f"{name}.png", size=(880, 420) if name == "child" else (640, 320), time=moment, trails=trails
         )
+
+if "presets" in wanted or not wanted:
+    from PIL import Image, ImageDraw
+
+    names = ["", *ORDER]
+    sheet = Image.new("RGB", (5 * 240, 3 * 300), "white")
+    for index, name in enumerate(names):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.context.scene.render.fps = 30
+        rig = api.add_sample("jump" if name in ("Cartoon", "Snappy") else "walk")
+        if name:
+            api.apply_preset(name)
+        if name in ORDER[:4]:  # a size shows only beside the original
+            api.compare()
+        moment = {"Cartoon": 0.42, "Snappy": 0.28}.get(name, 0.49) * api.inspect()["duration"]
+        api.render(tile := Path(scratch.name, "tile.png"), size=(240, 300), time=moment)
+        ImageDraw.Draw(picture := Image.open(tile)).text((8, 6), name or "Plain", "black", font_size=18)
+        sheet.paste(picture, (index % 5 * 240, index // 5 * 300))
+    sheet.save(folder / "presets.png", optimize=True)

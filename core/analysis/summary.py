@@ -1,6 +1,6 @@
 """What was recognised about a clip. The keys are those of `inspect --json`."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -9,7 +9,18 @@ from ..kinematics import positions
 from ..motion import Motion
 from ..vectors import length
 from . import expressivity
-from .quality import Quality
+from .quality import GRADES, Judge, Quality, can_judge
+
+Row: TypeAlias = dict[str, Any]
+FAILED: Row = {
+    "action": "",
+    "duration": None,
+    "speed": None,
+    "quality": "failed",
+    "worst_metric": "",
+    "worst_time": None,
+    "share_of_limit": None,
+}
 
 
 def summarise(motion: Motion) -> dict[str, Any]:
@@ -52,3 +63,24 @@ def travel_speed(motion: Motion) -> float:
         np.linspace(0, len(clip) - 1, max(int(clip.duration), 1) + 1).round().astype(int)
     )  # a second apart, to skip the sway
     return float(length(np.diff(path[stops, :2], axis=0)).sum() / clip.duration)
+
+
+def table_row(action: str, motion: Motion) -> Row:
+    """A clip's line in a batch's summary."""
+    quality = Judge()(motion) if can_judge(motion) else None
+    return {
+        "action": action,
+        "duration": round(motion.duration, 3),
+        "speed": round(travel_speed(motion), 3),
+        "quality": GRADES[quality.verdict] if quality else "",
+        "worst_metric": quality.worst if quality else "",
+        "worst_time": quality.seconds(quality.worst) if quality else None,
+        "share_of_limit": round(quality.findings[quality.worst].excess, 2) if quality else None,
+    }
+
+
+def worst_first(rows: list[Row]) -> list[Row]:
+    order = ["failed", *GRADES[::-1], ""]
+    return sorted(
+        rows, key=lambda row: (order.index(row["quality"]), -(row["share_of_limit"] or 0), row["file"], row["action"])
+    )

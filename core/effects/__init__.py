@@ -17,6 +17,7 @@ from . import (
     looping,
     marking,
     physics,
+    posture,
     retiming,
     scaling,
     style,
@@ -24,6 +25,7 @@ from . import (
 )
 
 EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", "keep_feet")
+_WHOLE_CLIP = EVERY_SCOPE[3:]
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ EFFECTS = {
             "world",
             ("start", "end", "fade", "cyclic"),
         ),
+        Effect("posture", "Posture", posture.Posture, posture.posture, "world", _WHOLE_CLIP),
+        Effect("apply_style", "Saved Style", posture.ApplyStyle, posture.apply_style, "world", _WHOLE_CLIP),
         _styling("align_time", style.AlignTime, style.align_time),
         _styling("blend", style.Blend, style.blend),
         _styling("transfer_style", style.TransferStyle, style.transfer_style),

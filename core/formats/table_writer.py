@@ -8,12 +8,8 @@ import numpy as np
 from ..kinematics import positions
 from ..motion import Motion
 from .axes import y_up
+from .rows import as_text
 from .text import replacing
-
-
-def as_text(cell: str) -> str:
-    """A cell that no spreadsheet runs as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def write_table(path: Path, motion: Motion) -> None:

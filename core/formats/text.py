@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -106,14 +107,26 @@ def check_hierarchy(joints: int, depth: int, line: int) -> None:
         raise MotionError(f"Line {line} passes the limit of {MAX_DEPTH} nested joints. Check the file's hierarchy.")
 
 
+def _move_in(written: Path, target: Path) -> None:
+    try:
+        os.replace(written, target)
+    except OSError:  # from another disk: only a rename is atomic
+        shutil.copyfile(written, partial := target.with_name(f".{target.name[:200]}.part"))
+        try:
+            os.replace(partial, target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path to write to. What was written beside it takes its place whole, or not at all."""
+    """A scratch path to write to. Each file that is written there or beside it arrives whole, or not at all."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".writing-", dir=path.parent) as folder:
+        with TemporaryDirectory(prefix="motion-style-") as folder:
             yield Path(folder, path.name)
-            for written in Path(folder).iterdir():
-                os.replace(written, path.parent / written.name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # The named file comes last, so that where it exists its companions do.
+            for written in sorted(Path(folder).iterdir(), key=lambda file: file.name == path.name):
+                _move_in(written, path.parent / written.name)
     except OSError as error:
         raise MotionError(f"{path} cannot be written ({error.strerror}). Choose another place.") from None

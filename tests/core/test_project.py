@@ -4,9 +4,22 @@ import ast
 import re
 import tomllib
 
-from motion_style.core import reference
+from motion_style.core import reference, version
 
-LAYERS = ["core", "bridge", "api", "jobs", "cli", "preferences", "operators", "panels", "registration"]
+LAYERS = [
+    "core",
+    "bridge",
+    "api",
+    "jobs",
+    "workers",
+    "batch",
+    "commands",
+    "cli",
+    "preferences",
+    "operators",
+    "panels",
+    "registration",
+]
 
 
 def imports(path, package):
@@ -41,7 +54,7 @@ def test_packaging_lists_every_package_and_one_version(checkout):
     )
     found = {".".join(["motion_style", *path.relative_to(checkout).parts[:-1]]) for _, path in sources(checkout)}
     assert set(project["tool"]["setuptools"]["packages"]) == found
-    assert project["project"]["version"] == manifest["version"]
+    assert project["project"]["version"] == manifest["version"] == version.NUMBER
 
 
 def test_the_effect_reference_is_current(checkout):

@@ -2,7 +2,11 @@
 
 import numpy as np
 
-from motion_style.core.kinematics import positions
+from motion_style.core import body, rotations
+from motion_style.core.kinematics import orientations, positions
+from motion_style.core.stance import stance
+
+from .children import cadence_and_stride
 
 
 def in_body_frame(motion, joints=None):
@@ -32,3 +36,19 @@ def lean(motion):
     """Degrees by which the line from the hips to between the shoulders tips forward."""
     line = in_body_frame(motion, [arm.upper for arm in motion.skeleton.roles.arms]).mean(axis=1)
     return np.degrees(np.arctan2(-line[:, 1], line[:, 2])).mean()
+
+
+def traits(motion):
+    """Lean and head pitch in degrees, arm swing, steps a minute, and bounce. Lengths are in legs."""
+    clip, roles = motion.performance(), motion.skeleton.roles
+    looking = rotations.rotate(
+        orientations(clip)[:, roles.head],
+        rotations.unrotate(stance(clip).rotations[roles.head], np.array([0, -1.0, 0])),
+    )
+    elbows = in_body_frame(clip, [arm.lower for arm in roles.arms]) - in_body_frame(
+        clip, [arm.upper for arm in roles.arms]
+    )
+    height = positions(clip, [roles.hips])[:, 0, 2] / body.leg_length(clip)
+    bounce = (height - np.polyval(np.polyfit(clip.times, height, 2), clip.times)).std()
+    pitch = -np.degrees(np.arcsin(looking[:, 2])).mean()
+    return np.array([lean(clip), pitch, elbows[..., 1].std(axis=0).mean(), cadence_and_stride(clip)[0], bounce])

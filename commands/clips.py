@@ -1,0 +1,124 @@
+"""Looking at clips: demo, inspect and render."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from .. import jobs
+from ..core import files, learning, presets, reference
+from ..core.analysis.page import write_page
+from ..core.analysis.quality import Judge, Judging, Quality, can_judge
+from ..core.analysis.summary import examine
+from ..core.errors import UsageError
+from ..core.settings import build
+from .options import Declare, each, given_input, given_steps, reading_options, step_options, tell
+
+
+def _size(text: str) -> tuple[int, int]:
+    width, _, height = text.lower().partition("x")
+    if not (width.isdecimal() and height.isdecimal()):
+        raise argparse.ArgumentTypeError(f"write it as WIDTHxHEIGHT, such as 960x540, not '{text}'")
+    return int(width), int(height)
+
+
+def _demo(options: argparse.Namespace) -> int:
+    """Make a clip a child's, and write a .blend file, a video and a picture of both."""
+    for path in jobs.demo(options.input and given_input(options.input, options), options.output):
+        tell(path, ())
+    return 0
+
+
+def _inspect(options: argparse.Namespace) -> int:
+    """Say what is in files, and what was recognised."""
+    reports: list[dict[str, Any]] = []
+    if options.save_profile and len(options.inputs) > 1:
+        raise UsageError("--save-profile measures one clip. Give one input.")
+    neutral = options.neutral and jobs.clip_named(options.neutral)
+
+    if options.report and files.kind(options.report) not in (".html", ".htm"):
+        raise UsageError(f"The report is a web page, so '{options.report.name}' must end in .html.")
+    judge = Judge([jobs.clip_named(name) for name in options.source], build(Judging, vars(options)))
+    qualities: list[tuple[str, Quality | None]] = []
+
+    def look_at(path: Path) -> None:
+        motion, about_file = jobs.read(given_input(path, options))
+        with files.naming(path):
+            qualities.append((path.name, judge(motion) if can_judge(motion) else None))
+            reports.append({"file": str(path), **examine(motion, neutral, qualities[-1][1]), **about_file})
+            if options.save_profile:
+                presets.save(options.save_profile, learning.profile_steps(motion))
+
+    status = each(options.inputs, look_at)
+    if options.report and qualities:
+        write_page(options.report, qualities)
+    if not options.json:
+        for report in reports:
+            print(reference.report_text(report))
+    elif reports or len(options.inputs) > 1:
+        print(json.dumps(reports if len(options.inputs) > 1 else reports[0], indent=2))
+    return status
+
+
+def _render(options: argparse.Namespace) -> int:
+    """Render a clip to a video or pictures."""
+    steps, view = (
+        given_steps(options),
+        {"look": options.look, "size": options.size, "time": options.time, "trails": options.trails},
+    )
+    if options.compare and not steps:
+        raise UsageError("--compare shows the input beside the result of steps. Add a --step.")
+    if files.kind(options.output) not in (".mp4", ".png"):
+        raise UsageError(f"'{options.output.name}' is no name to render to. End it in .mp4 or .png.")
+    tell(options.output, jobs.render(given_input(options.input, options), steps, options.output, options.compare, view))
+    return 0
+
+
+def declare(command: Declare) -> None:
+    reads, steps = reading_options(), step_options()
+    add = command(_demo, reads)
+    add("input", nargs="?", type=Path, metavar="FILE", help="a clip; the sample character if left out")
+    add("-o", "--output", type=Path, required=True, metavar="DIR")
+    add = command(_inspect, reads)
+    add("inputs", nargs="+", type=Path, metavar="IN")
+    add("--json", action="store_true", help="one object for one input, a list for several")
+    add("--neutral", metavar="FILE", help="the clip to measure expressivity against, in place of the baseline")
+    add(
+        "--source",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a clip that the input was made from, to judge it by",
+    )
+    add(
+        "--profile",
+        default="default",
+        choices=("default", "reitsma"),
+        help="which limits grade force, torque and speed",
+    )
+    add("--strictness", type=float, default=1.0, help="2 halves every limit")
+    add("--loop", action="store_true", help="judge the seam, even if the ends are far from meeting")
+    add(
+        "--report",
+        nargs="?",
+        const=Path("quality.html"),
+        type=Path,
+        metavar="PAGE",
+        help="write an HTML page with plots",
+    )
+    add("--save-profile", metavar="NAME", help="save how the input gestures as a preset")
+    add = command(_render, steps, reads)
+    add("input", type=Path, metavar="IN")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="OUT",
+        help="OUT.mp4, OUT.png, or OUT_####.png for every frame",
+    )
+    add("--look", choices=("manikin", "points", "skin"), default="manikin")
+    add("--compare", action="store_true", help="stand the input beside the result of the steps")
+    add("--trails", action="store_true", help="draw the paths of hands, feet and head, coloured by speed")
+    add("--size", type=_size, default=(960, 540), metavar="WxH")
+    add("--time", type=float, metavar="SECONDS", help="the moment of a single picture; the middle if left out")

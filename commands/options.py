@@ -1,0 +1,95 @@
+"""What the commands share."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from .. import jobs
+from ..core import presets, recipe
+from ..core.errors import MotionError, UsageError
+from ..core.formats.layouts import LAYOUTS
+from ..core.recipe import Step
+from ..core.recognition import Corrections
+
+
+class Declare(Protocol):
+    def __call__(self, run: Callable[[argparse.Namespace], int], *parents: argparse.ArgumentParser) -> Any:
+        """Add the command that is named and described as the function is. Returns its `add_argument`."""
+
+
+class _PresetName(str):
+    pass
+
+
+def reading_options() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False)
+    add = parser.add_argument_group("how the input is read").add_argument
+    add("--action", metavar="NAME", help="which action of an FBX, glTF or .blend file")
+    add("--rig", metavar="NAME", help="which armature, if there are several")
+    add("--rate", type=float, metavar="FPS", help="the capture's frame rate")
+    add("--height", type=float, metavar="METRES", help="how tall the input's character stands")
+    add("--floor", type=float, metavar="LEVEL", help="the floor's height, in the file's unit")
+    add("--up", choices=("Y", "Z"), type=str.upper, help="the up axis of a capture file")
+    add("--layout", choices=LAYOUTS, type=str.lower, help="the joints of a table that has no header")
+    add("--no-plant", dest="plant", action="store_false", help="leave a table's feet as the sensor saw them")
+    add("--role", action="append", default=[], metavar="ROLE=BONE", help="name a bone, such as left_foot=Bone.012")
+    return parser
+
+
+def step_options() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False)
+    add = parser.add_argument_group("steps, applied in the order given").add_argument
+    add("--step", dest="steps", action="append", metavar="TEXT", help='an effect and its settings: "scale height=1.22"')
+    add("--recipe", dest="steps", action="append", type=Path, metavar="FILE", help="the steps in a JSON recipe")
+    add("--preset", dest="steps", action="append", type=_PresetName, metavar="NAME", help="a preset's steps")
+    add("--amount", type=float, default=1.0, help="how much of each preset, where 1 is all")
+    return parser
+
+
+def given_steps(options: argparse.Namespace) -> list[Step]:
+    steps = []
+    for item in options.steps or ():
+        if isinstance(item, _PresetName):
+            steps += presets.find(item).by_amount(options.amount)
+        else:
+            steps += recipe.load(item) if isinstance(item, Path) else [Step.parse(item)]
+    return steps
+
+
+def given_input(path: Path, options: argparse.Namespace) -> jobs.Input:
+    if any("=" not in pair for pair in options.role):
+        raise UsageError("Write --role as ROLE=BONE, such as left_foot=Bone.012.")
+    roles = dict(pair.split("=", 1) for pair in options.role)
+    known = Corrections(roles, options.height, options.floor, options.rate, options.up, options.layout, options.plant)
+    return jobs.Input(path, known, options.rig, options.action)
+
+
+def complain(error: MotionError) -> None:
+    print(f"motion-style: {error}", file=sys.stderr)
+
+
+def each(inputs: Sequence[Path], work: Callable[[Path], None]) -> int:
+    """One broken file does not stop the rest."""
+    status = 0
+    for path in inputs:
+        try:
+            work(path)
+        except UsageError:
+            raise
+        except MotionError as error:
+            complain(error)
+            status = 1
+    return status
+
+
+def tell(written: Path, notes: Sequence[str]) -> None:
+    print(f"Wrote {written}", *(f"  {note}" for note in notes), sep="\n")
+
+
+def progress(done: int, total: int) -> None:
+    """A bar that the next line overwrites. Only a terminal gets it."""
+    if sys.stderr.isatty():
+        bar = f"[{'#' * (30 * done // total):30}] {done}/{total}" if done < total else ""
+        print(f"\r{bar:48}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Point-light studies: their design, stimuli, trial lists and tallies."""

@@ -1,0 +1,226 @@
+"""Long jobs, done a piece at a time so that progress shows and Esc can stop them between pieces."""
+
+import os
+import time
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, OperatorFileListElement
+
+from .. import batch, jobs
+from ..bridge import batches, characters, current, previews, references, shapes, video
+from ..core import files, presets
+from ..core.errors import MotionError
+from ..core.formats.source import Source
+from ..core.recognition import Corrections
+from ..core.study import building, design, tally
+from . import presets as library
+from . import status
+from .base import HIDDEN, Base, typed
+
+Pieces: TypeAlias = Generator[tuple[int, int], None, None]  # how many are done, of how many
+
+
+class Stepwise(Base):
+    """In a window it runs on a timer; from a script it runs to its end."""
+
+    notes: Any
+
+    def pieces(self) -> Pieces:
+        raise NotImplementedError
+
+    def run(self, context: Context) -> Iterable[str]:
+        self.notes = []
+        for _ in self.pieces():
+            time.sleep(0.005)
+        return list(self.notes)
+
+    def execute(self, context: Context) -> set[Any]:
+        if bpy.app.background or not getattr(self, "_clicked", False):
+            return super().execute(context)
+        self.notes, self._pieces, self._done = [], self.pieces(), 0
+        self._timer = current.window_manager().event_timer_add(0.03, window=context.window)
+        current.window_manager().modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        if hasattr(self, "_pieces"):
+            self._pieces.close()
+            current.window_manager().event_timer_remove(self._timer)
+            status.show_progress(None)
+
+    def modal(self, context: Context, event: Event) -> set[Any]:
+        try:
+            if event.type == "TIMER":
+                self._done, total = next(self._pieces)
+                status.show_progress((self._done, total))
+            if event.type != "ESC":
+                return {"RUNNING_MODAL"}
+            self.notes.append(f"Stopped after {self._done}. Those are whole, and the rest untouched.")
+        except StopIteration:
+            pass
+        except BaseException as error:
+            self.cancel(context)
+            if not isinstance(error, MotionError):
+                raise
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        self.cancel(context)
+        return self.finish(self.notes)
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        self._clicked = True
+        current.window_manager().fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
+class _WithPreset(Stepwise):
+    name: StringProperty(
+        name="Preset", description="The preset to apply", search=library.search, search_options={"SORT"}
+    )
+    amount: FloatProperty(name="Amount", description="How much of the preset", default=1, soft_min=0, soft_max=2)
+
+
+class MOTION_STYLE_OT_apply_to_actions(_WithPreset):
+    """Apply a preset to many actions of this character, which is resized once"""
+
+    bl_idname = "motion_style.apply_to_actions"
+    bl_label = "Apply to Actions"
+    bl_options = {"UNDO"}
+    requires = characters.require_editable
+
+    actions: StringProperty(name="Actions", description="Which, by name. * stands for anything", default="*")
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        self._clicked, self.name = True, self.name or "Child"
+        return set(current.window_manager().invoke_props_dialog(self, confirm_text="Apply"))
+
+    def pieces(self) -> Pieces:
+        rig, failed = characters.require_rig(), 0
+        tracks, steps = batches.matching(rig, self.actions), presets.find(self.name).by_amount(typed(self.amount))
+        try:
+            with closing(batches.apply_to_each(rig, tracks, steps)) as outcomes:
+                for done, (name, error) in enumerate(outcomes, 1):
+                    failed += bool(error)
+                    self.notes += [f"'{name}' is unchanged. {error}"] * bool(error)
+                    yield done, len(tracks)
+        finally:
+            previews.update(rig)
+            shapes.tidy()
+        self.notes.insert(0, f"Applied {self.name} to {len(tracks) - failed} of {len(tracks)} actions.")
+
+
+class MOTION_STYLE_OT_apply_to_files(_WithPreset):
+    """Apply a preset to the selected files, or to the whole folder, and write the results with a summary"""
+
+    bl_idname = "motion_style.apply_to_files"
+    bl_label = "Apply to Files"
+    bl_options = set()
+
+    directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
+    files: CollectionProperty(type=OperatorFileListElement, options=HIDDEN)
+    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in files.READABLE), options=HIDDEN)
+    output: StringProperty(
+        name="Results", description="Their folder, inside this one or as a whole path", default="results"
+    )
+    format: EnumProperty(
+        name="Format",
+        description="The type of the results",
+        items=[
+            ("SAME", "As Input", "Each input's own type"),
+            *((kind.upper(), kind.upper(), f"A .{kind} file") for kind in ("bvh", "glb", "fbx")),
+        ],
+    )
+    skip_existing: BoolProperty(name="Skip Existing", description="Leave results that are there already", default=True)
+    processes: IntProperty(
+        name="Processes", description="How many work at once", default=min(os.cpu_count() or 1, 4), min=1
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        self.name = self.name or "Child"
+        return super().invoke(context, event)
+
+    def pieces(self) -> Pieces:
+        folder, steps = Path(bpy.path.abspath(self.directory)), presets.find(self.name).by_amount(typed(self.amount))
+        out, ending = folder / bpy.path.abspath(self.output), None if self.format == "SAME" else self.format
+        targets = batch.plan(
+            [folder / item.name for item in self.files if item.name] or [folder],
+            out,
+            ending,
+            steps,
+            out / "summary.csv",
+        )
+        tasks = [
+            jobs.Task(jobs.Input(path, Corrections()), tuple(steps), target, self.skip_existing, True)
+            for path, target in targets.items()
+        ]
+        outcomes: list[jobs.Outcome] = []
+        # Always in other processes: opening a file here would close the artist's.
+        with closing(batch.run(tasks, self.processes, out / "summary.csv")) as running:
+            for ended in running:
+                outcomes += [ended[1]] if ended else []
+                yield len(outcomes), len(tasks)
+        errors, kept = [o.error for o in outcomes if o.error], sum(o.skipped for o in outcomes)
+        self.notes += [
+            f"Wrote {len(tasks) - len(errors) - kept} of {len(tasks)} files, and summary.csv, to '{out.name}'."
+        ]
+        self.notes += [f"{kept} were there already."] * bool(kept) + errors
+
+
+class MOTION_STYLE_OT_build_stimuli(Stepwise):
+    """Build a study's point-light videos, tables and trial lists from its TOML file"""
+
+    bl_idname = "motion_style.build_stimuli"
+    bl_label = "Build Stimuli"
+    bl_options = set()
+
+    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    filter_glob: StringProperty(default="*.toml", options=HIDDEN)
+    output: StringProperty(
+        name="Results", description="Their folder, beside the study or as a whole path", default="stimuli"
+    )
+
+    def pieces(self) -> Pieces:
+        path = Path(bpy.path.abspath(self.filepath))
+        study, out = design.read_study(path), path.parent / bpy.path.abspath(self.output)
+        made = building.build(study, out, lambda name: Source(references.load(name)), video.encode, video.PROGRAMS)
+        for done, notes in enumerate(made, 1):
+            self.notes += notes
+            yield done, len(study.stimuli)
+        self.notes.insert(0, f"Wrote the study to '{self.output}'.")
+
+
+class MOTION_STYLE_OT_tally(Base):
+    """Count a study's responses, and write the table beside them"""
+
+    bl_idname = "motion_style.tally"
+    bl_label = "Tally Responses"
+    bl_options = set()
+
+    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    filter_glob: StringProperty(default="*.csv;*.tsv", options=HIDDEN)
+    study: StringProperty(
+        name="Study", description="Its folder, beside the responses or as a whole path", default="stimuli"
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        current.window_manager().fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> Iterable[str]:
+        path = Path(bpy.path.abspath(self.filepath))
+        table = path.parent / f"{path.stem}_tally.csv"
+        found = tally.tally([path], path.parent / bpy.path.abspath(self.study), table)
+        return [f"Wrote {table.name}: {found['viewers']} viewer(s), and {len(found['left_out'])} left out."]
+
+
+CLASSES = (
+    MOTION_STYLE_OT_apply_to_actions,
+    MOTION_STYLE_OT_apply_to_files,
+    MOTION_STYLE_OT_build_stimuli,
+    MOTION_STYLE_OT_tally,
+)

@@ -1,0 +1,78 @@
+"""The commands in the manual's how-tos, run as they are printed, on real captures."""
+
+import json
+import re
+import shlex
+import shutil
+
+import pytest
+
+from motion_style.core import files
+
+from support import styles
+
+GIVEN = {
+    "walk.bvh": "cmu/bvh/02_01.bvh",
+    "plain.bvh": "xia/neutral_01_000.bvh",
+    "sad.bvh": "xia/depressed_01_000.bvh",
+    "proud.bvh": "xia/proud_01_000.bvh",
+    "kick.bvh": "xia/neutral_22_000.bvh",
+    "wave.bvh": "bandai-namco/dataset-1_bye_normal_001.bvh",
+    "model.bvh": "bandai-namco/dataset-1_bye_happy_001.bvh",
+    "Soldier.glb": "rigs/threejs/Soldier.glb",
+    "Hero.glb": "rigs/threejs/Soldier.glb",
+    "clips/Jog.fbx": "rigs/mixamo/Jog.fbx",
+    "clips/Soldier.glb": "rigs/threejs/Soldier.glb",
+}
+
+
+@pytest.fixture
+def follow(data, checkout, tmp_path, python):
+    pytest.importorskip("bpy")
+    (tmp_path / "clips").mkdir()
+    for name, source in GIVEN.items():
+        shutil.copy(data / source, tmp_path / name)
+    (tmp_path / "kinder-gator").symlink_to(data / "kinder-gator")
+    (tmp_path / "examples").symlink_to(checkout / "examples")
+
+    def run(page, only="", more=()):
+        blocks = "".join(re.findall(r"```sh\n(.*?)```", (checkout / "docs" / page).read_text(), re.S))
+        lines = [line for line in blocks.splitlines() if line.startswith(f"motion-style {only}")]
+        assert lines
+        for line in lines:
+            done = python("-m", "motion_style", *shlex.split(line)[1:], *more)
+            assert done.returncode == 0, f"{line}: {done.stderr}"
+        return done.stdout
+
+    return run
+
+
+@pytest.mark.parametrize("page", ["child.md", "style.md", "gesture.md", "joins.md"])
+def test_a_pages_commands_run(follow, page):
+    assert follow(page)
+
+
+def test_a_walk_is_made_sadder(follow, tmp_path):
+    follow("presets.md")
+    plain, sadder, learnt = (
+        styles.traits(files.read(tmp_path / f"{name}.bvh").motion) for name in ("walk", "sadder", "gloomy")
+    )
+    assert 2 < (sadder - plain)[0] < 8 < (learnt - plain)[0] and 0.9 < sadder[3] / plain[3] < 0.97
+
+
+def test_a_folder_becomes_a_childs_move_set(follow, tmp_path, python):
+    follow("batches.md")
+    assert len((tmp_path / "child/summary.csv").read_text().splitlines()) == 1 + 5
+    for found in json.loads(
+        python("-m", "motion_style", "inspect", "child/Jog.glb", "child/Soldier.glb", "--json").stdout
+    ):
+        assert found["loops"] and not any("original" in name for name in found["actions"])
+
+
+def test_dongs_design_is_built_and_tallied(follow, tmp_path):
+    follow("studies.md", "stimuli", ["--no-videos"])
+    lists = [json.loads(path.read_text()) for path in sorted(tmp_path.glob("study/lists/*.json"))]
+    assert len(list(tmp_path.glob("study/dots/*"))) == 72 and [len(trials) for trials in lists] == [54] * 4
+    rows = [f"{viewer},{trial['stimulus']},child,4" for viewer, trials in enumerate(lists) for trial in trials]
+    (tmp_path / "responses.csv").write_text("\n".join(["participant,stimulus,answer,confidence", *rows]))
+    assert follow("studies.md", "tally").count("100.0%") == 3 * 7
