@@ -14,6 +14,7 @@ import bpy
 from bpy.types import Object
 
 from .bridge import (
+    baking,
     batches,
     characters,
     corrections,
@@ -23,6 +24,7 @@ from .bridge import (
     history,
     importing,
     judgement,
+    outputs,
     previews,
     reading,
     references,
@@ -48,6 +50,7 @@ __all__ = [
     "apply_preset",
     "apply_recipe",
     "apply_to_actions",
+    "bake_copy",
     "change_step",
     "compare",
     "correct_rig",
@@ -85,15 +88,29 @@ def _shown(result: Result) -> Result:
     return Result(result.rig, (*result.notes, *shapes.tidy()))
 
 
-def apply(effect: str, rig: Object | None = None, **settings: Any) -> Result:
-    """Apply one effect to the rig's active action, in place."""
-    return _shown(editing.apply(characters.require_rig(rig), [Step.of(effect, settings)]))
+def _into(output: str, label: str, rig: Object | None, steps: Sequence[Step]) -> Result:
+    return _shown(
+        outputs.apply(characters.require_rig(rig), steps, _choice("output", output, list(outputs.CHOICES)), label)
+    )
 
 
-def apply_recipe(recipe: Mapping[str, Any] | FilePath, rig: Object | None = None) -> Result:
+def apply(effect: str, rig: Object | None = None, *, output: str = "in_place", **settings: Any) -> Result:
+    """Apply one effect to the rig's active action: in place, as a "new_action" or as a "layer"."""
+    step = Step.of(effect, settings)
+    return _into(output, step.effect.label, rig, [step])
+
+
+def bake_copy(rig: Object | None = None) -> Object:
+    """A copy beside the character, with its constraints baked into plain keys."""
+    return baking.bake_copy(characters.require_rig(rig))
+
+
+def apply_recipe(
+    recipe: Mapping[str, Any] | FilePath, rig: Object | None = None, *, output: str = "in_place"
+) -> Result:
     """Apply all of a recipe's steps, or none. Takes the recipe, or the path of its JSON file."""
     found = recipes.from_data(recipe) if isinstance(recipe, Mapping) else recipes.load(_path(recipe))
-    return _shown(editing.apply(characters.require_rig(rig), found))
+    return _into(output, "Styled", rig, found)
 
 
 def _applied(rig: Object, index: int | None = None) -> list[Step]:
@@ -149,9 +166,10 @@ def inspect(
     return {"rig": rig.name, "action": take.track.action.name if take.track else None, **found}
 
 
-def apply_preset(name: str, rig: Object | None = None, *, amount: float = 1.0) -> Result:
+def apply_preset(name: str, rig: Object | None = None, *, amount: float = 1.0, output: str = "in_place") -> Result:
     """Apply a shipped or saved preset's steps, all or none."""
-    return _shown(editing.apply(characters.require_rig(rig), presets.find(name).by_amount(amount)))
+    preset = presets.find(name)
+    return _into(output, preset.name, rig, preset.by_amount(amount))
 
 
 def apply_to_actions(name: str, rig: Object | None = None, *, actions: str = "*", amount: float = 1.0) -> Result:

@@ -30,6 +30,7 @@ class Input:
     known: Corrections
     rig: str | None = None
     action: str | None = None
+    bake: bool = False
 
     @property
     def needs_blender(self) -> bool:
@@ -99,7 +100,11 @@ def _open(given: Input) -> tuple[Any, list[Any], list[str]]:
     if given.needs_blender:
         rig, notes, known = session.open_file(given.path.absolute(), given.rig), list[str](), given.known
         api.correct_rig(rig, roles=known.roles, height=known.height, floor=known.floor, rate=known.rate)
-        return rig, session.choose_clips(rig, given.action), notes
+        clips = session.choose_clips(rig, given.action)
+        if given.bake:
+            rig = session.baked(rig, clips[:1])
+            clips = session.choose_clips(rig, None)[:1]
+        return rig, clips, notes
     source = files.read(given.path, given.known)
     rig = session.open_source(source, given.path.stem, given.known)
     return rig, session.choose_clips(rig, None), [*source.notes, *assumptions(source.motion)]

@@ -47,7 +47,7 @@ def work(place: str) -> None:
                 claim.write(str(os.getpid()))
         except FileExistsError:
             continue
-        given = jobs.Input(Path(data["path"]), Corrections(**data["known"]), data["rig"], data["action"])
+        given = jobs.Input(Path(data["path"]), Corrections(**data["known"]), data["rig"], data["action"], data["bake"])
         task = Task(given, tuple(recipe.from_data(data["recipe"])), Path(data["output"]), data["skip"], data["measure"])
         write_json(folder / f"{number}.json", asdict(jobs.perform(task)))
 

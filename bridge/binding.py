@@ -95,18 +95,16 @@ def ordered_bones(rig: Object) -> list[Any]:
     return ordered
 
 
+def bone_joint(pose_bone: Any, overall_scale: float) -> Joint:
+    bone = pose_bone.bone
+    rest = bone.parent.matrix_local.inverted_safe() @ bone.matrix_local if bone.parent else bone.matrix_local
+    axes = np.array(rest.to_3x3()) if bone.use_local_location else np.eye(3)
+    offset, turn = np.array(rest.translation), rotations.normalized(np.array(rest.to_quaternion()))
+    return Joint(pose_bone, overall_scale * offset, overall_scale * axes * (not bone.use_connect), turn, np.ones(3))
+
+
 def bind(rig: Object, overall_scale: float) -> list[Joint]:
-    joints = [object_joint(rig, overall_scale)]
-    for pose_bone in ordered_bones(rig):
-        bone = pose_bone.bone
-        rest = np.array(bone.matrix_local)
-        if bone.parent:
-            rest = np.linalg.solve(np.array(bone.parent.matrix_local), rest)
-        to_offset = overall_scale * rest[:3, :3] * (not bone.use_connect)
-        joints.append(
-            Joint(pose_bone, overall_scale * rest[:3, 3], to_offset, rotations.from_matrix(rest[:3, :3]), np.ones(3))
-        )
-    return joints
+    return [object_joint(rig, overall_scale), *(bone_joint(bone, overall_scale) for bone in ordered_bones(rig))]
 
 
 def _is_constrained(owner: Any) -> bool:
@@ -137,7 +135,7 @@ def driven_joints(rig: Object, joints: list[Joint]) -> frozenset[int]:
     for j, joint in enumerate(joints[1:], 1):
         bone = joint.owner.bone
         inherits_all = bone.use_inherit_rotation and bone.inherit_scale == "FULL"
-        if _is_constrained(joint.owner) or not bone.use_local_location or (bone.parent and not inherits_all):
+        if _is_constrained(joint.owner) or (bone.parent and not inherits_all):
             driven.add(j)
         for constraint in joint.owner.constraints:
             if constraint.type in ("IK", "SPLINE_IK") and constraint.enabled:

@@ -16,7 +16,7 @@ def steps(track: Track | None) -> list[Array] | None:
     curves = [track.find_curve(f'["{name}"]') for name in NAMES] if track else []
     if not any(curves):
         return None
-    return [keys.read(curve, ["co"])["co"] if curve and curve.keyframe_points else np.zeros((1, 2)) for curve in curves]
+    return [keys.coordinates(curve) if curve and curve.keyframe_points else np.zeros((1, 2)) for curve in curves]
 
 
 def read(track: Track | None, frames: Array) -> Array | None:

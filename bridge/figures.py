@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ..core import trails
 from ..core.errors import MotionError
 from ..core.figures import LOOKS, Piece
-from . import reading, stored
+from . import stored
 from .reading import Take
 
 COLOURS = {
@@ -81,7 +81,7 @@ def build(take: Take, look: str, collection: Collection, preview: bool = True) -
     """One skinned mesh; or, where skinning would skip or bend a bone, one rigid object for each."""
     rig, pieces = take.rig, LOOKS[look](take.motion)
     name = f"{rig.name[:40]} {look.title()}"
-    to_bone_units = 1 / (take.motion.setup.unit * reading.overall_scale(take))
+    to_bone_units = 1 / (take.motion.setup.unit * take.scale)
     by_joint = defaultdict(list)
     for piece in pieces:
         by_joint[piece.joint].append(piece)

@@ -103,6 +103,11 @@ def add_step(track: Track, step: Step, size: float, pace: float) -> None:
     )
 
 
+def seal(track: Track) -> None:
+    """Take the keys as they are for the add-on's own work."""
+    _store(track, replace(record_of(track), fingerprint=originals.fingerprint(members(track))))
+
+
 def redirect(track: Track | None, copies: dict[Action, Action]) -> None:
     """Make a copied track's history name the copies of its companions."""
     if track and (record := record_of(track)).original:

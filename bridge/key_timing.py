@@ -27,7 +27,7 @@ def mend_rotations(track: Track, rotation_modes: Mapping[str, str], widest_gap: 
             groups[curve.data_path].append(curve)
     for path, curves in groups.items():
         curves.sort(key=lambda curve: curve.array_index)
-        points = [keys.read(curve, ["co"])["co"] for curve in curves]
+        points = [keys.coordinates(curve) for curve in curves]
         mode = rotation_modes[path]
         frames = points[0][:, 0]
         if len(curves) == (3 if len(mode) == 3 else 4) and all(keys.lie_on(p[:, 0], frames) for p in points):
@@ -62,12 +62,15 @@ def _move_values(curve: FCurve, values: Array) -> None:
 
 
 def move_keys(track: Track, to_frames: FrameMap) -> None:
+    last: dict[str, tuple[Array, Array]] = {}  # a capture's curves all have their keys on the same frames
     for curve in track.curves:
         points = keys.read(curve, keys.POINTS)
-        for array in points.values():
-            moved = to_frames(array[:, 0].astype(float))
-            # Exporters take 0.9999995 for the frame before.
-            array[:, 0] = np.where(np.abs(moved - moved.round()) < 2e-4, moved.round(), moved)
+        for name, array in points.items():
+            if name not in last or not np.array_equal(last[name][0], array[:, 0]):
+                moved = to_frames(array[:, 0].astype(float))
+                # Exporters take 0.9999995 for the frame before.
+                last[name] = array[:, 0].copy(), np.where(np.abs(moved - moved.round()) < 2e-4, moved.round(), moved)
+            array[:, 0] = last[name][1]
         keys.write(curve, points)
         for modifier in curve.modifiers:
             _move_modifier(modifier, to_frames)

@@ -1,6 +1,7 @@
 """Reading and writing an F-curve's keys in bulk."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,17 +15,42 @@ POINTS = ("co", "handle_left", "handle_right")
 _ENUMS = ("interpolation", "handle_left_type", "handle_right_type", "easing", "type")
 _FLOATS = ("back", "amplitude", "period")
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
+_ALIGNED = 3
 SAME_FRAME = 0.01  # Blender treats keys this close as one
 
 
+_known: list[dict[int, Array]] = []
+
+
+@contextmanager
+def remembering() -> Iterator[None]:
+    """Within the block, each curve's `co` is fetched once. Its keys may change through `write` only."""
+    _known.append({})
+    try:
+        yield
+    finally:
+        _known.pop()
+
+
+def _fetch(curve: FCurve, name: str) -> Array:
+    # Blender copies memory directly only when the array's type is its own.
+    points = curve.keyframe_points
+    values = np.empty(len(points) * (2 if name in POINTS else 1), np.int32 if name in _ENUMS else np.float32)
+    points.foreach_get(name, values)
+    return values.reshape(-1, 2) if name in POINTS else values
+
+
+def coordinates(curve: FCurve) -> Array:
+    """Frames and values, (keys, 2). Not to be written to."""
+    if not _known:
+        return _fetch(curve, "co")
+    if (address := curve.as_pointer()) not in _known[-1]:
+        _known[-1][address] = _fetch(curve, "co")
+    return _known[-1][address]
+
+
 def read(curve: FCurve, names: Iterable[str] = POINTS + _ENUMS + _FLOATS) -> Keys:
-    keys, points = {}, curve.keyframe_points
-    for name in names:
-        # Blender copies memory directly only when the array's type is its own.
-        values = np.empty(len(points) * (2 if name in POINTS else 1), np.int32 if name in _ENUMS else np.float32)
-        points.foreach_get(name, values)
-        keys[name] = values.reshape(-1, 2) if name in POINTS else values
-    return keys
+    return {name: coordinates(curve).copy() if name == "co" else _fetch(curve, name) for name in names}
 
 
 def write(curve: FCurve, keys: Keys) -> None:
@@ -34,7 +60,10 @@ def write(curve: FCurve, keys: Keys) -> None:
         points.clear()
         points.add(count)
     for name, values in keys.items():
-        points.foreach_set(name, np.ascontiguousarray(values, np.int32 if name in _ENUMS else np.float32).ravel())
+        exact = np.ascontiguousarray(values, np.int32 if name in _ENUMS else np.float32)
+        points.foreach_set(name, exact.ravel())
+        if name == "co" and _known:
+            _known[-1][curve.as_pointer()] = exact
 
 
 def lie_on(key_frames: Array, frames: Array) -> bool:
@@ -72,6 +101,19 @@ def bake(curve: FCurve, frames: Array, values: Array) -> None:
         keys = dict.fromkeys(POINTS, np.column_stack([frames, values])) | {
             "interpolation": np.full(len(frames), LINEAR)
         }
+    _replace_keys(curve, keys)
+
+
+def set_smooth(curve: FCurve, frames: Array, values: Array, slopes: Array) -> None:
+    """Bézier keys with these slopes. Handles a third of the way to the next key make each piece a cubic in time."""
+    points, gaps = np.column_stack([frames, values]), np.pad(np.diff(frames), 1, "edge")[:, None] / 3
+    along, aligned = np.column_stack([np.ones(len(frames)), slopes]), np.full(len(frames), _ALIGNED)
+    curve.keyframe_points.clear()
+    handles = {"handle_left": points - gaps[:-1] * along, "handle_right": points + gaps[1:] * along}
+    _replace_keys(curve, {"co": points, "handle_left_type": aligned, "handle_right_type": aligned, **handles})
+
+
+def _replace_keys(curve: FCurve, keys: Keys) -> None:
     write(curve, keys)
     for modifier in curve.modifiers:
         # Its effect is in the values now. A cycle only acts outside them, and stays.

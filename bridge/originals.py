@@ -57,10 +57,10 @@ def copy_back(original: Action, track: Track, renamed_bones: Mapping[str, str]) 
         if (curve.data_path, curve.array_index) not in wanted:
             track.remove_curve(curve)
     for (path, index), source in wanted.items():
-        _copy_curve(source, track.ensure_curve(path, index, source.group.name if source.group else ""))
+        copy_curve(source, track.ensure_curve(path, index, source.group.name if source.group else ""))
 
 
-def _copy_curve(source: FCurve, curve: FCurve) -> None:
+def copy_curve(source: FCurve, curve: FCurve) -> None:
     curve.extrapolation = source.extrapolation
     for old, modifier in zip(source.modifiers, curve.modifiers, strict=False):
         if old.type == modifier.type:
@@ -84,7 +84,7 @@ def fingerprint(tracks: list[Track]) -> str:
     total = 0
     for track in tracks:
         for curve in track.curves:
-            names = (*keys.POINTS, "interpolation") if len(curve.keyframe_points) < 500 else ("co", "interpolation")
+            names = (*keys.POINTS, "interpolation") if len(curve.keyframe_points) < 200 else ("co",)
             # A sum, because Blender may reorder the curves.
             total += sum(zlib.crc32(values.tobytes(), curve.array_index) for values in keys.read(curve, names).values())
         total += sum(zlib.crc32(f"{marker.name}@{marker.frame}".encode()) for marker in track.action.pose_markers)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
@@ -14,8 +13,20 @@ from ..core.recognition import Corrections, recognise
 from ..core.skeleton import Skeleton
 from ..core.timing import check_length
 from ..core.vectors import Array, Y
-from . import characters, contact_marks, corrections, current, history, keys, resizing, shapes, stored
-from .binding import Joint, bind, driven_joints, object_joint
+from . import (
+    characters,
+    contact_marks,
+    corrections,
+    current,
+    evaluation,
+    history,
+    keys,
+    resizing,
+    rigify,
+    shapes,
+    stored,
+)
+from .binding import Joint, bind, bone_joint, driven_joints, object_joint
 from .tracks import Track, track_of
 
 WIDEST_SAMPLING = 1 / 12  # seconds; evenly spaced keys further apart than this are poses, not samples
@@ -31,6 +42,8 @@ class Take:
     joints: list[Joint]
     frames: Array  # the timeline frame of each sample
     fps: float  # timeline frames in a second
+    scale: float  # Blender units of the world in one unit of the armature
+    seen: rigify.Seen | None = None  # of a Rigify rig, whose motion is then its body and not its channels
 
 
 def scene_fps(scene: Scene) -> float:
@@ -57,13 +70,16 @@ def _sample_frames(key_frames: list[Array], fps: float) -> Array:
     return np.linspace(start, end, count)
 
 
-def _channel_values(rig: Object, track: Track | None, fps: float) -> tuple[Array, dict[tuple[str, int], Array]]:
+def _channel_values(
+    rig: Object, track: Track | None, fps: float, only: tuple[str, ...] = ()
+) -> tuple[Array, dict[tuple[str, int], Array]]:
     curves = [curve for curve in track.curves if curve.keyframe_points] if track else []
     if not track or not curves:
         return np.array([float(current.scene().frame_current)]), {}
-    points = [keys.read(curve, ["co"])["co"] for curve in curves]
+    points = [keys.coordinates(curve) for curve in curves]
     for curve, co in zip(curves, points, strict=True):
-        if not (finite := np.isfinite(co).all(axis=1)).all():
+        if not np.isfinite(co).all():
+            finite = np.isfinite(co).all(axis=1)
             raise MotionError(
                 f"'{track.action.name}' has a key that is not a number (NaN or infinite) in {curve.data_path}"
                 f"[{curve.array_index}] at frame {co[np.argmin(finite), 0]:g}. Delete it in the Graph Editor."
@@ -73,7 +89,7 @@ def _channel_values(rig: Object, track: Track | None, fps: float) -> tuple[Array
     return frames, {
         (curve.data_path, curve.array_index): keys.sample(curve, co, frames)
         for curve, co in zip(curves, points, strict=True)
-        if not curve.mute and not (curve.group and curve.group.mute)
+        if (not only or curve.data_path in only) and not curve.mute and not (curve.group and curve.group.mute)
     }
 
 
@@ -92,12 +108,42 @@ def _channels(joint: Joint, values: dict[tuple[str, int], Array], frames: int) -
     return found
 
 
+def _object_scale(rig: Object, values: dict[tuple[str, int], Array], frames: int) -> tuple[float, Array]:
+    """Its overall scale, and what is left of each axis's without that."""
+    placed = object_joint(rig)
+    scales = _channels(placed, values, frames)[2] * placed.stretch
+    if (overall := float(abs(np.prod(scales[0])) ** (1 / 3))) < 1e-9:
+        raise MotionError(f"'{rig.name}' has a scale of zero. Give it its size back in the Object properties.")
+    return overall, scales / overall
+
+
+def _rate(frames: Array, fps: float) -> float:
+    return float(fps * (len(frames) - 1) / (frames[-1] - frames[0])) if len(frames) > 1 else fps
+
+
+def _rigify_body(
+    rig: Object, track: Track | None, fps: float, layout: rigify.Layout, at_most: int | None = None
+) -> Take:
+    frames, values = _channel_values(rig, track, fps, only=("scale",))
+    (overall, uneven), frames = (
+        _object_scale(rig, values, len(frames)),
+        frames[:: 1 + len(frames) // (at_most or 10**9)],
+    )
+    seen = rigify.see(rig, layout, frames)
+    setup = Setup(frame_time=1 / fps, origin=tuple(seen.world[""].position[0].tolist()))
+    motion = rigify.as_body(rig, seen, overall, _rate(frames, fps), setup)
+    if np.abs(uneven[0] - 1).max() > 1e-3:
+        motion = replace(motion, scales=np.where(np.arange(len(motion.skeleton))[:, None], motion.scales, uneven[0]))
+    joints = [
+        object_joint(rig, overall),
+        *(bone_joint(current.pose_bones(rig)[name], overall) for name in layout.parents),
+    ]
+    return Take(rig, track, motion, joints, frames, fps, overall, seen)
+
+
 def _from_channels(rig: Object, track: Track | None, fps: float) -> Take:
     frames, values = _channel_values(rig, track, fps)
-    placed = object_joint(rig)
-    overall = float(abs(np.prod(_channels(placed, values, len(frames))[2][0] * placed.stretch)) ** (1 / 3))
-    if overall < 1e-9:
-        raise MotionError(f"'{rig.name}' has a scale of zero. Give it its size back in the Object properties.")
+    overall = _object_scale(rig, values, len(frames))[0]
     joints = bind(rig, overall)
     translations, turns, scales = (np.empty((len(frames), len(joints), width)) for width in (3, 4, 3))
     for j, joint in enumerate(joints):
@@ -114,27 +160,25 @@ def _from_channels(rig: Object, track: Track | None, fps: float) -> Take:
         driven=driven_joints(rig, joints),
         build=shapes.build_of(rig),
     )
-    rate = fps * (len(frames) - 1) / (frames[-1] - frames[0]) if len(frames) > 1 else fps
+    skeleton = replace(skeleton, fixed_build=bool(skeleton.driven - {0}) or shapes.are_linked(rig))
     setup = Setup(frame_time=1 / fps, origin=tuple(translations[0, 0].tolist()))
-    return Take(rig, track, Motion(skeleton, float(rate), turns, translations, scales, setup), joints, frames, fps)
+    return Take(
+        rig,
+        track,
+        Motion(skeleton, _rate(frames, fps), turns, translations, scales, setup),
+        joints,
+        frames,
+        fps,
+        overall,
+    )
 
 
 def _evaluated(take: Take, samples: Array) -> Motion:
     """These samples, with the driven joints as Blender evaluates them."""
-    rig, scene, motion = take.rig, current.scene(), take.motion.take(samples)
-    order = {bone.name: i for i, bone in enumerate(current.pose_bones(rig))}
-    poses, world = np.empty((len(samples), len(order) * 16), np.float32), np.empty((len(samples), 4, 4))
-    shown = scene.frame_current, scene.frame_subframe
-    try:
-        for i, frame in enumerate(take.frames[samples]):
-            scene.frame_set(int(frame // 1), subframe=float(frame % 1))
-            evaluated = rig.evaluated_get(bpy.context.evaluated_depsgraph_get())
-            current.pose_bones(evaluated).foreach_get("matrix", poses[i])
-            world[i] = evaluated.matrix_world
-    finally:
-        scene.frame_set(shown[0], subframe=shown[1])
-    poses = poses.reshape(len(samples), -1, 4, 4).swapaxes(-1, -2)
-    skeleton, overall = motion.skeleton, overall_scale(take)
+    motion = take.motion.take(samples)
+    order = {name: i for i, name in enumerate(motion.skeleton.names[1:])}
+    world, poses = evaluation.matrices(take.rig, take.frames[samples], list(order))
+    skeleton, overall = motion.skeleton, take.scale
     translations, turns, scales = (np.array(a) for a in (motion.translations, motion.rotations, motion.scales))
     for j in skeleton.driven:
         local = poses[:, order[skeleton.names[j]]].astype(float) if j else world
@@ -152,11 +196,6 @@ def steps_through_frames(rig: Object) -> bool:
     return bool(driven_joints(rig, bind(rig, 1.0)))
 
 
-def overall_scale(take: Take) -> float:
-    """Blender units of the world in one unit of the armature."""
-    return float(np.linalg.norm(take.joints[1].to_offset[:, 0]))
-
-
 def _skin(take: Take) -> Array | None:
     """The character's vertices at rest, in joint 0's frame."""
     rig, clouds = take.rig, []
@@ -169,33 +208,53 @@ def _skin(take: Take) -> Array | None:
         mesh.vertices.foreach_get("co", flat)
         matrix = np.array(into_rig)
         clouds.append(flat.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])
-    return overall_scale(take) * np.concatenate(clouds) if clouds else None
+    return take.scale * np.concatenate(clouds) if clouds else None
 
 
-def read(rig: Object, evaluate: bool = True, known: Corrections | None = None, track: Track | None = None) -> Take:
-    """The track, or else the rig's active action, or else its present pose.
+def _recognised(take: Take, glance: Motion | None, known: Corrections, unit: float | None) -> Motion:
+    """`glance` is a few evaluated samples, for a take that holds only channels."""
+    found = recognise(glance or take.motion, known, unit, _skin(take))
+    if glance is None:
+        return found
+    motion, roles = take.motion.in_unit(found.setup.unit, found.setup.unit_name), found.skeleton.roles
+    roles = roles and roles.renumbered([motion.skeleton.names.index(name) for name in found.skeleton.names])
+    skeleton = replace(motion.skeleton, roles=roles, stature=found.skeleton.stature)
+    return replace(motion, skeleton=skeleton, setup=replace(found.setup, lead=0))
+
+
+def _as_recorded(take: Take, motion: Motion, known: Corrections) -> Motion:
+    """With what earlier steps stored about its size."""
+    record, tall = history.record_of(take.track), stored.get(take.rig.data, "stature_in_legs")
+    if tall and motion.skeleton.roles and not known.height:
+        motion = replace(motion, skeleton=replace(motion.skeleton, stature=tall * body.leg_length(motion)))
+    if not known.height:
+        # Another action may have resized the character; this one sees it at the size that it was made for.
+        ratio = record.size / resizing.shown_size(take.rig, take.track, record.size)
+        motion = motion.in_unit(motion.setup.unit * ratio, motion.setup.unit_name)
+    marks = contact_marks.read(take.track, take.frames)
+    return replace(motion, contacts=marks).with_setup(size=record.size, pace=record.pace)
+
+
+def read(
+    rig: Object, evaluate: bool = True, known: Corrections | None = None, track: Track | None = None, now: bool = False
+) -> Take:
+    """The track, or else the rig's active action, or else (or with `now`) its present pose.
 
     With `evaluate` off, a rig with constraints gives its keyed channels, and is only measured as evaluated.
     """
     current.view_layer().update()
-    track = track or track_of(rig.animation_data)
-    known = known or corrections.load(rig)
-    take = _from_channels(rig, track, known.rate or scene_fps(current.scene()))
-    record = history.record_of(track)
-    unit = corrections.known_unit(rig)
-    everything = np.arange(len(take.frames))
-    if evaluate or not take.motion.skeleton.driven:
-        motion = _evaluated(take, everything) if take.motion.skeleton.driven else take.motion
-        motion = recognise(motion, known, unit, _skin(take))
-    else:
-        survey = recognise(_evaluated(take, everything[:: 1 + len(everything) // 60]), known, unit, _skin(take))
-        motion = take.motion.in_unit(survey.setup.unit, survey.setup.unit_name)
-        motion = replace(motion, skeleton=survey.skeleton, setup=replace(survey.setup, lead=0))
-    if (tall := stored.get(rig.data, "stature_in_legs")) and motion.skeleton.roles and not known.height:
-        motion = replace(motion, skeleton=replace(motion.skeleton, stature=tall * body.leg_length(motion)))
-    if not known.height:
-        # Another action may have resized the character; this one sees it at the size that it was made for.
-        ratio = record.size / resizing.shown_size(rig, track, record.size)
-        motion = motion.in_unit(motion.setup.unit * ratio, motion.setup.unit_name)
-    motion = replace(motion, contacts=contact_marks.read(track, take.frames))
-    return replace(take, motion=motion.with_setup(size=record.size, pace=record.pace))
+    track, known = None if now else track or track_of(rig.animation_data), known or corrections.load(rig)
+    fps, layout = known.rate or scene_fps(current.scene()), None if known.roles else rigify.layout_of(rig)
+    take = _rigify_body(rig, track, fps, layout) if layout and evaluate else _from_channels(rig, track, fps)
+    everything, glance = np.arange(len(take.frames)), None
+    if take.motion.skeleton.driven and evaluate:
+        take = replace(take, motion=_evaluated(take, everything))
+    elif take.motion.skeleton.driven:
+        glance = (
+            _rigify_body(rig, track, fps, layout, 60).motion
+            if layout
+            else _evaluated(take, everything[:: 1 + len(everything) // 60])
+        )
+    return replace(
+        take, motion=_as_recorded(take, _recognised(take, glance, known, corrections.known_unit(rig)), known)
+    )

@@ -28,11 +28,6 @@ def as_rebuilt(take: Take, build: Build) -> Take:
     old = take.motion.skeleton
     if build == old.build:
         return take
-    if linked := next((obj for obj in shapes.objects_of(take.rig) if obj.library or obj.override_library), None):
-        raise MotionError(
-            f"'{linked.name}' comes from a library, so its build cannot be changed. "
-            "Set Proportions to 0, or use Bake to FK Copy for a local character."
-        )
     if not take.rig.visible_get():
         raise MotionError(
             f"'{take.rig.name}' is hidden, so its bones cannot be edited. Show it, or set Proportions to 0."

@@ -8,10 +8,26 @@ from bpy.types import Object
 
 from ..core import rotations
 from ..core.errors import MotionError
+from ..core.motion import Motion
 from ..core.recipe import Step
 from ..core.recognition import Corrections
-from . import characters, importing, reading, references, writing
+from . import characters, importing, reading, references, rigify_controls, writing
 from .tracks import new_track, play, track_of
+
+
+def _every_bone(target: reading.Take, motion: Motion) -> list[writing.Channel]:
+    """Every bone is keyed, so that no pose of an earlier action shows through. The object stays free to be placed."""
+    moves = np.abs(motion.translations - motion.skeleton.rest_translations).max(axis=(0, 2)) > writing.UNCHANGED
+    turns = rotations.angle(motion.rotations, motion.rotations[:1]).max(axis=0) > writing.UNCHANGED
+    channels = []
+    for j, joint in enumerate(target.joints):
+        if j in motion.skeleton.driven and turns[j]:
+            raise writing.driven_refusal(target, j)
+        if j and j not in motion.skeleton.driven:
+            channels += writing.channels_of(
+                joint, motion, j, (moves[j] and joint.to_offset.any(), True, False), rotations.IDENTITY
+            )
+    return channels
 
 
 def _onto(source: Object, character: Object, step: Step) -> list[str]:
@@ -20,24 +36,19 @@ def _onto(source: Object, character: Object, step: Step) -> list[str]:
     if character.library or (character.animation_data and character.animation_data.use_tweak_mode):
         raise MotionError(f"'{character.name}' is linked or in NLA tweak mode. Make it editable first.")
     clip, target = reading.read(source), reading.read(character)
+    if target.seen:  # the new action will leave all other controls as they stand now
+        target = reading.read(character, now=True)
     edit = step.run(clip.motion, {step.settings.character: target.motion})
     motion = edit.motion
     writing.check_even_scale(target)
-    moves = np.abs(motion.translations - motion.skeleton.rest_translations).max(axis=(0, 2)) > writing.UNCHANGED
-    turns = rotations.angle(motion.rotations, motion.rotations[:1]).max(axis=0) > writing.UNCHANGED
-    channels = []
-    for j, joint in enumerate(target.joints):
-        if j in motion.skeleton.driven and turns[j]:
-            raise writing.driven_refusal(target, j)
-        # Every bone is keyed, so that no pose of an earlier action shows through. The object stays free to be placed.
-        if j and j not in motion.skeleton.driven:
-            channels += writing.channels_of(
-                joint, motion, j, (moves[j] and joint.to_offset.any(), True, False), rotations.IDENTITY
-            )
+    frames = clip.frames[0] + motion.times * reading.fps_of(character)
     if character.animation_data and character.animation_data.action:
         character.animation_data.action.use_fake_user = True  # or saving would drop it
     track = new_track(f"{characters.require_track(source).action.name[:40]} on {character.name}", character)
-    writing.write(track, channels, clip.frames[0] + motion.times * reading.fps_of(character))
+    channels = (
+        rigify_controls.plan(target, track, edit, frames, every=True) if target.seen else _every_bone(target, motion)
+    )
+    writing.write(track, channels, frames, step.tolerance or 0, motion.setup.unit)
     play(character, track)
     return list(edit.notes)
 

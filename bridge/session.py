@@ -11,8 +11,8 @@ from ..core import files
 from ..core.errors import MotionError, suggestion
 from ..core.formats.source import Source
 from ..core.recognition import Corrections
-from . import armatures, characters, current, importing, reading
-from .tracks import Track, track_of
+from . import armatures, baking, characters, current, importing, reading
+from .tracks import Track, play, track_of
 
 
 @atexit.register
@@ -74,3 +74,13 @@ def open_file(path: Path, rig_name: str | None) -> Object:
 def choose_clips(rig: Object, name: str | None) -> list[Track]:
     """The action of that name, or all that fit the rig, the active one first."""
     return characters.clips(rig) if name is None else [characters.clip_named(rig, name)]
+
+
+def baked(rig: Object, clips: list[Track]) -> Object:
+    """An FK copy that takes the character's place."""
+    for track in clips:
+        play(rig, track)
+    copy = baking.bake_copy(rig)
+    for obj, twin in zip(characters.parts(rig), characters.parts(copy), strict=False):
+        twin.delta_location = obj.delta_location
+    return copy

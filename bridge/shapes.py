@@ -17,6 +17,10 @@ def objects_of(rig: Object) -> list[Object]:
     return [rig, *characters.skins(rig)]
 
 
+def are_linked(rig: Object) -> bool:
+    return any(obj.library or obj.override_library for obj in objects_of(rig))
+
+
 def build_of(rig: Object) -> Build:
     return Build(**stored.get(rig.data, "build", {}))
 

@@ -37,9 +37,9 @@ class Track:
     def curves(self) -> list[FCurve]:
         return list(self._collection() or ())
 
-    def find_curve(self, path: str) -> FCurve | None:
+    def find_curve(self, path: str, index: int = 0) -> FCurve | None:
         collection = self._collection()
-        return collection.find(path) if collection else None
+        return collection.find(path, index=index) if collection else None
 
     def ensure_curve(self, path: str, index: int, group: str) -> FCurve:
         collection = self._collection(create=True)

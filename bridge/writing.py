@@ -6,17 +6,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import FCurve
 
 from ..core import rotations
 from ..core.edit import Edit
 from ..core.errors import MotionError
 from ..core.motion import Motion
+from ..core.reduction import few_keys
 from ..core.vectors import Array
 from . import keys
 from .binding import Joint
 from .reading import Take
 from .tracks import Track
 
+BAKE = "Use Bake to FK Copy, or --bake on the command line, and work on the copy."
+LEVER = 0.3  # metres: a tolerance of 1° lets a location be off by 5 mm
 UNCHANGED = 1e-6  # metres, radians or scale: below what a key's float32 holds
 
 
@@ -66,10 +70,24 @@ def check_even_scale(take: Take) -> None:
 def driven_refusal(take: Take, joint: int) -> MotionError:
     return MotionError(
         f"'{take.joints[joint].name or take.rig.name}' is moved by constraints, drivers or unusual inheritance, "
-        "so keys "
-        "on it would not give this result. Bake the pose (Pose > Animation > Bake Action, with Visual Keying "
-        "and Clear Constraints) and try again."
+        f"so keys on it would not give this result. {BAKE}"
     )
+
+
+def shown_rotation(joint: Joint, track: Track, frame: float) -> Array:
+    path, shown = joint.path(joint.properties[1]), enumerate(getattr(joint.owner, joint.properties[1]))
+    return np.array([curve.evaluate(frame) if (curve := track.find_curve(path, i)) else now for i, now in shown])
+
+
+def check_unmuted(track: Track, channels: list[Channel]) -> None:
+    muted = {(c.data_path, c.array_index) for c in track.curves if c.mute or (c.group and c.group.mute)}
+    for channel in channels if muted else ():
+        path = channel.joint.path(channel.name)
+        for index, values in enumerate(channel.values.T):
+            if (path, index) in muted and np.ptp(values) > 1e-4:
+                raise MotionError(
+                    f"The curve {path}[{index}] is muted, so the result would not show. Unmute or delete it."
+                )
 
 
 def plan(take: Take, track: Track, edit: Edit, evaluated: bool) -> list[Channel]:
@@ -79,25 +97,15 @@ def plan(take: Take, track: Track, edit: Edit, evaluated: bool) -> list[Channel]
     if evaluated:
         check_even_scale(take)
     changes = _changes(take.motion, after, edit.time_map is not None)
-    curves = {(curve.data_path, curve.array_index): curve for curve in track.curves}
     planned = []
     for j, joint in enumerate(take.joints):
         if not changes[j].any():
             continue
         if evaluated and j in after.skeleton.driven:
             raise driven_refusal(take, j)
-        path = joint.path(joint.properties[1])
-        shown = enumerate(getattr(joint.owner, joint.properties[1]))
-        near = np.array([curves[path, i].evaluate(take.frames[0]) if (path, i) in curves else now for i, now in shown])
-        planned += channels_of(joint, after, j, (changes[j, 0] and joint.to_offset.any(), *changes[j, 1:]), near)
-    for channel in planned:
-        path = channel.joint.path(channel.name)
-        for index, values in enumerate(channel.values.T):
-            curve = curves.get((path, index))
-            if curve and (curve.mute or (curve.group and curve.group.mute)) and np.ptp(values) > 1e-4:
-                raise MotionError(
-                    f"The curve {path}[{index}] is muted, so the result would not show. Unmute or delete it."
-                )
+        wanted = (changes[j, 0] and joint.to_offset.any(), *changes[j, 1:])
+        planned += channels_of(joint, after, j, wanted, shown_rotation(joint, track, take.frames[0]))
+    check_unmuted(track, planned)
     return planned
 
 
@@ -108,10 +116,25 @@ def unkeyed_values(track: Track, channels: list[Channel]) -> list[Any]:
     return [(channel.joint.name, channel.name, getattr(channel.joint.owner, channel.name)[:]) for channel in new]
 
 
-def write(track: Track, channels: list[Channel], frames: Array) -> None:
-    for channel in channels:
-        path = channel.joint.path(channel.name)
-        for index, values in enumerate(channel.values.T):
-            curve = track.ensure_curve(path, index, channel.joint.name or "Object Transforms")
+def write_curves(curves: Sequence[FCurve], frames: Array, values: Array, tolerance: float, scale: float = 1.0) -> None:
+    """A key on every frame, or as few as keep within a tolerance in degrees. `scale` is the values' in a metre."""
+    if not tolerance or len(frames) < 3:
+        for curve, column in zip(curves, values.T, strict=True):
             if not curve.mute:
-                keys.bake(curve, frames, values)
+                keys.bake(curve, frames, column)
+        return
+    name = curves[0].data_path.rpartition(".")[2]
+    # A quaternion moves half as far as it turns, and Euler angles can add up.
+    share = {"location": LEVER * scale, "rotation_quaternion": 0.5}.get(name, 3**-0.5)
+    kept, slopes = few_keys(frames, values, share * np.radians(tolerance))
+    for curve, column, slope in zip(curves, values[kept].T, slopes.T, strict=True):
+        if not curve.mute:
+            keys.set_smooth(curve, frames[kept], column, slope)
+
+
+def write(track: Track, channels: list[Channel], frames: Array, tolerance: float = 0.0, unit: float = 1.0) -> None:
+    for channel in channels:
+        path, group = channel.joint.path(channel.name), channel.joint.name or "Object Transforms"
+        curves = [track.ensure_curve(path, index, group) for index in range(channel.values.shape[1])]
+        scale = 1 / (unit * float(np.linalg.norm(channel.joint.to_offset[:, 0])) or 1) if tolerance else 1.0
+        write_curves(curves, frames, channel.values, tolerance, scale)

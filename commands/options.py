@@ -28,6 +28,7 @@ def reading_options() -> argparse.ArgumentParser:
     add = parser.add_argument_group("how the input is read").add_argument
     add("--action", metavar="NAME", help="which action of an FBX, glTF or .blend file")
     add("--rig", metavar="NAME", help="which armature, if there are several")
+    add("--bake", action="store_true", help="work on an FK copy of a rig with constraints")
     add("--rate", type=float, metavar="FPS", help="the capture's frame rate")
     add("--height", type=float, metavar="METRES", help="how tall the input's character stands")
     add("--floor", type=float, metavar="LEVEL", help="the floor's height, in the file's unit")
@@ -63,7 +64,7 @@ def given_input(path: Path, options: argparse.Namespace) -> jobs.Input:
         raise UsageError("Write --role as ROLE=BONE, such as left_foot=Bone.012.")
     roles = dict(pair.split("=", 1) for pair in options.role)
     known = Corrections(roles, options.height, options.floor, options.rate, options.up, options.layout, options.plant)
-    return jobs.Input(path, known, options.rig, options.action)
+    return jobs.Input(path, known, options.rig, options.action, options.bake)
 
 
 def complain(error: MotionError) -> None:

@@ -33,6 +33,7 @@ def leg_length(motion: Motion) -> float:
     return sum(limb_length(motion, leg) for leg in roles.legs) / 2
 
 
+@remembered
 def rests_standing(motion: Motion) -> bool:
     """Whether the rest pose is a body with its legs under it, whichever way up."""
     roles = motion.skeleton.roles

@@ -13,6 +13,11 @@ def padded(values: Array, reach: int, mirrored: bool = False) -> Array:
 
     Mirroring keeps the mean instead.
     """
+    if 0 < reach < len(values):  # the usual case, and numpy's pad is slow
+        before, after = values[reach:0:-1], values[-2 : -reach - 2 if reach + 1 < len(values) else None : -1]
+        return np.concatenate(
+            [before, values, after] if mirrored else [2 * values[0] - before, values, 2 * values[-1] - after]
+        )
     widths = [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
     if len(values) < 2:
         return np.pad(values, widths, "edge")
@@ -22,8 +27,10 @@ def padded(values: Array, reach: int, mirrored: bool = False) -> Array:
 def _by_column(values: Array, work: Callable[[Array], Array], level: float = 1) -> Array:
     """Filter each channel that moves; the others are only multiplied by `level`."""
     result = np.array(values.reshape(len(values), -1).T, float, order="C")
-    for column in result:
-        column[:] = work(column) if np.ptp(column) else level * column
+    moving = np.ptp(result, axis=1) > 0
+    for index in np.flatnonzero(moving):
+        result[index] = work(result[index])
+    result[~moving] *= level
     return result.T.reshape(values.shape)
 
 

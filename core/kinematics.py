@@ -1,5 +1,6 @@
 """Forward kinematics."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ import numpy as np
 from . import rotations
 from .motion import Motion, remembered
 from .vectors import Array
+
+_SHORT = 1500  # frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,26 +46,49 @@ def _placed(motion: Motion) -> dict[int, Placement]:
     return {-1: Placement(np.zeros((len(motion), 3)), rotations.identity(len(motion)))}
 
 
+@remembered
+def _stretched(motion: Motion) -> Array:
+    """Which joints have a scale. Importers leave some that differ from 1 by the rounding of a 32-bit float."""
+    scales = motion.scales[:1] if motion.scales.strides[0] == 0 else motion.scales
+    return np.asarray(np.maximum(scales.max(axis=0) - 1, 1 - scales.min(axis=0)).max(axis=1) > 1e-6)
+
+
+def _place_together(motion: Motion, joints: list[int], world: dict[int, Placement]) -> None:
+    """On a short clip numpy's cost is in the calls, so joints of one depth share them."""
+    parents = [world[motion.skeleton.parents[joint]] for joint in joints]
+    above = np.array([parent.rotation for parent in parents])
+    at = np.array([parent.position for parent in parents]) + rotations.rotate(
+        above, motion.translations[:, joints].swapaxes(0, 1)
+    )
+    turns = rotations.multiply(above, motion.rotations[:, joints].swapaxes(0, 1))
+    world.update(zip(joints, map(Placement, at, turns), strict=True))
+
+
 def place(motion: Motion, joints: Iterable[int] | None = None) -> Mapping[int, Placement]:
     """World placements of at least these joints and their ancestors. Key -1 is the world itself."""
-    skeleton, world = motion.skeleton, _placed(motion)
-    wanted = range(len(skeleton)) if joints is None else sorted({a for j in joints for a in skeleton.lineage(j)})
-    for joint in (j for j in wanted if j not in world):
-        parent, scale = world[skeleton.parents[joint]], motion.scales[:, joint]
-        turn = np.asfortranarray(motion.rotations[:, joint])
-        # Importers leave scales that differ from 1 by the rounding of a 32-bit float.
-        plain = parent.scaled is None and np.abs(scale - 1).max() < 1e-6
-        world[joint] = Placement(
-            parent.point(np.asfortranarray(motion.translations[:, joint])),
-            rotations.multiply(parent.rotation, turn),
-            None if plain else parent.basis @ (rotations.to_matrix(turn) * scale[:, None]),
-        )
+    skeleton, world, levels = motion.skeleton, _placed(motion), defaultdict[int, set[int]](set)
+    for joint in (j for j in (range(len(skeleton)) if joints is None else joints) if j not in world):
+        for depth, above in enumerate(skeleton.lineage(joint)):
+            if above not in world:
+                levels[depth].add(above)
+    for _, level in sorted(levels.items()):
+        plain = [j for j in level if world[skeleton.parents[j]].scaled is None and not _stretched(motion)[j]]
+        if len(plain) > 1 and len(motion) < _SHORT:
+            _place_together(motion, plain, world)
+        for joint in (j for j in level if j not in world):
+            parent, turn = world[skeleton.parents[joint]], np.asfortranarray(motion.rotations[:, joint])
+            world[joint] = Placement(
+                parent.point(np.asfortranarray(motion.translations[:, joint])),
+                rotations.multiply(parent.rotation, turn),
+                None if joint in plain else parent.basis @ (rotations.to_matrix(turn) * motion.scales[:, joint, None]),
+            )
     return world
 
 
 def inherit_placements(old: Motion, new: Motion, changed: int) -> Motion:
     """The new clip, spared placing again whatever does not hang from the one joint that changed."""
     moved = set(old.skeleton.subtree(changed))
+    _stretched.share(old, new)
     _placed(new).update({joint: found for joint, found in _placed(old).items() if joint not in moved})
     return new
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import wraps
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -88,9 +88,7 @@ class Motion:
 
     def at_rest(self) -> "Motion":
         """The rest pose, as a clip of one sample."""
-        rest = self.skeleton
-        pose = rest.rest_rotations[None], rest.rest_translations[None], unit_scales(1, len(rest))
-        return Motion(rest, self.rate, *pose, replace(self.setup, lead=0))
+        return _at_rest(self.skeleton, self.rate, replace(self.setup, lead=0))
 
     def in_unit(self, unit: float, name: str) -> "Motion":
         """The same source numbers, read with another length for their unit."""
@@ -121,19 +119,28 @@ class Motion:
         return replace(self, skeleton=skeleton, translations=translations)
 
 
+@lru_cache(maxsize=8)
+def _at_rest(rest: Skeleton, rate: float, setup: Setup) -> Motion:
+    return Motion(rest, rate, rest.rest_rotations[None], rest.rest_translations[None], unit_scales(1, len(rest)), setup)
+
+
 def unit_scales(frames: int, joints: int) -> Array:
     """Scales of one that take no memory."""
     return np.broadcast_to(1.0, (frames, joints, 3))
 
 
-def remembered(work: Callable[[Motion], T]) -> Callable[[Motion], T]:
-    """Keep a function's result for as long as its clip lives, which never changes. Callers must not write to it."""
-    results: WeakKeyDictionary[Motion, T] = WeakKeyDictionary()
+class remembered(Generic[T]):
+    """Keeps a function's result for as long as its clip lives, which never changes. Callers must not write to it."""
 
-    @wraps(work)
-    def once(motion: Motion) -> T:
-        if motion not in results:
-            results[motion] = work(motion)
-        return results[motion]
+    def __init__(self, work: Callable[[Motion], T]) -> None:
+        self.work, self.results = work, WeakKeyDictionary[Motion, T]()
 
-    return once
+    def __call__(self, motion: Motion) -> T:
+        if motion not in self.results:
+            self.results[motion] = self.work(motion)
+        return self.results[motion]
+
+    def share(self, old: Motion, new: Motion) -> None:
+        """For a new clip that is known to give the same result."""
+        if old in self.results:
+            self.results[new] = self.results[old]

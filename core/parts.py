@@ -30,6 +30,10 @@ _MADE_OF = {
 }
 
 
+def smallest(part: str) -> tuple[str, ...]:
+    return _MADE_OF.get(part, (part,))
+
+
 def labels(skeleton: Skeleton) -> list[str]:
     """The smallest part that each joint belongs to."""
     roles = skeleton.humanoid("Choosing a body part")
@@ -55,9 +59,10 @@ def mask(skeleton: Skeleton, part: str, bones: Sequence[str] = ()) -> Array:
         return np.ones(len(skeleton), bool)
     if skeleton.roles and skeleton.driven.issuperset(leg.lower for leg in skeleton.roles.legs):
         raise MotionError(
-            "On a control rig a body part's bones are not the ones that are keyed. Select or name its controls instead."
+            "On a control rig a body part's bones are not the ones that are keyed. Select or name its "
+            "controls, or use Bake to FK Copy."
         )
-    chosen = np.isin(labels(skeleton), _MADE_OF.get(part, (part,)))
+    chosen = np.isin(labels(skeleton), smallest(part))
     if not chosen.any():
         raise MotionError(f"No {part.replace('_', ' ')} was found on this rig. Name its bones with Correct Rig.")
     return chosen

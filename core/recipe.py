@@ -21,13 +21,27 @@ from .errors import MotionError, UsageError, suggestion
 from .formats.text import read_text
 from .motion import Motion
 from .scope import Scope, filtered, focused
-from .settings import Setting, build, describe
+from .settings import Setting, build, describe, setting
 from .stretch import at_tempo
 from .vectors import Array
 
 VERSION = 1
-_MUTED = Setting("muted", bool, False, False, "Keep the step in the list, but leave it out")
 _KEYS = ("version", "description", "steps")
+
+
+@dataclass(frozen=True)
+class Keying:
+    """What any step may say, beside its effect's settings."""
+
+    muted: bool = setting(False, tip="Keep the step in the list, but leave it out")
+    tolerance: float | None = setting(
+        None,
+        limits=(0.001, 45),
+        usual=(0, 3),
+        unit="°",
+        label="Reduce Keys",
+        tip="Write as few keys as keep each bone within this, and its location within 5 mm for each degree",
+    )
 
 
 def settings_of(effect: Effect) -> dict[str, Setting]:
@@ -48,6 +62,7 @@ class Step:
     settings: Any
     scope: Scope
     muted: bool = False
+    tolerance: float | None = None
 
     @staticmethod
     def of(name: str, values: Mapping[str, Any]) -> "Step":
@@ -56,12 +71,10 @@ class Step:
         effect = EFFECTS[name]
         known = settings_of(effect)
         for key in values:
-            if key not in known and key != "muted":
+            if key not in known and key not in describe(Keying):
                 raise UsageError(f"'{name}' has no setting '{key}'. {suggestion(key, known)}")
         scope = {"keep_feet": False} | {key: values.get(key, known[key].default) for key in effect.scope}
-        return Step(
-            effect, build(effect.settings, values), build(Scope, scope), _MUTED.parse(values.get("muted", False))
-        )
+        return Step(effect, build(effect.settings, values), build(Scope, scope), **asdict(build(Keying, values)))
 
     @staticmethod
     def parse(text: str) -> "Step":
@@ -102,9 +115,8 @@ class Step:
     def values(self) -> dict[str, Any]:
         """Every setting that is set, so that a stored step outlives a change of defaults."""
         values = asdict(self.settings) | {name: getattr(self.scope, name) for name in self.effect.scope}
-        return {name: value for name, value in values.items() if value is not None} | (
-            {"muted": True} if self.muted else {}
-        )
+        values |= {"muted": self.muted or None, "tolerance": self.tolerance}
+        return {name: value for name, value in values.items() if value is not None}
 
     @property
     def retargets(self) -> bool:
@@ -113,13 +125,13 @@ class Step:
     def references(self) -> list[str]:
         """The names of the other clips that it needs."""
         values, names = self.values(), list[str]()
-        for setting in settings_of(self.effect).values():
-            if setting.clip and not (value := values.get(setting.name)) and setting.default is not None:
+        for item in settings_of(self.effect).values():
+            if item.clip and not (value := values.get(item.name)) and item.default is not None:
                 raise UsageError(
-                    f"{self.effect.label} needs another clip as '{setting.name}'. "
+                    f"{self.effect.label} needs another clip as '{item.name}'. "
                     "Name a file, an armature or an action, or add one to the panel's Reference Clips."
                 )
-            names += [] if not (setting.clip and value) else list(value) if setting.many else [value]
+            names += [] if not (item.clip and value) else list(value) if item.many else [value]
         return list(dict.fromkeys(names))
 
     def relative_to(self, folder: Path) -> "Step":

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .effects import EFFECTS
-from .recipe import settings_of
+from .recipe import Keying, settings_of
 from .scope import Scope
 from .settings import Setting, describe
 from .study.design import Condition, Plan
@@ -59,7 +59,16 @@ def as_markdown() -> str:
         ]
         if taken := [f"`{name}`" for name, item in settings_of(effect).items() if shared.get(name) == item]:
             lines += ["", f"It takes the [shared settings](#shared-settings) {', '.join(taken)}."]
-    lines += ["", "## Shared settings", *_table(shared), "", "## Study files"]
+    lines += [
+        "",
+        "## Shared settings",
+        *_table(shared),
+        "",
+        "Any step also takes:",
+        *_table(describe(Keying)),
+        "",
+        "## Study files",
+    ]
     for title, settings in (("At the top", Plan), ("`[[conditions]]`", Condition), ("`[display]`", Display)):
         lines += ["", f"### {title}", *_table(describe(settings))]
     return "\n".join(lines) + "\n"

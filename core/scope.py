@@ -182,6 +182,13 @@ def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycl
     return _behind_lead(motion, edit) if motion.setup.lead else edit
 
 
+def replanted(before: Motion, after: Motion) -> Motion:
+    """A clip that was changed by other means, with its feet held where it had them."""
+    clip, seam, _, _ = _focus(before, Scope())
+    changed = replace(after.take(slice(before.setup.lead, None)), setup=clip.setup)
+    return _finished(before, clip, Edit(changed, same_footsteps=True), Scope(), seam).motion
+
+
 def filtered(motion: Motion, scope: Scope, work: Work) -> Edit:
     """Run an effect that keeps every frame where it is on the whole performance, then keep what the scope asks for."""
     clip, seam, frames, joints = _focus(motion, scope)

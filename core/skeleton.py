@@ -1,6 +1,7 @@
 """Joints, their hierarchy and rest pose, and which of them play which part of a body."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 
 from .errors import MotionError, suggestion
 from .vectors import Array
@@ -38,6 +39,16 @@ class Roles:
     legs: tuple[Limb, ...]
     arms: tuple[Limb, ...]
 
+    def renumbered(self, joints: Sequence[int]) -> "Roles":
+        """For a skeleton in which joint j is joints[j]."""
+        legs, arms = (
+            tuple(Limb(*(joints[j] for j in astuple(limb) if j is not None)) for limb in pair)
+            for pair in (self.legs, self.arms)
+        )
+        return Roles(
+            joints[self.hips], joints[self.chest], None if self.head is None else joints[self.head], legs, arms
+        )
+
     def by_name(self) -> dict[str, int]:
         found = {"hips": self.hips, "chest": self.chest, "head": self.head}
         for limbs, names in ((self.legs, LEG_ROLES), (self.arms, ARM_ROLES)):
@@ -73,6 +84,7 @@ class Skeleton:
     connected: frozenset[int] = frozenset()  # joints that cannot leave their parent's end
     driven: frozenset[int] = frozenset()  # joints that constraints or drivers move, not their keys alone
     build: Build = Build()
+    fixed_build: bool = False  # its rest pose belongs to a library or a mechanism
 
     def __len__(self) -> int:
         return len(self.names)

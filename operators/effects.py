@@ -9,8 +9,8 @@ from bpy.types import Context, Event, Object
 from .. import api
 from ..bridge import armatures, characters, current, history
 from ..core.effects import EFFECTS
-from ..core.recipe import settings_of
-from ..core.settings import Setting
+from ..core.recipe import Keying, settings_of
+from ..core.settings import Setting, describe
 from . import properties, references
 from .base import Base
 
@@ -25,13 +25,14 @@ class EffectOperator(Base):
 
     def __init_subclass__(cls) -> None:
         effect = EFFECTS[cls.bl_idname.removeprefix("motion_style.")]
-        cls.effect, cls.settings = effect.name, settings_of(effect)
+        cls.effect, cls.settings = effect.name, settings_of(effect) | {"tolerance": describe(Keying)["tolerance"]}
         cls.bl_label, cls.bl_description = effect.label, effect.summary
         hidden: Any = {"HIDDEN", "SKIP_SAVE"}
         cls.__annotations__ = properties.declare_all(cls.settings) | {
             "step": IntProperty(
                 default=-1, options=hidden, description="Change this applied step instead of adding one"
             ),
+            "output": properties.output_choice(),
             "discard_edits": BoolProperty(options=hidden, description="Replay even if keys were edited by hand"),
         }
         if "bones" in effect.scope:
@@ -59,7 +60,9 @@ class EffectOperator(Base):
         for name, setting in self.settings.items():
             if setting.sliders:
                 self._draw_sliders(setting)
-            elif not (setting.learnt or setting.advanced) and (name not in scope or name in ("keep_feet", "part")):
+            elif not (setting.learnt or setting.advanced or name == "tolerance") and (
+                name not in scope or name in ("keep_feet", "part")
+            ):
                 self.layout.prop(self, name)
         if advanced := [name for name, setting in self.settings.items() if setting.advanced]:
             header, body = self.layout.panel("motion_style_advanced", default_closed=True)
@@ -74,6 +77,10 @@ class EffectOperator(Base):
                     body.prop(self, name)
             if body and "bones" in scope:
                 body.prop(self, "selected_bones")
+        header, body = self.layout.panel("motion_style_output", default_closed=True)
+        header.label(text="Output")
+        for name in ("output", "tolerance")[this.step >= 0 :] if body else ():
+            body.prop(self, name)
 
     def _draw_sliders(self, setting: Setting) -> None:
         column = self.layout.column(align=True)
@@ -111,7 +118,7 @@ class EffectOperator(Base):
         if this.step >= 0:
             return api.change_step(this.step, discard_edits=this.discard_edits, **values).notes
         before = characters.require_rig()
-        result = api.apply(self.effect, **values)
+        result = api.apply(self.effect, output=this.output, **values)
         if result.rig != before and result.rig.name in current.view_layer().objects:
             armatures.leave_mode()
             armatures.select_only([result.rig])

@@ -16,6 +16,7 @@ from ..core import presets
 from ..core.errors import MotionError
 from . import references
 from .base import HIDDEN, Base, typed
+from .properties import output_choice
 from .steps import has_history
 
 
@@ -56,6 +57,8 @@ class MOTION_STYLE_OT_apply_preset(Base):
         name="Amount", description="How much of the preset", default=1, soft_min=0, soft_max=2, options={"SKIP_SAVE"}
     )
 
+    output: output_choice()
+
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
         return next(
@@ -66,7 +69,7 @@ class MOTION_STYLE_OT_apply_preset(Base):
         return self.execute(context) if self.name else set(current.window_manager().invoke_props_dialog(self))
 
     def run(self, context: Context) -> Iterable[str]:
-        return api.apply_preset(self.name, amount=typed(self.amount)).notes
+        return api.apply_preset(self.name, amount=typed(self.amount), output=self.output).notes
 
 
 class _Saves(Base):

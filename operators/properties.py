@@ -7,6 +7,7 @@ from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
+from ..bridge import outputs
 from ..core.settings import Setting
 from .base import typed
 
@@ -33,6 +34,11 @@ def declare(setting: Setting) -> Any:
     low, high = map(setting.kind, setting.usual or setting.limits)
     number = IntProperty if setting.kind is int else FloatProperty
     return number(default=setting.default or 0, soft_min=low, soft_max=high, **about)
+
+
+def output_choice() -> Any:
+    items = [(name.upper(), _title(name), tip) for name, tip in outputs.CHOICES.items()]
+    return EnumProperty(name="Output", description="Where the result goes", items=items, options={"SKIP_SAVE"})
 
 
 def sliders_name(setting: Setting) -> str:

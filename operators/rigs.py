@@ -6,7 +6,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event
 
 from .. import api
-from ..bridge import characters, current, reading
+from ..bridge import armatures, characters, current, reading
 from ..core import sample
 from ..core.skeleton import ARM_ROLES, LEG_ROLES, ROLE_NAMES, SIDES
 from . import status
@@ -27,6 +27,17 @@ class MOTION_STYLE_OT_add_sample(Base):
 
     def run(self, context: Context) -> None:
         api.add_sample(self.clip)
+
+
+class MOTION_STYLE_OT_bake_copy(Base):
+    """Add a copy of the character with its constraints baked into plain keys, on which every effect works"""
+
+    bl_idname = "motion_style.bake_copy"
+    bl_label = "Bake to FK Copy"
+    requires = characters.require_track
+
+    def run(self, context: Context) -> None:
+        armatures.select_only([api.bake_copy()])
 
 
 class MOTION_STYLE_OT_inspect(Base):
@@ -117,4 +128,4 @@ MOTION_STYLE_OT_correct_rig.__annotations__.update(
     for role in ROLE_NAMES
 )
 
-CLASSES = (MOTION_STYLE_OT_add_sample, MOTION_STYLE_OT_inspect, MOTION_STYLE_OT_correct_rig)
+CLASSES = (MOTION_STYLE_OT_add_sample, MOTION_STYLE_OT_bake_copy, MOTION_STYLE_OT_inspect, MOTION_STYLE_OT_correct_rig)

@@ -91,9 +91,11 @@ def child(motion: Motion, settings: Child, fitted: Coefficients | None = None) -
         height = motion.skeleton.stature
         notes.append(f"At {height:.2f} m this character is a child already, so only its motion was fitted.")
     reshapes = resizes and settings.proportions > 0
-    if reshapes and motion.skeleton.driven - {0}:
+    if reshapes and motion.skeleton.fixed_build:
         reshapes = False
-        notes.append("A rig with constraints keeps its proportions. Bake to FK Copy first to change them.")
+        notes.append(
+            "A rig with constraints or from a library keeps its proportions. Bake to FK Copy gives one that can change."
+        )
     adult = growth.reshaped(motion, Build()) if reshapes else motion
     built = (
         growth.reshaped(motion, growth.build_at(settings.age, settings.proportions * settings.amount))

@@ -1,0 +1,138 @@
+"""Whole operators beside Blender's own tools, on a real take repeated to 10,000 frames. Usage: speed.py [PART...]"""
+
+import sys
+import time
+import tracemalloc
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+from common import DATA, SCRATCH
+
+import motion_style
+from motion_style import api
+from motion_style.bridge import keys
+from motion_style.bridge.tracks import track_of
+from motion_style.core import cycles, files
+from motion_style.core.recipe import Step
+
+LONG = ["scale", "denoise keep_feet=0", "scale_bands keep_feet=0", "emphasize keep_feet=0", "lock_feet", "emphasize"]
+SINGLE_CLIP = [
+    "scale",
+    "retime speed=2",
+    "trim start=1",
+    "denoise",
+    "scale_bands",
+    "emphasize",
+    "lock_feet",
+    "posture lean=10",
+    "loop",
+    "fix_physics",
+    "child",
+    "expressivity spatial=0.5",
+]
+parts = sys.argv[1:] or ["long", "import", "redo", "growth"]
+
+
+def timed(work, prepare=lambda: None, tries=2):
+    best = np.inf
+    for _ in range(tries):
+        prepare()
+        start = time.perf_counter()
+        work()
+        best = min(best, time.perf_counter() - start)
+    return best
+
+
+def empty_scene():
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.render.fps = 30
+
+
+def jog(frames):
+    """Mixamo's jog, 65 bones with all ten channels keyed, without its mesh."""
+    empty_scene()
+    rig = api.import_motion(DATA / "rigs/mixamo/Jog.fbx").rig
+    bpy.data.batch_remove([obj for obj in bpy.data.objects if obj != rig])
+    for curve in track_of(rig.animation_data).curves:
+        cycle = np.array([curve.evaluate(frame) for frame in range(*map(round, rig.animation_data.action.frame_range))])
+        yield curve, np.resize(cycle, frames)
+
+
+def save_jog(frames):
+    for curve, values in list(jog(frames)):
+        keys.bake(curve, np.arange(1.0, frames + 1), values)
+    bpy.ops.wm.save_as_mainfile(filepath=(path := str(Path(SCRATCH.name, "jog.blend"))), compress=False)
+    print(
+        f"{frames} frames, {len(bpy.context.object.pose.bones)} bones, "
+        f"{len(track_of(bpy.context.object.animation_data).curves)} curves"
+    )
+    return lambda: bpy.ops.wm.open_mainfile(filepath=path)
+
+
+def operator(text):
+    step = Step.parse(text)
+    given = {name: step.values()[name] for name in (pair.split("=")[0] for pair in text.split()[1:])}
+    return lambda: getattr(bpy.ops.motion_style, step.effect.name)(**given)
+
+
+def butterworth():
+    window = bpy.context.window_manager.windows[0]
+    area = window.screen.areas[0]
+    area.type = "GRAPH_EDITOR"
+    area.spaces.active.dopesheet.show_only_selected = False
+    with bpy.context.temp_override(window=window, area=area, region=area.regions[-1]):
+        bpy.ops.graph.butterworth_smooth()
+
+
+def rewrite():
+    for curve in track_of(bpy.context.object.animation_data).curves:
+        points = keys.read(curve, ["co"])
+        points["co"][:, 1] += 1e-3
+        keys.write(curve, points)
+        curve.update()
+
+
+def redo(work):
+    def cycle():
+        bpy.ops.ed.undo()
+        work()
+        bpy.ops.ed.undo_push()
+
+    return timed(cycle, tries=5)
+
+
+def cmu_walk(frames):
+    source = files.read(DATA / "cmu/bvh/02_01.bvh")
+    cycle = files.run(source, [Step.parse("loop")]).motion
+    return replace(source, motion=cycles.continued(cycle, "repeats", 0, frames - len(cycle)).with_setup(one_off=True))
+
+
+motion_style.register()
+if "long" in parts:
+    reopen = save_jog(10_000)
+    print(f"Blender's Butterworth smooth: {(own := timed(butterworth, reopen)):.2f} s")
+    for text in LONG:
+        print(f"  {text}: {(ours := timed(operator(text), reopen)):.2f} s, × {ours / own:.1f}", flush=True)
+if "import" in parts:
+    files.write(path := Path(SCRATCH.name, "long.bvh"), cmu_walk(10_000))
+    own = timed(lambda: bpy.ops.import_anim.bvh(filepath=str(path)), empty_scene, tries=1)
+    ours = timed(lambda: bpy.ops.motion_style.import_motion(filepath=str(path)), empty_scene)
+    print(f"BVH import: Blender's {own:.2f} s, ours {ours:.2f} s, {own / ours:.1f} times as fast")
+if "redo" in parts:
+    save_jog(300)()
+    bpy.ops.ed.undo_push(), bpy.ops.ed.undo_push()
+    print(f"bare undo, rewrite and push: {(own := redo(rewrite)):.3f} s")
+    for text in SINGLE_CLIP:
+        print(f"  {text}: {(ours := redo(operator(text))):.3f} s, × {ours / own:.1f}", flush=True)
+if "growth" in parts:
+    for text in ("scale", "denoise", "lock_feet", "emphasize", "child"):
+        costs = []
+        for source in (cmu_walk(10_000), cmu_walk(100_000)):
+            tracemalloc.start()
+            seconds = timed(lambda: files.run(source, [Step.parse(text)]), tries=1)  # noqa: B023
+            costs.append((seconds, tracemalloc.get_traced_memory()[1]))
+            tracemalloc.stop()
+        print(f"100,000 frames against 10,000, {text}: time and memory ×", np.divide(*costs[::-1]).round(1), flush=True)
+motion_style.unregister()

@@ -1,0 +1,24 @@
+"""Rigid transforms over time, for work on single bones in the world."""
+
+from dataclasses import dataclass
+
+from . import rotations
+from .vectors import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Rigid:
+    position: Array  # (frames, 3), or (3,)
+    rotation: Array
+
+    def __matmul__(self, other: "Rigid") -> "Rigid":
+        return Rigid(
+            self.position + rotations.rotate(self.rotation, other.position),
+            rotations.multiply(self.rotation, other.rotation),
+        )
+
+    def inverse(self) -> "Rigid":
+        return Rigid(-rotations.unrotate(self.rotation, self.position), rotations.inverse(self.rotation))
+
+    def turned_to(self, rotation: Array) -> "Rigid":
+        return Rigid(self.position, rotation)
