@@ -41,7 +41,7 @@ from .results import Result
 from .tracks import Track, track_of
 
 STILL_TIMED = "is still timed for another size. Restore it too, or tick All Actions."
-OTHER_ACTIONS = "The character's other actions keep their timing until you scale them too."
+OTHER_ACTIONS = "The other actions keep their timing. Apply to Actions changes them all."
 
 
 def refresh(rig: Object) -> None:

@@ -20,7 +20,7 @@ from . import armatures, current, shapes, stored
 from .reading import Take
 from .tracks import Track, assign, track_of
 
-OTHER_ACTIONS = "The character has a new build, which its other actions show too. Restore brings the old one back."
+OTHER_ACTIONS = "Its other actions show the new build too, until you restore it."
 
 
 def as_rebuilt(take: Take, build: Build) -> Take:

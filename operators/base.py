@@ -46,6 +46,7 @@ class Base(Operator):
         if notes:
             self.report({"INFO"}, " ".join(notes))
         status.announce(characters.rig_of(current.view_layer().objects.active), notes)
+        current.redraw()
         return {"FINISHED"}
 
 

@@ -58,8 +58,8 @@ class Stepwise(Base):
             if event.type == "TIMER":
                 self._done, total = next(self._pieces)
                 status.show_progress((self._done, total))
-            if event.type != "ESC":
-                return {"RUNNING_MODAL"}
+            if event.type != "ESC":  # clicks and keys would change the scene under the job
+                return {"PASS_THROUGH" if event.type.startswith("TIMER") else "RUNNING_MODAL"}
             self.notes.append(f"Stopped after {self._done}. Those are whole, and the rest untouched.")
         except StopIteration:
             pass

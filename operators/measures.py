@@ -38,7 +38,6 @@ class MOTION_STYLE_OT_check_quality(Base):
 
     bl_idname = "motion_style.check_quality"
     bl_label = "Check Quality"
-    bl_options = {"REGISTER"}
     requires = characters.require_track
 
     def run(self, context: Context) -> Iterable[str]:

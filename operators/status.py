@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..bridge import characters, current, history, reading, stored
+from ..bridge import characters, current, history, reading, rigify, stored
 from ..bridge.tracks import track_of
 from ..core.analysis import expressivity
 from ..core.analysis.summary import summarise
@@ -27,23 +27,28 @@ def _key(rig: Object) -> tuple[Any, ...]:
     return *_state(rig), len(current.bones(rig)), round(rig.scale.length, 4)
 
 
+def _kind_of(rig: Object) -> dict[str, Any]:
+    return {"rigify" if rigify.layout_of(rig) else "constrained": True}
+
+
 def survey(rig: Object) -> dict[str, Any]:
     try:
         motion = reading.read(rig, evaluate=False).motion
-        found = summarise(motion)
+        found = summarise(motion) | (_kind_of(rig) if motion.skeleton.driven else {})
         if not motion.skeleton.driven:
             found["expressivity"] = expressivity.report(motion)
     except MotionError as error:
         found = {"error": str(error)}
     if len(_found) > 32:
         _found.clear()
-    _found[_key(rig)] = found
+    asked_for = {name: value for name, value in _found.get(_key(rig), {}).items() if name == "quality"}
+    _found[_key(rig)] = found = found | asked_for
     return found
 
 
 def add_finding(rig: Object, name: str, value: Any) -> None:
     """Show something that the user asked for, until the action changes."""
-    (_found.get(_key(rig)) or survey(rig))[name] = value
+    _found.setdefault(_key(rig), survey(rig))[name] = value
 
 
 def _survey_active() -> None:
@@ -51,7 +56,7 @@ def _survey_active() -> None:
         rig = characters.require_rig()
         # A rig with constraints is read by stepping through frames, which would drop a pose not yet keyed.
         if reading.steps_through_frames(rig):
-            _found[_key(rig)] = {}
+            _found[_key(rig)] = _kind_of(rig)
         else:
             survey(rig)
     except MotionError:
@@ -60,7 +65,7 @@ def _survey_active() -> None:
 
 
 def findings(rig: Object) -> dict[str, Any] | None:
-    """Keyed as in api.inspect; empty if the user must ask for them; None while they are on their way."""
+    """Keyed as in api.inspect; without a height if the user must ask for them; None while they are on their way."""
     found = _found.get(_key(rig))
     if found is None and not bpy.app.timers.is_registered(_survey_active):
         bpy.app.timers.register(_survey_active, first_interval=0.15)

@@ -28,8 +28,8 @@ def _batches(layout: UILayout) -> None:
 
 
 def _headline(found: dict[str, Any] | None) -> str:
-    if not found or "error" in found:
-        return "Reading..." if found is None else "Not inspected"
+    if not found or "height" not in found:
+        return "Reading..." if found is None else "Rigify human" if found.get("rigify") else "Not inspected"
     height = f"{found['height']:.2f} m" + "?" * (found["unit"] == units.ASSUMED)
     return f"{height if found['humanoid'] else 'No humanoid'}, {found['duration']:.1f} s"
 
@@ -63,23 +63,24 @@ class MOTION_STYLE_PT_main(Sidebar):
             paragraph(layout, context, str(error), "ERROR")
             if track and track.action.library:
                 button(layout, "make_local", icon="DUPLICATE")
+        if found and found.get("constrained"):
+            paragraph(layout, context, "Constraints move some bones. If an effect refuses, use a baked copy.", "INFO")
+            button(layout, "bake_copy")
         first = layout.row()
         first.scale_y = 1.5
         button(first, "child", {"age": preferences.value("child_age")}, icon="USER")
         row, comparing = layout.row(align=True), previews.original_beside(rig) is not None
         button(row, "compare", {"show": not comparing}, depress=comparing)
         button(row, "restore")
-        for note in status.notes(rig):
-            paragraph(layout, context, note)
 
 
 def _caption(step: Step) -> str:
     """The effect, with the first setting that the user changed."""
     values, settings = step.values(), settings_of(step.effect)
-    numbers = [name for name, value in values.items() if isinstance(value, float)]
+    numbers = [name for name, value in values.items() if isinstance(value, float) and name in settings]
     changed = [name for name in numbers if values[name] != settings[name].default]
     changed += [name for name in numbers if name == next(iter(settings))]
-    detail = f"{values[changed[0]]:.3g} {settings[changed[0]].unit or '×'}" if changed else ""
+    detail = f"{values[changed[0]]:.3g} {settings[changed[0]].unit or '×'}".replace(" °", "°") if changed else ""
     return f"{step.effect.label} {detail}"
 
 
@@ -101,6 +102,8 @@ class MOTION_STYLE_PT_steps(RigPanel):
             button(self.layout, "save_preset")
         else:
             column.label(text="None yet")
+        for note in status.notes(rig):
+            paragraph(self.layout, context, note)
 
 
 class MOTION_STYLE_PT_rig(RigPanel):
@@ -111,8 +114,9 @@ class MOTION_STYLE_PT_rig(RigPanel):
         row = self.layout.row(align=True)
         button(row, "correct_rig")
         button(row, "inspect", text="", icon="FILE_REFRESH")
+        button(self.layout, "bake_copy")
         found = status.findings(rig)
-        if not found or "error" in found:
+        if not found or "height" not in found:
             return
         column = self.layout.column(align=True)
         fact(column, "Height", f"{found['height']:.2f} m")

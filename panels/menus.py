@@ -10,6 +10,10 @@ from ..core.files import READERS
 from ..operators.contacts import marks_of_active
 from .common import button
 
+_TOOLS = """apply_preset restore compare preview trails forces render check_quality measure_expressivity
+save_preset save_style save_profile apply_to_actions apply_to_files build_stimuli tally
+correct_rig inspect bake_copy make_local"""
+
 
 class MOTION_STYLE_MT_all(Menu):
     bl_label = "Motion Style"
@@ -17,11 +21,11 @@ class MOTION_STYLE_MT_all(Menu):
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
-        for name in EFFECTS:
-            button(layout, name)
-        layout.separator()
-        for name in ("restore", "compare", "preview", "trails", "render", "correct_rig"):
-            button(layout, name)
+        row = layout.row()
+        for names in ([name for name in EFFECTS if name != "apply_style"], _TOOLS.split()):
+            column = row.column()
+            for name in names:
+                button(column, name)
 
 
 def _all(menu: Any, context: Context) -> None:

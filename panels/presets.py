@@ -23,7 +23,7 @@ class MOTION_STYLE_PT_presets(RigPanel):
         for preset in (preset for preset in found if not preset.shipped):
             button(column, "apply_preset", {"name": preset.name}, text=preset.name, translate=False)
         if problems:
-            paragraph(self.layout, context, f"{len(problems)} cannot be read. See the add-on's preferences.", "ERROR")
+            paragraph(self.layout, context, f"{len(problems)} cannot be read. See Preferences.", "ERROR")
         button(self.layout, "posture")
 
 

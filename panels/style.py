@@ -40,7 +40,7 @@ class MOTION_STYLE_PT_style(RigPanel):
         if not group.clips:
             paragraph(layout, context, "Add a clip of the same action in another style.", "INFO")
         column = layout.column(align=True)
-        column.enabled = bool(group.clips)
+        column.active = bool(group.clips)
         for pair in (
             ("blend", "transfer_style"),
             ("synthesize", "align_time"),

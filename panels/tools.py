@@ -48,6 +48,7 @@ class MOTION_STYLE_PT_cleanup(RigPanel):
 
 class MOTION_STYLE_PT_preview(RigPanel):
     bl_label = "Preview"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         row, shown = self.layout.row(align=True), previews.look_of(rig)
