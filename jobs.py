@@ -45,6 +45,7 @@ class Task:
     output: Path
     skip_existing: bool
     measure: bool  # for a summary
+    into: str = "in_place"
 
 
 @dataclass(frozen=True)
@@ -125,20 +126,22 @@ def source_named(name: str) -> Source:
         return Source(references.load(name))
 
 
-def _edit(rig: Any, clips: list[Any], steps: Sequence[Step], rows: list[Row] | None = None) -> tuple[Any, list[str]]:
+def _edit(
+    rig: Any, clips: list[Any], steps: Sequence[Step], rows: list[Row] | None = None, into: str = "in_place"
+) -> tuple[Any, list[str]]:
     """The character that has the result, and notes. Each result is measured into `rows`."""
-    from .bridge import batches, characters, editing, reading
+    from .bridge import batches, characters, outputs, reading
 
     if not clips:
         characters.require_track(rig)
     in_place, notes, changed = [step.in_place() for step in steps], list[str](), rig
-    for track in batches.each_playing(rig, clips, clips[0]):
+    for track in batches.each_playing(rig, clips, clips[0] if into == "in_place" else None):
         name = f"{track.action.name}: " * (len(clips) > 1)
         if len(clips) > 1 and batches.is_a_pose(track):
             notes.append(f"{name}A single pose, left as it is.")
         elif steps:
             try:
-                result = editing.apply(rig, in_place)
+                result = outputs.apply(rig, in_place, into, "Styled")
             except MotionError as error:
                 raise type(error)(f"{name}{error}" + " Choose one action with --action." * bool(name)) from None
             changed = result.rig
@@ -148,7 +151,9 @@ def _edit(rig: Any, clips: list[Any], steps: Sequence[Step], rows: list[Row] | N
     return changed, notes
 
 
-def _apply(given: Input, steps: Sequence[Step], output: Path | None, rows: list[Row] | None) -> list[str]:
+def _apply(
+    given: Input, steps: Sequence[Step], output: Path | None, rows: list[Row] | None, into: str = "in_place"
+) -> list[str]:
     # A .blend result is edited inside Blender, so that it can be restored there.
     # So is a clip that goes onto a character, so that the character's mesh comes along.
     skinned = any(step.retargets and not _is_capture(step.settings.character) for step in steps)
@@ -168,11 +173,15 @@ def _apply(given: Input, steps: Sequence[Step], output: Path | None, rows: list[
         from .bridge import exporting, importing, shapes
 
         rig, clips, notes = _open(given)
-        holds_one = (output and files.kind(output) in files.WRITERS) or any(step.retargets for step in steps)
+        holds_one = (
+            (output and files.kind(output) in files.WRITERS)
+            or into != "in_place"
+            or any(step.retargets for step in steps)
+        )
         if holds_one and len(clips) > 1:
             notes.append(f"Of {len(clips)} actions this is '{clips[0].action.name}'. Choose another with --action.")
             clips = clips[:1]
-        rig, told = _edit(rig, clips, steps, rows)
+        rig, told = _edit(rig, clips, steps, rows, into)
         shapes.tidy()
         if files.kind(given.path) != ".blend":
             importing.fit_timeline(rig)
@@ -187,7 +196,7 @@ def perform(task: Task) -> Outcome:
         with files.naming(task.output if skipped else task.given.path):
             if skipped and task.measure:
                 _apply(Input(task.output, Corrections()), (), None, rows)
-            notes = [] if skipped else _apply(task.given, task.steps, task.output, rows)
+            notes = [] if skipped else _apply(task.given, task.steps, task.output, rows, task.into)
     except MotionError as error:
         return Outcome(error=str(error), wrong_usage=isinstance(error, UsageError))
     except Exception as error:  # a fault of ours must not cost the rest of the batch

@@ -48,7 +48,14 @@ def work(place: str) -> None:
         except FileExistsError:
             continue
         given = jobs.Input(Path(data["path"]), Corrections(**data["known"]), data["rig"], data["action"], data["bake"])
-        task = Task(given, tuple(recipe.from_data(data["recipe"])), Path(data["output"]), data["skip"], data["measure"])
+        task = Task(
+            given,
+            tuple(recipe.from_data(data["recipe"])),
+            Path(data["output"]),
+            data["skip"],
+            data["measure"],
+            data["into"],
+        )
         write_json(folder / f"{number}.json", asdict(jobs.perform(task)))
 
 
@@ -59,6 +66,7 @@ def _as_data(task: Task) -> dict[str, object]:
         "output": str(task.output),
         "skip": task.skip_existing,
         "measure": task.measure,
+        "into": task.into,
     }
 
 

@@ -7,8 +7,9 @@ from bpy.types import Object
 
 from ..core import rotations
 from ..core.vectors import Array
-from . import armatures, characters, copies, current, editing, evaluation, originals, reading, writing
+from . import armatures, characters, copies, current, evaluation, originals, reading, writing
 from .binding import bone_joint
+from .one_step import refresh
 from .tracks import new_track, play
 
 
@@ -101,5 +102,5 @@ def bake_copy(rig: Object) -> Object:
         play(copy, track)
         for action in spare:
             originals.discard(action)
-        editing.refresh(copy)
+        refresh(copy)
     return copy

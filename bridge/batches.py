@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ..core.errors import MotionError
 from ..core.recipe import Step
-from . import characters, editing, reshaping
+from . import characters, editing, one_step, reshaping
 from .tracks import Track, play, track_of
 
 
@@ -53,7 +53,7 @@ def is_a_pose(track: Track) -> bool:
 
 def own_notes(notes: Sequence[str]) -> list[str]:
     """Without those that only warn of the other actions."""
-    return [note for note in notes if note not in (editing.OTHER_ACTIONS, reshaping.OTHER_ACTIONS)]
+    return [note for note in notes if note not in (one_step.OTHER_ACTIONS, reshaping.OTHER_ACTIONS)]
 
 
 def apply_to_each(

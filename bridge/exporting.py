@@ -93,7 +93,8 @@ def _run_exporter(rig: Object, path: Path, every_action: bool) -> None:
 
 def export_file(rig: Object, path: Path, every_action: bool = False) -> None:
     files.check_writable(path)
-    characters.require_track(rig)
+    if files.kind(path) != ".blend":
+        characters.require_track(rig)
     if files.kind(path) in files.WRITERS:
         if every_action:
             raise MotionError(f"A {files.kind(path)} file holds one action. Choose glTF or FBX for all of them.")

@@ -19,7 +19,7 @@ _ALIGNED = 3
 SAME_FRAME = 0.01  # Blender treats keys this close as one
 
 
-_known: list[dict[int, Array]] = []
+_known: list[dict[tuple[int, int], Array]] = []
 
 
 @contextmanager
@@ -30,6 +30,11 @@ def remembering() -> Iterator[None]:
         yield
     finally:
         _known.pop()
+
+
+def _address(curve: Any) -> tuple[int, int]:
+    """A curve may get the memory of one from an action that has been removed since."""
+    return curve.id_data.session_uid, curve.as_pointer()
 
 
 def _fetch(curve: FCurve, name: str) -> Array:
@@ -44,7 +49,7 @@ def coordinates(curve: FCurve) -> Array:
     """Frames and values, (keys, 2). Not to be written to."""
     if not _known:
         return _fetch(curve, "co")
-    if (address := curve.as_pointer()) not in _known[-1]:
+    if (address := _address(curve)) not in _known[-1]:
         _known[-1][address] = _fetch(curve, "co")
     return _known[-1][address]
 
@@ -63,7 +68,7 @@ def write(curve: FCurve, keys: Keys) -> None:
         exact = np.ascontiguousarray(values, np.int32 if name in _ENUMS else np.float32)
         points.foreach_set(name, exact.ravel())
         if name == "co" and _known:
-            _known[-1][curve.as_pointer()] = exact
+            _known[-1][_address(curve)] = exact
 
 
 def lie_on(key_frames: Array, frames: Array) -> bool:

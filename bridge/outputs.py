@@ -15,6 +15,7 @@ from ..core.errors import MotionError
 from ..core.recipe import Step
 from ..core.vectors import Array, dot
 from . import characters, editing, history, keys, originals, stored, writing
+from .one_step import refresh
 from .results import Result
 from .tracks import Track, assign, play, track_of
 
@@ -112,7 +113,7 @@ def _as_layer(rig: Object, steps: Sequence[Step], label: str) -> Result:
         nla.name, strip.blend_type, strip.frame_start_ui = track.action.name, blend, start
     strip.influence, strip.use_animated_influence = 1, True
     animation.action, animation.use_nla = None, True
-    editing.refresh(rig)
+    refresh(rig)
     return Result(rig, (*result.notes, f"The change is the NLA strip '{strip.name}'. Key its Animated Influence."))
 
 

@@ -4,7 +4,8 @@ import bpy
 from bpy.types import Collection, Object
 
 from ..core.errors import MotionError
-from . import characters, copies, current, editing, figures, forces, history, originals, reading, shapes, stored
+from . import characters, copies, current, figures, forces, history, originals, reading, shapes, stored
+from .one_step import refresh
 
 
 def _collection() -> Collection:
@@ -113,5 +114,5 @@ def compare(rig: Object, on: bool) -> Object | None:
     copy.name = f"{rig.name[:50]} (before)"
     track.action.name = f"{characters.require_track(rig).action.name[:50]} (before)"
     stored.put(copy, "original_of", rig)
-    editing.refresh(copy)
+    refresh(copy)
     return copy

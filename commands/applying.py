@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from .. import batch
+from ..core import files
 from ..core.errors import MotionError, UsageError
 from ..jobs import Task
 from .options import Declare, complain, given_input, given_steps, progress, reading_options, step_options, tell
@@ -16,8 +17,12 @@ def _apply(options: argparse.Namespace) -> int:
         raise UsageError(f"--jobs must be from 1 to 256, not {options.jobs}.")
     steps, status, done = given_steps(options), 0, 0
     targets = batch.plan(options.inputs, options.output, options.format, steps, options.summary)
+    if options.into != "in_place" and any(files.kind(target) != ".blend" for target in targets.values()):
+        raise UsageError(f"Only a .blend file can hold the result of --into {options.into}. End the output in .blend.")
     tasks = [
-        Task(given_input(path, options), tuple(steps), target, options.skip_existing, bool(options.summary))
+        Task(
+            given_input(path, options), tuple(steps), target, options.skip_existing, bool(options.summary), options.into
+        )
         for path, target in targets.items()
     ]
     progress(0, len(tasks))
@@ -43,6 +48,7 @@ def declare(command: Declare) -> None:
     add("inputs", nargs="+", type=Path, metavar="IN", help="a file or a folder")
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="a file, or a folder for several inputs")
     add("--format", metavar="EXT", help="the type of the results in a folder")
+    add("--into", default="in_place", choices=("in_place", "new_action", "layer"), help="where a .blend file gets it")
     add("--jobs", type=int, default=1, metavar="N", help="how many processes work at once")
     add("--skip-existing", action="store_true", help="leave results that are there already")
     add("--summary", type=Path, metavar="TABLE", help="write each clip's duration, speed and quality, as .csv or .json")

@@ -12,7 +12,7 @@ import numpy as np
 from . import body, footwork, parts, rotations, signals, timing
 from .analysis.dynamics import point_masses
 from .analysis.expressivity import Wrists
-from .analysis.symptoms import flights, main_joints
+from .analysis.symptoms import flights, grounded, main_joints
 from .contacts import GRAVITY, find_contacts
 from .filters import envelope, smooth
 from .kinematics import place, positions
@@ -162,7 +162,7 @@ class _Child:
             )
         return motion
 
-    def hips_shift(self, down: Array) -> Array:
+    def hips_shift(self) -> Array:
         fitted, manner, rate = self.fitted, self.manner, self.motion.rate
         quick = self.calm(self.hips, 0.15, False) / self.leg
         own, rise = (quick - self.calm(quick, beats, False) for beats in (4, 2))
@@ -188,22 +188,17 @@ class _Child:
         level += rotations.rotate(
             self.facing, np.outer(0.8 * (dip - bounce * (self.at_rest - 0.25)), Y)
         )  # knees bend as the seat goes back
-        airborne = np.zeros(len(down))
-        for start, stop in flights(self.motion, down, main_joints(self.motion)):
-            airborne[start:stop] = 1
-        return np.asarray(
-            self.leg * (level + np.outer(bounce - dip, Z)) * (1 - envelope(airborne, 0.5 * self.beat, rate))[:, None]
-        )
+        return np.asarray(self.leg * (level + np.outer(bounce - dip, Z)) * grounded(self.motion)[:, None])
 
 
 def childlike(motion: Motion, manner: Manner, period: float | None, fitted: Coefficients) -> Motion:
     """The clip in a child's manner. Its feet are near their places, and still need planting."""
-    child, down = _Child(motion, manner, fitted, period), find_contacts(motion)
+    child = _Child(motion, manner, fitted, period)
     result = child.with_trunk(child.with_arms(motion) if child.roles.arms else motion)
     stride = footwork.stride_in_legs(motion)
     # A stride that is long already has no room to grow.
     longer = _LONGER_STRIDE * manner.stride * float(smoothstep((2.2 - stride) / 0.6)) if stride else 0.0
-    return footwork.stepping(motion, shifted(result, child.hips_shift(down)), 1 + longer)
+    return footwork.stepping(motion, shifted(result, child.hips_shift()), 1 + longer)
 
 
 def falling_like(before: Motion, after: Motion) -> Motion:

@@ -109,7 +109,7 @@ class MOTION_STYLE_OT_reference_from_scene(Base):
     bl_options = {"UNDO", "INTERNAL"}
     bl_property = "choice"
 
-    choice: EnumProperty(name="Clip", items=_offer)
+    choice: EnumProperty(name="Clip", description="An action, on the armature that it fits", items=_offer)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         current.window_manager().invoke_search_popup(self)

@@ -13,6 +13,7 @@ from .common import button
 _TOOLS = """apply_preset restore compare preview trails forces render check_quality measure_expressivity
 save_preset save_style save_profile apply_to_actions apply_to_files build_stimuli tally
 correct_rig inspect bake_copy make_local"""
+COLUMNS = [name for name in EFFECTS if name != "apply_style"], _TOOLS.split()
 
 
 class MOTION_STYLE_MT_all(Menu):
@@ -22,7 +23,7 @@ class MOTION_STYLE_MT_all(Menu):
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         row = layout.row()
-        for names in ([name for name in EFFECTS if name != "apply_style"], _TOOLS.split()):
+        for names in COLUMNS:
             column = row.column()
             for name in names:
                 button(column, name)

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from PIL import Image, ImageGrab
@@ -66,14 +67,14 @@ no_splash = "import bpy; bpy.context.preferences.view.show_splash = False; bpy.o
 subprocess.run([blender, "-b", "--python-expr", no_splash], check=True)
 
 with window(1000, SETUP):
-    for place in (TAB, SAMPLE, FIRST_BUTTON, (940, 241), (110, 885)):  # then Compare, and the redo panel
+    for place in (TAB, SAMPLE, FIRST_BUTTON, (940, 241)):  # the last is Compare
         click(*place)
     ImageGrab.grab(xdisplay=":78").crop((0, 26, 1156, 908)).save(folder / "panel.png", optimize=True)
 
 with window(2600, SETUP + OPEN_ALL):
     click(TAB[0], 270)
-    sidebar, columns, tall = ImageGrab.grab(xdisplay=":78"), 3, 640
-    sheet = Image.new("RGB", (columns * 256, tall))
-    for column in range(columns):
-        sheet.paste(sidebar.crop((872, 490 + column * tall, 1128, 490 + (column + 1) * tall)), (256 * column, 0))
+    sidebar, cuts = ImageGrab.grab(xdisplay=":78"), (506, 1126, 1672, 2050)
+    sheet = Image.new("RGB", (3 * 256, 620), (61, 61, 61))
+    for column, (top, bottom) in enumerate(pairwise(cuts)):
+        sheet.paste(sidebar.crop((872, top, 1128, bottom)), (256 * column, 0))
     sheet.save(folder / "sub-panels.png", optimize=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import body, contacts, cycles, rotations, timing
 from ..contacts import GRAVITY
-from ..filters import low_pass, median, runs, smooth
+from ..filters import envelope, low_pass, median, runs, smooth
 from ..kinematics import positions
 from ..motion import Motion
 from ..vectors import Array, length
@@ -49,6 +49,14 @@ def flights(motion: Motion, down: Array, joints: Array) -> list[tuple[int, int]]
     )
     clear = ~borne & (soles > ground + 0.02 * leg) & (joints[..., 2].min(axis=1) > floor + 0.09 * leg)
     return [(a, b) for a, b in runs(clear) if max(0.3 * beat, 3) <= b - a < _LONGEST_FLIGHT * beat]
+
+
+def grounded(motion: Motion) -> Array:
+    """A weight for each frame that eases to zero in flight, where the hips must be left to gravity."""
+    airborne = np.zeros(len(motion))
+    for start, stop in flights(motion, contacts.find_contacts(motion), main_joints(motion)):
+        airborne[start:stop] = 1
+    return np.asarray(1 - envelope(airborne, 0.5 * np.sqrt(body.leg_length(motion) / GRAVITY), motion.rate))
 
 
 def _off_ballistic(centre: Array, rate: float, airborne: list[tuple[int, int]]) -> Array:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import body, footwork, rotations, styles
-from ..analysis.symptoms import flights, main_joints
-from ..contacts import GRAVITY, find_contacts
+from ..analysis.symptoms import grounded
+from ..contacts import GRAVITY
 from ..edit import Edit
 from ..filters import envelope, smooth
 from ..ik import hinges
@@ -138,11 +138,8 @@ def _hips_rise(clip: Motion, settings: Posture) -> Array:
     beat, height = np.sqrt(leg / GRAVITY), positions(clip, [clip.skeleton.humanoid("Posture").hips])[:, 0, 2]
     rise = (settings.bounce - 1) * 0.04 * leg * np.tanh((height - smooth(height, beat, rate)) / (0.04 * leg))
     rise -= envelope(np.maximum(rise, 0), 1.2 * beat, rate)  # straight legs cannot lift the hips
-    airborne = np.zeros(len(clip))
-    for start, stop in flights(clip, find_contacts(clip), main_joints(clip)) if settings.bounce != 1 else ():
-        airborne[start:stop] = 1
     return np.asarray(
-        rise * (1 - envelope(airborne, 0.5 * beat, rate)) - leg * (1 - np.cos(np.radians(settings.knee_bend) / 2))
+        rise * (grounded(clip) if settings.bounce != 1 else 0) - leg * (1 - np.cos(np.radians(settings.knee_bend) / 2))
     )
 
 

@@ -2,7 +2,7 @@ import bpy
 import numpy as np
 import pytest
 
-from motion_style import api
+from motion_style import api, cli
 
 from support import clips, scenes
 from support.scenes import ops
@@ -58,3 +58,15 @@ def test_reduced_keys_stay_within_the_tolerance(build):
     assert max(min(a := (x.inverted() @ y).to_quaternion().angle, 2 * np.pi - a) for x, y in pairs) < np.radians(1.01)
     assert max((x.translation - y.translation).length for x, y in pairs) * rig.scale.x < 0.0053
     assert len(scenes.curve(rig, 'pose.bones["Hips"].location', 1).keyframe_points) < 20
+
+
+@pytest.mark.parametrize(("into", "strips"), [("new_action", 0), ("layer", 2)])
+def test_the_command_line_has_the_same_outputs(tmp_path, into, strips):
+    line = ["apply", str(clips.bvh(tmp_path / "walk.bvh")), "--step", "posture lean=10 tolerance=0.5", "--into", into]
+    assert (cli.main([*line, "-o", str(tmp_path / "a.bvh")]), cli.main([*line, "-o", str(tmp_path / "a.blend")])) == (
+        2,
+        0,
+    )
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert {"walk", "walk Styled"} <= set(bpy.data.actions.keys())
+    assert len(bpy.data.objects["walk"].animation_data.nla_tracks) == strips

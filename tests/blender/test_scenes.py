@@ -27,6 +27,27 @@ def test_a_library_override_can_be_restored_after_reopening(tmp_path):
     assert bpy.context.object.scale[:] == (1, 1, 1)
 
 
+def test_a_linked_action_is_a_reference_and_an_override_becomes_a_child(tmp_path):
+    bent = scenes.rig_for(clips.styled(scenes.short_walk(), Spine=[20, 0, 0]), name="Bent")
+    wanted = scenes.throughout(bent, names=["Head"])
+    bpy.data.libraries.write(
+        str(tmp_path / "library.blend"),
+        {bent.animation_data.action, scenes.rig_for(scenes.short_walk())},
+        fake_user=True,
+    )
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.render.fps = 30
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (found, linked):
+        linked.objects, linked.actions = found.objects, found.actions
+    bpy.context.scene.collection.objects.link(linked.objects[0])
+    rig = bpy.context.view_layer.objects.active = linked.objects[0].override_create(remap_local_usages=True)
+    ops.make_local()
+    ops.blend(clips="BentAction", weights="1")
+    assert np.abs(scenes.throughout(rig, names=["Head"]) - wanted).max() < 0.01
+    assert "keeps its proportions" in api.apply("child").notes[1]
+    assert api.inspect()["height"] == pytest.approx(1.2125, abs=0.01)
+
+
 def test_ik_targets_outside_the_rig_go_along():
     rig = scenes.rig_for(scenes.short_walk())
     target = bpy.data.objects.new("Hand Target", None)
