@@ -72,7 +72,9 @@ def _side_effects(rig: Object, track: Track, edit: Edit, resized: bool) -> list[
         notes.append(f"'{sharing[0]}' plays the same action, and changes with it.")
     if edit.scale != 1 and is_carried(rig):
         notes.append("Travel that comes from a parent or a constraint was not scaled.")
-    if resized and any(history.record_of(other).size != resizing.size_of(rig) for other in characters.clips(rig)):
+    if resized and any(
+        history.record_of(other).size != resizing.size_of(rig) for other in characters.clips(rig) if other != track
+    ):
         notes.append(OTHER_ACTIONS)
     return notes
 
@@ -133,7 +135,10 @@ def _write(take: Take, track: Track, step: Step, edit: Edit, channels: list[writ
         resizing.scale_keys(rig, tracks, edit.scale, pivot)
     if resizes:
         resizing.resize(rig, track, setup.size, pivot, setup.unit * shown / take.motion.setup.size)
-    return [*[reshaping.OTHER_ACTIONS] * reshapes, *_side_effects(rig, track, edit, resizes)]
+    return [
+        *[reshaping.OTHER_ACTIONS] * (reshapes and len(characters.clips(rig)) > 1),
+        *_side_effects(rig, track, edit, resizes),
+    ]
 
 
 def _replant(before: Take, track: Track, step: Step) -> list[str]:

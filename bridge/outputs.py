@@ -107,7 +107,9 @@ def _as_layer(rig: Object, steps: Sequence[Step], label: str) -> Result:
     _make_additive(rig, layer, base, max(step.tolerance or 0 for step in steps))
     characters.set_pose(rig, pose)
     animation: Any = rig.animation_data
-    for track, blend in ((base, animation.action_blend_type), (layer, "COMBINE")):
+    # A second strip of the base would cover the layers that lie on the first.
+    placed = any(track_of(strip) == base for nla in animation.nla_tracks if not nla.mute for strip in nla.strips)
+    for track, blend in [(base, animation.action_blend_type), (layer, "COMBINE")][placed:]:
         nla, start = animation.nla_tracks.new(), track.action.frame_range[0]
         assign(strip := nla.strips.new(track.action.name, int(start), track.action), track)
         nla.name, strip.blend_type, strip.frame_start_ui = track.action.name, blend, start
@@ -124,4 +126,7 @@ def apply(rig: Object, steps: Sequence[Step], output: str, label: str) -> Result
         return _as_layer(rig, steps, label)
     with _on_copies(rig, label) as track:
         result = editing.apply(rig, steps)
-    return Result(rig, (*result.notes, f"The result is the action '{track.action.name}'."))
+    note = f"The result is the action '{track.action.name}'."
+    if history.record_of(track).unkeyed != "[]":
+        note += " It keys bones that the old one does not, so clear their pose if you go back to that."
+    return Result(rig, (*result.notes, note))

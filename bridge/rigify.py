@@ -96,6 +96,7 @@ class Seen:
 
     layout: Layout
     world: dict[str, Rigid]  # "" is the object
+    sizes: dict[str, Array]  # each one's scale in the object, (frames, 3)
 
 
 def see(rig: Object, layout: Layout, frames: Array) -> Seen:
@@ -103,7 +104,9 @@ def see(rig: Object, layout: Layout, frames: Array) -> Seen:
     matrices = np.concatenate([placed[:, None], placed[:, None] @ poses], axis=1)
     turns = rotations.continuous(rotations.decompose(matrices[..., :3, :3])[0])
     return Seen(
-        layout, {name: Rigid(matrices[:, i, :3, 3], turns[:, i]) for i, name in enumerate(("", *layout.needed))}
+        layout,
+        {name: Rigid(matrices[:, i, :3, 3], turns[:, i]) for i, name in enumerate(("", *layout.needed))},
+        dict(zip(layout.needed, np.linalg.norm(poses, axis=2)[..., :3].swapaxes(0, 1), strict=True)),
     )
 
 

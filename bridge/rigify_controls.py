@@ -5,7 +5,6 @@ so the mechanism bones above it are followed too: each keeps its transform, unle
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from bpy.types import Object
@@ -151,13 +150,11 @@ def _retimed(seen: Seen, at: Array) -> Seen:
     def sampled(values: Array) -> Array:
         return timing.curve_at(values[:, None], at)[:, 0]
 
-    return replace(
-        seen,
-        world={
-            name: Rigid(sampled(old.position), rotations.normalized(sampled(old.rotation)))
-            for name, old in seen.world.items()
-        },
-    )
+    world = {
+        name: Rigid(sampled(old.position), rotations.normalized(sampled(old.rotation)))
+        for name, old in seen.world.items()
+    }
+    return Seen(seen.layout, world, {name: sampled(size) for name, size in seen.sizes.items()})
 
 
 def _changed(before: _Poser, after: _Poser, every: bool) -> Iterator[tuple[str, Rigid, bool, bool]]:
@@ -185,7 +182,9 @@ def plan(take: Take, track: Track, edit: Edit, frames: Array, every: bool = Fals
     channels = []
     for name, local, moved, turned in _changed(before, after, every):
         joint = bone_joint(after.bones[name], scale)
-        channels += [writing.Channel(joint, "location", joint.location(local.position))] * bool(moved)
+        if moved:  # a scaled root makes each unit of the controls under it longer
+            size = seen.sizes[joint.owner.parent.name] if joint.owner.parent else 1
+            channels.append(writing.Channel(joint, "location", joint.location(local.position / np.maximum(size, 1e-6))))
         if turned:
             values = joint.rotation(local.rotation, writing.shown_rotation(joint, track, frames[0]))
             channels.append(writing.Channel(joint, joint.properties[1], values))

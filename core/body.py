@@ -17,11 +17,14 @@ HEAD_JOINT_HEIGHT = 0.905
 
 
 def _chain_length(points: Array) -> float:
-    return float(np.median(length(np.diff(points, axis=1)).sum(axis=1)))
+    lengths = length(np.diff(points, axis=1)).sum(axis=1)
+    return float(min(np.median(lengths), 1.15 * np.percentile(lengths, 10)))  # a cartoon's head may fly off
 
 
 def limb_length(motion: Motion, limb: Limb) -> float:
-    return _chain_length(positions(motion.performance(at_most=30), limb.joints))
+    # A foot that hangs from the root lies wherever it was left, if the clip does not key it.
+    loose = limb.lower not in motion.skeleton.lineage(limb.end) and rests_standing(motion)
+    return _chain_length(positions(motion.at_rest() if loose else motion.performance(at_most=30), limb.joints))
 
 
 @remembered
@@ -109,9 +112,8 @@ def floor_level(motion: Motion) -> float:
     else:
         leg, lowest = leg_length(clip), _lowest(clip, roles)
         sole = _sole_thickness(motion, roles, leg)
-        # Legs that the clip does not move hold whatever pose they were left in, and say nothing.
-        lower_body = positions(clip, [joint for limb in roles.legs for joint in limb.joints])
-        if sole is not None and np.ptp(lower_body, axis=0).max() < 1e-7 * leg:
+        # Feet that the clip does not move hold whatever pose they were left in, and say nothing.
+        if sole is not None and np.ptp(positions(clip, [limb.end for limb in roles.legs]), axis=0).max() < 1e-7 * leg:
             return origin
         level = float(np.percentile(lowest, 10)) - (0.01 * leg if sole is None else sole)
         tolerance = 0.045 * leg

@@ -9,7 +9,7 @@ from .gait import find_gait
 from .kinematics import place, positions
 from .motion import Motion
 from .planting import overreach
-from .posing import shifted
+from .posing import shifted, with_feet_attached
 from .vectors import Array, X, Z, dot, length, smoothstep, unit
 
 
@@ -70,4 +70,4 @@ def stepping(before: Motion, after: Motion, stride: float = 1.0, widen: float = 
     if widen:
         left = rotations.rotate(rotations.about(Z, signals.heading(before)), X)
         targets = targets + widen / 2 * np.stack([left, -left], axis=1)
-    return with_ankles(after, targets, turns, standing, before)
+    return with_ankles(with_feet_attached(before, after), targets, turns, standing, before)

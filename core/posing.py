@@ -33,6 +33,19 @@ def turned(motion: Motion, joint: int, by: Array) -> Motion:
     )
 
 
+def with_feet_attached(before: Motion, after: Motion) -> Motion:
+    """Feet that hang from the root, put back where they were on their shins."""
+    for leg in before.skeleton.humanoid("Moving the legs").legs:
+        if leg.lower not in before.skeleton.lineage(leg.end):
+            was = place(before, leg.joints)
+            after = with_world(
+                after,
+                leg.end,
+                position=place(after, [leg.lower])[leg.lower].point(was[leg.lower].local(was[leg.end].position)),
+            )
+    return after
+
+
 def carrier(motion: Motion) -> int:
     """The joint whose location moves the body: the hips, unless they are fixed to their parent."""
     skeleton = motion.skeleton

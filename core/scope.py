@@ -12,6 +12,7 @@ from .errors import MotionError
 from .filters import envelope
 from .kinematics import positions
 from .motion import Motion
+from .posing import with_feet_attached
 from .settings import setting
 from .timing import TimeMap
 from .vectors import Array, length, smoothstep
@@ -195,7 +196,10 @@ def filtered(motion: Motion, scope: Scope, work: Work) -> Edit:
     edit = _in_a_loop(clip, seam, work)
     if edit.motion is clip:
         return replace(edit, motion=motion)
-    return _finished(motion, clip, replace(edit, motion=mix(clip, edit.motion, np.outer(frames, joints))), scope, seam)
+    result = mix(clip, edit.motion, np.outer(frames, joints))
+    if edit.same_footsteps and signals.has_body(clip):
+        result = with_feet_attached(clip, result)
+    return _finished(motion, clip, replace(edit, motion=result), scope, seam)
 
 
 def focused(motion: Motion, scope: Scope, work: Callable[[Motion, Array, Array], Edit]) -> Edit:

@@ -94,7 +94,7 @@ def _closed(clip: Motion, start: int, stop: int) -> Motion:
 def loop(motion: Motion, settings: Loop) -> Edit:
     clip, lead, seam = motion.performance(), motion.setup.lead, cycles.seam(motion)
     if len(clip) < 6:
-        raise MotionError("The clip has fewer than six frames, too few for a cycle. Choose a longer one.")
+        raise MotionError("The clip has fewer than six frames of motion, too few for a cycle. Choose a longer one.")
     if seam != "none" and (clip.duration <= settings.longest or not find_gait(clip)):
         start, stop, cycle = 0, len(clip) - 1, cycles.continued(clip, seam, 0, int(seam == "leads_on"))
     else:

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from motion_style import api, cli
+from motion_style.bridge.tracks import play
 
 from support import clips, scenes
 from support.scenes import ops
@@ -33,6 +34,15 @@ def test_a_layer_goes_from_the_original_to_the_result_by_its_influence(build):
     strip.influence = 0
     rig.update_tag()
     assert np.abs(scenes.heads(rig, frames) - plain).max() < 1e-4
+
+
+def test_a_second_layer_adds_to_the_first():
+    rig = scenes.sample("wave")
+    base = scenes.track(rig)
+    ops.posture(head_pitch=20, output="LAYER")
+    play(rig, base)
+    ops.posture(lean=10, output="LAYER")
+    assert [nla.strips[0].blend_type for nla in rig.animation_data.nla_tracks] == ["REPLACE", "COMBINE", "COMBINE"]
 
 
 @pytest.mark.parametrize(

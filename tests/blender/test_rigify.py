@@ -29,6 +29,7 @@ def test_the_controls_give_the_body_that_the_effect_made(setup, step):
     rig = rigify.human(scenes.short_walk(), **setup)
     rig.pose.bones["chest"].rotation_quaternion = 1, 0.05, 0, 0.1
     rig.pose.bones["foot_heel_ik.L"].rotation_euler.x = 0.2
+    rig.pose.bones["root"].scale = [0.9] * 3
     wanted = clips.edit(reading.read(rig).motion, step).motion
     name, *pairs = step.split()
     api.apply(name, **dict(pair.split("=") for pair in pairs))

@@ -14,3 +14,21 @@ def test_cadence_and_stride_are_those_of_the_age(data, measure, tmp_path, name, 
         assert low <= value <= high
     was, now = (measure.skate(measure.read(clips.bvh(tmp_path / "a.bvh", m)).cut(6)) for m in (adult, child))
     assert now <= max(was, 2)
+
+
+@pytest.mark.parametrize(("before", "action"), [("Running", "Dance"), ("Walking", "Wave"), ("Walking", "Death")])
+def test_a_robot_with_loose_feet_and_a_flying_head_is_measured_alike(data, blender, before, action):
+    from motion_style import api
+    from motion_style.bridge import characters, tracks
+
+    from support import scenes
+
+    rig, found = api.import_motion(data / "rigs/threejs/RobotExpressive.glb").rig, []
+    for name in (before, action):
+        tracks.play(rig, characters.clip_named(rig, name))
+        scenes.go_to(7)
+        found.append(api.inspect())
+    assert (
+        found[1]["height"] == pytest.approx(found[0]["height"], rel=0.03)
+        and abs(found[1]["floor"]) < 0.05 * found[1]["height"]
+    )
