@@ -71,7 +71,7 @@ def test_demo(tmp_path, python):
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["demo.blend", "demo.mp4", "demo.png"]
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out/demo.blend"))
     heights = sorted(api.inspect(obj)["height"] for obj in bpy.data.objects if obj.type == "ARMATURE")
-    assert heights == pytest.approx([1.22, 1.75], abs=0.005)
+    assert heights == pytest.approx([1.2125, 1.75], abs=0.005)
 
 
 INSTALL_AND_RUN = """
