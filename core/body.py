@@ -112,8 +112,10 @@ def floor_level(motion: Motion) -> float:
     else:
         leg, lowest = leg_length(clip), _lowest(clip, roles)
         sole = _sole_thickness(motion, roles, leg)
-        # Feet that the clip does not move hold whatever pose they were left in, and say nothing.
-        if sole is not None and np.ptp(positions(clip, [limb.end for limb in roles.legs]), axis=0).max() < 1e-7 * leg:
+        # Legs, or feet that hang from the root, hold whatever pose they were left in if the clip does not move them.
+        loose = [limb.end for limb in roles.legs if limb.lower not in motion.skeleton.lineage(limb.end)]
+        bearing = positions(clip, loose or [joint for limb in roles.legs for joint in limb.joints])
+        if sole is not None and np.ptp(bearing, axis=0).max() < 1e-7 * leg:
             return origin
         level = float(np.percentile(lowest, 10)) - (0.01 * leg if sole is None else sole)
         tolerance = 0.045 * leg

@@ -36,7 +36,7 @@ def test_the_mesh_is_reshaped_on_a_copy_and_restore_swaps_it_back(tmp_path):
     head, small = skin[:, 2] > 1.6, scenes.skin_points(rig)
     assert np.ptp(small[:, 2]) == pytest.approx(0.956, abs=0.015)
     assert np.ptp(small[head, 0]) / np.ptp(small[:, 2]) > 1.35 * np.ptp(skin[head, 0]) / np.ptp(skin[:, 2])
-    assert np.abs(scenes.skin_points(api.compare()) - skin).std(axis=0).max() < 1e-4
+    assert np.ptp(scenes.skin_points(api.compare()) - skin, axis=0).max() < 1e-4
     api.compare(False)
     api.change_step(0, age=9)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "child.blend"))

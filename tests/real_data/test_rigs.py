@@ -6,7 +6,7 @@ import pytest
 bpy = pytest.importorskip("bpy")
 
 from motion_style import api  # noqa: E402
-from motion_style.bridge import characters, reading, session  # noqa: E402
+from motion_style.bridge import batches, characters, reading  # noqa: E402
 from motion_style.core import files  # noqa: E402
 from motion_style.core.kinematics import positions  # noqa: E402
 
@@ -74,7 +74,8 @@ def test_rigs(data, name):
     rig = api.import_motion(data / "rigs" / name).rig
     roles = api.inspect(rig)["roles"]
     assert (" ".join([roles["left_shin"], roles["right_hand"]]) if roles else None) == RIGS[name]
-    for _ in session.each_playing(rig, characters.clips(rig)[:4]):
+    actions = characters.clips(rig)[:4]
+    for _ in batches.each_playing(rig, actions, actions[0]):
         assert read_error(rig) < 1e-4
     check_scaling(rig)
 
