@@ -35,7 +35,7 @@ SINGLE_CLIP = [
 parts = sys.argv[1:] or ["long", "import", "redo", "growth"]
 
 
-def timed(work, prepare=lambda: None, tries=2):
+def timed(work, prepare=lambda: None, tries=3):
     best = np.inf
     for _ in range(tries):
         prepare()
@@ -127,11 +127,11 @@ if "redo" in parts:
     for text in SINGLE_CLIP:
         print(f"  {text}: {(ours := redo(operator(text))):.3f} s, × {ours / own:.1f}", flush=True)
 if "growth" in parts:
-    for text in ("scale", "denoise", "lock_feet", "emphasize", "child"):
+    for text in ("scale", "denoise", "lock_feet", "emphasize"):
         costs = []
         for source in (cmu_walk(10_000), cmu_walk(100_000)):
             tracemalloc.start()
-            seconds = timed(lambda: files.run(source, [Step.parse(text)]), tries=1)  # noqa: B023
+            seconds = timed(lambda: files.run(source, [Step.parse(text)]), tries=1 + 4 * (text == "scale"))  # noqa: B023
             costs.append((seconds, tracemalloc.get_traced_memory()[1]))
             tracemalloc.stop()
         print(f"100,000 frames against 10,000, {text}: time and memory ×", np.divide(*costs[::-1]).round(1), flush=True)

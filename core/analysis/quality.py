@@ -152,8 +152,8 @@ def _kick_findings(clip: Motion, sources: Sequence[Motion]) -> dict[str, Finding
 class Judge:
     """Grades clips, against the clips that they were made from if there are any."""
 
-    def __init__(self, sources: Sequence[Motion] = (), settings: Judging | None = None) -> None:
-        self.settings = settings or Judging()
+    def __init__(self, sources: Sequence[Motion] = (), settings: Judging | None = None, quick: bool = False) -> None:
+        self.settings, self.quick = settings or Judging(), quick
         self.sources = [_judged_part(source) for source in sources]
         self.known = [find_symptoms(source) for source in self.sources]
 
@@ -171,7 +171,7 @@ class Judge:
     def __call__(self, motion: Motion) -> Quality:
         clip, findings = _judged_part(motion), {}
         leg = body.leg_length(clip)
-        for name, symptom in find_symptoms(clip, self.settings.loop).items():
+        for name, symptom in find_symptoms(clip, self.settings.loop, self.quick).items():
             limits = self._limits(name, symptom, leg)
             findings[name] = Finding(symptom, limits, sum(symptom.value > limit for limit in limits))
         return Quality(findings | _kick_findings(clip, self.sources), motion.rate, motion.setup.lead)
@@ -189,9 +189,9 @@ def _judged_part(motion: Motion) -> Motion:
 
 def worsening(inputs: Sequence[Motion], result: Motion) -> list[str]:
     """A note on what an edit spoilt, if anything."""
-    if not (all(map(can_judge, [*inputs, result])) and (now := Judge()(result)).verdict):
+    if not (all(map(can_judge, [*inputs, result])) and (now := Judge(quick=True)(result)).verdict):
         return []
-    before, spoilt = [Judge()(clip).findings for clip in inputs], []
+    before, spoilt = [Judge(quick=True)(clip).findings for clip in inputs], []
     for name, found in now.findings.items():
         olds = [findings[name] for findings in before if name in findings]
         if now.counted(name) and all(found.grade > old.grade and found.excess > 1.2 * old.excess for old in olds):

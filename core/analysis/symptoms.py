@@ -122,8 +122,8 @@ def _seam(motion: Motion) -> Symptom:
     return Symptom.peak(curve)
 
 
-def find_symptoms(motion: Motion, loop: bool = False) -> dict[str, Symptom]:
-    """For a clip without a calibration pose. What does not apply is left out."""
+def find_symptoms(motion: Motion, loop: bool = False, quick: bool = False) -> dict[str, Symptom]:
+    """For a clip without a calibration pose. What does not apply is left out. `quick` takes the floor to be level."""
     leg, rate, joints = body.leg_length(motion) or STANDARD_LEG, motion.rate, main_joints(motion)
     if motion.skeleton.roles is None:  # a creature may be far longer than it is tall
         leg = max(leg, body.LEG_LENGTH * float(length(np.ptp(joints[0], axis=0))))
@@ -134,8 +134,12 @@ def find_symptoms(motion: Motion, loop: bool = False) -> dict[str, Symptom]:
         found["loop_seam"] = _seam(motion)
     if motion.skeleton.roles is None:
         return found
-    feet, down, dynamics = contacts.soles(motion), contacts.find_contacts(motion), Dynamics.of(motion)
+    feet, dynamics = contacts.soles(motion), Dynamics.of(motion)
     points = np.stack([foot.points for foot in feet], axis=1)
+    heights = points[..., 2]
+    down = (
+        heights < np.percentile(heights.min(axis=(1, 2)), 10) + 0.04 * leg if quick else contacts.find_contacts(motion)
+    )
     found["foot_skate"] = _skate(motion, points, joints[:, 0], pace)
     sunk = motion.setup.floor - np.minimum(points[..., 1, 2].min(axis=1), joints[..., 2].min(axis=1))
     found["floor_penetration"] = Symptom.peak(np.maximum(sunk, 0) * centimetres)
