@@ -31,11 +31,8 @@ def _on_copies(rig: Object, label: str) -> Iterator[Track]:
     """The character plays copies of its actions, and goes back to its own if the block fails."""
     track, twins = characters.require_track(rig), dict[Action, Action]()
     blocks = [block for obj in characters.parts(rig) for block in characters.animatable(obj)]
-    playing = [
-        (block, own)
-        for block in blocks
-        if (own := track_of(block.animation_data)) in (track, *characters.companions(rig, track)) and own
-    ]
+    members = (track, *characters.companions(rig, track))
+    playing = [(block, own) for block in blocks if (own := track_of(block.animation_data)) and own in members]
     for block, own in playing:
         if own.action not in twins:
             twins[own.action] = own.action.copy()

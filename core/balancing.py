@@ -108,7 +108,8 @@ def _sway(
 def correction(motion: Motion, down: Array, most_force: float, balance: bool) -> Array:
     """How far to move the centre of mass, (frames, 3)."""
     found, leg, airborne = Dynamics.of(motion), body.leg_length(motion), np.zeros(len(motion), bool)
-    for start, stop in flights(motion, down, main_joints(motion)):
+    joints = main_joints(motion)
+    for start, stop in flights(motion, down, joints):
         airborne[start + 1 : stop - 1] = True
     # The usual filter would smear the landing's force into the flight.
     sharp = acceleration(low_pass(found.centre, 4 * np.sqrt(GRAVITY / leg), motion.rate), motion.rate) / GRAVITY
@@ -117,7 +118,7 @@ def correction(motion: Motion, down: Array, most_force: float, balance: bool) ->
     weight = found.force[:, 2] + acceleration(rise, motion.rate) / GRAVITY
     soles = np.stack([foot.points for foot in contacts.soles(motion)], axis=1)
     # A seat or a hand may bear weight too, and nothing is known of those.
-    hips_high = main_joints(motion)[:, 0, 2] > soles[..., 2].min(axis=(1, 2)) + 0.7 * leg
+    hips_high = joints[:, 0, 2] > soles[..., 2].min(axis=(1, 2)) + 0.7 * leg
     standing = down.any(axis=2) & hips_high[:, None]
     sway = _sway(path, found, weight, sharp[:, :2], soles, standing, 0.15 * leg if balance else np.inf)
     return np.column_stack([sway, rise])

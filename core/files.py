@@ -52,10 +52,8 @@ def check_readable(path: Path) -> None:
         )
     if kind(path) == ".asf":
         raise MotionError(f"{path.name}: This is a skeleton without motion. Open an AMC file that lies beside it.")
-    if kind(path) not in (*READERS, *BLENDER_READS):
-        raise MotionError(
-            f"{path.name}: This type of file cannot be read. Use {', '.join([*READERS, *BLENDER_READS])}."
-        )
+    if kind(path) not in READABLE:
+        raise MotionError(f"{path.name}: This type of file cannot be read. Use {', '.join(READABLE)}.")
 
 
 def check_writable(path: Path) -> None:

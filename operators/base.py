@@ -42,6 +42,10 @@ class Base(Operator):
             return {"CANCELLED"}
         return self.finish(notes)
 
+    def choose_file(self) -> set[Any]:
+        current.window_manager().fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
     def finish(self, notes: list[str]) -> set[Any]:
         if notes:
             self.report({"INFO"}, " ".join(notes))

@@ -74,8 +74,7 @@ class Stepwise(Base):
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self._clicked = True
-        current.window_manager().fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.choose_file()
 
 
 class _WithPreset(Stepwise):
@@ -208,8 +207,7 @@ class MOTION_STYLE_OT_tally(Base):
     )
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        current.window_manager().fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.choose_file()
 
     def run(self, context: Context) -> Iterable[str]:
         path = Path(bpy.path.abspath(self.filepath))

@@ -12,7 +12,7 @@ from ..core.effects import EFFECTS
 from ..core.recipe import Keying, settings_of
 from ..core.settings import Setting, describe
 from . import properties, references
-from .base import Base
+from .base import HIDDEN, Base
 
 HAND_EDITS = "Keys were edited by hand. Replaying the steps leaves those edits out; a copy of them is kept."
 _components: dict[str, list[str]] = {}  # what each effect last found, to label its sliders
@@ -27,13 +27,12 @@ class EffectOperator(Base):
         effect = EFFECTS[cls.bl_idname.removeprefix("motion_style.")]
         cls.effect, cls.settings = effect.name, settings_of(effect) | {"tolerance": describe(Keying)["tolerance"]}
         cls.bl_label, cls.bl_description = effect.label, effect.summary
-        hidden: Any = {"HIDDEN", "SKIP_SAVE"}
         cls.__annotations__ = properties.declare_all(cls.settings) | {
             "step": IntProperty(
-                default=-1, options=hidden, description="Change this applied step instead of adding one"
+                default=-1, options=HIDDEN, description="Change this applied step instead of adding one"
             ),
             "output": properties.output_choice(),
-            "discard_edits": BoolProperty(options=hidden, description="Replay even if keys were edited by hand"),
+            "discard_edits": BoolProperty(options=HIDDEN, description="Replay even if keys were edited by hand"),
         }
         if "bones" in effect.scope:
             cls.__annotations__["selected_bones"] = BoolProperty(

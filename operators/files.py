@@ -70,8 +70,7 @@ class MOTION_STYLE_OT_import_motion(Base):
         self.use_file_rate = preferences.value("use_file_rate")
         if self.filepath or self.files:  # dropped on the viewport
             return self.execute(context)
-        current.window_manager().fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.choose_file()
 
     def run(self, context: Context) -> Iterable[str]:
         paths = [Path(self.directory, item.name) for item in self.files if item.name] or [Path(self.filepath)]
@@ -112,8 +111,7 @@ class SavesFile(Base):
         rig = characters.require_rig()
         action = rig.animation_data.action if rig.animation_data else None
         self.filepath = f"{bpy.path.clean_name((action or rig).name)}.{self.format.lower()}"
-        current.window_manager().fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.choose_file()
 
     def check(self, context: Context) -> bool:
         before, path = self.filepath, Path(self.filepath)

@@ -8,7 +8,7 @@ from bpy.types import Context
 from ..bridge import characters, current, judgement, reading
 from ..bridge import references as clips
 from ..core.analysis import expressivity
-from ..core.analysis.quality import Judging
+from ..core.analysis.quality import TOO_SHORT, Judging
 from ..core.errors import MotionError
 from ..core.settings import describe
 from . import properties, references, status
@@ -44,7 +44,7 @@ class MOTION_STYLE_OT_check_quality(Base):
         take = reading.read(rig := characters.require_rig())
         quality = judgement.quality_of(take, (), properties.values(self, describe(Judging)))
         if quality is None:
-            raise MotionError("The clip has fewer than four frames, too few to judge. Choose a longer one.")
+            raise MotionError(TOO_SHORT)
         found = quality.report()
         status.add_finding(rig, "quality", found | {"start": float(take.frames[0]), "fps": take.fps})
         return [f"The verdict is {found['verdict']}."]

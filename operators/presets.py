@@ -41,7 +41,6 @@ def search(operator: Any, context: Context, text: str) -> list[str]:
 
 def _changed(note: str) -> list[str]:
     _stamp.cache_clear()
-    current.redraw()
     return [note]
 
 
@@ -170,8 +169,7 @@ class _Moves(_Keeps):
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self.filepath = f"{self.name}.json" if self.name else ""
-        current.window_manager().fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.choose_file()
 
 
 class MOTION_STYLE_OT_import_preset(_Moves):

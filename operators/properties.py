@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 
 from ..bridge import outputs
 from ..core.settings import Setting
-from .base import typed
+from .base import HIDDEN, typed
 
 MOST_SLIDERS = 16
 
@@ -58,7 +58,7 @@ def declare_all(settings: Mapping[str, Setting]) -> dict[str, Any]:
             default=default,
             soft_min=low,
             soft_max=high,
-            options={"HIDDEN", "SKIP_SAVE"},
+            options=HIDDEN,
         )
     return declared
 

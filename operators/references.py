@@ -132,8 +132,7 @@ class MOTION_STYLE_OT_reference_from_files(Base):
     filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in READABLE), options=HIDDEN)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        current.window_manager().fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.choose_file()
 
     def run(self, context: Context) -> None:
         paths = [str(Path(self.directory, item.name)) for item in self.files if item.name]

@@ -9,7 +9,7 @@ from bpy.types import Context, Event, Object
 from .. import api
 from ..bridge import characters, current, editing, history
 from ..core.errors import MotionError
-from .base import Base
+from .base import HIDDEN, Base
 from .effects import HAND_EDITS
 
 
@@ -38,7 +38,7 @@ class _Replays(Base):
     requires = has_history
 
     index: IntProperty(name="Step", description="Which step, counted from 0", options={"SKIP_SAVE"})
-    discard_edits: BoolProperty(description="Replay even if keys were edited by hand", options={"HIDDEN", "SKIP_SAVE"})
+    discard_edits: BoolProperty(description="Replay even if keys were edited by hand", options=HIDDEN)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         if not history.edited_by_hand(characters.require_track(characters.require_rig())):

@@ -14,6 +14,7 @@ from .kicks import find_kicks
 from .symptoms import STANDARD_LEG, Symptom, find_symptoms
 
 GRADES = ("good", "mediocre", "bad")
+TOO_SHORT = "The clip has fewer than four frames, too few to judge. Choose a longer one."
 VOTERS = ("contact_force", "ankle_torque", "com_speed")
 
 
@@ -183,7 +184,7 @@ def can_judge(motion: Motion) -> bool:
 
 def _judged_part(motion: Motion) -> Motion:
     if not can_judge(motion):
-        raise MotionError("The clip has fewer than four frames, too few to judge. Choose a longer one.")
+        raise MotionError(TOO_SHORT)
     return motion.performance()
 
 

@@ -11,7 +11,7 @@ from ..filters import envelope
 from ..motion import Motion
 from ..posing import shifted
 from ..settings import setting
-from ..vectors import length
+from ..vectors import Array, length
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,16 @@ def fix_physics(motion: Motion, settings: FixPhysics) -> Edit:
     down, (ankles, turns) = find_contacts(motion), footwork.ankles(motion)
     standing = down.any(axis=2)
     held = np.stack([envelope(side * 1.0, 0.05, motion.rate) for side in standing.T], axis=1)[..., None]
+
+    def moved_by(shift: Array) -> Motion:
+        return footwork.with_ankles(shifted(motion, shift), ankles + (1 - held) * shift[:, None], turns, standing)
+
     result, shift = motion, np.zeros((len(motion), 3))
     for _ in range(2):  # planted legs stay behind, so the centre of mass moves less than the hips
         shift += balancing.correction(result, down, settings.force, settings.balance)
-        result = footwork.with_ankles(shifted(motion, shift), ankles + (1 - held) * shift[:, None], turns, standing)
+        result = moved_by(shift)
     if (most := float(length(shift).max())) < 1e-3:
         return Edit(motion, notes=("The clip is physically possible as it is.",))
     if settings.amount < 1:
-        shift *= settings.amount
-        result = footwork.with_ankles(shifted(motion, shift), ankles + (1 - held) * shift[:, None], turns, standing)
+        result = moved_by(shift * settings.amount)
     return Edit(result, notes=(f"Moved the hips by up to {100 * most * settings.amount:.1f} cm.",))
