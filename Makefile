@@ -18,7 +18,7 @@ zip: setup
 	$(RUN) scripts/build_zip.py dist
 
 docs: setup
-	$(RUN) -c "from motion_style.core import reference; print(reference.as_markdown(), end='')" > docs/effects.md
+	$(RUN) -c "from motion_style.commands import manual; print(manual.as_markdown(), end='')" > docs/effects.md
 
 setup:
 	@sh scripts/setup.sh "$(VENV)" "$(BPY)" "$(PYTHON)"

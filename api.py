@@ -13,34 +13,23 @@ from typing import Any, TypeAlias
 import bpy
 from bpy.types import Object
 
-from .bridge import (
-    baking,
-    batches,
-    characters,
-    corrections,
-    current,
-    editing,
-    exporting,
-    history,
-    importing,
-    judgement,
-    outputs,
-    previews,
-    reading,
-    references,
-    rendering,
-    samples,
-    shapes,
-)
-from .bridge.results import Result
-from .bridge.tracks import track_of
-from .core import learning, presets, sample
-from .core import recipe as recipes
+from .bridge.convert import reading
+from .bridge.data import current
+from .bridge.data.results import Result
+from .bridge.data.tracks import track_of
+from .bridge.edit import baking, destinations, editing, judgement, move_sets
+from .bridge.history import body_copies, records
+from .bridge.io import exporting, importing, references
+from .bridge.preview import previews, rendering, samples
+from .bridge.rig import characters, corrections
 from .core.analysis.summary import examine
+from .core.anatomy.recognition import Corrections
+from .core.display import sample
+from .core.display.figures import LOOKS
 from .core.errors import MotionError, UsageError, suggestion
-from .core.figures import LOOKS
-from .core.recipe import Step
-from .core.recognition import Corrections
+from .core.recipes import learning, presets
+from .core.recipes import recipe as recipes
+from .core.recipes.step import Step
 
 __all__ = [
     "MotionError",
@@ -85,12 +74,14 @@ def _choice(what: str, value: str, known: list[str]) -> str:
 
 def _shown(result: Result) -> Result:
     previews.update(result.rig)
-    return Result(result.rig, (*result.notes, *shapes.tidy()))
+    return Result(result.rig, (*result.notes, *body_copies.tidy()))
 
 
 def _into(output: str, label: str, rig: Object | None, steps: Sequence[Step]) -> Result:
     return _shown(
-        outputs.apply(characters.require_rig(rig), steps, _choice("output", output, list(outputs.CHOICES)), label)
+        destinations.apply(
+            characters.require_rig(rig), steps, _choice("output", output, list(destinations.CHOICES)), label
+        )
     )
 
 
@@ -114,7 +105,7 @@ def apply_recipe(
 
 
 def _applied(rig: Object, index: int | None = None) -> list[Step]:
-    applied = history.record_of(track_of(rig.animation_data)).steps
+    applied = records.record_of(track_of(rig.animation_data)).steps
     if index is not None and not 0 <= index < len(applied):
         raise MotionError(f"There is no step {index}: the action has {len(applied)}, counted from 0.")
     return applied
@@ -143,12 +134,12 @@ def remove_step(index: int, rig: Object | None = None, *, discard_edits: bool = 
 def restore(rig: Object | None = None, *, all_actions: bool = False) -> Result:
     """Bring back the original keys, and the character's size and build."""
     rig = characters.require_rig(rig)
-    changed = [track for track in characters.clips(rig) if history.record_of(track).recipe] if all_actions else []
+    changed = [track for track in characters.clips(rig) if records.record_of(track).recipe] if all_actions else []
     if not changed:
         return _shown(editing.restore(rig))
     notes = [
         note
-        for _ in batches.each_playing(rig, changed, characters.require_track(rig))
+        for _ in move_sets.each_playing(rig, changed, characters.require_track(rig))
         for note in editing.restore(rig).notes
     ]
     return _shown(Result(rig, tuple(dict.fromkeys(note for note in notes if editing.STILL_TIMED not in note))))
@@ -175,7 +166,7 @@ def apply_preset(name: str, rig: Object | None = None, *, amount: float = 1.0, o
 def apply_to_actions(name: str, rig: Object | None = None, *, actions: str = "*", amount: float = 1.0) -> Result:
     """Apply a preset to each action whose name matches. The notes name those that were refused."""
     rig = characters.require_rig(rig)
-    outcomes = batches.apply_to_each(rig, batches.matching(rig, actions), presets.find(name).by_amount(amount))
+    outcomes = move_sets.apply_to_each(rig, move_sets.matching(rig, actions), presets.find(name).by_amount(amount))
     return _shown(Result(rig, tuple(f"'{action}' is unchanged. {error}" for action, error in outcomes if error)))
 
 

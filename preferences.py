@@ -6,9 +6,9 @@ from typing import Any
 from bpy.props import BoolProperty, FloatProperty
 from bpy.types import AddonPreferences, Context
 
-from .bridge import current
-from .core.effects.child import Child
-from .core.effects.scaling import Scale
+from .bridge.data import current
+from .core.effects.size.child import Child
+from .core.effects.size.scale import Scale
 
 SECTIONS: list[Callable[[Any, Any], None]] = []  # drawn below the defaults
 _DEFAULTS = {"child_age": Child().age, "child_height": Scale().height, "use_file_rate": False}

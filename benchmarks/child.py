@@ -9,7 +9,7 @@ import child_judge
 from common import DATA, SCRATCH, measured, run
 from measure import skate
 
-from motion_style.core import files
+from motion_style.core.formats import files
 
 from support import children, kinder_gator
 

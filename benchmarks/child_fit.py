@@ -1,4 +1,4 @@
-"""Fit the coefficients of a child's manner on every other action of Kinder-Gator, and print them for core/manner.py.
+"""Fit the coefficients of a child's manner on every other action of Kinder-Gator, and print them.
 
 It matches the mean of the judge's features, and stays near values that were chosen by looking at renders.
 """
@@ -10,9 +10,10 @@ import child_judge
 import numpy as np
 from common import DATA
 
-from motion_style.core import files
-from motion_style.core.effects.child import Child, child
-from motion_style.core.manner import Coefficients
+from motion_style.core.effects.base import Context
+from motion_style.core.effects.size.child import Child, child
+from motion_style.core.effects.size.manner import Coefficients
+from motion_style.core.formats import files
 
 from support import kinder_gator
 
@@ -29,7 +30,10 @@ def features(source):
 
 def made(logs):
     fitted = Coefficients(*(BY_EYE * np.exp(logs)))
-    return np.mean([features(replace(s, motion=child(s.motion, Child(), fitted).motion)) for s in adults], axis=0)
+    return np.mean(
+        [features(replace(s, motion=child(s.motion, Child(), Context.whole(s.motion), fitted).motion)) for s in adults],
+        axis=0,
+    )
 
 
 if __name__ == "__main__":

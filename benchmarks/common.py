@@ -5,8 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from motion_style.core import files
-from motion_style.core.recipe import Step
+from motion_style.core.formats import files
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("MOTION_STYLE_DATA", CHECKOUT.parent / "shared" / "data"))
@@ -15,7 +16,7 @@ SCRATCH = tempfile.TemporaryDirectory()
 
 
 def run(source, *steps):
-    return files.run(source, [Step.parse(step) for step in steps])
+    return runner.run_on_file(source, [Step.parse(step) for step in steps])
 
 
 def measured(source):

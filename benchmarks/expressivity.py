@@ -6,9 +6,9 @@ import numpy as np
 from common import DATA, measured, run
 from measure import skate
 
-from motion_style.core import files
 from motion_style.core.analysis.expressivity import AXES, estimates, measure
-from motion_style.core.kinematics import positions
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats import files
 
 from support import gestures
 

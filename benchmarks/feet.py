@@ -7,7 +7,7 @@ from common import DATA, measured, run
 from measure import jolt, skate
 from real_data.test_feet import WALKS_AND_JUMPS
 
-from motion_style.core import files
+from motion_style.core.formats import files
 
 from support import clips
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from common import DATA, SCRATCH
 
-from motion_style.core import files
+from motion_style.core.formats import files
 
 from support import kinder_gator
 

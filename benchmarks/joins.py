@@ -8,10 +8,10 @@ import numpy as np
 from common import DATA, SCRATCH, measured
 from measure import jolt, skate
 
-from motion_style.core import files
 from motion_style.core.analysis.dynamics import Dynamics
 from motion_style.core.analysis.quality import GRADES, Judge, Judging
-from motion_style.core.kinematics import positions
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats import files
 
 from support import clips, joins
 

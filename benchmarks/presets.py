@@ -3,7 +3,8 @@
 import numpy as np
 from common import DATA
 
-from motion_style.core import files, learning, presets
+from motion_style.core.formats import files
+from motion_style.core.recipes import learning, presets, runner
 
 from support import styles
 
@@ -25,7 +26,7 @@ for name, pattern, style in ACTED:
     plain = files.read(DATA / pattern.format("neutral" if pattern == XIA else "normal"))
     start, made, acted = (
         styles.traits(s.motion)
-        for s in (plain, files.run(plain, presets.find(name).steps), files.read(DATA / pattern.format(style)))
+        for s in (plain, runner.run_on_file(plain, presets.find(name).steps), files.read(DATA / pattern.format(style)))
     )
     made, acted = (np.append(found[:2] - start[:2], 100 * (found[2:] / start[2:] - 1)) for found in (made, acted))
     print(
@@ -37,7 +38,7 @@ for name, pattern, style in ACTED:
 neutral, other = (files.read(DATA / f"xia/neutral_01_00{take}.bvh") for take in (0, 1))
 for style in ("angry", "childlike", "depressed", "proud"):
     styled = files.read(DATA / XIA.format(style)).motion
-    result = files.run(other, learning.style_steps(neutral.motion, styled)).motion
+    result = runner.run_on_file(other, learning.style_steps(neutral.motion, styled)).motion
     print(
         f"saved style {style}: removes "
         f"{1 - styles.posture_distance(result, styled) / styles.posture_distance(other.motion, styled):.0%}"

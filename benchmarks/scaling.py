@@ -6,7 +6,7 @@ from real_data.test_captures import flight_acceleration
 from real_data.test_rigs import CAPTURES, RIGS, law_error, read_error
 
 from motion_style import api
-from motion_style.core import files
+from motion_style.core.formats import files
 
 from support import clips
 

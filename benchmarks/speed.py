@@ -12,10 +12,12 @@ from common import DATA, SCRATCH
 
 import motion_style
 from motion_style import api
-from motion_style.bridge import keys
-from motion_style.bridge.tracks import track_of
-from motion_style.core import cycles, files
-from motion_style.core.recipe import Step
+from motion_style.bridge.data import keys
+from motion_style.bridge.data.tracks import track_of
+from motion_style.core.clip import cycles
+from motion_style.core.formats import files
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
 
 LONG = ["scale", "denoise keep_feet=0", "scale_bands keep_feet=0", "emphasize keep_feet=0", "lock_feet", "emphasize"]
 SINGLE_CLIP = [
@@ -105,8 +107,8 @@ def redo(work):
 
 def cmu_walk(frames):
     source = files.read(DATA / "cmu/bvh/02_01.bvh")
-    cycle = files.run(source, [Step.parse("loop")]).motion
-    return replace(source, motion=cycles.continued(cycle, "repeats", 0, frames - len(cycle)).with_setup(one_off=True))
+    cycle = runner.run_on_file(source, [Step.parse("loop")]).motion
+    return replace(source, motion=cycles.continued(cycle, "repeats", 0, frames - len(cycle)).as_one_off())
 
 
 motion_style.register()
@@ -131,7 +133,7 @@ if "growth" in parts:
         costs = []
         for source in (cmu_walk(10_000), cmu_walk(100_000)):
             tracemalloc.start()
-            seconds = timed(lambda: files.run(source, [Step.parse(text)]), tries=1 + 4 * (text == "scale"))  # noqa: B023
+            seconds = timed(lambda: runner.run_on_file(source, [Step.parse(text)]), tries=1 + 4 * (text == "scale"))  # noqa: B023
             costs.append((seconds, tracemalloc.get_traced_memory()[1]))
             tracemalloc.stop()
         print(f"100,000 frames against 10,000, {text}: time and memory ×", np.divide(*costs[::-1]).round(1), flush=True)

@@ -5,8 +5,8 @@ import numpy as np
 from common import DATA, measured, run
 from measure import skate
 
-from motion_style.bridge import references
-from motion_style.core import files
+from motion_style.bridge.io import references
+from motion_style.core.formats import files
 from motion_style.core.formats.source import Source
 
 from support import forger, styles

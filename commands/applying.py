@@ -4,10 +4,10 @@ import argparse
 import time
 from pathlib import Path
 
-from .. import batch
-from ..core import files
+from ..batch import planning
+from ..batch.jobs import Task
 from ..core.errors import MotionError, UsageError
-from ..jobs import Task
+from ..core.formats import files
 from .options import Declare, complain, given_input, given_steps, progress, reading_options, step_options, tell
 
 
@@ -16,7 +16,7 @@ def _apply(options: argparse.Namespace) -> int:
     if not 1 <= options.jobs <= 256:
         raise UsageError(f"--jobs must be from 1 to 256, not {options.jobs}.")
     steps, status, done = given_steps(options), 0, 0
-    targets = batch.plan(options.inputs, options.output, options.format, steps, options.summary)
+    targets = planning.plan(options.inputs, options.output, options.format, steps, options.summary)
     if options.into != "in_place" and any(files.kind(target) != ".blend" for target in targets.values()):
         raise UsageError(f"Only a .blend file can hold the result of --into {options.into}. End the output in .blend.")
     tasks = [
@@ -26,7 +26,7 @@ def _apply(options: argparse.Namespace) -> int:
         for path, target in targets.items()
     ]
     progress(0, len(tasks))
-    for ended in batch.run(tasks, options.jobs if min(options.jobs, len(tasks)) > 1 else 0, options.summary):
+    for ended in planning.run(tasks, options.jobs if min(options.jobs, len(tasks)) > 1 else 0, options.summary):
         if ended is None:
             time.sleep(0.02)
             continue

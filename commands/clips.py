@@ -5,13 +5,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .. import jobs
-from ..core import files, learning, presets, reference
-from ..core.analysis.page import write_page
+from ..batch import jobs
 from ..core.analysis.quality import Judge, Judging, Quality, can_judge
 from ..core.analysis.summary import examine
 from ..core.errors import UsageError
+from ..core.formats import files
+from ..core.formats.quality_page import write_page
+from ..core.recipes import learning, presets
 from ..core.settings import build
+from . import manual
 from .options import Declare, each, given_input, given_steps, reading_options, step_options, tell
 
 
@@ -54,7 +56,7 @@ def _inspect(options: argparse.Namespace) -> int:
         write_page(options.report, qualities)
     if not options.json:
         for report in reports:
-            print(reference.report_text(report))
+            print(manual.report_text(report))
     elif reports or len(options.inputs) > 1:
         print(json.dumps(reports if len(options.inputs) > 1 else reports[0], indent=2))
     return status

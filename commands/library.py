@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from .. import jobs
-from ..core import learning, presets, reference
+from ..batch import jobs
 from ..core.errors import MotionError, UsageError
+from ..core.recipes import learning, presets
+from . import manual
 from .options import Declare, complain, given_steps, step_options, tell
 
 _WORDS = {
@@ -21,7 +22,7 @@ _WORDS = {
 
 def _effects(options: argparse.Namespace) -> int:
     """List the effects and their settings."""
-    print(reference.as_text())
+    print(manual.as_text())
     return 0
 
 

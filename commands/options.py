@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from .. import jobs
-from ..core import presets, recipe
+from ..batch import jobs
+from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, UsageError
 from ..core.formats.layouts import LAYOUTS
-from ..core.recipe import Step
-from ..core.recognition import Corrections
+from ..core.recipes import presets, recipe
+from ..core.recipes.step import Step
 
 
 class Declare(Protocol):

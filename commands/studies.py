@@ -4,9 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
-from .. import jobs
-from ..core import files
+from ..batch import jobs
 from ..core.errors import UsageError
+from ..core.formats import files
+from ..core.notes import texts
 from ..core.study import building, design, tally
 from .options import Declare, progress, tell
 
@@ -16,7 +17,7 @@ def _stimuli(options: argparse.Namespace) -> int:
     study, notes = design.read_study(options.study, options.clips), []
     encode, programs = (None, {}) if options.no_videos else jobs.video_encoder()
     for done, told in enumerate(building.build(study, options.output, jobs.source_named, encode, programs), 1):
-        notes += told
+        notes += texts(told)
         progress(done, len(study.stimuli))
     tell(options.output, [f"{len(study.stimuli)} stimuli in {study.plan.lists} list(s).", *notes])
     return 0

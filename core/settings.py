@@ -83,8 +83,13 @@ class Setting:
         return int(number) if self.kind is int else number
 
 
-@cache
 def describe(settings_class: type) -> dict[str, Setting]:
+    """Its settings by name. Callers must not write to the result."""
+    return _described(settings_class)
+
+
+@cache
+def _described(settings_class: type) -> dict[str, Setting]:
     hints, found = get_type_hints(settings_class), {}
     for item in fields(settings_class):
         hint = hints[item.name]
@@ -95,5 +100,5 @@ def describe(settings_class: type) -> dict[str, Setting]:
 
 def build(settings_class: type[T], values: Mapping[str, Any]) -> T:
     """Settings from those of the values that are its own."""
-    known = describe(settings_class)  # type: ignore[arg-type]
+    known = describe(settings_class)
     return settings_class(**{name: known[name].parse(value) for name, value in values.items() if name in known})

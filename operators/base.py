@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from bpy.types import Context, Object, Operator, UILayout
 
-from ..bridge import characters, current
+from ..bridge.data import current
+from ..bridge.rig import characters
 from ..core.errors import MotionError
 from . import status
 

@@ -11,12 +11,19 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, OperatorFileListElement
 
-from .. import batch, jobs
-from ..bridge import batches, characters, current, previews, references, shapes, video
-from ..core import files, presets
+from ..batch import jobs, planning
+from ..bridge.data import current
+from ..bridge.edit import move_sets
+from ..bridge.history import body_copies
+from ..bridge.io import references
+from ..bridge.preview import previews, video
+from ..bridge.rig import characters
+from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError
+from ..core.formats import files
 from ..core.formats.source import Source
-from ..core.recognition import Corrections
+from ..core.notes import texts
+from ..core.recipes import presets
 from ..core.study import building, design, tally
 from . import presets as library
 from . import status
@@ -100,16 +107,16 @@ class MOTION_STYLE_OT_apply_to_actions(_WithPreset):
 
     def pieces(self) -> Pieces:
         rig, failed = characters.require_rig(), 0
-        tracks, steps = batches.matching(rig, self.actions), presets.find(self.name).by_amount(typed(self.amount))
+        tracks, steps = move_sets.matching(rig, self.actions), presets.find(self.name).by_amount(typed(self.amount))
         try:
-            with closing(batches.apply_to_each(rig, tracks, steps)) as outcomes:
+            with closing(move_sets.apply_to_each(rig, tracks, steps)) as outcomes:
                 for done, (name, error) in enumerate(outcomes, 1):
                     failed += bool(error)
                     self.notes += [f"'{name}' is unchanged. {error}"] * bool(error)
                     yield done, len(tracks)
         finally:
             previews.update(rig)
-            shapes.tidy()
+            body_copies.tidy()
         self.notes.insert(0, f"Applied {self.name} to {len(tracks) - failed} of {len(tracks)} actions.")
 
 
@@ -146,7 +153,7 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
     def pieces(self) -> Pieces:
         folder, steps = Path(bpy.path.abspath(self.directory)), presets.find(self.name).by_amount(typed(self.amount))
         out, ending = folder / bpy.path.abspath(self.output), None if self.format == "SAME" else self.format
-        targets = batch.plan(
+        targets = planning.plan(
             [folder / item.name for item in self.files if item.name] or [folder],
             out,
             ending,
@@ -159,7 +166,7 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         ]
         outcomes: list[jobs.Outcome] = []
         # Always in other processes: opening a file here would close the artist's.
-        with closing(batch.run(tasks, self.processes, out / "summary.csv")) as running:
+        with closing(planning.run(tasks, self.processes, out / "summary.csv")) as running:
             for ended in running:
                 outcomes += [ended[1]] if ended else []
                 yield len(outcomes), len(tasks)
@@ -188,7 +195,7 @@ class MOTION_STYLE_OT_build_stimuli(Stepwise):
         study, out = design.read_study(path), path.parent / bpy.path.abspath(self.output)
         made = building.build(study, out, lambda name: Source(references.load(name)), video.encode, video.PROGRAMS)
         for done, notes in enumerate(made, 1):
-            self.notes += notes
+            self.notes += texts(notes)
             yield done, len(study.stimuli)
         self.notes.insert(0, f"Wrote the study to '{self.output}'.")
 

@@ -7,8 +7,10 @@ import numpy as np
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..bridge import characters, contact_marks, current, reading
-from ..bridge.tracks import track_of
+from ..bridge.convert import reading
+from ..bridge.data import current
+from ..bridge.data.tracks import track_of
+from ..bridge.rig import characters, contact_marks
 from ..core.errors import MotionError
 from .base import Base
 

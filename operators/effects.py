@@ -7,9 +7,12 @@ from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..bridge import armatures, characters, current, history
-from ..core.effects import EFFECTS
-from ..core.recipe import Keying, settings_of
+from ..bridge.convert import armatures
+from ..bridge.data import current
+from ..bridge.history import records
+from ..bridge.rig import characters
+from ..core.effects.catalogue import EFFECTS
+from ..core.recipes.step import Keying, settings_of
 from ..core.settings import Setting, describe
 from . import properties, references
 from .base import HIDDEN, Base
@@ -44,9 +47,9 @@ class EffectOperator(Base):
         if this.step < 0:
             return self.execute(context)
         track = characters.require_track(characters.require_rig())
-        values = history.record_of(track).steps[this.step].values()
+        values = records.record_of(track).steps[this.step].values()
         properties.fill(self, self.settings, {name: value for name, value in values.items() if name != "muted"})
-        this.discard_edits = history.edited_by_hand(track)
+        this.discard_edits = records.edited_by_hand(track)
         return set(current.window_manager().invoke_props_dialog(self, width=340, confirm_text="Replay"))
 
     def draw(self, context: Context) -> None:

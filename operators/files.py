@@ -9,9 +9,10 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatPrope
 from bpy.types import Context, Event, FileHandler, OperatorFileListElement
 
 from .. import api, preferences
-from ..bridge import characters, current
+from ..bridge.data import current
+from ..bridge.rig import characters
 from ..core.errors import MotionError
-from ..core.files import READABLE, READERS
+from ..core.formats.files import READABLE, READERS
 from ..core.formats.layouts import LAYOUTS
 from .base import HIDDEN, Base, typed
 

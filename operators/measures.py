@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
-from ..bridge import characters, current, judgement, reading
-from ..bridge import references as clips
+from ..bridge.convert import reading
+from ..bridge.data import current
+from ..bridge.edit import judgement
+from ..bridge.io import references as clips
+from ..bridge.rig import characters
 from ..core.analysis import expressivity
 from ..core.analysis.quality import TOO_SHORT, Judging
 from ..core.errors import MotionError

@@ -11,9 +11,10 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event
 
 from .. import api
-from ..bridge import characters, current
-from ..core import presets
+from ..bridge.data import current
+from ..bridge.rig import characters
 from ..core.errors import MotionError
+from ..core.recipes import presets
 from . import references
 from .base import HIDDEN, Base, typed
 from .properties import output_choice

@@ -7,7 +7,11 @@ from bpy.props import BoolProperty, EnumProperty, IntVectorProperty
 from bpy.types import Context, Object
 
 from .. import api
-from ..bridge import characters, current, history, previews, reading
+from ..bridge.convert import reading
+from ..bridge.data import current
+from ..bridge.history import records
+from ..bridge.preview import previews
+from ..bridge.rig import characters
 from ..core.errors import MotionError
 from .base import Base, any_rig
 from .files import SavesFile
@@ -34,7 +38,7 @@ class MOTION_STYLE_OT_preview(Base):
 
 
 def _can_compare(rig: Object) -> None:
-    if not previews.original_beside(rig) and not history.record_of(characters.require_track(rig)).recipe:
+    if not previews.original_beside(rig) and not records.record_of(characters.require_track(rig)).recipe:
         raise MotionError("No step has been applied to this action yet, so there is nothing to compare.")
 
 

@@ -15,9 +15,11 @@ from bpy.props import (
 )
 from bpy.types import Context, Event, Object, OperatorFileListElement, PropertyGroup
 
-from ..bridge import characters, current, references, stored
+from ..bridge.data import current, stored
+from ..bridge.io import references
+from ..bridge.rig import characters
 from ..core.errors import MotionError
-from ..core.files import READABLE
+from ..core.formats.files import READABLE
 from .base import HIDDEN, Base, typed
 
 _offered: list[tuple[str, str, str]] = []  # Blender does not keep an enum's strings alive

@@ -6,9 +6,11 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event
 
 from .. import api
-from ..bridge import armatures, characters, current, reading
-from ..core import sample
-from ..core.skeleton import ARM_ROLES, LEG_ROLES, ROLE_NAMES, SIDES
+from ..bridge.convert import armatures, reading
+from ..bridge.data import current
+from ..bridge.rig import characters
+from ..core.clip.skeleton import ARM_ROLES, LEG_ROLES, ROLE_NAMES, SIDES
+from ..core.display import sample
 from . import status
 from .base import Base, any_rig, typed
 

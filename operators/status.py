@@ -5,8 +5,11 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..bridge import characters, current, history, reading, rigify, stored
-from ..bridge.tracks import track_of
+from ..bridge.convert import reading
+from ..bridge.data import current, stored
+from ..bridge.data.tracks import track_of
+from ..bridge.history import records
+from ..bridge.rig import characters, rigify
 from ..core.analysis import expressivity
 from ..core.analysis.summary import summarise
 from ..core.errors import MotionError
@@ -19,7 +22,7 @@ _notes: dict[tuple[Any, ...], list[str]] = {}
 def _state(rig: Object) -> tuple[Any, ...]:
     """What the findings depend on, short of the keys themselves."""
     track = track_of(rig.animation_data)
-    playing = (track.action.session_uid, track.handle, history.record_of(track).recipe) if track else None
+    playing = (track.action.session_uid, track.handle, records.record_of(track).recipe) if track else None
     return rig.session_uid, playing, str(stored.get(rig, "corrections")), reading.scene_fps(current.scene())
 
 

@@ -7,7 +7,10 @@ from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..bridge import characters, current, editing, history
+from ..bridge.data import current
+from ..bridge.edit import editing
+from ..bridge.history import records
+from ..bridge.rig import characters
 from ..core.errors import MotionError
 from .base import HIDDEN, Base
 from .effects import HAND_EDITS
@@ -41,7 +44,7 @@ class _Replays(Base):
     discard_edits: BoolProperty(description="Replay even if keys were edited by hand", options=HIDDEN)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        if not history.edited_by_hand(characters.require_track(characters.require_rig())):
+        if not records.edited_by_hand(characters.require_track(characters.require_rig())):
             return self.execute(context)
         self.discard_edits = True
         return set(current.window_manager().invoke_confirm(self, event, message=HAND_EDITS, confirm_text="Replay"))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 from bpy.types import Context, Object, Panel, UILayout
 
-from ..bridge import characters, current
+from ..bridge.data import current
+from ..bridge.rig import characters
 from ..core.errors import MotionError
 
 

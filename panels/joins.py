@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout
 
-from ..bridge import previews
+from ..bridge.preview import previews
 from ..core.analysis.quality import METRICS
 from ..operators import status
 from .common import RigPanel, button

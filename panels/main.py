@@ -5,11 +5,13 @@ from typing import Any
 from bpy.types import Context, Object, UILayout
 
 from .. import preferences
-from ..bridge import characters, history, previews
-from ..bridge.tracks import track_of
-from ..core import units
+from ..bridge.data.tracks import track_of
+from ..bridge.history import records
+from ..bridge.preview import previews
+from ..bridge.rig import characters
+from ..core.anatomy import units
 from ..core.errors import MotionError
-from ..core.recipe import Step, settings_of
+from ..core.recipes.step import Step, settings_of
 from ..operators import status
 from .common import RigPanel, Sidebar, button, fact, paragraph
 
@@ -88,7 +90,7 @@ class MOTION_STYLE_PT_steps(RigPanel):
     bl_label = "Applied Steps"
 
     def draw_rig(self, context: Context, rig: Object) -> None:
-        steps = history.record_of(track_of(rig.animation_data)).steps
+        steps = records.record_of(track_of(rig.animation_data)).steps
         column = self.layout.column(align=True)
         for index, step in enumerate(steps):
             row = column.row(align=True)

@@ -5,15 +5,15 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu
 
-from ..core.effects import EFFECTS
-from ..core.files import READERS
+from ..core.effects.catalogue import EFFECTS
+from ..core.formats.files import READERS
 from ..operators.contacts import marks_of_active
 from .common import button
 
 _TOOLS = """apply_preset restore compare preview trails forces render check_quality measure_expressivity
 save_preset save_style save_profile apply_to_actions apply_to_files build_stimuli tally
 correct_rig inspect bake_copy make_local"""
-COLUMNS = [name for name in EFFECTS if name != "apply_style"], _TOOLS.split()
+COLUMNS = [name for name, effect in EFFECTS.items() if effect.in_menu], _TOOLS.split()
 
 
 class MOTION_STYLE_MT_all(Menu):

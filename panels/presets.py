@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout
 
-from ..core import presets
+from ..core.recipes import presets
 from ..operators.presets import listed
 from .common import RigPanel, button, paragraph
 

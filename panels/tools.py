@@ -3,7 +3,8 @@
 from bpy.types import Context, Object
 
 from .. import preferences
-from ..bridge import contact_marks, previews
+from ..bridge.preview import previews
+from ..bridge.rig import contact_marks
 from .common import RigPanel, button, paragraph
 
 

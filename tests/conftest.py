@@ -55,7 +55,7 @@ def registered():
     sys.modules["motion_style"].register()
     yield
     sys.modules["motion_style"].unregister()
-    importlib.import_module("motion_style.bridge.session").let_bpy_shut_down()
+    importlib.import_module("motion_style.batch.headless").let_bpy_shut_down()
 
 
 @pytest.fixture

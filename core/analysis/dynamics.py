@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import body
-from ..contacts import GRAVITY
-from ..filters import low_pass
-from ..kinematics import positions
-from ..motion import Motion
-from ..vectors import Array, Z, cross, dot, length, unit
+from ..anatomy import measurements
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
+from ..maths.filters import low_pass
+from ..maths.vectors import Array, Z, cross, dot, length, unit
+from .contacts import GRAVITY
 
 # Per cent of mass in head, trunk, and one upper arm, forearm, hand, thigh, shin and foot, by stature:
 # Jensen 1989 at 6 years, Jensen 1986 at 12, and the mean of de Leva's (1996) women and men.
@@ -60,7 +60,7 @@ class Dynamics:
     @staticmethod
     def of(motion: Motion) -> "Dynamics":
         masses, points = point_masses(motion)
-        cutoff, rate = _CUTOFF * np.sqrt(GRAVITY / body.leg_length(motion)), motion.rate
+        cutoff, rate = _CUTOFF * np.sqrt(GRAVITY / measurements.leg_length(motion)), motion.rate
         centre = masses @ points
         about = points - centre[:, None]
         momentum = masses @ cross(about, np.gradient(about, axis=0) * rate)

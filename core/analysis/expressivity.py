@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .. import body, rotations
+from ..anatomy import measurements
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
+from ..clip.skeleton import Roles
 from ..errors import MotionError
-from ..filters import smooth
-from ..kinematics import positions
-from ..motion import Motion
-from ..skeleton import Roles
-from ..vectors import Array, X, Z, length
+from ..maths import rotations
+from ..maths.filters import smooth
+from ..maths.vectors import Array, X, Z, length
 
 AXES = ("lateral", "frontal", "vertical")
 # The paper's gains for an extent of +1 and of -1, in the order of the axes.
@@ -65,7 +66,7 @@ class Wrists:
         at = positions(
             motion, [roles.hips, *(arm.upper for arm in roles.arms), *(arm.end for arm in roles.arms), roles.chest]
         )
-        collar, arm = at[:, 1:3].mean(axis=1), sum(body.limb_length(motion, limb) for limb in roles.arms) / 2
+        collar, arm = at[:, 1:3].mean(axis=1), sum(measurements.limb_length(motion, limb) for limb in roles.arms) / 2
         trunk = rotations.aligning(Z, X, collar - at[:, 0], at[:, 1] - at[:, 2])
         return Wrists(
             rotations.unrotate(trunk[:, None], at[:, 3:5] - at[:, :1]) / arm, trunk, at[:, 0], arm, motion.rate

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import body
-from ..contacts import GRAVITY
-from ..filters import runs
-from ..kinematics import positions
-from ..motion import Motion
-from ..vectors import Array, Z, angle_between, dot, length
+from ..anatomy import measurements
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
+from ..maths.filters import runs
+from ..maths.vectors import Array, Z, angle_between, dot, length
+from .contacts import GRAVITY
 
 _BENT, _RETRACTED = np.radians(60), np.radians(25)  # at least, and more than at the kick itself
 
@@ -37,7 +37,7 @@ def find_kicks(motion: Motion) -> list[Kick]:
     """A kick takes a nearly straight leg fast and far from hanging."""
     if motion.skeleton.roles is None or len(motion) < 3:
         return []
-    size, kicks = body.leg_length(motion), []
+    size, kicks = measurements.leg_length(motion), []
     near = max(round(1.6 * np.sqrt(size / GRAVITY) * motion.rate), 1)
     for side, leg in enumerate(motion.skeleton.roles.legs):
         hip, knee, ankle = np.moveaxis(positions(motion, leg.joints), 1, 0)

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import body
+from ..anatomy import measurements
+from ..clip.motion import Motion
 from ..errors import MotionError
-from ..motion import Motion
+from ..notes import Note
 from ..settings import setting
 from .kicks import find_kicks
 from .symptoms import STANDARD_LEG, Symptom, find_symptoms
@@ -171,7 +172,7 @@ class Judge:
 
     def __call__(self, motion: Motion) -> Quality:
         clip, findings = _judged_part(motion), {}
-        leg = body.leg_length(clip)
+        leg = measurements.leg_length(clip)
         for name, symptom in find_symptoms(clip, self.settings.loop, self.quick).items():
             limits = self._limits(name, symptom, leg)
             findings[name] = Finding(symptom, limits, sum(symptom.value > limit for limit in limits))
@@ -188,7 +189,7 @@ def _judged_part(motion: Motion) -> Motion:
     return motion.performance()
 
 
-def worsening(inputs: Sequence[Motion], result: Motion) -> list[str]:
+def worsening(inputs: Sequence[Motion], result: Motion) -> list[Note]:
     """A note on what an edit spoilt, if anything."""
     if not (all(map(can_judge, [*inputs, result])) and (now := Judge(quick=True)(result)).verdict):
         return []
@@ -197,4 +198,4 @@ def worsening(inputs: Sequence[Motion], result: Motion) -> list[str]:
         olds = [findings[name] for findings in before if name in findings]
         if now.counted(name) and all(found.grade > old.grade and found.excess > 1.2 * old.excess for old in olds):
             spoilt.append(f"{METRICS[name].label.lower()} is now {GRADES[found.grade]} (at {now.seconds(name):.2f} s)")
-    return [f"Quality got worse: {', '.join(spoilt)}."] * bool(spoilt)
+    return [Note.warning(f"Quality got worse: {', '.join(spoilt)}.")] * bool(spoilt)

@@ -4,11 +4,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .. import cycles, signals
-from ..kinematics import positions
-from ..motion import Motion
-from ..vectors import length
-from . import expressivity
+from ..clip import cycles
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
+from ..maths.vectors import length
+from . import expressivity, signals
 from .quality import GRADES, Judge, Quality, can_judge
 
 Row: TypeAlias = dict[str, Any]

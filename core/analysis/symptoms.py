@@ -7,12 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import body, contacts, cycles, rotations, timing
-from ..contacts import GRAVITY
-from ..filters import envelope, low_pass, median, runs, smooth
-from ..kinematics import positions
-from ..motion import Motion
-from ..vectors import Array, length
+from ..anatomy import measurements
+from ..clip import cycles, timing
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
+from ..maths import rotations
+from ..maths.filters import envelope, low_pass, median, runs, smooth
+from ..maths.vectors import Array, length
+from . import contacts
+from .contacts import GRAVITY
 from .dynamics import Dynamics
 
 STANDARD_LEG = 0.85
@@ -39,7 +42,7 @@ def main_joints(motion: Motion) -> Array:
 
 def flights(motion: Motion, down: Array, joints: Array) -> list[tuple[int, int]]:
     """The stretches in which nothing bears the body."""
-    leg, floor = body.leg_length(motion), motion.setup.floor
+    leg, floor = measurements.leg_length(motion), motion.setup.floor
     beat = np.sqrt(leg / GRAVITY) * motion.rate
     soles = np.stack([foot.points[..., 2].min(axis=1) for foot in contacts.soles(motion)], axis=1).min(axis=1)
     ground = (
@@ -56,7 +59,7 @@ def grounded(motion: Motion) -> Array:
     airborne = np.zeros(len(motion))
     for start, stop in flights(motion, contacts.find_contacts(motion), main_joints(motion)):
         airborne[start:stop] = 1
-    return np.asarray(1 - envelope(airborne, 0.5 * np.sqrt(body.leg_length(motion) / GRAVITY), motion.rate))
+    return np.asarray(1 - envelope(airborne, 0.5 * np.sqrt(measurements.leg_length(motion) / GRAVITY), motion.rate))
 
 
 def _off_ballistic(centre: Array, rate: float, airborne: list[tuple[int, int]]) -> Array:
@@ -96,7 +99,7 @@ def _changing_belt(points: Array, rate: float, pace: float) -> Array:
 
 def _skate(motion: Motion, points: Array, hips: Array, pace: float) -> Symptom:
     """The level speed of the stillest sole point that is near the ground."""
-    leg, rate = body.leg_length(motion), motion.rate
+    leg, rate = measurements.leg_length(motion), motion.rate
     belt = np.tile(contacts.belt_velocity(motion, points)[:2], (len(motion), 1))
     points = points.reshape(len(motion), -1, 3)
     if length(np.ptp(hips[:, :2], axis=0)) < 0.6 * leg:
@@ -124,9 +127,9 @@ def _seam(motion: Motion) -> Symptom:
 
 def find_symptoms(motion: Motion, loop: bool = False, quick: bool = False) -> dict[str, Symptom]:
     """For a clip without a calibration pose. What does not apply is left out. `quick` takes the floor to be level."""
-    leg, rate, joints = body.leg_length(motion) or STANDARD_LEG, motion.rate, main_joints(motion)
+    leg, rate, joints = measurements.leg_length(motion) or STANDARD_LEG, motion.rate, main_joints(motion)
     if motion.skeleton.roles is None:  # a creature may be far longer than it is tall
-        leg = max(leg, body.LEG_LENGTH * float(length(np.ptp(joints[0], axis=0))))
+        leg = max(leg, measurements.LEG_LENGTH * float(length(np.ptp(joints[0], axis=0))))
     centimetres, pace = 100 * STANDARD_LEG / leg, float(np.sqrt(leg / STANDARD_LEG))
     shake = length(joints - low_pass(joints, 9 / pace, rate)).mean(axis=1) * centimetres
     found = {"pops": Symptom.peak(_pops(joints) * centimetres), "jitter": Symptom(shake, float(np.median(shake)))}

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import euler, rotations, units
+from ..anatomy import units
+from ..anatomy.recognition import Corrections, recognise, with_roles
+from ..clip.motion import Motion, unit_scales
+from ..clip.skeleton import Skeleton
+from ..clip.timing import check_length
 from ..errors import MotionError
-from ..motion import Motion, unit_scales
-from ..recognition import Corrections, recognise, with_roles
-from ..skeleton import Skeleton
-from ..timing import check_length
-from ..vectors import Array, unit
+from ..maths import euler, rotations
+from ..maths.vectors import Array, unit
+from ..notes import Note
 from . import axes
 from .source import Source
 from .text import Line, check_hierarchy, excerpt, number, number_rows, read_lines
@@ -217,6 +219,8 @@ def read_amc(path: Path, corrections: Corrections) -> Source:
     notes = (
         ()
         if corrections.rate
-        else (f"AMC files hold no frame rate, so {USUAL_RATE:g} fps is assumed. Set the rate to change it.",)
+        else (
+            Note.assumed(f"AMC files hold no frame rate, so {USUAL_RATE:g} fps is assumed. Set the rate to change it."),
+        )
     )
     return Source(result, notes)

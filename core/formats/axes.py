@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import body
-from ..kinematics import positions
-from ..motion import Motion
-from ..vectors import Array, unit
+from ..anatomy import measurements
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
+from ..maths.vectors import Array, unit
 
 
 def z_up(vectors: Array) -> Array:
@@ -37,7 +37,7 @@ def guess_up(motion: Motion) -> str:
     clip = motion.performance(at_most=100)
     at = positions(clip, [roles.chest, roles.legs[0].end, roles.legs[1].end])
     upright = unit(at[:, 0] - at[:, 1:].mean(axis=1)).mean(axis=0)[2] > 0.7
-    above_y_floor = at[..., 1] / body.leg_length(clip)
+    above_y_floor = at[..., 1] / measurements.leg_length(clip)
     lies_on_y_floor = above_y_floor.min() > 0.02 and above_y_floor.max() < 0.8
-    stands_on_z_floor = abs(np.percentile(at[:, 1:, 2], 10)) < 0.25 * body.leg_length(clip)
+    stands_on_z_floor = abs(np.percentile(at[:, 1:, 2], 10)) < 0.25 * measurements.leg_length(clip)
     return "Z" if upright and (stands_on_z_floor or not lies_on_y_floor) else "Y"

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import euler, rotations
+from ..anatomy.recognition import Corrections, recognise, with_roles
+from ..clip.motion import Motion, unit_scales
+from ..clip.skeleton import Skeleton
+from ..clip.timing import check_length
 from ..errors import MotionError
-from ..motion import Motion, unit_scales
-from ..recognition import Corrections, recognise, with_roles
-from ..skeleton import Skeleton
-from ..timing import check_length
-from ..vectors import Array
+from ..maths import euler, rotations
+from ..maths.vectors import Array
+from ..notes import Note
 from . import axes
 from .source import BvhLayout, Source
 from .text import Line, check_hierarchy, excerpt, number, number_rows, read_lines
@@ -164,15 +165,21 @@ def read_bvh(path: Path, corrections: Corrections) -> Source:
     notes = []
     if count != len(rows):
         notes.append(
-            f"The frame count on line {lines[split + used - 2][0]} says {count:.0f}, but the file holds {len(rows)} "
-            f"frames, ending on line {data[-1][0]}. Those were read"
-            + ("; it may be cut off." if count > len(rows) else ".")
+            Note.warning(
+                f"The frame count on line {lines[split + used - 2][0]} says {count:.0f}, but the file holds "
+                f"{len(rows)} "
+                f"frames, ending on line {data[-1][0]}. Those were read"
+                + ("; it may be cut off." if count > len(rows) else ".")
+            )
         )
     frame_time = number(time_text, time_line)
     rate = corrections.rate or (rate_of(frame_time) if 1e-4 <= frame_time <= 10 else None)
     if rate is None:
         notes.append(
-            f"Line {time_line} has no usable frame time, so {USUAL_RATE:g} fps is assumed. Set the rate to change it."
+            Note.assumed(
+                f"Line {time_line} has no usable frame time, so {USUAL_RATE:g} fps is assumed. "
+                "Set the rate to change it."
+            )
         )
     skeleton = Skeleton(
         _unique([joint.name for joint in joints]),

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import euler, units
-from ..motion import Motion
-from ..plain import plain, unscaled
-from ..vectors import Array
+from ..anatomy import units
+from ..clip.motion import Motion
+from ..maths import euler
+from ..maths.vectors import Array
 from . import axes
 from .bvh_reader import UNIT_MARK_SCALE, euler_order
+from .flatten import plain, unscaled
 from .source import BvhLayout
 from .text import replacing
 

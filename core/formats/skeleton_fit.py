@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import rotations
-from ..filters import smooth
-from ..kinematics import place, positions
-from ..motion import Motion, unit_scales
-from ..posing import with_world
-from ..skeleton import Skeleton
-from ..vectors import Array, X, Y, Z, cross, dot, length, reject, smoothstep, unit
+from ..clip.kinematics import place, positions
+from ..clip.motion import Motion, unit_scales
+from ..clip.posing import with_world
+from ..clip.skeleton import Skeleton
+from ..maths import rotations
+from ..maths.filters import smooth
+from ..maths.vectors import Array, X, Y, Z, cross, dot, length, reject, smoothstep, unit
 from .layouts import Layout
 
 _TWIST_SETTLES_IN = 0.06  # seconds

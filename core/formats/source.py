@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..motion import Motion
+from ..clip.motion import Motion
+from ..notes import Note
 
 
 @dataclass(frozen=True)
@@ -17,5 +18,5 @@ class BvhLayout:
 @dataclass(frozen=True)
 class Source:
     motion: Motion
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     bvh_layout: BvhLayout | None = None

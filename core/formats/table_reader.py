@@ -5,14 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import filters, planting, rotations
-from ..contacts import find_contacts
+from ..analysis.contacts import find_contacts
+from ..anatomy.recognition import Corrections, recognise
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
+from ..clip.timing import check_length
 from ..errors import MotionError
-from ..kinematics import positions
-from ..motion import Motion
-from ..recognition import Corrections, recognise
-from ..timing import check_length
-from ..vectors import Array, X, Z, angle_between, dot, length, unit
+from ..maths import filters, rotations
+from ..maths.vectors import Array, X, Z, angle_between, dot, length, unit
+from ..notes import Note
+from ..solve import foot_lock
 from . import axes
 from .layouts import Layout
 from .skeleton_fit import fit, upright_frames
@@ -26,13 +28,13 @@ _DEEPEST_DROP = 0.005  # leg lengths; more would turn the sensor's noise into a 
 _SECONDS_IN = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "ticks": 1e-7, "ns": 1e-9}
 
 
-def _times(table: Table, given_rate: float | None) -> tuple[Array, float, list[str]]:
+def _times(table: Table, given_rate: float | None) -> tuple[Array, float, list[Note]]:
     """Each row's time in seconds, and the rate to sample at."""
     rate = given_rate or USUAL_RATE
     assumed = (
         []
         if given_rate
-        else [f"The table holds no times, so {USUAL_RATE:g} fps is assumed. Set the rate to change it."]
+        else [Note.assumed(f"The table holds no times, so {USUAL_RATE:g} fps is assumed. Set the rate to change it.")]
     )
     if table.clock is None:
         return np.arange(len(table.points)) / rate, rate, assumed
@@ -53,7 +55,7 @@ def _times(table: Table, given_rate: float | None) -> tuple[Array, float, list[s
     return clock * second, given_rate or (round(own, 2) if even else USUAL_RATE * max(round(own / USUAL_RATE), 1)), []
 
 
-def _evenly(table: Table, times: Array, rate: float) -> tuple[Array, list[str]]:
+def _evenly(table: Table, times: Array, rate: float) -> tuple[Array, list[Note]]:
     """Resample. Rows with one time count once, and a lost joint is bridged."""
     if (back := np.diff(times) < -LONG_GAP).any():
         raise MotionError(
@@ -78,7 +80,9 @@ def _evenly(table: Table, times: Array, rate: float) -> tuple[Array, list[str]]:
         longest = max(longest, np.diff([start, *known, end]).max())
         for axis, values in enumerate(table.points[seen[:, joint], joint][first].T):
             points[:, joint, axis] = np.interp(grid, known, values)
-    return points, [f"Tracking is lost for up to {longest:.1f} s; the gaps were bridged."] * int(longest > LONG_GAP)
+    return points, [Note.warning(f"Tracking is lost for up to {longest:.1f} s; the gaps were bridged.")] * int(
+        longest > LONG_GAP
+    )
 
 
 def without_spikes(points: Array, size: float) -> Array:
@@ -138,5 +142,7 @@ def read_table(path: Path, corrections: Corrections) -> Source:
     # A sensor's first frames are unsteady, but no calibration pose.
     motion = recognise(replace(motion, translations=translations), replace(known, floor=0.0)).with_setup(lead=0)
     if corrections.plant and len(motion) > 1 and motion.skeleton.roles:
-        motion = planting.plant(motion, find_contacts(motion), deepest_drop=_DEEPEST_DROP).motion
-    return Source(motion, (*notes, *gaps, *[f"The sensor's tilt of {tilt:.0f}° was taken out."] * (tilt > 3)))
+        motion = foot_lock.plant(motion, find_contacts(motion), deepest_drop=_DEEPEST_DROP).motion
+    return Source(
+        motion, (*notes, *gaps, *[Note.assumed(f"The sensor's tilt of {tilt:.0f}° was taken out.")] * (tilt > 3))
+    )

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import MotionError, UsageError, suggestion
-from ..vectors import Array, length
+from ..maths.vectors import Array, length
 from .layouts import LAYOUTS, Layout, listed
 from .text import MAX_NUMBER, Line, excerpt, number, plain_numbers, read_lines
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..kinematics import positions
-from ..motion import Motion
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
 from .axes import y_up
 from .rows import as_text
 from .text import replacing

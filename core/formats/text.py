@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from ..errors import MotionError
-from ..vectors import Array
+from ..maths.vectors import Array
 
 MAX_BYTES = 1024**3
 MAX_JOINTS = 5000

@@ -9,10 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from .. import files, recipe, version
+from .. import version
 from ..errors import MotionError
+from ..formats import files
 from ..formats.rows import write_json, write_rows
 from ..formats.source import Source
+from ..notes import Note
+from ..recipes import recipe, runner
+from ..recipes.step import split_reference
 from .design import VERSION, Stimulus, Study
 from .dots import Display, Dots, find_dots
 
@@ -66,10 +70,7 @@ def _name_in(folder: Path, path: Path) -> str:
 def _manifest(study: Study, programs: dict[str, str]) -> dict[str, Any]:
     inputs = [each.clip for each in study.stimuli]
     inputs += [
-        Path(recipe.split_reference(name)[0])
-        for each in study.stimuli
-        for step in each.steps
-        for name in step.references()
+        Path(split_reference(name)[0]) for each in study.stimuli for step in each.steps for name in step.references()
     ]
     inputs += [skeleton for path in inputs if files.kind(path) == ".amc" for skeleton in path.parent.glob("*.asf")]
     return {
@@ -100,13 +101,13 @@ def _check_folder(study: Study, out: Path) -> None:
 
 def build(
     study: Study, out: Path, load: Callable[[str], Source], encode: Encoder | None, programs: dict[str, str]
-) -> Iterator[list[str]]:
+) -> Iterator[list[Note]]:
     """Yields notes after each stimulus. The tables come last, so a folder that has them is whole."""
     _check_folder(study, out)
     rows = []
     for each in study.stimuli:
         with files.naming(each.clip):
-            motion = files.run(load(str(each.clip)), each.steps, load).motion
+            motion = runner.run_on_file(load(str(each.clip)), each.steps, load).motion
             dots = find_dots(motion, each.display, int(each.name[1:], 16))
         write_rows(out / "dots" / f"{each.name}.csv", _dot_rows(dots, each.display.fps))
         if encode:
@@ -124,7 +125,9 @@ def build(
         )
         figure = np.abs(dots.places[:, : int(each.display.dots)]) * [each.display.size[1] / each.display.size[0], 1]
         yield [
-            f"{each.clip.name} leaves the picture in '{each.condition.name}'. Lower 'height', or set 'in_place'."
+            Note.warning(
+                f"{each.clip.name} leaves the picture in '{each.condition.name}'. Lower 'height', or set 'in_place'."
+            )
         ] * bool(figure.max() > 0.5)
     for name, table in {
         "conditions": rows,

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .. import presets, recipe
 from ..errors import MotionError, UsageError, suggestion
 from ..formats.text import read_text
-from ..recipe import Step
+from ..recipes import presets, recipe
+from ..recipes.step import Step
 from ..settings import build, describe, setting
 from .dots import Display
 

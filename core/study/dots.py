@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import body, cycles, rotations, signals, timing
+from ..analysis import signals
+from ..anatomy import measurements
+from ..anatomy.standard_pose import stance
+from ..clip import cycles, timing
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
+from ..clip.skeleton import SIDES
 from ..errors import MotionError
-from ..filters import smooth
-from ..kinematics import positions
-from ..motion import Motion
+from ..maths import rotations
+from ..maths.filters import smooth
+from ..maths.vectors import Array, Z, unit
 from ..settings import setting
-from ..skeleton import SIDES
-from ..stance import stance
-from ..vectors import Array, Z, unit
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def _in_the_world(clip: Motion, count: str) -> dict[str, Array]:
     found |= {"chest": chest, "pelvis": pelvis, "waist": (chest + pelvis) / 2}
     for side, arm, leg in zip(SIDES, roles.arms, roles.legs, strict=True):
         found[f"{side}_hand"] = at[arm.end] + 0.05 * stature * unit(at[arm.end] - at[arm.lower])
-        found[f"{side}_toe"] = body.foot_points(clip, leg)[:, 1]
+        found[f"{side}_toe"] = measurements.foot_points(clip, leg)[:, 1]
     return dict(list(found.items())[: int(count)])
 
 

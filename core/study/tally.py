@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from .. import files
 from ..errors import MotionError, UsageError
+from ..formats import files
 from ..formats.rows import write_rows
 from ..formats.text import excerpt, read_text
 

@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from motion_style import api
-from motion_style.bridge.tracks import new_track, play, tracks_in
+from motion_style.bridge.data.tracks import new_track, play, tracks_in
 
 from support import scenes
 from support.scenes import ops

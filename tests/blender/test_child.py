@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from motion_style import api
-from motion_style.bridge.tracks import play, tracks_in
-from motion_style.core.kinematics import positions
+from motion_style.bridge.data.tracks import play, tracks_in
+from motion_style.core.clip.kinematics import positions
 
 from support import clips, scenes
 from support.scenes import ops

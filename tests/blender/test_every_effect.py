@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from motion_style import api
-from motion_style.core.effects import EFFECTS
-from motion_style.core.learning import style_steps
+from motion_style.core.effects.catalogue import EFFECTS
+from motion_style.core.recipes.learning import style_steps
 
 from support import clips, rigify, scenes
 from support.scenes import ops

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from motion_style import api, cli
-from motion_style.core import files
-from motion_style.core.kinematics import positions
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats import files
 
 from support import clips, scenes
 from support.scenes import ops

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from motion_style import api
-from motion_style.bridge import stored
-from motion_style.bridge.tracks import play, tracks_in
+from motion_style.bridge.data import stored
+from motion_style.bridge.data.tracks import play, tracks_in
 
 from support import scenes
 from support.scenes import ops

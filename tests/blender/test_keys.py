@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from motion_style import api
-from motion_style.bridge import reading
-from motion_style.bridge.tracks import HAS_SLOTS, Track, new_track, play
-from motion_style.core import cycles, rotations
+from motion_style.bridge.convert import reading
+from motion_style.bridge.data.tracks import HAS_SLOTS, Track, new_track, play
+from motion_style.core.clip import cycles
+from motion_style.core.maths import rotations
 
 from support import clips, scenes
 from support.scenes import ops

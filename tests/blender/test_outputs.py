@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from motion_style import api, cli
-from motion_style.bridge.tracks import play
+from motion_style.bridge.data.tracks import play
 
 from support import clips, scenes
 from support.scenes import ops

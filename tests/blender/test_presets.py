@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from motion_style import api
-from motion_style.bridge import batches, characters, video
-from motion_style.bridge.tracks import play
-from motion_style.core import presets
+from motion_style.bridge.data.tracks import play
+from motion_style.bridge.edit import move_sets
+from motion_style.bridge.preview import video
+from motion_style.bridge.rig import characters
+from motion_style.core.recipes import presets
 from motion_style.core.study.dots import Display, find_dots, pictures
 
 from support import clips, scenes
@@ -54,7 +56,7 @@ def test_a_move_set_matches_its_actions_one_at_a_time_and_restores():
     assert bpy.data.actions["Kick"].pose_markers[0].frame == pytest.approx(1 + 36 * rig.scale.x**0.5, abs=1)
     together = {
         t.action.name: scenes.throughout(rig)
-        for t in batches.each_playing(rig, characters.clips(rig), scenes.track(rig))
+        for t in move_sets.each_playing(rig, characters.clips(rig), scenes.track(rig))
     }
     ops.restore(all_actions=True)
     assert scenes.snapshot(rig).replace("(original)", "") == before
@@ -67,7 +69,7 @@ def test_a_move_set_matches_its_actions_one_at_a_time_and_restores():
 
 def test_stopping_a_batch_leaves_no_clip_half_done():
     rig = scenes.sample("wave")
-    running = batches.apply_to_each(rig, characters.clips(rig), presets.find("Sad").steps)
+    running = move_sets.apply_to_each(rig, characters.clips(rig), presets.find("Sad").steps)
     next(running), next(running)
     running.close()
     assert rig.animation_data.action.name == "Wave"

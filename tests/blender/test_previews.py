@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from motion_style import api
-from motion_style.bridge import rendering
+from motion_style.bridge.preview import rendering
 
 from support import clips, scenes
 from support.scenes import ops

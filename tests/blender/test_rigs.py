@@ -6,8 +6,8 @@ import pytest
 from mathutils import Matrix
 
 from motion_style import api
-from motion_style.bridge import reading
-from motion_style.core.kinematics import positions
+from motion_style.bridge.convert import reading
+from motion_style.core.clip.kinematics import positions
 
 from support import clips, scenes
 from support.scenes import ops

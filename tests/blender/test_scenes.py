@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from motion_style import api, cli
-from motion_style.bridge.tracks import play, track_of, tracks_in
+from motion_style.bridge.data.tracks import play, track_of, tracks_in
 
 from support import clips, scenes
 from support.scenes import ops

@@ -3,10 +3,10 @@ import re
 import numpy as np
 import pytest
 
-from motion_style.core import files
+from motion_style.core.anatomy.recognition import Corrections
+from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
-from motion_style.core.kinematics import positions
-from motion_style.core.recognition import Corrections
+from motion_style.core.formats import files
 
 ASF = """# a comment
 :version 1.10
@@ -75,7 +75,7 @@ def test_a_case_worked_by_hand(tmp_path, skeleton):
     # The upper bone's own X is the world's Y, so it twists; the lower one then bends from -X round to +Z.
     source = read(tmp_path, skeleton=skeleton)
     assert np.allclose(tip(source), [[0, 0, 5], [1, -1.5, 3.5]])
-    assert (source.motion.rate, "120 fps is assumed" in source.notes[0]) == (120, True)
+    assert (source.motion.rate, "120 fps is assumed" in source.notes[0].text) == (120, True)
 
 
 def test_the_rate_can_be_given(tmp_path):

@@ -3,11 +3,12 @@ import re
 import numpy as np
 import pytest
 
-from motion_style.core import files
+from motion_style.core.anatomy.recognition import Corrections
+from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
-from motion_style.core.kinematics import positions
-from motion_style.core.recipe import Step
-from motion_style.core.recognition import Corrections
+from motion_style.core.formats import files
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
 
 from support import clips
 
@@ -82,7 +83,7 @@ def test_text_as_people_save_it(tmp_path, variant):
 def test_a_wrong_frame_count_is_reported_with_its_line(tmp_path, count):
     source = read(tmp_path, MIXED.replace("Frames: 2", f"Frames: {count}"))
     assert len(source.motion) == 2
-    assert f"line 22 says {count}" in source.notes[0]
+    assert f"line 22 says {count}" in source.notes[0].text
 
 
 @pytest.mark.parametrize(
@@ -126,7 +127,7 @@ def test_other_clips_are_written_y_up_in_centimetres(tmp_path):
 def test_a_scaled_file_remembers_its_unit(tmp_path, height):
     in_inches = files.read(clips.bvh(tmp_path / "walk.bvh"))
     in_inches = type(in_inches)(in_inches.motion.with_setup(unit=0.0254), (), in_inches.bvh_layout)
-    files.write(tmp_path / "scaled.bvh", files.run(in_inches, [Step.parse(f"scale height={height}")]))
+    files.write(tmp_path / "scaled.bvh", runner.run_on_file(in_inches, [Step.parse(f"scale height={height}")]))
     back = files.read(tmp_path / "scaled.bvh").motion
     assert (back.skeleton.stature, back.rate) == pytest.approx((height, 30), rel=1e-3)
 

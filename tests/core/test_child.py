@@ -3,11 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_style.core import cycles, growth, ik, limits
 from motion_style.core.analysis.dynamics import Dynamics
 from motion_style.core.analysis.quality import Judge
+from motion_style.core.anatomy import proportions
+from motion_style.core.clip import cycles
+from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
-from motion_style.core.kinematics import positions
+from motion_style.core.solve import ik, joint_limits
 
 from support import children, clips
 
@@ -40,7 +42,7 @@ def test_the_younger_the_larger_the_head_and_the_shorter_the_legs():
 
 def reaching(targets):
     """A standing body whose wrists are at these places, while it sways."""
-    motion = clips.clip("wave").take(np.zeros(60, int)).with_setup(one_off=True)
+    motion = clips.clip("wave").take(np.zeros(60, int)).as_one_off()
     for arm, target in zip(motion.skeleton.roles.arms, targets, strict=True):
         motion = ik.reach(motion, arm, ik.hinges(motion)[arm], np.tile(target, (60, 1))).motion
     return clips.with_hips(motion, lambda path: path + np.outer(0.01 * np.sin(4 * motion.times), [1, 0, 0]))
@@ -62,7 +64,7 @@ def test_a_hand_on_the_head_stays_on_the_larger_head():
     adult = reaching([(0.16, -0.05, 1.68), (-0.25, 0, 0.9)])
     edit = clips.edit(adult, "child age=2 manner=0")
     was, now = (palm(m, "L") - at(m, "Head")[0] for m in (adult, edit.motion))
-    assert now[20] == pytest.approx(was[20] * edit.scale * growth.build_at(2, 1).head, abs=0.004)
+    assert now[20] == pytest.approx(was[20] * edit.scale * proportions.build_at(2, 1).head, abs=0.004)
 
 
 @pytest.mark.parametrize("name", ["walk", "jump", "wave", "kick"])
@@ -73,7 +75,7 @@ def test_feet_stay_planted_loops_closed_and_no_joint_bends_backwards(name, setti
     assert Judge()(child).findings["foot_skate"].symptom.value < 2
     assert cycles.seam(child) == cycles.seam(adult)
     for limb, hinge in ik.hinges(adult).items():
-        assert limits.signed_bend(child, limb, hinge)[0].min() > -0.01
+        assert joint_limits.signed_bend(child, limb, hinge)[0].min() > -0.01
 
 
 def test_flight_stays_ballistic():
@@ -104,7 +106,7 @@ def test_variation_is_seeded_and_a_still_body_stays_still():
 
 def test_a_child_character_keeps_its_body():
     small = clips.clip().resized(0.66)
-    small = replace(small, setup=replace(small.setup, size=1))
+    small = replace(small, scaling=replace(small.scaling, size=1))
     edit = clips.edit(small, "child")
     assert edit.scale == 1 and np.array_equal(edit.motion.skeleton.rest_translations, small.skeleton.rest_translations)
     assert edit.motion.duration / small.duration == pytest.approx(0.66**0.5, abs=0.01)

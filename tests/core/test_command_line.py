@@ -3,7 +3,7 @@ import json
 import pytest
 
 from motion_style import cli
-from motion_style.core import files
+from motion_style.core.formats import files
 
 from support import clips
 

@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_style.core import rotations, timing
-from motion_style.core.kinematics import positions
-from motion_style.core.vectors import X
+from motion_style.core.clip import timing
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.maths import rotations
+from motion_style.core.maths.vectors import X
 
 from support import clips
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from motion_style import cli
-from motion_style.core import files
 from motion_style.core.analysis import expressivity
+from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
-from motion_style.core.kinematics import positions
+from motion_style.core.formats import files
 
 from support import clips, gestures
 

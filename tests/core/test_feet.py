@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from scipy import ndimage, signal
 
-from motion_style.core import contacts, cycles, filters, ik, rotations, timing
-from motion_style.core.kinematics import orientations, positions
-from motion_style.core.recipe import Step
-from motion_style.core.recognition import Corrections, recognise
-from motion_style.core.vectors import X, angle_between, cross, length, unit
+from motion_style.core.analysis import contacts
+from motion_style.core.anatomy.recognition import Corrections, recognise
+from motion_style.core.clip import cycles, timing
+from motion_style.core.clip.kinematics import orientations, positions
+from motion_style.core.maths import filters, rotations
+from motion_style.core.maths.vectors import X, angle_between, cross, length, unit
+from motion_style.core.solve import ik
 
 from support import clips
 
@@ -180,7 +182,7 @@ def test_denoise_removes_jitter_and_keeps_the_feet_planted():
 
 def test_scope_leaves_everything_outside_exactly_alone():
     before = noisy(WALK, 0.01)
-    assert Step.parse("denoise median=0 cutoff=0").run(before).motion is before
+    assert clips.edit(before, "denoise median=0 cutoff=0").motion is before
     ranged = clips.run(before, "denoise start=1 end=3")
     changed = np.abs(positions(ranged) - positions(before)).max(axis=(1, 2)) > 1e-12
     assert np.flatnonzero(changed)[[0, -1]].tolist() == [31, 89]

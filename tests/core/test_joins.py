@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from motion_style.core import cycles, rotations
+from motion_style.core.analysis.gait import find_gait
 from motion_style.core.analysis.quality import Judge
+from motion_style.core.clip import cycles
+from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
-from motion_style.core.gait import find_gait
-from motion_style.core.kinematics import positions
+from motion_style.core.maths import rotations
 
 from support import clips, joins
 
@@ -49,7 +50,7 @@ def test_a_faster_gait_is_joined_in_step_and_in_line():
 def test_centre_entry_and_candidate_can_be_chosen():
     wave = clips.clip("wave")
     assert len(clips.edit(wave, "transition to=b centre=2 entry=1", b=wave).motion) == len(wave) + 30
-    notes = {clips.edit(clips.clip(), f"transition to=b choice={n}", b=wave).notes[0][:35] for n in (1, 2, 3)}
+    notes = {clips.edit(clips.clip(), f"transition to=b choice={n}", b=wave).notes[0].text[:35] for n in (1, 2, 3)}
     assert len(notes) == 3
     with pytest.raises(MotionError, match="beyond"):
         clips.edit(wave, "transition to=b centre=60", b=wave)
@@ -88,4 +89,4 @@ def test_a_loop_closes_in_pose_and_velocity(in_place):
     assert (np.linalg.norm(at[-1, 0] - at[0, 0]) < 1e-6) == in_place
     assert jolt(edit.motion) < 1.15 * jolt(walk)
     speed = np.linalg.norm(positions(walk)[-1, 0] - positions(walk)[0, 0]) / walk.duration
-    assert float(edit.notes[0].split()[-2]) == pytest.approx(speed, rel=0.04)
+    assert float(edit.notes[0].text.split()[-2]) == pytest.approx(speed, rel=0.04)

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from motion_style import cli
-from motion_style.core import cycles, files, learning, presets
 from motion_style.core.analysis.quality import Judge
+from motion_style.core.clip import cycles
+from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
 from motion_style.core.formats.source import Source
-from motion_style.core.kinematics import positions
-from motion_style.core.recipe import Step
+from motion_style.core.recipes import learning, presets, runner
+from motion_style.core.recipes.step import Step
 
 from support import children, clips, styles
 
@@ -18,7 +19,7 @@ STEPS = [Step.parse("retime speed=2")]
 
 
 def with_steps(motion, steps):
-    return files.run(Source(motion), steps).motion
+    return runner.run_on_file(Source(motion), steps).motion
 
 
 @pytest.mark.parametrize(

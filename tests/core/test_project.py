@@ -3,49 +3,70 @@
 import ast
 import re
 import tomllib
+from collections import Counter
 
-from motion_style.core import reference, version
+from motion_style.commands import manual
+from motion_style.core import version
 
-LAYERS = [
-    "core",
-    "bridge",
-    "api",
-    "jobs",
-    "workers",
-    "batch",
-    "commands",
-    "cli",
-    "preferences",
-    "operators",
-    "panels",
-    "registration",
-]
-
-
-def imports(path, package):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = ["motion_style", *package[: len(package) + 1 - node.level]] if node.level else []
-            yield from ([*base, *(node.module.split(".") if node.module else []), alias.name] for alias in node.names)
+# Each imports only itself and those before it.
+LAYERS = """
+core.version core.errors core.notes core.settings
+core.maths core.clip core.anatomy core.analysis core.solve core.formats core.display
+core.effects.base core.effects.scope FAMILIES core.effects.catalogue core.recipes core.study
+bridge.data bridge.rig bridge.history bridge.convert bridge.io bridge.edit bridge.preview
+api batch commands cli preferences operators panels registration
+""".split()  # noqa: SIM905
+FAMILIES = [f"core.effects.{name}" for name in ("time", "size", "cleanup", "style", "gesture", "join")]
+NOT_SHIPPED = ("tests", "benchmarks", "scripts", "examples", "build")
 
 
 def sources(checkout):
-    for layer in LAYERS:
-        yield from ((layer, path) for path in [*checkout.glob(f"{layer}.py"), *checkout.glob(f"{layer}/**/*.py")])
+    """Each module's dotted name in the package, and its file."""
+    folders = [path.parent for path in checkout.glob("*/__init__.py") if path.parent.name not in NOT_SHIPPED]
+    for path in [*checkout.glob("[a-z]*.py"), *(path for folder in folders for path in folder.rglob("*.py"))]:
+        yield ".".join(path.relative_to(checkout).with_suffix("").parts), path
 
 
-def test_imports_point_one_way(checkout):
-    for layer, path in sources(checkout):
-        package = path.relative_to(checkout).parts[:-1]
-        for name in imports(path, package):
-            if name[0] == "motion_style":
-                assert LAYERS.index(name[1]) <= LAYERS.index(layer), f"{path} imports {name}"
-                if package == ("core", "effects") and path.name != "__init__.py":
-                    assert name[1:3] != ["core", "effects"], f"{path} imports another effect"
-            assert name[0] not in ("scipy", "sklearn", "threading"), path
-            assert layer != "core" or name[0] not in ("bpy", "mathutils"), path
+def imports(module, path):
+    package = module.split(".")[:-1]
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = ["motion_style", *package[: len(package) + 1 - node.level]] if node.level else []
+            yield from (".".join([*base, *filter(None, [node.module]), alias.name]) for alias in node.names)
+
+
+def own_imports(module, path):
+    return [name.removeprefix("motion_style.") for name in imports(module, path) if name.startswith("motion_style.")]
+
+
+def layer_of(module):
+    (layer,) = [name for name in LAYERS + FAMILIES if f"{module}.".startswith(f"{name}.")]
+    return layer
+
+
+def rank(layer):
+    return LAYERS.index("FAMILIES" if layer in FAMILIES else layer)
+
+
+def test_imports_point_one_way_and_no_family_of_effects_uses_another(checkout):
+    for module, path in sources(checkout):
+        for name in own_imports(module, path):
+            ours, theirs = layer_of(module), layer_of(name)
+            assert theirs == ours or rank(theirs) < rank(ours), f"{module} imports {name}"
+
+
+def test_only_what_blender_ships_is_imported_and_the_core_needs_no_blender(checkout):
+    for module, path in sources(checkout):
+        packages = {name.partition(".")[0] for name in imports(module, path)}
+        assert packages.isdisjoint({"scipy", "sklearn", "threading"}), module
+        assert not module.startswith("core.") or packages.isdisjoint({"bpy", "mathutils", "bmesh"}), module
+
+
+def test_no_folder_holds_more_than_twenty_modules(checkout):
+    folder, count = Counter(path.parent for _, path in sources(checkout)).most_common(1)[0]
+    assert count <= 20, folder
 
 
 def test_packaging_lists_every_package_and_one_version(checkout):
@@ -58,7 +79,7 @@ def test_packaging_lists_every_package_and_one_version(checkout):
 
 
 def test_the_effect_reference_is_current(checkout):
-    assert (checkout / "docs/effects.md").read_text() == reference.as_markdown(), "run make docs"
+    assert (checkout / "docs/effects.md").read_text() == manual.as_markdown(), "run make docs"
 
 
 def test_links_in_the_manual_lead_somewhere(checkout):

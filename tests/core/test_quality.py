@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from motion_style import cli
-from motion_style.core import balancing, rotations
 from motion_style.core.analysis.dynamics import Dynamics
 from motion_style.core.analysis.quality import Judge, Judging
-from motion_style.core.kinematics import positions
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.maths import rotations
+from motion_style.core.solve import balance
 
 from support import clips, joins
 
@@ -78,8 +79,8 @@ def test_kicks_are_counted_against_the_sources_or_not_at_all():
 
 
 def test_an_effect_says_when_it_made_the_clip_worse():
-    assert "flight is now bad" in clips.edit(clips.clip("jump"), "retime speed=0.5").notes[-1]
-    assert "worse" not in " ".join(clips.edit(clips.clip(), "lock_feet").notes)
+    assert "flight is now bad" in clips.edit(clips.clip("jump"), "retime speed=0.5").notes[-1].text
+    assert "worse" not in str(clips.edit(clips.clip(), "lock_feet").notes)
 
 
 def test_the_stencil_solver_agrees_with_least_squares():
@@ -88,7 +89,7 @@ def test_the_stencil_solver_agrees_with_least_squares():
     rows = own[1:-1, None] * np.eye(12)[1:-1] + bend[1:-1, None] * np.diff(np.eye(12), 2, axis=0)
     matrix = np.vstack([np.diag(np.sqrt(keep)), np.sqrt(weight[1:-1, None]) * rows])
     wanted = np.linalg.lstsq(matrix, np.append(np.zeros(12), (np.sqrt(weight) * goal)[1:-1]), rcond=None)[0]
-    assert balancing.solve_stencils(keep, [(weight, own, bend, goal)]) == pytest.approx(wanted)
+    assert balance.solve_stencils(keep, [(weight, own, bend, goal)]) == pytest.approx(wanted)
 
 
 def test_fix_physics_makes_a_floating_jump_fall():

@@ -1,8 +1,8 @@
 import pytest
 
-from motion_style.core import recipe
 from motion_style.core.errors import UsageError
-from motion_style.core.recipe import Step
+from motion_style.core.recipes import recipe
+from motion_style.core.recipes.step import Step
 
 
 def test_text_and_json_give_the_same_step():

@@ -3,14 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_style.core import rotations, units
+from motion_style.core.anatomy import units
+from motion_style.core.anatomy.bone_names import meaning
+from motion_style.core.anatomy.recognition import Corrections, recognise
+from motion_style.core.anatomy.roles import find_roles
+from motion_style.core.anatomy.standard_pose import stance
+from motion_style.core.clip.kinematics import orientations, positions
+from motion_style.core.clip.motion import unit_scales
 from motion_style.core.errors import MotionError
-from motion_style.core.kinematics import orientations, positions
-from motion_style.core.motion import unit_scales
-from motion_style.core.naming import meaning
-from motion_style.core.recognition import Corrections, recognise
-from motion_style.core.roles import find_roles
-from motion_style.core.stance import stance
+from motion_style.core.maths import rotations
 
 from support import clips
 

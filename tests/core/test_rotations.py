@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation, Slerp
 
-from motion_style.core import euler, rotations
+from motion_style.core.maths import euler, rotations
 
 ORDERS = ["".join(order) for order in itertools.permutations("XYZ")]
 A, B = (Rotation.from_quat(np.random.default_rng(seed).normal(size=(200, 4))) for seed in (1, 2))

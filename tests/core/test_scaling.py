@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from motion_style.core import cycles, timing
+from motion_style.core.clip import cycles, timing
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.clip.motion import Scaling
 from motion_style.core.errors import MotionError
-from motion_style.core.kinematics import positions
 
 from support import clips
 
@@ -37,7 +40,7 @@ def test_actor_height_overrides_the_rig():
 
 
 def test_timing_only_on_a_small_character_assumes_an_adult_actor():
-    small = clips.clip().resized(0.64).with_setup(size=1.0)
+    small = replace(clips.clip().resized(0.64), scaling=Scaling())
     result = clips.run(small, "scale mode=timing height=1.12")
     assert len(result) - 1 == round((len(small) - 1) * 0.8)
     assert np.allclose(positions(result)[0], positions(small)[0])

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA, FastICA
 
-from motion_style.core import contacts, cycles, decomposition, dtw, rotations, timing
+from motion_style.core.analysis import contacts
+from motion_style.core.anatomy.recognition import Corrections, recognise
+from motion_style.core.clip import cycles, timing
+from motion_style.core.clip.kinematics import orientations, positions
 from motion_style.core.errors import MotionError
-from motion_style.core.kinematics import orientations, positions
-from motion_style.core.recognition import Corrections, recognise
-from motion_style.core.vectors import length
+from motion_style.core.maths import decomposition, dtw, rotations
+from motion_style.core.maths.vectors import length
 
 from support import clips, styles
 from support.clips import edit
@@ -85,13 +87,13 @@ def test_a_blend_is_half_way_in_pose_time_and_stride():
 @pytest.mark.parametrize("method", ["pca", "ica"])
 def test_synthesis_is_an_extrapolation(method):
     made = edit(A, f"synthesize clips=b,c,d amounts=1.5,-1,0.5 method={method} keep_feet=no", b=B, c=C, d=D)
-    weights = re.findall(r"-?\d[\d.e-]*\d", made.notes[-1])
+    weights = re.findall(r"-?\d[\d.e-]*\d", made.notes[-1].text)
     assert (
         gap(made.motion, result(A, f"blend clips=b,c,d weights={','.join(weights)} keep_feet=no"))
         < 1e-4
         < gap(result(A, "blend clips=c"), A)
     )
-    assert sum(int(re.search(r"(\d+)%", note)[1]) for note in made.notes[:3]) == pytest.approx(100, abs=1)
+    assert sum(int(re.search(r"(\d+)%", note.text)[1]) for note in made.notes[:3]) == pytest.approx(100, abs=1)
 
 
 def test_independent_components_find_the_body_parts():
@@ -100,7 +102,7 @@ def test_independent_components_find_the_body_parts():
         for name, bone in zip("bcd", ["Head", "UpperArm_L", "Forearm_R"], strict=True)
     }
     notes = edit(A, "synthesize clips=b,c,d method=ica amounts=0", **others).notes
-    assert sorted(note.split(", ", 1)[1] for note in notes) == ["head.", "left arm.", "right arm."]
+    assert sorted(note.text.split(", ", 1)[1] for note in notes) == ["head.", "left arm.", "right arm."]
 
 
 def disguised(motion):
@@ -177,7 +179,7 @@ def test_actions_without_steps_are_warped_by_their_poses():
 
 def test_other_actions_get_a_warning_and_other_creatures_a_refusal():
     assert re.search(
-        r"same action: the mismatch is [01]\.\d\d", edit(A, "blend clips=b", b=clips.clip("wave")).notes[0]
+        r"same action: the mismatch is [01]\.\d\d", edit(A, "blend clips=b", b=clips.clip("wave")).notes[0].text
     )
     blob = clips.unrecognised(B, map(str, range(21)))
     with pytest.raises(MotionError, match=r"not found on 'b': hips, left_thigh"):

@@ -5,13 +5,15 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from motion_style.core import files, rotations, timing
+from motion_style.core.anatomy.recognition import Corrections
+from motion_style.core.clip import timing
+from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
+from motion_style.core.formats import files
 from motion_style.core.formats.layouts import LAYOUTS
 from motion_style.core.formats.source import Source
 from motion_style.core.formats.table_reader import without_spikes
-from motion_style.core.kinematics import positions
-from motion_style.core.recognition import Corrections
+from motion_style.core.maths import rotations
 
 from support import clips
 
@@ -82,7 +84,7 @@ def test_a_tilted_table_becomes_the_clip_it_was_made_from(tmp_path, layout, head
     assert sorted(source.motion.skeleton.names) == sorted(LAYOUTS[layout].joints)
     assert np.median(error(source.motion, truth, layout)) < 0.02
     assert np.ptp(source.motion.translations[:, 1:], axis=0).max() == 0  # bones keep their lengths
-    assert any("30 fps is assumed" in note for note in source.notes) != header
+    assert any("30 fps is assumed" in note.text for note in source.notes) != header
 
 
 def test_twist_stays_steady_on_a_noisy_straight_limb(tmp_path):

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from motion_style import cli
-from motion_style.core import files
-from motion_style.core.kinematics import positions
-from motion_style.core.roles import find_roles
+from motion_style.core.anatomy.roles import find_roles
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats import files
 
 from support import clips
 

@@ -1,6 +1,6 @@
 import pytest
 
-from motion_style.core import files
+from motion_style.core.formats import files
 
 from support import children, clips
 
@@ -19,7 +19,8 @@ def test_cadence_and_stride_are_those_of_the_age(data, measure, tmp_path, name, 
 @pytest.mark.parametrize(("before", "action"), [("Running", "Dance"), ("Walking", "Wave"), ("Walking", "Death")])
 def test_a_robot_with_loose_feet_and_a_flying_head_is_measured_alike(data, blender, before, action):
     from motion_style import api
-    from motion_style.bridge import characters, tracks
+    from motion_style.bridge.data import tracks
+    from motion_style.bridge.rig import characters
 
     from support import scenes
 

@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from motion_style.core import files
-from motion_style.core.recipe import Step
+from motion_style.core.formats import files
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
 
 from support import clips
 
@@ -26,7 +27,7 @@ def test_lock_feet_removes_skate_without_a_jolt(data, measure, tmp_path, pattern
         source = files.read(path)
         source = replace(source, motion=clips.with_hips(source.motion, lambda hips: hips * [travel, travel, 1]))
         files.write(tmp_path / "in.bvh", source)
-        files.write(tmp_path / "out.bvh", files.run(source, [Step.parse("lock_feet")]))
+        files.write(tmp_path / "out.bvh", runner.run_on_file(source, [Step.parse("lock_feet")]))
         before, after = (measure.read(tmp_path / name).cut(6) for name in ("in.bvh", "out.bvh"))
         assert measure.skate(after) <= max(2, 0.3 * measure.skate(before)), path.name
         assert measure.jolt(after) <= 1.25 * measure.jolt(before), path.name

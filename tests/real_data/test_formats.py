@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from motion_style import cli
-from motion_style.core import files
-from motion_style.core.kinematics import positions
-from motion_style.core.vectors import Z, angle_between
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats import files
+from motion_style.core.maths.vectors import Z, angle_between
 
 from support import kinder_gator
 

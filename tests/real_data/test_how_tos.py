@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from motion_style.core import files
+from motion_style.core.formats import files
 
 from support import styles
 

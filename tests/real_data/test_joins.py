@@ -3,9 +3,9 @@ import re
 import numpy as np
 import pytest
 
-from motion_style.core import files
 from motion_style.core.analysis.quality import Judge, consensus
-from motion_style.core.kinematics import positions
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats import files
 
 from support import clips, joins
 

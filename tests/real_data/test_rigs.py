@@ -1,16 +1,19 @@
 """Real rigs and captures, against Blender's own importers and evaluation."""
 
+# ruff: noqa: E402
 import numpy as np
 import pytest
 
 bpy = pytest.importorskip("bpy")
 
-from motion_style import api  # noqa: E402
-from motion_style.bridge import batches, characters, reading  # noqa: E402
-from motion_style.core import files  # noqa: E402
-from motion_style.core.kinematics import positions  # noqa: E402
+from motion_style import api
+from motion_style.bridge.convert import reading
+from motion_style.bridge.edit import move_sets
+from motion_style.bridge.rig import characters
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats import files
 
-from support import scenes  # noqa: E402
+from support import scenes
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -75,7 +78,7 @@ def test_rigs(data, name):
     roles = api.inspect(rig)["roles"]
     assert (" ".join([roles["left_shin"], roles["right_hand"]]) if roles else None) == RIGS[name]
     actions = characters.clips(rig)[:4]
-    for _ in batches.each_playing(rig, actions, actions[0]):
+    for _ in move_sets.each_playing(rig, actions, actions[0]):
         assert read_error(rig) < 1e-4
     check_scaling(rig)
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from motion_style.core import files
-from motion_style.core.recipe import Step
+from motion_style.core.formats import files
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
 
 from support import forger, styles
 
@@ -28,7 +29,7 @@ def transfer(data, style):
 def test_blends_match_the_authors_own(data, skate):
     for path, sources, weights in forger.blends(data):
         step = Step.of("blend", {"clips": list(map(str, sources[1:])), "weights": weights[1:]})
-        his, ours = files.read(path), files.run(files.read(sources[0]), [step])
+        his, ours = files.read(path), runner.run_on_file(files.read(sources[0]), [step])
         nearest = min(styles.joint_distance(files.read(source).motion, his.motion) for source in sources)
         assert styles.joint_distance(ours.motion, his.motion) < 0.5 * nearest, path.name
         assert ours.motion.duration == pytest.approx(his.motion.duration, rel=0.03), path.name
@@ -38,18 +39,20 @@ def test_blends_match_the_authors_own(data, skate):
 @pytest.mark.parametrize("style", STYLES)
 def test_transfer_reaches_the_real_style(data, skate, style):
     plain, real = files.read(data / "xia/neutral_01_001.bvh"), files.read(data / f"xia/{style}_01_000.bvh").motion
-    made = files.run(plain, [transfer(data, style)])
+    made = runner.run_on_file(plain, [transfer(data, style)])
     assert styles.posture_distance(made.motion, real) < 0.5 * styles.posture_distance(plain.motion, real)
     assert skate(made) < 4
 
 
 @pytest.mark.parametrize("target", ["bandai-namco/dataset-1_walk_normal_001.bvh", "rigs/threejs/Soldier.glb#Walk"])
 def test_the_lean_carries_over_to_other_rigs(data, blender, target):
-    from motion_style.bridge import references
+    from motion_style.bridge.io import references
 
     walk = references.load(str(data / target))
     for style in STYLES:
         step = transfer(data, style)
         others = {name: references.load(name) for name in step.references()}
         wanted = np.subtract(*(styles.lean(others[name]) for name in (step.settings.styled, step.settings.neutral)))
-        assert styles.lean(step.run(walk, others).motion) - styles.lean(walk) == pytest.approx(wanted, rel=0.3, abs=2)
+        assert styles.lean(runner.run_step(step, walk, others).motion) - styles.lean(walk) == pytest.approx(
+            wanted, rel=0.3, abs=2
+        )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from motion_style.core.kinematics import positions
+from motion_style.core.clip.kinematics import positions
 
 WALKS = ("cmu/bvh/02_01.bvh", "bandai-namco/dataset-1_walk_normal_001.bvh")
 

@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from motion_style.core import files, rotations, sample
+from motion_style.core.anatomy.recognition import Corrections, recognise
+from motion_style.core.display import sample
+from motion_style.core.formats import files
 from motion_style.core.formats.source import Source
-from motion_style.core.recipe import Step
-from motion_style.core.recognition import Corrections, recognise
+from motion_style.core.maths import rotations
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
 
 
 def unrecognised(motion, names=None):
@@ -19,7 +22,7 @@ def clip(name="walk"):
 
 
 def run(motion, *steps):
-    return files.run(Source(motion), [Step.parse(step) for step in steps]).motion
+    return runner.run_on_file(Source(motion), [Step.parse(step) for step in steps]).motion
 
 
 def bvh(path, motion=None):
@@ -59,4 +62,4 @@ def facing(motion, headings):
 
 
 def edit(motion, step, **others):
-    return Step.parse(step).run(motion, others)
+    return runner.run_step(Step.parse(step), motion, others)

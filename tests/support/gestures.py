@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from motion_style.core.kinematics import positions
+from motion_style.core.clip.kinematics import positions
 
 TEN = [
     "cmu/bvh/13_26.bvh",

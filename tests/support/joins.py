@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from motion_style.core import files, rotations
 from motion_style.core.analysis.dynamics import Dynamics
-from motion_style.core.kinematics import positions
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats import files
+from motion_style.core.maths import rotations
 
 PEAKS = {"04": (376, 584, 813), "10": (349, 610, 885, 1311, 1579, 1852, 2131)}
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion_style.core import files
-from motion_style.core.kinematics import positions
+from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats import files
+from motion_style.core.recipes import runner
 
 
 def action(path):
@@ -25,7 +26,7 @@ def takes(data, group, fitted=None):
 
 def as_judged(source, judge):
     with tempfile.TemporaryDirectory() as folder:
-        files.write(Path(folder, "take.csv"), files.run(source, []))
+        files.write(Path(folder, "take.csv"), runner.run_on_file(source, []))
         return judge.read(Path(folder, "take.csv"))
 
 

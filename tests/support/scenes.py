@@ -5,8 +5,8 @@ import numpy as np
 from mathutils import Matrix
 
 from motion_style import api
-from motion_style.bridge import armatures
-from motion_style.bridge.tracks import new_track, play, track_of
+from motion_style.bridge.convert import armatures
+from motion_style.bridge.data.tracks import new_track, play, track_of
 
 from . import clips
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from motion_style.core import body, rotations
-from motion_style.core.kinematics import orientations, positions
-from motion_style.core.stance import stance
+from motion_style.core.anatomy import measurements
+from motion_style.core.anatomy.standard_pose import stance
+from motion_style.core.clip.kinematics import orientations, positions
+from motion_style.core.maths import rotations
 
 from .children import cadence_and_stride
 
@@ -48,7 +49,7 @@ def traits(motion):
     elbows = in_body_frame(clip, [arm.lower for arm in roles.arms]) - in_body_frame(
         clip, [arm.upper for arm in roles.arms]
     )
-    height = positions(clip, [roles.hips])[:, 0, 2] / body.leg_length(clip)
+    height = positions(clip, [roles.hips])[:, 0, 2] / measurements.leg_length(clip)
     bounce = (height - np.polyval(np.polyfit(clip.times, height, 2), clip.times)).std()
     pitch = -np.degrees(np.arcsin(looking[:, 2])).mean()
     return np.array([lean(clip), pitch, elbows[..., 1].std(axis=0).mean(), cadence_and_stride(clip)[0], bounce])

@@ -1,0 +1,90 @@
+"""The command line's Blender: one file at a time in an emptied session. Never call this with a user's work open."""
+
+import atexit
+import typing
+from pathlib import Path
+
+import bpy
+from bpy.types import Object
+
+from ..bridge.convert import armatures, reading
+from ..bridge.data import current
+from ..bridge.data.tracks import Track, play, track_of
+from ..bridge.edit import baking
+from ..bridge.io import importing
+from ..bridge.rig import characters
+from ..core.anatomy.recognition import Corrections
+from ..core.errors import MotionError, suggestion
+from ..core.formats import files
+from ..core.formats.source import Source
+
+
+@atexit.register
+def let_bpy_shut_down() -> None:
+    """The glTF exporter leaves Blender's classes in typing's caches, and the bpy 4.2 module then crashes at exit."""
+    for clear in getattr(typing, "_cleanups", ()):
+        clear()
+
+
+def start(fps: float = 30) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    importing.set_fps(current.scene(), fps)
+
+
+def open_source(source: Source, name: str, known: Corrections) -> Object:
+    start(source.motion.rate)
+    rig = importing.add_source(source, name, known).rig
+    importing.fit_timeline(rig)
+    return rig
+
+
+def _choose_rig(name: str | None) -> Object:
+    rigs = {obj.name: obj for obj in current.view_layer().objects if obj.type == "ARMATURE"}
+    if not rigs:
+        raise MotionError("The file holds no armature. Export the character with its skeleton.")
+    if name is not None:
+        if name not in rigs:
+            raise MotionError(f"There is no armature '{name}'. {suggestion(name, rigs)}")
+        return rigs[name]
+    active = characters.rig_of(current.view_layer().objects.active)
+    return max(
+        rigs.values(), key=lambda rig: (bool(track_of(rig.animation_data)), rig == active, len(current.bones(rig)))
+    )
+
+
+def open_file(path: Path, rig_name: str | None) -> Object:
+    """Open an FBX, glTF or .blend file and find its character."""
+    if files.kind(path) == ".blend":
+        try:
+            bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False)
+        except RuntimeError as error:
+            raise importing.unreadable(error) from None
+        bpy.ops.file.make_paths_absolute()  # the result may be saved in another folder
+        armatures.leave_mode()
+        return _choose_rig(rig_name)
+    start()
+    importing.run_importer(path)
+    rig = _choose_rig(rig_name)
+    if files.kind(path) != ".fbx":
+        # glTF has times and no rate. Exporters sample whole frames, so the scene takes the rate of the keys.
+        rate = reading.read(rig, evaluate=False).motion.rate
+        if abs(rate - 30) > 0.01 and abs(rate - round(rate)) < 0.01:
+            importing.rescale_time(set(bpy.data.actions), round(rate) / 30, about=0)
+            importing.set_fps(current.scene(), round(rate))
+    importing.fit_timeline(rig)
+    return rig
+
+
+def choose_clips(rig: Object, name: str | None) -> list[Track]:
+    """The action of that name, or all that fit the rig, the active one first."""
+    return characters.clips(rig) if name is None else [characters.clip_named(rig, name)]
+
+
+def baked(rig: Object, clips: list[Track]) -> Object:
+    """An FK copy that takes the character's place."""
+    for track in clips:
+        play(rig, track)
+    copy = baking.bake_copy(rig)
+    for obj, twin in zip(characters.parts(rig), characters.parts(copy), strict=False):
+        twin.delta_location = obj.delta_location
+    return copy

@@ -1,0 +1,1 @@
+"""Between a rig's channels and the core's clips."""

@@ -1,0 +1,1 @@
+"""Blender's actions, curves and custom properties, the same in every version."""

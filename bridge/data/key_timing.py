@@ -1,0 +1,151 @@
+"""Moving the artist's keys through a time map, instead of baking."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from bpy.types import Action, FCurve
+
+from ...core.maths import euler, rotations
+from ...core.maths.vectors import Array
+from . import keys
+from .tracks import Track
+
+FrameMap = Callable[[Array], Array]
+
+
+def mend_rotations(track: Track, rotation_modes: Mapping[str, str], widest_gap: float) -> None:
+    """Remove sign flips and wraps between sampled keys.
+
+    They are invisible while every frame has a key, and a wild spin once frames fall between keys.
+    Keys further apart than `widest_gap` frames were set by hand, and their long turns are meant.
+    """
+    groups = defaultdict(list)
+    for curve in track.curves:
+        if curve.data_path in rotation_modes and len(curve.keyframe_points) > 1:
+            groups[curve.data_path].append(curve)
+    for path, curves in groups.items():
+        curves.sort(key=lambda curve: curve.array_index)
+        points = [keys.coordinates(curve) for curve in curves]
+        mode = rotation_modes[path]
+        frames = points[0][:, 0]
+        if len(curves) == (3 if len(mode) == 3 else 4) and all(keys.lie_on(p[:, 0], frames) for p in points):
+            if np.median(np.diff(frames)) > widest_gap:
+                continue
+            mended = list(_continuous(np.column_stack([p[:, 1] for p in points]).astype(float), mode).T)
+        elif len(mode) == 3:
+            mended = [np.unwrap(p[:, 1]) if np.median(np.diff(p[:, 0])) <= widest_gap else p[:, 1] for p in points]
+        else:
+            continue
+        for curve, old, values in zip(curves, points, mended, strict=True):
+            if np.abs(values - old[:, 1]).max() > 1e-4:
+                _move_values(curve, values)
+
+
+def _continuous(values: Array, mode: str) -> Array:
+    if mode == "QUATERNION":
+        return rotations.continuous(values)
+    if mode != "AXIS_ANGLE":
+        return euler.continuous(values, mode) if np.abs(np.diff(values, axis=0)).max() > 1.5 else values
+    jumps = np.abs(np.diff(values, axis=0)).max() > 1
+    return euler.axis_angle_from_quaternions(euler.axis_angle_to_quaternion(values)) if jumps else values
+
+
+def _move_values(curve: FCurve, values: Array) -> None:
+    points = keys.read(curve, keys.POINTS)
+    change = values - points["co"][:, 1]
+    for array in points.values():
+        array[:, 1] += change
+    keys.write(curve, points)
+    curve.update()
+
+
+def move_keys(track: Track, to_frames: FrameMap) -> None:
+    last: dict[str, tuple[Array, Array]] = {}  # a capture's curves all have their keys on the same frames
+    for curve in track.curves:
+        points = keys.read(curve, keys.POINTS)
+        for name, array in points.items():
+            if name not in last or not np.array_equal(last[name][0], array[:, 0]):
+                moved = to_frames(array[:, 0].astype(float))
+                # Exporters take 0.9999995 for the frame before.
+                last[name] = array[:, 0].copy(), np.where(np.abs(moved - moved.round()) < 2e-4, moved.round(), moved)
+            array[:, 0] = last[name][1]
+        keys.write(curve, points)
+        for modifier in curve.modifiers:
+            _move_modifier(modifier, to_frames)
+    track.action.update_tag()
+
+
+def fit_strip(strip: Any) -> None:
+    """Have an NLA strip play the whole of its action."""
+    start, end = strip.action.frame_range
+    set_range(strip, start, end, "action_frame")
+
+
+def _move_modifier(modifier: Any, to_frames: FrameMap) -> None:
+    if modifier.use_restricted_range:
+        set_range(modifier, *to_frames(np.array([modifier.frame_start, modifier.frame_end])))
+
+
+def set_range(owner: Any, start: float, end: float, prefix: str = "frame") -> None:
+    # Each end is clamped by the other, so the start is set again once there is room.
+    for name, value in (("start", start), ("end", end), ("start", start)):
+        setattr(owner, f"{prefix}_{name}", value)
+
+
+def move_markers_and_range(action: Action, to_frames: FrameMap, kept: tuple[float, float] | None) -> None:
+    for marker in list(action.pose_markers):
+        if kept and not kept[0] - 0.5 <= marker.frame <= kept[1] + 0.5:
+            action.pose_markers.remove(marker)
+        else:
+            marker.frame = round(float(to_frames(np.array(float(marker.frame)))))
+    if action.use_frame_range:
+        ends = np.array([action.frame_start, action.frame_end])
+        set_range(action, *to_frames(np.clip(ends, *kept) if kept else ends))
+
+
+def cut(track: Track, first: float, last: float) -> None:
+    """Drop the keys outside these frames, keeping each curve's shape inside."""
+    for curve in track.curves:
+        if not curve.keyframe_points:
+            continue
+        if keys.has_modifiers(curve):
+            frames = np.linspace(first, last, max(round(last - first), 1) + 1)
+            keys.bake(curve, frames, np.array([curve.evaluate(frame) for frame in frames]))
+            continue
+        data = keys.read(curve)
+        for frame in (first, last):
+            data = _with_key_at(data, frame, curve.evaluate(frame))
+        inside = (data["co"][:, 0] > first - keys.SAME_FRAME) & (data["co"][:, 0] < last + keys.SAME_FRAME)
+        keys.write(curve, {name: values[inside] for name, values in data.items()})
+
+
+def _with_key_at(data: keys.Keys, frame: float, value: float) -> keys.Keys:
+    frames = data["co"][:, 0]
+    if np.abs(frames - frame).min() < keys.SAME_FRAME:
+        return data
+    at = int(np.searchsorted(frames, frame))
+    data = {name: np.insert(values, at, values[max(at - 1, 0)], axis=0) for name, values in data.items()}
+    co, left, right = (data[name] for name in keys.POINTS)
+    co[at] = left[at] = right[at] = frame, value
+    if 0 < at < len(frames) and data["interpolation"][at] == keys.BEZIER:
+        right[at - 1], left[at], right[at], left[at + 1] = _split(
+            co[at - 1], right[at - 1], left[at + 1], co[at + 1], frame
+        )
+        data["handle_left_type"][at] = data["handle_right_type"][at] = 0  # free
+    elif at in (0, len(frames)) and data["interpolation"][at] != keys.CONSTANT:
+        data["interpolation"][max(at - 1, 0)] = keys.LINEAR
+    return data
+
+
+def _split(a: Array, b: Array, c: Array, d: Array, frame: float) -> tuple[Array, Array, Array, Array]:
+    """The four inner handles of a Bézier segment divided at a frame (de Casteljau)."""
+    span = d[0] - a[0]
+    # Blender shortens a handle that reaches past the other key.
+    b, c = a + (b - a) * min(1, span / max(b[0] - a[0], 1e-9)), d + (c - d) * min(1, span / max(d[0] - c[0], 1e-9))
+    t = np.linspace(0, 1, 2001)
+    x = (1 - t) ** 3 * a[0] + 3 * t * (1 - t) * ((1 - t) * b[0] + t * c[0]) + t**3 * d[0]
+    u = np.interp(frame, x, t)
+    ab, bc, cd = a + u * (b - a), b + u * (c - b), c + u * (d - c)
+    return ab, ab + u * (bc - ab), bc + u * (cd - bc), cd

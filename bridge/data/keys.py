@@ -1,0 +1,126 @@
+"""Reading and writing an F-curve's keys in bulk."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+from bpy.types import FCurve
+
+from ...core.maths.vectors import Array
+
+Keys: TypeAlias = dict[str, Array]
+
+POINTS = ("co", "handle_left", "handle_right")
+_ENUMS = ("interpolation", "handle_left_type", "handle_right_type", "easing", "type")
+_FLOATS = ("back", "amplitude", "period")
+CONSTANT, LINEAR, BEZIER = 0, 1, 2
+_ALIGNED = 3
+SAME_FRAME = 0.01  # Blender treats keys this close as one
+
+
+_known: list[dict[tuple[int, int], Array]] = []
+
+
+@contextmanager
+def remembering() -> Iterator[None]:
+    """Within the block, each curve's `co` is fetched once. Its keys may change through `write` only."""
+    _known.append({})
+    try:
+        yield
+    finally:
+        _known.pop()
+
+
+def _address(curve: Any) -> tuple[int, int]:
+    """A curve may get the memory of one from an action that has been removed since."""
+    return curve.id_data.session_uid, curve.as_pointer()
+
+
+def _fetch(curve: FCurve, name: str) -> Array:
+    # Blender copies memory directly only when the array's type is its own.
+    points = curve.keyframe_points
+    values = np.empty(len(points) * (2 if name in POINTS else 1), np.int32 if name in _ENUMS else np.float32)
+    points.foreach_get(name, values)
+    return values.reshape(-1, 2) if name in POINTS else values
+
+
+def coordinates(curve: FCurve) -> Array:
+    """Frames and values, (keys, 2). Not to be written to."""
+    if not _known:
+        return _fetch(curve, "co")
+    if (address := _address(curve)) not in _known[-1]:
+        _known[-1][address] = _fetch(curve, "co")
+    return _known[-1][address]
+
+
+def read(curve: FCurve, names: Iterable[str] = POINTS + _ENUMS + _FLOATS) -> Keys:
+    return {name: coordinates(curve).copy() if name == "co" else _fetch(curve, name) for name in names}
+
+
+def write(curve: FCurve, keys: Keys) -> None:
+    """Set these attributes. With another number of keys, the others take Blender's defaults."""
+    points: Any = curve.keyframe_points
+    if len(points) != (count := len(next(iter(keys.values())))):
+        points.clear()
+        points.add(count)
+    for name, values in keys.items():
+        exact = np.ascontiguousarray(values, np.int32 if name in _ENUMS else np.float32)
+        points.foreach_set(name, exact.ravel())
+        if name == "co" and _known:
+            _known[-1][_address(curve)] = exact
+
+
+def lie_on(key_frames: Array, frames: Array) -> bool:
+    return len(key_frames) == len(frames) and bool(np.abs(key_frames - frames).max() < SAME_FRAME)
+
+
+def has_modifiers(curve: FCurve) -> bool:
+    return any(not modifier.mute for modifier in curve.modifiers)
+
+
+def sample(curve: FCurve, points: Array, frames: Array) -> Array:
+    """The curve's values at these frames, given its `co`."""
+    if len(points) and not has_modifiers(curve):
+        if lie_on(points[:, 0], frames):
+            return points[:, 1]
+        if curve.extrapolation == "CONSTANT":
+            level = np.ptp(points[:, 1]) == 0 and all(
+                np.ptp(handles[:, 1]) == 0 and handles[0, 1] == points[0, 1]
+                for handles in read(curve, POINTS[1:]).values()
+            )
+            if level or (read(curve, ["interpolation"])["interpolation"] == LINEAR).all():
+                return np.asarray(np.interp(frames, points[:, 0], points[:, 1]))
+    return np.array([curve.evaluate(frame) for frame in frames.tolist()])
+
+
+def bake(curve: FCurve, frames: Array, values: Array) -> None:
+    """Make the curve pass through these values, keeping its keys if it has one on each frame."""
+    keys = read(curve, POINTS)
+    if lie_on(keys["co"][:, 0], frames):
+        change = values - keys["co"][:, 1]
+        for points in keys.values():
+            points[:, 1] += change
+    else:
+        curve.keyframe_points.clear()
+        keys = dict.fromkeys(POINTS, np.column_stack([frames, values])) | {
+            "interpolation": np.full(len(frames), LINEAR)
+        }
+    _replace_keys(curve, keys)
+
+
+def set_smooth(curve: FCurve, frames: Array, values: Array, slopes: Array) -> None:
+    """Bézier keys with these slopes. Handles a third of the way to the next key make each piece a cubic in time."""
+    points, gaps = np.column_stack([frames, values]), np.pad(np.diff(frames), 1, "edge")[:, None] / 3
+    along, aligned = np.column_stack([np.ones(len(frames)), slopes]), np.full(len(frames), _ALIGNED)
+    curve.keyframe_points.clear()
+    handles = {"handle_left": points - gaps[:-1] * along, "handle_right": points + gaps[1:] * along}
+    _replace_keys(curve, {"co": points, "handle_left_type": aligned, "handle_right_type": aligned, **handles})
+
+
+def _replace_keys(curve: FCurve, keys: Keys) -> None:
+    write(curve, keys)
+    for modifier in curve.modifiers:
+        # Its effect is in the values now. A cycle only acts outside them, and stays.
+        modifier.mute = modifier.mute or modifier.type != "CYCLES"
+    curve.update()

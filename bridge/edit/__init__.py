@@ -1,0 +1,1 @@
+"""Applying steps to a character."""

@@ -1,0 +1,1 @@
+"""What steps changed, kept so that it can be taken back."""

@@ -1,0 +1,1 @@
+"""Files and reference clips, through Blender."""

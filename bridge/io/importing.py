@@ -1,0 +1,156 @@
+"""Bringing motion files into the scene."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Action, Object, Scene
+
+from ...core.anatomy import units
+from ...core.anatomy.recognition import Corrections, assumptions
+from ...core.errors import MotionError
+from ...core.formats import files
+from ...core.formats.source import Source
+from ...core.notes import texts
+from ..convert import armatures, reading
+from ..data import current, key_timing, stored
+from ..data.results import Result
+from ..data.tracks import track_of, tracks_in
+from ..rig import characters, corrections
+
+
+def set_fps(scene: Scene, fps: float) -> None:
+    scene.render.fps = max(round(fps), 1)
+    scene.render.fps_base = scene.render.fps / fps
+
+
+def fit_timeline(rig: Object) -> None:
+    """Play just the rig's action."""
+    if (track := track_of(rig.animation_data)) and (ends := track.key_range()):
+        scene = current.scene()
+        key_timing.set_range(scene, math.floor(ends[0] + 0.01), math.ceil(ends[1] - 0.01))
+
+
+def add_source(source: Source, name: str, known: Corrections) -> Result:
+    """A new armature, in metres, for a clip that the core has read."""
+    motion = source.motion
+    rig, bones = armatures.build_rig(motion, name)
+    armatures.add_action(rig, bones, motion, name)
+    inferred = units.infer_unit(motion.with_setup(unit=1.0))
+    floor = None if known.floor is None else motion.setup.floor
+    corrections.save(rig, Corrections(known.roles, floor=floor), None if inferred[1] == "m" else 1.0)
+    notes = [f"Read {len(motion)} frames at {motion.rate:g} fps.", *texts([*source.notes, *assumptions(motion)])]
+    if motion.setup.lead:
+        notes.append(f"The first {motion.setup.lead} frame(s) hold a calibration pose. Trim removes them.")
+    return Result(rig, tuple(dict.fromkeys(notes)))
+
+
+def rescale_time(actions: set[Action], factor: float, about: float) -> None:
+    """Move freshly imported keys and strips to another frame rate."""
+    for action in actions:
+        for track in tracks_in(action):
+            key_timing.move_keys(track, lambda frames: about + factor * (frames - about))
+    for block in (*bpy.data.objects, *bpy.data.shape_keys):
+        for nla in block.animation_data.nla_tracks if block.animation_data else ():
+            for strip in nla.strips:
+                if strip.action in actions:
+                    key_timing.fit_strip(strip)
+
+
+def _append_characters(path: Path) -> None:
+    libraries: Any = bpy.data.libraries
+    with libraries.load(str(path)) as (found, wanted):
+        wanted.objects, wanted.scenes = found.objects, found.scenes[:1]
+        wanted.actions = [name for name in found.actions if not name.startswith(".")]
+    for scene in filter(None, wanted.scenes):
+        set_fps(current.scene(), reading.scene_fps(scene))
+        bpy.data.scenes.remove(scene)
+    rigs = [obj for obj in wanted.objects if obj and obj.type == "ARMATURE" and not stored.get(obj, "original_of")]
+    for obj in dict.fromkeys(obj for rig in rigs for obj in characters.parts(rig)):
+        current.scene().collection.objects.link(obj)
+
+
+def run_importer(path: Path) -> None:
+    """Blender's own importer for the type. It may change the scene's rate."""
+    try:
+        if files.kind(path) == ".fbx":
+            bpy.ops.import_scene.fbx(filepath=str(path))
+        elif files.kind(path) == ".blend":
+            _append_characters(path)
+        else:
+            bpy.ops.import_scene.gltf(filepath=str(path))
+    except (RuntimeError, OSError) as error:
+        raise unreadable(error) from None
+
+
+def unreadable(error: Exception) -> MotionError:
+    lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
+    reason = lines[-1].removeprefix("Error: ").rstrip(". ") if lines else "no reason given"
+    return MotionError(f"Blender cannot read the file ({reason}). Export it again from the program that made it.")
+
+
+_IMPORTED_KINDS = (
+    "objects",
+    "actions",
+    "meshes",
+    "armatures",
+    "materials",
+    "images",
+    "collections",
+    "cameras",
+    "lights",
+)
+
+
+def _blocks() -> set[Any]:
+    return {block for kind in _IMPORTED_KINDS for block in getattr(bpy.data, kind)}
+
+
+@contextmanager
+def for_a_moment(only_on_failure: bool = False) -> Iterator[None]:
+    """Remove what the block imports, and put the selection, mode and timeline back."""
+    before, restore, failed = _blocks(), armatures.user_state(), True
+    try:
+        yield
+        failed = False
+    finally:
+        if failed or not only_on_failure:
+            bpy.data.batch_remove(_blocks() - before)
+            restore()
+
+
+def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
+    scene, before = current.scene(), _blocks()
+    rate, fps = (scene.render.fps, scene.render.fps_base), reading.scene_fps(scene)
+    with for_a_moment(only_on_failure=True):
+        armatures.leave_mode()
+        run_importer(path)
+        rigs = [obj for obj in scene.objects if obj.type == "ARMATURE" and obj not in before]
+        if not rigs:
+            raise MotionError("The file holds no armature. Export the character with its skeleton.")
+    if not use_file_rate and (changed := reading.scene_fps(scene)) != fps:
+        rescale_time(set(bpy.data.actions) - before, fps / changed, about=1)
+        scene.render.fps, scene.render.fps_base = rate
+    rig = max(rigs, key=lambda rig: (track_of(rig.animation_data) is not None, len(current.bones(rig))))
+    armatures.select_only([rig])
+    return Result(rig, ())
+
+
+def import_file(path: Path, known: Corrections, use_file_rate: bool) -> Result:
+    files.check_readable(path)
+    first_in_scene = not any(track_of(obj.animation_data) for obj in current.scene().objects)
+    with files.naming(path):
+        if files.kind(path) in files.READERS:
+            source = files.read(path, known)
+            if use_file_rate:
+                set_fps(current.scene(), source.motion.rate)
+            result = add_source(source, path.stem, known)
+        else:
+            result = _add_through_blender(path, use_file_rate)
+    if first_in_scene:
+        fit_timeline(result.rig)
+    current.view_layer().update()
+    return result

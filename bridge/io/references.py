@@ -1,0 +1,77 @@
+"""Finding the clip that a reference names: an armature, an action, "Armature#Action", a file or "file#Action"."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+
+import bpy
+from bpy.types import Object
+
+from ...core.anatomy.recognition import Corrections
+from ...core.clip.motion import Motion
+from ...core.errors import MotionError, suggestion
+from ...core.formats import files
+from ...core.recipes.step import split_reference
+from ..convert import reading
+from ..data import current
+from ..data.tracks import Track, track_of
+from ..rig import characters
+from . import importing
+
+
+def path_of(name: str) -> Path:
+    return Path(bpy.path.abspath(name)).expanduser().absolute()
+
+
+def _of_rig(rig: Object, track: Track | None) -> Motion:
+    if track and track != track_of(rig.animation_data) and reading.steps_through_frames(rig):
+        raise MotionError(
+            f"'{rig.name}' has constraints, so only its active action can be read. "
+            f"Put '{track.action.name}' on a copy of it."
+        )
+    return reading.read(rig, track=track).motion
+
+
+def rig_named(name: str) -> Object | None:
+    obj = bpy.data.objects.get(name)
+    return characters.require_rig(obj) if obj else None
+
+
+def _rig_for(action_name: str, edited: Object | None) -> tuple[Object, Track]:
+    """An action does not know its rest pose, so take the rig that plays it, or else one that it fits."""
+    rigs = [obj for obj in bpy.data.objects if obj.type == "ARMATURE" and obj.pose]
+    fitting = [(rig, track) for rig in rigs for track in characters.clips(rig) if track.action.name == action_name]
+    if not fitting:
+        raise MotionError(
+            f"The action '{action_name}' fits no armature in this file. Add the rig that it was made for."
+        )
+    return max(fitting, key=lambda pair: (characters.holds(*pair), pair[0] == edited))
+
+
+@lru_cache(maxsize=8)
+def _from_file(path: Path, action: str | None, modified: int) -> Motion:
+    """Kept, because the redo panel asks again on every change."""
+    if files.kind(path) in files.READERS:
+        return files.read(path).motion
+    with importing.for_a_moment():
+        rig = importing.import_file(path, Corrections(), use_file_rate=False).rig
+        with files.naming(path):
+            return _of_rig(rig, characters.clip_named(rig, action) if action else None)
+
+
+def load(name: str, edited: Object | None = None) -> Motion:
+    if rig := rig_named(name):
+        return _of_rig(rig, None)
+    if name in bpy.data.actions:
+        return _of_rig(*_rig_for(name, edited))
+    place, action = split_reference(name)
+    if action and (rig := rig_named(place)):
+        return _of_rig(rig, characters.clip_named(rig, action))
+    path = path_of(place)
+    if not os.path.isfile(path) and files.kind(path) not in files.READABLE:
+        known = [obj.name for obj in current.scene().objects if obj.type == "ARMATURE"] + bpy.data.actions.keys()
+        raise MotionError(
+            f"There is no armature, action or file '{name}'. {suggestion(name, (n for n in known if n[0] != '.'))}"
+        )
+    files.check_readable(path)
+    return _from_file(path, action, path.stat().st_mtime_ns)

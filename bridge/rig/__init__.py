@@ -1,0 +1,1 @@
+"""What a character consists of, and what moves its bones."""

@@ -1,0 +1,57 @@
+"""Asking Blender where bones are, frame by frame. It is slow, and only for rigs whose channels do not tell."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.maths.vectors import Array
+from ..data import current
+from . import characters
+
+
+@contextmanager
+def _without_skinning(rig: Object) -> Iterator[None]:
+    """Deforming a dense mesh costs several times as much as posing its rig."""
+    bound = {getattr(c, "target", None) for bone in current.pose_bones(rig) for c in bone.constraints}
+    modifiers = [
+        m
+        for skin in characters.skins(rig)
+        if not skin.library and skin not in bound
+        for m in skin.modifiers
+        if m.show_viewport
+    ]
+    for modifier in modifiers:
+        modifier.show_viewport = False
+    try:
+        yield
+    finally:
+        for modifier in modifiers:
+            modifier.show_viewport = True
+
+
+def matrices(rig: Object, frames: Array, names: Sequence[str]) -> tuple[Array, Array]:
+    """The object in the world, (frames, 4, 4), and these bones in the object, (frames, bones, 4, 4)."""
+    scene, order = current.scene(), {bone.name: i for i, bone in enumerate(current.pose_bones(rig))}
+    wanted, everything = [order[name] for name in names], np.empty((len(order), 4, 4), np.float32)
+    world, poses = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(names), 4, 4), np.float32)
+    shown = scene.frame_current, scene.frame_subframe
+    try:
+        with _without_skinning(rig):
+            for i, frame in enumerate(frames):
+                scene.frame_set(int(frame // 1), subframe=float(frame % 1))
+                evaluated = rig.evaluated_get(bpy.context.evaluated_depsgraph_get())
+                current.pose_bones(evaluated).foreach_get("matrix", everything.ravel())
+                world[i], poses[i] = evaluated.matrix_world, everything[wanted]
+    finally:
+        scene.frame_set(shown[0], subframe=shown[1])
+    return world, poses.swapaxes(-1, -2)
+
+
+def glimpse(rig: Object, frames: Array) -> Array:
+    """What is seen at these frames, to tell whether an edit shows."""
+    bones = current.bones(rig)
+    world, poses = matrices(rig, frames, [bone.name for bone in bones if bone.use_deform] or bones.keys())
+    return np.asarray(world[:, None] @ poses)

@@ -1,0 +1,90 @@
+"""The effects and reports as text, for the terminal and the manual."""
+
+from typing import Any
+
+from ..core.effects.catalogue import EFFECTS
+from ..core.effects.scope import Scope
+from ..core.recipes.step import Keying, settings_of
+from ..core.settings import Setting, describe
+from ..core.study.design import Condition, Plan
+from ..core.study.dots import Display
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_shown, value)) or "none"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else "unset" if value is None else str(value)
+
+
+def _allowed(setting: Setting) -> str:
+    if setting.choices:
+        return ", ".join(setting.choices)
+    if setting.kind in (int, float):
+        single = f"{setting.limits[0]:g} to {setting.limits[1]:g} {setting.unit}".strip()
+    else:
+        single = "true, false" if setting.kind is bool else "clip" if setting.clip else "text"
+    return f"list: {single}" if setting.many else single
+
+
+def as_text() -> str:
+    lines = []
+    for effect in EFFECTS.values():
+        lines.append(f"{effect.name}: {effect.summary}")
+        for name, setting in settings_of(effect).items():
+            lines.append(f"  {f'{name}={_shown(setting.default)}':24} {setting.tip} [{_allowed(setting)}]")
+        lines.append("")
+    return "\n".join(lines).rstrip()
+
+
+def _table(settings: dict[str, Setting]) -> list[str]:
+    lines = ["", "| Setting | Default | Allowed | Meaning |", "|---|---|---|---|"]
+    for name, setting in settings.items():
+        choices = "".join(f" `{value}`: {tip}." for value, tip in (setting.choices or {}).items())
+        lines.append(f"| `{name}` | {_shown(setting.default)} | {_allowed(setting)} | {setting.tip}.{choices} |")
+    return lines
+
+
+def as_markdown() -> str:
+    lines = ["# Effects", "", "Generated from the settings by `make docs`. In operators, zero stands for unset."]
+    shared = describe(Scope)
+    for effect in EFFECTS.values():
+        lines += [
+            "",
+            f"## `{effect.name}`",
+            "",
+            f"{effect.summary}.",
+            *_table({name: item for name, item in settings_of(effect).items() if shared.get(name) != item}),
+        ]
+        if taken := [f"`{name}`" for name, item in settings_of(effect).items() if shared.get(name) == item]:
+            lines += ["", f"It takes the [shared settings](#shared-settings) {', '.join(taken)}."]
+    lines += [
+        "",
+        "## Shared settings",
+        *_table(shared),
+        "",
+        "Any step also takes:",
+        *_table(describe(Keying)),
+        "",
+        "## Study files",
+    ]
+    for title, settings in (("At the top", Plan), ("`[[conditions]]`", Condition), ("`[display]`", Display)):
+        lines += ["", f"### {title}", *_table(describe(settings))]
+    return "\n".join(lines) + "\n"
+
+
+def report_text(report: dict[str, Any], indent: str = "") -> str:
+    lines = []
+    for key, value in report.items():
+        label = f"{indent}{key.replace('_', ' ')}:"
+        if isinstance(value, dict) and "grade" in value:
+            lines.append(f"{label:24}{value['grade']:10}{value['value']:g} {value['unit']}".rstrip())
+        elif value is None:
+            lines.append(f"{label:24}does not apply")
+        elif isinstance(value, dict) and value:
+            lines += [label, report_text(value, indent + "  ")]
+        else:
+            unit = {"rate": " fps", "duration": " s", "height": " m", "floor": " m", "speed": " m/s"}.get(key, "")
+            lines.append(f"{label:24}{_shown(value or () if isinstance(value, dict) else value)}{unit}")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""A skeleton, its motion over time, and edits of that."""

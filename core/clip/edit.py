@@ -1,0 +1,61 @@
+"""What an effect hands back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..maths import rotations
+from ..maths.vectors import Array
+from ..notes import Note
+from .motion import Motion
+from .timing import TimeMap, chained
+
+UNCHANGED = 1e-6  # metres, radians or scale: below what a key's float32 holds
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    motion: Motion
+    time_map: TimeMap | None = None  # None leaves time alone
+    scale: float = 1.0  # uniform, about the floor
+    notes: tuple[Note, ...] = ()
+    contacts: Array | None = None  # (frames, 2, 2): the result's footfalls, if they are not the input's
+    same_footsteps: bool = False  # planted feet belong exactly where the input has them
+    same_poses: bool = False  # the time map and scale say it all, so keys can move instead of being baked
+
+    @property
+    def grows(self) -> bool:
+        """Whether the result goes on after the last moment that comes from the input."""
+        return self.time_map is not None and self.motion.duration > self.time_map.result[-1] + 1e-6
+
+    def then(self, later: "Edit") -> "Edit":
+        """One edit that does this one, and then one that was made of its result."""
+        return Edit(
+            later.motion,
+            chained(self.time_map, later.time_map),
+            self.scale * later.scale,
+            (*self.notes, *later.notes),
+            same_poses=self.same_poses and later.same_poses,
+        )
+
+
+def changed_channels(before: Motion, edit: Edit) -> Array:
+    """Which of each joint's location, rotation and scale the edit's time map and scale do not explain, (joints, 3)."""
+    if edit.same_poses or edit.motion is before:
+        return np.zeros((len(before.skeleton), 3), bool)
+    after = edit.motion.resized(1 / edit.scale)
+    if edit.time_map is None:
+        return _differing(before, after)
+    # The frames no longer pair up, so only a channel that holds still in both is known to be the same.
+    first = before.take(slice(0, 1))
+    return np.asarray(_differing(first, before) | _differing(first, after))
+
+
+def _differing(a: Motion, b: Motion) -> Array:
+    # Keys are offsets from the rest pose, and so stay as they are under a new build.
+    ours = (a.translations - a.skeleton.rest_translations) * (b.setup.unit / a.setup.unit)
+    theirs = b.translations - b.skeleton.rest_translations
+    moved = np.abs(ours - theirs).max(axis=(0, 2))
+    turned = rotations.angle(a.rotations, b.rotations).max(axis=0)
+    scaled = np.abs(a.scales - b.scales).max(axis=(0, 2))
+    return np.column_stack([moved, turned, scaled]) > UNCHANGED

@@ -1,0 +1,109 @@
+"""Forward kinematics."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..maths import rotations
+from ..maths.vectors import Array
+from .motion import Motion, remembered
+
+_SHORT = 1500  # frames
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """One joint in the world, over time. The arrays are read-only."""
+
+    position: Array  # (frames, 3)
+    rotation: Array  # (frames, 4)
+    scaled: Array | None = None  # the basis, where a scale makes it more than the rotation
+
+    def __post_init__(self) -> None:
+        self.position.flags.writeable = self.rotation.flags.writeable = False
+
+    @property
+    def basis(self) -> Array:
+        """(frames, 3, 3): rotation with scale and shear."""
+        return rotations.to_matrix(self.rotation) if self.scaled is None else self.scaled
+
+    def point(self, local: Array) -> Array:
+        if self.scaled is None:
+            return np.asarray(self.position + rotations.rotate(self.rotation, local))
+        return np.asarray(self.position + (self.scaled @ local[..., None])[..., 0])
+
+    def local(self, point: Array) -> Array:
+        if self.scaled is None:
+            return rotations.unrotate(self.rotation, point - self.position)
+        return np.asarray(np.linalg.solve(self.scaled, (point - self.position)[..., None])[..., 0])
+
+
+@remembered
+def _placed(motion: Motion) -> dict[int, Placement]:
+    """Those that have been asked for so far."""
+    return {-1: Placement(np.zeros((len(motion), 3)), rotations.identity(len(motion)))}
+
+
+@remembered
+def _stretched(motion: Motion) -> Array:
+    """Which joints have a scale. Importers leave some that differ from 1 by the rounding of a 32-bit float."""
+    scales = motion.scales[:1] if motion.scales.strides[0] == 0 else motion.scales
+    return np.asarray(np.maximum(scales.max(axis=0) - 1, 1 - scales.min(axis=0)).max(axis=1) > 1e-6)
+
+
+def _place_together(motion: Motion, joints: list[int], world: dict[int, Placement]) -> None:
+    """On a short clip numpy's cost is in the calls, so joints of one depth share them."""
+    parents = [world[motion.skeleton.parents[joint]] for joint in joints]
+    above = np.array([parent.rotation for parent in parents])
+    at = np.array([parent.position for parent in parents]) + rotations.rotate(
+        above, motion.translations[:, joints].swapaxes(0, 1)
+    )
+    turns = rotations.multiply(above, motion.rotations[:, joints].swapaxes(0, 1))
+    world.update(zip(joints, map(Placement, at, turns), strict=True))
+
+
+def place(motion: Motion, joints: Iterable[int] | None = None) -> Mapping[int, Placement]:
+    """World placements of at least these joints and their ancestors. Key -1 is the world itself."""
+    skeleton, world, levels = motion.skeleton, _placed(motion), defaultdict[int, set[int]](set)
+    for joint in (j for j in (range(len(skeleton)) if joints is None else joints) if j not in world):
+        for depth, above in enumerate(skeleton.lineage(joint)):
+            if above not in world:
+                levels[depth].add(above)
+    for _, level in sorted(levels.items()):
+        plain = [j for j in level if world[skeleton.parents[j]].scaled is None and not _stretched(motion)[j]]
+        if len(plain) > 1 and len(motion) < _SHORT:
+            _place_together(motion, plain, world)
+        for joint in (j for j in level if j not in world):
+            parent, turn = world[skeleton.parents[joint]], np.asfortranarray(motion.rotations[:, joint])
+            world[joint] = Placement(
+                parent.point(np.asfortranarray(motion.translations[:, joint])),
+                rotations.multiply(parent.rotation, turn),
+                None if joint in plain else parent.basis @ (rotations.to_matrix(turn) * motion.scales[:, joint, None]),
+            )
+    return world
+
+
+def inherit_placements(old: Motion, new: Motion, changed: int) -> Motion:
+    """The new clip, spared placing again whatever does not hang from the one joint that changed."""
+    moved = set(old.skeleton.subtree(changed))
+    _stretched.share(old, new)
+    _placed(new).update({joint: found for joint, found in _placed(old).items() if joint not in moved})
+    return new
+
+
+def positions(motion: Motion, joints: Iterable[int] | None = None) -> Array:
+    """World positions, (frames, joints, 3)."""
+    chosen = list(range(len(motion.skeleton)) if joints is None else joints)
+    world = place(motion, chosen)
+    return np.stack([world[joint].position for joint in chosen], axis=1)
+
+
+def orientations(motion: Motion) -> Array:
+    """World rotations, (frames, joints, 4)."""
+    world = np.array(motion.rotations)
+    for joint, parent in enumerate(motion.skeleton.parents):
+        if parent >= 0:
+            world[:, joint] = rotations.multiply(world[:, parent], world[:, joint])
+    return world

@@ -1,0 +1,167 @@
+"""A clip: local transforms sampled at an even rate, in metres and seconds, Z up."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..maths.vectors import Array, Z
+from .skeleton import Skeleton
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How a clip was captured and stored: what reading and recognition found."""
+
+    unit: float = 1.0  # metres in one unit of the source
+    unit_name: str = "m"
+    frame_time: float = 0.0  # seconds in one frame of the source's timeline; 0 is one sample
+    floor: float = 0.0
+    origin: tuple[float, float, float] = (0.0, 0.0, 0.0)  # where the rig's object stands
+    lead: int = 0  # opening samples that hold a calibration pose
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """What earlier steps did to the clip's size. It makes scaling to one height twice the same as once."""
+
+    size: float = 1.0  # how much the body has been scaled since it was captured
+    pace: float = 1.0  # the body scale that the timing suits
+
+
+@dataclass(frozen=True)
+class LoopView:
+    """How a clip is shown to an effect that must keep its loop closed. It lasts for that effect only."""
+
+    margin: int = 0  # samples of the loop's earlier cycles that were put in front of it
+    one_off: bool = False  # not to be taken for a loop, even if its ends meet
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Each joint relative to its parent, rest transform included. The arrays are read-only."""
+
+    skeleton: Skeleton
+    rate: float
+    rotations: Array  # (frames, joints, 4), with continuous signs
+    translations: Array  # (frames, joints, 3)
+    scales: Array  # (frames, joints, 3)
+    setup: Setup = field(default_factory=Setup)
+    contacts: Array | None = None  # (frames, left and right, heel and toe), where the user has marked them
+    scaling: Scaling = Scaling()
+    loop_view: LoopView = LoopView()
+
+    def __post_init__(self) -> None:
+        for name, width in (("rotations", 4), ("translations", 3), ("scales", 3)):
+            array = getattr(self, name)
+            if array.shape != (expected := (len(self.rotations), len(self.skeleton), width)):
+                raise ValueError(f"Expected {name} of shape {expected}, got {array.shape}")
+            array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.rotations)
+
+    @property
+    def duration(self) -> float:
+        return (len(self) - 1) / self.rate
+
+    @property
+    def times(self) -> Array:
+        return np.arange(len(self)) / self.rate
+
+    @property
+    def frame_time(self) -> float:
+        return self.setup.frame_time or 1 / self.rate
+
+    def with_setup(self, **changes: Any) -> "Motion":
+        setup = replace(self.setup, **changes)
+        return self if setup == self.setup else replace(self, setup=setup)
+
+    def as_one_off(self, one_off: bool = True) -> "Motion":
+        if one_off == self.loop_view.one_off:
+            return self
+        return replace(self, loop_view=replace(self.loop_view, one_off=one_off))
+
+    def take(self, frames: slice | Array) -> "Motion":
+        """Some of the samples, at the same nominal rate."""
+        return replace(
+            self,
+            rotations=self.rotations[frames],
+            translations=self.translations[frames],
+            scales=self.scales[frames],
+            contacts=None if self.contacts is None else self.contacts[frames],
+            setup=replace(self.setup, lead=int((np.arange(len(self))[frames] < self.setup.lead).sum())),
+        )
+
+    def performance(self, at_most: int | None = None) -> "Motion":
+        """The samples after the calibration pose, thinned evenly if there are more than at_most."""
+        step = -(-(len(self) - self.setup.lead) // at_most) if at_most else 1
+        if step == 1 and not self.setup.lead:
+            return self
+        return replace(self.take(slice(self.setup.lead, None, step)), rate=self.rate / step)
+
+    def at_rest(self) -> "Motion":
+        """The rest pose, as a clip of one sample."""
+        return _at_rest(self.skeleton, self.rate, replace(self.setup, lead=0))
+
+    def in_unit(self, unit: float, name: str) -> "Motion":
+        """The same source numbers, read with another length for their unit."""
+        factor = unit / self.setup.unit
+        x, y, z = (factor * value for value in self.setup.origin)
+        scaled = self._scaled(factor, np.zeros(3), np.zeros(3))
+        return scaled.with_setup(unit=unit, unit_name=name, floor=factor * self.setup.floor, origin=(x, y, z))
+
+    @property
+    def pivot(self) -> Array:
+        """The point on the floor under the rig's origin."""
+        return np.array([*self.setup.origin[:2], self.setup.floor])
+
+    def resized(self, factor: float) -> "Motion":
+        """The body and its travel scaled about the floor."""
+        scaled = self._scaled(factor, self.pivot, self.pivot + (self.setup.origin[2] - self.setup.floor) * Z)
+        return (
+            scaled if factor == 1 else replace(scaled, scaling=replace(self.scaling, size=self.scaling.size * factor))
+        )
+
+    def _scaled(self, factor: float, pivot: Array, rest_pivot: Array) -> "Motion":
+        if factor == 1:
+            return self
+        old = self.skeleton
+        roots = np.array(old.parents) < 0
+        translations, rest = self.translations * factor, old.rest_translations * factor
+        translations[:, roots] += (1 - factor) * pivot
+        rest[roots] += (1 - factor) * rest_pivot
+        skeleton = replace(old, rest_translations=rest, tips=old.tips * factor, stature=old.stature * factor)
+        return replace(self, skeleton=skeleton, translations=translations)
+
+
+@lru_cache(maxsize=8)
+def _at_rest(rest: Skeleton, rate: float, setup: Setup) -> Motion:
+    return Motion(rest, rate, rest.rest_rotations[None], rest.rest_translations[None], unit_scales(1, len(rest)), setup)
+
+
+def unit_scales(frames: int, joints: int) -> Array:
+    """Scales of one that take no memory."""
+    return np.broadcast_to(1.0, (frames, joints, 3))
+
+
+class remembered(Generic[T]):
+    """Keeps a function's result for as long as its clip lives, which never changes. Callers must not write to it."""
+
+    def __init__(self, work: Callable[[Motion], T]) -> None:
+        self.work, self.results = work, WeakKeyDictionary[Motion, T]()
+
+    def __call__(self, motion: Motion) -> T:
+        if motion not in self.results:
+            self.results[motion] = self.work(motion)
+        return self.results[motion]
+
+    def share(self, old: Motion, new: Motion) -> None:
+        """For a new clip that is known to give the same result."""
+        if old in self.results:
+            self.results[new] = self.results[old]

@@ -1,0 +1,131 @@
+"""Joints, their hierarchy and rest pose, and which of them play which part of a body."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
+from ..errors import MotionError, suggestion
+from ..maths.vectors import Array
+
+SIDES = ("left", "right")
+LEG_ROLES = ("thigh", "shin", "foot", "toe")
+ARM_ROLES = ("upper_arm", "forearm", "hand")
+ROLE_NAMES = ("hips", "chest", "head", *(f"{side}_{role}" for side in SIDES for role in LEG_ROLES + ARM_ROLES))
+
+
+@dataclass(frozen=True)
+class Limb:
+    """Joints at the hip, knee and ankle, or at the shoulder, elbow and wrist.
+
+    Helper joints may lie between them, and a foot may hang from the root instead of the shin.
+    """
+
+    upper: int
+    lower: int
+    end: int
+    toe: int | None = None
+
+    @property
+    def joints(self) -> list[int]:
+        return [self.upper, self.lower, self.end]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """A humanoid's parts. Pairs are left, then right; a body may lack arms or a head."""
+
+    hips: int
+    chest: int
+    head: int | None
+    legs: tuple[Limb, ...]
+    arms: tuple[Limb, ...]
+
+    def renumbered(self, joints: Sequence[int]) -> "Roles":
+        """For a skeleton in which joint j is joints[j]."""
+        legs, arms = (
+            tuple(Limb(*(joints[j] for j in astuple(limb) if j is not None)) for limb in pair)
+            for pair in (self.legs, self.arms)
+        )
+        return Roles(
+            joints[self.hips], joints[self.chest], None if self.head is None else joints[self.head], legs, arms
+        )
+
+    def by_name(self) -> dict[str, int]:
+        found = {"hips": self.hips, "chest": self.chest, "head": self.head}
+        for limbs, names in ((self.legs, LEG_ROLES), (self.arms, ARM_ROLES)):
+            for side, limb in zip(SIDES, limbs, strict=False):
+                found |= {f"{side}_{name}": j for name, j in zip(names, [*limb.joints, limb.toe], strict=False)}
+        return {name: joint for name, joint in found.items() if joint is not None}
+
+
+@dataclass(frozen=True)
+class Build:
+    """How much each part has been enlarged against the legs' length."""
+
+    trunk: float = 1.0
+    head: float = 1.0
+    arms: float = 1.0
+    girth: float = 1.0  # of the limbs
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Parents come before their children; a root's parent is -1. Rest transforms are local.
+
+    A rig read from Blender has its object as joint 0, with an empty name.
+    """
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]
+    rest_rotations: Array  # (joints, 4)
+    rest_translations: Array  # (joints, 3)
+    tips: Array  # (joints, 3): where each bone ends in its own frame, or zero if unknown
+    roles: Roles | None = None
+    stature: float = 0.0  # standing height, sole to crown
+    connected: frozenset[int] = frozenset()  # joints that cannot leave their parent's end
+    driven: frozenset[int] = frozenset()  # joints that constraints or drivers move, not their keys alone
+    build: Build = Build()
+    fixed_build: bool = False  # its rest pose belongs to a library or a mechanism
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def index(self, name: str) -> int:
+        if name not in self.names:
+            raise MotionError(f"The rig has no bone '{name}'. {suggestion(name, filter(None, self.names))}")
+        return self.names.index(name)
+
+    def children(self, joint: int) -> list[int]:
+        return [child for child, parent in enumerate(self.parents) if parent == joint]
+
+    def lineage(self, joint: int) -> list[int]:
+        """The joints from a root down to this one."""
+        line = []
+        while joint >= 0:
+            line.append(joint)
+            joint = self.parents[joint]
+        return line[::-1]
+
+    def between(self, ancestor: int, joint: int) -> list[int]:
+        """The joints below the ancestor, down to and including this one."""
+        line = self.lineage(joint)
+        return line[line.index(ancestor) + 1 :] if ancestor in line else line
+
+    def subtree(self, joint: int) -> list[int]:
+        inside = {joint}
+        for child in range(joint + 1, len(self)):
+            if self.parents[child] in inside:
+                inside.add(child)
+        return sorted(inside)
+
+    def common_ancestor(self, *joints: int) -> int:
+        """The lowest joint above or among them all, or -1."""
+        return max(set.intersection(*(set(self.lineage(joint)) for joint in joints)), default=-1)
+
+    def humanoid(self, purpose: str) -> Roles:
+        """The roles, or a refusal that says what they were wanted for."""
+        if self.roles is None:
+            raise MotionError(
+                f"{purpose} needs a humanoid, and this rig has no hips with two legs (thigh, shin, foot) that could "
+                "be found. If it is one, name its bones with Correct Rig, or with --role on the command line."
+            )
+        return self.roles

@@ -1,0 +1,58 @@
+"""Making a clip longer or shorter, by whole frames of its timeline."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..maths.vectors import Array
+from ..notes import Note
+from . import cycles
+from .edit import Edit
+from .motion import Motion
+from .timing import TimeMap, check_length, sample
+
+
+def stretch(motion: Motion, factor: float) -> Edit:
+    """Multiply the duration, end to end, rounding to whole frames so that the last pose is on one."""
+    if abs(factor - 1) < 1e-6:
+        return Edit(motion)
+    frame = motion.frame_time
+    motion = motion.with_setup(frame_time=frame)
+    leads_on = cycles.seam(motion) == "leads_on"
+    before = motion.duration + leads_on / motion.rate
+    frames = max(round(before * factor / frame), 2 if leads_on else 1)
+    after = frames * frame
+    note = f"Time × {after / before:.3f}"
+    note += f" (× {factor:.3f}, rounded to whole frames)." if abs(after / before - factor) >= 5e-4 else "."
+    if abs(after / before - 1) < 1e-6:
+        return Edit(motion, notes=(Note.done(note),))
+    if not leads_on:
+        result = replace(motion, rate=motion.rate * before / after)
+        return Edit(result, TimeMap.uniform(before, after), notes=(Note.done(note),), same_poses=True)
+    # The step from the last frame back to the first is part of this loop, so its frames are all new.
+    samples = frames * max(1, round(frame * motion.rate))
+    result = sample(cycles.continued(motion, "leads_on", 0, 1), np.arange(samples) * before / samples, samples / after)
+    return Edit(result, TimeMap.uniform(motion.duration, result.duration), notes=(Note.done(note),))
+
+
+def at_tempo(motion: Motion, edit: Edit, tempo: float) -> Edit:
+    """An edit that kept every frame of the clip in place, then played this many times as fast."""
+    if tempo == 1:
+        return edit
+    timed = stretch(edit.motion, 1 / tempo)
+    return replace(timed, notes=edit.notes, same_poses=timed.same_poses and edit.motion is motion)
+
+
+def on_whole_frames(base: Motion, clock: Array) -> tuple[Array, float, TimeMap | None]:
+    """From the result's time at each base frame: the base's time at each result frame, the rate and the map."""
+    if np.abs(clock - base.times).max() < 1e-7:
+        return base.times, base.rate, None
+    duration = max(round(clock[-1] / base.frame_time), 1) * base.frame_time
+    steps = max(round(duration * base.rate), 1)
+    check_length(steps, len(base.skeleton))
+    # The rounding goes where time was changed anyway, so that frames outside a range stay whole.
+    ticks = np.diff(clock)
+    changed = ticks * (np.abs(ticks * base.rate - 1) > 1e-9)
+    changed = changed if changed.sum() > 2 * base.frame_time else ticks
+    time_map = TimeMap(base.times, clock + (duration - clock[-1]) * np.append(0, np.cumsum(changed)) / changed.sum())
+    return np.interp(np.linspace(0, duration, steps + 1), time_map.result, base.times), steps / duration, time_map

@@ -1,0 +1,117 @@
+"""Time maps, and sampling a clip between its frames."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import MotionError
+from ..maths import rotations
+from ..maths.vectors import Array
+from .motion import Motion, unit_scales
+
+MAX_SAMPLES = 200_000_000  # frames × joints
+_INSTANT = 1e-6  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class TimeMap:
+    """Where each moment of the input lands in the result: rising knots, in seconds, joined by lines."""
+
+    source: Array
+    result: Array
+    cuts: bool = False  # what lies outside the knots is dropped
+
+    @staticmethod
+    def uniform(before: float, after: float) -> "TimeMap":
+        return TimeMap(np.array([0.0, before]), np.array([0.0, after]))
+
+    def inverse(self) -> "TimeMap":
+        return TimeMap(self.result, self.source)
+
+    def __call__(self, seconds: Array) -> Array:
+        """Past either end the map goes on at that end's speed, which key handles and markers need."""
+        first, last = (np.diff(self.result) / np.diff(self.source))[[0, -1]]
+        early, late = np.minimum(seconds - self.source[0], 0), np.maximum(seconds - self.source[-1], 0)
+        return np.asarray(np.interp(seconds, self.source, self.result) + first * early + last * late)
+
+
+def chained(first: TimeMap | None, second: TimeMap | None) -> TimeMap | None:
+    """The map that does the first and then the second."""
+    if first is None or second is None:
+        return first or second
+    # Knots are gathered in the time between the two, where both have some.
+    knots = np.union1d(first.result, second.source)
+    kept = [ends for ends, cuts in ((first.result, first.cuts), (second.source, second.cuts)) if cuts]
+    if kept:
+        start, end = max(ends[0] for ends in kept), min(ends[-1] for ends in kept)
+        if end - start < _INSTANT:  # the second keeps only frames that the first added
+            return TimeMap(first.source[-1] + np.array([-_INSTANT, 0]), np.array([0, _INSTANT]), cuts=True)
+        knots = np.union1d([start, end], knots[(knots > start) & (knots < end)])
+    source = first.inverse()(knots)
+    apart = (np.diff(knots, prepend=-np.inf) > 1e-9) & (np.diff(source, prepend=-np.inf) > 0)
+    return TimeMap(source[apart], second(knots[apart]), cuts=bool(kept))
+
+
+def curve_at(values: Array, at: Array) -> Array:
+    """Catmull-Rom interpolation, which unlike straight lines keeps a parabola's acceleration."""
+    if len(values) < 3:
+        t = np.clip(at, 0, len(values) - 1)[:, None, None]
+        return np.asarray(values[0] * (1 - t) + values[-1] * t)
+    before, after = (3 * (v[0] - v[1]) + v[2] for v in (values, values[::-1]))
+    padded = np.concatenate([before[None], values, after[None]])
+    at = np.clip(at, 0, len(values) - 1)
+    i = np.minimum(at.astype(int), len(values) - 2)
+    t = (at - i)[:, None, None]
+    weights = (t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1))
+    return np.asarray(sum(padded[i + k] * (weight / 2) for k, weight in enumerate(weights)))
+
+
+def nearest(values: Array, at: Array) -> Array:
+    return np.asarray(values[np.clip(np.round(at).astype(int), 0, len(values) - 1)])
+
+
+def check_length(frames: float, joints: int) -> None:
+    if frames * joints > MAX_SAMPLES:
+        raise MotionError(f"The clip would have {frames:,.0f} frames, too many to hold. Trim it first.")
+
+
+def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
+    """A clip at the given rate whose frames are the input at those moments."""
+    at, lead = seconds * motion.rate, motion.setup.lead
+    # The leap out of a calibration pose is no movement: interpolating across it would ring.
+    early = at < lead - 1e-6 if lead else np.zeros(len(at), bool)
+    held = np.clip(np.round(at[early]).astype(int), 0, max(lead - 1, 0))
+
+    def resampled(values: Array) -> Array:
+        result = np.repeat(values[:1], len(at), axis=0)
+        moving = (values != values[0]).any(axis=(0, 2))
+        result[:, moving] = curve_at(values[lead:, moving], at - lead)
+        result[early] = values[held]
+        return result
+
+    return replace(
+        motion,
+        rate=rate,
+        rotations=rotations.normalized(resampled(motion.rotations)),
+        translations=resampled(motion.translations),
+        scales=unit_scales(len(at), len(motion.skeleton)) if (motion.scales == 1).all() else resampled(motion.scales),
+        setup=replace(motion.setup, lead=int(early.sum())),
+        contacts=None if motion.contacts is None else nearest(motion.contacts, at),
+    )
+
+
+def at_exact_rate(motion: Motion, rate: float) -> Motion:
+    """The clip at another rate and its true speed, less any part of a frame at its end."""
+    if abs(rate / motion.rate - 1) < 1e-6:
+        return motion
+    check_length(motion.duration * rate, len(motion.skeleton))
+    return sample(motion, np.arange(int(motion.duration * rate + 1e-3) + 1) / rate, rate)
+
+
+def at_rate(motion: Motion, rate: float) -> Motion:
+    """The clip from end to end in whole frames of another rate."""
+    frames = max(round(motion.duration * rate) + 1, min(len(motion), 2))
+    if frames == len(motion):
+        return replace(motion, rate=rate)
+    check_length(frames, len(motion.skeleton))
+    return sample(motion, np.linspace(0, motion.duration, frames), rate)

@@ -1,0 +1,1 @@
+"""Figures, trails, cameras and the sample character, as geometry."""

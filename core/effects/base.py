@@ -1,0 +1,53 @@
+"""What an effect is, and what it is given."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+import numpy as np
+
+from ..clip.edit import Edit
+from ..clip.motion import Motion
+from ..maths.vectors import Array
+
+Settings = TypeVar("Settings")
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """What an effect is given beside its clip and its settings."""
+
+    references: Mapping[str, Motion]  # by the names in its settings
+    frames: Array  # (frames,): from 0 to 1, how much each may change
+    joints: Array  # (joints,): which may change
+
+    @staticmethod
+    def whole(motion: Motion, references: Mapping[str, Motion] | None = None) -> "Context":
+        return Context(references or {}, np.ones(len(motion)), np.ones(len(motion.skeleton), bool))
+
+
+@dataclass(frozen=True)
+class Effect(Generic[Settings]):
+    """A pure function of a clip, with all that the runner must know of it."""
+
+    name: str
+    label: str
+    settings: type[Settings]
+    run: Callable[[Motion, Settings, Context], Edit]
+    # What it must see of a rig with constraints: only time, the keyed channels, or the evaluated pose.
+    needs: Literal["time", "channels", "pose"] = "pose"
+    scope: tuple[str, ...] = ()  # which settings of the shared scope it takes
+    part: str = "all"  # the body part that it changes unless told otherwise
+    # It may change timing or travel, so its result cannot be cut down to the scope afterwards.
+    keeps_to_scope: bool = False
+    # Its result is made of its references, so a fault that they had already is none of its own.
+    judged_against_references: bool = False
+    resizes: bool = False  # it has the setting `mode`, and gives the character the size of its result
+    reshapes: bool = False  # it may give the character another build
+    retargets: bool = False  # its result is on the skeleton of its one reference
+    tempo: Callable[[Settings], float] | None = None  # how many times as fast its result is then played
+    in_menu: bool = True  # not if only a preset can supply its settings
+
+    @property
+    def summary(self) -> str:
+        return " ".join((self.settings.__doc__ or "").split())

@@ -1,0 +1,72 @@
+"""Every effect, by its public name."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ..clip.edit import Edit
+from ..clip.motion import Motion
+from .base import Context, Effect, Settings
+from .cleanup.denoise import Denoise, denoise
+from .cleanup.lock_feet import LockFeet, lock_feet
+from .cleanup.mark_contacts import MarkContacts, mark_contacts
+from .cleanup.physics import FixPhysics, fix_physics
+from .gesture.emphasize import Emphasize, emphasize
+from .gesture.expressivity import CloneExpressivity, Expressivity, clone_expressivity, expressivity
+from .join.loop import Loop, loop
+from .join.overlay import Overlay, overlay
+from .join.transition import Transition, transition
+from .size.child import Child, child
+from .size.retarget import Retarget, retarget
+from .size.scale import Scale, scale
+from .style.bands import ScaleBands, SwapBands, scale_bands, swap_bands
+from .style.blend import AlignTime, Blend, TransferStyle, align_time, blend, transfer_style
+from .style.components import SwapComponents, Synthesize, swap_components, synthesize
+from .style.posture import Posture, posture
+from .style.saved_style import ApplyStyle, apply_style
+from .style.swaps import SwapChannels, SwapJoints, swap_channels, swap_joints
+from .time.retime import Retime, Trim, retime, trim
+
+_EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", "keep_feet")
+_WHOLE_BODY = ("start", "end", "fade", "cyclic")
+_WHOLE_CLIP = ("part", "bones", "cyclic", "keep_feet")
+
+
+def _self_scoped(
+    name: str, settings: type[Settings], run: Callable[[Motion, Settings, Context], Edit]
+) -> Effect[Settings]:
+    label = name.replace("_", " ").title()
+    return Effect(name, label, settings, run, scope=_EVERY_SCOPE, keeps_to_scope=True)
+
+
+_ALL: tuple[Effect[Any], ...] = (
+    Effect("child", "Make Child", Child, child, resizes=True, reshapes=True),
+    Effect("scale", "Scale", Scale, scale, needs="time", resizes=True),
+    Effect("retime", "Retime", Retime, retime, needs="time"),
+    Effect("trim", "Trim", Trim, trim, needs="time"),
+    Effect("lock_feet", "Lock Feet", LockFeet, lock_feet, scope=_WHOLE_BODY),
+    Effect("mark_contacts", "Mark Contacts", MarkContacts, mark_contacts),
+    Effect("denoise", "Denoise", Denoise, denoise, needs="channels", scope=_EVERY_SCOPE),
+    Effect("retarget", "Retarget", Retarget, retarget, retargets=True),
+    Effect("emphasize", "Emphasize", Emphasize, emphasize, needs="channels", scope=_EVERY_SCOPE),
+    _self_scoped("expressivity", Expressivity, expressivity),
+    _self_scoped("clone_expressivity", CloneExpressivity, clone_expressivity),
+    Effect("transition", "Transition", Transition, transition, judged_against_references=True),
+    replace(_self_scoped("overlay", Overlay, overlay), part="arms"),
+    Effect("loop", "Loop", Loop, loop),
+    Effect("fix_physics", "Fix Physics", FixPhysics, fix_physics, scope=_WHOLE_BODY),
+    Effect("posture", "Posture", Posture, posture, scope=_WHOLE_CLIP, tempo=lambda settings: settings.tempo),
+    Effect(
+        "apply_style", "Saved Style", ApplyStyle, apply_style, scope=_WHOLE_CLIP, tempo=ApplyStyle.tempo, in_menu=False
+    ),
+    _self_scoped("align_time", AlignTime, align_time),
+    _self_scoped("blend", Blend, blend),
+    _self_scoped("transfer_style", TransferStyle, transfer_style),
+    _self_scoped("synthesize", Synthesize, synthesize),
+    replace(_self_scoped("scale_bands", ScaleBands, scale_bands), needs="channels"),
+    _self_scoped("swap_bands", SwapBands, swap_bands),
+    replace(_self_scoped("swap_joints", SwapJoints, swap_joints), part="upper_body"),
+    _self_scoped("swap_channels", SwapChannels, swap_channels),
+    _self_scoped("swap_components", SwapComponents, swap_components),
+)
+EFFECTS = {effect.name: effect for effect in _ALL}

@@ -1,0 +1,1 @@
+"""Effects that change how moves and gestures are played."""

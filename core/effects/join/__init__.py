@@ -1,0 +1,1 @@
+"""Effects that join, overlay and loop clips."""

@@ -1,0 +1,138 @@
+"""Making a child of an adult: size and timing, proportions, and manner."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...anatomy import proportions, units
+from ...clip import cycles
+from ...clip.edit import Edit
+from ...clip.motion import Motion
+from ...clip.skeleton import Build
+from ...notes import Kind, Note
+from ...settings import setting
+from ...solve.hand_contacts import with_touches
+from .. import scope
+from ..base import Context
+from .dynamic_scaling import MODES, Sizing, scaled
+from .manner import Coefficients, Manner, childlike, falling_like
+
+_TALLEST_CHILD_CHARACTER = 1.4  # metres
+
+
+def _part(tip: str) -> float:
+    return setting(1.0, limits=(0, 3), usual=(0, 2), advanced=True, tip=tip)
+
+
+@dataclass(frozen=True)
+class Child:
+    """Turn an adult into a child of some age: smaller and quicker, with a child's proportions and manner"""
+
+    age: float = setting(7.0, limits=(2, 17), unit="years", tip="Sets height, proportions and manner")
+    sex: str = setting(
+        "any",
+        tip="Whose median height to take",
+        choices={"any": "Between the two", "female": "Girls'", "male": "Boys'"},
+    )
+    proportions: float = setting(
+        1.0, limits=(0, 1), tip="How far the body takes a child's larger head and shorter legs"
+    )
+    manner: float = setting(
+        1.0, limits=(0, 2), usual=(0, 1), tip="How far it moves as children do, with the whole body"
+    )
+    mode: str = setting("character", label="Change", tip="What to change", choices=MODES)
+    sway: float = _part("How much trunk and hips join in")
+    bounce: float = _part("How much the hips rise and dip")
+    quickness: float = _part("How much the arms hurry from hold to hold")
+    stride: float = _part("How much longer the steps are for the legs")
+    looseness: float = _part("How far arms and head swing beyond their mark")
+    unevenness: float = _part("How much one move differs from the next")
+    seed: int = setting(
+        0, limits=(0, 1_000_000), usual=(0, 100), advanced=True, tip="Another number gives another unevenness"
+    )
+    amount: float = setting(
+        1.0, limits=(0, 1.5), usual=(0, 1), neutral=0, advanced=True, tip="How far to go from the adult, in everything"
+    )
+    actor_height: float | None = setting(
+        None,
+        limits=(0.05, 100),
+        usual=(0, 2.2),
+        unit="m",
+        advanced=True,
+        tip="Height of the person who was captured, where the rig does not tell it",
+    )
+
+
+def _manner(settings: Child) -> Manner:
+    fading = float(np.interp(settings.age, [2, 5, 9, 13, 18], [1.25, 1.08, 0.92, 0.4, 0]))
+    shares = (
+        settings.sway,
+        settings.bounce,
+        settings.quickness,
+        settings.stride,
+        settings.looseness,
+        settings.unevenness,
+    )
+    sway, bounce, quickness, stride, looseness, unevenness = (
+        fading * settings.manner * settings.amount * share for share in shares
+    )
+    return Manner(sway, bounce, quickness, stride, looseness, unevenness, settings.seed)
+
+
+def _is_a_child_already(motion: Motion, settings: Child) -> bool:
+    known = motion.setup.unit_name != units.ASSUMED and not settings.actor_height and motion.scaling.size == 1
+    return known and settings.proportions > 0 and 0.7 < motion.skeleton.stature < _TALLEST_CHILD_CHARACTER
+
+
+def child(motion: Motion, settings: Child, context: Context, fitted: Coefficients | None = None) -> Edit:
+    if not settings.amount:
+        return Edit(motion)
+    if settings.proportions or settings.manner:
+        motion.skeleton.humanoid("Make Child, unlike Scale,")
+    notes, height = [], proportions.height_at(settings.age, settings.sex)
+    resizes = settings.mode != "timing" and not _is_a_child_already(motion, settings)
+    if not resizes and settings.mode != "timing":
+        height = motion.skeleton.stature
+        notes.append(
+            Note.assumed(f"At {height:.2f} m this character is a child already, so only its motion was fitted.")
+        )
+    reshapes = resizes and settings.proportions > 0
+    if reshapes and motion.skeleton.fixed_build:
+        reshapes = False
+        notes.append(
+            Note.warning(
+                "A rig with constraints or from a library keeps its proportions. "
+                "Bake to FK Copy gives one that can change."
+            )
+        )
+    adult = proportions.reshaped(motion, Build()) if reshapes else motion
+    built = (
+        proportions.reshaped(motion, proportions.build_at(settings.age, settings.proportions * settings.amount))
+        if reshapes
+        else motion
+    )
+    actor = settings.actor_height and settings.actor_height * built.skeleton.stature / adult.skeleton.stature
+    if settings.amount != 1:
+        height *= (
+            (actor or (adult.skeleton.stature / motion.scaling.size if resizes else units.ASSUMED_HEIGHT)) / height
+        ) ** (1 - settings.amount)
+    edit = scaled(built, Sizing(height, None, actor, resizes))
+    notes += [note for note in edit.notes if note.kind is not Kind.RESIZED]
+    if edit.scale != 1:
+        notes.insert(
+            0, Note(Kind.RESIZED, f"Made a {settings.age:g}-year-old, {edit.motion.skeleton.stature:.2f} m tall.")
+        )
+    if not (reshapes or settings.manner) or len(motion.performance()) < 4:
+        return replace(edit, notes=tuple(notes), same_poses=edit.same_poses and not reshapes)
+
+    small, seam = edit.motion, cycles.seam(edit.motion)
+    period = None if seam == "none" else cycles.period(small, seam) / small.rate
+
+    def refitted(clip: Motion) -> Edit:
+        moved = childlike(clip, _manner(settings), period, fitted or Coefficients()) if settings.manner else clip
+        before = proportions.reshaped(clip, adult.skeleton.build)
+        return Edit(with_touches(before, moved, clip.skeleton.build.head / before.skeleton.build.head))
+
+    result = scope.masked(small, scope.Scope(keep_feet=settings.manner > 0), refitted).motion
+    result = falling_like(small, result) if settings.manner else result
+    return replace(edit, motion=result, notes=tuple(notes), same_poses=False)

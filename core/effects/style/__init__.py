@@ -1,0 +1,1 @@
+"""Effects that take a style from other clips, or from plain controls."""

@@ -1,0 +1,23 @@
+"""Weighted sums of signals."""
+
+from collections.abc import Sequence
+
+from ...analysis.signals import Signals
+from ...maths import rotations
+from ...maths.vectors import length
+from ...notes import Note
+
+KEEP_TIMING_TIP = "Keep this clip's own timing and path, and change only its poses"
+
+
+def weighted(own: Signals, others: Sequence[Signals], weights: Sequence[float]) -> tuple[Signals, list[Note]]:
+    """The normalised linear blend in which `own` takes what is left of 1, and a note if it breaks down."""
+    turns, offsets, travel = own.turns, own.offsets, own.travel
+    for other, weight in zip(others, weights, strict=True):
+        turns = turns + weight * (other.turns - own.turns)
+        offsets = offsets + weight * (other.offsets - own.offsets)
+        travel = travel + weight * (other.travel - own.travel)
+    notes = [
+        Note.warning("Some rotations nearly cancel at these weights and may flip. Bring the weights closer to 0 to 1.")
+    ]
+    return Signals(rotations.normalized(turns), offsets, travel), notes * bool(length(turns).min() < 0.3)

@@ -1,0 +1,54 @@
+"""Any clip in the plain form that capture formats hold: one root, no rest rotations, no scale."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from ..anatomy.recognition import Corrections, with_roles
+from ..clip.kinematics import place
+from ..clip.motion import Motion, unit_scales
+from ..clip.skeleton import Skeleton
+from ..maths import rotations
+
+
+def unscaled(motion: Motion) -> Motion:
+    """The same joints in the same places, with each scale turned into its children's offsets."""
+    if (motion.scales == 1).all():
+        return motion
+    world, parents = place(motion), motion.skeleton.parents
+    offsets = [
+        rotations.unrotate(world[p].rotation, world[j].position - world[p].position) for j, p in enumerate(parents)
+    ]
+    return replace(motion, translations=np.stack(offsets, axis=1), scales=unit_scales(len(motion), len(parents)))
+
+
+def plain(motion: Motion) -> Motion:
+    """The same joints in the same places. The rig's object is folded into the root bone."""
+    old = motion.skeleton
+    kept = [j for j, name in enumerate(old.names) if name]
+    if sum(old.parents[j] not in kept for j in kept) > 1 and not old.names[0]:
+        kept.insert(0, 0)
+    parents = [kept.index(old.parents[j]) if old.parents[j] in kept else -1 for j in kept]
+    world = place(motion)
+    # Bones that the action scales throughout are that long at rest too.
+    rest = place(replace(motion.at_rest(), scales=np.median(motion.scales, axis=0)[None]))
+    turned = {j: rotations.multiply(world[j].rotation, rotations.inverse(rest[j].rotation)) for j in [-1, *kept]}
+    above = [kept[parent] if parent >= 0 else -1 for parent in parents]
+    pairs = list(zip(kept, above, strict=True))
+    names = [re.sub(r"\s+", "_", old.names[j]) or ("Armature" if "Root" in old.names else "Root") for j in kept]
+    skeleton = Skeleton(
+        tuple(names),
+        tuple(parents),
+        rotations.identity(len(kept)),
+        np.array([(rest[j].position - rest[p].position)[0] * (p >= 0) for j, p in pairs]),
+        np.array([rest[j].basis[0] @ old.tips[j] for j in kept]),
+        stature=old.stature,
+    )
+    local = np.stack([rotations.relative(turned[p], turned[j]) for j, p in pairs], axis=1)
+    offsets = np.stack([rotations.unrotate(turned[p], world[j].position - world[p].position) for j, p in pairs], axis=1)
+    # An offset that never changes belongs to the rest pose, and needs no channels.
+    fixed = (np.ptp(offsets, axis=0).max(axis=1) < 2e-5 * (old.stature or 1)) & (np.array(parents) >= 0)
+    offsets[:, fixed] = skeleton.rest_translations[fixed] = offsets[:, fixed].mean(axis=0)
+    result = Motion(skeleton, motion.rate, local, offsets, unit_scales(len(motion), len(kept)), motion.setup)
+    return with_roles(result, Corrections())

@@ -1,0 +1,1 @@
+"""Steps, recipes and presets, and running them."""

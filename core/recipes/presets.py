@@ -1,0 +1,141 @@
+"""Presets: recipes with a name, which is that of their file. Some are shipped, and the rest are the user's."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import MotionError, UsageError, suggestion
+from ..formats.rows import write_json
+from . import recipe
+from .step import Step
+
+SHIPPED = Path(__file__).resolve().parents[2] / "presets"
+_NO_FILE_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f\ud800-\udfff]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
+
+
+@dataclass(frozen=True)
+class Preset:
+    path: Path
+    steps: tuple[Step, ...]
+    description: str
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def shipped(self) -> bool:
+        return self.path.parent == SHIPPED
+
+    def by_amount(self, amount: float) -> list[Step]:
+        if not (math.isfinite(amount) and 0 <= amount <= 3):
+            raise UsageError(f"The amount must be from 0 to 3, not {amount:g}.")
+        return [step.by_amount(amount) for step in self.steps] if amount else []
+
+
+def folder() -> Path:
+    """Outside the add-on and outside Blender's folders, so that every version and the command line share it."""
+    if chosen := os.environ.get("MOTION_STYLE_PRESETS"):
+        return Path(chosen).absolute()
+    usual = {"win32": "AppData/Roaming", "darwin": "Library/Application Support"}.get(sys.platform, ".config")
+    home = os.environ.get("APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME") or Path.home() / usual
+    return Path(home, "motion-style", "presets")
+
+
+def _files() -> dict[str, Path]:
+    """By lower-case name. The user's own wins, should a later release ship one of the same name."""
+    paths = [path for place in (SHIPPED, folder()) for path in sorted(place.glob("*.json")) if path.name[0] != "."]
+    return {path.stem.casefold(): path for path in paths}
+
+
+def stamp() -> tuple[tuple[Path, int], ...]:
+    """Changes when the library does."""
+    return tuple((path, path.lstat().st_mtime_ns) for path in _files().values())
+
+
+def _read(path: Path) -> Preset:
+    steps, description = recipe.load_described(path)
+    return Preset(path, tuple(steps), description)
+
+
+def library() -> tuple[list[Preset], list[str]]:
+    """The presets that can be read, and a sentence for each that cannot."""
+    found, problems = [], []
+    for path in _files().values():
+        try:
+            found.append(_read(path))
+        except MotionError as error:
+            problems.append(f"Skipped the preset '{path.stem}'. {error}")
+    return found, problems
+
+
+def _path_of(name: str) -> Path:
+    known = _files()
+    if name.casefold() not in known:
+        raise UsageError(f"There is no preset '{name}'. {suggestion(name, (path.stem for path in known.values()))}")
+    return known[name.casefold()]
+
+
+def find(name: str) -> Preset:
+    return _read(_path_of(name))
+
+
+def _own(name: str) -> Path:
+    if (path := _path_of(name)).parent == SHIPPED:
+        raise UsageError(f"'{path.stem}' comes with Motion Style and stays as it is. Save your own under another name.")
+    return path
+
+
+def _place_for(name: str, replace: bool = False) -> Path:
+    if not name or _NO_FILE_NAME.search(name) or len(name.encode()) > 120:
+        raise UsageError(f"{name!r} cannot name a preset. Use a short name of letters, digits and spaces.")
+    if name.casefold() not in _files():
+        return folder() / f"{name}.json"
+    taken = _own(name)
+    if not replace:
+        raise UsageError(f"There is a preset '{taken.stem}' already. Choose another name, or delete that one first.")
+    return taken
+
+
+def _write(path: Path, steps: Sequence[Step], description: str) -> Path:
+    data = recipe.to_data(steps) | ({"description": description} if description else {})
+    write_json(path, data)
+    return path
+
+
+def save(name: str, steps: Sequence[Step], description: str = "", replace: bool = False) -> Path:
+    if not steps:
+        raise MotionError("There are no steps to save. Apply some first.")
+    return _write(_place_for(name, replace), steps, description)
+
+
+def import_file(path: Path) -> Path:
+    preset = _read(path)
+    return save(preset.name, preset.steps, preset.description)
+
+
+def export_file(name: str, path: Path) -> Path:
+    preset = find(name)
+    if path.suffix.lower() != ".json":
+        raise UsageError(f"A preset is JSON, so '{path.name}' must end in .json.")
+    return _write(path, preset.steps, preset.description)
+
+
+def rename(name: str, new_name: str) -> Path:
+    old = _own(name)
+    new = old.with_stem(new_name) if new_name.casefold() == name.casefold() else _place_for(new_name)
+    try:
+        return old.rename(new)
+    except OSError as error:
+        raise MotionError(f"{old} cannot be renamed ({error.strerror}). Check the folder's permissions.") from None
+
+
+def delete(name: str) -> None:
+    try:
+        _own(name).unlink()
+    except OSError as error:
+        raise MotionError(f"'{name}' cannot be deleted ({error.strerror}). Check the folder's permissions.") from None

@@ -1,0 +1,78 @@
+"""The outcome of some steps, as one edit of their source."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..clip.edit import Edit, changed_channels
+from ..clip.motion import Motion
+from ..maths.vectors import Array
+from ..notes import Kind, Note
+from .step import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    source: Motion
+    steps: tuple[Step, ...]
+    edit: Edit  # from the source to the result
+    step_notes: tuple[tuple[Note, ...], ...]  # for each step
+    # (joints, location and rotation and scale): the channels that moving the source's keys in time would not give.
+    rebuilt: Array
+    tolerances: Array  # the same shape: Reduce Keys of the last step that rebuilt each, or 0
+    marks_changed: bool = False  # the contact marks differ by more than their timing
+
+    @staticmethod
+    def start(source: Motion) -> "Run":
+        # Steps change the rate, and later ones must still round to the frames of the source's timeline.
+        motion = source.with_setup(frame_time=source.frame_time)
+        shape = len(source.skeleton), 3
+        return Run(source, (), Edit(motion, same_poses=True), (), np.zeros(shape, bool), np.zeros(shape))
+
+    @property
+    def motion(self) -> Motion:
+        return self.edit.motion
+
+    @property
+    def resizes(self) -> bool:
+        return any(step.resizes for step in self.steps)
+
+    def notes(self, first_step: int = 0) -> list[Note]:
+        return [note for notes in self.step_notes[first_step:] for note in notes]
+
+    def changed_nothing(self, first_step: int = 0) -> bool:
+        """Whether each of these steps says so itself. Steps that cancel each other do not."""
+        return all(any(note.kind is Kind.UNCHANGED for note in notes) for notes in self.step_notes[first_step:])
+
+    def without(self, step: Step) -> "Run":
+        """With a muted step in the list."""
+        return replace(self, steps=(*self.steps, step), step_notes=(*self.step_notes, ()))
+
+    def then(self, step: Step, edit: Edit) -> "Run":
+        """With one more step, and the edit that it made of the result so far."""
+        steps = (*self.steps, step)
+        if step.retargets:  # nothing ties the new skeleton's channels to the source's
+            return replace(Run.start(edit.motion), steps=steps, step_notes=(*self.step_notes, edit.notes))
+        before, after = self.motion, edit.motion
+        changed = changed_channels(before, edit)
+        marks_changed = _changes_marks(before, edit)
+        changes_body = edit.scale != 1 or after.skeleton.build != before.skeleton.build
+        notes = edit.notes
+        if not (changed.any() or edit.time_map or changes_body or marks_changed):
+            notes += (Note(Kind.UNCHANGED, f"{step.effect.label} changed nothing."),)
+        return Run(
+            self.source,
+            steps,
+            self.edit.then(edit),
+            (*self.step_notes, notes),
+            self.rebuilt | changed,
+            np.where(changed, step.tolerance or 0, self.tolerances),
+            self.marks_changed or marks_changed,
+        )
+
+
+def _changes_marks(before: Motion, edit: Edit) -> bool:
+    old, new = before.contacts, edit.motion.contacts
+    if old is None or new is None:
+        return old is not new
+    return edit.grows if edit.time_map else not np.array_equal(old, new)
