@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..clip.skeleton import Skeleton
+from ..clip.skeleton import SIDES, Skeleton
 from ..errors import MotionError
 from ..maths.vectors import Array
 
@@ -37,24 +37,26 @@ def smallest(part: str) -> tuple[str, ...]:
 def labels(skeleton: Skeleton) -> list[str]:
     """The smallest part that each joint belongs to."""
     roles = skeleton.humanoid("Choosing a body part")
-    tops = {"spine": skeleton.between(roles.hips, roles.chest)[:1]}
+    part_roots = {"spine": skeleton.between(roles.hips, roles.chest)[:1]}
     if roles.head is not None:
-        tops["head"] = skeleton.between(skeleton.common_ancestor(roles.chest, roles.head), roles.head)[:1]
+        neck_base = skeleton.common_ancestor(roles.chest, roles.head)
+        part_roots["head"] = skeleton.between(neck_base, roles.head)[:1]
     for pair, name in ((roles.arms, "arm"), (roles.legs, "leg")):
-        for side, limb in zip(("left", "right"), pair, strict=False):
-            fork = skeleton.common_ancestor(pair[0].upper, pair[1].upper)
-            tops[f"{side}_{name}"] = [skeleton.between(fork, limb.upper)[0], limb.end]
+        for side, limb in zip(SIDES, pair, strict=False):
+            first = skeleton.between(skeleton.fork(pair), limb.upper)[0]
+            part_roots[f"{side}_{name}"] = [first, limb.end]
     found = ["hips"] * len(skeleton)
-    for part, joints in tops.items():
-        for joint in (inner for top in joints for inner in skeleton.subtree(top)):
-            found[joint] = part
+    for part, roots in part_roots.items():
+        for root in roots:
+            for joint in skeleton.subtree(root):
+                found[joint] = part
     return found
 
 
 def mask(skeleton: Skeleton, part: str, bones: Sequence[str] = ()) -> Array:
-    """Which joints are meant. Named bones win over the part."""
+    """Which joints are meant, (joints,). Named bones win over the part."""
     if bones:
-        return np.isin(range(len(skeleton)), [skeleton.index(bone) for bone in bones])
+        return skeleton.mask(skeleton.index(bone) for bone in bones)
     if part == "all":
         return np.ones(len(skeleton), bool)
     if skeleton.roles and skeleton.driven.issuperset(leg.lower for leg in skeleton.roles.legs):

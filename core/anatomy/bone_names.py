@@ -37,6 +37,7 @@ _HELPER_WORDS = (
     "end nub leaf top tip site thumb index middle mid ring pinky little big finger fingers"
 )
 _HELPERS = frozenset(_HELPER_WORDS.split())
+_COMMON_PREFIX_SHARE = 0.8  # of a rig's names
 
 
 @dataclass(frozen=True)
@@ -46,20 +47,24 @@ class Meaning:
     helper: bool  # a control, twist bone, end marker or digit: never the first choice for a role
 
 
+def _side_split_off(word: str) -> list[str]:
+    """Lower-case names run the side into the part: "lfemur", "rightfoot", "footl"."""
+    if word not in _PART_OF:
+        for side in _SIDE_OF:
+            for rest in (word.removeprefix(side), word.removesuffix(side)):
+                if rest in _PART_OF:
+                    return [side, rest]
+    return [word]
+
+
 def _words(name: str) -> list[str]:
     for japanese, english in _JAPANESE.items():
         name = name.replace(japanese, f" {english} ")
-    plain = unicodedata.normalize("NFKD", name.rsplit(":", 1)[-1]).encode("ascii", "ignore").decode()
+    without_namespace = name.rsplit(":", 1)[-1]
+    plain = unicodedata.normalize("NFKD", without_namespace).encode("ascii", "ignore").decode()
     words = []
-    for word in map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)):
-        # Lower-case names run the side into the part: "lfemur", "rightfoot", "footl".
-        fused = [
-            [side, rest]
-            for side in _SIDE_OF
-            for rest in (word.removeprefix(side), word.removesuffix(side))
-            if rest != word and rest in _PART_OF
-        ]
-        words += fused[0] if fused and word not in _PART_OF else [word]
+    for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain):
+        words += _side_split_off(word.lower())
     return words
 
 
@@ -70,12 +75,16 @@ def meaning(name: str) -> Meaning:
     pairs = [a + b for a, b in pairwise(rest)]
     # Prefixes come first, so the last word that means anything is the bone's own.
     parts = [_PART_OF[word] for word in rest + pairs if word in _PART_OF]
-    return Meaning(sides[-1] if sides else None, parts[-1] if parts else None, not _HELPERS.isdisjoint(words))
+    return Meaning(
+        side=sides[-1] if sides else None,
+        part=parts[-1] if parts else None,
+        helper=not _HELPERS.isdisjoint(words),
+    )
 
 
 def meanings(names: tuple[str, ...]) -> list[Meaning]:
     """Each name's meaning, after dropping an opening word that nearly all share, such as a character's name."""
-    openings = [re.findall(r"^[^_:.\- ]*[_:.\- ]|^", name)[0] for name in names]
-    common = max(set(openings), key=openings.count)
-    shared = common if openings.count(common) >= 0.8 * len(names) else ""
+    prefixes = [re.findall(r"^[^_:.\- ]*[_:.\- ]|^", name)[0] for name in names]
+    commonest = max(set(prefixes), key=prefixes.count)
+    shared = commonest if prefixes.count(commonest) >= _COMMON_PREFIX_SHARE * len(names) else ""
     return [meaning(name.removeprefix(shared)) for name in names]

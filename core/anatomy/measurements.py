@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from ..clip.kinematics import place, positions
+from ..clip.kinematics import place, placement, positions
 from ..clip.motion import Motion, remembered
-from ..clip.skeleton import Limb, Roles
+from ..clip.skeleton import Limb, Roles, ends, joints_of, uppers
 from ..maths.vectors import Array, Z, angle_between, length, reject, snap_to_axis, unit
 
+GRAVITY = 9.81  # m/s²
+STANDARD_LEG = 0.85  # metres: an adult's, for which lengths are quoted
 SURVEYED = 400  # samples that are enough to measure a body by
 
 # Shares of adult stature, rounded from Snyder et al. 1977 and moved from skin landmarks to joint centres.
@@ -15,16 +17,37 @@ LEG_LENGTH = 0.48
 SHOULDER_HEIGHT = 0.81
 HEAD_JOINT_HEIGHT = 0.905
 
+_LIMB_SAMPLES = 30
+_FLOOR_SAMPLES = 2000
+_MOST_STRETCH = 1.15  # times a chain's short length: a cartoon's head may fly off
+_ROUGHLY_UP = np.radians(40)
+_UPRIGHT_LEG = 0.9  # cosine of its angle from the vertical
+_CROWN_RANGE = (0.99, 1.3)  # times the typical stature, within which an end marker is taken for the crown
+_CREATURE_FLOOR_SNAP = 0.15  # statures
+
+# In leg lengths.
+_PELVIS_RADIUS = 0.15
+_LONGEST_FOOT = 0.3
+_USUAL_FOOT = 0.15
+_USUAL_SOLE = 0.01
+_SOLE_RANGE = (-0.01, 0.2)
+_FLOOR_SNAP = 0.045
+_HEAD_COLUMN = 0.25  # from the body's axis, within which the crown lies
+_FEET_COLUMN = 0.5  # the same for the soles
+_DEEPEST_SOLE = 0.25  # below the ankles
+
 
 def _chain_length(points: Array) -> float:
+    """The usual length of a line through points (frames, joints, 3)."""
     lengths = length(np.diff(points, axis=1)).sum(axis=1)
-    return float(min(np.median(lengths), 1.15 * np.percentile(lengths, 10)))  # a cartoon's head may fly off
+    return float(min(np.median(lengths), _MOST_STRETCH * np.percentile(lengths, 10)))
 
 
 def limb_length(motion: Motion, limb: Limb) -> float:
     # A foot that hangs from the root lies wherever it was left, if the clip does not key it.
-    loose = limb.lower not in motion.skeleton.lineage(limb.end) and rests_standing(motion)
-    return _chain_length(positions(motion.at_rest() if loose else motion.performance(at_most=30), limb.joints))
+    if motion.skeleton.is_loose(limb) and rests_standing(motion):
+        return _chain_length(positions(motion.at_rest(), limb.joints))
+    return _chain_length(positions(motion.performance(at_most=_LIMB_SAMPLES), limb.joints))
 
 
 @remembered
@@ -36,43 +59,54 @@ def leg_length(motion: Motion) -> float:
     return sum(limb_length(motion, leg) for leg in roles.legs) / 2
 
 
+def beat(motion: Motion) -> float:
+    """√(leg / g), the body's own unit of time: 0.29 s for an adult."""
+    return float(np.sqrt(leg_length(motion) / GRAVITY))
+
+
+def natural_speed(motion: Motion) -> float:
+    """√(g · leg), or one leg length in a beat, the body's own unit of speed: 2.9 m/s for an adult."""
+    return float(np.sqrt(GRAVITY * leg_length(motion)))
+
+
 @remembered
 def rests_standing(motion: Motion) -> bool:
     """Whether the rest pose is a body with its legs under it, whichever way up."""
     roles = motion.skeleton.roles
     if roles is None:
         return False
-    at = positions(motion.at_rest())[0]
-    trunk = at[roles.chest if roles.head is None else roles.head] - at[[leg.upper for leg in roles.legs]].mean(axis=0)
-    lines = np.array([np.diff(at[leg.joints], axis=0) for leg in roles.legs])
+    rest = positions(motion.at_rest())[0]
+    segments = np.array([np.diff(rest[leg.joints], axis=0) for leg in roles.legs])
     if roles.chest == roles.hips and roles.head is None:
-        trunk = -lines.sum(axis=(0, 1))
-    return bool(angle_between(-lines, trunk).max() < np.radians(40))
+        up = -segments.sum(axis=(0, 1))
+    else:
+        up = rest[roles.top] - rest[uppers(roles.legs)].mean(axis=0)
+    return bool(angle_between(-segments, up).max() < _ROUGHLY_UP)
 
 
 def stature(motion: Motion) -> float:
     """Standing height from bone chains, so that a crouch or an odd rest pose does not matter."""
     clip = motion.performance(at_most=SURVEYED)
-    skeleton, roles = motion.skeleton, motion.skeleton.roles
+    skeleton = motion.skeleton
+    roles = skeleton.roles
     if roles is None:
-        bones = [j for j, name in enumerate(skeleton.names) if name]
-        return float(np.median(np.ptp(positions(clip, bones)[..., 2], axis=1)))
+        heights = positions(clip, skeleton.bones())[..., 2]
+        return float(np.median(np.ptp(heights, axis=1)))
     leg = leg_length(clip)
+    seat = positions(clip, uppers(roles.legs)).mean(axis=1)
     if roles.head is None:
         if not roles.arms:
             return leg / LEG_LENGTH
-        hips, shoulders = (
-            positions(clip, [limb.upper for limb in pair]).mean(axis=1) for pair in (roles.legs, roles.arms)
-        )
-        return (leg + float(np.percentile(length(shoulders - hips), 90))) / (SHOULDER_HEIGHT - ANKLE_HEIGHT)
-    seat = positions(clip, [leg.upper for leg in roles.legs]).mean(axis=1, keepdims=True)
+        collar = positions(clip, uppers(roles.arms)).mean(axis=1)
+        trunk = float(np.percentile(length(collar - seat), 90))
+        return (leg + trunk) / (SHOULDER_HEIGHT - ANKLE_HEIGHT)
     spine = positions(clip, skeleton.between(roles.hips, roles.head) or [roles.head])
     # Joints inside the pelvis may lie behind or below the hip joints, and would add a zigzag.
-    clear = np.median(length(spine - seat), axis=0) > 0.15 * leg
-    to_head = leg + _chain_length(np.concatenate([seat, spine[:, clear]], axis=1))
+    above_pelvis = np.median(length(spine - seat[:, None]), axis=0) > _PELVIS_RADIUS * leg
+    to_head = leg + _chain_length(np.concatenate([seat[:, None], spine[:, above_pelvis]], axis=1))
     typical = to_head / (HEAD_JOINT_HEIGHT - ANKLE_HEIGHT)
     marked = (to_head + _crown(clip, roles.head, roles)) / (1 - ANKLE_HEIGHT)
-    return marked if 0.99 < marked / typical < 1.3 else typical
+    return marked if _CROWN_RANGE[0] < marked / typical < _CROWN_RANGE[1] else typical
 
 
 def _crown(clip: Motion, head: int, roles: Roles) -> float:
@@ -81,8 +115,10 @@ def _crown(clip: Motion, head: int, roles: Roles) -> float:
     world = place(clip, [head, roles.hips, *children])
     up = unit(world[head].position - world[roles.hips].position)
     markers = [world[j].position for j in children if not clip.skeleton.children(j)]
-    offsets = [point - world[head].position for point in markers or [world[head].point(clip.skeleton.tips[head])]]
-    upward = [line for line in offsets if np.median(angle_between(line, up)) < np.radians(40)]
+    if not markers:
+        markers = [world[head].point(clip.skeleton.tips[head])]
+    offsets = [point - world[head].position for point in markers]
+    upward = [line for line in offsets if np.median(angle_between(line, up)) < _ROUGHLY_UP]
     return max((float(np.median(length(line))) for line in upward), default=0.0)
 
 
@@ -90,35 +126,43 @@ def foot_points(motion: Motion, leg: Limb) -> Array:
     """The ankle and the front of the foot, (frames, 2, 3)."""
     if leg.toe is not None:
         return positions(motion, [leg.end, leg.toe])
-    foot = place(motion, [leg.end])[leg.end]
-    line, reach = foot.point(motion.skeleton.tips[leg.end]) - foot.position, limb_length(motion, leg)
+    foot = placement(motion, leg.end)
+    line = foot.point(motion.skeleton.tips[leg.end]) - foot.position
+    size = limb_length(motion, leg)
     # Importers guess the length of a last bone, at times a hundredfold wrong.
-    line = line if np.median(length(line)) < 0.3 * reach else 0.15 * reach * unit(line)
+    if np.median(length(line)) >= _LONGEST_FOOT * size:
+        line = _USUAL_FOOT * size * unit(line)
     return np.stack([foot.position, foot.position + line], axis=1)
 
 
 def _lowest(motion: Motion, roles: Roles) -> Array:
-    return np.asarray(np.concatenate([foot_points(motion, leg) for leg in roles.legs], axis=1)[..., 2].min(axis=1))
+    """The height of the lowest foot joint, (frames,)."""
+    points = np.concatenate([foot_points(motion, leg) for leg in roles.legs], axis=1)
+    return np.asarray(points[..., 2].min(axis=1))
 
 
 def floor_level(motion: Motion) -> float:
     """The height that the feet come to rest on. Zero or the rig's origin wins if it is close."""
-    clip = motion.performance(at_most=2000)
-    roles, origin = motion.skeleton.roles, motion.setup.origin[2]
+    clip = motion.performance(at_most=_FLOOR_SAMPLES)
+    skeleton = motion.skeleton
+    roles = skeleton.roles
+    origin = motion.setup.origin[2]
     if roles is None:
-        bones = [j for j, name in enumerate(motion.skeleton.names) if name]
-        level = float(np.percentile(positions(clip, bones)[..., 2].min(axis=1), 10))
-        tolerance = 0.15 * motion.skeleton.stature
+        lowest = positions(clip, skeleton.bones())[..., 2].min(axis=1)
+        level = float(np.percentile(lowest, 10))
+        tolerance = _CREATURE_FLOOR_SNAP * skeleton.stature
     else:
-        leg, lowest = leg_length(clip), _lowest(clip, roles)
+        leg = leg_length(clip)
         sole = _sole_thickness(motion, roles, leg)
         # Legs, or feet that hang from the root, hold whatever pose they were left in if the clip does not move them.
-        loose = [limb.end for limb in roles.legs if limb.lower not in motion.skeleton.lineage(limb.end)]
-        bearing = positions(clip, loose or [joint for limb in roles.legs for joint in limb.joints])
+        loose = [limb.end for limb in roles.legs if skeleton.is_loose(limb)]
+        bearing = positions(clip, loose or joints_of(roles.legs))
         if sole is not None and np.ptp(bearing, axis=0).max() < 1e-7 * leg:
             return origin
-        level = float(np.percentile(lowest, 10)) - (0.01 * leg if sole is None else sole)
-        tolerance = 0.045 * leg
+        if sole is None:
+            sole = _USUAL_SOLE * leg
+        level = float(np.percentile(_lowest(clip, roles), 10)) - sole
+        tolerance = _FLOOR_SNAP * leg
     nearest = min((origin, 0.0), key=lambda plane: abs(plane - level))
     return nearest if abs(nearest - level) <= tolerance else level
 
@@ -128,21 +172,27 @@ def _sole_thickness(motion: Motion, roles: Roles, leg: float) -> float | None:
     rest = motion.at_rest()
     hip, ankle = positions(rest, [roles.legs[0].upper, roles.legs[0].end])[0]
     clearance = float(_lowest(rest, roles)[0]) - motion.setup.origin[2]
-    upright = rests_standing(motion) and unit(hip - ankle) @ Z > 0.9
-    return clearance if upright and -0.01 * leg <= clearance <= 0.2 * leg else None
+    upright = rests_standing(motion) and unit(hip - ankle) @ Z > _UPRIGHT_LEG
+    thinnest, thickest = _SOLE_RANGE
+    return clearance if upright and thinnest * leg <= clearance <= thickest * leg else None
 
 
 def skin_height(motion: Motion, skin: Array) -> float:
-    """The height of a mesh at rest, given in joint 0's frame, less whatever is held away from the body."""
-    roles, rest = motion.skeleton.roles, motion.at_rest()
+    """The height of a mesh at rest, (vertices, 3) in joint 0's frame, less whatever is held away from the body."""
+    roles = motion.skeleton.roles
     if roles is None or not rests_standing(motion):
         return 0.0
-    points = place(rest, [0])[0].point(skin)
-    hips, ankles = (positions(rest, [leg.joints[i] for leg in roles.legs])[0].mean(axis=0) for i in (0, 2))
-    up, leg = snap_to_axis(hips - ankles, 20), leg_length(rest)
-    height, off_axis = (points - ankles) @ up, length(reject(points - hips, up))
-    if not (off_axis < 0.25 * leg).any():
+    rest = motion.at_rest()
+    leg = leg_length(rest)
+    points = placement(rest, 0).point(skin)
+    hips = positions(rest, uppers(roles.legs))[0].mean(axis=0)
+    ankles = positions(rest, ends(roles.legs))[0].mean(axis=0)
+    up = snap_to_axis(hips - ankles, within_degrees=20)
+    heights = (points - ankles) @ up
+    off_axis = length(reject(points - hips, up))
+    central = heights[off_axis < _HEAD_COLUMN * leg]
+    if not len(central):
         return 0.0
-    sole = np.clip(height[off_axis < 0.5 * leg].min(), -0.25 * leg, 0)
+    sole = np.clip(heights[off_axis < _FEET_COLUMN * leg].min(), -_DEEPEST_SOLE * leg, 0)
     # The action may scale the bones, and the skin with them.
-    return float(height[off_axis < 0.25 * leg].max() - sole) * leg_length(motion) / leg
+    return float(central.max() - sole) * leg_length(motion) / leg

@@ -30,25 +30,32 @@ _SHARES = {
 
 def height_at(age: float, sex: str) -> float:
     """In metres. The mean of girls' and boys' for any other `sex`."""
-    return float(np.interp(age, AGES, _HEIGHTS.get(sex) or np.mean(list(_HEIGHTS.values()), axis=0))) / 1000
+    millimetres = _HEIGHTS.get(sex) or np.mean([_BOYS, _GIRLS], axis=0)
+    return float(np.interp(age, AGES, millimetres)) / 1000
+
+
+def _in_leg_lengths(age: float) -> Array:
+    """Trunk, head, arm and the whole stature, in the order of a Build."""
+    sitting, head, arm = (np.interp(age, list(_SHARES), column) for column in zip(*_SHARES.values(), strict=True))
+    legs = 1 - sitting
+    return np.asarray(np.array([sitting - head, head, arm, 1]) / legs)
 
 
 def build_at(age: float, amount: float) -> Build:
-    def parts(years: float) -> Array:
-        sitting, head, arm = (np.interp(years, list(_SHARES), column) for column in zip(*_SHARES.values(), strict=True))
-        return np.asarray(np.array([sitting - head, head, arm, 1]) / (1 - sitting))
-
-    return Build(*((parts(age) / parts(AGES[-1])) ** amount).round(4).tolist())
+    against_adult = _in_leg_lengths(age) / _in_leg_lengths(AGES[-1])
+    return Build(*(against_adult**amount).round(4).tolist())
 
 
 def lengths(skeleton: Skeleton, build: Build) -> Array:
-    """For each joint, the factor on its children's offsets that takes the skeleton from its own build to this one."""
-    roles, factors = skeleton.humanoid("A child's proportions"), np.ones(len(skeleton))
+    """The factor on each joint's children's offsets, (joints,), that takes the skeleton from its build to this one."""
+    roles = skeleton.humanoid("A child's proportions")
+    factors = np.ones(len(skeleton))
     trunk, head, arms, _ = np.divide(astuple(build), astuple(skeleton.build))
     # Where the legs hang from a joint of the spine, that joint is pelvis, and stays.
-    pelvis = skeleton.lineage(skeleton.common_ancestor(*(leg.upper for leg in roles.legs)))
-    for top in [joint for joint in skeleton.between(roles.hips, roles.chest) if joint not in pelvis][:1]:
-        factors[skeleton.subtree(top)] = trunk
+    pelvis = skeleton.lineage(skeleton.fork(roles.legs))
+    spine = [joint for joint in skeleton.between(roles.hips, roles.chest) if joint not in pelvis]
+    if spine:
+        factors[skeleton.subtree(spine[0])] = trunk
     for arm in roles.arms:
         factors[skeleton.subtree(arm.upper)] = arms
     if roles.head is not None:
@@ -61,14 +68,16 @@ def reshaped(motion: Motion, build: Build) -> Motion:
     old = motion.skeleton
     if build == old.build:
         return motion
-    factors, roles = lengths(old, build), old.humanoid("A child's proportions")
-    offsets = np.append(factors, 1)[list(old.parents), None]
+    factors = lengths(old, build)
+    parent_factors = np.append(factors, 1)[list(old.parents), None]  # a root's parent, -1, finds the 1
     skeleton = replace(
-        old, rest_translations=old.rest_translations * offsets, tips=old.tips * factors[:, None], build=build
+        old, rest_translations=old.rest_translations * parent_factors, tips=old.tips * factors[:, None], build=build
     )
-    result = replace(motion, skeleton=skeleton, translations=motion.translations * offsets)
+    result = replace(motion, skeleton=skeleton, translations=motion.translations * parent_factors)
     if abs(measurements.stature(motion) / old.stature - 1) < 1e-3:  # measured from the bones, as it will be again
-        return replace(result, skeleton=replace(skeleton, stature=measurements.stature(result)))
-    top = roles.chest if roles.head is None else roles.head
-    before, after = (stance(clip).positions[top, 2] for clip in (motion, result))
-    return replace(result, skeleton=replace(skeleton, stature=float(after + factors[top] * (old.stature - before))))
+        stature = measurements.stature(result)
+    else:
+        top = old.humanoid("A child's proportions").top
+        above_top = old.stature - stance(motion).positions[top, 2]
+        stature = float(stance(result).positions[top, 2] + factors[top] * above_top)
+    return replace(result, skeleton=replace(skeleton, stature=stature))

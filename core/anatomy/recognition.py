@@ -12,6 +12,8 @@ from . import measurements, units
 from .calibration import find_lead
 from .roles import find_roles
 
+_SKIN_RANGE = (0.85, 1.6)  # times the stature of the bones, within which a mesh's height is believed
+
 
 @dataclass(frozen=True)
 class Corrections:
@@ -40,7 +42,7 @@ def with_roles(motion: Motion, corrections: Corrections) -> Motion:
 def recognise(motion: Motion, corrections: Corrections, unit: float | None = None, skin: Array | None = None) -> Motion:
     """Fill in the skeleton's roles and stature and the clip's setup, and bring it to metres.
 
-    `unit` is metres in a source unit where that is known. `skin` is the mesh's vertices at rest.
+    `unit` is metres in a source unit where that is known. `skin` is the mesh at rest, (vertices, 3).
     """
     if motion.skeleton.roles is None:
         motion = with_roles(motion, corrections)
@@ -50,13 +52,16 @@ def recognise(motion: Motion, corrections: Corrections, unit: float | None = Non
     motion = motion.with_setup(floor=floor)
     if corrections.height is not None and motion.skeleton.stature > 0:
         unit = motion.setup.unit * corrections.height / motion.skeleton.stature
-    return motion.in_unit(*((unit, units.unit_name(unit)) if unit else units.infer_unit(motion)))
+    if unit:
+        return motion.in_unit(unit, units.unit_name(unit))
+    return motion.in_unit(*units.infer_unit(motion))
 
 
 def _stature(motion: Motion, skin: Array | None) -> float:
     from_bones = measurements.stature(motion)
     from_skin = 0.0 if skin is None else measurements.skin_height(motion, skin)
-    return from_skin if 0.85 * from_bones < from_skin < 1.6 * from_bones else from_bones
+    least, most = _SKIN_RANGE
+    return from_skin if least * from_bones < from_skin < most * from_bones else from_bones
 
 
 def assumptions(motion: Motion) -> list[Note]:

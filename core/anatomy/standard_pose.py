@@ -8,14 +8,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..clip.kinematics import orientations, place, positions
+from ..clip.kinematics import orientations, paths, placement, positions
 from ..clip.motion import Motion, remembered
-from ..clip.skeleton import Limb, Roles
+from ..clip.skeleton import Limb, Roles, ends, uppers
 from ..maths import rotations
 from ..maths.vectors import Array, X, Y, Z, angle_between, cross, length, snap_to_axis, unit
 from . import measurements
 
 FORWARD = -Y
+
+_SPLAYED_LEG = np.radians(15)
+_USUAL_BEND = 0.05  # sine of the bend that decides a straight limb's hinge
+_ANKLE_RANGE = (0.03, 0.16)  # leg lengths above the floor
+
+# Degrees within which a direction is taken for one of the rig's or the bone's own axes.
+_UP_SNAP = 20
+_TRUNK_SNAP = 40
+_HINGE_SNAP = 45
+_END_SNAP = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +35,9 @@ class Stance:
     scales: Array  # (joints,): each joint's accumulated scale
 
     def local(self, joint: int, points: Array) -> Array:
-        """Points of the stance in that joint's own frame."""
-        return np.asarray(
-            rotations.unrotate(self.rotations[joint], points - self.positions[joint]) / self.scales[joint]
-        )
+        """Points of the stance, (..., 3), in that joint's own frame."""
+        offsets = rotations.unrotate(self.rotations[joint], points - self.positions[joint])
+        return np.asarray(offsets / self.scales[joint])
 
 
 def limb_axes(roles: Roles) -> list[tuple[Limb, Array, Array]]:
@@ -38,19 +47,21 @@ def limb_axes(roles: Roles) -> list[tuple[Limb, Array, Array]]:
 
 
 def _from_rest(motion: Motion, roles: Roles) -> dict[int, Array]:
-    rest = motion.at_rest()
-    at, world = positions(rest)[0], orientations(rest)[0]
-    up = snap_to_axis(np.sum([at[leg.upper] - at[leg.end] for leg in roles.legs], axis=0), 20)
-    facing = rotations.aligning(up, at[roles.legs[0].upper] - at[roles.legs[1].upper], Z, X)
-    at, world = rotations.rotate(facing, at), rotations.multiply(facing, world)
+    """The stance's world rotation, (4,), of each joint that a standing rest pose decides."""
+    points = positions(motion.at_rest())[0]
+    up = snap_to_axis((points[uppers(roles.legs)] - points[ends(roles.legs)]).sum(axis=0), _UP_SNAP)
+    left = points[roles.legs[0].upper] - points[roles.legs[1].upper]
+    facing = rotations.aligning(up, left, Z, X)
+    points = rotations.rotate(facing, points)
+    world = rotations.multiply(facing, orientations(motion.at_rest())[0])
     fixed = {joint: world[joint] for joint in motion.skeleton.lineage(roles.hips)}
     for limb, along, _ in limb_axes(roles):
-        upper = rotations.between(at[limb.lower] - at[limb.upper], along)
-        lower = rotations.multiply(
-            rotations.between(rotations.rotate(upper, at[limb.end] - at[limb.lower]), along), upper
-        )
+        top, middle, bottom = points[limb.joints]
+        upper = rotations.between(middle - top, along)
+        straightening = rotations.between(rotations.rotate(upper, bottom - middle), along)
+        lower = rotations.multiply(straightening, upper)
         # Feet are modelled flat, unless the whole leg is splayed and took the foot with it.
-        splayed = angle_between(at[limb.end] - at[limb.upper], along) > np.radians(15)
+        splayed = angle_between(bottom - top, along) > _SPLAYED_LEG
         end = lower if splayed or limb in roles.arms else rotations.IDENTITY
         for joint, swing in zip(limb.joints, (upper, lower, end), strict=True):
             fixed[joint] = rotations.multiply(swing, world[joint])
@@ -59,58 +70,74 @@ def _from_rest(motion: Motion, roles: Roles) -> dict[int, Array]:
 
 def _from_movement(clip: Motion, roles: Roles) -> dict[int, Array]:
     """For rest poses that are no standing pose. Such rigs lay bones along axes, so snapping removes the acting."""
-    skeleton, at, world = clip.skeleton, positions(clip), orientations(clip)
+    skeleton = clip.skeleton
+    points = positions(clip)
+    world = orientations(clip)
 
-    def seen(joint: int, direction: Array, snap: float = 0, frames: slice | Array = slice(None)) -> Array:
+    def local_axis(joint: int, direction: Array, snap: float = 0, frames: slice | Array = slice(None)) -> Array:
+        """Where a world direction, (frames, 3), lies on average in the joint's own frame."""
         return snap_to_axis(rotations.unrotate(world[:, joint], direction)[frames].mean(axis=0), snap)
 
-    top = roles.chest if roles.head is None else roles.head
-    up = unit(at[:, top] - at[:, [leg.upper for leg in roles.legs]].mean(axis=1))
-    left = unit(
-        np.sum([at[:, pair[0].upper] - at[:, pair[1].upper] for pair in (roles.legs, roles.arms) if pair], axis=0)
-    )
-    pelvis = skeleton.common_ancestor(*(leg.upper for leg in roles.legs))
-    trunk = [roles.hips, pelvis, *skeleton.between(roles.hips, top)]
-    fixed = {joint: rotations.aligning(seen(joint, up, 40), seen(joint, left, 40), Z, X) for joint in trunk}
+    up = unit(points[:, roles.top] - points[:, uppers(roles.legs)].mean(axis=1))
+    across = [points[:, pair[0].upper] - points[:, pair[1].upper] for pair in (roles.legs, roles.arms) if pair]
+    left = unit(np.sum(across, axis=0))
+    fixed = {}
+    for joint in [roles.hips, skeleton.fork(roles.legs), *skeleton.between(roles.hips, roles.top)]:
+        fixed[joint] = rotations.aligning(
+            local_axis(joint, up, _TRUNK_SNAP), local_axis(joint, left, _TRUNK_SNAP), Z, X
+        )
     for limb, along, hinge in limb_axes(roles):
-        upper, lower = (unit(at[:, b] - at[:, a]) for a, b in ((limb.upper, limb.lower), (limb.lower, limb.end)))
-        bend = cross(upper, lower) + (0.05 if limb in roles.legs else -0.05) * left
-        for joint, line, snap in ((limb.upper, upper, 0), (limb.lower, lower, 0), (limb.end, lower, 50)):
-            fixed[joint] = rotations.aligning(seen(joint, line, snap), seen(joint, bend, 45), along, hinge)
+        upper = unit(points[:, limb.lower] - points[:, limb.upper])
+        lower = unit(points[:, limb.end] - points[:, limb.lower])
+        usual_hinge = left if limb in roles.legs else -left
+        bend = cross(upper, lower) + _USUAL_BEND * usual_hinge
+        for joint, line, snap in ((limb.upper, upper, 0), (limb.lower, lower, 0), (limb.end, lower, _END_SNAP)):
+            own_hinge = local_axis(joint, bend, _HINGE_SNAP)
+            fixed[joint] = rotations.aligning(local_axis(joint, line, snap), own_hinge, along, hinge)
     for leg in roles.legs:
         ankle, toe = np.moveaxis(measurements.foot_points(clip, leg), 1, 0)
         height = ankle[:, 2] + toe[:, 2]
         flat = height <= np.percentile(height, 25)
         for joint in [leg.end] if leg.toe is None else [leg.end, leg.toe]:
-            fixed[joint] = rotations.aligning(seen(joint, Z, 0, flat), seen(joint, toe - ankle, 0, flat), Z, FORWARD)
+            own_up = local_axis(joint, Z, frames=flat)
+            own_forward = local_axis(joint, toe - ankle, frames=flat)
+            fixed[joint] = rotations.aligning(own_up, own_forward, Z, FORWARD)
     return fixed
 
 
 @remembered
 def stance(motion: Motion) -> Stance:
-    skeleton, roles = motion.skeleton, motion.skeleton.humanoid("A standard pose")
+    skeleton = motion.skeleton
+    roles = skeleton.humanoid("A standard pose")
     clip = motion.performance(at_most=measurements.SURVEYED)
-    standing = measurements.rests_standing(motion)
-    fixed = _from_rest(motion, roles) if standing else _from_movement(clip, roles)
-    local = np.array(skeleton.rest_rotations if standing else rotations.mean(clip.rotations))
+    if measurements.rests_standing(motion):
+        fixed = _from_rest(motion, roles)
+        local = np.array(skeleton.rest_rotations)
+    else:
+        fixed = _from_movement(clip, roles)
+        local = np.array(rotations.mean(clip.rotations))
     world = local.copy()
     for joint, parent in enumerate(skeleton.parents):
         above = world[parent] if parent >= 0 else rotations.IDENTITY
         world[joint] = fixed[joint] if joint in fixed else rotations.multiply(above, local[joint])
         local[joint] = rotations.relative(above, world[joint])
-    translations, scales = (np.median(values, axis=0)[None] for values in (clip.translations, clip.scales))
-    posed = place(replace(clip, rotations=local[None], translations=translations, scales=np.abs(scales)))
-    at = np.array([posed[joint].position[0] for joint in range(len(skeleton))])
+
+    translations = np.median(clip.translations, axis=0)
+    scales = np.abs(np.median(clip.scales, axis=0))
+    posed = replace(clip, rotations=local[None], translations=translations[None], scales=scales[None])
+    points = positions(posed)[0]
     for leg in roles.legs:
-        if leg.lower not in skeleton.lineage(leg.end):
-            shin = np.median(length(np.diff(positions(clip, [leg.lower, leg.end]), axis=1)))
-            at[skeleton.subtree(leg.end)] += at[leg.lower] - shin * Z - at[leg.end]
-    ankles = at[[leg.end for leg in roles.legs]].mean(axis=0)
-    sizes = np.array([abs(np.linalg.det(posed[joint].basis[0])) ** (1 / 3) or 1.0 for joint in range(len(skeleton))])
-    return Stance(world, at - ankles + _ankle_height(clip, roles) * Z, sizes)
+        if skeleton.is_loose(leg):
+            knee, ankle = paths(clip, [leg.lower, leg.end])
+            shin = np.median(length(ankle - knee))
+            points[skeleton.subtree(leg.end)] += points[leg.lower] - shin * Z - points[leg.end]
+    on_floor = points - points[ends(roles.legs)].mean(axis=0) + _ankle_height(clip, roles) * Z
+    volumes = [abs(np.linalg.det(placement(posed, joint).basis[0])) for joint in range(len(skeleton))]
+    return Stance(world, on_floor, np.array([volume ** (1 / 3) or 1.0 for volume in volumes]))
 
 
 def _ankle_height(clip: Motion, roles: Roles) -> float:
-    heights = positions(clip, [leg.end for leg in roles.legs])[..., 2].min(axis=1) - clip.setup.floor
+    heights = positions(clip, ends(roles.legs))[..., 2].min(axis=1) - clip.setup.floor
     leg = measurements.leg_length(clip)
-    return float(np.clip(np.percentile(heights, 15), 0.03 * leg, 0.16 * leg))
+    lowest, highest = _ANKLE_RANGE
+    return float(np.clip(np.percentile(heights, 15), lowest * leg, highest * leg))

@@ -3,7 +3,7 @@
 from ..clip.motion import Motion
 from ..maths.vectors import length
 
-ASSUMED_HEIGHT = 1.75
+ASSUMED_HEIGHT = 1.75  # metres
 ASSUMED = "assumed"
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "CMU": 0.0254 / 0.45}
 
@@ -29,7 +29,9 @@ def _has_cmu_skeleton(motion: Motion) -> bool:
 def infer_unit(motion: Motion) -> tuple[float, str]:
     """Metres in one unit of the source, and the unit's name."""
     height = motion.skeleton.stature / motion.setup.unit
-    believable = _BELIEVABLE | ({"CMU": _BELIEVABLE_ON_CMU_SKELETON} if _has_cmu_skeleton(motion) else {})
+    believable = dict(_BELIEVABLE)
+    if _has_cmu_skeleton(motion):
+        believable["CMU"] = _BELIEVABLE_ON_CMU_SKELETON
     for name, (shortest, tallest) in believable.items():
         if shortest <= height * UNITS[name] <= tallest:
             return UNITS[name], name

@@ -10,7 +10,7 @@ from ..maths import rotations
 from ..maths.vectors import Array
 from .motion import Motion, remembered
 
-_SHORT = 1500  # frames
+_SHORT_CLIP = 1500  # frames below which joints are placed together
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Placement:
 
     position: Array  # (frames, 3)
     rotation: Array  # (frames, 4)
-    scaled: Array | None = None  # the basis, where a scale makes it more than the rotation
+    scaled: Array | None = None  # (frames, 3, 3): the basis, where a scale makes it more than the rotation
 
     def __post_init__(self) -> None:
         self.position.flags.writeable = self.rotation.flags.writeable = False
@@ -30,11 +30,13 @@ class Placement:
         return rotations.to_matrix(self.rotation) if self.scaled is None else self.scaled
 
     def point(self, local: Array) -> Array:
+        """From the joint's own frame, (3,) or (frames, 3), to the world, (frames, 3)."""
         if self.scaled is None:
             return np.asarray(self.position + rotations.rotate(self.rotation, local))
         return np.asarray(self.position + (self.scaled @ local[..., None])[..., 0])
 
     def local(self, point: Array) -> Array:
+        """The reverse of `point`."""
         if self.scaled is None:
             return rotations.unrotate(self.rotation, point - self.position)
         return np.asarray(np.linalg.solve(self.scaled, (point - self.position)[..., None])[..., 0])
@@ -56,33 +58,43 @@ def _stretched(motion: Motion) -> Array:
 def _place_together(motion: Motion, joints: list[int], world: dict[int, Placement]) -> None:
     """On a short clip numpy's cost is in the calls, so joints of one depth share them."""
     parents = [world[motion.skeleton.parents[joint]] for joint in joints]
-    above = np.array([parent.rotation for parent in parents])
-    at = np.array([parent.position for parent in parents]) + rotations.rotate(
-        above, motion.translations[:, joints].swapaxes(0, 1)
-    )
-    turns = rotations.multiply(above, motion.rotations[:, joints].swapaxes(0, 1))
-    world.update(zip(joints, map(Placement, at, turns), strict=True))
+    parent_turns = np.array([parent.rotation for parent in parents])
+    parent_points = np.array([parent.position for parent in parents])
+    points = parent_points + rotations.rotate(parent_turns, motion.translations[:, joints].swapaxes(0, 1))
+    turns = rotations.multiply(parent_turns, motion.rotations[:, joints].swapaxes(0, 1))
+    world.update(zip(joints, map(Placement, points, turns), strict=True))
+
+
+def _place_one(motion: Motion, joint: int, parent: Placement, scaled: bool) -> Placement:
+    turn = np.asfortranarray(motion.rotations[:, joint])
+    position = parent.point(np.asfortranarray(motion.translations[:, joint]))
+    basis = parent.basis @ (rotations.to_matrix(turn) * motion.scales[:, joint, None]) if scaled else None
+    return Placement(position, rotations.multiply(parent.rotation, turn), basis)
 
 
 def place(motion: Motion, joints: Iterable[int] | None = None) -> Mapping[int, Placement]:
     """World placements of at least these joints and their ancestors. Key -1 is the world itself."""
-    skeleton, world, levels = motion.skeleton, _placed(motion), defaultdict[int, set[int]](set)
-    for joint in (j for j in (range(len(skeleton)) if joints is None else joints) if j not in world):
-        for depth, above in enumerate(skeleton.lineage(joint)):
-            if above not in world:
-                levels[depth].add(above)
-    for _, level in sorted(levels.items()):
-        plain = [j for j in level if world[skeleton.parents[j]].scaled is None and not _stretched(motion)[j]]
-        if len(plain) > 1 and len(motion) < _SHORT:
-            _place_together(motion, plain, world)
-        for joint in (j for j in level if j not in world):
-            parent, turn = world[skeleton.parents[joint]], np.asfortranarray(motion.rotations[:, joint])
-            world[joint] = Placement(
-                parent.point(np.asfortranarray(motion.translations[:, joint])),
-                rotations.multiply(parent.rotation, turn),
-                None if joint in plain else parent.basis @ (rotations.to_matrix(turn) * motion.scales[:, joint, None]),
-            )
+    skeleton = motion.skeleton
+    world = _placed(motion)
+    missing_by_depth = defaultdict[int, set[int]](set)
+    for joint in range(len(skeleton)) if joints is None else joints:
+        if joint in world:
+            continue
+        for depth, ancestor in enumerate(skeleton.lineage(joint)):
+            if ancestor not in world:
+                missing_by_depth[depth].add(ancestor)
+    for _, level in sorted(missing_by_depth.items()):
+        unscaled = [j for j in level if world[skeleton.parents[j]].scaled is None and not _stretched(motion)[j]]
+        if len(unscaled) > 1 and len(motion) < _SHORT_CLIP:
+            _place_together(motion, unscaled, world)
+        for joint in level:
+            if joint not in world:
+                world[joint] = _place_one(motion, joint, world[skeleton.parents[joint]], scaled=joint not in unscaled)
     return world
+
+
+def placement(motion: Motion, joint: int) -> Placement:
+    return place(motion, [joint])[joint]
 
 
 def inherit_placements(old: Motion, new: Motion, changed: int) -> Motion:
@@ -98,6 +110,11 @@ def positions(motion: Motion, joints: Iterable[int] | None = None) -> Array:
     chosen = list(range(len(motion.skeleton)) if joints is None else joints)
     world = place(motion, chosen)
     return np.stack([world[joint].position for joint in chosen], axis=1)
+
+
+def paths(motion: Motion, joints: Iterable[int]) -> Array:
+    """World positions, (joints, frames, 3), to unpack: `hip, knee, ankle = paths(motion, leg.joints)`."""
+    return np.moveaxis(positions(motion, joints), 1, 0)
 
 
 def orientations(motion: Motion) -> Array:

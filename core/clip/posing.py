@@ -6,56 +6,51 @@ import numpy as np
 
 from ..maths import rotations
 from ..maths.vectors import Array
-from .kinematics import inherit_placements, place
+from .kinematics import inherit_placements, placement
 from .motion import Motion
 
 
 def with_world(motion: Motion, joint: int, rotation: Array | None = None, position: Array | None = None) -> Motion:
-    """The clip with one joint given a world rotation, a world position, or both."""
-    parent = motion.skeleton.parents[joint]
-    above = place(motion, [parent])[parent]
-    turns, translations = motion.rotations, motion.translations
+    """The clip with one joint given a world rotation (frames, 4), a world position (frames, 3), or both."""
+    parent = placement(motion, motion.skeleton.parents[joint])
+    turns = motion.rotations
     if rotation is not None:
         turns = np.array(turns)
-        turns[:, joint] = rotations.continuous(
-            rotations.nearest_sign(rotations.relative(above.rotation, rotation), turns[:, joint])
-        )
+        local = rotations.relative(parent.rotation, rotation)
+        turns[:, joint] = rotations.continuous(rotations.nearest_sign(local, turns[:, joint]))
+    translations = motion.translations
     if position is not None:
         translations = np.array(translations)
-        translations[:, joint] = above.local(position)
+        translations[:, joint] = parent.local(position)
     return inherit_placements(motion, replace(motion, rotations=turns, translations=translations), joint)
 
 
 def turned(motion: Motion, joint: int, by: Array) -> Motion:
-    """The clip with one joint turned further, by rotation vectors in the world."""
-    return with_world(
-        motion, joint, rotations.multiply(rotations.from_vector(by), place(motion, [joint])[joint].rotation)
-    )
+    """The clip with one joint turned further, by rotation vectors in the world, (frames, 3)."""
+    return with_world(motion, joint, rotations.turned_by(by, placement(motion, joint).rotation))
 
 
 def with_feet_attached(before: Motion, after: Motion) -> Motion:
     """Feet that hang from the root, put back where they were on their shins."""
     for leg in before.skeleton.humanoid("Moving the legs").legs:
-        if leg.lower not in before.skeleton.lineage(leg.end):
-            was = place(before, leg.joints)
-            after = with_world(
-                after,
-                leg.end,
-                position=place(after, [leg.lower])[leg.lower].point(was[leg.lower].local(was[leg.end].position)),
-            )
+        if before.skeleton.is_loose(leg):
+            on_shin = placement(before, leg.lower).local(placement(before, leg.end).position)
+            after = with_world(after, leg.end, position=placement(after, leg.lower).point(on_shin))
     return after
 
 
 def carrier(motion: Motion) -> int:
     """The joint whose location moves the body: the hips, unless they are fixed to their parent."""
     skeleton = motion.skeleton
-    return [j for j in skeleton.lineage(skeleton.humanoid("Moving the hips").hips) if j not in skeleton.connected][-1]
+    hips = skeleton.humanoid("Moving the hips").hips
+    return [joint for joint in skeleton.lineage(hips) if joint not in skeleton.connected][-1]
 
 
 def shifted(motion: Motion, shift: Array) -> Motion:
     """The body moved by (frames, 3), with any foot that hangs from the root."""
-    skeleton, hips = motion.skeleton, carrier(motion)
+    skeleton = motion.skeleton
+    hips = carrier(motion)
     loose = [leg.end for leg in skeleton.humanoid("Moving the hips").legs if hips not in skeleton.lineage(leg.end)]
     for joint in (hips, *loose):
-        motion = with_world(motion, joint, position=place(motion, [joint])[joint].position + shift)
+        motion = with_world(motion, joint, position=placement(motion, joint).position + shift)
     return motion

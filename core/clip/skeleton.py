@@ -1,7 +1,9 @@
 """Joints, their hierarchy and rest pose, and which of them play which part of a body."""
 
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from ..errors import MotionError, suggestion
 from ..maths.vectors import Array
@@ -28,6 +30,24 @@ class Limb:
     def joints(self) -> list[int]:
         return [self.upper, self.lower, self.end]
 
+    def renumbered(self, joints: Sequence[int]) -> "Limb":
+        toe = None if self.toe is None else joints[self.toe]
+        return Limb(joints[self.upper], joints[self.lower], joints[self.end], toe)
+
+
+def uppers(limbs: Iterable[Limb]) -> list[int]:
+    """The hip joints of legs, or the shoulders of arms."""
+    return [limb.upper for limb in limbs]
+
+
+def ends(limbs: Iterable[Limb]) -> list[int]:
+    """The ankles of legs, or the wrists of arms."""
+    return [limb.end for limb in limbs]
+
+
+def joints_of(limbs: Iterable[Limb]) -> list[int]:
+    return [joint for limb in limbs for joint in limb.joints]
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -39,14 +59,19 @@ class Roles:
     legs: tuple[Limb, ...]
     arms: tuple[Limb, ...]
 
+    @property
+    def top(self) -> int:
+        """The head, or the chest of a body without one."""
+        return self.chest if self.head is None else self.head
+
     def renumbered(self, joints: Sequence[int]) -> "Roles":
         """For a skeleton in which joint j is joints[j]."""
-        legs, arms = (
-            tuple(Limb(*(joints[j] for j in astuple(limb) if j is not None)) for limb in pair)
-            for pair in (self.legs, self.arms)
-        )
         return Roles(
-            joints[self.hips], joints[self.chest], None if self.head is None else joints[self.head], legs, arms
+            hips=joints[self.hips],
+            chest=joints[self.chest],
+            head=None if self.head is None else joints[self.head],
+            legs=tuple(leg.renumbered(joints) for leg in self.legs),
+            arms=tuple(arm.renumbered(joints) for arm in self.arms),
         )
 
     def by_name(self) -> dict[str, int]:
@@ -94,6 +119,14 @@ class Skeleton:
             raise MotionError(f"The rig has no bone '{name}'. {suggestion(name, filter(None, self.names))}")
         return self.names.index(name)
 
+    def bones(self) -> list[int]:
+        """Every joint but the rig's object."""
+        return [joint for joint, name in enumerate(self.names) if name]
+
+    def mask(self, joints: Iterable[int]) -> Array:
+        """True at these joints, (joints,)."""
+        return np.isin(range(len(self)), list(joints))
+
     def children(self, joint: int) -> list[int]:
         return [child for child, parent in enumerate(self.parents) if parent == joint]
 
@@ -119,7 +152,21 @@ class Skeleton:
 
     def common_ancestor(self, *joints: int) -> int:
         """The lowest joint above or among them all, or -1."""
-        return max(set.intersection(*(set(self.lineage(joint)) for joint in joints)), default=-1)
+        shared = set.intersection(*(set(self.lineage(joint)) for joint in joints))
+        return max(shared, default=-1)
+
+    def fork(self, limbs: Iterable[Limb]) -> int:
+        """The joint at which these limbs part: for the legs, the pelvis."""
+        return self.common_ancestor(*uppers(limbs))
+
+    def is_loose(self, limb: Limb) -> bool:
+        """Whether its foot or hand hangs from elsewhere, such as the root, instead of from the shin or forearm."""
+        return limb.lower not in self.lineage(limb.end)
+
+    def collarbone(self, arm: Limb) -> int | None:
+        """The last joint between the chest and this arm, if there is one."""
+        links = self.between(self.humanoid("A collarbone").chest, arm.upper)[:-1]
+        return links[-1] if links else None
 
     def humanoid(self, purpose: str) -> Roles:
         """The roles, or a refusal that says what they were wanted for."""

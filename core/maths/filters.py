@@ -1,4 +1,4 @@
-"""Filters along time, the first axis. None of them shifts anything in time."""
+"""Filters along time, the first axis: (frames, ...) in and out. None of them shifts anything in time."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .vectors import Array
 
+_NARROWEST_BLUR = 0.2  # samples: a smaller standard deviation changes nothing
+
+
+def derivative(values: Array, rate: float) -> Array:
+    """The change in a second, by central differences."""
+    return np.asarray(np.gradient(values, axis=0) * rate)
+
 
 def padded(values: Array, reach: int, mirrored: bool = False) -> Array:
     """Continued past both ends: by point reflection, which keeps the end values and slopes.
@@ -14,10 +21,11 @@ def padded(values: Array, reach: int, mirrored: bool = False) -> Array:
     Mirroring keeps the mean instead.
     """
     if 0 < reach < len(values):  # the usual case, and numpy's pad is slow
-        before, after = values[reach:0:-1], values[-2 : -reach - 2 if reach + 1 < len(values) else None : -1]
-        return np.concatenate(
-            [before, values, after] if mirrored else [2 * values[0] - before, values, 2 * values[-1] - after]
-        )
+        before = values[1 : reach + 1][::-1]
+        after = values[-reach - 1 : -1][::-1]
+        if mirrored:
+            return np.concatenate([before, values, after])
+        return np.concatenate([2 * values[0] - before, values, 2 * values[-1] - after])
     widths = [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
     if len(values) < 2:
         return np.pad(values, widths, "edge")
@@ -37,13 +45,17 @@ def _by_column(values: Array, work: Callable[[Array], Array], level: float = 1) 
 def smooth(values: Array, seconds: float, rate: float, mirrored: bool = False) -> Array:
     """A Gaussian blur whose standard deviation is this long."""
     sigma = seconds * rate
-    if sigma < 0.2:
+    if sigma < _NARROWEST_BLUR:
         return values
     reach = int(4 * sigma) + 1
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return _by_column(
-        values, lambda column: np.convolve(padded(column, reach, mirrored), kernel / kernel.sum(), "valid")
-    )
+    kernel /= kernel.sum()
+    return _by_column(values, lambda column: np.convolve(padded(column, reach, mirrored), kernel, "valid"))
+
+
+def _fast_fft_size(least: int) -> int:
+    """The first size from this one that is 4, 5 or 6 times a power of two."""
+    return min(base << max(int(np.ceil(np.log2(least / base))), 0) for base in (4, 5, 6))
 
 
 def with_gain(
@@ -52,15 +64,15 @@ def with_gain(
     """Multiply each frequency, in Hz, by a gain. `settles_in` is how many seconds the filter looks around."""
     reach = min(int(settles_in * rate) + 2, 4 * len(values))
     size = len(values) + 2 * reach
-    fast_size = min(base << max(int(np.ceil(np.log2(size / base))), 0) for base in (4, 5, 6))
+    fast_size = _fast_fft_size(size)
     gains = gain(np.fft.rfftfreq(fast_size, 1 / rate))
 
     def work(column: Array) -> Array:
         longer = padded(column, reach, mirrored)
         trend = np.linspace(longer[0], longer[-1], size)  # taken out so that the ends meet
-        return np.asarray(
-            np.fft.irfft(np.fft.rfft(longer - trend, fast_size) * gains, fast_size)[:size] + gains[0] * trend
-        )[reach:-reach]
+        spectrum = np.fft.rfft(longer - trend, fast_size)
+        filtered = np.fft.irfft(spectrum * gains, fast_size)[:size] + gains[0] * trend
+        return np.asarray(filtered[reach:-reach])
 
     return _by_column(values, work, gains[0])
 
@@ -72,15 +84,19 @@ def low_pass(values: Array, cutoff: float, rate: float) -> Array:
 
 def median(values: Array, samples: int, mirrored: bool = False) -> Array:
     """A running median over an odd number of samples."""
-    if (reach := samples // 2) < 1:
+    reach = samples // 2
+    if reach < 1:
         return values
-    return _by_column(
-        values, lambda c: np.partition(sliding_window_view(padded(c, reach, mirrored), 2 * reach + 1), reach)[:, reach]
-    )
+
+    def work(column: Array) -> Array:
+        windows = sliding_window_view(padded(column, reach, mirrored), 2 * reach + 1)
+        return np.partition(windows, reach)[:, reach]
+
+    return _by_column(values, work)
 
 
 def envelope(values: Array, seconds: float, rate: float) -> Array:
-    """A smooth curve that is nowhere below the values, and is zero further than twice this long from any."""
+    """A smooth curve that is nowhere below the values, (frames,), and is zero further than twice this long from any."""
     reach = max(round(seconds * rate), 1)
     peaks = sliding_window_view(np.pad(values, 2 * reach, "edge"), 2 * reach + 1).max(axis=1)
     kernel = np.hanning(2 * reach + 3)[1:-1]
@@ -88,6 +104,6 @@ def envelope(values: Array, seconds: float, rate: float) -> Array:
 
 
 def runs(mask: Array) -> list[tuple[int, int]]:
-    """Start and stop of each stretch that is true."""
+    """Start and stop of each stretch of a mask, (frames,), that is true."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))

@@ -1,4 +1,4 @@
-"""Unit quaternions (w, x, y, z) over any leading axes."""
+"""Unit quaternions (w, x, y, z), (..., 4), over any leading axes. Vectors are (..., 3) and matrices (..., 3, 3)."""
 
 import numpy as np
 
@@ -38,6 +38,11 @@ def relative(a: Array, b: Array) -> Array:
     return multiply(inverse(a), b)
 
 
+def difference(a: Array, b: Array) -> Array:
+    """The turn from b to a in their parent's frame, so that multiply(difference(a, b), b) is a."""
+    return multiply(a, inverse(b))
+
+
 def rotate(q: Array, v: Array) -> Array:
     twice = 2 * cross(q[..., 1:], v)
     return np.asarray(v + q[..., :1] * twice + cross(q[..., 1:], twice))
@@ -58,6 +63,11 @@ def to_vector(q: Array) -> Array:
     sine = length(q[..., 1:])
     turn = 2 * np.arctan2(sine, np.abs(q[..., 0]))
     return np.asarray(q[..., 1:] * (np.copysign(turn, q[..., 0]) / np.maximum(sine, TINY))[..., None])
+
+
+def turned_by(vectors: Array, q: Array) -> Array:
+    """q, turned further by rotation vectors in its parent's frame."""
+    return multiply(from_vector(vectors), q)
 
 
 def about(axis: Array, radians: Array | float) -> Array:
@@ -92,7 +102,8 @@ def continuous(q: Array) -> Array:
 
 def mean(q: Array) -> Array:
     """The average rotation along the first axis, whatever the signs."""
-    return np.asarray(np.linalg.eigh(np.einsum("f...i,f...j->...ij", q, q))[1][..., -1])
+    _, eigenvectors = np.linalg.eigh(np.einsum("f...i,f...j->...ij", q, q))
+    return np.asarray(eigenvectors[..., -1])
 
 
 def between(a: Array, b: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Array types and operations on vectors along the last axis."""
+"""Array types, and operations on vectors along the last axis, (..., 3)."""
 
 from typing import Any, TypeAlias
 
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 
 X, Y, Z = np.eye(3)
+HORIZONTAL = X + Y  # a factor that drops the height
 TINY = 1e-12
 
 
@@ -32,7 +33,8 @@ def unit(v: Array) -> Array:
 
 def cross(a: Array, b: Array) -> Array:
     # Several times as fast as numpy's on the short arrays of a redo.
-    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    ax, ay, az = a[..., 0], a[..., 1], a[..., 2]
+    bx, by, bz = b[..., 0], b[..., 1], b[..., 2]
     return gathered(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
 
 
@@ -57,6 +59,16 @@ def snap_to_axis(v: Array, within_degrees: float) -> Array:
     if abs(direction[nearest]) < np.cos(np.radians(within_degrees)):
         return direction
     return np.asarray(np.eye(3)[nearest] * np.sign(direction[nearest]))
+
+
+def accumulated(steps: Array) -> Array:
+    """The path from the origin, (frames, 3), that takes these steps, (frames - 1, 3)."""
+    return np.cumsum(np.vstack([np.zeros(3), steps]), axis=0)
+
+
+def per_frame(factors: Array, like: Array) -> Array:
+    """Factors (frames,), shaped (frames, 1, ...) to multiply an array with as many axes as `like`."""
+    return factors.reshape(-1, *[1] * (like.ndim - 1))
 
 
 def smoothstep(t: Array | float) -> Array:
