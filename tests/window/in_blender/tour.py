@@ -1,0 +1,285 @@
+"""Runs in a Blender window, and shows it each part of the interface in each state.
+
+A stop of the tour is a generator. Each `yield` gives Blender a turn to handle events and draw.
+"""
+
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+
+sys.path.insert(0, str(Path(__file__).parent))
+import watching
+
+ops = bpy.ops.motion_style
+STARTED = time.monotonic()
+PATIENCE = 15  # seconds, for what a timer or a busy machine draws late
+# What an effect needs beyond its defaults and the listed reference clip.
+SETTINGS = {"transition": {"candidates": 1}}
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def area(kind="VIEW_3D"):
+    return next(each for each in window().screen.areas if each.type == kind)
+
+
+def region(kind="WINDOW", of="VIEW_3D"):
+    return next(each for each in area(of).regions if each.type == kind)
+
+
+def inside(kind="VIEW_3D"):
+    return bpy.context.temp_override(window=window(), area=area(kind), region=region(of=kind))
+
+
+def click(operator, **settings):
+    """Run it as a button does, so that it gets a redo panel and may open a dialog."""
+    with inside():
+        operator("INVOKE_DEFAULT", True, **settings)
+
+
+def send(kind, value, x=300, y=400):
+    window().event_simulate(type=kind, value=value, x=x, y=y)
+
+
+def press(key):
+    send(key, "PRESS")
+    send(key, "RELEASE")
+    yield
+
+
+def expect(state, *wanted, after=None):
+    """Draw the window until all that is wanted has been on show: class names, text, operators or properties."""
+    print(f"Drawing: {state} ({time.monotonic() - STARTED:.1f} s)", flush=True)
+    watching.start()
+    if after:
+        after()
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        for each in window().screen.areas:
+            each.tag_redraw()
+        yield
+        if not watching.missing(wanted) or time.monotonic() > deadline:
+            break
+    watching.stop()
+    if missing := watching.missing(wanted):
+        print("On show:", sorted(watching.shown))
+        raise AssertionError(f"{state}: {missing} did not show")
+
+
+def popup(state, operator, *wanted, **settings):
+    yield from expect(state, *wanted, after=lambda: click(operator, **settings))
+    yield from press("ESC")
+
+
+def curves_of(action):
+    if getattr(action, "layers", None):
+        return action.layers[0].strips[0].channelbags[0].fcurves
+    return action.fcurves
+
+
+def activate(obj):
+    for other in bpy.context.view_layer.objects:
+        other.select_set(other == obj)
+    bpy.context.view_layer.objects.active = obj
+
+
+def clear_scene():
+    bpy.context.scene.motion_style_references.clips.clear()
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])
+
+
+def new_character(clip="WALK"):
+    clear_scene()
+    click(ops.add_sample, clip=clip)
+    return bpy.context.view_layer.objects.active
+
+
+def list_a_file():
+    ops.reference_from_files(directory=os.getcwd(), files=[{"name": "walk.bvh"}])
+
+
+def open_the_tab():
+    clear_scene()
+    area().spaces.active.show_region_ui = True
+    # Without a graphics card, the scene would take most of the time.
+    area().spaces.active.overlay.show_overlays = False
+    area().spaces.active.show_object_viewport_mesh = False
+    area().spaces.active.show_gizmo = False
+    area().spaces.active.show_region_toolbar = False
+    bpy.context.preferences.system.viewport_aa = "OFF"
+    for kind in ("OUTLINER", "DOPESHEET_EDITOR"):
+        area(kind).type = "TEXT_EDITOR"
+    area("PROPERTIES").ui_type = "TIMELINE"  # tall enough for the contact bars to have labels
+    yield from press("ESC")
+    deadline = time.monotonic() + PATIENCE
+    while region("UI").active_panel_category != "Motion Style":
+        assert time.monotonic() < deadline, "The sidebar has no Motion Style tab"
+        # The tab can be chosen only once the sidebar has been drawn.
+        if region("UI").active_panel_category not in ("", "UNSUPPORTED"):
+            region("UI").active_panel_category = "Motion Style"
+        yield
+
+
+def without_a_clip():
+    yield from expect("nothing selected", "motion_style.add_sample", "motion_style.import_motion")
+    rig = new_character()
+    rig.animation_data_clear()
+    yield from expect("no action", rig.name, "no action")
+    clear_scene()
+    with inside():
+        bpy.ops.object.armature_add()
+    bpy.context.view_layer.objects.active.pose.bones[0].keyframe_insert("location", frame=1)
+    yield from expect("no humanoid", "No humanoid")
+
+
+def sidebar():
+    rig = new_character("WAVE")
+    panels = [panel.__name__ for panel in watching.own_classes(bpy.types.Panel)]
+    yield from expect("a character, and the user's presets", *panels, "1.75 m", "Reserved", "cannot be read")
+    click(ops.check_quality)
+    click(ops.measure_expressivity)
+    yield from expect("quality and expressivity findings", "motion_style.go_to_frame", "Fluidity")
+    click(ops.posture, lean=10)
+    click(ops.mute_step, index=0)
+    click(ops.child)
+    yield from expect("steps with notes", "motion_style.remove_step(index=1", "other actions")
+    for preview in (ops.compare, ops.trails, ops.forces):
+        click(preview)
+    click(ops.preview, look="POINTS")
+    yield from expect("previews on", "compare(show=False", "trails(show=False", "forces(show=False")
+
+    rig = new_character()
+    ops.reference_from_scene(choice="0")
+    list_a_file()
+    bpy.context.scene.motion_style_references.clips[0].neutral = True
+    lists = [each.__name__ for each in watching.own_classes(bpy.types.UIList)]
+    yield from expect("reference clips", *lists, "walk")
+
+    rig.pose.bones["Shin.L"].constraints.new("LIMIT_ROTATION")
+    click(ops.inspect)
+    yield from expect("a rig with constraints", "Constraints")
+
+
+def linked_action():
+    rig = new_character()
+    library = os.path.abspath("library.blend")
+    bpy.data.libraries.write(library, {rig.animation_data.action})
+    with bpy.data.libraries.load(library, link=True) as (found, linked):
+        linked.actions = found.actions
+    rig.animation_data.action = linked.actions[0]
+    if slots := getattr(linked.actions[0], "slots", None):
+        rig.animation_data.action_slot = slots[0]
+    yield from expect("a linked action", "motion_style.make_local")
+
+
+def contacts():
+    new_character()
+    click(ops.mark_contacts)
+    bars = "shapes in DOPESHEET_EDITOR"
+    labels = "text in DOPESHEET_EDITOR"
+    yield from expect("contact marks", bars, labels, "motion_style.paint_contacts", "mark_contacts(state='NONE'")
+    with inside("DOPESHEET_EDITOR"):
+        ops.paint_contacts("INVOKE_DEFAULT")
+    timeline = region(of="DOPESHEET_EDITOR")
+    x, y = timeline.x + timeline.width // 3, timeline.y + 14
+    send("LEFTMOUSE", "PRESS", x, y)
+    send("MOUSEMOVE", "NOTHING", x + 40, y)
+    yield
+    yield from expect("a stroke being painted", bars)
+    send("LEFTMOUSE", "RELEASE", x + 40, y)
+    yield from expect("a painted stroke", "motion_style.remove_step(index=1")
+    yield from press("ESC")
+
+
+def menus():
+    new_character()
+    own = [menu.__name__ for menu in watching.own_classes(bpy.types.Menu)]
+    for name in own + watching.extended(bpy.types.Menu):
+        with inside():
+            bpy.ops.object.mode_set(mode="POSE" if "pose" in name else "OBJECT")
+        yield from popup(f"the menu {name}", bpy.ops.wm.call_menu, name, name=name)
+    with inside():
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def redo_panels():
+    effects = [name for name in dir(ops) if "step" in getattr(ops, name).get_rna_type().properties]
+    assert "child" in effects
+    rig = new_character()
+    list_a_file()
+    # A saved style comes only with a preset, and Retarget goes last because it changes the active character.
+    for name in sorted(set(effects) - {"apply_style"}, key=lambda name: (name == "retarget", name)):
+        click(getattr(ops, name), **SETTINGS.get(name, {}))
+        operator = f"MOTION_STYLE_OT_{name}"
+        yield from popup(f"the redo panel of {name}", bpy.ops.screen.redo_last, operator, f"{operator}.tolerance")
+        activate(rig)
+        if ops.restore.poll():
+            ops.restore()
+
+
+def dialogs():
+    rig = new_character()
+    yield from popup("Correct Rig", ops.correct_rig, "MOTION_STYLE_OT_correct_rig.left_foot")
+    click(ops.apply_preset, name="Bent")
+    yield from popup("a step's dialog", ops.apply_style, "MOTION_STYLE_OT_apply_style.amount", step=0)
+    curves_of(rig.animation_data.action)[0].keyframe_points[3].co.y += 0.1
+    yield from popup("a step's dialog after hand edits", ops.apply_style, "key edits", step=0)
+
+
+def progress():
+    new_character()
+    click(ops.apply_to_actions, name="Small")
+    yield
+    send("MOUSEMOVE", "NOTHING", x=50, y=150)  # away from the dialog's fields, which would take the key
+    yield
+    yield from expect("a batch under way", "Esc stops", after=lambda: send("RET", "PRESS", x=50, y=150))
+    yield from press("ESC")
+
+
+def preferences():
+    area().type = "PREFERENCES"
+    bpy.context.preferences.active_section = "ADDONS"
+    bpy.context.window_manager.addon_search = "Motion Style"
+    bpy.ops.preferences.addon_expand(module=watching.PACKAGE)
+    yield from expect("the preferences", "child_age", "motion_style.delete_preset", "Broken")
+
+
+def never_drawn():
+    kinds = (bpy.types.Panel, bpy.types.Menu, bpy.types.UIList, bpy.types.Operator, bpy.types.AddonPreferences)
+    names = [each.__name__ for each in watching.own_classes(*kinds) if {"draw", "draw_item"} & set(dir(each))]
+    names += watching.extended(bpy.types.Menu) + watching.extended(bpy.types.Header)
+    return sorted(set(names) - watching.ever_drawn)
+
+
+def tour():
+    for stop in (open_the_tab, without_a_clip, sidebar, linked_action, contacts, progress):
+        yield from stop()
+    area().spaces.active.show_region_ui = False  # the rest is quicker without the sidebar
+    for stop in (menus, redo_panels, dialogs, preferences):
+        yield from stop()
+    assert not never_drawn(), f"Add a stop to the tour that draws {never_drawn()}"
+    print("The tour is over", flush=True)
+
+
+def take_a_turn():
+    try:
+        next(turns)
+    except StopIteration:
+        os._exit(0)
+    except Exception as error:
+        print(f"PROBLEM: {error}", traceback.format_exc(), sep="\n", flush=True)
+        os._exit(1)
+    return 0.01
+
+
+bpy.context.preferences.view.show_splash = False
+bpy.ops.preferences.addon_enable(module=watching.PACKAGE)
+watching.open_all_panels()
+turns = tour()
+bpy.app.timers.register(take_a_turn)
