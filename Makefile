@@ -4,6 +4,8 @@ VENV ?= .venv
 BPY ?=
 PYTHON ?=
 TESTS ?= tests
+# How many processes share the tests. 0 runs them in this one, as a debugger needs.
+JOBS ?= auto
 RUN = $(VENV)/bin/python
 
 .PHONY: demo test zip docs setup
@@ -12,7 +14,7 @@ demo: setup
 	$(VENV)/bin/motion-style demo $(if $(FILE),"$(FILE)") -o demo
 
 test: setup
-	$(RUN) -m pytest $(TESTS)
+	$(RUN) -m pytest -n $(JOBS) $(TESTS)
 
 zip: setup
 	$(RUN) scripts/build_zip.py dist

@@ -12,6 +12,11 @@ import pytest
 CHECKOUT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("MOTION_STYLE_DATA", CHECKOUT.parent / "shared" / "data"))
 
+# Workers already fill the cores. This must come before numpy is imported.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+# Each worker runs this file, and so has a scratch folder and a Blender of its own.
 _scratch = tempfile.TemporaryDirectory()
 os.environ["BLENDER_USER_RESOURCES"] = _scratch.name
 Path(_scratch.name, "packages").mkdir()
