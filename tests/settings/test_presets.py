@@ -1,0 +1,141 @@
+"""Each shipped preset does what its description says."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from motion_style.core.recipes import presets, runner
+
+from support import geometry
+from support.acts import reaching, sample, walk
+
+
+@cache
+def with_preset(name, motion):
+    return runner.run(presets.find(name).steps, motion, {}).motion
+
+
+def more(name, measure):
+    """By how much a preset raises a measure of the walk."""
+    return np.mean(measure(with_preset(name, walk()))) - np.mean(measure(walk()))
+
+
+def times(name, measure):
+    """By what factor a preset multiplies a measure of the walk."""
+    return measure(with_preset(name, walk())) / measure(walk())
+
+
+def pace(motion):
+    return 1 / motion.duration
+
+
+def stride(motion):
+    return geometry.travel(motion) / geometry.leg_length(motion)
+
+
+def swing(motion):
+    return geometry.arm_swing(motion).std()
+
+
+def width(motion):
+    return geometry.stance_width(motion) / geometry.leg_length(motion)
+
+
+def hips_height(motion):
+    return geometry.at(motion, "Hips")[:, 2].mean() / geometry.leg_length(motion)
+
+
+def test_every_shipped_preset_has_a_test_here():
+    for preset in presets.library()[0]:
+        assert any(name.startswith(f"test_{preset.name.lower()}_") for name in globals()), preset.name
+
+
+def test_angry_is_forward_and_hard_with_tense_shoulders_and_bent_arms():
+    assert more("Angry", geometry.lean) > 8
+    assert times("Angry", pace) > 1.1
+    assert times("Angry", swing) > 1.2
+    assert more("Angry", geometry.shoulder_height) > 0.02
+    assert more("Angry", geometry.elbow_bend) > 25
+
+
+def test_cartoon_winds_up_overshoots_squashes_and_stretches():
+    arm = geometry.arm_swing(with_preset("Cartoon", reaching()))
+    assert arm.min() < arm[0] - 15
+    assert arm.max() > arm[-1] + 15
+    trunk = geometry.norm(geometry.line(with_preset("Cartoon", sample("jump")), "Spine", "Chest"))
+    assert trunk.min() < 0.93 * trunk[0]
+    assert trunk.max() > 1.07 * trunk[0]
+
+
+def test_child_is_a_seven_year_old():
+    assert geometry.height(with_preset("Child", walk())) == pytest.approx(1.21, abs=0.02)
+    assert times("Child", pace) > 1.15
+    assert times("Child", stride) > 1.1
+
+
+def test_giant_is_twice_the_size_slow_and_heavy():
+    assert times("Giant", geometry.height) == pytest.approx(2)
+    assert times("Giant", pace) < 0.75
+    assert times("Giant", width) > 1.4
+    assert more("Giant", hips_height) < -0.01
+
+
+def test_happy_is_light_and_bouncing_with_swinging_arms():
+    assert times("Happy", pace) > 1.05
+    assert more("Happy", geometry.head_pitch) < -5
+    assert times("Happy", geometry.bounce) > 1.5
+    assert times("Happy", swing) > 1.6
+
+
+def test_old_is_stooped_with_short_careful_steps():
+    assert more("Old", geometry.lean) > 18
+    assert more("Old", geometry.slouch) > 20
+    assert times("Old", stride) < 0.7
+    assert times("Old", pace) < 0.9
+
+
+def test_proud_has_the_chest_out_the_chin_up_and_a_wide_unhurried_swing():
+    assert more("Proud", geometry.slouch) < -10
+    assert more("Proud", geometry.head_pitch) < -10
+    assert times("Proud", swing) > 1.3
+    assert times("Proud", pace) < 0.98
+
+
+def test_sad_has_the_head_down_and_the_back_round_and_is_slow_and_small():
+    assert more("Sad", geometry.head_pitch) > 20
+    assert more("Sad", geometry.slouch) > 15
+    assert times("Sad", pace) < 0.9
+    assert times("Sad", stride) < 0.85
+    assert times("Sad", swing) < 0.5
+
+
+def test_snappy_moves_are_quick_and_stop_hard():
+    def top_speed_and_braking(motion):
+        speeds = np.diff(geometry.arm_swing(motion)) * motion.rate
+        return speeds.max(), -np.diff(speeds).min() * motion.rate
+
+    snappy = with_preset("Snappy", reaching())
+    speed, braking = np.divide(top_speed_and_braking(snappy), top_speed_and_braking(reaching()))
+    assert snappy.duration < 0.9 * reaching().duration
+    assert speed > 1.4
+    assert braking > 2
+
+
+def test_teen_is_a_thirteen_year_old_with_a_slight_slouch():
+    assert geometry.height(with_preset("Teen", walk())) == pytest.approx(1.56, abs=0.02)
+    assert 5 < more("Teen", geometry.slouch) < 15
+
+
+def test_tired_leans_into_it_with_sagging_knees_and_dangling_arms():
+    assert more("Tired", geometry.lean) > 15
+    assert more("Tired", hips_height) < -0.015
+    assert more("Tired", geometry.elbow_bend) < -7
+    assert more("Tired", geometry.shoulder_height) < -0.008
+
+
+def test_toddler_is_a_two_year_old_with_wide_short_steps_and_the_arms_held_out():
+    assert geometry.height(with_preset("Toddler", walk())) == pytest.approx(0.86, abs=0.02)
+    assert times("Toddler", width) > 1.5
+    assert times("Toddler", stride) < 0.9
+    assert more("Toddler", geometry.arm_spread) > 15

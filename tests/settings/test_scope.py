@@ -1,0 +1,222 @@
+"""The shared settings, on every effect that takes them."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from motion_style.core.effects.catalogue import EFFECTS
+from motion_style.core.errors import MotionError
+
+from support import acts, geometry
+from support.acts import STRIDE_HZ, after, one_off_walk, walk
+from support.covering import covers
+from support.geometry import BACK, LEFT, UP
+
+# A step for each effect that changes the whole of the clips below, and keeps their length where it can.
+EXAMPLES = {
+    "lock_feet": "",
+    "denoise": "cutoff=1.5",
+    "emphasize": "legs=1",
+    "expressivity": "temporal=2 keep_length=true",
+    "clone_expressivity": "source=other keep_length=true",
+    "overlay": "source=other keep_idle=false",
+    "fix_physics": "force=1.2",
+    "posture": "lean=10 slouch=10 head_pitch=20 arm_swing=2 knee_bend=30 stride=0.8 bounce=2",
+    "apply_style": "style={style} keep_timing=true",
+    "align_time": "to=other",
+    "blend": "clips=other keep_timing=true",
+    "transfer_style": "styled=other amount=0.7 keep_timing=true",
+    "synthesize": "clips=other keep_timing=true",
+    "scale_bands": "",
+    "swap_bands": "source=other high=2",
+    "swap_joints": "source=other amount=0.7 keep_timing=true",
+    "swap_channels": "source=other channels=xyz amount=0.7",
+    "swap_components": "source=other amounts=1,1,1",
+}
+
+
+def limb(side, *bones):
+    return {f"{bone}.{side}" for bone in bones}
+
+
+SMALLEST_PARTS = {
+    "hips": {"Hips"},
+    "spine": {"Spine", "Chest"},
+    "head": {"Neck", "Head"},
+    "left_arm": limb("L", "Shoulder", "UpperArm", "Forearm", "Hand"),
+    "right_arm": limb("R", "Shoulder", "UpperArm", "Forearm", "Hand"),
+    "left_leg": limb("L", "Thigh", "Shin", "Foot", "Toe"),
+    "right_leg": limb("R", "Thigh", "Shin", "Foot", "Toe"),
+}
+PARTS = {name: {name} for name in SMALLEST_PARTS} | {
+    "all": set(SMALLEST_PARTS),
+    "upper_body": {"spine", "head", "left_arm", "right_arm"},
+    "lower_body": {"hips", "left_leg", "right_leg"},
+    "arms": {"left_arm", "right_arm"},
+    "legs": {"left_leg", "right_leg"},
+}
+
+
+def on_every_effect(setting, choices=(), failing=(), reason=""):
+    """Run a test on each effect that takes a shared setting, and count it as covered there."""
+    effects = [name for name, effect in EFFECTS.items() if setting in effect.scope]
+    names = [f"{setting}={choice}" for choice in choices] or [setting]
+    known_fault = pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason)
+    cases = [pytest.param(effect, marks=[known_fault] if effect in failing else []) for effect in effects]
+
+    def decorate(test):
+        for effect in effects:
+            covers(effect, *names)(test)
+        return pytest.mark.parametrize("effect", cases)(test)
+
+    return decorate
+
+
+def lively(motion):
+    """With the feet skating and every part in motion, so that each effect has something to do everywhere."""
+    motion = acts.with_travel(motion, 1.05)
+    motion = acts.moved(motion, UP, 0.015 * (acts.sine(motion, 2 * STRIDE_HZ) - 1))
+    for bone in ("Spine", "Head"):
+        motion = acts.turned(motion, bone, LEFT, 6 * acts.sine(motion, STRIDE_HZ))
+    return motion
+
+
+@cache
+def clip():
+    return lively(one_off_walk())
+
+
+@cache
+def other():
+    """A walk that differs in every part, in rhythm and in pace."""
+    motion = walk()
+    for bone in ("Hips", "Chest", "Neck", "UpperArm.L", "UpperArm.R", "Thigh.L", "Thigh.R"):
+        motion = acts.turned(motion, bone, LEFT + 0.3 * BACK, 3 + 4 * acts.sine(motion, STRIDE_HZ))
+    motion = acts.turned(motion, "UpperArm.L", -BACK, 25)
+    frames = np.arange(len(motion))
+    return acts.slowed(acts.resampled(motion, frames + 2 * acts.sine(motion, STRIDE_HZ)), 1.2)
+
+
+@cache
+def style():
+    return acts.saved_style(walk(), other())
+
+
+def scoped(effect, settings="", motion=None):
+    """The effect's example, on the whole body unless the settings say otherwise."""
+    whole_body = "part=all" if "part" in EFFECTS[effect].scope else ""
+    example = EXAMPLES[effect].format(style=style())
+    return after(motion or clip(), f"{effect} {example} {whole_body} {settings}".strip(), other=other())
+
+
+def change_in_the_first(seconds, result):
+    """The most that a bone is turned, in degrees."""
+    frames = slice(0, round(seconds * acts.RATE))
+    return geometry.pose_change(clip(), result)[frames].max()
+
+
+def change_in_the_last(seconds, result):
+    """Counted back from the end, because a range may have changed the clip's length."""
+    frames = slice(-round(seconds * acts.RATE), None)
+    return geometry.pose_change(clip().take(frames), result.take(frames)).max()
+
+
+@on_every_effect("start")
+def test_nothing_changes_before_the_start(effect):
+    result = scoped(effect, "start=1.2")
+    assert change_in_the_first(1, scoped(effect)) > 1
+    assert change_in_the_first(1, result) < 0.01
+    assert geometry.pose_change(clip(), result).max() > 1
+
+
+@on_every_effect("end")
+def test_nothing_changes_after_the_end(effect):
+    result = scoped(effect, "end=1.5")
+    assert change_in_the_last(1, scoped(effect)) > 0.5
+    assert change_in_the_last(1, result) < 0.01
+    assert geometry.pose_change(clip(), result).max() > 1
+
+
+@on_every_effect("fade")
+def test_a_long_fade_brings_the_change_in_gently(effect):
+    # Feet are planted in full wherever the legs change at all, which would hide the fade.
+    loose_feet = "keep_feet=false" if "keep_feet" in EFFECTS[effect].scope else ""
+    sudden, gentle = (scoped(effect, f"start=1.2 fade={fade} {loose_feet}") for fade in (0.2, 1.2))
+    assert change_in_the_first(1.5, gentle) < 0.5 * change_in_the_first(1.5, sudden)
+
+
+def changed_bones(motion, result):
+    most = geometry.pose_change(motion, result).max(axis=0)
+    return {bone for bone, degrees in zip(motion.skeleton.names, most, strict=True) if degrees > 0.01}
+
+
+@cache
+def short_clip():
+    return clip().take(slice(0, 25))
+
+
+def parts_to_change(effect, part):
+    if effect == "overlay":  # the hips carry the other clip's part, and so stay this clip's
+        return PARTS[part] - {"hips"}
+    return PARTS[part]
+
+
+@on_every_effect("part", PARTS)
+@pytest.mark.parametrize("part", PARTS)
+def test_only_the_chosen_part_changes(effect, part):
+    settings, wanted = f"part={part} keep_feet=false", parts_to_change(effect, part)
+    if not wanted:
+        with pytest.raises(MotionError, match="another body part"):
+            scoped(effect, settings, short_clip())
+        return
+    changed = changed_bones(short_clip(), scoped(effect, settings, short_clip()))
+    assert {name for name, bones in SMALLEST_PARTS.items() if bones & changed} == wanted
+
+
+@on_every_effect("bones")
+def test_only_the_named_bones_change_whatever_the_part(effect):
+    result = scoped(effect, "bones=UpperArm.L,UpperArm.R part=legs", short_clip())
+    assert changed_bones(short_clip(), result) == {"UpperArm.L", "UpperArm.R"}
+
+
+@on_every_effect("keep_feet")
+def test_changed_legs_keep_their_feet_planted_unless_told_not_to(effect):
+    kept, loose = (scoped(effect, f"part=legs keep_feet={keep}", short_clip()) for keep in ("true", "false"))
+    assert geometry.slide(kept) < 0.5 * geometry.slide(loose)
+
+
+@cache
+def loop():
+    return lively(walk(1))
+
+
+@cache
+def rough_loop():
+    """A hand ends turned away from where it began, so the clip is not taken for a loop. Every joint ends in place."""
+    return acts.turned(loop(), "Hand.L", LEFT, np.linspace(0, 40, len(loop())))
+
+
+def gap_at_the_seam(effect, cyclic, motion):
+    """The furthest that a joint ends from where it began, apart from the travel."""
+    # These warp time between fixed ends, so only planting the feet can open their loop.
+    part = "part=legs" if effect in ("expressivity", "clone_expressivity", "align_time") else ""
+    result = scoped(effect, f"cyclic={cyclic} {part}", motion)
+    first, last = result.take(slice(0, 1)), result.take(slice(-1, None))
+    return geometry.distance(first, acts.moved(last, BACK, geometry.travel(result)))
+
+
+@on_every_effect("cyclic", ["auto", "no"])
+def test_a_loop_stays_closed_unless_it_is_called_a_one_off(effect):
+    assert gap_at_the_seam(effect, "auto", loop()) < 0.0005
+    assert gap_at_the_seam(effect, "no", loop()) > 0.002
+
+
+@on_every_effect(
+    "cyclic",
+    ["auto", "yes"],
+    failing=[name for name, effect in EFFECTS.items() if effect.keeps_to_scope],
+    reason="An effect that keeps to its scope by itself looks for the seam again, and is not told of cyclic=yes",
+)
+def test_a_rough_loop_stays_closed_if_it_is_called_a_loop(effect):
+    assert gap_at_the_seam(effect, "yes", rough_loop()) < 0.2 * gap_at_the_seam(effect, "auto", rough_loop())
