@@ -1,13 +1,11 @@
 """The command line: `motion-style ...` and `blender --command motion_style ...`."""
 
 import argparse
-import sys
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from .commands import applying, clips, library, studies
-from .commands.options import complain
-from .core.errors import MotionError, UsageError
+from .commands import applying, clips, library, streams, studies
+from .commands.options import AddArgument, complain
+from .core.errors import MotionError, UsageError, system_failures
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -16,7 +14,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Callable[[argparse.Namespace], int], *parents: argparse.ArgumentParser) -> Any:
+    def command(run: Callable[[argparse.Namespace], int], *parents: argparse.ArgumentParser) -> AddArgument:
         made = commands.add_parser(run.__name__.lstrip("_"), help=run.__doc__, description=run.__doc__, parents=parents)
         made.set_defaults(run=run)
         return made.add_argument
@@ -26,11 +24,11 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns 0 when done, 1 if an input failed, and 2 for wrong usage."""
+def _run(arguments: Sequence[str] | None) -> int:
     try:
-        options = _parser().parse_args(arguments)
-        return int(options.run(options))
+        with system_failures():
+            options = _parser().parse_args(arguments)
+            return int(options.run(options))
     except SystemExit as stop:  # from argparse, which has said why
         return int(stop.code or 0)
     except MotionError as error:
@@ -38,5 +36,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130
-    finally:
-        sys.stdout.flush()
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns 0 when done, 1 if an input failed, and 2 for wrong usage."""
+    with streams.forgiving() as output:
+        status = _run(arguments)
+        if output.failure:
+            complain(f"What was printed is lost ({output.failure.strerror}). Send the output elsewhere.")
+            return status or 1
+        return status

@@ -1,7 +1,9 @@
 """The command line's Blender: one file at a time in an emptied session. Never call this with a user's work open."""
 
 import atexit
+import os
 import typing
+from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
@@ -16,7 +18,11 @@ from ..bridge.rig import characters
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, suggestion
 from ..core.formats import files
+from ..core.formats.disk.overwriting import Guard
 from ..core.formats.source import Source
+
+_USUAL_FPS = 30
+_SAME_FPS = 0.01  # frames a second
 
 
 @atexit.register
@@ -26,14 +32,16 @@ def let_bpy_shut_down() -> None:
         clear()
 
 
-def start(fps: float = 30) -> None:
-    bpy.ops.wm.read_homefile(use_empty=True)
+def start(fps: float = _USUAL_FPS) -> None:
+    """An empty scene that owes nothing to the user's startup file, whose Unit Scale would resize every FBX."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     importing.set_fps(current.scene(), fps)
 
 
 def open_source(source: Source, name: str, known: Corrections) -> Object:
     start(source.motion.rate)
-    rig = importing.add_source(source, name, known).rig
+    valid_name = os.fsencode(name).decode("utf-8", "replace")  # a file's name may be any bytes
+    rig = importing.add_source(source, valid_name, known).rig
     importing.fit_timeline(rig)
     return rig
 
@@ -47,9 +55,11 @@ def _choose_rig(name: str | None) -> Object:
             raise MotionError(f"There is no armature '{name}'. {suggestion(name, rigs)}")
         return rigs[name]
     active = characters.rig_of(current.view_layer().objects.active)
-    return max(
-        rigs.values(), key=lambda rig: (bool(track_of(rig.animation_data)), rig == active, len(current.bones(rig)))
-    )
+
+    def fitness(rig: Object) -> tuple[bool, bool, int]:
+        return bool(track_of(rig.animation_data)), rig == active, len(current.bones(rig))
+
+    return max(rigs.values(), key=fitness)
 
 
 def open_file(path: Path, rig_name: str | None) -> Object:
@@ -68,11 +78,18 @@ def open_file(path: Path, rig_name: str | None) -> Object:
     if files.kind(path) != ".fbx":
         # glTF has times and no rate. Exporters sample whole frames, so the scene takes the rate of the keys.
         rate = reading.read(rig, evaluate=False).motion.rate
-        if abs(rate - 30) > 0.01 and abs(rate - round(rate)) < 0.01:
-            importing.rescale_time(set(bpy.data.actions), round(rate) / 30, about=0)
+        if abs(rate - _USUAL_FPS) > _SAME_FPS and abs(rate - round(rate)) < _SAME_FPS:
+            importing.rescale_time(set(bpy.data.actions), round(rate) / _USUAL_FPS, about=0)
             importing.set_fps(current.scene(), round(rate))
     importing.fit_timeline(rig)
     return rig
+
+
+def check_not_in_use(outputs: Sequence[Path]) -> None:
+    """Refuse to write over the textures and libraries of the open file, which only Blender can name."""
+    guard = Guard(map(Path, bpy.utils.blend_paths(absolute=True)))
+    for path in outputs:
+        guard.claim(path)
 
 
 def choose_clips(rig: Object, name: str | None) -> list[Track]:

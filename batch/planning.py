@@ -1,22 +1,39 @@
 """Applying steps to many files."""
 
+import os
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
-from ..core.analysis.summary import FAILED, worst_first
+from ..core.analysis.summary import FAILED, Row, worst_first
 from ..core.errors import MotionError, UsageError
 from ..core.formats import files
+from ..core.formats.disk import writing
+from ..core.formats.disk.overwriting import Guard, identity
 from ..core.formats.rows import write_rows
-from ..core.recipes.step import Step, split_reference
+from ..core.formats.text import read_text
 from . import jobs, workers
-from .jobs import Outcome, Task
+from .tasks import Outcome, Task
+
+
+def _is_earlier_summary(path: Path, summary: Path | None) -> bool:
+    """A joint table of the summary's name is none, and stays an input."""
+    if summary is None or identity(path) != identity(summary):
+        return False
+    try:
+        header = read_text(path).partition("\n")[0]
+    except MotionError:
+        return False
+    return all(column in header for column in ("file", "output", "quality"))
 
 
 def _in_folder(folder: Path, summary: Path | None) -> list[Path]:
-    found = [path for path in sorted(folder.iterdir()) if path.is_file() and path.name[0] != "."]
-    found = [p for p in found if files.kind(p) in files.READABLE and p.resolve() != (summary and summary.resolve())]
+    try:
+        listed = sorted(folder.iterdir())
+        found = [path for path in listed if files.kind(path) in files.READABLE and path.is_file()]
+    except OSError as error:
+        raise MotionError(f"The folder {folder} cannot be read ({error.strerror}). Check its permissions.") from None
+    found = [path for path in found if not path.name.startswith(".") and not _is_earlier_summary(path, summary)]
     if not found:
         raise MotionError(f"The folder {folder} holds no motion files. Name the folder that does.")
     # Beside other captures a .txt file is a licence or a note.
@@ -25,51 +42,53 @@ def _in_folder(folder: Path, summary: Path | None) -> list[Path]:
 
 def _targets(inputs: Sequence[Path], output: Path, ending: str | None, one_file: bool) -> list[Path]:
     ending = ending and "." + ending.lower().lstrip(".")
-    if one_file and output.suffix and not output.is_dir():
+    is_folder = os.path.isdir(output)
+    if one_file and output.suffix and not is_folder:
         if ending and ending != files.kind(output):
             raise UsageError(f"--format {ending[1:]} contradicts the name {output.name}. Leave one of them out.")
         return [output]
-    if output.is_file() or (not output.is_dir() and files.kind(output) in (*files.WRITERS, *files.BLENDER_WRITES)):
+    if os.path.isfile(output) or (not is_folder and files.kind(output) in files.WRITABLE):
         raise UsageError(f"The results go into a folder, and {output} names a file. Give a folder.")
     return [output / (path.stem + (ending or files.usual_output(path))) for path in inputs]
 
 
 def plan(
-    given: Sequence[Path], output: Path, ending: str | None, steps: Sequence[Step], summary: Path | None
+    given: Sequence[Path], output: Path, ending: str | None, also_read: Sequence[Path], summary: Path | None
 ) -> dict[Path, Path]:
-    """Each input's output. Nothing that is read or written may be written over."""
-    inputs = [path for item in given for path in (_in_folder(item, summary) if item.is_dir() else [item])]
-    targets = _targets(inputs, output, ending, len(given) == 1 and not given[0].is_dir())
+    """Each input's output. Nothing that is read or written may be written over.
+
+    `also_read` is what the steps come from and refer to.
+    """
+    inputs = [path for item in given for path in (_in_folder(item, summary) if os.path.isdir(item) else [item])]
+    targets = _targets(inputs, output, ending, one_file=len(given) == 1 and not os.path.isdir(given[0]))
     if summary and files.kind(summary) not in (".csv", ".json"):
         raise UsageError(f"The summary is a table, so '{summary.name}' must end in .csv or .json.")
-
-    def key(path: Path) -> str:
-        return str(path.resolve()).casefold()  # as Windows and macOS compare names
-
-    read = [*inputs, *(Path(split_reference(name)[0]) for step in steps for name in step.references())]
-    taken, written = dict.fromkeys(map(key, read), "an input"), [(summary, "the summary")] if summary else []
+    guard = Guard([*inputs, *also_read])
+    if summary:
+        guard.claim(summary, "the summary")
     for path, target in zip(inputs, targets, strict=True):
         files.check_writable(target)
-        written.append((target, f"the result of {path}"))
-    for target, what in written:
-        if key(target) in taken:
-            raise UsageError(f"Writing {target} would replace {taken[key(target)]}. Choose another name or folder.")
-        taken[key(target)] = what
+        guard.claim(target, f"the result of {path}")
+    if summary:
+        writing.check_place(summary)
     return dict(zip(inputs, targets, strict=True))
+
+
+def _summary_rows(task: Task, outcome: Outcome) -> list[Row]:
+    about = {"file": str(task.given.path), "output": "" if outcome.error else str(task.output)}
+    return [about | row | {"error": outcome.error} for row in outcome.rows or [FAILED]]
 
 
 def run(
     tasks: Sequence[Task], processes: int, summary: Path | None
 ) -> Generator[tuple[Task, Outcome] | None, None, None]:
     """Yields each task as it ends, and None while it waits. With no processes, this one does the work."""
-    rows: list[dict[str, Any]] = []
+    rows: list[Row] = []
     here = ((task, jobs.perform(task)) for task in tasks)
     with closing(workers.perform(tasks, processes) if processes else here) as outcomes:
         for ended in outcomes:
             if ended:
-                task, outcome = ended
-                about = {"file": str(task.given.path), "output": "" if outcome.error else str(task.output)}
-                rows += [about | row | {"error": outcome.error} for row in outcome.rows or [FAILED]]
+                rows += _summary_rows(*ended)
             yield ended
     if summary:
         write_rows(summary, worst_first(rows))

@@ -1,19 +1,28 @@
-"""Doing tasks in other processes. They share a folder: a worker claims a task by making a file, and answers in one."""
+"""Doing tasks in other processes.
+
+Tasks and outcomes are files in a shared folder, so that the parent never has to wait on a pipe. A worker is told each
+task's number on its standard input. The system closes that pipe when the parent dies, and the worker then stops.
+"""
 
 import json
 import os
+import select
+import shutil
+import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Generator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from ..core.anatomy.recognition import Corrections
+from ..core.errors import system_failures
+from ..core.formats.disk import writing
 from ..core.formats.rows import write_json
-from ..core.recipes import recipe
 from . import jobs
-from .jobs import Outcome, Task
+from .tasks import Outcome, Task
 
 # The package may be an extension, a checkout or an install, so a worker loads it by its path.
 _START = (
@@ -22,83 +31,123 @@ _START = (
     "sys.modules['motion_style'] = package = importlib.util.module_from_spec(spec); spec.loader.exec_module(package); "
     "importlib.import_module('motion_style.batch.workers').work(folder)"
 )
+_CRASHED = "The process that worked on it crashed, or ran out of memory. Try this file by itself."
+_FROM_PARENT = 0  # standard input
 
 
-def _start(folder: Path) -> "subprocess.Popen[bytes]":
-    blender = getattr(getattr(sys.modules.get("bpy"), "app", None), "binary_path", "")
-    program = (
-        [blender, "--background", "--factory-startup", "--python-expr", _START, "--"]
-        if blender
-        else [sys.executable, "-P", "-c", _START]
-    )
-    quiet, one_core = subprocess.DEVNULL, {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-    return subprocess.Popen(
-        [*program, str(Path(__file__).parents[1]), str(folder)], stdin=quiet, stdout=quiet, stderr=quiet, env=one_core
-    )
+def _task_file(folder: Path, number: int) -> Path:
+    return folder / f"{number}.task"
+
+
+def _outcome_file(folder: Path, number: int) -> Path:
+    return folder / f"{number}.outcome"
+
+
+@contextmanager
+def _while_parent_lives() -> Iterator[None]:
+    """Stop in the middle of a task if the pipe closes. Windows has no signal for that, and finishes the task."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    def stop_if_closed(*_: object) -> None:
+        # The parent sends nothing during a task, so all that there can be to read is the pipe's end.
+        if select.select([_FROM_PARENT], [], [], 0)[0]:
+            sys.exit(1)
+
+    flags = fcntl.fcntl(_FROM_PARENT, fcntl.F_GETFL)
+    signal.signal(signal.SIGIO, stop_if_closed)
+    fcntl.fcntl(_FROM_PARENT, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(_FROM_PARENT, fcntl.F_SETFL, flags | os.O_ASYNC)
+    try:
+        stop_if_closed()
+        yield
+    finally:
+        fcntl.fcntl(_FROM_PARENT, fcntl.F_SETFL, flags)
 
 
 def work(place: str) -> None:
-    folder, parent = Path(place), os.getppid()
-    for number, data in enumerate(json.loads((folder / "tasks.json").read_text(encoding="utf-8"))):
-        if os.getppid() != parent or not folder.exists():  # whoever asked is gone
-            return
-        try:
-            with (folder / f"{number}.claim").open("x") as claim:
-                claim.write(str(os.getpid()))
-        except FileExistsError:
-            continue
-        given = jobs.Input(Path(data["path"]), Corrections(**data["known"]), data["rig"], data["action"], data["bake"])
-        task = Task(
-            given,
-            tuple(recipe.from_data(data["recipe"])),
-            Path(data["output"]),
-            data["skip"],
-            data["measure"],
-            data["into"],
+    """A worker's whole life."""
+    folder = Path(place)
+    with suppress(SystemExit), open(_FROM_PARENT, "rb", closefd=False) as numbers:
+        for number in map(int, numbers):
+            task = Task.from_data(json.loads(_task_file(folder, number).read_bytes()))
+            with _while_parent_lives():
+                outcome = jobs.perform(task)
+            write_json(_outcome_file(folder, number), asdict(outcome))
+    shutil.rmtree(folder, ignore_errors=True)  # only a worker whose parent has died comes this far
+
+
+def _command() -> list[str]:
+    blender = getattr(getattr(sys.modules.get("bpy"), "app", None), "binary_path", "")
+    if blender:
+        return [blender, "--background", "--factory-startup", "--python-expr", _START, "--"]
+    return [sys.executable, "-P", "-c", _START]
+
+
+class _Worker:
+    """The parent's hold on one process, which has one task at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.process = subprocess.Popen(
+            [*_command(), str(Path(__file__).parents[1]), str(folder)],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
         )
-        write_json(folder / f"{number}.json", asdict(jobs.perform(task)))
 
+    @property
+    def alive(self) -> bool:
+        return self.process.poll() is None
 
-def _as_data(task: Task) -> dict[str, object]:
-    given = asdict(task.given) | {"path": str(task.given.path)}
-    return given | {
-        "recipe": recipe.to_data(task.steps),
-        "output": str(task.output),
-        "skip": task.skip_existing,
-        "measure": task.measure,
-        "into": task.into,
-    }
+    def give(self, number: int, task: Task) -> None:
+        self.number = number
+        self.task = task
+        write_json(_task_file(self.folder, number), task.to_data())
+        assert self.process.stdin
+        with suppress(OSError):  # it has died, which `outcome` will tell
+            self.process.stdin.write(b"%d\n" % number)
+
+    def outcome(self) -> Outcome | None:
+        """None while it works."""
+        was_alive = self.alive  # asked first, or one that answers and then dies could be taken for a crash
+        answer = _outcome_file(self.folder, self.number)
+        if answer.exists():
+            return Outcome(**json.loads(answer.read_bytes()))
+        return None if was_alive else Outcome(error=f"{self.task.given.path.name}: {_CRASHED}")
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+        writing.discard_scratch(self.task.output)
 
 
 def perform(tasks: Sequence[Task], processes: int) -> Generator[tuple[Task, Outcome] | None, None, None]:
     """Yields each task as it ends, and None while it waits. Closing it ends the workers."""
-    waiting, running = dict(enumerate(tasks)), list["subprocess.Popen[bytes]"]()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as place:
-        folder, before = Path(place), None
-        write_json(folder / "tasks.json", list(map(_as_data, tasks)))
+    waiting = deque(enumerate(tasks))
+    busy: list[_Worker] = []
+    with system_failures(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as place:
         try:
-            while waiting:
-                idle = all(worker.poll() is not None for worker in running)
-                names = set(os.listdir(folder))
-                for number in list(waiting):
-                    if f"{number}.json" in names:
-                        yield (
-                            waiting.pop(number),
-                            Outcome(**json.loads((folder / f"{number}.json").read_text(encoding="utf-8"))),
-                        )
-                    elif idle and (f"{number}.claim" in names or names == before):
-                        task = waiting.pop(number)
-                        yield (
-                            task,
-                            Outcome(
-                                error=f"{task.given.path.name}: The process that worked on it crashed. Try "
-                                "this file by itself."
-                            ),
-                        )
-                if idle and waiting:  # at the start, and after crashes
-                    running, before = [_start(folder) for _ in range(min(processes, len(waiting)))], names
+            while waiting or busy:
+                while waiting and len(busy) < processes:  # at the start, and after a crash
+                    busy.append(_Worker(Path(place)))
+                    busy[-1].give(*waiting.popleft())
+                for worker in list(busy):
+                    outcome = worker.outcome()
+                    if outcome is None:
+                        continue
+                    task = worker.task
+                    if waiting and worker.alive:
+                        worker.give(*waiting.popleft())
+                    else:
+                        worker.end()
+                        busy.remove(worker)
+                    yield task, outcome
                 yield None
         finally:
-            for worker in running:
-                worker.kill()
-                worker.wait()
+            for worker in busy:
+                worker.end()

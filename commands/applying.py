@@ -2,45 +2,72 @@
 
 import argparse
 import time
+from contextlib import closing
 from pathlib import Path
 
 from ..batch import planning
-from ..batch.jobs import Task
-from ..core.errors import MotionError, UsageError
+from ..batch.tasks import Outcome, Task
+from ..core.errors import UsageError
 from ..core.formats import files
-from .options import Declare, complain, given_input, given_steps, progress, reading_options, step_options, tell
+from .options import (
+    Declare,
+    clear_progress,
+    complain,
+    files_behind,
+    given_input,
+    given_steps,
+    progress,
+    reading_options,
+    step_options,
+    tell,
+)
+
+_MOST_JOBS = 256
+_LOOK_EVERY = 0.01  # seconds, at what the workers have done
+
+
+def _tasks(options: argparse.Namespace) -> list[Task]:
+    steps = tuple(given_steps(options))
+    also_read = files_behind(steps, options)
+    targets = planning.plan(options.inputs, options.output, options.format, also_read, options.summary)
+    if options.into != "in_place" and any(files.kind(target) != ".blend" for target in targets.values()):
+        raise UsageError(f"Only a .blend file can hold the result of --into {options.into}. End the output in .blend.")
+    measure = options.summary is not None
+    return [
+        Task(given_input(path, options), steps, target, options.skip_existing, measure, options.into)
+        for path, target in targets.items()
+    ]
+
+
+def _report(task: Task, outcome: Outcome) -> int:
+    """Returns the exit status that this file asks for."""
+    if outcome.error:
+        complain(outcome.error)
+        return 2 if outcome.wrong_usage else 1
+    if outcome.skipped:
+        print(f"Kept {task.output}")
+    else:
+        tell(task.output, outcome.notes)
+    return 0
 
 
 def _apply(options: argparse.Namespace) -> int:
     """Apply steps to files, or to folders of them. With no step, convert them."""
-    if not 1 <= options.jobs <= 256:
-        raise UsageError(f"--jobs must be from 1 to 256, not {options.jobs}.")
-    steps, status, done = given_steps(options), 0, 0
-    targets = planning.plan(options.inputs, options.output, options.format, steps, options.summary)
-    if options.into != "in_place" and any(files.kind(target) != ".blend" for target in targets.values()):
-        raise UsageError(f"Only a .blend file can hold the result of --into {options.into}. End the output in .blend.")
-    tasks = [
-        Task(
-            given_input(path, options), tuple(steps), target, options.skip_existing, bool(options.summary), options.into
-        )
-        for path, target in targets.items()
-    ]
+    if not 1 <= options.jobs <= _MOST_JOBS:
+        raise UsageError(f"--jobs must be from 1 to {_MOST_JOBS}, not {options.jobs}.")
+    tasks = _tasks(options)
+    processes = options.jobs if min(options.jobs, len(tasks)) > 1 else 0
+    statuses: list[int] = []
     progress(0, len(tasks))
-    for ended in planning.run(tasks, options.jobs if min(options.jobs, len(tasks)) > 1 else 0, options.summary):
-        if ended is None:
-            time.sleep(0.02)
-            continue
-        task, outcome = ended
-        progress(1, 1)
-        if outcome.error:
-            complain(MotionError(outcome.error))
-            status = max(status, 2 if outcome.wrong_usage else 1)
-        elif outcome.skipped:
-            print(f"Kept {task.output}")
-        else:
-            tell(task.output, outcome.notes)
-        progress(done := done + 1, len(tasks))
-    return status
+    with closing(planning.run(tasks, processes, options.summary)) as running:
+        for ended in running:
+            if ended is None:
+                time.sleep(_LOOK_EVERY)
+                continue
+            clear_progress()
+            statuses.append(_report(*ended))
+            progress(len(statuses), len(tasks))
+    return max(statuses)
 
 
 def declare(command: Declare) -> None:

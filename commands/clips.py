@@ -3,18 +3,19 @@
 import argparse
 import json
 from pathlib import Path
-from typing import Any
 
-from ..batch import jobs
+from ..batch import opening, viewing
 from ..core.analysis.quality import Judge, Judging, Quality, can_judge
 from ..core.analysis.summary import examine
 from ..core.errors import UsageError
 from ..core.formats import files
+from ..core.formats.disk import frame_names, writing
+from ..core.formats.disk.overwriting import Guard
 from ..core.formats.quality_page import write_page
 from ..core.recipes import learning, presets
 from ..core.settings import build
 from . import manual
-from .options import Declare, each, given_input, given_steps, reading_options, step_options, tell
+from .options import Declare, each, files_behind, given_input, given_steps, reading_options, step_options, tell
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -26,28 +27,37 @@ def _size(text: str) -> tuple[int, int]:
 
 def _demo(options: argparse.Namespace) -> int:
     """Make a clip a child's, and write a .blend file, a video and a picture of both."""
-    for path in jobs.demo(options.input and given_input(options.input, options), options.output):
-        tell(path, ())
+    given = options.input and given_input(options.input, options)
+    for path in viewing.demo(given, options.output):
+        tell(path)
     return 0
+
+
+def _check_report(options: argparse.Namespace) -> None:
+    if files.kind(options.report) not in (".html", ".htm"):
+        raise UsageError(f"The report is a web page, so '{options.report.name}' must end in .html.")
+    references = [opening.file_of(name) for name in (options.neutral, *options.source) if name]
+    Guard([*options.inputs, *references]).claim(options.report)
+    writing.check_place(options.report)
 
 
 def _inspect(options: argparse.Namespace) -> int:
     """Say what is in files, and what was recognised."""
-    reports: list[dict[str, Any]] = []
     if options.save_profile and len(options.inputs) > 1:
         raise UsageError("--save-profile measures one clip. Give one input.")
-    neutral = options.neutral and jobs.clip_named(options.neutral)
-
-    if options.report and files.kind(options.report) not in (".html", ".htm"):
-        raise UsageError(f"The report is a web page, so '{options.report.name}' must end in .html.")
-    judge = Judge([jobs.clip_named(name) for name in options.source], build(Judging, vars(options)))
+    if options.report:
+        _check_report(options)
+    neutral = options.neutral and opening.clip_named(options.neutral)
+    judge = Judge([opening.clip_named(name) for name in options.source], build(Judging, vars(options)))
+    reports: list[dict[str, object]] = []
     qualities: list[tuple[str, Quality | None]] = []
 
     def look_at(path: Path) -> None:
-        motion, about_file = jobs.read(given_input(path, options))
+        motion, about_file = viewing.read(given_input(path, options))
         with files.naming(path):
-            qualities.append((path.name, judge(motion) if can_judge(motion) else None))
-            reports.append({"file": str(path), **examine(motion, neutral, qualities[-1][1]), **about_file})
+            quality = judge(motion) if can_judge(motion) else None
+            qualities.append((path.name, quality))
+            reports.append({"file": str(path), **examine(motion, neutral, quality), **about_file})
             if options.save_profile:
                 presets.save(options.save_profile, learning.profile_steps(motion))
 
@@ -64,20 +74,22 @@ def _inspect(options: argparse.Namespace) -> int:
 
 def _render(options: argparse.Namespace) -> int:
     """Render a clip to a video or pictures."""
-    steps, view = (
-        given_steps(options),
-        {"look": options.look, "size": options.size, "time": options.time, "trails": options.trails},
-    )
+    steps = given_steps(options)
     if options.compare and not steps:
         raise UsageError("--compare shows the input beside the result of steps. Add a --step.")
     if files.kind(options.output) not in (".mp4", ".png"):
         raise UsageError(f"'{options.output.name}' is no name to render to. End it in .mp4 or .png.")
-    tell(options.output, jobs.render(given_input(options.input, options), steps, options.output, options.compare, view))
+    guard = Guard([options.input, *files_behind(steps, options)])
+    for path in frame_names.at_stake(options.output):
+        guard.claim(path)
+    view = viewing.View(options.look, options.size, options.time, options.trails, options.compare)
+    notes = viewing.render(given_input(options.input, options), steps, options.output, view)
+    tell(options.output, notes)
     return 0
 
 
 def declare(command: Declare) -> None:
-    reads, steps = reading_options(), step_options()
+    reads = reading_options()
     add = command(_demo, reads)
     add("input", nargs="?", type=Path, metavar="FILE", help="a clip; the sample character if left out")
     add("-o", "--output", type=Path, required=True, metavar="DIR")
@@ -109,7 +121,7 @@ def declare(command: Declare) -> None:
         help="write an HTML page with plots",
     )
     add("--save-profile", metavar="NAME", help="save how the input gestures as a preset")
-    add = command(_render, steps, reads)
+    add = command(_render, step_options(), reads)
     add("input", type=Path, metavar="IN")
     add(
         "-o",

@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ..batch import jobs
-from ..core.errors import MotionError, UsageError
+from ..batch import opening
+from ..core.errors import UsageError
+from ..core.formats.disk.overwriting import Guard
 from ..core.recipes import learning, presets
 from . import manual
 from .options import Declare, complain, given_steps, step_options, tell
@@ -34,25 +35,23 @@ def _presets(options: argparse.Namespace) -> int:
             print(*(f"{preset.name:16} {preset.description}".rstrip() for preset in found), sep="\n")
             print(f"\nYour own are in {presets.folder()}")
             for problem in problems:
-                complain(MotionError(problem))
+                complain(problem)
         case ["save", name]:
-            tell(
-                presets.save(
-                    name, [step.relative_to(Path()) for step in given_steps(options)], replace=options.replace
-                ),
-                (),
-            )
+            steps = [step.relative_to(Path()) for step in given_steps(options)]
+            tell(presets.save(name, steps, replace=options.replace))
         case ["save-style", name, neutral, styled]:
-            steps = learning.style_steps(jobs.clip_named(neutral), jobs.clip_named(styled))
-            tell(presets.save(name, steps, replace=options.replace), ())
+            steps = learning.style_steps(opening.clip_named(neutral), opening.clip_named(styled))
+            tell(presets.save(name, steps, replace=options.replace))
         case ["rename", name, new_name]:
-            tell(presets.rename(name, new_name), ())
+            tell(presets.rename(name, new_name))
         case ["delete", name]:
             presets.delete(name)
         case ["import", path]:
-            tell(presets.import_file(Path(path)), ())
+            tell(presets.import_file(Path(path)))
         case ["export", name, path]:
-            tell(presets.export_file(name, Path(path)), ())
+            library_files = [file for file, _ in presets.stamp()]
+            Guard(library_files).claim(Path(path))
+            tell(presets.export_file(name, Path(path)))
         case _:
             raise UsageError(f"Write it as: presets {options.verb} {_WORDS[options.verb]}".strip() + ".")
     return 0

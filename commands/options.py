@@ -4,18 +4,22 @@ import argparse
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol, TypeAlias
 
-from ..batch import jobs
+from ..batch import opening
+from ..batch.tasks import Input
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, UsageError
 from ..core.formats.layouts import LAYOUTS
 from ..core.recipes import presets, recipe
 from ..core.recipes.step import Step
 
+AddArgument: TypeAlias = Callable[..., argparse.Action]
+_BAR_WIDTH = 30  # characters
+
 
 class Declare(Protocol):
-    def __call__(self, run: Callable[[argparse.Namespace], int], *parents: argparse.ArgumentParser) -> Any:
+    def __call__(self, run: Callable[[argparse.Namespace], int], *parents: argparse.ArgumentParser) -> AddArgument:
         """Add the command that is named and described as the function is. Returns its `add_argument`."""
 
 
@@ -59,15 +63,23 @@ def given_steps(options: argparse.Namespace) -> list[Step]:
     return steps
 
 
-def given_input(path: Path, options: argparse.Namespace) -> jobs.Input:
+def files_behind(steps: Sequence[Step], options: argparse.Namespace) -> list[Path]:
+    """The recipes and presets that the steps were given in, and the clips that they refer to."""
+    given = options.steps or ()
+    recipes = [item for item in given if isinstance(item, Path)]
+    preset_files = [presets.find(item).path for item in given if isinstance(item, _PresetName)]
+    return [*recipes, *preset_files, *opening.reference_files(steps)]
+
+
+def given_input(path: Path, options: argparse.Namespace) -> Input:
     if any("=" not in pair for pair in options.role):
         raise UsageError("Write --role as ROLE=BONE, such as left_foot=Bone.012.")
     roles = dict(pair.split("=", 1) for pair in options.role)
     known = Corrections(roles, options.height, options.floor, options.rate, options.up, options.layout, options.plant)
-    return jobs.Input(path, known, options.rig, options.action, options.bake)
+    return Input(path, known, options.rig, options.action, options.bake)
 
 
-def complain(error: MotionError) -> None:
+def complain(error: MotionError | str) -> None:
     print(f"motion-style: {error}", file=sys.stderr)
 
 
@@ -85,12 +97,17 @@ def each(inputs: Sequence[Path], work: Callable[[Path], None]) -> int:
     return status
 
 
-def tell(written: Path, notes: Sequence[str]) -> None:
+def tell(written: Path, notes: Sequence[str] = ()) -> None:
     print(f"Wrote {written}", *(f"  {note}" for note in notes), sep="\n")
+
+
+def clear_progress() -> None:
+    progress(1, 1)
 
 
 def progress(done: int, total: int) -> None:
     """A bar that the next line overwrites. Only a terminal gets it."""
     if sys.stderr.isatty():
-        bar = f"[{'#' * (30 * done // total):30}] {done}/{total}" if done < total else ""
+        filled = "#" * (_BAR_WIDTH * done // total)
+        bar = f"[{filled:{_BAR_WIDTH}}] {done}/{total}" if done < total else ""
         print(f"\r{bar:48}\r", end="", file=sys.stderr, flush=True)

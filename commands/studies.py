@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from ..batch import jobs
+from ..batch import opening, viewing
 from ..core.errors import UsageError
 from ..core.formats import files
 from ..core.notes import texts
@@ -14,9 +14,11 @@ from .options import Declare, progress, tell
 
 def _stimuli(options: argparse.Namespace) -> int:
     """Build a study's point-light videos, dot coordinates, tables and trial lists."""
-    study, notes = design.read_study(options.study, options.clips), []
-    encode, programs = (None, {}) if options.no_videos else jobs.video_encoder()
-    for done, told in enumerate(building.build(study, options.output, jobs.source_named, encode, programs), 1):
+    study = design.read_study(options.study, options.clips)
+    encode, programs = (None, {}) if options.no_videos else viewing.video_encoder()
+    made = building.build(study, options.output, opening.source_named, encode, programs)
+    notes: list[str] = []
+    for done, told in enumerate(made, 1):
         notes += texts(told)
         progress(done, len(study.stimuli))
     tell(options.output, [f"{len(study.stimuli)} stimuli in {study.plan.lists} list(s).", *notes])

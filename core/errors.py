@@ -1,6 +1,7 @@
 """The one exception that users are meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -10,6 +11,19 @@ class MotionError(Exception):
 
 class UsageError(MotionError):
     """A wrong effect, setting or option, as opposed to a clip that is at fault."""
+
+
+@contextmanager
+def system_failures() -> Iterator[None]:
+    """Running out of memory, and what the system will not do, as refusals."""
+    try:
+        yield
+    except MemoryError:
+        raise MotionError("There is not enough memory for this. Trim the clip, or close other programs.") from None
+    except OSError as error:
+        what = error.filename or "A file or program"
+        reason = error.strerror or error
+        raise MotionError(f"{what} cannot be used ({reason}). Check its name and its permissions.") from None
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -11,7 +11,8 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, OperatorFileListElement
 
-from ..batch import jobs, planning
+from ..batch import opening, planning
+from ..batch.tasks import Input, Outcome, Task
 from ..bridge.data import current
 from ..bridge.edit import move_sets
 from ..bridge.history import body_copies
@@ -151,30 +152,35 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         return super().invoke(context, event)
 
     def pieces(self) -> Pieces:
-        folder, steps = Path(bpy.path.abspath(self.directory)), presets.find(self.name).by_amount(typed(self.amount))
-        out, ending = folder / bpy.path.abspath(self.output), None if self.format == "SAME" else self.format
-        targets = planning.plan(
-            [folder / item.name for item in self.files if item.name] or [folder],
-            out,
-            ending,
-            steps,
-            out / "summary.csv",
-        )
-        tasks = [
-            jobs.Task(jobs.Input(path, Corrections()), tuple(steps), target, self.skip_existing, True)
+        folder = Path(bpy.path.abspath(self.directory))
+        out = folder / bpy.path.abspath(self.output)
+        summary = out / "summary.csv"
+        tasks = self._tasks(folder, out, summary)
+        outcomes: list[Outcome] = []
+        # Always in other processes: opening a file here would close the artist's.
+        with closing(planning.run(tasks, self.processes, summary)) as running:
+            for ended in running:
+                if ended:
+                    outcomes.append(ended[1])
+                yield len(outcomes), len(tasks)
+        errors = [outcome.error for outcome in outcomes if outcome.error]
+        kept = sum(outcome.skipped for outcome in outcomes)
+        written = len(tasks) - len(errors) - kept
+        self.notes.append(f"Wrote {written} of {len(tasks)} files, and {summary.name}, to '{out.name}'.")
+        if kept:
+            self.notes.append(f"{kept} were there already.")
+        self.notes += errors
+
+    def _tasks(self, folder: Path, out: Path, summary: Path) -> list[Task]:
+        preset = presets.find(self.name)
+        steps = tuple(preset.by_amount(typed(self.amount)))
+        chosen = [folder / item.name for item in self.files if item.name] or [folder]
+        ending = None if self.format == "SAME" else self.format
+        targets = planning.plan(chosen, out, ending, [preset.path, *opening.reference_files(steps)], summary)
+        return [
+            Task(Input(path, Corrections()), steps, target, self.skip_existing, measure=True)
             for path, target in targets.items()
         ]
-        outcomes: list[jobs.Outcome] = []
-        # Always in other processes: opening a file here would close the artist's.
-        with closing(planning.run(tasks, self.processes, out / "summary.csv")) as running:
-            for ended in running:
-                outcomes += [ended[1]] if ended else []
-                yield len(outcomes), len(tasks)
-        errors, kept = [o.error for o in outcomes if o.error], sum(o.skipped for o in outcomes)
-        self.notes += [
-            f"Wrote {len(tasks) - len(errors) - kept} of {len(tasks)} files, and summary.csv, to '{out.name}'."
-        ]
-        self.notes += [f"{kept} were there already."] * bool(kept) + errors
 
 
 class MOTION_STYLE_OT_build_stimuli(Stepwise):
@@ -192,7 +198,8 @@ class MOTION_STYLE_OT_build_stimuli(Stepwise):
 
     def pieces(self) -> Pieces:
         path = Path(bpy.path.abspath(self.filepath))
-        study, out = design.read_study(path), path.parent / bpy.path.abspath(self.output)
+        study = design.read_study(path)
+        out = path.parent / bpy.path.abspath(self.output)
         made = building.build(study, out, lambda name: Source(references.load(name)), video.encode, video.PROGRAMS)
         for done, notes in enumerate(made, 1):
             self.notes += texts(notes)
@@ -220,7 +227,8 @@ class MOTION_STYLE_OT_tally(Base):
         path = Path(bpy.path.abspath(self.filepath))
         table = path.parent / f"{path.stem}_tally.csv"
         found = tally.tally([path], path.parent / bpy.path.abspath(self.study), table)
-        return [f"Wrote {table.name}: {found['viewers']} viewer(s), and {len(found['left_out'])} left out."]
+        done = f"Wrote {table.name}: {found['viewers']} viewer(s), and {len(found['left_out'])} left out."
+        return [done, *found["notes"]]
 
 
 CLASSES = (

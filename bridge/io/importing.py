@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Action, Object, Scene
+from bpy.types import ID, Action, Object, Scene
 
 from ...core.anatomy import units
 from ...core.anatomy.recognition import Corrections, assumptions
@@ -20,6 +20,9 @@ from ..data import current, key_timing, stored
 from ..data.results import Result
 from ..data.tracks import track_of, tracks_in
 from ..rig import characters, corrections
+from . import format_addons
+
+_NEARLY_WHOLE = 0.01  # frames
 
 
 def set_fps(scene: Scene, fps: float) -> None:
@@ -27,11 +30,15 @@ def set_fps(scene: Scene, fps: float) -> None:
     scene.render.fps_base = scene.render.fps / fps
 
 
+def whole_frames(first: float, last: float) -> tuple[int, int]:
+    """The frames that hold keys from `first` to `last`."""
+    return math.floor(first + _NEARLY_WHOLE), math.ceil(last - _NEARLY_WHOLE)
+
+
 def fit_timeline(rig: Object) -> None:
     """Play just the rig's action."""
     if (track := track_of(rig.animation_data)) and (ends := track.key_range()):
-        scene = current.scene()
-        key_timing.set_range(scene, math.floor(ends[0] + 0.01), math.ceil(ends[1] - 0.01))
+        key_timing.set_range(current.scene(), *whole_frames(*ends))
 
 
 def add_source(source: Source, name: str, known: Corrections) -> Result:
@@ -39,9 +46,9 @@ def add_source(source: Source, name: str, known: Corrections) -> Result:
     motion = source.motion
     rig, bones = armatures.build_rig(motion, name)
     armatures.add_action(rig, bones, motion, name)
-    inferred = units.infer_unit(motion.with_setup(unit=1.0))
+    _, unit_name = units.infer_unit(motion.with_setup(unit=1.0))
     floor = None if known.floor is None else motion.setup.floor
-    corrections.save(rig, Corrections(known.roles, floor=floor), None if inferred[1] == "m" else 1.0)
+    corrections.save(rig, Corrections(known.roles, floor=floor), None if unit_name == "m" else 1.0)
     notes = [f"Read {len(motion)} frames at {motion.rate:g} fps.", *texts([*source.notes, *assumptions(motion)])]
     if motion.setup.lead:
         notes.append(f"The first {motion.setup.lead} frame(s) hold a calibration pose. Trim removes them.")
@@ -63,7 +70,8 @@ def rescale_time(actions: set[Action], factor: float, about: float) -> None:
 def _append_characters(path: Path) -> None:
     libraries: Any = bpy.data.libraries
     with libraries.load(str(path)) as (found, wanted):
-        wanted.objects, wanted.scenes = found.objects, found.scenes[:1]
+        wanted.objects = found.objects
+        wanted.scenes = found.scenes[:1]
         wanted.actions = [name for name in found.actions if not name.startswith(".")]
     for scene in filter(None, wanted.scenes):
         set_fps(current.scene(), reading.scene_fps(scene))
@@ -76,19 +84,26 @@ def _append_characters(path: Path) -> None:
 def run_importer(path: Path) -> None:
     """Blender's own importer for the type. It may change the scene's rate."""
     try:
-        if files.kind(path) == ".fbx":
-            bpy.ops.import_scene.fbx(filepath=str(path))
-        elif files.kind(path) == ".blend":
+        if files.kind(path) == ".blend":
             _append_characters(path)
-        else:
-            bpy.ops.import_scene.gltf(filepath=str(path))
+            return
+        with format_addons.enabled_for(path):
+            if files.kind(path) == ".fbx":
+                bpy.ops.import_scene.fbx(filepath=str(path))
+            else:
+                bpy.ops.import_scene.gltf(filepath=str(path))
     except (RuntimeError, OSError) as error:
         raise unreadable(error) from None
 
 
-def unreadable(error: Exception) -> MotionError:
+def reason_of(error: Exception) -> str:
+    """What a failed operator has to say, without its traceback."""
     lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
-    reason = lines[-1].removeprefix("Error: ").rstrip(". ") if lines else "no reason given"
+    return lines[-1].removeprefix("Error: ").rstrip(". ") if lines else "no reason given"
+
+
+def unreadable(error: Exception) -> MotionError:
+    reason = reason_of(error)
     return MotionError(f"Blender cannot read the file ({reason}). Export it again from the program that made it.")
 
 
@@ -105,14 +120,16 @@ _IMPORTED_KINDS = (
 )
 
 
-def _blocks() -> set[Any]:
+def _blocks() -> set[ID]:
     return {block for kind in _IMPORTED_KINDS for block in getattr(bpy.data, kind)}
 
 
 @contextmanager
 def for_a_moment(only_on_failure: bool = False) -> Iterator[None]:
     """Remove what the block imports, and put the selection, mode and timeline back."""
-    before, restore, failed = _blocks(), armatures.user_state(), True
+    before = _blocks()
+    restore = armatures.user_state()
+    failed = True
     try:
         yield
         failed = False
@@ -123,8 +140,10 @@ def for_a_moment(only_on_failure: bool = False) -> Iterator[None]:
 
 
 def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
-    scene, before = current.scene(), _blocks()
-    rate, fps = (scene.render.fps, scene.render.fps_base), reading.scene_fps(scene)
+    scene = current.scene()
+    before = _blocks()
+    rate = (scene.render.fps, scene.render.fps_base)
+    fps = reading.scene_fps(scene)
     with for_a_moment(only_on_failure=True):
         armatures.leave_mode()
         run_importer(path)
@@ -132,7 +151,7 @@ def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
         if not rigs:
             raise MotionError("The file holds no armature. Export the character with its skeleton.")
     if not use_file_rate and (changed := reading.scene_fps(scene)) != fps:
-        rescale_time(set(bpy.data.actions) - before, fps / changed, about=1)
+        rescale_time({action for action in bpy.data.actions if action not in before}, fps / changed, about=1)
         scene.render.fps, scene.render.fps_base = rate
     rig = max(rigs, key=lambda rig: (track_of(rig.animation_data) is not None, len(current.bones(rig))))
     armatures.select_only([rig])

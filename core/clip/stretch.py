@@ -19,7 +19,7 @@ def stretch(motion: Motion, factor: float) -> Edit:
     frame = motion.frame_time
     motion = motion.with_setup(frame_time=frame)
     leads_on = cycles.seam(motion) == "leads_on"
-    before = motion.duration + leads_on / motion.rate
+    before = motion.duration + (1 / motion.rate if leads_on else 0)
     frames = max(round(before * factor / frame), 2 if leads_on else 1)
     after = frames * frame
     note = f"Time × {after / before:.3f}"
@@ -31,7 +31,9 @@ def stretch(motion: Motion, factor: float) -> Edit:
         return Edit(result, TimeMap.uniform(before, after), notes=(Note.done(note),), same_poses=True)
     # The step from the last frame back to the first is part of this loop, so its frames are all new.
     samples = frames * max(1, round(frame * motion.rate))
-    result = sample(cycles.continued(motion, "leads_on", 0, 1), np.arange(samples) * before / samples, samples / after)
+    check_length(samples, len(motion.skeleton))
+    closed = cycles.continued(motion, "leads_on", 0, 1)
+    result = sample(closed, np.arange(samples) * before / samples, samples / after)
     return Edit(result, TimeMap.uniform(motion.duration, result.duration), notes=(Note.done(note),))
 
 
@@ -44,7 +46,10 @@ def at_tempo(motion: Motion, edit: Edit, tempo: float) -> Edit:
 
 
 def on_whole_frames(base: Motion, clock: Array) -> tuple[Array, float, TimeMap | None]:
-    """From the result's time at each base frame: the base's time at each result frame, the rate and the map."""
+    """From the result's time at each base frame: the base's time at each result frame, the rate and the map.
+
+    `clock` is (base frames,), and the times returned are (result frames,), both in seconds.
+    """
     if np.abs(clock - base.times).max() < 1e-7:
         return base.times, base.rate, None
     duration = max(round(clock[-1] / base.frame_time), 1) * base.frame_time
@@ -52,7 +57,10 @@ def on_whole_frames(base: Motion, clock: Array) -> tuple[Array, float, TimeMap |
     check_length(steps, len(base.skeleton))
     # The rounding goes where time was changed anyway, so that frames outside a range stay whole.
     ticks = np.diff(clock)
-    changed = ticks * (np.abs(ticks * base.rate - 1) > 1e-9)
-    changed = changed if changed.sum() > 2 * base.frame_time else ticks
-    time_map = TimeMap(base.times, clock + (duration - clock[-1]) * np.append(0, np.cumsum(changed)) / changed.sum())
-    return np.interp(np.linspace(0, duration, steps + 1), time_map.result, base.times), steps / duration, time_map
+    changed = np.where(np.abs(ticks * base.rate - 1) > 1e-9, ticks, 0)
+    if changed.sum() <= 2 * base.frame_time:
+        changed = ticks
+    share_of_rounding = np.append(0, np.cumsum(changed)) / changed.sum()
+    time_map = TimeMap(base.times, clock + (duration - clock[-1]) * share_of_rounding)
+    moments = np.interp(np.linspace(0, duration, steps + 1), time_map.result, base.times)
+    return moments, steps / duration, time_map

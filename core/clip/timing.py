@@ -7,9 +7,13 @@ import numpy as np
 from ..errors import MotionError
 from ..maths import rotations
 from ..maths.vectors import Array
+from . import capacity
 from .motion import Motion, unit_scales
 
-MAX_SAMPLES = 200_000_000  # frames × joints
+# What one joint on one frame needs at the peak. Reading and writing take 230 bytes, most effects 300 to 500, a blend
+# 660, and Blender's glTF exporter 800.
+BYTES_A_SAMPLE = 800
+_FEWEST_JOINTS = 4  # a frame costs this much however small the rig is
 _INSTANT = 1e-6  # seconds
 
 
@@ -30,9 +34,10 @@ class TimeMap:
 
     def __call__(self, seconds: Array) -> Array:
         """Past either end the map goes on at that end's speed, which key handles and markers need."""
-        first, last = (np.diff(self.result) / np.diff(self.source))[[0, -1]]
-        early, late = np.minimum(seconds - self.source[0], 0), np.maximum(seconds - self.source[-1], 0)
-        return np.asarray(np.interp(seconds, self.source, self.result) + first * early + last * late)
+        slopes = np.diff(self.result) / np.diff(self.source)
+        early = np.minimum(seconds - self.source[0], 0)
+        late = np.maximum(seconds - self.source[-1], 0)
+        return np.asarray(np.interp(seconds, self.source, self.result) + slopes[0] * early + slopes[-1] * late)
 
 
 def chained(first: TimeMap | None, second: TimeMap | None) -> TimeMap | None:
@@ -43,7 +48,8 @@ def chained(first: TimeMap | None, second: TimeMap | None) -> TimeMap | None:
     knots = np.union1d(first.result, second.source)
     kept = [ends for ends, cuts in ((first.result, first.cuts), (second.source, second.cuts)) if cuts]
     if kept:
-        start, end = max(ends[0] for ends in kept), min(ends[-1] for ends in kept)
+        start = max(ends[0] for ends in kept)
+        end = min(ends[-1] for ends in kept)
         if end - start < _INSTANT:  # the second keeps only frames that the first added
             return TimeMap(first.source[-1] + np.array([-_INSTANT, 0]), np.array([0, _INSTANT]), cuts=True)
         knots = np.union1d([start, end], knots[(knots > start) & (knots < end)])
@@ -53,7 +59,10 @@ def chained(first: TimeMap | None, second: TimeMap | None) -> TimeMap | None:
 
 
 def curve_at(values: Array, at: Array) -> Array:
-    """Catmull-Rom interpolation, which unlike straight lines keeps a parabola's acceleration."""
+    """Catmull-Rom interpolation, which unlike straight lines keeps a parabola's acceleration.
+
+    `values` is (frames, joints, n) and `at` is (samples,), in frames. Returns (samples, joints, n).
+    """
     if len(values) < 3:
         t = np.clip(at, 0, len(values) - 1)[:, None, None]
         return np.asarray(values[0] * (1 - t) + values[-1] * t)
@@ -67,17 +76,26 @@ def curve_at(values: Array, at: Array) -> Array:
 
 
 def nearest(values: Array, at: Array) -> Array:
+    """`values` is (frames, ...) and `at` is (samples,), in frames. Returns (samples, ...)."""
     return np.asarray(values[np.clip(np.round(at).astype(int), 0, len(values) - 1)])
 
 
-def check_length(frames: float, joints: int) -> None:
-    if frames * joints > MAX_SAMPLES:
-        raise MotionError(f"The clip would have {frames:,.0f} frames, too many to hold. Trim it first.")
+def check_length(frames: float, joints: int, bytes_each: int = BYTES_A_SAMPLE) -> None:
+    """Refuse a clip that would not fit in memory. Call it before anything of that length is made."""
+    memory = capacity.usable_bytes()
+    most = memory / (bytes_each * max(joints, _FEWEST_JOINTS))
+    if frames > most:
+        raise MotionError(
+            f"The clip would have {frames:,.0f} frames, too many to hold: {memory / 1e9:.1f} GB of memory has room "
+            f"for {int(most):,}. Trim it first, or ask for a shorter result."
+        )
 
 
 def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
-    """A clip at the given rate whose frames are the input at those moments."""
-    at, lead = seconds * motion.rate, motion.setup.lead
+    """A clip at the given rate whose frames are the input at those moments, (frames,)."""
+    check_length(len(seconds), len(motion.skeleton))
+    at = seconds * motion.rate
+    lead = motion.setup.lead
     # The leap out of a calibration pose is no movement: interpolating across it would ring.
     early = at < lead - 1e-6 if lead else np.zeros(len(at), bool)
     held = np.clip(np.round(at[early]).astype(int), 0, max(lead - 1, 0))

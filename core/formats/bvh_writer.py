@@ -12,9 +12,9 @@ from ..maths import euler
 from ..maths.vectors import Array
 from . import axes
 from .bvh_reader import UNIT_MARK_SCALE, euler_order
+from .disk.writing import replacing
 from .flatten import plain, unscaled
 from .source import BvhLayout
-from .text import replacing
 
 _POSITION = ("Xposition", "Yposition", "Zposition")
 _ROTATION = ("Zrotation", "Xrotation", "Yrotation")

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..anatomy.recognition import Corrections
-from ..errors import MotionError, UsageError
+from ..errors import MotionError, UsageError, system_failures
 from .amc import read_amc
 from .bvh_reader import read_bvh
 from .bvh_writer import write_bvh
 from .source import Source
 from .table_reader import read_table
 from .table_writer import write_table
+from .text import check_file
 
 READERS: dict[str, Callable[[Path, Corrections], Source]] = {
     ".bvh": read_bvh,
@@ -25,6 +26,7 @@ WRITERS: dict[str, Callable[[Path, Source], None]] = {
 BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
 READABLE = (*READERS, *BLENDER_READS)
 BLENDER_WRITES = (".fbx", ".glb", ".gltf", ".blend")
+WRITABLE = (*WRITERS, *BLENDER_WRITES)
 
 
 def kind(path: Path) -> str:
@@ -35,7 +37,8 @@ def kind(path: Path) -> str:
 def naming(path: Path) -> Iterator[None]:
     """Put the file's name in front of a refusal."""
     try:
-        yield
+        with system_failures():
+            yield
     except MotionError as error:
         if str(error).startswith(f"{path.name}: "):
             raise
@@ -43,26 +46,22 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def check_readable(path: Path) -> None:
-    if not path.is_file():
-        raise MotionError(
-            f"{path.name}: There is no such file in {path.absolute().parent}. Check the name and the folder."
-        )
-    if kind(path) == ".asf":
-        raise MotionError(f"{path.name}: This is a skeleton without motion. Open an AMC file that lies beside it.")
-    if kind(path) not in READABLE:
-        raise MotionError(f"{path.name}: This type of file cannot be read. Use {', '.join(READABLE)}.")
+    with naming(path):
+        check_file(path)
+        if kind(path) == ".asf":
+            raise MotionError("This is a skeleton without motion. Open an AMC file that lies beside it.")
+        if kind(path) not in READABLE:
+            raise MotionError(f"This type of file cannot be read. Use {', '.join(READABLE)}.")
 
 
 def check_writable(path: Path) -> None:
-    if kind(path) not in (*WRITERS, *BLENDER_WRITES):
-        raise UsageError(
-            f"'{path.name}' is no type that can be written. End it in {', '.join([*WRITERS, *BLENDER_WRITES])}."
-        )
+    if kind(path) not in WRITABLE:
+        raise UsageError(f"'{path.name}' is no type that can be written. End it in {', '.join(WRITABLE)}.")
 
 
 def usual_output(path: Path) -> str:
     """The ending of a result, when none is asked for: the input's own if that can be written."""
-    if kind(path) in (*WRITERS, *BLENDER_WRITES):
+    if kind(path) in WRITABLE:
         return path.suffix
     return ".glb" if kind(path) in BLENDER_READS else ".bvh"
 

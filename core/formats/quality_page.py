@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..analysis.quality import GRADES, METRICS, Finding, Quality
-from .text import replacing
+from .disk.writing import replacing
 
 _WIDTH, _HEIGHT = 640, 70
 _STYLE = """body{font:15px/1.4 system-ui,sans-serif;margin:2em auto;max-width:66em;color:#222;background:#fff}

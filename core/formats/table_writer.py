@@ -8,8 +8,8 @@ import numpy as np
 from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from .axes import y_up
+from .disk.writing import replacing
 from .rows import as_text
-from .text import replacing
 
 
 def write_table(path: Path, motion: Motion) -> None:

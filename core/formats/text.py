@@ -1,15 +1,12 @@
 """Text as people save it: any common encoding, line ending and way of writing numbers."""
 
-import codecs
-import os
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
+from charset_normalizer import from_bytes
 
+from ..clip import capacity
 from ..errors import MotionError
 from ..maths.vectors import Array
 
@@ -17,50 +14,60 @@ MAX_BYTES = 1024**3
 MAX_JOINTS = 5000
 MAX_DEPTH = 250
 MAX_NUMBER = 1e15
+_MEMORY_FOR_A_BYTE = 7  # bytes, at the peak of reading a BVH file
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252"]
+_LONGEST_EXCERPT = 30  # characters
 
 Line = tuple[int, str]  # counted from 1
 
 
-def read_text(path: Path) -> str:
+def check_file(path: Path) -> None:
+    """Refuse what is no file, or cannot be opened."""
     try:
         if not path.is_file():
-            raise MotionError("There is no such file. Check the name and the folder.")
-        if path.stat().st_size > MAX_BYTES:
-            raise MotionError(f"The file is over the limit of {MAX_BYTES // 1024**3} GB. Split the take.")
-        data = path.read_bytes()
+            raise MotionError(f"There is no such file in {path.absolute().parent}. Check the name and the folder.")
+        path.open("rb").close()
     except OSError as error:
-        raise MotionError(f"The file cannot be read ({error.strerror}). Check its permissions.") from None
-    text = _decode(data).rstrip("\0\x1a")
-    if "\0" in text:
-        raise MotionError("The file is not text. Export it again from the program that made it.")
-    if not text.strip():
-        raise MotionError("The file is empty. Export it again from the program that made it.")
-    return text
+        raise _unreadable(error) from None
 
 
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    opening = data[:200]
-    for start, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if opening[start::2].count(0) > len(opening) / 3:
-            return data.decode(encoding, "replace")
+def _unreadable(error: OSError) -> MotionError:
+    return MotionError(f"The file cannot be read ({error.strerror}). Check its name and its permissions.")
+
+
+def _read_bytes(path: Path) -> bytes:
+    check_file(path)
+    most = min(MAX_BYTES, capacity.usable_bytes() / _MEMORY_FOR_A_BYTE)
     try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+        if path.stat().st_size > most:
+            raise MotionError(f"The file is over the limit of {most / 1024**2:,.0f} MB. Split the take.")
+        return path.read_bytes()
+    except OSError as error:
+        raise _unreadable(error) from None
+
+
+def read_text(path: Path) -> str:
+    """With every line end as a line feed."""
+    # Tables of numbers and symbols are no prose. So no reading is ruled out as a mess, and only the opening is weighed.
+    found = from_bytes(
+        _read_bytes(path), cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=64, preemptive_behaviour=False
+    ).best()
+    text = "" if found is None else str(found).rstrip("\0\x1a")
+    if found is None or "\0" in text:
+        raise MotionError("The file is not text in a known encoding. Export it again, or save it as UTF-8.")
+    if not text or text.isspace():
+        raise MotionError("The file is empty. Export it again from the program that made it.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_lines(path: Path) -> list[Line]:
     """The lines that are not blank, with their numbers."""
-    lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = read_text(path).split("\n")
     return [(number, line) for number, line in enumerate(lines, 1) if line and not line.isspace()]
 
 
 def excerpt(word: str) -> str:
-    return word if len(word) <= 30 else word[:30] + "..."
+    return word if len(word) <= _LONGEST_EXCERPT else word[:_LONGEST_EXCERPT] + "..."
 
 
 def plain_numbers(text: str) -> str:
@@ -105,28 +112,3 @@ def check_hierarchy(joints: int, depth: int, line: int) -> None:
         raise MotionError(f"Line {line} passes the limit of {MAX_JOINTS} joints. Export one character at a time.")
     if depth > MAX_DEPTH:
         raise MotionError(f"Line {line} passes the limit of {MAX_DEPTH} nested joints. Check the file's hierarchy.")
-
-
-def _move_in(written: Path, target: Path) -> None:
-    try:
-        os.replace(written, target)
-    except OSError:  # from another disk: only a rename is atomic
-        shutil.copyfile(written, partial := target.with_name(f".{target.name[:200]}.part"))
-        try:
-            os.replace(partial, target)
-        finally:
-            partial.unlink(missing_ok=True)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path to write to. Each file that is written there or beside it arrives whole, or not at all."""
-    try:
-        with TemporaryDirectory(prefix="motion-style-") as folder:
-            yield Path(folder, path.name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # The named file comes last, so that where it exists its companions do.
-            for written in sorted(Path(folder).iterdir(), key=lambda file: file.name == path.name):
-                _move_in(written, path.parent / written.name)
-    except OSError as error:
-        raise MotionError(f"{path} cannot be written ({error.strerror}). Choose another place.") from None

@@ -6,10 +6,12 @@ import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from ..errors import MotionError, UsageError, suggestion
+from ..formats import files
 from ..formats.text import read_text
 from ..recipes import presets, recipe
 from ..recipes.step import Step
@@ -58,14 +60,17 @@ class Study:
     plan: Plan
     folder: Path
     stimuli: tuple[Stimulus, ...]
+    described_in: tuple[Path, ...]  # its own file, and its recipes and presets
 
 
-def _checked(table: Any, place: str, *known: Any) -> Mapping[str, Any]:
+def _checked(table: object, place: str, *known: str | type) -> Mapping[str, Any]:
+    """`known` are keys, and settings classes whose settings are keys."""
     names = [name for each in known for name in ([each] if isinstance(each, str) else describe(each))]
     if not isinstance(table, Mapping):
         raise UsageError(f"{place} must be a table of keys and values.")
-    for key in table.keys() - names:
-        raise UsageError(f"{place} has no key '{key}'. {suggestion(key, names)}")
+    for key in table:
+        if key not in names:
+            raise UsageError(f"{place} has no key '{key}'. {suggestion(key, names)}")
     return table
 
 
@@ -76,16 +81,39 @@ def _display(values: Mapping[str, Any]) -> Display:
     return display
 
 
-def _steps(condition: Condition, given: Any, home: Path) -> tuple[Step, ...]:
-    steps = [*presets.find(condition.preset).steps] if condition.preset else []
-    steps += recipe.load(home / condition.recipe) if condition.recipe else []
+def _recipe_files(condition: Condition, home: Path) -> list[Path]:
+    """In the order they are applied."""
+    found = []
+    if condition.preset:
+        found.append(presets.find(condition.preset).path)
+    if condition.recipe:
+        found.append(home / condition.recipe)
+    return found
+
+
+def _steps(recipe_files: list[Path], given: object, home: Path) -> tuple[Step, ...]:
+    steps = [step for path in recipe_files for step in recipe.load(path)]
     for step in given if isinstance(given, list) else [given]:
-        steps += (
-            [Step.parse(step)]
-            if isinstance(step, str)
-            else recipe.from_data({"version": recipe.VERSION, "steps": [step]})
-        )
+        if isinstance(step, str):
+            steps.append(Step.parse(step))
+        else:
+            steps += recipe.from_data({"version": recipe.VERSION, "steps": [step]})
     return tuple(step.relative_to(home) for step in steps)
+
+
+def _matches(pattern: str, actor: str, action_word: str | None, folder: Path) -> list[Path]:
+    """One file if the pattern is filled with an action's word, and else at least one."""
+    if os.path.isfile(folder / pattern):
+        return [folder / pattern]
+    filled = pattern.replace("{actor}", glob.escape(actor)).replace("{action}", glob.escape(action_word or ""))
+    filled = os.path.expanduser(filled)
+    paths = [folder / name for name in sorted(glob.glob(filled, root_dir=folder))]
+    if not paths or (action_word is not None and len(paths) > 1):
+        raise MotionError(
+            f"'{filled}' matches {len(paths)} files in {folder}, where it should match one. Check "
+            "the pattern and the folder."
+        )
+    return paths
 
 
 def _clips(condition: Condition, actions: Mapping[str, str], folder: Path) -> list[tuple[str, str, Path]]:
@@ -95,64 +123,64 @@ def _clips(condition: Condition, actions: Mapping[str, str], folder: Path) -> li
         for word, values in (("actor", condition.actors), ("action", actions)):
             if f"{{{word}}}" in pattern and not values:
                 raise UsageError(f"'{pattern}' has {{{word}}}, but no {word}s are listed. List them, or take it out.")
-        for actor in condition.actors if "{actor}" in pattern else [""]:
-            for action, word in actions.items() if "{action}" in pattern else [("", "")]:
-                filled = os.path.expanduser(
-                    pattern.replace("{actor}", glob.escape(actor)).replace("{action}", glob.escape(word))
-                )
-                paths = (
-                    [folder / pattern]
-                    if os.path.isfile(folder / pattern)
-                    else [folder / name for name in sorted(glob.glob(filled, root_dir=folder))]
-                )
-                if not paths or (action and len(paths) > 1):
-                    raise MotionError(
-                        f"'{filled}' matches {len(paths)} files in {folder}, where it should match one. Check "
-                        "the pattern and the folder."
-                    )
-                found += [(actor, action or path.stem, path) for path in paths]
+        own_actors = condition.actors if "{actor}" in pattern else [""]
+        own_actions = list(actions) if "{action}" in pattern else [None]
+        for actor, action in product(own_actors, own_actions):
+            paths = _matches(pattern, actor, None if action is None else actions[action], folder)
+            found += [(actor, action or path.stem, path) for path in paths]
     return found
 
 
-def _study(data: Mapping[str, Any], home: Path, folder: Path | None) -> Study:
+def _blind_name(seed: int, condition: str, actor: str, action: str) -> str:
+    """It starts with a letter, or a spreadsheet might read it as a number."""
+    return "s" + hashlib.sha256(repr((seed, condition, actor, action)).encode()).hexdigest()[:10]
+
+
+def _condition(data: Mapping[str, Any], table: object, number: int, plan: Plan) -> Condition:
+    own = _checked(table, f"Condition {number}", Condition, Display, "steps")
+    condition = build(Condition, {**data, **own})
+    if not (condition.name and condition.clips):
+        raise UsageError(f"Condition {number} needs a 'name' and 'clips'.")
+    if plan.actors_per_list and 0 < len(condition.actors) < plan.actors_per_list:
+        raise UsageError(f"'{condition.name}' has fewer actors than 'actors_per_list'. Add some, or lower that.")
+    return condition
+
+
+def _study(data: Mapping[str, Any], path: Path, folder: Path | None) -> Study:
     if isinstance(data.get("version"), int) and data["version"] > VERSION:
         raise UsageError(f"The study has version {data['version']}, newer than this Motion Style reads. Update it.")
+    home = path.absolute().parent
     plan = build(Plan, _checked(data, "The study", Plan, "clips", "actors", "actions", "display", "conditions"))
-    shared, folder = (
-        _checked(data.get("display", {}), "[display]", Display),
-        folder or home / Path(plan.folder).expanduser(),
-    )
-    actions, tables = data.get("actions", {}), data.get("conditions")
+    shared = _checked(data.get("display", {}), "[display]", Display)
+    folder = folder or home / os.path.expanduser(plan.folder)
+    actions = data.get("actions", {})
     if not isinstance(actions, Mapping) or not all(isinstance(word, str) for word in actions.values()):
         raise UsageError('[actions] gives each action its part of the file names, as in Walk = "walking".')
+    tables = data.get("conditions")
     if not isinstance(tables, list) or not tables:
         raise UsageError("The study has no conditions. Add a [[conditions]] table with a name and clips.")
     stimuli: dict[str, Stimulus] = {}
+    described_in = [path]
     for number, table in enumerate(tables, 1):
-        condition = build(Condition, {**data, **_checked(table, f"Condition {number}", Condition, Display, "steps")})
-        if not (condition.name and condition.clips):
-            raise UsageError(f"Condition {number} needs a 'name' and 'clips'.")
-        if plan.actors_per_list and 0 < len(condition.actors) < plan.actors_per_list:
-            raise UsageError(f"'{condition.name}' has fewer actors than 'actors_per_list'. Add some, or lower that.")
-        steps, display = _steps(condition, table.get("steps", []), home), _display({**shared, **table})
+        condition = _condition(data, table, number, plan)
+        recipe_files = _recipe_files(condition, home)
+        described_in += recipe_files
+        steps = _steps(recipe_files, table.get("steps", []), home)
+        display = _display({**shared, **table})
         for actor, action, clip in _clips(condition, actions, folder):
-            # It starts with a letter, or a spreadsheet might read it as a number.
-            name = "s" + hashlib.sha256(repr((plan.seed, condition.name, actor, action)).encode()).hexdigest()[:10]
+            name = _blind_name(plan.seed, condition.name, actor, action)
             if name in stimuli:
                 raise UsageError(
                     f"'{condition.name}' shows '{action}' twice. Give each condition and each clip its own name."
                 )
             stimuli[name] = Stimulus(name, condition, actor, action, clip, steps, display)
-    return Study(plan, folder, tuple(stimuli.values()))
+    return Study(plan, folder, tuple(stimuli.values()), tuple(described_in))
 
 
 def read_study(path: Path, folder: Path | None = None) -> Study:
     """`folder` holds the clips, in place of the one that the file names."""
     try:
-        return _study(
-            tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n")), path.absolute().parent, folder
-        )
+        with files.naming(path):
+            return _study(tomllib.loads(read_text(path)), path, folder)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{path.name} is not valid TOML ({error}). Mend it in a text editor.") from None
-    except MotionError as error:
-        raise type(error)(f"{path.name}: {error}") from None

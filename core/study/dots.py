@@ -1,7 +1,7 @@
 """Point-light displays: where each dot is on each frame, and the pictures."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,6 +17,15 @@ from ..maths import rotations
 from ..maths.filters import smooth
 from ..maths.vectors import Array, Z, unit
 from ..settings import setting
+
+_HEAD_CENTRE = 0.94  # body heights above the floor
+_PALM = 0.05  # body heights beyond the wrist
+# In body heights. Above the figure's middle, to leave room for jumps and raised arms.
+_PICTURE_CENTRE = 0.65
+_FOLLOWS_IN = 0.3  # seconds over which the hips' path is smoothed, to show a clip in place
+_TRAVEL_SMOOTHING = 0.5  # seconds
+_BYTES_A_DOT = 100  # on one frame, at the peak
+_MOST_PIXELS = 1_000_000  # that are drawn in one go
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,9 @@ class Dots:
 
 
 def _in_the_world(clip: Motion, count: str) -> dict[str, Array]:
-    roles, stature = clip.skeleton.humanoid("A point-light display"), clip.skeleton.stature
+    """Each dot's path, (frames, 3)."""
+    roles = clip.skeleton.humanoid("A point-light display")
+    stature = clip.skeleton.stature
     if roles.head is None or not roles.arms:
         raise MotionError(
             "A point-light display needs a head and two arms. Name their bones with Correct Rig, or --role."
@@ -65,7 +76,7 @@ def _in_the_world(clip: Motion, count: str) -> dict[str, Array]:
     at = np.moveaxis(positions(clip), 1, 0)
     pelvis, chest = (at[[limb.upper for limb in pair]].mean(axis=0) for pair in (roles.legs, roles.arms))
     # Some rigs put the head's joint at its centre, and some at the top of the neck.
-    rise = 0.94 * stature - stance(clip).positions[roles.head, 2]
+    rise = _HEAD_CENTRE * stature - stance(clip).positions[roles.head, 2]
     found = {"head": at[roles.head] + max(rise, 0) * unit(at[roles.head] - chest)}
     for pair, names in ((roles.arms, ("shoulder", "elbow", "wrist")), (roles.legs, ("hip", "knee", "ankle"))):
         found |= {
@@ -75,36 +86,34 @@ def _in_the_world(clip: Motion, count: str) -> dict[str, Array]:
         }
     found |= {"chest": chest, "pelvis": pelvis, "waist": (chest + pelvis) / 2}
     for side, arm, leg in zip(SIDES, roles.arms, roles.legs, strict=True):
-        found[f"{side}_hand"] = at[arm.end] + 0.05 * stature * unit(at[arm.end] - at[arm.lower])
+        found[f"{side}_hand"] = at[arm.end] + _PALM * stature * unit(at[arm.end] - at[arm.lower])
         found[f"{side}_toe"] = measurements.foot_points(clip, leg)[:, 1]
     return dict(list(found.items())[: int(count)])
 
 
 def _projected(clip: Motion, display: Display) -> Dots:
-    found, hips = _in_the_world(clip, display.dots), positions(clip, signals.free_joints(clip)[:1]) * [1, 1, 0]
-    centre = smooth(hips, 0.3, clip.rate) if display.in_place else (hips.min(axis=0) + hips.max(axis=0)) / 2
+    found = _in_the_world(clip, display.dots)
+    hips = positions(clip, signals.free_joints(clip)[:1]) * [1, 1, 0]
+    centre = smooth(hips, _FOLLOWS_IN, clip.rate) if display.in_place else (hips.min(axis=0) + hips.max(axis=0)) / 2
     facing = np.angle(np.exp(1j * signals.heading(clip)).mean())
-    turned = rotations.rotate(
-        rotations.about(Z, np.radians(display.azimuth) - facing), np.stack(list(found.values()), axis=1) - centre
-    )
-    # The floor is a little below where it would centre the figure, to leave room for jumps and raised arms.
-    places = (turned[..., [0, 2]] - [0, clip.setup.floor]) / clip.skeleton.stature - [0, 0.65]
+    turn = rotations.about(Z, np.radians(display.azimuth) - facing)
+    turned = rotations.rotate(turn, np.stack(list(found.values()), axis=1) - centre)
+    places = (turned[..., [0, 2]] - [0, clip.setup.floor]) / clip.skeleton.stature - [0, _PICTURE_CENTRE]
     return Dots(list(found), places * display.height, np.ones(places.shape[:2], bool))
 
 
 def _shifted_in_time(paths: Array, period: int | None, random: np.random.Generator) -> Array:
-    """Each path from a random moment. One that is no loop runs back and forth, so that no dot leaps."""
+    """Each of the paths, (frames, dots, 2), from a random moment. One that is no loop runs back and forth."""
     count = period or max(2 * len(paths) - 2, 1)
     frames = (np.arange(len(paths))[:, None] + random.integers(count, size=paths.shape[1])) % count
     return np.asarray(paths[np.where(frames < len(paths), frames, count - frames), np.arange(paths.shape[1])])
 
 
 def _limited_lives(frames: int, dots: int, life: int, random: np.random.Generator) -> Array:
-    lit, born, visible = (
-        random.permutation(dots)[: dots // 2],
-        random.integers(life, size=dots // 2),
-        np.zeros((frames, dots), bool),
-    )
+    """Which dots show, (frames, dots). `life` is in frames."""
+    lit = random.permutation(dots)[: dots // 2]
+    born = random.integers(life, size=dots // 2)
+    visible = np.zeros((frames, dots), bool)
     for frame in range(frames):
         for slot in np.flatnonzero((frame + born) % life == 0):
             lit[slot] = random.choice(np.setdiff1d(range(dots), lit))
@@ -112,54 +121,61 @@ def _limited_lives(frames: int, dots: int, life: int, random: np.random.Generato
     return visible
 
 
+def _mask(places: Array, display: Display, period: int | None, random: np.random.Generator) -> Array:
+    """Noise dots, (frames, mask, 2), that move as the figure's do, (frames, dots, 2), all over the picture."""
+    movements = places - places.mean(axis=0)
+    chosen = random.integers(places.shape[1], size=display.mask)
+    copies = _shifted_in_time(movements[:, chosen], period, random)
+    width, height = display.size
+    return np.asarray(copies + random.uniform(-0.5, 0.5, (display.mask, 2)) * [width / height, 1])
+
+
 def find_dots(motion: Motion, display: Display, seed: int) -> Dots:
+    timing.check_length(motion.duration * display.fps, int(display.dots) + display.mask, _BYTES_A_DOT)
     clip = timing.at_exact_rate(motion.performance(), display.fps)
     if len(clip) < 2:
         raise MotionError("The clip is shorter than two frames of video. Choose a longer one.")
-    dots, seam = _projected(clip, display), cycles.seam(clip)
+    figure = _projected(clip, display)
+    seam = cycles.seam(clip)
     period = None if seam == "none" else cycles.period(clip, seam)
     # A stream for each control, so that adding one leaves the others as they were.
     spatial, phase, noise, lives = (np.random.default_rng([seed, stream]) for stream in range(4))
-    travel = smooth(dots.places.mean(axis=1, keepdims=True), 0.5, display.fps) * [not display.in_place, 0]
-    places = dots.places - travel
+    travel = np.zeros((len(clip), 1, 2))
+    if not display.in_place:
+        travel[..., 0] = smooth(figure.places.mean(axis=1, keepdims=True), _TRAVEL_SMOOTHING, display.fps)[..., 0]
+    places = figure.places - travel
     if display.phase_scrambled:
         places = _shifted_in_time(places, period, phase)
     homes = places.mean(axis=0)
     if display.scrambled:
         places = places - homes + spatial.uniform(homes.min(axis=0), homes.max(axis=0), homes.shape)
-    copies = _shifted_in_time(
-        (places - places.mean(axis=0))[:, noise.integers(len(homes), size=display.mask)], period, noise
-    )
-    copies += noise.uniform(-0.5, 0.5, (display.mask, 2)) * [display.size[0] / display.size[1], 1]
-    places, visible = (
-        np.concatenate([places + travel, copies], axis=1),
-        np.ones((len(clip), len(homes) + display.mask), bool),
-    )
+    places = np.concatenate([places + travel, _mask(places, display, period, noise)], axis=1)
+    if display.inverted:
+        places[..., 1] *= -1
+    visible = np.ones(places.shape[:2], bool)
     if display.lifetime:
         life = max(round(display.lifetime * display.fps), 1)
-        for group in (slice(0, len(homes)), slice(len(homes), None)):
-            visible[:, group] = _limited_lives(len(clip), visible[:, group].shape[1], life, lives)
+        visible = np.hstack([_limited_lives(len(clip), count, life, lives) for count in (len(homes), display.mask)])
     order = slice(None, None, -1 if display.reversed else 1)
-    names = [*dots.names, *(f"noise_{number + 1}" for number in range(display.mask))]
-    return replace(
-        dots, names=names, places=(places * [1, -1 if display.inverted else 1])[order], visible=visible[order]
-    )
+    names = [*figure.names, *(f"noise_{number + 1}" for number in range(display.mask))]
+    return Dots(names, places[order], visible[order])
 
 
 def pictures(dots: Dots, display: Display) -> Iterator[Array]:
-    """Each frame's grey levels, top row first. Only a dot's rim is grey, so that it glides between pixels."""
+    """Each frame's grey levels, (height, width), top row first. Only a dot's rim is grey, so that it glides."""
     width, height = display.size
     radius = display.dot_size * height / 2
     patch = np.arange(-int(radius) - 1, int(radius) + 3)
+    across, down = np.meshgrid(patch, patch)
+    at_once = max(_MOST_PIXELS // across.size, 1)
     for places, visible in zip(dots.places, dots.visible, strict=True):
         centres = places[visible] * [height, -height] + [(width - 1) / 2, (height - 1) / 2]
-        x, y = np.broadcast_arrays(
-            *(
-                np.floor(centres[:, i, None, None]).astype(int) + grid
-                for i, grid in enumerate(np.meshgrid(patch, patch))
-            )
-        )
-        cover = np.clip(radius + 0.5 - np.hypot(x - centres[:, :1, None], y - centres[:, 1:, None]), 0, 1)
-        inside, picture = (x >= 0) & (x < width) & (y >= 0) & (y < height), np.zeros((height, width), np.uint8)
-        np.maximum.at(picture, (y[inside], x[inside]), np.round(255 * cover[inside]).astype(np.uint8))
+        picture = np.zeros((height, width), np.uint8)
+        for start in range(0, len(centres), at_once):
+            centre_x, centre_y = centres[start : start + at_once].T[..., None, None]
+            x = np.floor(centre_x).astype(int) + across
+            y = np.floor(centre_y).astype(int) + down
+            cover = np.clip(radius + 0.5 - np.hypot(x - centre_x, y - centre_y), 0, 1)
+            inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+            np.maximum.at(picture, (y[inside], x[inside]), np.round(255 * cover[inside]).astype(np.uint8))
         yield picture

@@ -1,138 +1,143 @@
 """Counting a study's responses, as in section 7 of Dong et al. 2017."""
 
-import csv
-import io
 import json
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
-from typing import Any
+from typing import TypedDict
 
-from ..errors import MotionError, UsageError
+from ..errors import MotionError
 from ..formats import files
+from ..formats.disk.overwriting import Guard
 from ..formats.rows import write_rows
-from ..formats.text import excerpt, read_text
+from ..formats.text import read_text
+from ..notes import Note, texts
+from .responses import Response, read_responses
 
-_COLUMNS = {
-    "participant": ("participant", "viewer", "subject", "participantid", "subjectid"),
-    "stimulus": ("stimulus", "video"),
-    "answer": ("answer", "response", "age"),
-    "confidence": ("confidence",),
-}
+_CHANCE = 0.5  # the share of right answers that guessing gives
+_ALL_ACTIONS = "all"
+_STUDY_TABLES = ("conditions.*", "manifest.json", "lists/list_*", "dots/s*.csv")
 
 
-@dataclass(frozen=True)
-class Response:
-    viewer: str
-    stimulus: dict[str, Any]  # its row of the condition table
-    answer: str
+class Count(TypedDict):
+    condition: str
+    action: str
+    answers: int
+    child: int
+    percent_child: float
     confidence: float | None
 
 
-def _table(text: str) -> tuple[dict[str, int], list[tuple[int, list[str]]]]:
-    """Where each known column is, and the rows under the header with their line numbers."""
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-        try:
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        except csv.Error:
-            continue
-        for index, (_, row) in enumerate(rows[:30]):
-            names = [re.sub(r"[^a-z]", "", cell.lower()) for cell in row]
-            found = {
-                key: names.index(name) for key, known in _COLUMNS.items() for name in reversed(known) if name in names
-            }
-            if found.keys() >= {"participant", "stimulus", "answer"}:
-                return found, [(line, cells) for line, cells in rows[index + 1 :] if cells != row]
-    raise MotionError(
-        "No header has the columns participant, stimulus and answer. Name them so; confidence is optional."
+class Tally(TypedDict):
+    viewers: int
+    left_out: dict[str, float]  # each viewer below chance, and their percentage of right answers
+    table: list[Count]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """What a blind name stands for."""
+
+    condition: str
+    action: str
+    correct_answer: str  # empty where there is none
+
+
+def _read_key(study: Path) -> dict[str, _Shown]:
+    try:
+        rows = json.loads(read_text(study / "conditions.json"))
+        return {row["stimulus"]: _Shown(row["condition"], row["action"], row["correct_answer"]) for row in rows}
+    except (MotionError, ValueError, TypeError, KeyError, RecursionError):
+        raise MotionError(f"{study} has no readable conditions.json. Give the folder that `stimuli` wrote.") from None
+
+
+def _gather(paths: Sequence[Path], key: dict[str, _Shown]) -> tuple[list[Response], list[Note]]:
+    """A file that is given twice, or beside its copy, counts once."""
+    by_content: dict[tuple[Response, ...], Path] = {}
+    notes: list[Note] = []
+    for path in paths:
+        with files.naming(path):
+            found, told = read_responses(path, key)
+        notes += told
+        if first := by_content.get(tuple(found)):
+            notes.append(Note.warning(f"{path} holds the same answers as {first}. They were counted once."))
+        else:
+            by_content[tuple(found)] = path
+    responses = [response for found in by_content for response in found]
+    return responses, notes + _note_repeats(responses)
+
+
+def _note_repeats(responses: list[Response]) -> list[Note]:
+    """A study may show a stimulus twice, but files that overlap look the same."""
+    times = Counter((response.viewer, response.stimulus) for response in responses)
+    repeats = Counter(viewer for (viewer, _), count in times.items() if count > 1)
+    return [
+        Note.warning(f"{viewer} answered {count} of the stimuli more than once. Every answer was counted.")
+        for viewer, count in repeats.items()
+    ]
+
+
+def _below_chance(responses: list[Response], key: dict[str, _Shown]) -> dict[str, float]:
+    was_right: dict[str, list[bool]] = defaultdict(list)
+    for response in responses:
+        if correct := key[response.stimulus].correct_answer:
+            was_right[response.viewer].append(response.answer == correct)
+    return {viewer: round(100 * mean(right), 1) for viewer, right in was_right.items() if mean(right) < _CHANCE}
+
+
+def _count(condition: str, action: str, responses: list[Response]) -> Count:
+    child = sum(response.answer == "child" for response in responses)
+    confidences = [response.confidence for response in responses if response.confidence]
+    return Count(
+        condition=condition,
+        action=action,
+        answers=len(responses),
+        child=child,
+        percent_child=round(100 * child / len(responses), 1),
+        confidence=round(mean(confidences), 2) if confidences else None,
     )
 
 
-def _confidence(cell: str, line: int) -> float | None:
-    if cell.lower() in ("", "na", "n/a", "nan", "none", "null"):
-        return None
-    with suppress(ValueError):
-        if 1 <= (value := float(cell.replace(",", "."))) <= 7:
-            return value
-    raise MotionError(f"Line {line} has the confidence '{excerpt(cell)}'. It must be a number from 1 to 7.")
+def _table(responses: list[Response], key: dict[str, _Shown]) -> list[Count]:
+    actions = dict.fromkeys(shown.action for shown in key.values())
+    table = []
+    for condition in dict.fromkeys(shown.condition for shown in key.values()):
+        own = [response for response in responses if key[response.stimulus].condition == condition]
+        for action in actions:
+            if group := [response for response in own if key[response.stimulus].action == action]:
+                table.append(_count(condition, action, group))
+        if own:
+            table.append(_count(condition, _ALL_ACTIONS, own))
+    return table
 
 
-def _responses(path: Path, stimuli: dict[str, dict[str, Any]]) -> list[Response]:
-    (columns, rows), found = _table(read_text(path)), []
-    for line, row in rows:
-        cells = {key: row[index] if index < len(row) else "" for key, index in columns.items()}
-        if not (cells["stimulus"] and cells["answer"]):  # instructions, or a trial without an answer
-            continue
-        name = re.search(r"s[0-9a-f]{10}", cells["stimulus"].lower())
-        if not name or name[0] not in stimuli:
-            raise MotionError(
-                f"Line {line} names '{excerpt(cells['stimulus'])}', which is not in this study. Check the "
-                "study's folder."
-            )
-        if cells["answer"].lower() not in ("child", "adult") or not cells["participant"]:
-            raise MotionError(
-                f"Line {line} needs a participant, and 'child' or 'adult' in place of '{excerpt(cells['answer'])}'."
-            )
-        found.append(
-            Response(
-                cells["participant"],
-                stimuli[name[0]],
-                cells["answer"].lower(),
-                _confidence(cells.get("confidence", ""), line),
-            )
-        )
-    if not found:
-        raise MotionError("The file has a header but no answers. Export the responses again.")
-    return found
-
-
-def _row(condition: str, action: str, responses: list[Response]) -> dict[str, Any]:
-    child, sure = sum(r.answer == "child" for r in responses), [r.confidence for r in responses if r.confidence]
-    counts = {"answers": len(responses), "child": child, "percent_child": round(100 * child / len(responses), 1)}
-    return {"condition": condition, "action": action, **counts, "confidence": round(mean(sure), 2) if sure else None}
-
-
-def tally(paths: Sequence[Path], study: Path, output: Path | None = None) -> dict[str, Any]:
-    if output and output.resolve() in [path.resolve() for path in (*paths, *study.glob("conditions.*"))]:
-        raise UsageError(f"Writing {output} would replace an input. Choose another name.")
-    try:
-        stimuli = {row["stimulus"]: row for row in json.loads(read_text(study / "conditions.json"))}
-    except (MotionError, ValueError, TypeError, KeyError):
-        raise MotionError(f"{study} has no readable conditions.json. Give the folder that `stimuli` wrote.") from None
-    responses, scores = list[Response](), defaultdict(list)
-    for path in paths:
-        with files.naming(path):
-            responses += _responses(path, stimuli)
-    for response in (r for r in responses if r.stimulus["correct_answer"]):
-        scores[response.viewer].append(response.answer == response.stimulus["correct_answer"])
-    left_out = {viewer: round(100 * mean(right), 1) for viewer, right in scores.items() if mean(right) < 0.5}
-    kept, table = [r for r in responses if r.viewer not in left_out], []
-    for condition in dict.fromkeys(row["condition"] for row in stimuli.values()):
-        own = [r for r in kept if r.stimulus["condition"] == condition]
-        groups = [
-            (a, [r for r in own if r.stimulus["action"] == a])
-            for a in dict.fromkeys(row["action"] for row in stimuli.values())
-        ]
-        table += [_row(condition, action, group) for action, group in (*groups, ("all", own)) if group]
+def tally(paths: Sequence[Path], study: Path, output: Path | None = None) -> Tally:
+    if output:
+        own_tables = [path for pattern in _STUDY_TABLES for path in study.glob(pattern)]
+        Guard([*paths, *own_tables]).claim(output)
+    key = _read_key(study)
+    responses, notes = _gather(paths, key)
+    left_out = _below_chance(responses, key)
+    kept = [response for response in responses if response.viewer not in left_out]
+    table = _table(kept, key)
     if output:
         write_rows(output, table)
-    return {"viewers": len({r.viewer for r in kept}), "left_out": left_out, "table": table}
+    viewers = {response.viewer for response in kept}
+    return Tally(viewers=len(viewers), left_out=left_out, table=table, notes=texts(notes))
 
 
-def as_text(found: dict[str, Any]) -> str:
+def as_text(found: Tally) -> str:
     """Actions down and conditions across."""
     cells = {(row["action"], row["condition"]): f"{row['percent_child']:.1f}%" for row in found["table"]}
-    actions, conditions = (list(dict.fromkeys(key[i] for key in cells)) for i in (0, 1))
-    rows = [
-        ["", *conditions],
-        *([a, *(cells.get((a, c), "") for c in conditions)] for a in sorted(actions, key="all".__eq__)),
-    ]
+    actions = sorted(dict.fromkeys(action for action, _ in cells), key=lambda action: action == _ALL_ACTIONS)
+    conditions = list(dict.fromkeys(condition for _, condition in cells))
+    rows = [["", *conditions]]
+    rows += [[action, *(cells.get((action, condition), "") for condition in conditions)] for action in actions]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
     below = [f"Left out {viewer}: {share}% right is below chance." for viewer, share in found["left_out"].items()]
-    return "\n".join([f"Share of 'child' answers, from {found['viewers']} viewer(s):", *lines, *below])
+    title = f"Share of 'child' answers, from {found['viewers']} viewer(s):"
+    return "\n".join([title, *lines, *below, *found["notes"]])

@@ -39,7 +39,7 @@ def test_a_batch_matches_its_clips_one_at_a_time_and_survives_being_killed(folde
         time.sleep(0.01)
     os.killpg(process.pid, 9)
     process.wait()
-    whole = {name: data for name, data in contents(folder / "out").items() if name[0] != "."}
+    whole = {path.name: path.read_bytes() for path in folder.glob("out/*.bvh")}
     assert 10 <= len(whole) < 40 and whole.items() <= contents(folder / "single").items()
     assert cli.main(line) == 0
     assert contents(folder / "out") == contents(folder / "single")

@@ -77,6 +77,7 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
         if min(len(other), len(result) - result.setup.lead) < 4:
             raise MotionError(f"Joining needs at least four frames, in this clip and in '{name}'. Choose longer ones.")
         other = _travelling(other)
+        timing.check_length(len(result) + len(other), len(motion.skeleton))
         pair, judge = Pair(result, other, radius), Judge([result, other])
         by_hand = (
             _frame(settings.centre, result, "centre"),

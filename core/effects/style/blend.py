@@ -38,6 +38,7 @@ def align_time(motion: Motion, settings: AlignTime, context: Context) -> Edit:
     notes = mismatch_note(settings.to, mismatch)
     duration = max(round(other.duration / motion.frame_time), 1) * motion.frame_time
     steps = max(round(duration * motion.rate), 1)
+    timing.check_length(steps, len(motion.skeleton))
     moments = np.interp(np.linspace(0, other.duration, steps + 1), other.times, warp.times)
     if warp.window is None:
         moments = np.maximum.accumulate(moments) + np.linspace(0, 1e-9, steps + 1)

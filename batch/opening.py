@@ -1,0 +1,70 @@
+"""Opening the command line's inputs and references."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.anatomy.recognition import assumptions
+from ..core.clip.motion import Motion
+from ..core.formats import files
+from ..core.formats.source import Source
+from ..core.notes import texts
+from ..core.recipes.step import Step, split_reference
+from . import quiet
+from .tasks import Input
+
+if TYPE_CHECKING:
+    from bpy.types import Object
+
+    from ..bridge.data.tracks import Track
+
+
+def reading_notes(source: Source) -> list[str]:
+    return texts([*source.notes, *assumptions(source.motion)])
+
+
+def open_input(given: Input) -> tuple["Object", list["Track"], list[str]]:
+    """The input's character in an emptied Blender, its chosen actions, and notes."""
+    from .. import api
+    from . import headless
+
+    known = given.known
+    if not given.needs_blender:
+        source = files.read(given.path, known)
+        rig = headless.open_source(source, given.path.stem, known)
+        return rig, headless.choose_clips(rig, None), reading_notes(source)
+    rig = headless.open_file(given.path.absolute(), given.rig)
+    api.correct_rig(rig, roles=known.roles, height=known.height, floor=known.floor, rate=known.rate)
+    clips = headless.choose_clips(rig, given.action)
+    if given.bake:
+        rig = headless.baked(rig, clips[:1])
+        clips = headless.choose_clips(rig, None)[:1]
+    return rig, clips, []
+
+
+def is_capture(name: str) -> bool:
+    return files.kind(Path(name)) in files.READERS
+
+
+def file_of(reference: str) -> Path:
+    return Path(split_reference(reference)[0])
+
+
+def reference_files(steps: Iterable[Step]) -> list[Path]:
+    return [file_of(name) for step in steps for name in step.references()]
+
+
+def source_named(name: str) -> Source:
+    if is_capture(name):
+        return files.read_reference(name)
+    files.check_readable(file_of(name))
+    with quiet.blender():
+        from ..bridge.io import references
+        from . import headless
+
+        headless.start()
+        return Source(references.load(name))
+
+
+def clip_named(name: str) -> Motion:
+    return source_named(name).motion

@@ -1,0 +1,107 @@
+"""Looking at one file from the command line: its clip, a render, the demo, and a study's videos."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.clip.motion import Motion
+from ..core.errors import MotionError, UsageError
+from ..core.formats import files
+from ..core.formats.disk import frame_names, writing
+from ..core.formats.disk.overwriting import Guard
+from ..core.recipes.step import Step
+from ..core.study.building import Encoder
+from ..core.study.dots import Display, Dots
+from . import jobs, opening, quiet
+from .tasks import Input
+
+DEMO_SECONDS = 5.0
+_DEMO_VIDEO_SIZE = (640, 360)  # pixels
+_TOP_OF_THE_SAMPLE_JUMP = 1.05  # seconds
+
+
+@dataclass(frozen=True)
+class View:
+    look: str
+    size: tuple[int, int]
+    time: float | None
+    trails: bool
+    compare: bool
+
+
+def read(given: Input) -> tuple[Motion, dict[str, object]]:
+    """The input's clip, and what `inspect` says of the file itself."""
+    with files.naming(given.path):
+        if not given.needs_blender:
+            source = files.read(given.path, given.known)
+            return source.motion, {"notes": opening.reading_notes(source)}
+        with quiet.blender():
+            from ..bridge.convert import reading
+            from ..bridge.rig import characters
+
+            rig, notes = jobs.first_clip(given)
+            take = reading.read(rig)
+            action = take.track.action.name if take.track else None
+            actions = [track.action.name for track in characters.clips(rig)]
+            return take.motion, {"rig": rig.name, "action": action, "actions": actions, "notes": notes}
+
+
+def render(given: Input, steps: Sequence[Step], output: Path, view: View) -> list[str]:
+    files.check_readable(given.path)
+    writing.check_place(output)
+    with files.naming(given.path), quiet.blender():
+        from .. import api
+
+        rig, notes = jobs.first_clip(given, steps, frame_names.at_stake(output))
+        if view.compare and api.steps(rig)["steps"]:
+            api.compare(rig=rig)
+        api.render(output.absolute(), rig, look=view.look, size=view.size, time=view.time, trails=view.trails)
+        return notes
+
+
+def demo(given: Input | None, folder: Path) -> list[Path]:
+    paths = [folder / f"demo.{ending}" for ending in ("blend", "mp4", "png")]
+    if given:
+        files.check_readable(given.path)
+    guard = Guard([given.path] if given else [])
+    for path in paths:
+        try:
+            guard.claim(path)
+        except UsageError as error:  # the user chose no name, so it is the input that fails
+            raise MotionError(str(error)) from None
+        writing.check_place(path)
+    with files.naming(given.path if given else Path("The sample")), quiet.blender():
+        _write_demo(given, *(path.absolute() for path in paths))
+    return paths
+
+
+def _write_demo(given: Input | None, blend: Path, video: Path, picture: Path) -> None:
+    from .. import api
+    from ..bridge.io import importing
+    from . import headless
+
+    if given:
+        rig, _ = jobs.first_clip(given, (), [blend, video, picture])
+    else:
+        headless.start()
+        rig = api.add_sample("jump")
+    importing.fit_timeline(rig)
+    api.apply("child" if api.inspect(rig)["humanoid"] else "scale", rig)
+    before = api.compare(rig=rig)
+    api.export_motion(blend, rig)
+    for character in filter(None, (rig, before)):
+        api.apply("trim", character, end=DEMO_SECONDS)
+    api.render(picture, rig, time=None if given else _TOP_OF_THE_SAMPLE_JUMP)
+    api.render(video, rig, size=_DEMO_VIDEO_SIZE)
+
+
+def video_encoder() -> tuple[Encoder, dict[str, str]]:
+    """A quiet encoder, and the versions of what it uses."""
+    with quiet.blender():
+        from ..bridge.preview import video
+
+    def encode(path: Path, dots: Dots, display: Display) -> None:
+        with quiet.blender():
+            video.encode(path.absolute(), dots, display)
+
+    return encode, video.PROGRAMS
