@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import addon_utils
 import bpy
+
+# isort: split
+import addon_utils  # which the bpy module puts on the path
 
 from ...core.errors import MotionError
 from ...core.formats import files

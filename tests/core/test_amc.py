@@ -128,3 +128,45 @@ def test_damaged_files_never_give_a_traceback(tmp_path):
         except MotionError:
             refused += 1
     assert 150 < refused < 400
+
+
+@pytest.mark.parametrize(
+    ("left_out", "words"),
+    [
+        ("    length 1.5\n", "no length for 'lower' (line 20)"),
+        ("    axis 0 0 90 XYZ\n", "no axis for 'upper'"),
+        ("    direction 1 0 0\n", "no direction for 'tip'"),
+        ("    dof rz\n", "no dof for 'lower'"),
+    ],
+)
+def test_what_a_bone_lacks_is_said(tmp_path, left_out, words):
+    (note,) = read(tmp_path, asf=ASF.replace(left_out, ""), rate=120).notes
+    assert words in note.text
+
+
+def test_a_stated_rate_is_used_unless_another_is_given(tmp_path):
+    amc = AMC.replace(":DEGREES", ":DEGREES\n:SAMPLES-PER-SECOND 60")
+    source = read(tmp_path, amc)
+    assert (source.motion.rate, source.notes) == (60, ())
+    assert read(tmp_path, amc, rate=30).motion.rate == 30
+
+
+@pytest.mark.parametrize("form", [", {}", ",{}", " ({})", "({}),"])
+def test_commas_and_parentheses_are_spaces(tmp_path, form):
+    def changed(text):
+        return re.sub(r" (\w[\w.]*)", lambda found: form.format(found[1]), re.sub(r"(?m)^ +", "", text))
+
+    assert np.allclose(tip(read(tmp_path, changed(AMC), changed(ASF))), tip(read(tmp_path)))
+
+
+def test_the_roots_orientation_turns_the_body_and_its_travel(tmp_path):
+    x, y, z = tip(read(tmp_path)).T
+    turned = read(tmp_path, asf=ASF.replace("orientation 0 0 0", "orientation 0 90 0"))
+    assert np.allclose(tip(turned), np.column_stack([-y, x, z]))
+
+
+def test_the_skeleton_with_the_longest_start_of_the_name_is_taken(tmp_path):
+    (tmp_path / "HDM.asf").write_text("another actor's")
+    (tmp_path / "HDM_bd.asf").write_text(ASF)
+    (tmp_path / "HDM_bd_walk_001_120.amc").write_text(AMC)
+    assert len(files.read(tmp_path / "HDM_bd_walk_001_120.amc").motion) == 2

@@ -76,3 +76,8 @@ def test_text_output(walk, capsys):
     printed = capsys.readouterr().out
     assert "height=1.22" in printed
     assert "1.6 m" in printed
+
+
+def test_a_step_that_changes_nothing_says_so(walk, capsys):
+    assert cli.main(["apply", "walk.bvh", "-o", "a.bvh", "--step", "retime speed=1"]) == 0
+    assert "Retime changed nothing." in capsys.readouterr().out

@@ -124,3 +124,43 @@ def test_the_tally_leaves_out_a_viewer_below_chance(study, tmp_path, capsys):
     assert found["left_out"] == {"wrong": 0}
     assert [row["percent_child"] for row in found["table"]] == [0, 50, 25, 50, 100, 75]
     assert {row["confidence"] for row in found["table"]} == {4.5}
+
+
+def tallied(study, tmp_path, capsys, comments, names=("r.csv",)):
+    """The exit status and the output, for four answers with these comments."""
+    rows = [f"p,{row['stimulus']},adult,{comment}" for row, comment in zip(study, comments, strict=False)]
+    for name in names:
+        (tmp_path / name).write_text("\n".join(["participant,stimulus,answer,comment", *rows]))
+    capsys.readouterr()
+    status = cli.main(["tally", *names, "--study", "out", "--json"])
+    printed = capsys.readouterr()
+    return status, printed.err or json.loads(printed.out)
+
+
+@pytest.mark.parametrize(
+    "comments",
+    [["", '"odd', "", ""], ["", '"odd', 'about 5"', ""], ["", '"odd', "", '"again'], ["", '"' + "x" * 200_000]],
+)
+def test_a_quote_that_would_swallow_answers_is_refused_with_its_line(study, tmp_path, capsys, comments):
+    status, said = tallied(study, tmp_path, capsys, comments)
+    assert status == 1 and "Line 3 opens a quote" in said
+
+
+def test_comments_may_hold_quotes_and_line_breaks(study, tmp_path, capsys):
+    _, found = tallied(study, tmp_path, capsys, ['"two\nlines, ""odd"""', 'a 5" step', '"fun" walk', ""])
+    assert (found["table"][-1]["answers"], found["notes"]) == (4, [])
+
+
+@pytest.mark.parametrize("names", [("r.csv", "r.csv"), ("r.csv", "copy.csv")])
+def test_a_file_that_is_given_twice_counts_once_and_says_so(study, tmp_path, capsys, names):
+    _, found = tallied(study, tmp_path, capsys, [""] * 4, names)
+    assert found["table"][-1]["answers"] == 4 and "counted once" in found["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("more", "answers", "words"),
+    [("p,{},adult", 5, "more than once"), ("p,,adult", 4, "line 6"), ("p,{}", 4, "line 6")],
+)
+def test_repeated_and_broken_rows_are_told(study, tmp_path, capsys, more, answers, words):
+    _, found = tallied(study, tmp_path, capsys, ["", "", "", "\n" + more.format(study[0]["stimulus"])])
+    assert found["table"][-1]["answers"] == answers and words in found["notes"][0]

@@ -217,3 +217,24 @@ def test_damaged_tables_never_give_a_traceback(tmp_path):
         except MotionError:
             refused += 1
     assert 30 < refused < 120
+
+
+@pytest.mark.parametrize("row", [20, 33, 47])
+def test_a_spike_between_uneven_times_is_removed(tmp_path, row):
+    times = np.append(0, np.cumsum(np.random.default_rng(5).choice([0.030, 0.032, 0.036, 0.038], 75)))
+    times[1:] += 0.015
+    truth = seen(timing.sample(KICK, times, 30))
+    spiked = truth.copy()
+    spiked[row, LAYOUTS["kinect1"].joints.index("WristLeft")] += [0.3, 0, 0.3]
+    clean, found = (read(tmp_path, table(points, times=1000 * times)).motion for points in (truth, spiked))
+    assert np.abs(positions(found) - positions(clean)).max() < 0.02
+
+
+@pytest.mark.parametrize("axis", "XYZ")
+def test_a_table_with_a_flipped_axis_is_put_right_and_says_so(tmp_path, axis):
+    header, *rows = CLEAN.splitlines()
+    signs = [-1 if name.endswith(axis) else 1 for name in header.split(",")]
+    flipped = [",".join(map(str, row)) for row in np.loadtxt(rows, delimiter=",") * signs]
+    clean, source = read(tmp_path, CLEAN), read(tmp_path, "\n".join([header, *flipped]))
+    assert np.abs(positions(source.motion) - positions(clean.motion)).max() < 0.001
+    assert [any("mirror image" in note.text for note in each.notes) for each in (clean, source)] == [False, True]
