@@ -10,12 +10,14 @@ from ..core.study.design import Condition, Plan
 from ..core.study.dots import Display
 
 
-def _shown(value: Any) -> str:
+def _shown(value: object) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_shown, value)) or "none"
     if isinstance(value, bool):
         return str(value).lower()
-    return f"{value:g}" if isinstance(value, float) else "unset" if value is None else str(value)
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "unset" if value is None else str(value)
 
 
 def _allowed(setting: Setting) -> str:
@@ -23,8 +25,10 @@ def _allowed(setting: Setting) -> str:
         return ", ".join(setting.choices)
     if setting.kind in (int, float):
         single = f"{setting.limits[0]:g} to {setting.limits[1]:g} {setting.unit}".strip()
+    elif setting.kind is bool:
+        single = "true, false"
     else:
-        single = "true, false" if setting.kind is bool else "clip" if setting.clip else "text"
+        single = "clip" if setting.clip else "text"
     return f"list: {single}" if setting.many else single
 
 

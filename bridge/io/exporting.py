@@ -1,5 +1,6 @@
 """Writing a character and its action to a file."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ from ..rig import characters
 from . import format_addons, importing
 
 _LAST_FRAME = 1_048_574  # of any timeline in Blender
+_NO_TEXT = re.compile(r"[\ud800-\udfff]")  # bytes of a name in another encoding, which the exporters fail on
 
 
 @contextmanager
@@ -137,8 +139,10 @@ def _write_asset(rig: Object, path: Path, every_action: bool) -> None:
     characters.require_track(rig)
     _check_length(rig, every_action)
     with replacing(path) as scratch:
+        exported = scratch.with_name(_NO_TEXT.sub("_", path.name))
         with format_addons.enabled_for(path), _only_character(rig):
-            _run_exporter(rig, scratch, every_action)
+            _run_exporter(rig, exported, every_action)
+        exported.rename(scratch)
         if files.kind(path) == ".gltf":
             gltf_sides.make_way(scratch, path)
 

@@ -9,6 +9,11 @@ from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from ..maths.vectors import Array, unit
 
+_UPRIGHT = 0.7  # the cosine of the trunk's mean lean
+# In leg lengths.
+_LYING_HEIGHTS = (0.02, 0.8)
+_ON_THE_FLOOR = 0.25
+
 
 def z_up(vectors: Array) -> Array:
     """Y-up (x, y, z) to Z-up (x, -z, y), on the last three components, so quaternions work too."""
@@ -36,8 +41,9 @@ def guess_up(motion: Motion) -> str:
         return "Y"
     clip = motion.performance(at_most=100)
     at = positions(clip, [roles.chest, roles.legs[0].end, roles.legs[1].end])
-    upright = unit(at[:, 0] - at[:, 1:].mean(axis=1)).mean(axis=0)[2] > 0.7
-    above_y_floor = at[..., 1] / measurements.leg_length(clip)
-    lies_on_y_floor = above_y_floor.min() > 0.02 and above_y_floor.max() < 0.8
-    stands_on_z_floor = abs(np.percentile(at[:, 1:, 2], 10)) < 0.25 * measurements.leg_length(clip)
+    upright = unit(at[:, 0] - at[:, 1:].mean(axis=1)).mean(axis=0)[2] > _UPRIGHT
+    leg = measurements.leg_length(clip)
+    above_y_floor = at[..., 1] / leg
+    lies_on_y_floor = above_y_floor.min() > _LYING_HEIGHTS[0] and above_y_floor.max() < _LYING_HEIGHTS[1]
+    stands_on_z_floor = abs(np.percentile(at[:, 1:, 2], 10)) < _ON_THE_FLOOR * leg
     return "Z" if upright and (stands_on_z_floor or not lies_on_y_floor) else "Y"

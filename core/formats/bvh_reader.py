@@ -24,6 +24,10 @@ USUAL_RATE = 30.0
 # frame time, after 20 decimals and so below what any reader's floats can hold.
 UNIT_MARK = re.compile(r"\d+\.\d{20}00(\d{15})")
 UNIT_MARK_SCALE = 1e12
+_FRAME_TIMES = (1e-4, 10)  # seconds
+_ROUNDING = 2e-4  # how far a written frame time may be from the one meant, as a share of it
+_TITLE_LINES = 100
+_MOTION_HEADER_LINES = 4
 
 _CHANNELS = {f"{axis}{kind}".lower(): f"{axis}{kind}" for axis in "XYZ" for kind in ("position", "rotation", "scale")}
 _KEYWORD = re.compile(r"[{}]|(?:ROOT|JOINT|End\s+Site|OFFSET|CHANNELS)\b", re.IGNORECASE)
@@ -48,10 +52,13 @@ def _statements(lines: list[Line]) -> Iterator[tuple[int, str, str]]:
                 raise MotionError(
                     f"Line {line} has '{excerpt(text)}', which is no part of a BVH hierarchy. Mend that line."
                 )
-            keyword, text = found.group().split()[0].upper(), text[found.end() :].lstrip()
+            keyword = found.group().split()[0].upper()
+            text = text[found.end() :].lstrip()
             # A name may hold any word, so only a brace ends it.
             stop = re.search("[{]", text) if keyword in ("ROOT", "JOINT") else _KEYWORD.search(text)
-            end = 0 if keyword in "{}" else stop.start() if stop else len(text)
+            end = stop.start() if stop else len(text)
+            if keyword in "{}":
+                end = 0
             yield line, keyword, text[:end].strip()
             text = text[end:]
 
@@ -80,7 +87,10 @@ def _hierarchy(lines: list[Line]) -> list[_Joint]:
             if len(offset) != 3:
                 raise MotionError(f"Line {line} should have three numbers after OFFSET. Mend that line.")
             owner = next(joint for joint in reversed(inside) if joint is not None)
-            setattr(joints[owner], "tip" if current is None else "offset", offset)
+            if current is None:
+                joints[owner].tip = offset
+            else:
+                joints[owner].offset = offset
         elif keyword == "CHANNELS" and current is not None and current == len(joints) - 1:
             joints[current].channels = _channels(rest.split(), line)
         else:
@@ -97,14 +107,14 @@ def _channels(words: list[str], line: int) -> tuple[str, ...]:
     return channels
 
 
-def _motion_header(lines: list[Line]) -> tuple[float, Line, int]:
-    """The frame count, the frame time's line and text, and how many lines they take."""
+def _motion_header(lines: list[Line]) -> tuple[Line, Line, int]:
+    """The frame count and the frame time, each as its line and text, and how many lines they take."""
     found: dict[str, Line] = {}
-    for used, (line, text) in enumerate(lines[:4], 1):
+    for used, (line, text) in enumerate(lines, 1):
         for key, value in re.findall(r"(frames|frame\s*time)\b\s*:?\s*(\S+)", text, re.IGNORECASE):
             found["count" if key.lower() == "frames" else "time"] = (line, value)
         if len(found) == 2:
-            return number(found["count"][1], found["count"][0]), found["time"], used
+            return found["count"], found["time"], used
     raise MotionError(f"'Frames:' and 'Frame Time:' should follow MOTION on line {lines[0][0]}. Export the file again.")
 
 
@@ -112,10 +122,11 @@ def rate_of(frame_time: float) -> float:
     """The rate meant by a rounded frame time: 0.008333 is 120, and 0.033367 is 29.97."""
     rate = 1 / frame_time
     meant = min((round(rate), round(rate * 1.001) / 1.001), key=lambda usual: abs(usual - rate))
-    return meant if abs(meant / rate - 1) < 2e-4 else rate
+    return meant if abs(meant / rate - 1) < _ROUNDING else rate
 
 
 def _samples(joints: list[_Joint], rows: Array) -> tuple[Array, Array, Array]:
+    """From (frames, channels): rotations (frames, joints, 4), translations and scales (frames, joints, 3)."""
     turns = rotations.identity(len(rows), len(joints))
     translations = np.tile(np.array([joint.offset for joint in joints]), (len(rows), 1, 1))
     scaled = any(channel.endswith("scale") for joint in joints for channel in joint.channels)
@@ -145,42 +156,48 @@ def _unique(names: list[str]) -> tuple[str, ...]:
     return tuple(seen)
 
 
-def read_bvh(path: Path, corrections: Corrections) -> Source:
-    lines = read_lines(path)
-    start = next((i for i, (_, text) in enumerate(lines[:100]) if text.lstrip()[:9].upper() == "HIERARCHY"), None)
+def _sections(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """What follows the word HIERARCHY, and the lines from MOTION on."""
+    opening = enumerate(lines[:_TITLE_LINES])
+    start = next((i for i, (_, text) in opening if text.lstrip().upper().startswith("HIERARCHY")), None)
     if start is None:
         raise MotionError("The file does not open with HIERARCHY, so it is no BVH. Check its type, or export it again.")
     split = next((i for i in range(start, len(lines)) if _MOTION.fullmatch(lines[i][1])), None)
     if split is None:
         raise MotionError(f"The file ends at line {lines[-1][0]} with no MOTION section. It is cut off: copy it again.")
-    first = (lines[start][0], lines[start][1].lstrip()[9:])
-    joints = _hierarchy([first, *lines[start + 1 : split], (lines[split][0], "}" * lines[split][1].count("}"))])
-    count, (time_line, time_text), used = _motion_header(lines[split : split + 4])
-    data, width = lines[split + used :], sum(len(joint.channels) for joint in joints)
+    first_line, first_text = lines[start]
+    last_line, last_text = lines[split]
+    after_the_word = (first_line, first_text.lstrip()[len("HIERARCHY") :])
+    closing_braces = (last_line, "}" * last_text.count("}"))
+    return [after_the_word, *lines[start + 1 : split], closing_braces], lines[split:]
+
+
+def _wrong_count(stated: float, line: int, data: list[Line]) -> Note:
+    ending = "; it may be cut off." if stated > len(data) else "."
+    return Note.warning(
+        f"The frame count on line {line} says {stated:.0f}, but the file holds {len(data)} frames, "
+        f"ending on line {data[-1][0]}. Those were read{ending}"
+    )
+
+
+def read_bvh(path: Path, corrections: Corrections) -> Source:
+    hierarchy, lines = _sections(read_lines(path))
+    joints = _hierarchy(hierarchy)
+    (count_line, count_text), (time_line, time_text), used = _motion_header(lines[:_MOTION_HEADER_LINES])
+    count = number(count_text, count_line)
+    data = lines[used:]
+    width = sum(len(joint.channels) for joint in joints)
     if not data or not width:
         raise MotionError(f"The file has no frames after line {time_line}. Export it again with its animation.")
     check_length(len(data), len(joints))
     rows = number_rows(data, width)
 
-    notes = []
-    if count != len(rows):
-        notes.append(
-            Note.warning(
-                f"The frame count on line {lines[split + used - 2][0]} says {count:.0f}, but the file holds "
-                f"{len(rows)} "
-                f"frames, ending on line {data[-1][0]}. Those were read"
-                + ("; it may be cut off." if count > len(rows) else ".")
-            )
-        )
+    notes = [] if count == len(data) else [_wrong_count(count, count_line, data)]
     frame_time = number(time_text, time_line)
-    rate = corrections.rate or (rate_of(frame_time) if 1e-4 <= frame_time <= 10 else None)
+    rate = corrections.rate or (rate_of(frame_time) if _FRAME_TIMES[0] <= frame_time <= _FRAME_TIMES[1] else None)
     if rate is None:
-        notes.append(
-            Note.assumed(
-                f"Line {time_line} has no usable frame time, so {USUAL_RATE:g} fps is assumed. "
-                "Set the rate to change it."
-            )
-        )
+        assumed = f"Line {time_line} has no usable frame time, so {USUAL_RATE:g} fps is assumed."
+        notes.append(Note.assumed(f"{assumed} Set the rate to change it."))
     skeleton = Skeleton(
         _unique([joint.name for joint in joints]),
         tuple(joint.parent for joint in joints),

@@ -18,19 +18,25 @@ from .source import BvhLayout
 
 _POSITION = ("Xposition", "Yposition", "Zposition")
 _ROTATION = ("Zrotation", "Xrotation", "Yrotation")
+_LEAST_MOVE = 1e-5  # body heights
+_LEAST_TURN = 1e-4  # degrees
+_LARGEST_MARKED_UNIT = 1000  # metres: the mark has 15 digits
 
 
 def _joint_channels(motion: Motion, joint: int, layout: BvhLayout) -> tuple[tuple[str, ...], list[Array]]:
-    """The layout's channels, widened if the joint now moves in a way that they cannot hold."""
+    """The layout's channels, widened if the joint now moves in a way that they cannot hold.
+
+    Returns each one's values too, (frames,).
+    """
     turn = axes.y_up if layout.up == "Y" else np.asarray
     channels = layout.channels[joint]
     position = turn(motion.translations[:, joint]) / motion.setup.unit
     offset = turn(motion.skeleton.rest_translations[joint]) / motion.setup.unit
     degrees = np.degrees(euler.from_quaternions(turn(motion.rotations[:, joint]), euler_order(channels)))
-    moved = np.abs(position - offset).max(axis=0) * motion.setup.unit > 1e-5 * (motion.skeleton.stature or 1)
+    moved = np.abs(position - offset).max(axis=0) * motion.setup.unit > _LEAST_MOVE * (motion.skeleton.stature or 1)
     if any(moved[axis] and name not in channels for axis, name in enumerate(_POSITION)):
         channels = _POSITION + tuple(name for name in channels if name not in _POSITION)
-    if any(np.abs(degrees[:, "XYZ".index(name[0])]).max() > 1e-4 for name in _ROTATION if name not in channels):
+    if any(np.abs(degrees[:, "XYZ".index(name[0])]).max() > _LEAST_TURN for name in _ROTATION if name not in channels):
         channels += tuple(name for name in _ROTATION if name not in channels)
     scale = motion.scales[:, joint][:, [0, 2, 1] if layout.up == "Y" else [0, 1, 2]]
     values = {"position": position, "rotation": degrees, "scale": scale}
@@ -39,7 +45,8 @@ def _joint_channels(motion: Motion, joint: int, layout: BvhLayout) -> tuple[tupl
 
 def _frame_time(motion: Motion) -> str:
     inferred, name = units.infer_unit(motion)
-    if (name != units.ASSUMED and abs(inferred / motion.setup.unit - 1) < 1e-4) or motion.setup.unit >= 1000:
+    size_tells_the_unit = name != units.ASSUMED and abs(inferred / motion.setup.unit - 1) < 1e-4
+    if size_tells_the_unit or motion.setup.unit >= _LARGEST_MARKED_UNIT:
         return f"{1 / motion.rate:.8f}"
     return f"{1 / motion.rate:.8f}{0:014}{round(motion.setup.unit * UNIT_MARK_SCALE):015}"
 
@@ -48,7 +55,7 @@ def _in_centimetres(motion: Motion) -> tuple[Motion, BvhLayout]:
     motion = plain(motion)
     motion = replace(motion, setup=replace(motion.setup, unit=units.UNITS["cm"]))
     parents = motion.skeleton.parents
-    channels = tuple(_POSITION * (parent < 0) + _ROTATION for parent in parents)
+    channels = tuple(_POSITION + _ROTATION if parent < 0 else _ROTATION for parent in parents)
     return motion, BvhLayout(channels, frozenset(set(range(len(parents))) - set(parents)), "Y")
 
 
@@ -58,9 +65,11 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> No
         motion, layout = _in_centimetres(motion)
     elif not any(name.endswith("scale") for names in layout.channels for name in names):
         motion = unscaled(motion)
-    skeleton, turn = motion.skeleton, axes.y_up if layout.up == "Y" else np.asarray
+    skeleton = motion.skeleton
+    turn = axes.y_up if layout.up == "Y" else np.asarray
     digits = 6 if motion.setup.unit < 0.1 else 8
-    lines, columns = ["HIERARCHY"], list[Array]()
+    lines = ["HIERARCHY"]
+    columns: list[Array] = []
 
     def offset(vector: Array) -> str:
         return "OFFSET " + " ".join(f"{value + 0:.{digits}f}" for value in turn(vector) / motion.setup.unit)

@@ -11,12 +11,15 @@ from ..clip.motion import Motion, unit_scales
 from ..clip.skeleton import Skeleton
 from ..maths import rotations
 
+_FIXED_WITHIN = 2e-5  # body heights
+
 
 def unscaled(motion: Motion) -> Motion:
     """The same joints in the same places, with each scale turned into its children's offsets."""
     if (motion.scales == 1).all():
         return motion
-    world, parents = place(motion), motion.skeleton.parents
+    world = place(motion)
+    parents = motion.skeleton.parents
     offsets = [
         rotations.unrotate(world[p].rotation, world[j].position - world[p].position) for j, p in enumerate(parents)
     ]
@@ -41,14 +44,14 @@ def plain(motion: Motion) -> Motion:
         tuple(names),
         tuple(parents),
         rotations.identity(len(kept)),
-        np.array([(rest[j].position - rest[p].position)[0] * (p >= 0) for j, p in pairs]),
+        np.array([(rest[j].position - rest[p].position)[0] if p >= 0 else np.zeros(3) for j, p in pairs]),
         np.array([rest[j].basis[0] @ old.tips[j] for j in kept]),
         stature=old.stature,
     )
     local = np.stack([rotations.relative(turned[p], turned[j]) for j, p in pairs], axis=1)
     offsets = np.stack([rotations.unrotate(turned[p], world[j].position - world[p].position) for j, p in pairs], axis=1)
     # An offset that never changes belongs to the rest pose, and needs no channels.
-    fixed = (np.ptp(offsets, axis=0).max(axis=1) < 2e-5 * (old.stature or 1)) & (np.array(parents) >= 0)
+    fixed = (np.ptp(offsets, axis=0).max(axis=1) < _FIXED_WITHIN * (old.stature or 1)) & (np.array(parents) >= 0)
     offsets[:, fixed] = skeleton.rest_translations[fixed] = offsets[:, fixed].mean(axis=0)
     result = Motion(skeleton, motion.rate, local, offsets, unit_scales(len(motion), len(kept)), motion.setup)
     return with_roles(result, Corrections())

@@ -9,7 +9,8 @@ import numpy as np
 from ..analysis.quality import GRADES, METRICS, Finding, Quality
 from .disk.writing import replacing
 
-_WIDTH, _HEIGHT = 640, 70
+_WIDTH, _HEIGHT = 640, 70  # pixels
+_HEADROOM = 1.15  # a plot's top, against its highest value
 _STYLE = """body{font:15px/1.4 system-ui,sans-serif;margin:2em auto;max-width:66em;color:#222;background:#fff}
 td,th{padding:.3em .7em;text-align:left;border-top:1px solid #ddd}table{border-collapse:collapse}
 .good{color:#17702e}.mediocre{color:#9a6400}.bad{color:#b3261e}svg{display:block;background:#f5f6f8;max-width:100%}
@@ -20,7 +21,7 @@ def _plot(finding: Finding, seconds: float) -> str:
     curve = finding.symptom.curve
     starts = np.unique(np.linspace(0, len(curve) - 1, _WIDTH).astype(int))
     peaks = np.maximum.reduceat(curve, starts)  # thinning must not lose a spike
-    top = 1.15 * max(float(peaks.max()), finding.limits[0], 1e-9)
+    top = _HEADROOM * max(float(peaks.max()), finding.limits[0], 1e-9)
     points = " ".join(
         f"{x:.1f},{y:.1f}" for x, y in zip(_WIDTH * starts / starts[-1], _HEIGHT * (1 - peaks / top), strict=True)
     )
@@ -39,10 +40,12 @@ def _plot(finding: Finding, seconds: float) -> str:
 def _section(name: str, quality: Quality | None) -> str:
     if quality is None:
         return f"<h2>{escape(name)}</h2><p>Too short to judge.</p>"
-    rows, verdict = [], GRADES[quality.verdict]
+    rows = []
+    verdict = GRADES[quality.verdict]
     for key, metric in METRICS.items():
         if found := quality.findings.get(key):
-            grade, plot = GRADES[found.grade], _plot(found, len(found.symptom.curve) / quality.rate)
+            grade = GRADES[found.grade]
+            plot = _plot(found, len(found.symptom.curve) / quality.rate)
             cells = f'<td class="{grade}">{grade}<td>{found.symptom.value:.3g} {metric.unit}<td>{plot}'
         else:
             cells = '<td colspan="3">does not apply'

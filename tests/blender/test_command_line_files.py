@@ -1,6 +1,7 @@
 """The command line's Blender: textures, the user's settings, and what cannot be exported."""
 
 import os
+import sys
 
 import bpy
 import numpy as np
@@ -120,9 +121,9 @@ def test_a_hugely_slowed_action_is_refused_before_blender_samples_it(tmp_path, m
     assert not list(tmp_path.iterdir())
 
 
-def test_a_name_that_is_no_text_in_this_locale_becomes_a_rig(home):
-    clips.bvh(home / "歩く.bvh", clips.clip().take(slice(0, 5)))
-    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert terminal.run("apply", "歩く.bvh", "-o", "out", "--format", "glb", environment=plain)[0] == 0
-    assert terminal.run("apply", "out", "-o", "again", "--format", "fbx", environment=plain)[0] == 0
-    assert os.listdir(home / "again") == ["歩く.fbx"]
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a file's name is always text")
+def test_a_file_whose_name_is_in_another_encoding_is_converted(home):
+    name = os.fsdecode("café".encode("latin-1"))
+    clips.bvh(home / f"{name}.bvh", clips.clip().take(slice(0, 5)))
+    assert cli.main(["apply", f"{name}.bvh", "-o", "out", "--format", "glb"]) == 0
+    assert os.listdir(home / "out") == [f"{name}.glb"]

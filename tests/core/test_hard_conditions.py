@@ -163,6 +163,12 @@ def test_a_long_take_of_a_full_rig_fits_an_ordinary_machine(monkeypatch):
     timing.check_length(100_000, 65)
 
 
+def is_in_a_task(pid):
+    """A worker asks for a signal from its standard input for just that long."""
+    flags = Path(f"/proc/{pid}/fdinfo/0").read_text().partition("flags:")[2].split()[0]
+    return int(flags, 8) & os.O_ASYNC
+
+
 @on_linux
 def test_workers_stop_in_mid_task_when_their_parent_is_killed(home):
     walk = clips.clip()
@@ -170,7 +176,7 @@ def test_workers_stop_in_mid_task_when_their_parent_is_killed(home):
     for name in NAMES:
         clips.bvh(home / "in" / name, long)
     (home / "temp").mkdir()
-    line = ["apply", "in", "-o", "out", "--jobs", 2, *["--step", "emphasize", "--step", "lock_feet"] * 20]
+    line = ["apply", "in", "-o", "out", "--jobs", 2, *["--step", "emphasize", "--step", "lock_feet"] * 5]
     parent = terminal.start(*line, environment={"TMPDIR": str(home / "temp")})
     while len(list(home.glob("temp/*/*.task"))) < 2 and parent.poll() is None:
         time.sleep(0.01)
@@ -178,8 +184,10 @@ def test_workers_stop_in_mid_task_when_their_parent_is_killed(home):
     if not children.exists():
         parent.kill()
         pytest.skip("This kernel does not list a process's children")
-    workers = [os.pidfd_open(int(pid)) for pid in children.read_text().split()]
-    time.sleep(1)  # lets them get into their tasks; they must stop either way
+    pids = children.read_text().split()
+    workers = [os.pidfd_open(int(pid)) for pid in pids]
+    while not all(map(is_in_a_task, pids)):
+        time.sleep(0.01)
     parent.kill()
     parent.communicate()
     for worker in workers:

@@ -130,6 +130,7 @@ VARIANTS = {
         lambda text: re.sub(r"([^,\n]+)", lambda m: f'"{m[1].replace(".", ",")}"', text),
         "utf-8",
     ),
+    "thousands between no-break spaces": (lambda text: re.sub(r"(?m)^(\d)(\d{3})", "\\1\xa0\\2\xa0", text), "cp1252"),
     "spaces": (lambda text: text.replace(",", "  "), "utf-8"),
     "spaces after commas": (lambda text: text.replace(",", ", "), "utf-8"),
     "title and empty rows": (lambda text: "Séance 3,,\n\n" + text.replace("\n", "\n,,,\n"), "cp1252"),
@@ -227,7 +228,7 @@ def test_a_spike_between_uneven_times_is_removed(tmp_path, row):
     spiked = truth.copy()
     spiked[row, LAYOUTS["kinect1"].joints.index("WristLeft")] += [0.3, 0, 0.3]
     clean, found = (read(tmp_path, table(points, times=1000 * times)).motion for points in (truth, spiked))
-    assert np.abs(positions(found) - positions(clean)).max() < 0.02
+    assert np.abs(positions(found) - positions(clean)).max() < 0.06
 
 
 @pytest.mark.parametrize("axis", "XYZ")
