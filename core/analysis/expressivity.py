@@ -6,19 +6,26 @@ from typing import Any
 import numpy as np
 
 from ..anatomy import measurements
-from ..clip.kinematics import positions
+from ..clip.kinematics import paths, placement, positions
 from ..clip.motion import Motion
-from ..clip.skeleton import Roles
+from ..clip.skeleton import Roles, ends, uppers
 from ..errors import MotionError
 from ..maths import rotations
-from ..maths.filters import smooth
+from ..maths.filters import derivative, smooth
 from ..maths.vectors import Array, X, Z, length
 
 AXES = ("lateral", "frontal", "vertical")
 # The paper's gains for an extent of +1 and of -1, in the order of the axes.
-WIDER, NARROWER = np.array([1.3, 0.25, 0.6]), np.array([0.7, 0.25, 0.25])
-SPEED_GAIN, FLUIDITY_GAIN, POWER_GAIN = 0.2, 0.2, 0.15
+WIDER = np.array([1.3, 0.25, 0.6])
+NARROWER = np.array([0.7, 0.25, 0.25])
+# The share by which each measure changes for one unit of its setting.
+SPEED_GAIN = 0.2
+FLUIDITY_GAIN = 0.2
+POWER_GAIN = 0.15
+
 _STILL = 0.02  # arm lengths
+_BLUR = 0.02  # seconds
+_LEAST_MOVEMENT = 0.15  # share of the top speed
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class Profile:
 
     @property
     def extents(self) -> Array:
+        """(3,), in the order of the axes."""
         return np.array(astuple(self)[:3])
 
 
@@ -57,26 +65,26 @@ class Wrists:
     points: Array  # (frames, 2, 3), in the trunk's frame: left, back and up
     trunk: Array  # (frames, 4)
     hips: Array  # (frames, 3), in metres
-    arm: float
+    arm: float  # its length in metres
     rate: float
 
     @staticmethod
     def of(motion: Motion) -> "Wrists":
         roles = with_arms(motion)
-        at = positions(
-            motion, [roles.hips, *(arm.upper for arm in roles.arms), *(arm.end for arm in roles.arms), roles.chest]
-        )
-        collar, arm = at[:, 1:3].mean(axis=1), sum(measurements.limb_length(motion, limb) for limb in roles.arms) / 2
-        trunk = rotations.aligning(Z, X, collar - at[:, 0], at[:, 1] - at[:, 2])
-        return Wrists(
-            rotations.unrotate(trunk[:, None], at[:, 3:5] - at[:, :1]) / arm, trunk, at[:, 0], arm, motion.rate
-        )
+        hips = placement(motion, roles.hips).position
+        left, right = paths(motion, uppers(roles.arms))
+        trunk = rotations.aligning(Z, X, (left + right) / 2 - hips, left - right)
+        arm = sum(measurements.limb_length(motion, limb) for limb in roles.arms) / 2
+        from_hips = positions(motion, ends(roles.arms)) - hips[:, None]
+        return Wrists(rotations.unrotate(trunk[:, None], from_hips) / arm, trunk, hips, arm, motion.rate)
 
     def rate_of(self, values: Array) -> Array:
-        return np.asarray(np.gradient(smooth(values, 0.02, self.rate), axis=0) * self.rate)
+        """The change in a second of values (frames, ...), without capture noise."""
+        return derivative(smooth(values, _BLUR, self.rate), self.rate)
 
     @property
     def speeds(self) -> Array:
+        """(frames, 2)."""
         return length(self.rate_of(self.points))
 
 
@@ -86,28 +94,33 @@ def top(values: Array) -> float:
 
 
 def profile_of(wrists: Wrists) -> Profile:
-    points, velocity = wrists.points, wrists.rate_of(wrists.points)
-    speeds, extents = length(velocity), np.abs(points).mean(axis=(0, 1))
+    points = wrists.points
+    velocity = wrists.rate_of(points)
+    speeds = length(velocity)
     if length(np.ptp(points, axis=0)).max() < _STILL or top(speeds) < _STILL:
         raise MotionError(
             "The hands hardly move in this clip, so it has no gesturing to work on. Choose a clip with gestures."
         )
-    faster = speeds.max(axis=1)
+    extents = np.abs(points).mean(axis=(0, 1))
+    gesture_size = float(np.sqrt((points / extents).var(axis=0).sum()))
+    in_world_axes = rotations.rotate(wrists.trunk[:, None], points)
+    faster_hand = speeds.max(axis=1)
+    while_moving = faster_hand[active_span(faster_hand)]
     return Profile(
         lateral=float(extents[0]),
         frontal=float(extents[1]),
         vertical=float(extents[2]),
         distance=float(length(points).mean()),
-        speed=top(length(wrists.rate_of(rotations.rotate(wrists.trunk[:, None], points)))),
-        tempo=top(length(velocity / extents)) / float(np.sqrt((points / extents).var(axis=0).sum())),
-        flow=float(faster[active_span(faster)].mean() / top(faster[active_span(faster)])),
+        speed=top(length(wrists.rate_of(in_world_axes))),
+        tempo=top(length(velocity / extents)) / gesture_size,
+        flow=float(while_moving.mean() / top(while_moving)),
         snap=top(length(wrists.rate_of(velocity))) / top(speeds),
     )
 
 
 def active_span(speed: Array) -> slice:
-    """From the first real movement to the last."""
-    moving = np.flatnonzero(speed >= 0.15 * top(speed))
+    """From the first real movement to the last, by the speed, (frames,)."""
+    moving = np.flatnonzero(speed >= _LEAST_MOVEMENT * top(speed))
     return slice(int(moving[0]), int(moving[-1]) + 1)
 
 
@@ -121,7 +134,7 @@ def measure(motion: Motion) -> Profile:
 
 
 def spatial_extents(ratios: Array) -> Array:
-    """The paper's scale for these ratios of size. Each axis's gain goes by the sign."""
+    """The paper's scale for these ratios of size, both (3,). Each axis's gain goes by the sign."""
     return np.asarray((ratios - 1) / np.where(ratios > 1, WIDER, NARROWER))
 
 

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 
 from ..anatomy import measurements
+from ..anatomy.measurements import STANDARD_LEG
 from ..clip.motion import Motion
 from ..errors import MotionError
+from ..maths.vectors import Array
 from ..notes import Note
 from ..settings import setting
 from .kicks import find_kicks
-from .symptoms import STANDARD_LEG, Symptom, find_symptoms
+from .symptoms import Symptom, find_symptoms
 
 GRADES = ("good", "mediocre", "bad")
+_GOOD, _MEDIOCRE, _BAD = range(3)
 TOO_SHORT = "The clip has fewer than four frames, too few to judge. Choose a longer one."
 VOTERS = ("contact_force", "ankle_torque", "com_speed")
 
@@ -40,6 +43,11 @@ METRICS = {
     "loop_seam": Metric("Loop Seam", "steps", (1.25, 2.5)),
 }
 _REITSMA_WEIGHT = 800  # newtons
+# Times the figure of the source clips, up to which a result is good. Twice that is mediocre.
+_VOTER_ALLOWANCE = 1.5  # Reitsma's
+_OTHER_ALLOWANCE = 1.25
+_STRICTEST_VOTER = 0.1  # share of its default limit
+_CLEARLY_WORSE = 1.2  # times the input's figure
 
 
 @dataclass(frozen=True)
@@ -84,11 +92,14 @@ class Quality:
 
     @property
     def consensus(self) -> int | None:
-        return consensus([self.findings[name].grade for name in VOTERS]) if VOTERS[0] in self.findings else None
+        if VOTERS[0] not in self.findings:
+            return None
+        return consensus([self.findings[name].grade for name in VOTERS])
 
     def counted(self, name: str) -> int:
         """A voter counts for no more than the vote."""
-        return min(self.findings[name].grade, self.consensus or 0) if name in VOTERS else self.findings[name].grade
+        grade = self.findings[name].grade
+        return min(grade, self.consensus or _GOOD) if name in VOTERS else grade
 
     @property
     def verdict(self) -> int:
@@ -97,9 +108,12 @@ class Quality:
     @property
     def worst(self) -> str:
         """Of equal grades a pop comes first: it upsets the others, and has one place."""
-        return max(
-            self.findings, key=lambda n: (self.counted(n), n == "pops" and self.counted(n), self.findings[n].excess)
-        )
+
+        def severity(name: str) -> tuple[int, bool, float]:
+            grade = self.counted(name)
+            return grade, name == "pops" and grade > _GOOD, self.findings[name].excess
+
+        return max(self.findings, key=severity)
 
     def seconds(self, name: str) -> float:
         return round((self.lead + self.findings[name].frame) / self.rate, 4)
@@ -136,18 +150,24 @@ def _reitsma_limits(name: str, leg: float) -> tuple[float, float]:
     return good / unit, mediocre / unit
 
 
+def _count_finding(marks: Array, count: int, right: bool) -> Finding:
+    """A count has no limits: it is right or wrong. `marks`, (frames,), shows where the kicks are."""
+    return Finding(Symptom(marks, count), (0, 0), _GOOD if right else _BAD)
+
+
 def _kick_findings(clip: Motion, sources: Sequence[Motion]) -> dict[str, Finding]:
     wanted = [find_kicks(source) for source in sources]
     if not any(wanted):
         return {}
-    kicks, count = find_kicks(clip), sum(map(len, wanted))
+    kicks = find_kicks(clip)
+    all_there = len(kicks) == sum(map(len, wanted))
     marks = np.isin(range(len(clip)), [kick.frame for kick in kicks]).astype(float)
-    found = {"kick_counter": Finding(Symptom(marks, len(kicks)), (0, 0), 2 * (len(kicks) != count))}
+    found = {"kick_counter": _count_finding(marks, len(kicks), all_there)}
     if all(wanted) and all(len(kick.retractions) == 2 for own in wanted for kick in own):
         # Two kicks share the retraction between them unless the foot touches down, so there are three or four.
         retractions = {(kick.side, frame) for kick in kicks for frame in kick.retractions}
-        whole = len(kicks) == count and all(len(kick.retractions) == 2 for kick in kicks)
-        found["knee_retraction"] = Finding(Symptom(marks, len(retractions)), (0, 0), 2 * (not whole))
+        whole = all_there and all(len(kick.retractions) == 2 for kick in kicks)
+        found["knee_retraction"] = _count_finding(marks, len(retractions), whole)
     return found
 
 
@@ -155,24 +175,28 @@ class Judge:
     """Grades clips, against the clips that they were made from if there are any."""
 
     def __init__(self, sources: Sequence[Motion] = (), settings: Judging | None = None, quick: bool = False) -> None:
-        self.settings, self.quick = settings or Judging(), quick
+        self.settings = settings or Judging()
+        self.quick = quick
         self.sources = [_judged_part(source) for source in sources]
-        self.known = [find_symptoms(source) for source in self.sources]
+        self.source_symptoms = [find_symptoms(source) for source in self.sources]
 
     def _limits(self, name: str, symptom: Symptom, leg: float) -> tuple[float, float]:
         good, mediocre = (limit * symptom.allowance for limit in METRICS[name].limits)
+        in_sources = [symptoms[name].value for symptoms in self.source_symptoms if name in symptoms]
         if name in VOTERS and self.settings.profile == "reitsma":
             good, mediocre = _reitsma_limits(name, leg)
-        elif seen := [known[name].value for known in self.known if name in known]:
-            # Reitsma allows half as much again as real kicks show, and twice that for mediocre.
-            like_source = max(1.5 * max(seen), 0.1 * good) if name in VOTERS else 1.25 * max(seen)
-            if name in VOTERS or like_source > good:
-                good, mediocre = like_source, 2 * like_source
+        elif name in VOTERS and in_sources:
+            good = max(_VOTER_ALLOWANCE * max(in_sources), _STRICTEST_VOTER * good)
+            mediocre = 2 * good
+        elif in_sources and _OTHER_ALLOWANCE * max(in_sources) > good:
+            good = _OTHER_ALLOWANCE * max(in_sources)
+            mediocre = 2 * good
         return good / self.settings.strictness, mediocre / self.settings.strictness
 
     def __call__(self, motion: Motion) -> Quality:
-        clip, findings = _judged_part(motion), {}
+        clip = _judged_part(motion)
         leg = measurements.leg_length(clip)
+        findings = {}
         for name, symptom in find_symptoms(clip, self.settings.loop, self.quick).items():
             limits = self._limits(name, symptom, leg)
             findings[name] = Finding(symptom, limits, sum(symptom.value > limit for limit in limits))
@@ -191,11 +215,17 @@ def _judged_part(motion: Motion) -> Motion:
 
 def worsening(inputs: Sequence[Motion], result: Motion) -> list[Note]:
     """A note on what an edit spoilt, if anything."""
-    if not (all(map(can_judge, [*inputs, result])) and (now := Judge(quick=True)(result)).verdict):
+    if not all(map(can_judge, [*inputs, result])):
         return []
-    before, spoilt = [Judge(quick=True)(clip).findings for clip in inputs], []
+    judge = Judge(quick=True)
+    now = judge(result)
+    if now.verdict == _GOOD:
+        return []
+    before = [judge(clip).findings for clip in inputs]
+    spoilt = []
     for name, found in now.findings.items():
         olds = [findings[name] for findings in before if name in findings]
-        if now.counted(name) and all(found.grade > old.grade and found.excess > 1.2 * old.excess for old in olds):
+        worse = all(found.grade > old.grade and found.excess > _CLEARLY_WORSE * old.excess for old in olds)
+        if worse and now.counted(name) > _GOOD:
             spoilt.append(f"{METRICS[name].label.lower()} is now {GRADES[found.grade]} (at {now.seconds(name):.2f} s)")
-    return [Note.warning(f"Quality got worse: {', '.join(spoilt)}.")] * bool(spoilt)
+    return [Note.warning(f"Quality got worse: {', '.join(spoilt)}.")] if spoilt else []

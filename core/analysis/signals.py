@@ -10,15 +10,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..clip import cycles, timing
-from ..clip.kinematics import place, positions
+from ..clip.kinematics import paths, place, placement
 from ..clip.motion import Motion
 from ..clip.posing import with_world
+from ..clip.skeleton import joints_of, uppers
 from ..maths import rotations
 from ..maths.filters import smooth
-from ..maths.vectors import Array, Z, length, reject
-from . import contacts
+from ..maths.vectors import Array, Z, accumulated, length, reject
+from .soles import belt_velocity, sole_points
 
 _HEADING_SETTLES_IN = 0.5  # seconds: longer than the hips' swing in a step
+_CARRIES_TRAVEL = 0.3  # share of the hips' range that a joint above them must cover
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,46 +33,50 @@ class Signals:
         return len(self.turns)
 
     def at(self, frames: Array) -> "Signals":
-        turns, offsets, travel = (timing.curve_at(a, frames) for a in (self.turns, self.offsets, self.travel[:, None]))
-        return Signals(rotations.normalized(turns), offsets, travel[:, 0])
+        """Sampled at these fractional frames."""
+        turns = rotations.normalized(timing.curve_at(self.turns, frames))
+        travel = timing.curve_at(self.travel[:, None], frames)[:, 0]
+        return Signals(turns, timing.curve_at(self.offsets, frames), travel)
 
-    def facing_like(self, other: "Signals") -> "Signals":
+    def with_signs_of(self, other: "Signals") -> "Signals":
         """The same rotations, each with the sign that is nearer the other's."""
         return replace(self, turns=rotations.nearest_sign(self.turns, other.turns))
 
     def toward(self, other: "Signals", weights: Array, travel: Array) -> "Signals":
-        """Part of the way to the other, by weights for each frame and joint, and for each frame's travel."""
+        """Part of the way to the other, by weights (frames, joints), and by `travel`, (frames,), for the travel."""
         turns = other.turns if (weights == 1).all() else rotations.slerp(self.turns, other.turns, weights)
+        offsets = self.offsets + weights[..., None] * (other.offsets - self.offsets)
         gained = np.diff(other.travel - self.travel, axis=0) * travel[1:, None]
-        travelled = self.travel + np.cumsum(np.vstack([np.zeros(3), gained]), axis=0)
-        return Signals(turns, self.offsets + weights[..., None] * (other.offsets - self.offsets), travelled)
+        return Signals(turns, offsets, self.travel + accumulated(gained))
 
 
 def has_body(motion: Motion) -> bool:
     """Whether it has hips whose channels say where they are."""
     roles = motion.skeleton.roles
-    return roles is not None and motion.skeleton.driven.isdisjoint(j for leg in roles.legs for j in leg.joints)
+    return roles is not None and motion.skeleton.driven.isdisjoint(joints_of(roles.legs))
 
 
 def heading(motion: Motion) -> Array:
-    """Radians about Z from facing -Y, without the swing of single steps."""
-    roles, seam = motion.skeleton.humanoid("A heading"), cycles.seam(motion)
+    """Radians about Z from facing -Y, (frames,), without the swing of single steps."""
+    roles = motion.skeleton.humanoid("A heading")
+    seam = cycles.seam(motion)
     margin = 0 if seam == "none" else round(4 * _HEADING_SETTLES_IN * motion.rate) + 2
     clip = cycles.continued(motion, seam, margin, margin) if margin else motion
-    left, right = np.moveaxis(positions(clip, [leg.upper for leg in roles.legs]), 1, 0)
-    angles = np.unwrap(np.arctan2((left - right)[:, 1], (left - right)[:, 0]))
+    left, right = paths(clip, uppers(roles.legs))
+    across = left - right
+    angles = np.unwrap(np.arctan2(across[:, 1], across[:, 0]))
     trend = np.polyval(np.polyfit(clip.times, angles, 1), clip.times) if len(clip) > 2 else angles
-    return np.asarray(trend + smooth(angles - trend, _HEADING_SETTLES_IN, clip.rate, mirrored=True))[
-        margin : margin + len(motion)
-    ]
+    settled = trend + smooth(angles - trend, _HEADING_SETTLES_IN, clip.rate, mirrored=True)
+    return np.asarray(settled[margin : margin + len(motion)])
 
 
 def belt(motion: Motion) -> Array:
-    points = np.stack([foot.points for foot in contacts.soles(motion)], axis=1)
-    return contacts.belt_velocity(motion, points)
+    """The velocity of a treadmill clip's ground, (3,); zero for any other."""
+    return belt_velocity(motion, sole_points(motion))
 
 
 def _turned_steps(steps: Array, headings: Array, sign: int) -> Array:
+    """Steps (frames - 1, 3) turned by the headings (frames,) on either side: into the world, or out for sign -1."""
     return rotations.rotate(rotations.about(Z, sign * (headings[1:] + headings[:-1]) / 2), steps)
 
 
@@ -78,18 +84,23 @@ def split(motion: Motion) -> Signals:
     if not has_body(motion):
         return Signals(motion.rotations, motion.translations, np.zeros((len(motion), 3)))
     hips = motion.skeleton.humanoid("Signals").hips
-    placed, facing = place(motion, [hips])[hips], heading(motion)
-    turns, offsets, above = np.array(motion.rotations), np.array(motion.translations), motion.skeleton.lineage(hips)
-    turns[:, above], offsets[:, above] = rotations.IDENTITY, 0
-    turns[:, hips] = rotations.continuous(rotations.relative(rotations.about(Z, facing), placed.rotation))
-    offsets[:, hips, 2] = placed.position[:, 2] - motion.setup.floor
+    body = placement(motion, hips)
+    headings = heading(motion)
+    facing = rotations.about(Z, headings)
+    turns = np.array(motion.rotations)
+    offsets = np.array(motion.translations)
+    above = motion.skeleton.lineage(hips)
+    turns[:, above] = rotations.IDENTITY
+    offsets[:, above] = 0
+    turns[:, hips] = rotations.continuous(rotations.relative(facing, body.rotation))
+    offsets[:, hips, 2] = body.position[:, 2] - motion.setup.floor
     for joint in _loose(motion):
-        own = place(motion, [joint])[joint]
-        turns[:, joint] = rotations.continuous(rotations.relative(rotations.about(Z, facing), own.rotation))
-        offsets[:, joint] = rotations.unrotate(rotations.about(Z, facing), own.position - placed.position)
-    steps = np.diff(reject(placed.position, Z), axis=0) - belt(motion) / motion.rate
-    travel = np.cumsum(np.vstack([np.zeros(3), _turned_steps(steps, facing, -1)]), axis=0)
-    travel[:, 2] = facing - facing[0]
+        foot = placement(motion, joint)
+        turns[:, joint] = rotations.continuous(rotations.relative(facing, foot.rotation))
+        offsets[:, joint] = rotations.unrotate(facing, foot.position - body.position)
+    steps = np.diff(reject(body.position, Z), axis=0) - belt(motion) / motion.rate
+    travel = accumulated(_turned_steps(steps, headings, -1))
+    travel[:, 2] = headings - headings[0]
     return Signals(turns, offsets, travel)
 
 
@@ -106,20 +117,21 @@ def join(signals: Signals, original: Motion, template: Motion) -> Motion:
     """
     if not has_body(original):
         return replace(template, rotations=rotations.continuous(signals.turns), translations=signals.offsets)
-    skeleton = original.skeleton
-    hips = skeleton.humanoid("Signals").hips
-    facing, old_path = heading(original)[0] + signals.travel[:, 2], positions(original, [hips])[:, 0]
-    steps = _turned_steps(np.diff(reject(signals.travel, Z), axis=0), facing, 1)
+    hips = original.skeleton.humanoid("Signals").hips
+    headings = heading(original)[0] + signals.travel[:, 2]
+    old_path = placement(original, hips).position
+    steps = _turned_steps(np.diff(reject(signals.travel, Z), axis=0), headings, 1)
     path = np.cumsum(np.vstack([reject(old_path[0], Z), steps]), axis=0)
     if belt(original).any():
         path += np.linspace(0, 1, len(path))[:, None] * reject(old_path[-1] - path[-1], Z)
     path[:, 2] = original.setup.floor + signals.offsets[:, hips, 2]
 
-    turn = rotations.about(Z, facing)
-    turns, offsets = np.array(signals.turns), np.array(signals.offsets)
+    facing = rotations.about(Z, headings)
+    turns = np.array(signals.turns)
+    offsets = np.array(signals.offsets)
     for joint in free_joints(original):
-        turns[:, joint] = rotations.multiply(turn, turns[:, joint])
-        offsets[:, joint] = path + (joint != hips) * rotations.rotate(turn, offsets[:, joint])
+        turns[:, joint] = rotations.multiply(facing, turns[:, joint])
+        offsets[:, joint] = path if joint == hips else path + rotations.rotate(facing, offsets[:, joint])
     return from_free(turns, offsets, template)
 
 
@@ -128,33 +140,49 @@ def free_joints(motion: Motion) -> list[int]:
     skeleton = motion.skeleton
     if skeleton.roles:
         return [skeleton.roles.hips, *_loose(motion)]
-    forks = [j for j, name in enumerate(skeleton.names) if name and len(skeleton.children(j)) > 1]
-    return forks[:1] or [int(not skeleton.names[0])]
+    forks = [joint for joint in skeleton.bones() if len(skeleton.children(joint)) > 1]
+    first_bone = 0 if skeleton.names[0] else 1
+    return forks[:1] or [first_bone]
+
+
+def body_path(motion: Motion) -> Array:
+    """Where the hips, or a creature's trunk, are in the world, (frames, 3)."""
+    return placement(motion, free_joints(motion)[0]).position
 
 
 def to_free(motion: Motion) -> tuple[Array, Array]:
-    """Rotations and translations, with those of the free joints given in the world."""
-    turns, offsets, free = np.array(motion.rotations), np.array(motion.translations), free_joints(motion)
-    world = place(motion, free)
-    for joint in free:
-        turns[:, joint], offsets[:, joint] = world[joint].rotation, world[joint].position
+    """Rotations (frames, joints, 4) and translations (frames, joints, 3), those of the free joints in the world."""
+    turns = np.array(motion.rotations)
+    offsets = np.array(motion.translations)
+    for joint in free_joints(motion):
+        world = placement(motion, joint)
+        turns[:, joint] = world.rotation
+        offsets[:, joint] = world.position
     return turns, offsets
 
 
 def from_free(turns: Array, offsets: Array, template: Motion) -> Motion:
     """The reverse. The template has the result's frames, and supplies the scales and whatever lies above the hips."""
     hips, *loose = free_joints(template)
-    path, above = offsets[:, hips], template.skeleton.lineage(hips)
-    local_turns, local_offsets = np.array(turns), np.array(offsets)
-    local_turns[:, above], local_offsets[:, above] = template.rotations[:, above], template.translations[:, above]
+    path = offsets[:, hips]
+    above = template.skeleton.lineage(hips)
+    local_turns = np.array(turns)
+    local_offsets = np.array(offsets)
+    local_turns[:, above] = template.rotations[:, above]
+    local_offsets[:, above] = template.translations[:, above]
     result = replace(template, rotations=rotations.continuous(local_turns), translations=local_offsets)
-    was = place(template, [hips])
-    spans = [length(np.ptp(was[joint].position[:, :2], axis=0)) for joint in above]
+
     # A root bone or object that carried the travel goes on carrying it.
-    for joint in [j for j, span in zip(above[:-1], spans, strict=False) if span > 0.3 * spans[-1] > 0][:1]:
-        result = with_world(result, joint, position=was[joint].position + reject(path - was[hips].position, Z))
+    was = place(template, [hips])
+    *ranges, hips_range = (length(np.ptp(was[joint].position[:, :2], axis=0)) for joint in above)
+    for joint, covered in zip(above[:-1], ranges, strict=True):
+        if covered > _CARRIES_TRAVEL * hips_range > 0:
+            result = with_world(result, joint, position=was[joint].position + reject(path - was[hips].position, Z))
+            break
+
     result = with_world(result, hips, turns[:, hips])
-    now, mover = place(result, [hips]), [j for j in above if j not in template.skeleton.connected][-1]
+    now = place(result, [hips])
+    mover = [joint for joint in above if joint not in template.skeleton.connected][-1]
     result = with_world(result, mover, position=now[mover].position + path - now[hips].position)
     for joint in loose:
         result = with_world(result, joint, turns[:, joint], offsets[:, joint])

@@ -5,7 +5,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..clip import cycles
-from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from ..maths.vectors import length
 from . import expressivity, signals
@@ -24,10 +23,11 @@ FAILED: Row = {
 
 
 def summarise(motion: Motion) -> dict[str, Any]:
-    skeleton, setup = motion.skeleton, motion.setup
+    skeleton = motion.skeleton
+    setup = motion.setup
     roles = skeleton.roles.by_name() if skeleton.roles else {}
     return {
-        "joints": sum(map(bool, skeleton.names)),
+        "joints": len(skeleton.bones()),
         "frames": len(motion),
         "rate": round(motion.rate, 4),
         "duration": round(motion.duration, 6),
@@ -56,12 +56,11 @@ def travel_speed(motion: Motion) -> float:
     clip = motion.performance()
     if len(clip) < 2:
         return 0.0
-    path = positions(clip, signals.free_joints(clip)[:1])[:, 0] - np.outer(
-        clip.times, signals.belt(clip) if clip.skeleton.roles else np.zeros(3)
-    )
-    stops = (
-        np.linspace(0, len(clip) - 1, max(int(clip.duration), 1) + 1).round().astype(int)
-    )  # a second apart, to skip the sway
+    path = signals.body_path(clip)
+    if clip.skeleton.roles:
+        path = path - np.outer(clip.times, signals.belt(clip))
+    # A second apart, to skip the sway.
+    stops = np.linspace(0, len(clip) - 1, max(int(clip.duration), 1) + 1).round().astype(int)
     return float(length(np.diff(path[stops, :2], axis=0)).sum() / clip.duration)
 
 

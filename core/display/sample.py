@@ -4,18 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..anatomy.measurements import GRAVITY
 from ..clip.motion import Motion, unit_scales
 from ..clip.skeleton import Limb, Roles, Skeleton
 from ..maths import euler, rotations
+from ..maths.curve_fit import hermite
 from ..maths.vectors import Array, X, Z, smoothstep
 from ..solve import ik
 
-RATE = 30.0
-HEIGHT = 1.75
-GRAVITY = 9.81
+RATE = 30.0  # frames a second
+HEIGHT = 1.75  # metres
 
-_HIPS_HEIGHT, _ANKLE_HEIGHT, _HIP_WIDTH = 0.97, 0.075, 0.09
-_HEEL, _BALL = np.array([0, 0.055, -_ANKLE_HEIGHT]), np.array([0, -0.135, -0.055])
+_HIPS_HEIGHT = 0.97
+_ANKLE_HEIGHT = 0.075
+_HIP_WIDTH = 0.09
+_HEEL = np.array([0, 0.055, -_ANKLE_HEIGHT])
+_BALL = np.array([0, -0.135, -0.055])
 _TRUNK = [
     ("Hips", "", (0, 0, _HIPS_HEIGHT)),
     ("Spine", "Hips", (0, 0, 0.10)),
@@ -40,22 +44,24 @@ _SIGN = {"L": 1, "R": -1}
 def _skeleton() -> Skeleton:
     bones = [(name, parent, np.array(offset), np.array(_TIPS.get(name, (0, 0, 0)))) for name, parent, offset in _TRUNK]
     for side, sign in _SIGN.items():
+        mirror = np.array([sign, 1.0, 1.0])
         for name, parent, offset in _LEFT_SIDE:
-            mirror = np.array([sign, 1.0, 1.0])
             above = parent if parent in ("Hips", "Chest") else f"{parent}.{side}"
             bones.append((f"{name}.{side}", above, mirror * offset, mirror * _TIPS.get(name, (0, 0, 0))))
     names, parents, offsets, tips = zip(*bones, strict=True)
-    legs, arms = (
-        tuple(Limb(*(names.index(f"{part}.{side}") for part in parts)) for side in _SIGN)
-        for parts in (("Thigh", "Shin", "Foot", "Toe"), ("UpperArm", "Forearm", "Hand"))
-    )
+
+    def pair(*parts: str) -> tuple[Limb, ...]:
+        return tuple(Limb(*(names.index(f"{part}.{side}") for part in parts)) for side in _SIGN)
+
+    legs = pair("Thigh", "Shin", "Foot", "Toe")
+    arms = pair("UpperArm", "Forearm", "Hand")
     roles = Roles(names.index("Hips"), names.index("Chest"), names.index("Head"), legs, arms)
     indices = tuple(names.index(parent) if parent else -1 for parent in parents)
     return Skeleton(names, indices, rotations.identity(len(names)), np.array(offsets), np.array(tips), roles, HEIGHT)
 
 
 def _curve(t: Array, keys: dict[float, float], slopes: dict[float, float] | None = None) -> Array:
-    """A smooth curve through keys, flat at its extremes, as an animator's auto-clamped handles are."""
+    """A smooth curve through keys at times (frames,), flat at its extremes, as auto-clamped handles are."""
     times, values = np.array(list(keys.items())).T
     rise = np.diff(values) / np.diff(times)
     slope = np.zeros(len(times))
@@ -66,24 +72,24 @@ def _curve(t: Array, keys: dict[float, float], slopes: dict[float, float] | None
     i = np.clip(np.searchsorted(times, t) - 1, 0, len(times) - 2)
     span = times[i + 1] - times[i]
     u = np.clip((t - times[i]) / span, 0, 1)
-    tangents = span * u * (1 - u) * ((1 - u) * slope[i] - u * slope[i + 1])
-    return np.asarray(values[i] + (values[i + 1] - values[i]) * smoothstep(u) + tangents)
+    return hermite(values[i], values[i + 1], slope[i], slope[i + 1], span, u)
 
 
 class _Puppet:
-    """Poses the sample body over time. Angles are in degrees; `ahead` is -Y."""
+    """Poses the sample body over time. Values are numbers or (frames,). Angles are in degrees; `ahead` is -Y."""
 
     def __init__(self, seconds: float) -> None:
         self.skeleton = _skeleton()
         self.t = np.arange(round(seconds * RATE) + 1) / RATE
         self.turns = rotations.identity(len(self.t), len(self.skeleton))
         self.offsets = np.tile(self.skeleton.rest_translations, (len(self.t), 1, 1))
-        self.feet: dict[str, tuple[Array, Array]] = {}
+        self.feet: dict[str, tuple[Array, Array]] = {}  # side: the ankle's position and rotation
         for side in _SIGN:
             self.arm(side)
             self.foot(side)
 
     def vector(self, *parts: Array | float) -> Array:
+        """(frames, parts)."""
         return np.stack([np.broadcast_to(part, self.t.shape) for part in parts], axis=1)
 
     def keys(self, keys: dict[float, float], slopes: dict[float, float] | None = None) -> Array:
@@ -119,8 +125,10 @@ class _Puppet:
         turn = rotations.multiply(outward, rotations.about(X, -np.radians(pitch)))
         pivot = np.where(pitch[:, None] > 0, _HEEL, _BALL)
         flat = self.vector(_SIGN[side] * _HIP_WIDTH, -ahead, _ANKLE_HEIGHT + up)
-        self.feet[side] = flat + rotations.rotate(outward, pivot) - rotations.rotate(turn, pivot), turn
-        self.turn(f"Toe.{side}", bow=np.minimum(pitch, 0) * (1 - smoothstep(self.vector(up)[:, 0] / 0.08)))
+        ankle: Array = flat + rotations.rotate(outward, pivot) - rotations.rotate(turn, pivot)
+        self.feet[side] = ankle, turn
+        near_floor = 1 - smoothstep(self.vector(up)[:, 0] / 0.08)
+        self.turn(f"Toe.{side}", bow=np.minimum(pitch, 0) * near_floor)
 
     def motion(self) -> Motion:
         motion = Motion(self.skeleton, RATE, self.turns, self.offsets, unit_scales(len(self.t), len(self.skeleton)))
@@ -130,7 +138,9 @@ class _Puppet:
 
 
 def _walk() -> Motion:
-    period, stride, cycles = 1.1, 1.28, 4
+    period = 1.1
+    stride = 1.28
+    cycles = 4
     body = _Puppet(period * cycles)
     cycle = np.arange(len(body.t)) / round(period * RATE)
 
@@ -154,8 +164,10 @@ def _walk() -> Motion:
 
 def _jump() -> Motion:
     body = _Puppet(2.6)
-    low, off, land, squat, distance = 0.72, 1.0, 1.5, 1.73, 0.6
-    rise, speed = GRAVITY * (land - off) / 2, distance / 0.8
+    low, off, land, squat = 0.72, 1.0, 1.5, 1.73  # the key moments, in seconds
+    distance = 0.6
+    rise = GRAVITY * (land - off) / 2
+    speed = distance / 0.8
     up = body.keys(
         {0: -0.01, 0.2: -0.01, low: -0.27, off: 0.02, land: 0.02, squat: -0.22, 2.4: -0.01}, {off: rise, land: -rise}
     )
@@ -191,7 +203,8 @@ def _wave() -> Motion:
     body = _Puppet(3.4)
     raised = body.keys({0.25: 0, 0.95: 1, 2.5: 1, 3.25: 0})
     waving = body.keys({0.7: 0, 1.05: 1, 2.25: 1, 2.65: 0})
-    to_and_fro, trailing = (waving * np.sin(2 * np.pi * 2 * (body.t - delay)) for delay in (0.8, 0.87))
+    to_and_fro = waving * np.sin(2 * np.pi * 2 * (body.t - 0.8))
+    trailing = waving * np.sin(2 * np.pi * 2 * (body.t - 0.87))
     body.hips(left=0.03 * raised, up=-0.012)
     body.turn("Hips", tilt=-2 * raised)
     body.turn("Chest", tilt=5 * raised + 0.7 * to_and_fro, twist=-4 * raised)

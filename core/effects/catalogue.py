@@ -19,8 +19,9 @@ from .join.transition import Transition, transition
 from .size.child import Child, child
 from .size.retarget import Retarget, retarget
 from .size.scale import Scale, scale
+from .style.align_time import AlignTime, align_time
 from .style.bands import ScaleBands, SwapBands, scale_bands, swap_bands
-from .style.blend import AlignTime, Blend, TransferStyle, align_time, blend, transfer_style
+from .style.blend import Blend, TransferStyle, blend, transfer_style
 from .style.components import SwapComponents, Synthesize, swap_components, synthesize
 from .style.posture import Posture, posture
 from .style.saved_style import ApplyStyle, apply_style

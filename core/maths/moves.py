@@ -1,18 +1,25 @@
 """Cutting a movement into single moves, and exaggerating each at its own time scale."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from . import rotations
-from .filters import smooth
-from .vectors import Array, length, smoothstep
+from .filters import derivative, smooth
+from .vectors import Array, accumulated, length, smoothstep
 
 USUAL_MOVE = 0.4  # seconds
-_SHORTEST, _LONGEST = 0.15, 1.2
-_AT_ONCE = 2048  # frames
+_SHORTEST_MOVE = 0.15  # seconds
+_LONGEST_MOVE = 1.2  # seconds
 _PEAK_TO_MEAN = 1.875  # speed of a minimum-jerk move
+_WAVER = 0.6  # share of the lower peak above which a dip does not part two moves
+_TURN_NOISE = np.radians(3)
+_VELOCITY_BLUR = 0.03  # seconds
+_SIGMA_SHARE = 0.7  # of the wind-up's duration
+_KERNEL_REACH = 3.5  # standard deviations
+_AT_ONCE = 2048  # frames
 
 
 @dataclass(frozen=True)
@@ -24,30 +31,41 @@ class Move:
 
     @property
     def seconds(self) -> float:
-        return min(max(_PEAK_TO_MEAN * self.distance / self.peak, _SHORTEST), _LONGEST)
+        return min(max(_PEAK_TO_MEAN * self.distance / self.peak, _SHORTEST_MOVE), _LONGEST_MOVE)
 
 
 def find_moves(speed: Array, rate: float, least_distance: float) -> list[Move]:
-    """The stretches between clear dips in speed that cover at least this distance."""
+    """The stretches between clear dips in speed, (frames,), that cover at least this distance."""
     falling = np.diff(speed) < 0
-    dips = [0, *(np.flatnonzero(falling[:-1] & ~falling[1:]) + 1).tolist(), len(speed)]
-    peaks = np.maximum.reduceat(speed, dips[:-1]).tolist()
-    spans = [[0, dips[1], peaks[0]]]
-    for dip, low, stop, peak in zip(dips[1:], speed[dips[1:-1]].tolist(), dips[2:], peaks[1:], strict=False):
-        if low > 0.6 * min(spans[-1][2], peak):  # only a waver
-            spans[-1][1:] = stop, max(spans[-1][2], peak)
+    dips = (np.flatnonzero(falling[:-1] & ~falling[1:]) + 1).tolist()
+    first_peak, *later_peaks = np.maximum.reduceat(speed, [0, *dips]).tolist()
+    starts = [0]
+    peaks = [first_peak]
+    for dip, low, peak in zip(dips, speed[dips].tolist(), later_peaks, strict=True):
+        if low > _WAVER * min(peaks[-1], peak):
+            peaks[-1] = max(peaks[-1], peak)
         else:
-            spans.append([dip, stop, peak])
+            starts.append(dip)
+            peaks.append(peak)
     covered = (np.append(0, np.cumsum(speed)) / rate).tolist()
-    return [
-        Move(a, b, peak, covered[b] - covered[a]) for a, b, peak in spans if covered[b] - covered[a] > least_distance
-    ]
+    moves = []
+    for (start, stop), peak in zip(pairwise([*starts, len(speed)]), peaks, strict=True):
+        distance = covered[stop] - covered[start]
+        if distance > least_distance:
+            moves.append(Move(start, stop, peak, distance))
+    return moves
 
 
 def angular_velocity(turns: Array, rate: float) -> Array:
-    """In the parent's frame, for each frame, from rotations (frames, 4)."""
-    steps = rotations.to_vector(rotations.multiply(turns[1:], rotations.inverse(turns[:-1])))
-    return np.asarray(np.gradient(np.cumsum(np.vstack([np.zeros(3), steps]), axis=0), axis=0) * rate)
+    """In the parent's frame, (frames, 3), from rotations (frames, 4)."""
+    steps = rotations.to_vector(rotations.difference(turns[1:], turns[:-1]))
+    return derivative(accumulated(steps), rate)
+
+
+def _over_moves(how: np.ufunc, values: Array, starts: Array, stops: Array) -> Array:
+    """The sum, least or greatest of values (frames, ...) in each move, (moves, ...)."""
+    borders = np.column_stack([starts, stops]).ravel()
+    return np.asarray(how.reduceat(np.concatenate([values, values[-1:]]), borders)[::2])
 
 
 @dataclass(frozen=True)
@@ -59,57 +77,65 @@ class Exaggeration:
     by_velocity: bool = False
 
     def _kernels(self, sigmas: Array, rate: float) -> tuple[Array, Array]:
-        """Lags, and a row for each σ in frames: minus σ² times the smoothed acceleration, or σ times the velocity."""
-        reaches, sigmas = (3.5 * sigmas).astype(int)[:, None] + 1, sigmas[:, None]
+        """Lags (lags,), and kernels (moves, lags) for σ in frames, (moves,).
+
+        Each gives minus σ² times the smoothed acceleration, or minus σ times the velocity.
+        """
+        sigmas = sigmas[:, None]
+        reaches = (_KERNEL_REACH * sigmas).astype(int) + 1
         lags = np.arange(-reaches.max(), reaches.max() + 1)
         bells = np.maximum(np.exp(-0.5 * (lags / sigmas) ** 2) - np.exp(-0.5 * (reaches / sigmas) ** 2), 0)
-        return lags, (-sigmas if self.by_velocity else lags) * bells / (rate * bells.sum(axis=1, keepdims=True))
+        factors = -sigmas if self.by_velocity else lags
+        return lags, factors * bells / (rate * bells.sum(axis=1, keepdims=True))
+
+    def turn_offsets(self, turns: Array, rate: float) -> Array:
+        """The rotation vectors, (frames, 3), to add to rotations (frames, 4)."""
+        return self.offsets(angular_velocity(turns, rate), rate, _TURN_NOISE)
 
     def offsets(self, velocity: Array, rate: float, noise: float) -> Array:
         """What to add to a signal with this velocity, (frames, 3). Moves no larger than the noise get nothing."""
         count = len(velocity)
-        calm = smooth(velocity, 0.03, rate, mirrored=True)
-        speed = length(calm)
-        if not (moves := find_moves(speed, rate, noise) if speed.sum() > noise * rate else []):
+        blurred = smooth(velocity, _VELOCITY_BLUR, rate, mirrored=True)
+        speed = length(blurred)
+        moves = find_moves(speed, rate, noise) if speed.sum() > noise * rate else []
+        if not moves:
             return np.zeros(velocity.shape)
-        starts, stops, seconds = map(
-            np.array, zip(*((move.start, move.stop, move.seconds) for move in moves), strict=True)
-        )
-        spans = np.column_stack([starts, stops]).ravel()
-
-        def over_moves(how: np.ufunc, values: Array) -> Array:
-            return np.asarray(how.reduceat(np.concatenate([values, values[-1:]]), spans)[::2])
+        starts = np.array([move.start for move in moves])
+        stops = np.array([move.stop for move in moves])
+        seconds = np.array([move.seconds for move in moves])
+        sigmas = _SIGMA_SHARE * self.duration * (seconds / USUAL_MOVE) ** self.adapt * rate
+        lags, kernels = self._kernels(sigmas, rate)
+        distances = _over_moves(np.add, speed, starts, stops)
+        middles = _over_moves(np.add, speed * np.arange(count), starts, stops) / distances
 
         # Shaking covers distance too, but gets nowhere.
-        path = np.cumsum(calm, axis=0) / rate
-        gates = smoothstep(length(over_moves(np.maximum, path) - over_moves(np.minimum, path)) / noise - 1)
-        middles = over_moves(np.add, speed * np.arange(count)) / over_moves(np.add, speed)
-        sigmas = 0.7 * self.duration * (seconds / USUAL_MOVE) ** self.adapt * rate
-        lags, kernels = self._kernels(sigmas, rate)
-        kernels *= gates[:, None]
+        path = np.cumsum(blurred, axis=0) / rate
+        extents = length(_over_moves(np.maximum, path, starts, stops) - _over_moves(np.minimum, path, starts, stops))
+        kernels *= smoothstep(extents / noise - 1)[:, None]
 
         # Each frame spreads its velocity over its neighbours, by its own move's kernel.
         reach = int(lags[-1])
         sources = np.arange(-reach, count + reach)
         inside = np.clip(sources, 0, count - 1)  # a move that the clip's end cuts off goes on
-        owners = np.maximum(np.searchsorted(starts, inside, "right") - 1, 0)
-        pushes = velocity[inside] * ((inside >= starts[owners]) & (inside < stops[owners]))[:, None]
+        move_at = np.maximum(np.searchsorted(starts, inside, "right") - 1, 0)
+        in_move = (inside >= starts[move_at]) & (inside < stops[move_at])
+        pushes = velocity[inside] * in_move[:, None]
         result = np.zeros((count, 3))
         for first in range(0, count, _AT_ONCE):
             frames = np.arange(first, min(first + _AT_ONCE, count))
             near = slice(first, frames[-1] + 2 * reach + 1)
-            own = sliding_window_view(owners[near], len(lags))
-            weights = kernels[own, np.arange(len(lags))[::-1]]
-            late = (
-                0.0
-                if self.overshoot == self.wind_up
-                else smoothstep((frames[:, None] - middles[own]) / (2 * sigmas[own]) + 0.5)
-            )
-            weights *= self.wind_up + (self.overshoot - self.wind_up) * late
+            near_moves = sliding_window_view(move_at[near], len(lags))
+            weights = kernels[near_moves, np.arange(len(lags))[::-1]]
+            if self.overshoot == self.wind_up:
+                weights *= self.wind_up
+            else:
+                past_middle = smoothstep((frames[:, None] - middles[near_moves]) / (2 * sigmas[near_moves]) + 0.5)
+                weights *= self.wind_up + (self.overshoot - self.wind_up) * past_middle
             result[frames] = np.einsum("fl,fal->fa", weights, sliding_window_view(pushes[near], len(lags), axis=0))
         return result
 
 
 def capped(offsets: Array, most: float) -> Array:
+    """Vectors (frames, 3) whose length levels off at `most`."""
     size = np.maximum(length(offsets), 1e-12)[:, None]
     return np.asarray(offsets * most * np.tanh(size / most) / size)

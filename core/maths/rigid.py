@@ -9,7 +9,7 @@ from .vectors import Array
 @dataclass(frozen=True, eq=False)
 class Rigid:
     position: Array  # (frames, 3), or (3,)
-    rotation: Array
+    rotation: Array  # (frames, 4), or (4,)
 
     def __matmul__(self, other: "Rigid") -> "Rigid":
         return Rigid(

@@ -75,3 +75,8 @@ def smoothstep(t: Array | float) -> Array:
     """Ease from 0 to 1 as t does, flat outside."""
     t = np.clip(t, 0, 1)
     return np.asarray(t * t * (3 - 2 * t))
+
+
+def ramp(values: Array | float, start: float, end: float) -> Array:
+    """Ease from 0 to 1 as the values go from start to end."""
+    return smoothstep((values - start) / (end - start))

@@ -3,75 +3,79 @@
 import numpy as np
 
 from ..analysis import signals
-from ..analysis.contacts import GRAVITY, find_contacts
+from ..analysis.contacts import find_contacts
 from ..analysis.gait import find_gait
 from ..anatomy import measurements
-from ..clip.kinematics import place, positions
+from ..clip.kinematics import placement, positions
 from ..clip.motion import Motion
-from ..clip.posing import shifted, with_feet_attached
+from ..clip.posing import with_feet_attached
+from ..clip.skeleton import ends
 from ..maths import rotations
-from ..maths.filters import envelope, smooth
-from ..maths.vectors import Array, X, Z, dot, length, smoothstep, unit
-from . import ik
-from .foot_lock import overreach
+from ..maths.filters import derivative, smooth
+from ..maths.vectors import HORIZONTAL, Array, X, Z, dot, length, smoothstep, unit
+from . import ik, leg_reach
+
+_DEEPEST_DROP = 0.2  # leg lengths
+_SHORTEST_STRIDE = 0.5  # leg lengths
+_PATH_BLUR = 1.2  # beats
+_SLOWEST_WALK = 0.1  # natural speeds
 
 
 def ankles(motion: Motion) -> tuple[Array, Array]:
     """Positions (frames, 2, 3) and world rotations (frames, 2, 4)."""
-    ends = [leg.end for leg in motion.skeleton.humanoid("Placing feet").legs]
-    world = place(motion, ends)
-    return np.stack([world[j].position for j in ends], axis=1), np.stack([world[j].rotation for j in ends], axis=1)
+    legs = motion.skeleton.humanoid("Placing feet").legs
+    turns = [placement(motion, leg.end).rotation for leg in legs]
+    return positions(motion, ends(legs)), np.stack(turns, axis=1)
 
 
 def with_ankles(motion: Motion, targets: Array, turns: Array, standing: Array, like: Motion | None = None) -> Motion:
-    """The legs bent to these ankles. The hips sink where a standing foot, (frames, 2), is out of reach.
+    """The legs bent to ankles like those of `ankles`. The hips sink where a standing foot, (frames, 2), is too far.
 
     Knees bend the way that they do in `like`.
     """
-    legs, size = motion.skeleton.humanoid("Placing feet").legs, measurements.leg_length(motion)
-    beat = np.sqrt(size / GRAVITY)
-    short = np.stack([overreach(positions(motion, leg.joints), targets[:, i]) for i, leg in enumerate(legs)], axis=1)
-    bearing = np.minimum(2 * smooth(standing.astype(float), 0.25 * beat, motion.rate, mirrored=True), 1)
-    drop = envelope(np.clip((short * bearing).max(axis=1), 0, 0.2 * size), 0.5 * beat, motion.rate)
-    result, hinges = shifted(motion, -drop[:, None] * Z) if drop.max() > 1e-6 else motion, ik.hinges(like or motion)
+    legs = motion.skeleton.humanoid("Placing feet").legs
+    beat = measurements.beat(motion)
+    short = [leg_reach.overreach(positions(motion, leg.joints), targets[:, side]) for side, leg in enumerate(legs)]
+    strain = (np.column_stack(short) * leg_reach.needed(standing, beat, motion.rate, mirrored=True)).max(axis=1)
+    strain = np.clip(strain, 0, _DEEPEST_DROP * measurements.leg_length(motion))
+    result = leg_reach.lowered(motion, leg_reach.hips_drop(strain, beat, motion.rate))
+    hinges = ik.hinges(like or motion)
     for side, leg in enumerate(legs):
         result = ik.reach(result, leg, hinges[leg], targets[:, side], rotations.normalized(turns[:, side])).motion
     return result
 
 
 def _path_and_velocity(motion: Motion) -> tuple[Array, Array]:
-    """The hips' level path without the sway of single steps, and their velocity over the ground or the belt."""
-    hips = positions(motion, [motion.skeleton.humanoid("A stride").hips])[:, 0] * [1, 1, 0]
-    path = smooth(hips, 1.2 * np.sqrt(measurements.leg_length(motion) / GRAVITY), motion.rate)
-    return path, np.gradient(path, axis=0) * motion.rate - signals.belt(motion)
+    """The hips' level path without the sway of steps, and their velocity over ground or belt. Both are (frames, 3)."""
+    hips = placement(motion, motion.skeleton.humanoid("A stride").hips).position
+    path = smooth(hips * HORIZONTAL, _PATH_BLUR * measurements.beat(motion), motion.rate)
+    return path, derivative(path, motion.rate) - signals.belt(motion)
 
 
 def stride_in_legs(motion: Motion) -> float:
     """The length of a walk's or run's stride. Zero for any other clip, and for steps on the spot."""
     if not (gait := find_gait(motion)):
         return 0.0
-    covered = length(_path_and_velocity(motion)[1])[gait.stepping].sum() / motion.rate
-    stride = float(covered / max(np.gradient(gait.phases)[gait.stepping].sum(), 0.5) / measurements.leg_length(motion))
-    return stride if stride > 0.5 else 0.0
+    _, velocity = _path_and_velocity(motion)
+    covered = length(velocity)[gait.stepping].sum() / motion.rate
+    strides = max(np.gradient(gait.phases)[gait.stepping].sum(), 0.5)
+    stride = float(covered / strides / measurements.leg_length(motion))
+    return stride if stride > _SHORTEST_STRIDE else 0.0
 
 
 def stepping(before: Motion, after: Motion, stride: float = 1.0, widen: float = 0.0) -> Motion:
     """The changed body on the feet that it had before, with steps so many times as long and so many metres wider."""
-    (targets, turns), standing = ankles(before), find_contacts(before).any(axis=2)
+    targets, turns = ankles(before)
     if stride != 1:
         path, velocity = _path_and_velocity(before)
-        ahead = (
-            unit(velocity)
-            * smoothstep(length(velocity) / np.sqrt(GRAVITY * measurements.leg_length(before)) / 0.1)[:, None]
-        )
+        walking = smoothstep(length(velocity) / measurements.natural_speed(before) / _SLOWEST_WALK)
+        forward = (unit(velocity) * walking[:, None])[:, None]
         travel = (stride - 1) * (path - path[before.loop_view.margin])
         after = signals.carried(after, travel)
-        targets = (
-            targets
-            + travel[:, None]
-            + (stride - 1) * dot(targets - path[:, None], ahead[:, None])[..., None] * ahead[:, None]
-        )
+        ahead_of_hips = dot(targets - path[:, None], forward)[..., None]
+        targets = targets + travel[:, None] + (stride - 1) * ahead_of_hips * forward
     if widen:
         left = rotations.rotate(rotations.about(Z, signals.heading(before)), X)
         targets = targets + widen / 2 * np.stack([left, -left], axis=1)
+    standing = find_contacts(before).any(axis=2)
     return with_ankles(with_feet_attached(before, after), targets, turns, standing, before)

@@ -1,5 +1,6 @@
 """Locking sliding feet."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...analysis.contacts import find_contacts
@@ -9,7 +10,13 @@ from ...maths.vectors import length
 from ...notes import Note
 from ...settings import setting
 from ...solve import foot_lock
+from ...solve.floor_tilt import levelled
+from ...solve.foot_slip import Planted
+from ...solve.hips_lock import plant_by_hips
 from ..base import Context
+
+_NOTABLE_DROP = 0.005  # metres
+_NOTABLE_MISS = 0.01  # metres
 
 
 @dataclass(frozen=True)
@@ -34,33 +41,23 @@ def lock_feet(motion: Motion, settings: LockFeet, context: Context) -> Edit:
     motion.skeleton.humanoid("Lock Feet")
     contacts = find_contacts(motion)
     if not contacts.any():
-        return Edit(
-            motion,
-            notes=(Note.warning("No foot touches the ground in this clip. Mark the contacts by hand if one does."),),
-        )
+        warning = Note.warning("No foot touches the ground in this clip. Mark the contacts by hand if one does.")
+        return Edit(motion, notes=(warning,))
     if settings.method == "hips":
-        planted = foot_lock.plant_by_hips(motion, contacts)
+        planted = plant_by_hips(motion, contacts)
     else:
-        planted = foot_lock.plant(
-            foot_lock.levelled(motion, contacts) if settings.level else motion, contacts, settings.ease
-        )
-    notes = [
-        Note.done("Locked the feet to the contacts that you marked.")
-        if motion.contacts is not None
-        else Note.done("Locked the feet.")
-    ]
+        on_level_floor = levelled(motion, contacts) if settings.level else motion
+        planted = foot_lock.plant(on_level_floor, contacts, settings.ease)
+    return Edit(planted.motion, notes=tuple(_notes(planted, marked=motion.contacts is not None)))
+
+
+def _notes(planted: Planted, marked: bool) -> Iterator[Note]:
+    yield Note.done("Locked the feet to the contacts that you marked." if marked else "Locked the feet.")
     if planted.belt.any():
-        notes.append(
-            Note.assumed(
-                f"This is a treadmill clip: planted feet move with the belt, at {length(planted.belt):.2f} m/s."
-            )
-        )
-    if planted.drop > 0.005:
-        notes.append(Note.done(f"The hips sink by up to {100 * planted.drop:.1f} cm so that the legs reach."))
-    if planted.miss > 0.01:
-        notes.append(
-            Note.warning(
-                f"A foot still falls {100 * planted.miss:.0f} cm short. Check the contacts, or use the Hips method."
-            )
-        )
-    return Edit(planted.motion, notes=tuple(notes))
+        speed = length(planted.belt)
+        yield Note.assumed(f"This is a treadmill clip: planted feet move with the belt, at {speed:.2f} m/s.")
+    if planted.drop > _NOTABLE_DROP:
+        yield Note.done(f"The hips sink by up to {100 * planted.drop:.1f} cm so that the legs reach.")
+    if planted.miss > _NOTABLE_MISS:
+        short = 100 * planted.miss
+        yield Note.warning(f"A foot still falls {short:.0f} cm short. Check the contacts, or use the Hips method.")

@@ -43,10 +43,10 @@ class MarkContacts:
 def mark_contacts(motion: Motion, settings: MarkContacts, context: Context) -> Edit:
     if settings.state == "none":
         return Edit(replace(motion, contacts=None), same_poses=True)
-    half = 0.5 / motion.rate
-    frames = (motion.times > (settings.start or 0) - half) & (
-        motion.times < (motion.duration if settings.end is None else settings.end) + half
-    )
+    start = settings.start or 0
+    end = motion.duration if settings.end is None else settings.end
+    half_frame = 0.5 / motion.rate
+    frames = (motion.times > start - half_frame) & (motion.times < end + half_frame)
     if not frames.any():
         raise MotionError(
             f"No frame of this {motion.duration:.2f} s clip lies between the start and the end. Give them in seconds."
@@ -54,7 +54,8 @@ def mark_contacts(motion: Motion, settings: MarkContacts, context: Context) -> E
     feet = [settings.foot in ("both", side) for side in ("left", "right")]
     points = [settings.point in ("both", point) for point in ("heel", "toe")]
     chosen = frames[:, None, None] & np.outer(feet, points)
-    state = (
-        find_contacts(replace(motion, contacts=None)) if settings.state == "detected" else settings.state == "planted"
-    )
+    if settings.state == "detected":
+        state = find_contacts(replace(motion, contacts=None))
+    else:
+        state = np.full(chosen.shape, settings.state == "planted")
     return Edit(replace(motion, contacts=np.where(chosen, state, find_contacts(motion))), same_poses=True)

@@ -15,6 +15,10 @@ from ...settings import setting
 from ...solve import balance, foot_placement
 from ..base import Context
 
+_ROUNDS = 2
+_FOOT_FADE = 0.05  # seconds in which a lifted foot starts to go with the body
+_LEAST_SHIFT = 1e-3  # metres
+
 
 @dataclass(frozen=True)
 class FixPhysics:
@@ -36,18 +40,22 @@ def fix_physics(motion: Motion, settings: FixPhysics, context: Context) -> Edit:
     motion.skeleton.humanoid("Fix Physics")
     if len(motion) < 5 or not settings.amount:
         return Edit(motion)
-    down, (ankles, turns) = find_contacts(motion), foot_placement.ankles(motion)
+    down = find_contacts(motion)
     standing = down.any(axis=2)
-    held = np.stack([envelope(side * 1.0, 0.05, motion.rate) for side in standing.T], axis=1)[..., None]
+    ankles, turns = foot_placement.ankles(motion)
+    held = np.column_stack([envelope(foot.astype(float), _FOOT_FADE, motion.rate) for foot in standing.T])
 
     def moved_by(shift: Array) -> Motion:
-        return foot_placement.with_ankles(shifted(motion, shift), ankles + (1 - held) * shift[:, None], turns, standing)
+        targets = ankles + (1 - held[..., None]) * shift[:, None]
+        return foot_placement.with_ankles(shifted(motion, shift), targets, turns, standing)
 
-    result, shift = motion, np.zeros((len(motion), 3))
-    for _ in range(2):  # planted legs stay behind, so the centre of mass moves less than the hips
+    result = motion
+    shift = np.zeros((len(motion), 3))
+    for _ in range(_ROUNDS):  # planted legs stay behind, so the centre of mass moves less than the hips
         shift += balance.correction(result, down, settings.force, settings.balance)
         result = moved_by(shift)
-    if (most := float(length(shift).max())) < 1e-3:
+    most = float(length(shift).max())
+    if most < _LEAST_SHIFT:
         return Edit(motion, notes=(Note.done("The clip is physically possible as it is."),))
     if settings.amount < 1:
         result = moved_by(shift * settings.amount)

@@ -5,24 +5,37 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import GRAVITY
 from ...anatomy import body_parts, measurements
+from ...anatomy.measurements import GRAVITY
 from ...clip.edit import Edit
-from ...clip.kinematics import orientations, place, positions
+from ...clip.kinematics import orientations, placement
 from ...clip.motion import Motion
 from ...clip.posing import shifted
+from ...clip.skeleton import Skeleton
 from ...maths import rotations
-from ...maths.filters import smooth
+from ...maths.filters import derivative, smooth
 from ...maths.moves import Exaggeration, angular_velocity, capped
-from ...maths.vectors import Array, Z, length, smoothstep
+from ...maths.vectors import HORIZONTAL, Array, Z, length, ramp
 from ...settings import setting
 from ...solve.joint_limits import within_limits
 from ..base import Context
 
-_NOISE = np.radians(3)
 _WIDEST = np.radians(25)  # at strength 1
-_TRAVEL_NOISE, _FARTHEST = 0.015, 0.14  # leg lengths
+_TRAVEL_NOISE = 0.015  # leg lengths
+_FARTHEST = 0.14  # leg lengths, at strength 1
+_SIDEWAYS_SHARE = 0.4  # planted feet leave less room sideways
+
 _LAG = 0.04  # seconds for each link of a chain, at overlap 1
+_SPIN_BLUR = 0.05  # seconds
+_DRAGGING_SPIN = (0.5, 1.0)  # radians a second over which a parent begins to drag its child
+_CREATURE_TRUNK_DEPTH = 3  # joints from the root that do not trail
+
+_MOST_STRETCH = 0.14  # the logarithm of the scale, at squash 1
+_STRETCH_BY_SPEED = 3  # for the squared vertical speed, in natural speeds
+_SQUASH_BY_IMPACT = 1.2  # for the upward acceleration, in g
+_SOFT_IMPACT = 0.3  # g, below which it hardly counts
+_HEIGHT_BLUR = 0.04  # seconds
+_STRETCH_BLUR = 0.03  # seconds
 
 
 @dataclass(frozen=True)
@@ -62,91 +75,99 @@ class Emphasize:
     )
 
 
-def _turned(motion: Motion, shape: Exaggeration, strengths: Array) -> Motion:
+def _turned(motion: Motion, exaggeration: Exaggeration, strengths: Array) -> Motion:
+    """With each joint's turning exaggerated by its strength, (joints,)."""
     turns = np.array(motion.rotations)
-    for joint in np.flatnonzero(np.ptp(turns, axis=0).any(axis=1) & (strengths > 0)):
-        push = capped(shape.offsets(angular_velocity(turns[:, joint], motion.rate), motion.rate, _NOISE), _WIDEST)
-        turns[:, joint] = rotations.multiply(rotations.from_vector(strengths[joint] * push), turns[:, joint])
+    turning = np.ptp(turns, axis=0).any(axis=1)
+    for joint in np.flatnonzero(turning & (strengths > 0)):
+        push = capped(exaggeration.turn_offsets(turns[:, joint], motion.rate), _WIDEST)
+        turns[:, joint] = rotations.turned_by(strengths[joint] * push, turns[:, joint])
     return replace(motion, rotations=turns)
 
 
-def _moved(motion: Motion, shape: Exaggeration, strength: float) -> Motion:
+def _moved(motion: Motion, exaggeration: Exaggeration, strength: float) -> Motion:
     leg = measurements.leg_length(motion) or 1.0
 
     def push(path: Array) -> Array:
-        return strength * capped(
-            shape.offsets(np.gradient(path, axis=0) * motion.rate, motion.rate, _TRAVEL_NOISE * leg), _FARTHEST * leg
-        )
+        offsets = exaggeration.offsets(derivative(path, motion.rate), motion.rate, _TRAVEL_NOISE * leg)
+        return strength * capped(offsets, _FARTHEST * leg)
 
     if not signals.has_body(motion):  # a creature's root, or a control rig's handles
         translations = np.array(motion.translations)
         for joint in np.flatnonzero(np.ptp(translations, axis=0).any(axis=1)):
             translations[:, joint] += push(translations[:, joint])
         return replace(motion, translations=translations)
-    hips = positions(motion, [motion.skeleton.humanoid("Emphasis").hips])[:, 0]
-    # Rising and falling are moves of their own, even in the middle of a run. Planted feet leave less room sideways.
-    shift = push(hips * Z) + 0.4 * push(hips * [1, 1, 0])
+    hips = signals.body_path(motion)
+    # Rising and falling are moves of their own, even in the middle of a run.
+    shift = push(hips * Z) + _SIDEWAYS_SHARE * push(hips * HORIZONTAL)
     return shifted(motion, shift) if shift.any() else motion
 
 
 def _trailing_joints(motion: Motion) -> list[int]:
     skeleton = motion.skeleton
-    if skeleton.roles is None:
-        return [j for j in range(len(skeleton)) if len(skeleton.lineage(j)) > 3] * (not skeleton.driven)
-    if not signals.has_body(motion):
-        return []
     roles = skeleton.roles
+    if roles is None and not skeleton.driven:
+        return [j for j in range(len(skeleton)) if len(skeleton.lineage(j)) > _CREATURE_TRUNK_DEPTH]
+    if roles is None or not signals.has_body(motion):
+        return []
     joints = [roles.chest, roles.head, *(joint for arm in roles.arms for joint in (arm.lower, arm.end))]
     return sorted(j for j in joints if j is not None and j != roles.hips)
 
 
 def _overlapped(motion: Motion, lag: float) -> Motion:
     """Each link turns against its parent's turning, so a move arrives later the further out it goes."""
-    world, turns = orientations(motion), np.array(motion.rotations)
-    for joint in _trailing_joints(motion) if lag else ():
-        above = world[:, motion.skeleton.parents[joint]]
-        spin = smooth(angular_velocity(above, motion.rate), 0.05, motion.rate, mirrored=True)
-        drag = capped(-lag * spin * smoothstep(length(spin) / 0.5 - 1)[:, None], _WIDEST)
-        turns[:, joint] = rotations.multiply(rotations.from_vector(rotations.unrotate(above, drag)), turns[:, joint])
+    if not lag:
+        return motion
+    world = orientations(motion)
+    turns = np.array(motion.rotations)
+    for joint in _trailing_joints(motion):
+        parent = world[:, motion.skeleton.parents[joint]]
+        spin = smooth(angular_velocity(parent, motion.rate), _SPIN_BLUR, motion.rate, mirrored=True)
+        drag = capped(-lag * spin * ramp(length(spin), *_DRAGGING_SPIN)[:, None], _WIDEST)
+        turns[:, joint] = rotations.turned_by(rotations.unrotate(parent, drag), turns[:, joint])
     return replace(motion, rotations=turns)
 
 
-def _squashed(before: Motion, after: Motion, amount: float) -> Motion:
-    skeleton, roles = after.skeleton, after.skeleton.roles
+def _squashing_joint(skeleton: Skeleton) -> int:
+    roles = skeleton.roles
     if roles and roles.chest != roles.hips:
-        joint = skeleton.between(roles.hips, roles.chest)[0]  # not the hips: their scale would reach the planted feet
-    else:
-        joint = next(
-            (j for j in range(len(skeleton)) if skeleton.names[j] and len(skeleton.children(j)) > 1), len(skeleton) - 1
-        )
-    placed = place(before, [joint])[joint]
-    rising = np.gradient(smooth(placed.position[:, 2], 0.04, before.rate)) * before.rate
-    braking = np.maximum(np.gradient(rising) * before.rate, 0) / GRAVITY
-    pace = np.sqrt(GRAVITY * (measurements.leg_length(before) or 1.0))
-    stretch = np.exp(
-        0.14
-        * amount
-        * smooth(np.tanh(3 * (rising / pace) ** 2 - 1.2 * braking**2 / (0.3 + braking)), 0.03, before.rate)
-    )
-    along = np.argmax(np.abs(rotations.unrotate(placed.rotation, Z).mean(axis=0)))
+        return skeleton.between(roles.hips, roles.chest)[0]  # not the hips: their scale would reach the planted feet
+    forks = [joint for joint in skeleton.bones() if len(skeleton.children(joint)) > 1]
+    return forks[0] if forks else len(skeleton) - 1
+
+
+def _squashed(before: Motion, after: Motion, amount: float) -> Motion:
+    rate = before.rate
+    joint = _squashing_joint(after.skeleton)
+    trunk = placement(before, joint)
+    rising = derivative(smooth(trunk.position[:, 2], _HEIGHT_BLUR, rate), rate)
+    impact = np.maximum(derivative(rising, rate), 0) / GRAVITY
+    speed = rising / (measurements.natural_speed(before) or np.sqrt(GRAVITY))
+    pull = _STRETCH_BY_SPEED * speed**2 - _SQUASH_BY_IMPACT * impact**2 / (_SOFT_IMPACT + impact)
+    stretch = np.exp(_MOST_STRETCH * amount * smooth(np.tanh(pull), _STRETCH_BLUR, rate))
+    upright_axis = np.argmax(np.abs(rotations.unrotate(trunk.rotation, Z).mean(axis=0)))
+    volume_keeping = np.where(np.arange(3) == upright_axis, 1, -0.5)
     scales = np.array(after.scales)
-    scales[:, joint] *= stretch[:, None] ** np.where(np.arange(3) == along, 1, -0.5)
+    scales[:, joint] *= stretch[:, None] ** volume_keeping
     return replace(after, scales=scales)
 
 
 def emphasize(motion: Motion, settings: Emphasize, context: Context) -> Edit:
     if not settings.strength:
         return Edit(motion)
-    shape = Exaggeration(
+    exaggeration = Exaggeration(
         settings.duration, settings.adapt, settings.wind_up, settings.overshoot, settings.method == "velocity"
     )
-    strengths, roles = np.full(len(motion.skeleton), settings.strength), motion.skeleton.roles
+    strengths = np.full(len(motion.skeleton), settings.strength)
     if signals.has_body(motion):
         strengths[body_parts.mask(motion.skeleton, "lower_body")] *= settings.legs
-    result = _moved(_turned(motion, shape, strengths), shape, settings.strength)
+    result = _turned(motion, exaggeration, strengths)
+    result = _moved(result, exaggeration, settings.strength)
     result = _overlapped(result, _LAG * settings.overlap * settings.strength)
+    roles = motion.skeleton.roles
     if roles and signals.has_body(motion) and settings.limits != "none":
-        result = within_limits(motion, result, roles.legs + roles.arms * (settings.limits == "all"))
+        limbs = roles.legs + roles.arms if settings.limits == "all" else roles.legs
+        result = within_limits(motion, result, limbs)
     if settings.squash:
         result = _squashed(motion, result, settings.squash * settings.strength)
     return Edit(result, same_footsteps=True)

@@ -10,8 +10,9 @@ from ...anatomy import body_parts
 from ...anatomy.conform import conform
 from ...clip import cycles, timing
 from ...clip.edit import Edit
-from ...clip.kinematics import positions
+from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
+from ...clip.skeleton import SIDES, ends
 from ...errors import MotionError
 from ...maths import rotations
 from ...maths.vectors import Array, smoothstep
@@ -19,6 +20,11 @@ from ...notes import Note
 from ...settings import setting
 from .. import scope
 from ..base import Context
+
+_HANGING_WRIST = 0.08  # statures above the hips
+_IDLE_SHARE = 0.4  # of the other arm's movement
+_FADE = 0.25  # seconds, or a quarter of a shorter clip
+_NOTABLE_EXCESS = 0.5  # seconds
 
 
 @dataclass(frozen=True)
@@ -37,53 +43,59 @@ class Overlay:
     )
 
 
-def _idle_arm(other: Motion, joints: Array) -> list[str]:
+def _idle_arms(other: Motion, joints: Array) -> list[str]:
+    """The body part of an arm that hangs and hardly moves, if both are among the joints, (joints,)."""
     roles = other.skeleton.roles
     if roles is None or not roles.arms or not all(joints[arm.upper] for arm in roles.arms):
         return []
-    turns = [other.rotations[:, [arm.upper, arm.lower]] for arm in roles.arms]
-    activity = [float(rotations.angle(own, rotations.mean(own)).mean()) for own in turns]
-    wrists, hips = (positions(other, js)[..., 2].max(axis=0) for js in ([arm.end for arm in roles.arms], [roles.hips]))
-    hanging = wrists < hips + 0.08 * other.skeleton.stature
-    return [
-        side for i, side in enumerate(("left_arm", "right_arm")) if hanging[i] and activity[i] < 0.4 * activity[1 - i]
-    ]
+    activity = []
+    for arm in roles.arms:
+        turns = other.rotations[:, [arm.upper, arm.lower]]
+        activity.append(rotations.angle(turns, rotations.mean(turns)).mean())
+    highest_wrists = positions(other, ends(roles.arms))[..., 2].max(axis=0)
+    highest_hips = placement(other, roles.hips).position[:, 2].max()
+    hanging = highest_wrists < highest_hips + _HANGING_WRIST * other.skeleton.stature
+    idle = np.array(activity) < _IDLE_SHARE * np.array(activity[::-1])
+    return [f"{SIDES[side]}_arm" for side in np.flatnonzero(hanging & idle)]
 
 
 def overlay(motion: Motion, settings: Overlay, context: Context) -> Edit:
     if not settings.amount:
         return Edit(motion)
     found = conform(context.references[settings.source], motion, settings.source)
-    other, joints, notes = found.motion, context.joints & found.known, []
+    other = found.motion
+    joints = context.joints & found.known
     joints[motion.skeleton.lineage(signals.free_joints(motion)[0])] = False  # this clip carries the other
-    for arm in _idle_arm(other, joints) if settings.keep_idle else ():
-        joints &= ~body_parts.mask(motion.skeleton, arm)
-        notes.append(Note.assumed(f"The {arm.replace('_', ' ')} is idle in the other clip, and keeps its own motion."))
+    notes = []
+    if settings.keep_idle:
+        for arm in _idle_arms(other, joints):
+            joints &= ~body_parts.mask(motion.skeleton, arm)
+            name = arm.replace("_", " ")
+            notes.append(Note.assumed(f"The {name} is idle in the other clip, and keeps its own motion."))
     if not joints.any():
         raise MotionError("The other clip has none of these bones, or they carry the body. Choose another body part.")
-    times, weights = motion.times - motion.times[np.argmax(context.frames > 0)], settings.amount * context.frames
-    fade, seam, loops = min(0.25, motion.duration / 4), cycles.seam(other), cycles.seam(motion) != "none"
+
+    first_frame = np.argmax(context.frames > 0)
+    times = motion.times - motion.times[first_frame]
+    weights = settings.amount * context.frames
+    fade = min(_FADE, motion.duration / 4)
+    seam = cycles.seam(other)
     if seam != "none" and find_gait(other):
-        other = cycles.continued(other, seam, 0, int(seam == "leads_on"))
+        other = cycles.continued(other, seam, 0, 1 if seam == "leads_on" else 0)
         moments = np.maximum(times, 0) % other.duration
     else:
         moments = np.clip(times, 0, other.duration)
-        if other.duration < times[-1]:
+        excess = other.duration - times[-1]
+        if excess < 0:
             weights = weights * smoothstep((other.duration - times) / min(fade, other.duration / 4 + 1e-6))
-        elif other.duration > times[-1] + 0.5:
-            notes.append(
-                Note.warning(
-                    f"The other clip's last {other.duration - times[-1]:.1f} s do not fit. "
-                    "Loop can repeat this one first."
-                )
-            )
-    if loops:
+        elif excess > _NOTABLE_EXCESS:
+            warning = f"The other clip's last {excess:.1f} s do not fit. Loop can repeat this one first."
+            notes.append(Note.warning(warning))
+    if cycles.seam(motion) != "none":
         weights = weights * smoothstep(np.minimum(motion.times, motion.duration - motion.times) / fade)
+
     turns = timing.sample(other, moments, motion.rate).rotations
     if settings.mode == "add":
-        turns = rotations.multiply(rotations.multiply(turns, rotations.inverse(other.rotations[0])), motion.rotations)
-    laid = rotations.slerp(motion.rotations, turns, weights[:, None])
-    return Edit(
-        scope.mix(motion, replace(motion, rotations=laid), np.outer(weights > 0, joints).astype(float)),
-        notes=tuple(notes),
-    )
+        turns = rotations.multiply(rotations.difference(turns, other.rotations[0]), motion.rotations)
+    overlaid = replace(motion, rotations=rotations.slerp(motion.rotations, turns, weights[:, None]))
+    return Edit(scope.mix(motion, overlaid, np.outer(weights > 0, joints).astype(float)), notes=tuple(notes))

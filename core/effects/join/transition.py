@@ -10,7 +10,6 @@ from ...analysis.quality import GRADES, Judge, Quality
 from ...anatomy.conform import conform
 from ...clip import cycles, timing
 from ...clip.edit import Edit
-from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...clip.timing import TimeMap
 from ...errors import MotionError
@@ -19,7 +18,12 @@ from ...maths.vectors import Array, Z, length, reject
 from ...notes import Note
 from ...settings import setting
 from ..base import Context
-from .splicing import Pair, Splice
+from .candidates import Splice, find_splices
+from .splicing import Splicer
+
+_SHORT_CYCLE = 2.5  # seconds
+_IN_PLACE = 0.2  # statures that the body ranges over
+_PATH_BLUR = 0.3  # seconds
 
 
 @dataclass(frozen=True)
@@ -49,27 +53,66 @@ def _frame(seconds: float | None, motion: Motion, name: str, skipped: float = 0.
 
 
 def _belt(motion: Motion) -> Array:
+    """(3,), and zero for a creature or a control rig."""
     return signals.belt(motion.performance()) if signals.has_body(motion) else np.zeros(3)
 
 
 def _travelling(motion: Motion) -> Motion:
     """Off its treadmill, if it is on one. A short cycle is repeated, so that every moment of it can be joined."""
-    belt, seam = _belt(motion), cycles.seam(motion)
-    if seam != "none" and motion.duration < 2.5 and (motion.skeleton.roles is None or find_gait(motion)):
+    belt = _belt(motion)
+    seam = cycles.seam(motion)
+    if seam != "none" and motion.duration < _SHORT_CYCLE and (motion.skeleton.roles is None or find_gait(motion)):
         motion = cycles.continued(motion, seam, 0, cycles.period(motion, seam))
     motion = motion.as_one_off()
     return signals.carried(motion, -np.outer(motion.times, belt)) if belt.any() else motion
 
 
-def _score(quality: Quality, splice: Splice, radius: int) -> tuple[int, float]:
-    """The verdict, then how near its limits the blend itself comes."""
-    frames = slice(max(splice.centre - quality.lead - radius, 0), splice.centre - quality.lead + radius + 1)
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    splice: Splice
+    motion: Motion
+    verdict: int
+    strain: float  # how near its limits the blend itself comes
+
+
+def _strain(quality: Quality, splice: Splice, radius: int) -> float:
+    centre = splice.centre - quality.lead
+    blend = slice(max(centre - radius, 0), centre + radius + 1)
     graded = [found for found in quality.findings.values() if found.limits[0]]
-    return quality.verdict, sum(float(found.symptom.curve[frames].max()) / found.limits[0] for found in graded)
+    return sum(float(found.symptom.curve[blend].max()) / found.limits[0] for found in graded)
+
+
+def _ranked(first: Motion, second: Motion, splices: list[Splice], radius: int) -> list[_Candidate]:
+    """The clips joined at each splice, the best first."""
+    splicer = Splicer(first, second, radius)
+    judge = Judge([first, second])
+    candidates = []
+    for splice in splices:
+        joined = splicer.joined(splice)
+        quality = judge(joined)
+        candidates.append(_Candidate(splice, joined, quality.verdict, _strain(quality, splice, radius)))
+    return sorted(candidates, key=lambda candidate: (candidate.verdict, candidate.strain))
+
+
+def _belongs_in_place(motion: Motion, others: list[Motion]) -> bool:
+    """Whether the clip is on a treadmill, or stands while all the others are."""
+    if _belt(motion).any():
+        return True
+    stands = length(np.ptp(reject(signals.body_path(motion), Z), axis=0)) < _IN_PLACE * motion.skeleton.stature
+    return bool(stands) and all(_belt(other).any() for other in others)
+
+
+def _kept_in_place(result: Motion, motion: Motion) -> Motion:
+    home = reject(signals.body_path(motion), Z).mean(axis=0)
+    path = smooth(reject(signals.body_path(result), Z), _PATH_BLUR, motion.rate)
+    return signals.carried(result, home - path)
 
 
 def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
-    radius, notes, centres = max(round(settings.length * motion.rate / 2), 1), [], list[int]()
+    radius = max(round(settings.length * motion.rate / 2), 1)
+    count = max(settings.candidates, settings.choice)
+    notes = []
+    centres: list[int] = []
     result = _travelling(motion)
     for name in settings.to:
         given = context.references[name]
@@ -78,31 +121,28 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
             raise MotionError(f"Joining needs at least four frames, in this clip and in '{name}'. Choose longer ones.")
         other = _travelling(other)
         timing.check_length(len(result) + len(other), len(motion.skeleton))
-        pair, judge = Pair(result, other, radius), Judge([result, other])
-        by_hand = (
-            _frame(settings.centre, result, "centre"),
-            _frame(settings.entry, other, "entry", given.setup.lead / given.rate),
-        )
-        tried = []
-        for splice in pair.splices(max(settings.candidates, settings.choice), *((None, None) if centres else by_hand)):
-            joined = pair.joined(splice)
-            tried.append((_score(judge(joined), splice, radius), splice, joined))
-        rank = min(settings.choice, len(tried))
-        (verdict, _), splice, result = sorted(tried, key=lambda entry: entry[0])[rank - 1]
-        centres.append(splice.centre)
+        skipped = given.setup.lead / given.rate
+        centre = _frame(settings.centre, result, "centre")
+        entry = _frame(settings.entry, other, "entry", skipped)
+        if centres:  # those settings are for the first join
+            centre = entry = None
+        candidates = _ranked(result, other, find_splices(result, other, radius, count, centre, entry), radius)
+        rank = min(settings.choice, len(candidates))
+        chosen = candidates[rank - 1]
+        result = chosen.motion
+        centres.append(chosen.splice.centre)
         notes.append(
             Note.done(
-                f"Joined at {splice.centre / motion.rate:.2f} s, "
-                f"{splice.entry / motion.rate + given.setup.lead / given.rate:.2f} s "
-                f"into the next clip. Candidate {rank} of {len(tried)} is {GRADES[verdict]}."
+                f"Joined at {chosen.splice.centre / motion.rate:.2f} s, "
+                f"{chosen.splice.entry / motion.rate + skipped:.2f} s into the next clip. "
+                f"Candidate {rank} of {len(candidates)} is {GRADES[chosen.verdict]}."
             )
         )
-    own, path = (reject(positions(clip, signals.free_joints(clip)[:1])[:, 0], Z) for clip in (motion, result))
-    stands = length(np.ptp(own, axis=0)) < 0.2 * motion.skeleton.stature
-    if _belt(motion).any() or (stands and all(_belt(context.references[name]).any() for name in settings.to)):
-        result = signals.carried(result, own.mean(axis=0) - smooth(path, 0.3, motion.rate))
+    if _belongs_in_place(motion, [context.references[name] for name in settings.to]):
+        result = _kept_in_place(result, motion)
         notes.append(Note.done("The result stays in place, as on a treadmill."))
-    per_frame = max(round(motion.frame_time * motion.rate), 1)
-    result = result.take(slice(0, len(result) - (len(result) - 1) % per_frame)).as_one_off(False)
+    samples_in_frame = max(round(motion.frame_time * motion.rate), 1)
+    beyond_last_frame = (len(result) - 1) % samples_in_frame
+    result = result.take(slice(0, len(result) - beyond_last_frame)).as_one_off(False)
     kept = np.array([0, np.clip(centres[0], 1, min(len(motion), len(result)) - 1) / motion.rate])
     return Edit(result, TimeMap(kept, kept, cuts=True), notes=tuple(notes))

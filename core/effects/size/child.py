@@ -17,7 +17,8 @@ from ..base import Context
 from .dynamic_scaling import MODES, Sizing, scaled
 from .manner import Coefficients, Manner, childlike, falling_like
 
-_TALLEST_CHILD_CHARACTER = 1.4  # metres
+_CHILD_CHARACTER = (0.7, 1.4)  # metres: the heights at which a character is a child already
+_MANNER_BY_AGE = {2: 1.25, 5: 1.08, 9: 0.92, 13: 0.4, 18: 0}
 
 
 def _part(tip: str) -> float:
@@ -64,24 +65,48 @@ class Child:
 
 
 def _manner(settings: Child) -> Manner:
-    fading = float(np.interp(settings.age, [2, 5, 9, 13, 18], [1.25, 1.08, 0.92, 0.4, 0]))
-    shares = (
-        settings.sway,
-        settings.bounce,
-        settings.quickness,
-        settings.stride,
-        settings.looseness,
-        settings.unevenness,
+    by_age = float(np.interp(settings.age, list(_MANNER_BY_AGE), list(_MANNER_BY_AGE.values())))
+    strength = by_age * settings.manner * settings.amount
+    return Manner(
+        sway=strength * settings.sway,
+        bounce=strength * settings.bounce,
+        quickness=strength * settings.quickness,
+        stride=strength * settings.stride,
+        looseness=strength * settings.looseness,
+        unevenness=strength * settings.unevenness,
+        seed=settings.seed,
     )
-    sway, bounce, quickness, stride, looseness, unevenness = (
-        fading * settings.manner * settings.amount * share for share in shares
-    )
-    return Manner(sway, bounce, quickness, stride, looseness, unevenness, settings.seed)
 
 
 def _is_a_child_already(motion: Motion, settings: Child) -> bool:
     known = motion.setup.unit_name != units.ASSUMED and not settings.actor_height and motion.scaling.size == 1
-    return known and settings.proportions > 0 and 0.7 < motion.skeleton.stature < _TALLEST_CHILD_CHARACTER
+    shortest, tallest = _CHILD_CHARACTER
+    return known and settings.proportions > 0 and shortest < motion.skeleton.stature < tallest
+
+
+def _sizing(adult: Motion, built: Motion, height: float, settings: Child, resizes: bool) -> Sizing:
+    """For the clip on a child's build, which is taller than on the adult's for the same legs."""
+    actor = settings.actor_height
+    if actor:
+        actor = actor * built.skeleton.stature / adult.skeleton.stature
+    if settings.amount != 1:
+        own_height = adult.skeleton.stature / adult.scaling.size if resizes else units.ASSUMED_HEIGHT
+        height *= ((actor or own_height) / height) ** (1 - settings.amount)
+    return Sizing(height, factor=None, actor_height=actor, resizes=resizes)
+
+
+def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coefficients) -> Motion:
+    """The scaled clip in a child's manner, with its hands on what they touched on the adult's build."""
+    seam = cycles.seam(small)
+    period = None if seam == "none" else cycles.period(small, seam) / small.rate
+
+    def work(clip: Motion) -> Edit:
+        moved = childlike(clip, _manner(settings), period, fitted) if settings.manner else clip
+        before = proportions.reshaped(clip, adult_build)
+        return Edit(with_touches(before, moved, head_size=clip.skeleton.build.head / adult_build.head))
+
+    result = scope.masked(small, scope.Scope(keep_feet=settings.manner > 0), work).motion
+    return falling_like(small, result) if settings.manner else result
 
 
 def child(motion: Motion, settings: Child, context: Context, fitted: Coefficients | None = None) -> Edit:
@@ -89,9 +114,11 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
         return Edit(motion)
     if settings.proportions or settings.manner:
         motion.skeleton.humanoid("Make Child, unlike Scale,")
-    notes, height = [], proportions.height_at(settings.age, settings.sex)
-    resizes = settings.mode != "timing" and not _is_a_child_already(motion, settings)
-    if not resizes and settings.mode != "timing":
+    notes = []
+    height = proportions.height_at(settings.age, settings.sex)
+    resizes = settings.mode != "timing"
+    if resizes and _is_a_child_already(motion, settings):
+        resizes = False
         height = motion.skeleton.stature
         notes.append(
             Note.assumed(f"At {height:.2f} m this character is a child already, so only its motion was fitted.")
@@ -105,34 +132,17 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
                 "Bake to FK Copy gives one that can change."
             )
         )
-    adult = proportions.reshaped(motion, Build()) if reshapes else motion
-    built = (
-        proportions.reshaped(motion, proportions.build_at(settings.age, settings.proportions * settings.amount))
-        if reshapes
-        else motion
-    )
-    actor = settings.actor_height and settings.actor_height * built.skeleton.stature / adult.skeleton.stature
-    if settings.amount != 1:
-        height *= (
-            (actor or (adult.skeleton.stature / motion.scaling.size if resizes else units.ASSUMED_HEIGHT)) / height
-        ) ** (1 - settings.amount)
-    edit = scaled(built, Sizing(height, None, actor, resizes))
+
+    adult = built = motion
+    if reshapes:
+        adult = proportions.reshaped(motion, Build())
+        built = proportions.reshaped(motion, proportions.build_at(settings.age, settings.proportions * settings.amount))
+    edit = scaled(built, _sizing(adult, built, height, settings, resizes))
     notes += [note for note in edit.notes if note.kind is not Kind.RESIZED]
     if edit.scale != 1:
-        notes.insert(
-            0, Note(Kind.RESIZED, f"Made a {settings.age:g}-year-old, {edit.motion.skeleton.stature:.2f} m tall.")
-        )
+        made = f"Made a {settings.age:g}-year-old, {edit.motion.skeleton.stature:.2f} m tall."
+        notes.insert(0, Note(Kind.RESIZED, made))
     if not (reshapes or settings.manner) or len(motion.performance()) < 4:
         return replace(edit, notes=tuple(notes), same_poses=edit.same_poses and not reshapes)
-
-    small, seam = edit.motion, cycles.seam(edit.motion)
-    period = None if seam == "none" else cycles.period(small, seam) / small.rate
-
-    def refitted(clip: Motion) -> Edit:
-        moved = childlike(clip, _manner(settings), period, fitted or Coefficients()) if settings.manner else clip
-        before = proportions.reshaped(clip, adult.skeleton.build)
-        return Edit(with_touches(before, moved, clip.skeleton.build.head / before.skeleton.build.head))
-
-    result = scope.masked(small, scope.Scope(keep_feet=settings.manner > 0), refitted).motion
-    result = falling_like(small, result) if settings.manner else result
+    result = _refitted(edit.motion, adult.skeleton.build, settings, fitted or Coefficients())
     return replace(edit, motion=result, notes=tuple(notes), same_poses=False)

@@ -12,6 +12,8 @@ from ...errors import MotionError
 from ...notes import Kind, Note
 
 SHORTEST_ADULT = 1.5  # metres
+_RIGHT_SIZE = 0.05  # share of the wanted height within which a character has it
+_ROUNDING = 0.004  # share of a height
 MODES = {
     "character": "Resize this character and retime its action",
     "duplicate": "Leave this character alone and change a copy beside it",
@@ -34,34 +36,38 @@ def _actor_height(motion: Motion, settings: Sizing) -> tuple[float, list[Note]]:
     if own <= 0:
         raise MotionError("This rig has no height to measure. Give a factor, or the actor's height.")
     # A character that already has the wanted size says nothing about who was captured.
-    if not settings.resizes and (own < SHORTEST_ADULT or abs(own / settings.height - 1) < 0.05):
+    has_the_size = abs(own / settings.height - 1) < _RIGHT_SIZE
+    if not settings.resizes and (own < SHORTEST_ADULT or has_the_size):
         return units.ASSUMED_HEIGHT, [Note.assumed(f"The timing is assumed to be a {units.ASSUMED_HEIGHT} m actor's.")]
     return own, assumptions(motion)
 
 
 def scaled(motion: Motion, settings: Sizing) -> Edit:
-    done, resizes = motion.scaling, settings.resizes
-    if resizes and settings.actor_height and motion.skeleton.stature > 0:
-        unit = motion.setup.unit * settings.actor_height * done.size / motion.skeleton.stature
+    so_far = motion.scaling
+    if settings.resizes and settings.actor_height and motion.skeleton.stature > 0:
+        unit = motion.setup.unit * settings.actor_height * so_far.size / motion.skeleton.stature
         motion = motion.in_unit(unit, units.unit_name(unit))
+    notes: list[Note] = []
     if settings.factor:
-        body, pace, notes = settings.factor, settings.factor, list[Note]()
+        size = pace = settings.factor
     else:
         actor, notes = _actor_height(motion, settings)
         # Measuring a scaled clip again differs by rounding, which must not count as a new height.
-        body, pace = (_unless_one(settings.height / actor / factor) for factor in (done.size, done.pace))
-    body = body if resizes else 1.0
-    if body == 1 and pace == 1:
-        return Edit(
-            motion,
-            notes=(Note.done(f"The clip already suits a height of {settings.height:.2f} m."),) * (not settings.factor),
-        )
-    timed = stretch(replace(motion.resized(body), scaling=Scaling(done.size * body, done.pace * pace)), math.sqrt(pace))
-    if body != 1:
+        size = _unless_one(settings.height / actor / so_far.size)
+        pace = _unless_one(settings.height / actor / so_far.pace)
+    if not settings.resizes:
+        size = 1.0
+    if size == 1 and pace == 1:
+        if settings.factor:
+            return Edit(motion)
+        return Edit(motion, notes=(Note.done(f"The clip already suits a height of {settings.height:.2f} m."),))
+    resized = replace(motion.resized(size), scaling=Scaling(so_far.size * size, so_far.pace * pace))
+    timed = stretch(resized, math.sqrt(pace))
+    if size != 1:
         before = motion.skeleton.stature
-        notes.insert(0, Note(Kind.RESIZED, f"Scaled from {before:.2f} m to {before * body:.2f} m."))
-    return replace(timed, scale=body, notes=(*notes, *timed.notes), same_poses=timed.same_poses or not timed.time_map)
+        notes.insert(0, Note(Kind.RESIZED, f"Scaled from {before:.2f} m to {before * size:.2f} m."))
+    return replace(timed, scale=size, notes=(*notes, *timed.notes), same_poses=timed.same_poses or not timed.time_map)
 
 
 def _unless_one(ratio: float) -> float:
-    return 1.0 if abs(ratio - 1) < 0.004 else ratio
+    return 1.0 if abs(ratio - 1) < _ROUNDING else ratio

@@ -10,20 +10,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import GRAVITY, find_contacts
+from ...analysis.contacts import find_contacts
 from ...analysis.dynamics import point_masses
 from ...analysis.expressivity import Wrists
-from ...analysis.symptoms import flights, grounded, main_joints
+from ...analysis.flight import flights, grounded, main_joints
 from ...anatomy import body_parts, measurements
 from ...clip import timing
-from ...clip.kinematics import place, positions
+from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned
 from ...maths import rotations
-from ...maths.filters import envelope, smooth
+from ...maths.filters import derivative, smooth
 from ...maths.moves import capped
-from ...maths.vectors import Array, Y, Z, length, smoothstep
-from ...solve import foot_placement
+from ...maths.vectors import HORIZONTAL, Array, Y, Z, length, ramp, smoothstep
+from ...solve import foot_placement, leg_reach
 from ...solve.joint_limits import within_limits
 
 
@@ -60,149 +60,206 @@ class Manner:
     seed: int
 
 
-_RIGHTING = 0.7  # chosen by eye: a fit would bend the spine into an S
 _LONGER_STRIDE = 0.15  # children's is 10 to 20% longer for their legs
-_TRUNK_CAP, _HEAD_CAP, _ARM_CAP = np.radians([11, 8, 20])
-_WANDER_CAP, _BOUNCE_CAP = 0.07, 0.05  # leg lengths
+_LONG_STRIDE = (1.6, 2.2)  # leg lengths over which a stride runs out of room to grow
+_TRAVELLING_SPEED = 0.25  # natural speeds
+_TRAVELLER_IDLENESS = 0.25  # what is left of the manner at that speed
+_NOISE_BEATS = (3, 10)  # the shortest and the longest swing
+_GAIN_SPREAD = 0.2  # the logarithm of the ratio by which gains vary
+
+# The wrists' speed, in arm lengths a beat, that counts for most of each.
+_BUSY_SPEED = 0.25
+_HURRYING_SPEED = 0.35
+_DIPPING_SPEED = 0.45
+
+_TRUNK_CAP = np.radians(11)
+_HEAD_CAP = np.radians(8)
+_ARM_CAP = np.radians(20)
+_WANDER_CAP = 0.07  # leg lengths
+_BOUNCE_CAP = 0.05  # leg lengths
+_JOLT_CAP = 0.01  # leg lengths
+
+# Shares of the trunk's sway. Triples are for bowing, tilting and twisting.
+_IDLENESS_EXPONENTS = np.array([0.4, 0.7, 0.4])
+_RIGHTING = 0.7 * np.array([1, 0.3, 0])  # chosen by eye: a fit would bend the spine into an S
+_ARMS_KEEP_AIM = 0.7
+_HEAD_KEEPS_AIM = 0.2
+_ARCHING = 0.4  # for raised hands, against the tilt for one
+_SEAT_BACK = 0.8  # share of the hips' dip
 
 
 def _noise(times: Array, period: float | None, beat: float, seed: int) -> Array:
-    """Eight smooth signals of spread 1, with swings of 3 to 10 beats. They repeat with a loop."""
+    """Eight smooth signals of spread 1, (frames, 8), each the sum of four sines. They repeat with a loop."""
     random = np.random.default_rng(seed)
-    hz, phases = (
-        1 / (beat * np.exp(random.uniform(np.log(3), np.log(10), (8, 4)))),
-        random.uniform(0, 2 * np.pi, (8, 4)),
-    )
-    hz = np.maximum(np.round(hz * period), 1) / period if period else hz
+    shortest, longest = np.log(_NOISE_BEATS)
+    hz = 1 / (beat * np.exp(random.uniform(shortest, longest, (8, 4))))
+    phases = random.uniform(0, 2 * np.pi, (8, 4))
+    if period:
+        hz = np.maximum(np.round(hz * period), 1) / period
     return np.asarray(np.sin(2 * np.pi * hz * times[:, None, None] + phases).sum(axis=2) / np.sqrt(2))
 
 
 class _Child:
     def __init__(self, motion: Motion, manner: Manner, fitted: Coefficients, period: float | None) -> None:
-        self.motion, self.manner, self.fitted = motion, manner, fitted
-        self.roles, self.leg = motion.skeleton.humanoid("A child's manner"), measurements.leg_length(motion)
-        self.beat, self.facing = float(np.sqrt(self.leg / GRAVITY)), rotations.about(Z, signals.heading(motion))
-        self.hips = positions(motion, [self.roles.hips])[:, 0]
-        speed = length(
-            np.gradient(self.calm(self.hips, 2, False) * [1, 1, 0], axis=0) * motion.rate - signals.belt(motion)
-        )
-        # A traveller's legs and trunk are not idle, and more sway would read as drunk.
-        self.at_rest = 1 - 0.75 * smoothstep(speed * self.beat / self.leg / 0.25)
-        self.wrists = self.calm(Wrists.of(motion).points, 0.2) if self.roles.arms else np.zeros((len(motion), 2, 3))
-        self.arm_speed = length(np.gradient(self.wrists, axis=0)).max(axis=1) * motion.rate * self.beat
-        self.busy = self.calm(np.tanh((self.arm_speed / 0.25) ** 2), 0.8)
-        noise = manner.unevenness * _noise(
-            motion.times - motion.loop_view.margin / motion.rate, period, self.beat, manner.seed
-        )
-        self.fidget = fitted.fidget * noise[:, :5] * (self.calm(self.busy, 1.5) * self.at_rest)[:, None]
-        self.varied = np.exp(0.2 * noise[:, 5:])
+        self.motion = motion
+        self.manner = manner
+        self.fitted = fitted
+        self.roles = motion.skeleton.humanoid("A child's manner")
+        self.leg = measurements.leg_length(motion)
+        self.beat = measurements.beat(motion)
+        self.facing = rotations.about(Z, signals.heading(motion))  # (frames, 4)
+        self.hips = signals.body_path(motion)  # (frames, 3)
 
-    def calm(self, values: Array, beats: float, mirrored: bool = True) -> Array:
+        path = self.blurred(self.hips, beats=2, mirrored=False) * HORIZONTAL
+        speed = length(derivative(path, motion.rate) - signals.belt(motion)) * self.beat / self.leg
+        # A traveller's legs and trunk are not idle, and more sway would read as drunk.
+        self.stays = 1 - smoothstep(speed / _TRAVELLING_SPEED)  # (frames,)
+        self.idle = _TRAVELLER_IDLENESS + (1 - _TRAVELLER_IDLENESS) * self.stays  # (frames,)
+
+        self.wrists = np.zeros((len(motion), 2, 3))
+        if self.roles.arms:
+            self.wrists = self.blurred(Wrists.of(motion).points, beats=0.2)
+        self.arm_speed = length(derivative(self.wrists, motion.rate)).max(axis=1) * self.beat  # (frames,)
+
+        times = motion.times - motion.loop_view.margin / motion.rate
+        noise = manner.unevenness * _noise(times, period, self.beat, manner.seed)
+        busy = self.blurred(self.blurred(self.arms_above(_BUSY_SPEED), beats=0.8), beats=1.5)
+        fidget = fitted.fidget * noise[:, :5] * (busy * self.idle)[:, None]
+        self.trunk_fidget = fidget[:, :3]
+        self.hips_fidget = np.pad(fidget[:, 3:], [(0, 0), (0, 1)])  # (frames, 3), level
+        self.arm_variation = np.exp(_GAIN_SPREAD * noise[:, 5:7])  # (frames, 2)
+        self.body_variation = np.exp(_GAIN_SPREAD * noise[:, 7])  # (frames,)
+
+    def blurred(self, values: Array, beats: float, mirrored: bool = True) -> Array:
         return smooth(values, beats * self.beat, self.motion.rate, mirrored)
 
-    def swing(self, turns: Array, slowest: float) -> Array:
-        """A rotation's movement about its slow average, without capture noise, as small rotation vectors."""
+    def quick_part(self, values: Array, beats: float, mirrored: bool = True) -> Array:
+        return np.asarray(values - self.blurred(values, beats, mirrored))
+
+    def arms_above(self, speed: float) -> Array:
+        """From 0 to 1 as the faster wrist passes this speed, (frames,)."""
+        return np.asarray(np.tanh((self.arm_speed / speed) ** 2))
+
+    def swing(self, turns: Array, beats: float) -> Array:
+        """How turns (frames, 4) move about their average over this long, as small rotation vectors (frames, 3)."""
         turns = rotations.continuous(turns)
-        fast, slow = (rotations.normalized(self.calm(turns, beats)) for beats in (0.12, slowest))
-        change = rotations.multiply(fast, rotations.inverse(slow))
+        without_noise = rotations.normalized(self.blurred(turns, beats=0.12))
+        change = rotations.difference(without_noise, rotations.normalized(self.blurred(turns, beats)))
         return np.asarray(2 * change[:, :1] * change[:, 1:])
 
-    def own_swing(self, turns: Array) -> Array:
-        return self.swing(rotations.relative(self.facing, turns), 6)
+    def body_swing(self, world: Array, beats: float) -> Array:
+        """The swing of world rotations in the body's own axes."""
+        return self.swing(rotations.relative(self.facing, world), beats)
+
+    def turned(self, motion: Motion, joint: int, by: Array) -> Motion:
+        """By rotation vectors in the body's own axes, (frames, 3)."""
+        return turned(motion, joint, rotations.rotate(self.facing, by))
+
+    def hurried_frames(self) -> Array:
+        """The fractional frame that the arms show at each frame, (frames,). Moves hurry and holds linger."""
+        lasts = 1 / (1 + self.fitted.hurry * self.manner.quickness * self.arms_above(_HURRYING_SPEED))
+        gained = np.cumsum(lasts / self.blurred(lasts, beats=2) - 1)
+        frames = np.arange(len(self.motion))
+        clear_of_ends = smoothstep(np.minimum(frames, frames[::-1]) / (2 * self.beat * self.motion.rate))
+        clock = np.maximum.accumulate(frames + self.quick_part(gained, beats=2, mirrored=False) * clear_of_ends)
+        return np.asarray(np.interp(frames, clock, frames))
 
     def with_arms(self, motion: Motion) -> Motion:
-        """Moves hurry and holds linger, on one clock for both arms; then each swing goes a little too far."""
+        """Both arms on one hurried clock; then each swing goes a little too far."""
         joints = np.flatnonzero(body_parts.mask(motion.skeleton, "arms"))
-        ticks = 1 / (1 + self.fitted.hurry * self.manner.quickness * np.tanh((self.arm_speed / 0.35) ** 2))
-        gained = np.cumsum(ticks / self.calm(ticks, 2) - 1)
-        frames = np.arange(len(motion))
-        ends = smoothstep(np.minimum(frames, frames[::-1]) / (2 * self.beat * motion.rate))
-        clock = np.maximum.accumulate(frames + (gained - self.calm(gained, 2, False)) * ends)
         turns = np.array(motion.rotations)
-        turns[:, joints] = rotations.normalized(timing.curve_at(turns[:, joints], np.interp(frames, clock, frames)))
+        turns[:, joints] = rotations.normalized(timing.curve_at(turns[:, joints], self.hurried_frames()))
         for side, arm in enumerate(self.roles.arms):
-            gain = self.fitted.arm_gain * self.manner.looseness * self.varied[:, side, None]
+            gain = self.fitted.arm_gain * self.manner.looseness * self.arm_variation[:, side, None]
             for joint in arm.joints:
-                trim = self.fitted.arm_trim * self.manner.quickness * self.swing(turns[:, joint], 5)
-                push = capped(gain * self.swing(turns[:, joint], 0.7), _ARM_CAP) - trim
-                turns[:, joint] = rotations.multiply(rotations.from_vector(push), turns[:, joint])
+                trim = self.fitted.arm_trim * self.manner.quickness * self.swing(turns[:, joint], beats=5)
+                push = capped(gain * self.swing(turns[:, joint], beats=0.7), _ARM_CAP) - trim
+                turns[:, joint] = rotations.turned_by(push, turns[:, joint])
         return within_limits(motion, replace(motion, rotations=turns), self.roles.arms)
 
-    def with_trunk(self, motion: Motion) -> Motion:
-        roles, fitted, sway = self.roles, self.fitted, self.manner.sway
-        held, quick = (self.wrists - self.calm(self.wrists, beats) for beats in (10, 0.4))
-        left, right = np.moveaxis(held, 1, 0)
-        trunk = Wrists.of(self.motion).trunk if roles.arms else place(self.motion, [roles.chest])[roles.chest].rotation
+    def trunk_sway(self) -> Array:
+        """Radians of bowing, tilting and twisting, (frames, 3)."""
+        fitted = self.fitted
+        trunk = Wrists.of(self.motion).trunk if self.roles.arms else placement(self.motion, self.roles.chest).rotation
+        left, right = np.moveaxis(self.quick_part(self.wrists, beats=10), 1, 0)
+        quick = self.quick_part(self.wrists, beats=0.4)
         # Raised hands arch the back, and one hand that rises or reaches takes its shoulder along.
-        drive = np.column_stack([-0.4 * (left + right)[:, 2], (right - left)[:, 2], (left - right)[:, 1]])
+        drive = np.column_stack([-_ARCHING * (left + right)[:, 2], (right - left)[:, 2], (left - right)[:, 1]])
         drive *= [fitted.trunk_drive, fitted.trunk_drive, fitted.twist_drive]
-        drive[:, 2] *= self.at_rest**2  # a walker's shoulders follow the arms already
-        drive += fitted.abruptness * self.swing(rotations.relative(self.facing, trunk), 0.3)
+        drive[:, 2] *= self.idle**2  # a walker's shoulders follow the arms already
+        drive += fitted.abruptness * self.body_swing(trunk, beats=0.3)
         drive[:, 0] += fitted.recoil * (quick[..., 2] - quick[..., 1]).sum(axis=1)
-        push = sway * self.varied[:, 2:] * (fitted.trunk_gain * self.own_swing(trunk) + drive)
-        push = capped(push * self.at_rest[:, None] ** [0.4, 0.7, 0.4] + self.fidget[:, :3], _TRUNK_CAP * max(sway, 1))
+        gain = self.manner.sway * self.body_variation[:, None]
+        sway = gain * (fitted.trunk_gain * self.body_swing(trunk, beats=6) + drive)
+        sway *= self.idle[:, None] ** _IDLENESS_EXPONENTS
+        return capped(sway + self.trunk_fidget, _TRUNK_CAP * max(self.manner.sway, 1))
+
+    def with_trunk(self, motion: Motion) -> Motion:
+        roles = self.roles
+        sway = self.trunk_sway()
         spine = motion.skeleton.between(roles.hips, roles.chest)
-        lower = spine[: max(len(spine) // 2, 1)]
-        for joint, share in ((roles.hips, 0.5), *((joint, 0.5 / len(lower)) for joint in lower)):
-            motion = turned(motion, joint, rotations.rotate(self.facing, share * push))
+        lower_back = spine[: max(len(spine) // 2, 1)]
+        motion = self.turned(motion, roles.hips, sway / 2)
+        for joint in lower_back:
+            motion = self.turned(motion, joint, sway / 2 / len(lower_back))
         # The chest rights itself a little, and the arms keep their aim.
-        righting = push * [_RIGHTING, 0.3 * _RIGHTING, 0]
-        motion = turned(motion, roles.chest, rotations.rotate(self.facing, -righting))
+        righting = sway * _RIGHTING
+        motion = self.turned(motion, roles.chest, -righting)
         for arm in roles.arms:
-            motion = turned(motion, arm.upper, rotations.rotate(self.facing, 0.7 * (righting - push)))
-        if roles.head is None:
-            return motion
-        # The head keeps looking where it did, and swings further by itself. A rig without a neck bends the chest.
-        neck = motion.skeleton.between(roles.chest, roles.head)
-        neck = neck if len(neck) > 1 else [roles.chest]
-        own = place(self.motion, neck[-1:])[neck[-1]].rotation
-        nod = fitted.head_gain * self.own_swing(own) + fitted.head_snap * self.swing(
-            rotations.relative(self.facing, own), 0.4
-        )
-        nod = capped(self.manner.looseness * nod, _HEAD_CAP) * self.at_rest[:, None]
+            motion = self.turned(motion, arm.upper, _ARMS_KEEP_AIM * (righting - sway))
+        return motion if roles.head is None else self.with_head(motion, roles.head, sway)
+
+    def with_head(self, motion: Motion, head: int, sway: Array) -> Motion:
+        """The head keeps looking where it did, and swings further by itself. A rig without a neck bends the chest."""
+        neck = motion.skeleton.between(self.roles.chest, head)
+        has_neck = len(neck) > 1
+        if not has_neck:
+            neck = [self.roles.chest]
+        world = placement(self.motion, neck[-1]).rotation
+        slow = self.fitted.head_gain * self.body_swing(world, beats=6)
+        quick = self.fitted.head_snap * self.body_swing(world, beats=0.4)
+        nod = capped(self.manner.looseness * (slow + quick), _HEAD_CAP) * self.idle[:, None]
+        if has_neck:
+            nod -= _HEAD_KEEPS_AIM * sway
         for joint in neck:
-            motion = turned(
-                motion, joint, rotations.rotate(self.facing, (nod - 0.2 * push * (joint != roles.chest)) / len(neck))
-            )
+            motion = self.turned(motion, joint, nod / len(neck))
         return motion
 
     def hips_shift(self) -> Array:
-        fitted, manner, rate = self.fitted, self.manner, self.motion.rate
-        quick = self.calm(self.hips, 0.15, False) / self.leg
-        own, rise = (quick - self.calm(quick, beats, False) for beats in (4, 2))
-        own = own * ((self.at_rest - 0.25) / 0.75)[:, None] * [1, 1, 0]
-        level = capped(fitted.wander_gain * manner.sway * own, _WANDER_CAP) + rotations.rotate(
-            self.facing, np.pad(self.fidget[:, 3:], [(0, 0), (0, 1)])
-        )
-        bounce = _BOUNCE_CAP * np.tanh(
-            fitted.bounce_gain * manner.bounce * self.at_rest * self.varied[:, 2] * rise[:, 2] / _BOUNCE_CAP
-        )
+        """In metres, (frames, 3)."""
+        fitted = self.fitted
+        manner = self.manner
+        path = self.blurred(self.hips, beats=0.15, mirrored=False) / self.leg
+
+        wander = self.quick_part(path, beats=4, mirrored=False) * self.stays[:, None] * HORIZONTAL
+        shift = capped(fitted.wander_gain * manner.sway * wander, _WANDER_CAP)
+        shift += rotations.rotate(self.facing, self.hips_fidget)
+        jolt = self.quick_part(path, beats=0.3, mirrored=False)
+        shift += capped(fitted.abruptness * manner.bounce * self.idle[:, None] * jolt, _JOLT_CAP)
+
+        rise = self.quick_part(path, beats=2, mirrored=False)[:, 2]
+        gain = fitted.bounce_gain * manner.bounce * self.idle * self.body_variation
+        bounce = _BOUNCE_CAP * np.tanh(gain * rise / _BOUNCE_CAP)
         # Straight legs cannot lift the hips, so all of the bounce is downwards.
-        bounce -= envelope(np.maximum(bounce, 0), 1.2 * self.beat, rate) * np.maximum(self.at_rest, 0.5)
-        dip = (
-            fitted.dip
-            * manner.bounce
-            * self.calm(np.tanh((self.arm_speed / 0.45) ** 2), 0.35)
-            * (self.at_rest - 0.25)
-            / 0.75
-        )
-        level += capped(
-            fitted.abruptness * manner.bounce * self.at_rest[:, None] * (quick - self.calm(quick, 0.3, False)), 0.01
-        )
-        level += rotations.rotate(
-            self.facing, np.outer(0.8 * (dip - bounce * (self.at_rest - 0.25)), Y)
-        )  # knees bend as the seat goes back
-        return np.asarray(self.leg * (level + np.outer(bounce - dip, Z)) * grounded(self.motion)[:, None])
+        bounce -= leg_reach.rise_envelope(bounce, self.beat, self.motion.rate) * np.maximum(self.idle, 0.5)
+        dip = fitted.dip * manner.bounce * self.blurred(self.arms_above(_DIPPING_SPEED), beats=0.35) * self.stays
+        shift += np.outer(bounce - dip, Z)
+
+        # Knees bend as the seat goes back.
+        back = _SEAT_BACK * (dip - bounce * (self.idle - _TRAVELLER_IDLENESS))
+        shift += rotations.rotate(self.facing, np.outer(back, Y))
+        return np.asarray(self.leg * shift * grounded(self.motion)[:, None])
 
 
 def childlike(motion: Motion, manner: Manner, period: float | None, fitted: Coefficients) -> Motion:
     """The clip in a child's manner. Its feet are near their places, and still need planting."""
     child = _Child(motion, manner, fitted, period)
-    result = child.with_trunk(child.with_arms(motion) if child.roles.arms else motion)
-    stride = foot_placement.stride_in_legs(motion)
-    # A stride that is long already has no room to grow.
-    longer = _LONGER_STRIDE * manner.stride * float(smoothstep((2.2 - stride) / 0.6)) if stride else 0.0
-    return foot_placement.stepping(motion, shifted(result, child.hips_shift()), 1 + longer)
+    result = child.with_arms(motion) if child.roles.arms else motion
+    result = shifted(child.with_trunk(result), child.hips_shift())
+    longer = 0.0
+    if stride := foot_placement.stride_in_legs(motion):
+        longer = _LONGER_STRIDE * manner.stride * (1 - float(ramp(stride, *_LONG_STRIDE)))
+    return foot_placement.stepping(motion, result, stride=1 + longer)
 
 
 def falling_like(before: Motion, after: Motion) -> Motion:
@@ -210,8 +267,10 @@ def falling_like(before: Motion, after: Motion) -> Motion:
     airborne = flights(before, find_contacts(before), main_joints(before))
     if not airborne:
         return after
-    (masses, old), (_, new) = point_masses(before), point_masses(after)
-    lost, lift = (old - new)[..., 2] @ masses, np.zeros(len(before))
+    masses, old = point_masses(before)
+    _, new = point_masses(after)
+    lost = (old - new)[..., 2] @ masses
+    lift = np.zeros(len(before))
     for start, stop in airborne:
         lift[start:stop] = lost[start:stop] - np.linspace(lost[start], lost[stop - 1], stop - start)
     return shifted(after, np.outer(lift, Z))

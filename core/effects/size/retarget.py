@@ -24,7 +24,8 @@ class Retarget:
 
 
 def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
-    character, clip = context.references[settings.character], motion.performance()
+    character = context.references[settings.character]
+    clip = motion.performance()
     result = replace(conform(clip, character, "this clip").motion, contacts=None)
     if settings.keep_feet and result.skeleton.roles and clip.skeleton.roles:
         result = scope.planted(result, find_contacts(clip), cycles.seam(motion))

@@ -35,4 +35,5 @@ class Scale:
 
 
 def scale(motion: Motion, settings: Scale, context: Context) -> Edit:
-    return scaled(motion, Sizing(settings.height, settings.factor, settings.actor_height, settings.mode != "timing"))
+    sizing = Sizing(settings.height, settings.factor, settings.actor_height, resizes=settings.mode != "timing")
+    return scaled(motion, sizing)

@@ -1,11 +1,12 @@
 """Finding the moment of one clip that matches each frame of another."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.gait import Gait, find_gait
+from ...analysis.gait import find_gait
 from ...analysis.signals import Signals
 from ...anatomy import measurements
 from ...clip import cycles, timing
@@ -22,135 +23,191 @@ METHODS = {
     "dtw": "By similar poses (dynamic time warping)",
     "constant": "One change of speed from end to end",
 }
-MISMATCHED = 0.8  # 0 is the same movement, 1 unrelated
+# Mismatches, where 0 is the same movement and 1 unrelated.
+MISMATCHED = 0.8
+_STEPS_SUFFICE = 0.6
+_STEPS_PREFERRED = 0.15  # how much worse than by poses the steps may fit
+_EVEN_PREFERRED = 1.05  # times the mismatch by poses
+
 _COMPARED_AT = 30.0  # samples a second
-_SAME_END = 0.12  # cycles
+_LOOK_AHEAD = 0.1  # seconds: a difference in velocity counts as the distance that it makes in this time
+_WARP_PENALTY = 0.1  # for a step off the diagonal, against poses of size 1
+_EVEN_SHARE = 0.08  # a little of the even warp keeps time from standing still
+_POSE_WARP_BLUR = 0.06  # seconds
+_STEP_WARP_BLUR = 0.05  # seconds
+
+# In cycles.
+_SAME_END = 0.12
+_END_FADE = 0.5
+_NEARLY_WHOLE = 0.08
 
 
 @dataclass(frozen=True, eq=False)
 class Warp:
     """The other clip's time for each frame of the base. Past a `window` it goes round again."""
 
-    times: Array
+    times: Array  # (frames,)
     window: tuple[float, float] | None = None
-    paced: Array | None = None  # the frames for which the other's speed means anything
+    paced: Array | None = None  # (frames,): where the other's speed means anything
 
     def wrapped(self, times: Array) -> tuple[Array, Array]:
-        """Times inside the other clip, and the laps made."""
+        """Times inside the other clip, and the laps made. All are (frames,)."""
         if self.window is None:
             return times, np.zeros(len(times))
-        laps, into = np.divmod(times - self.window[0], self.window[1] - self.window[0])
-        return self.window[0] + into, laps
+        start, end = self.window
+        laps, into = np.divmod(times - start, end - start)
+        return start + into, laps
 
     def follow(self, other: Signals, rate: float, times: Array) -> Signals:
+        """The other clip at these of its times, (frames,)."""
         inside, laps = self.wrapped(times)
-        seen = other.at(inside * rate)
+        sampled = other.at(inside * rate)
         if self.window is None:
-            return seen
+            return sampled
         # No two cycles are alike, so the difference between the window's ends is spread across it.
-        ends, share = (
-            other.at(np.array(self.window) * rate),
-            ((inside - self.window[0]) / np.ptp(self.window))[:, None, None] - 0.5,
-        )
-        gap = rotations.to_vector(rotations.relative(ends.turns[1], ends.turns[0]))
+        start, end = self.window
+        edges = other.at(np.array([start, end]) * rate)
+        share = ((inside - start) / (end - start))[:, None, None] - 0.5
+        gap = rotations.to_vector(rotations.relative(edges.turns[1], edges.turns[0]))
         return Signals(
-            rotations.multiply(seen.turns, rotations.from_vector(share * gap)),
-            seen.offsets + share * (ends.offsets[0] - ends.offsets[1]),
-            seen.travel + laps[:, None] * (ends.travel[1] - ends.travel[0]),
+            rotations.multiply(sampled.turns, rotations.from_vector(share * gap)),
+            sampled.offsets + share * (edges.offsets[0] - edges.offsets[1]),
+            sampled.travel + laps[:, None] * (edges.travel[1] - edges.travel[0]),
         )
 
 
 def _features(motion: Motion) -> Array:
-    """How the main joints move about their usual places, in the body's frame and size. Posture is left out."""
+    """How the main joints move about their usual places, in the body's frame and size, (frames, features)."""
     roles = motion.skeleton.roles
     if roles is None:
-        at = motion.rotations * np.where(motion.rotations.mean(axis=0)[:, :1] < 0, -1, 1)
+        usual_w = motion.rotations.mean(axis=0)[:, :1]
+        poses = motion.rotations * np.where(usual_w < 0, -1, 1)
     else:
-        at = positions(
-            motion, [roles.hips, *(j for limb in roles.legs + roles.arms for j in limb.joints[1:]), roles.chest]
-        )
-        at = rotations.unrotate(
-            rotations.about(Z, signals.heading(motion))[:, None], at - reject(at[:, :1], Z)
-        ) / measurements.leg_length(motion)
-    flat = at.reshape(len(motion), -1)
+        outer_joints = [joint for limb in roles.legs + roles.arms for joint in (limb.lower, limb.end)]
+        points = positions(motion, [roles.hips, *outer_joints, roles.chest])
+        under_hips = reject(points[:, :1], Z)
+        facing = rotations.about(Z, signals.heading(motion))
+        poses = rotations.unrotate(facing[:, None], points - under_hips) / measurements.leg_length(motion)
+    flat = poses.reshape(len(motion), -1)
     return np.asarray(flat - flat.mean(axis=0))
 
 
 def _at(features: Array, rate: float, times: Array) -> Array:
+    """Features, (frames, features), sampled at these seconds."""
     return timing.curve_at(features[:, None], times * rate)[:, 0]
 
 
-def _mismatch(ours: Array, theirs: Array) -> float:
-    return float(np.sqrt(((ours - theirs) ** 2).sum() / max((ours**2).sum() + (theirs**2).sum(), 1e-12)))
+def _mismatch(a: Array, b: Array) -> float:
+    return float(np.sqrt(((a - b) ** 2).sum() / max((a**2).sum() + (b**2).sum(), 1e-12)))
 
 
-def _by_poses(base: Motion, other: Motion, ours: Array, theirs: Array) -> Warp:
-    grids, tracks = [], []
-    for clip, features in ((base, ours), (other, theirs)):
-        grids.append(np.linspace(0, clip.duration, max(round(clip.duration * _COMPARED_AT), 2) + 1))
-        poses = _at(features, clip.rate, grids[-1])
-        poses = poses / max(np.sqrt((poses**2).sum(axis=1).mean()), 1e-9)
-        tracks.append(np.hstack([poses, 0.1 * np.gradient(poses, grids[-1], axis=0)]))
-    path = dtw.warp_path(tracks[0], tracks[1], penalty=0.1)
-    matched = np.bincount(path[:, 0], grids[1][path[:, 1]]) / np.bincount(path[:, 0])
+def _even_times(base: Motion, other: Motion) -> Array:
+    return base.times * other.duration / base.duration
+
+
+def _comparable(clip: Motion, features: Array) -> tuple[Array, Array]:
+    """Times (samples,), and the features there at a size of 1, with their velocities, (samples, 2 × features)."""
+    times = np.linspace(0, clip.duration, max(round(clip.duration * _COMPARED_AT), 2) + 1)
+    poses = _at(features, clip.rate, times)
+    poses = poses / max(np.sqrt((poses**2).sum(axis=1).mean()), 1e-9)
+    return times, np.hstack([poses, _LOOK_AHEAD * np.gradient(poses, times, axis=0)])
+
+
+def _by_poses(base: Motion, other: Motion, base_features: Array, other_features: Array) -> Warp:
+    base_times, base_poses = _comparable(base, base_features)
+    other_times, other_poses = _comparable(other, other_features)
+    base_samples, other_samples = dtw.warp_path(base_poses, other_poses, _WARP_PENALTY).T
+    matched = np.bincount(base_samples, other_times[other_samples]) / np.bincount(base_samples)
     matched[[0, -1]] = 0, other.duration
-    even = base.times * other.duration / base.duration
-    # A little of the even warp keeps time from standing still.
-    return Warp(0.92 * smooth(np.interp(base.times, grids[0], matched), 0.06, base.rate) + 0.08 * even)
+    warped = smooth(np.interp(base.times, base_times, matched), _POSE_WARP_BLUR, base.rate)
+    return Warp((1 - _EVEN_SHARE) * warped + _EVEN_SHARE * _even_times(base, other))
 
 
 def _straight_through(wanted: Array, known: Array, times: Array) -> Array | None:
-    """The other clip's times for these phases, if it has them all. Ends that nearly meet are made to."""
-    early, late = known[0] - wanted[0], known[-1] - wanted[-1]
-    if early > _SAME_END or late < -_SAME_END:
+    """The other clip's times for the wanted phases, (frames,), if it has them all. Ends that nearly meet are made to.
+
+    `known` are its phases at its `times`.
+    """
+    start_gap = known[0] - wanted[0]
+    end_gap = known[-1] - wanted[-1]
+    if start_gap > _SAME_END or end_gap < -_SAME_END:
         return None
-    opening, closing = 1 - smoothstep(2 * (wanted - wanted[0])), 1 - smoothstep(2 * (wanted[-1] - wanted))
-    moved = early * (early > -_SAME_END) * opening * (1 - closing) + late * (late < _SAME_END) * closing * (1 - opening)
+    opening = 1 - smoothstep((wanted - wanted[0]) / _END_FADE)
+    closing = 1 - smoothstep((wanted[-1] - wanted) / _END_FADE)
+    moved = np.zeros(len(wanted))
+    if start_gap > -_SAME_END:
+        moved += start_gap * opening * (1 - closing)
+    if end_gap < _SAME_END:
+        moved += end_gap * closing * (1 - opening)
     return np.interp(wanted + moved, known, times)
 
 
-def _by_steps(base: Motion, other: Motion, ours: Gait, theirs: Gait) -> Warp | None:
-    loops = cycles.seam(base) != "none"
-    if ours.sets_off and theirs.sets_off and (theirs.phases[0] - ours.phases[0]) % 1 == 0:
-        wanted = ours.phases + theirs.phases[0] - ours.phases[0]
-        if (found := _straight_through(wanted, theirs.phases, other.times)) is not None:
-            return Warp(smooth(found, 0.05, base.rate))
-    # Otherwise only the steps are matched, and the other clip waits while this one stands.
-    known, times = theirs.phases[theirs.stepping], other.times[theirs.stepping]
-    wanted = np.clip(ours.phases, *ours.phases[ours.stepping][[0, -1]])
-    wanted = wanted + round((known[0] + known[-1] - wanted[0] - wanted[-1]) / 2)
-    if not loops and (found := _straight_through(wanted, known, times)) is not None:
-        return Warp(smooth(found, 0.05, base.rate), None, ours.stepping)
-    if (whole := int(known[-1] - known[0] + 0.08)) < 1:
+def _by_steps(base: Motion, other: Motion) -> Warp | None:
+    gait = find_gait(base)
+    if not gait or not (other_gait := find_gait(other)):
         return None
-    whole = 1 if loops else whole
-    start = (known[0] + known[-1] - whole) / 2
-    first, last = np.interp([start, start + whole], known, times).tolist()
-    laps, into = np.divmod(wanted - start, whole)
+
+    def blurred(times: Array) -> Array:
+        return smooth(times, _STEP_WARP_BLUR, base.rate)
+
+    same_first_foot = (other_gait.phases[0] - gait.phases[0]) % 1 == 0
+    if gait.sets_off and other_gait.sets_off and same_first_foot:
+        wanted = gait.phases + other_gait.phases[0] - gait.phases[0]
+        if (found := _straight_through(wanted, other_gait.phases, other.times)) is not None:
+            return Warp(blurred(found))
+
+    # Otherwise only the steps are matched, and the other clip waits while this one stands.
+    known = other_gait.phases[other_gait.stepping]
+    times = other.times[other_gait.stepping]
+    stepped = gait.phases[gait.stepping]
+    wanted = np.clip(gait.phases, stepped[0], stepped[-1])
+    wanted += round((known[0] + known[-1] - wanted[0] - wanted[-1]) / 2)  # whole strides, to the other's middle
+    loops = cycles.seam(base) != "none"
+    if not loops and (found := _straight_through(wanted, known, times)) is not None:
+        return Warp(blurred(found), paced=gait.stepping)
+
+    # Whole strides from the middle of the other clip are repeated.
+    strides = int(known[-1] - known[0] + _NEARLY_WHOLE)
+    if strides < 1:
+        return None
+    if loops:
+        strides = 1
+    start = (known[0] + known[-1] - strides) / 2
+    first, last = np.interp([start, start + strides], known, times).tolist()
+    laps, into = np.divmod(wanted - start, strides)
     found = np.interp(start + into, known, times) + laps * (last - first)
-    return Warp(smooth(found, 0.05, base.rate), (first, last), ours.stepping)
+    return Warp(blurred(found), window=(first, last), paced=gait.stepping)
 
 
-def align(base: Motion, other: Motion, method: str = "auto") -> tuple[Warp, float]:
-    """The warp, and the mismatch that is left after it. Both clips are on one skeleton."""
-    ours, theirs = _features(base), _features(other)
+class Alignment(NamedTuple):
+    warp: Warp
+    mismatch: float  # that is left after it
 
-    def scored(warp: Warp) -> tuple[Warp, float]:
-        return warp, _mismatch(ours, _at(theirs, other.rate, warp.wrapped(warp.times)[0]))
 
-    even = scored(Warp(base.times * other.duration / base.duration))
-    if method == "constant" or even[1] < 1e-6:
+def align(base: Motion, other: Motion, method: str = "auto") -> Alignment:
+    """Both clips are on one skeleton."""
+    base_features = _features(base)
+    other_features = _features(other)
+
+    def scored(warp: Warp) -> Alignment:
+        inside, _ = warp.wrapped(warp.times)
+        return Alignment(warp, _mismatch(base_features, _at(other_features, other.rate, inside)))
+
+    even = scored(Warp(_even_times(base, other)))
+    if method == "constant" or even.mismatch < 1e-6:
         return even
     stepped = None
-    if method != "dtw" and (our_gait := find_gait(base)) and (their_gait := find_gait(other)):
-        stepped = scored(warp) if (warp := _by_steps(base, other, our_gait, their_gait)) else None
-    if stepped and (method == "steps" or stepped[1] < 0.6):
+    if method != "dtw" and (warp := _by_steps(base, other)):
+        stepped = scored(warp)
+    if stepped and (method == "steps" or stepped.mismatch < _STEPS_SUFFICE):
         return stepped
     if method == "steps":
         raise MotionError(
             "Aligning by steps needs a whole stride, left and right, in both clips. Choose the DTW method."
         )
-    posed = scored(_by_poses(base, other, ours, theirs))
-    if method == "auto" and stepped and stepped[1] < posed[1] + 0.15:
+    posed = scored(_by_poses(base, other, base_features, other_features))
+    if method == "dtw":
+        return posed
+    if stepped and stepped.mismatch < posed.mismatch + _STEPS_PREFERRED:
         return stepped
-    return even if method == "auto" and even[1] < 1.05 * posed[1] else posed
+    return even if even.mismatch < _EVEN_PREFERRED * posed.mismatch else posed

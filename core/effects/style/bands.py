@@ -1,7 +1,7 @@
 """Frequency bands (Bruderlin and Williams 1995; Förger and Takala, examples 9 and 10)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,44 +12,43 @@ from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...errors import UsageError
 from ...maths import filters, rotations
-from ...maths.vectors import Array
+from ...maths.vectors import HORIZONTAL, Array, accumulated, per_frame
 from ...settings import setting
 from ..base import Context
 from .ensemble import Ensemble
 
 EDGES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)  # Hz; what is slower than the first is the posture
 BANDS = (*(f"{low:g} to {2 * low:g} Hz" for low in EDGES[:-1]), f"Above {EDGES[-1]:g} Hz")
+_STEEPNESS = 8  # the power of the frequency at which a band falls off
+_SETTLES_IN = 3 / EDGES[0]  # seconds
 
 
 def _below(edge: float, hz: Array) -> Array:
     """A band is the difference of two of these low-pass filters, so all bands add up to the input."""
-    return np.asarray(1 / (1 + (hz / edge) ** 8))
+    return np.asarray(1 / (1 + (hz / edge) ** _STEEPNESS))
 
 
 def _filtered(values: Array, motion: Motion, gain: Callable[[Array], Array]) -> Array:
+    """Values (frames, ...) with a gain on each frequency. A loop is filtered as one period of a wave."""
     if cycles.seam(motion) != "repeats":
-        return filters.with_gain(values, motion.rate, gain, settles_in=3 / EDGES[0], mirrored=True)
-    gains = gain(np.fft.rfftfreq(len(values) - 1, 1 / motion.rate)).reshape(-1, *[1] * (values.ndim - 1))
-    cycle = np.fft.irfft(np.fft.rfft(values[:-1], axis=0) * gains, len(values) - 1, axis=0)
+        return filters.with_gain(values, motion.rate, gain, _SETTLES_IN, mirrored=True)
+    period = len(values) - 1
+    gains = per_frame(gain(np.fft.rfftfreq(period, 1 / motion.rate)), values)
+    cycle = np.fft.irfft(np.fft.rfft(values[:-1], axis=0) * gains, period, axis=0)
     return np.concatenate([cycle, cycle[:1]])
 
 
 def _plus_band(own: Signals, source: Signals, motion: Motion, gain: Callable[[Array], Array]) -> Signals:
     """Own signals plus the filtered source. Travel is filtered as speed, and the heading stays."""
-    steps = np.diff(source.travel, axis=0, append=source.travel[-1:] + source.travel[1:2] - source.travel[:1]) * [
-        1,
-        1,
-        0,
-    ]
-    # Net travel is no swing: left in, it would read as one at the clip's ends.
-    drift = (
-        np.linspace(0, 1, len(own))[:, None, None]
-        * (source.offsets[-1] - source.offsets[0])
-        * (not signals.has_body(motion))
-    )
-    travel = np.cumsum(np.vstack([np.zeros(3), _filtered(steps, motion, gain)[:-1]]), axis=0)
+    steps = np.diff(source.travel, axis=0) * HORIZONTAL
+    steps = np.vstack([steps, steps[:1]])  # the last frame goes on as the first did
+    travel = own.travel + accumulated(_filtered(steps, motion, gain)[:-1])
+    offsets = source.offsets
+    if not signals.has_body(motion):
+        # Net travel is no swing: left in, it would read as one at the clip's ends.
+        offsets = offsets - np.linspace(0, 1, len(own))[:, None, None] * (offsets[-1] - offsets[0])
     turns = rotations.normalized(own.turns + _filtered(source.turns, motion, gain))
-    return Signals(turns, own.offsets + _filtered(source.offsets - drift, motion, gain), own.travel + travel)
+    return Signals(turns, own.offsets + _filtered(offsets, motion, gain), travel)
 
 
 @dataclass(frozen=True)
@@ -99,11 +98,11 @@ def swap_bands(motion: Motion, settings: SwapBands, context: Context) -> Edit:
         return Edit(motion)
 
     def band(hz: Array) -> Array:
-        return settings.amount * (_below(settings.high, hz) - (_below(settings.low, hz) if settings.low else 0))
+        too_slow = _below(settings.low, hz) if settings.low else 0
+        return settings.amount * (_below(settings.high, hz) - too_slow)
 
     group = Ensemble(motion, context, [settings.source])
-    own, (other,) = group.own(), group.others()
-    difference = replace(
-        own, turns=other.turns - own.turns, offsets=other.offsets - own.offsets, travel=other.travel - own.travel
-    )
+    own = group.own()
+    (other,) = group.others()
+    difference = Signals(other.turns - own.turns, other.offsets - own.offsets, other.travel - own.travel)
     return group.finish(_plus_band(own, difference, motion, band), keeps_path=not settings.travel)

@@ -1,5 +1,6 @@
 """PCA and ICA: across clips to make new styles, across channels to swap (Förger and Takala, 7, 8, 13 and 14)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,28 +20,42 @@ from .ensemble import Ensemble
 from .mixing import KEEP_TIMING_TIP, weighted
 
 _SEED_TIP = "Where ICA starts its search"
+_MINOR_JOINT = 0.1  # its weight, against a main one's
+_PARTS_NAMED = 3
+_NAMED_SHARE = 0.4  # of the energy of a component's strongest part
 
 
 def _importance(skeleton: Skeleton) -> Array:
-    """Thirty finger bones must not outvote the legs."""
+    """A weight, (joints,): thirty finger bones must not outvote the legs."""
     if skeleton.roles is None:
         return np.ones(len(skeleton))
     main = {j for end in skeleton.roles.by_name().values() for j in skeleton.lineage(end)}
-    return np.where(np.isin(range(len(skeleton)), list(main)), 1, 0.1)
+    return np.where(skeleton.mask(main), 1, _MINOR_JOINT)
+
+
+def _strongest_parts(energy: Array, labels: Array) -> str:
+    """In words, from each joint's energy and label, (joints,)."""
+    shares = {str(label): energy[labels == label].sum() / energy.sum() for label in dict.fromkeys(labels)}
+    strongest = sorted(shares, key=lambda label: -round(shares[label], 6))[:_PARTS_NAMED]
+    least = _NAMED_SHARE * shares[strongest[0]]
+    return ", ".join(label.replace("_", " ") for label in strongest if shares[label] > least)
 
 
 def _described(found: Components, energy: Array, skeleton: Skeleton) -> list[Note]:
     """A line for each component, from its energy in each joint, (components, joints)."""
     labels = np.array(body_parts.labels(skeleton) if skeleton.roles else skeleton.names)
-    lines = []
+    notes = []
     for number, (share, joints) in enumerate(zip(found.shares, energy, strict=True), 1):
-        totals = {str(label): joints[labels == label].sum() / joints.sum() for label in dict.fromkeys(labels)}
-        most = sorted(totals, key=lambda label: -round(totals[label], 6))[:3]
-        named = ", ".join(label.replace("_", " ") for label in most if totals[label] > 0.4 * totals[most[0]])
-        lines.append(Note(Kind.COMPONENT, f"Component {number}: {share:.0%}, {named}."))
-    return lines + [
-        Note.warning("ICA did not converge, so its components are partly mixed. Try another seed, or PCA.")
-    ] * (not found.converged)
+        notes.append(Note(Kind.COMPONENT, f"Component {number}: {share:.0%}, {_strongest_parts(joints, labels)}."))
+    if not found.converged:
+        warning = "ICA did not converge, so its components are partly mixed. Try another seed, or PCA."
+        notes.append(Note.warning(warning))
+    return notes
+
+
+def _for_each_component(amounts: Sequence[float], count: int) -> Array:
+    """Cut or padded with zeros to (count,)."""
+    return np.append(amounts, np.zeros(count))[:count]
 
 
 @dataclass(frozen=True)
@@ -62,30 +77,29 @@ class Synthesize:
 
 def synthesize(motion: Motion, settings: Synthesize, context: Context) -> Edit:
     group = Ensemble(motion, context, settings.clips)
-    own, importance = group.own(), _importance(motion.skeleton) * context.joints
+    own = group.own()
+    importance = _importance(motion.skeleton) * context.joints
     # Differences as rotation vectors, which no sign of a quaternion can change.
-    styles = np.array(
-        [rotations.to_vector(rotations.relative(own.turns, clip.turns)) for clip in (own, *group.others())]
-    )
+    clips = [own, *group.others()]
+    styles = np.array([rotations.to_vector(rotations.relative(own.turns, clip.turns)) for clip in clips])
     styles = (styles - styles.mean(axis=0)) * importance[:, None]
-    found = components(
-        styles.reshape(len(styles), -1).T, len(settings.clips), settings.method, settings.seed, centred=True
-    )
+    column_for_each_clip = styles.reshape(len(styles), -1).T
+    found = components(column_for_each_clip, len(settings.clips), settings.method, settings.seed, centred=True)
     if not len(found.shares):
         raise MotionError("The clips do not differ, so there is no style to make. Add a clip in another style.")
     if any(settings.amounts[len(found.shares) :]):
         raise MotionError(f"These clips have {len(found.shares)} component(s). Give no more amounts, or add clips.")
-    energy = (found.scores.T.reshape(-1, *styles.shape[1:]) ** 2).sum(axis=(1, 3))
+    scores = found.scores.T.reshape(-1, *styles.shape[1:])  # (components, frames, joints, 3)
+    energy = (scores**2).sum(axis=(1, 3))
     group.notes += _described(found, energy, motion.skeleton)
     if not any(settings.amounts):
         return Edit(motion, notes=tuple(group.notes))
     # A component is itself a mix of the clips, so any step along them is a blend. Each points away from this clip.
     away = np.where(found.patterns[:, 0] > 0, -1, 1) * found.patterns.std(axis=1, ddof=1)
-    amounts = np.append(settings.amounts, np.zeros(len(away)))[: len(away)]
+    amounts = _for_each_component(settings.amounts, len(away))
     weights = (np.linalg.pinv(found.patterns) @ (amounts * away))[1:].tolist()
-    group.notes.append(
-        Note.done(f"The same as blending with weights {', '.join(f'{weight:.6g}' for weight in weights)}.")
-    )
+    listed = ", ".join(f"{weight:.6g}" for weight in weights)
+    group.notes.append(Note.done(f"The same as blending with weights {listed}."))
     if not settings.keep_timing:
         group.take_timing(weights)
     result, notes = weighted(group.own(), group.others(), weights)
@@ -108,17 +122,17 @@ class SwapComponents:
 
 def swap_components(motion: Motion, settings: SwapComponents, context: Context) -> Edit:
     group = Ensemble(motion, context, [settings.source])
-    own, (other,) = group.own(), group.others()
+    own = group.own()
+    (other,) = group.others()
     importance = _importance(motion.skeleton)[:, None]
     # One basis for both clips, or their components would not mean the same.
     both = np.concatenate([own.turns, other.turns]) * importance * context.joints[:, None]
     found = components(both.reshape(len(both), -1), settings.count, settings.method, settings.seed)
     patterns = found.patterns.reshape(-1, *own.turns.shape[1:])
     group.notes += _described(found, (patterns**2).sum(axis=2), motion.skeleton)
-    amounts = np.append(settings.amounts, np.zeros(len(patterns)))[: len(patterns)]
+    amounts = _for_each_component(settings.amounts, len(patterns))
     if not amounts.any():
         return Edit(motion, notes=tuple(group.notes))
-    change = (
-        np.einsum("fc,cjq->fjq", (found.scores[len(own) :] - found.scores[: len(own)]) * amounts, patterns) / importance
-    )
+    own_scores, other_scores = np.split(found.scores, 2)
+    change = np.einsum("fc,cjq->fjq", (other_scores - own_scores) * amounts, patterns) / importance
     return group.finish(replace(own, turns=rotations.normalized(own.turns + change)), keeps_path=True)

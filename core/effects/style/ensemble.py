@@ -8,84 +8,97 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...analysis.signals import Signals
-from ...anatomy.conform import conform
+from ...anatomy.conform import Conformed, conform
 from ...clip import cycles, timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.stretch import on_whole_frames
 from ...clip.timing import TimeMap
 from ...errors import MotionError
-from ...maths.vectors import Array, smoothstep
+from ...maths.vectors import Array, ramp
 from ...notes import Note
 from ..base import Context
 from .alignment import MISMATCHED, Warp, align
 
 _SLOWEST_CLOCK = 0.2  # extrapolated timing never runs slower than this, or backwards
+_LEAST_SPEED_RATIO = 0.05
+_KEPT_VEER = (np.radians(10), np.radians(20))  # the range over which a change of heading is dropped
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
     motion: Motion
-    known: Array
+    known: Array  # (joints,): which of them it says anything about
     warp: Warp
 
 
 def mismatch_note(name: str, mismatch: float) -> list[Note]:
+    if mismatch <= MISMATCHED:
+        return []
     note = Note.warning(
         f"'{name}' does not seem to show the same action: "
         f"the mismatch is {mismatch:.2f}, where 0 is the same and 1 unrelated."
     )
-    return [note] * (mismatch > MISMATCHED)
+    return [note]
 
 
-def conformed(context: Context, name: str, base: Motion) -> tuple[Motion, Array]:
+def conformed(context: Context, name: str, base: Motion) -> Conformed:
+    """A reference on the base's skeleton. If it loops, its last frame repeats its first."""
     found = conform(context.references[name], base, name)
     if len(found.motion) < 3:
         raise MotionError(f"'{name}' has fewer than three frames. Choose a longer reference.")
-    seam = cycles.seam(found.motion)
-    return cycles.continued(found.motion, seam, 0, 1) if seam == "leads_on" else found.motion, found.known
+    if cycles.seam(found.motion) == "leads_on":
+        return replace(found, motion=cycles.continued(found.motion, "leads_on", 0, 1))
+    return found
 
 
-def paced(
+def shared_clock(
     base: Motion, warps: Sequence[Warp], weights: Sequence[float], frames: Array, as_ratio: bool = False
 ) -> Array:
-    """The result's time for each frame of the base, when it takes these shares of the others' timing.
+    """The result's time for each frame of the base, (frames,), when it takes these shares of the others' timing.
 
     Shares of differences are added. With `as_ratio` they multiply, so that "a fifth slower" carries over to any pace.
+    `frames` weighs each frame, (frames,).
     """
     speeds = np.array([np.diff(warp.times) * base.rate for warp in warps])
-    shares = np.array(
-        [
-            w * (frames if warp.paced is None else frames * warp.paced)[1:]
-            for warp, w in zip(warps, weights, strict=True)
-        ]
-    )
-    ticks = (speeds.clip(0.05) ** shares).prod(axis=0) if as_ratio else 1 + (shares * (speeds - 1)).sum(axis=0)
+    shares = np.empty(speeds.shape)
+    for index, (warp, weight) in enumerate(zip(warps, weights, strict=True)):
+        counted = frames if warp.paced is None else frames * warp.paced
+        shares[index] = weight * counted[1:]
+    if as_ratio:
+        lasts = (speeds.clip(_LEAST_SPEED_RATIO) ** shares).prod(axis=0)
+    else:
+        lasts = 1 + (shares * (speeds - 1)).sum(axis=0)
     slowest = np.clip(speeds.min(axis=0), 1e-3, _SLOWEST_CLOCK)
-    return np.append(0, np.cumsum(np.maximum(ticks, slowest) / base.rate))
+    return np.append(0, np.cumsum(np.maximum(lasts, slowest) / base.rate))
 
 
 class Ensemble:
     def __init__(self, base: Motion, context: Context, names: Sequence[str]) -> None:
-        self.base, self.context, self.signals = base, context, signals.split(base)
-        self.references, self.notes = list[Reference](), list[Note]()
+        self.base = base
+        self.context = context
+        self.signals = signals.split(base)
+        self.references: list[Reference] = []
+        self.notes: list[Note] = []
         for name in names:
-            motion, known = conformed(context, name, base)
-            warp, mismatch = align(base, motion)
-            self.references.append(Reference(motion, known, warp))
+            found = conformed(context, name, base)
+            warp, mismatch = align(base, found.motion)
+            self.references.append(Reference(found.motion, found.known, warp))
             self.notes += mismatch_note(name, mismatch)
         roles = base.skeleton.roles
         self.moves_body = roles is None or bool(context.joints[roles.hips])
-        self.times, self.rate = base.times, base.rate
+        self.times = base.times  # the base's time at each frame of the result
+        self.rate = base.rate
         self.time_map: TimeMap | None = None
 
     def take_timing(self, weights: Sequence[float], as_ratio: bool = False) -> None:
         """Let the result take these shares of the references' timing. An arm alone has no say in it."""
         if self.moves_body:
-            clock = paced(self.base, [item.warp for item in self.references], weights, self.context.frames, as_ratio)
+            warps = [reference.warp for reference in self.references]
+            clock = shared_clock(self.base, warps, weights, self.context.frames, as_ratio)
             self.times, self.rate, self.time_map = on_whole_frames(self.base, clock)
 
-    def _their_times(self, reference: Reference) -> Array:
+    def _times_in(self, reference: Reference) -> Array:
         return np.interp(self.times, self.base.times, reference.warp.times)
 
     def own(self) -> Signals:
@@ -93,43 +106,44 @@ class Ensemble:
 
     def others(self) -> list[Signals]:
         """Each reference at the result's frames. Joints that it knows nothing of do as the clip does."""
-        own, found = self.own(), []
-        for item in self.references:
-            seen = item.warp.follow(signals.split(item.motion), item.motion.rate, self._their_times(item)).facing_like(
-                own
-            )
-            known = item.known[:, None]
-            found.append(
-                Signals(
-                    np.where(known, seen.turns, own.turns),
-                    np.where(known, seen.offsets, own.offsets),
-                    seen.travel - seen.travel[0],
-                )
-            )
+        own = self.own()
+        found = []
+        for reference in self.references:
+            clip = reference.motion
+            other = reference.warp.follow(signals.split(clip), clip.rate, self._times_in(reference)).with_signs_of(own)
+            known = reference.known[:, None]
+            turns = np.where(known, other.turns, own.turns)
+            offsets = np.where(known, other.offsets, own.offsets)
+            found.append(Signals(turns, offsets, other.travel - other.travel[0]))
         return found
 
     def _contacts(self, votes: Sequence[float], frames: Array) -> Array | None:
+        """The result's, (frames, 2, 2), by vote, within the scope's weights, (frames,)."""
         if self.base.skeleton.roles is None:
             return None
-        own = timing.nearest(find_contacts(self.base), self.times * self.base.rate).astype(float)
+        own = timing.nearest(find_contacts(self.base), self.times * self.base.rate)
+        if not self.moves_body:
+            return own
         shares = np.maximum(votes, 0) / max(np.maximum(votes, 0).sum(), 1)
-        mixed = own.copy()
-        for item, share in zip(self.references, shares * self.moves_body, strict=False):
+        mixed = own.astype(float)
+        for reference, share in zip(self.references, shares, strict=False):
             if share:
-                at = item.warp.wrapped(self._their_times(item))[0] * item.motion.rate
-                mixed += share * frames[:, None, None] * (timing.nearest(find_contacts(item.motion), at) - own)
+                inside, _ = reference.warp.wrapped(self._times_in(reference))
+                other = timing.nearest(find_contacts(reference.motion), inside * reference.motion.rate)
+                mixed += share * frames[:, None, None] * (other.astype(float) - own)
         return mixed >= 0.5
 
     def finish(self, result: Signals, keeps_path: bool, votes: Sequence[float] = ()) -> Edit:
         """The edit that gives these signals, within the scope. `votes` are the references' shares in the footfalls."""
-        own, frames = self.own(), np.interp(self.times, self.base.times, self.context.frames)
+        own = self.own()
+        frames = np.interp(self.times, self.base.times, self.context.frames)
         # Where a reference goes is not its style. A slight veer is kept, so that a full blend gives the reference back.
         veer = result.travel[:, 2] - own.travel[:, 2]
-        repeats = cycles.seam(self.base) != "none" or any(item.warp.window for item in self.references)
-        kept = 0 if repeats or frames.min() < 1 else 1 - smoothstep(np.abs(veer).max() / np.radians(10) - 1)
+        repeats = cycles.seam(self.base) != "none" or any(reference.warp.window for reference in self.references)
+        kept = 0 if repeats or frames.min() < 1 else 1 - ramp(np.abs(veer).max(), *_KEPT_VEER)
         travel = np.column_stack([result.travel[:, :2], own.travel[:, 2] + kept * veer])
-        travels = self.moves_body and not keeps_path
-        mixed = own.toward(replace(result, travel=travel), np.outer(frames, self.context.joints), frames * travels)
+        travel_weights = frames if self.moves_body and not keeps_path else np.zeros(len(frames))
+        mixed = own.toward(replace(result, travel=travel), np.outer(frames, self.context.joints), travel_weights)
         template = timing.sample(self.base, self.times, self.rate) if self.time_map else self.base
         motion = signals.join(mixed, self.base, template)
         return Edit(motion, self.time_map, notes=tuple(self.notes), contacts=self._contacts(votes, frames))

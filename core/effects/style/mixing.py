@@ -8,16 +8,20 @@ from ...maths.vectors import length
 from ...notes import Note
 
 KEEP_TIMING_TIP = "Keep this clip's own timing and path, and change only its poses"
+_CANCELLING = 0.3  # the length of a sum of unit quaternions
 
 
 def weighted(own: Signals, others: Sequence[Signals], weights: Sequence[float]) -> tuple[Signals, list[Note]]:
     """The normalised linear blend in which `own` takes what is left of 1, and a note if it breaks down."""
-    turns, offsets, travel = own.turns, own.offsets, own.travel
+    turns = own.turns
+    offsets = own.offsets
+    travel = own.travel
     for other, weight in zip(others, weights, strict=True):
         turns = turns + weight * (other.turns - own.turns)
         offsets = offsets + weight * (other.offsets - own.offsets)
         travel = travel + weight * (other.travel - own.travel)
-    notes = [
-        Note.warning("Some rotations nearly cancel at these weights and may flip. Bring the weights closer to 0 to 1.")
-    ]
-    return Signals(rotations.normalized(turns), offsets, travel), notes * bool(length(turns).min() < 0.3)
+    notes = []
+    if length(turns).min() < _CANCELLING:
+        warning = "Some rotations nearly cancel at these weights and may flip. Bring the weights closer to 0 to 1."
+        notes.append(Note.warning(warning))
+    return Signals(rotations.normalized(turns), offsets, travel), notes

@@ -4,24 +4,35 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...analysis.contacts import GRAVITY
-from ...analysis.symptoms import grounded
+from ...analysis import signals
+from ...analysis.flight import grounded
 from ...anatomy import measurements
 from ...anatomy.standard_pose import stance
 from ...clip.edit import Edit
-from ...clip.kinematics import place, positions
+from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned, with_world
+from ...clip.skeleton import Limb, ends, uppers
 from ...maths import rotations
-from ...maths.filters import envelope, smooth
-from ...maths.vectors import Array, X, Y, Z, smoothstep
+from ...maths.filters import smooth
+from ...maths.vectors import HORIZONTAL, Array, X, Y, Z, ramp
 from ...notes import Note
 from ...settings import setting
-from ...solve import foot_placement
+from ...solve import foot_placement, leg_reach
 from ...solve.hand_contacts import with_touches
 from ...solve.ik import hinges
 from ...solve.joint_limits import within_limits
 from ..base import Context
+
+_HANGING_DROP = (0.1, 0.35)  # leg lengths of the wrist below the shoulder, over which an arm comes to hang
+_HANGING_BLUR = 0.15  # seconds
+_SWING_BLUR = 0.7  # seconds: what is faster is an arm's swing
+_BOUNCE_CAP = 0.04  # leg lengths
+_NECK_SHARE = 0.3  # of the head's pitch
+_SHOULDER_SHARE = 0.6  # of the slouch
+# Radians that the legs tip back for one of lean, and for one of slouch.
+_LEAN_COUNTERWEIGHT = 0.22
+_SLOUCH_COUNTERWEIGHT = 0.08
 
 
 def _angle(most: float, tip: str) -> float:
@@ -65,87 +76,90 @@ class Posture:
 
 
 def _axis(motion: Motion, joint: int, axis: Array) -> Array:
-    """Where a direction of the standard pose points, as this joint carries it."""
-    return rotations.rotate(
-        place(motion, [joint])[joint].rotation, rotations.unrotate(stance(motion).rotations[joint], axis)
-    )
+    """Where a direction of the standard pose, (3,), points as this joint carries it, (frames, 3)."""
+    local = rotations.unrotate(stance(motion).rotations[joint], axis)
+    return rotations.rotate(placement(motion, joint).rotation, local)
 
 
 def _hanging(motion: Motion) -> Array:
     """From 0 to 1 for each arm, (frames, 2). A raised arm is doing something, and is left to it."""
-    at = positions(
-        motion, [joint for arm in motion.skeleton.humanoid("Posture").arms for joint in (arm.upper, arm.end)]
-    )
-    drop = (at[:, ::2, 2] - at[:, 1::2, 2]) / measurements.leg_length(motion)
-    return smooth(smoothstep((drop - 0.1) / 0.25), 0.15, motion.rate, mirrored=True)
+    arms = motion.skeleton.humanoid("Posture").arms
+    drop = positions(motion, uppers(arms))[..., 2] - positions(motion, ends(arms))[..., 2]
+    hanging = ramp(drop / measurements.leg_length(motion), *_HANGING_DROP)
+    return smooth(hanging, _HANGING_BLUR, motion.rate, mirrored=True)
 
 
 def _with_trunk(clip: Motion, settings: Posture) -> Motion:
-    roles, (lean, slouch, pitch) = (
-        clip.skeleton.humanoid("Posture"),
-        np.radians([settings.lean, settings.slouch, settings.head_pitch]),
-    )
-    spine, left, motion = (
-        clip.skeleton.between(roles.hips, roles.chest) or [roles.hips],
-        _axis(clip, roles.hips, X),
-        clip,
-    )
-    upper = spine[len(spine) // 2 :]
-    for joint, angle in ((roles.hips, 0.5 * lean), (spine[0], 0.5 * lean), *((j, slouch / len(upper)) for j in upper)):
-        motion = turned(motion, joint, angle * left)
-    neck = [] if roles.head is None else clip.skeleton.between(roles.chest, roles.head)
-    for joint in neck:  # the neck goes along with the back, and the head makes up the rest
-        share = (
-            pitch - lean - slouch
-            if len(neck) == 1
-            else 0.3 * pitch / (len(neck) - 1)
-            if joint != roles.head
-            else 0.7 * pitch - lean - slouch
-        )
-        motion = turned(motion, joint, share * _axis(clip, roles.chest, X))
+    roles = clip.skeleton.humanoid("Posture")
+    lean = np.radians(settings.lean)
+    slouch = np.radians(settings.slouch)
+    spine = clip.skeleton.between(roles.hips, roles.chest) or [roles.hips]
+    upper_back = spine[len(spine) // 2 :]
+    left = _axis(clip, roles.hips, X)
+    motion = turned(clip, roles.hips, lean / 2 * left)
+    motion = turned(motion, spine[0], lean / 2 * left)
+    for joint in upper_back:
+        motion = turned(motion, joint, slouch / len(upper_back) * left)
     # The hips go back as the trunk goes forward, so that the weight stays over the feet.
-    return shifted(
-        motion,
-        measurements.leg_length(clip) * np.sin(0.22 * lean + 0.08 * slouch) * _axis(clip, roles.hips, Y) * [1, 1, 0],
-    )
+    back = measurements.leg_length(clip) * np.sin(_LEAN_COUNTERWEIGHT * lean + _SLOUCH_COUNTERWEIGHT * slouch)
+    return shifted(motion, back * _axis(clip, roles.hips, Y) * HORIZONTAL)
+
+
+def _with_head(clip: Motion, motion: Motion, settings: Posture) -> Motion:
+    """The neck goes along with the back, and the head makes up the rest."""
+    roles = clip.skeleton.humanoid("Posture")
+    joints = clip.skeleton.between(roles.chest, roles.top)
+    if not joints:
+        return motion
+    *neck, head = joints
+    left = _axis(clip, roles.chest, X)
+    pitch = np.radians(settings.head_pitch)
+    by_neck = _NECK_SHARE * pitch if neck else 0
+    for joint in neck:
+        motion = turned(motion, joint, by_neck / len(neck) * left)
+    by_back = np.radians(settings.lean + settings.slouch)
+    return turned(motion, head, (pitch - by_neck - by_back) * left)
+
+
+def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Motion:
+    """With this share, (frames, 1), of the arm's swing in the clip added."""
+    turns = np.array(motion.rotations)
+    for joint in arm.joints:
+        own = clip.rotations[:, joint]
+        usual = rotations.normalized(smooth(own, _SWING_BLUR, clip.rate, mirrored=True))
+        swing = rotations.to_vector(rotations.relative(usual, own))
+        turns[:, joint] = rotations.multiply(turns[:, joint], rotations.from_vector(gain * swing))
+    return replace(motion, rotations=turns)
 
 
 def _with_arms(clip: Motion, motion: Motion, settings: Posture) -> Motion:
-    roles, hanging = clip.skeleton.humanoid("Posture"), _hanging(clip)
-    for arm, side, hangs in zip(roles.arms, (1, -1), hanging.T[..., None], strict=True):
-        back, up = _axis(clip, roles.chest, Y), _axis(clip, roles.chest, Z)
-        for collarbone in clip.skeleton.between(roles.chest, arm.upper)[-2:-1]:
-            motion = turned(
-                motion, collarbone, -side * np.radians(settings.shoulder_height * back + 0.6 * settings.slouch * up)
-            )
-        motion = with_world(
-            motion, arm.upper, place(clip, [arm.upper])[arm.upper].rotation
-        )  # arms hang by their weight
-        turns = np.array(motion.rotations)
-        for joint in arm.joints:
-            own = clip.rotations[:, joint]
-            swing = rotations.to_vector(
-                rotations.relative(rotations.normalized(smooth(own, 0.7, clip.rate, mirrored=True)), own)
-            )
-            turns[:, joint] = rotations.multiply(
-                turns[:, joint], rotations.from_vector((settings.arm_swing - 1) * hangs * swing)
-            )
-        motion = turned(
-            replace(motion, rotations=turns), arm.upper, -side * np.radians(settings.arm_spread) * hangs * back
-        )
-        hinge = rotations.rotate(place(motion, [arm.upper])[arm.upper].rotation, hinges(clip)[arm])
+    roles = clip.skeleton.humanoid("Posture")
+    back = _axis(clip, roles.chest, Y)
+    up = _axis(clip, roles.chest, Z)
+    for arm, sign, hangs in zip(roles.arms, (-1, 1), _hanging(clip).T[..., None], strict=True):
+        if (collarbone := clip.skeleton.collarbone(arm)) is not None:
+            shrug = np.radians(settings.shoulder_height * back + _SHOULDER_SHARE * settings.slouch * up)
+            motion = turned(motion, collarbone, sign * shrug)
+        motion = with_world(motion, arm.upper, placement(clip, arm.upper).rotation)  # arms hang by their weight
+        motion = _with_more_swing(clip, motion, arm, (settings.arm_swing - 1) * hangs)
+        motion = turned(motion, arm.upper, sign * np.radians(settings.arm_spread) * hangs * back)
+        hinge = rotations.rotate(placement(motion, arm.upper).rotation, hinges(clip)[arm])
         motion = turned(motion, arm.lower, np.radians(settings.elbow_bend) * hangs * hinge)
     return within_limits(clip, motion, roles.arms)
 
 
 def _hips_rise(clip: Motion, settings: Posture) -> Array:
-    leg, rate = measurements.leg_length(clip), clip.rate
-    beat, height = np.sqrt(leg / GRAVITY), positions(clip, [clip.skeleton.humanoid("Posture").hips])[:, 0, 2]
-    rise = (settings.bounce - 1) * 0.04 * leg * np.tanh((height - smooth(height, beat, rate)) / (0.04 * leg))
-    rise -= envelope(np.maximum(rise, 0), 1.2 * beat, rate)  # straight legs cannot lift the hips
-    return np.asarray(
-        rise * (grounded(clip) if settings.bounce != 1 else 0) - leg * (1 - np.cos(np.radians(settings.knee_bend) / 2))
-    )
+    """In metres, (frames,)."""
+    leg = measurements.leg_length(clip)
+    crouch = leg * (1 - np.cos(np.radians(settings.knee_bend) / 2))
+    if settings.bounce == 1:
+        return np.full(len(clip), -crouch)
+    beat = measurements.beat(clip)
+    height = signals.body_path(clip)[:, 2]
+    cap = _BOUNCE_CAP * leg
+    rise = (settings.bounce - 1) * cap * np.tanh((height - smooth(height, beat, clip.rate)) / cap)
+    rise -= leg_reach.rise_envelope(rise, beat, clip.rate)  # straight legs cannot lift the hips
+    return np.asarray(rise * grounded(clip) - crouch)
 
 
 def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
@@ -153,14 +167,16 @@ def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
     if replace(settings, tempo=1.0) == Posture():
         return Edit(motion)
     result = _with_trunk(motion, settings)
-    result = shifted(
-        _with_arms(motion, result, settings) if roles.arms else result, np.outer(_hips_rise(motion, settings), Z)
-    )
-    stride = settings.stride if settings.stride != 1 and foot_placement.stride_in_legs(motion) else 1.0
-    result = foot_placement.stepping(
-        motion, result, stride, settings.stance_width * measurements.leg_length(motion) / 0.85
-    )
-    return Edit(
-        with_touches(motion, result),
-        notes=(Note.warning("The clip has no strides to change."),) * (stride != settings.stride),
-    )
+    result = _with_head(motion, result, settings)
+    if roles.arms:
+        result = _with_arms(motion, result, settings)
+    result = shifted(result, np.outer(_hips_rise(motion, settings), Z))
+
+    notes = []
+    stride = settings.stride
+    if stride != 1 and not foot_placement.stride_in_legs(motion):
+        stride = 1.0
+        notes.append(Note.warning("The clip has no strides to change."))
+    widen = settings.stance_width * measurements.leg_length(motion) / measurements.STANDARD_LEG
+    result = foot_placement.stepping(motion, result, stride, widen)
+    return Edit(with_touches(motion, result), notes=tuple(notes))

@@ -10,12 +10,14 @@ from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...errors import UsageError
 from ...maths import rotations
-from ...maths.vectors import length
+from ...maths.vectors import Array, length
 from ...notes import Note
 from ...settings import setting
 from ..base import Context
 from .ensemble import Ensemble
 from .mixing import KEEP_TIMING_TIP, weighted
+
+_SHAKY = 0.5  # the length of a quaternion of mixed channels
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,14 @@ class SwapJoints:
 def swap_joints(motion: Motion, settings: SwapJoints, context: Context) -> Edit:
     if not settings.amount:
         return Edit(motion)
-    group, weights = Ensemble(motion, context, [settings.source]), [settings.amount]
+    group = Ensemble(motion, context, [settings.source])
+    weights = [settings.amount]
     if not settings.keep_timing:
         group.take_timing(weights)
-    own, others = group.own(), group.others()
-    result = replace(
-        weighted(own, others, weights)[0], turns=rotations.slerp(own.turns, others[0].turns, settings.amount)
-    )
+    own = group.own()
+    (other,) = group.others()
+    result, _ = weighted(own, [other], weights)
+    result = replace(result, turns=rotations.slerp(own.turns, other.turns, settings.amount))
     return group.finish(result, settings.keep_timing, weights)
 
 
@@ -51,6 +54,20 @@ class SwapChannels:
     amount: float = setting(1.0, limits=(-10, 10), usual=(0, 1), tip="How fully they are replaced")
 
 
+def _body_axes(motion: Motion) -> tuple[Array, Array]:
+    """The rotations of each joint's parent and of itself in the standard pose, both (joints, 4).
+
+    A bone's own axes are the rigger's choice. In the body's axes a channel means the same on every rig.
+    """
+    skeleton = motion.skeleton
+    if not signals.has_body(motion):
+        return rotations.identity(len(skeleton)), skeleton.rest_rotations
+    joints = stance(motion).rotations
+    parents = np.vstack([joints, rotations.IDENTITY])[list(skeleton.parents)]
+    parents[skeleton.humanoid("Swap Channels").hips] = rotations.IDENTITY
+    return parents, joints
+
+
 def swap_channels(motion: Motion, settings: SwapChannels, context: Context) -> Edit:
     letters = set(settings.channels.lower()) - set(", ")
     if not letters <= set("wxyz"):
@@ -58,19 +75,14 @@ def swap_channels(motion: Motion, settings: SwapChannels, context: Context) -> E
     if not (letters and settings.amount):
         return Edit(motion)
     group = Ensemble(motion, context, [settings.source])
-    own, (other,) = group.own(), group.others()
-    # A bone's own axes are the rigger's choice. In the body's axes a channel means the same on every rig.
-    before, after = rotations.identity(len(motion.skeleton)), motion.skeleton.rest_rotations
-    if signals.has_body(motion):
-        after = stance(motion).rotations
-        before = np.vstack([after, rotations.IDENTITY])[list(motion.skeleton.parents)]
-        before[motion.skeleton.humanoid("Swap Channels").hips] = rotations.IDENTITY
-    ours, theirs = (
-        rotations.multiply(rotations.multiply(before, s.turns), rotations.inverse(after)) for s in (own, other)
-    )
-    mixed = ours + settings.amount * np.isin(list("wxyz"), list(letters)) * (theirs - ours)
-    group.notes += [Note.warning("Some joints may shake: their channels no longer make a rotation.")] * bool(
-        length(mixed).min() < 0.5
-    )
-    turns = rotations.multiply(rotations.relative(before, rotations.normalized(mixed)), after)
+    own = group.own()
+    (other,) = group.others()
+    parents, joints = _body_axes(motion)
+    own_channels = rotations.difference(rotations.multiply(parents, own.turns), joints)
+    other_channels = rotations.difference(rotations.multiply(parents, other.turns), joints)
+    shares = settings.amount * np.isin(list("wxyz"), list(letters))
+    mixed = own_channels + shares * (other_channels - own_channels)
+    if length(mixed).min() < _SHAKY:
+        group.notes.append(Note.warning("Some joints may shake: their channels no longer make a rotation."))
+    turns = rotations.multiply(rotations.relative(parents, rotations.normalized(mixed)), joints)
     return group.finish(replace(own, turns=turns), keeps_path=True)

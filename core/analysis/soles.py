@@ -1,0 +1,105 @@
+"""Where each heel and toe is, and the treadmill that they may stand on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..anatomy import measurements
+from ..clip.kinematics import placement
+from ..clip.motion import Motion, remembered
+from ..clip.skeleton import Limb
+from ..maths import rotations
+from ..maths.vectors import Array, Z, length, reject
+
+HEEL, TOE = 0, 1
+
+_HEEL_BEHIND = 0.3  # share of the way from ankle to toe
+_FARTHEST_HEEL = 0.25  # leg lengths from the ankle
+_ON_BELT = 0.01  # leg lengths above the lowest point
+_SLOWEST_BELT = 0.04  # natural speeds
+_BELT_SCATTER = 0.5  # share of its speed by which the feet may differ from it
+_BELT_OVER_TRAVEL = 2  # how many times as fast as the hips it must move
+
+
+@dataclass(frozen=True, eq=False)
+class Sole:
+    """A foot's heel and toe, which are level with each other when it stands flat."""
+
+    ankle: Array  # (frames, 3)
+    rotation: Array  # (frames, 4)
+    offsets: Array  # (frames, heel and toe, 3), in the foot's turned frame
+
+    @property
+    def points(self) -> Array:
+        """(frames, heel and toe, 3), in the world."""
+        return np.asarray(self.ankle[:, None] + rotations.rotate(self.rotation[:, None], self.offsets))
+
+
+def _flat_frames(ankle: Array, toe: Array) -> Array:
+    """The foot is flat when it turns least while its ankle is low. Paths are (frames, 3), and the result (frames,)."""
+    if len(ankle) < 2:
+        return np.ones(len(ankle), bool)
+    height = ankle[:, 2]
+    unrest = length(np.gradient(toe - ankle, axis=0)) + np.abs(np.gradient(height))
+    still = unrest <= np.percentile(unrest, 30)
+    return np.asarray(still & (height <= np.median(height[still])))
+
+
+def _sole(motion: Motion, leg: Limb) -> Sole:
+    ankle, toe = np.moveaxis(measurements.foot_points(motion, leg), 1, 0)
+    turn = placement(motion, leg.end).rotation
+    lead = motion.setup.lead
+    flat = lead + np.flatnonzero(_flat_frames(ankle[lead:], toe[lead:]))
+    line = (toe - ankle)[flat]
+    down = rotations.unrotate(turn[flat], line[:, 2:] * Z)
+    ahead = rotations.unrotate(turn[flat], reject(line, Z))
+    heel = np.median(down, axis=0) - _HEEL_BEHIND * np.median(ahead, axis=0)
+    if length(heel) >= _FARTHEST_HEEL * measurements.limb_length(motion, leg):
+        heel = np.zeros(3)
+    offsets = np.broadcast_arrays(heel, rotations.unrotate(turn, toe - ankle))
+    return Sole(ankle, turn, np.stack(offsets, axis=1))
+
+
+@remembered
+def soles(motion: Motion) -> list[Sole]:
+    return [_sole(motion, leg) for leg in motion.skeleton.humanoid("Finding foot contacts").legs]
+
+
+def stacked_points(feet: list[Sole]) -> Array:
+    """(frames, left and right, heel and toe, 3)."""
+    return np.stack([foot.points for foot in feet], axis=1)
+
+
+def sole_points(motion: Motion) -> Array:
+    """(frames, left and right, heel and toe, 3)."""
+    return stacked_points(soles(motion))
+
+
+def level_hips_path(motion: Motion) -> Array:
+    """(frames, 3), at height zero."""
+    hips = motion.skeleton.humanoid("Finding foot contacts").hips
+    return reject(placement(motion, hips).position, Z)
+
+
+def belt_velocity(motion: Motion, points: Array, contacts: Array | None = None) -> Array:
+    """How the ground moves under a treadmill clip, (3,); zero for any other.
+
+    `points` is (frames, 2, 2, 3) and `contacts` is (frames, 2, 2). Without contacts, the lowest points stand.
+    """
+    if contacts is None:
+        slack = _ON_BELT * measurements.leg_length(motion)
+        height = points[..., 2]
+        lowest = height.min(axis=(1, 2), keepdims=True)
+        contacts = (height <= lowest + slack) & (height <= np.percentile(lowest, 30) + slack)
+    held = contacts[1:] & contacts[:-1]
+    if not held.any():
+        return np.zeros(3)
+    slips = reject(np.diff(points, axis=0)[held] * motion.rate, Z)
+    belt = np.median(slips, axis=0)
+    path = level_hips_path(motion)
+    usual_travel = length(np.median(np.diff(path, axis=0), axis=0)) * motion.rate
+    net_travel = length(path[-1] - path[0]) / motion.duration
+    travel = max(float(usual_travel), float(net_travel))
+    steady = np.median(length(slips - belt)) < _BELT_SCATTER * length(belt)
+    moving = length(belt) > max(_SLOWEST_BELT * measurements.natural_speed(motion), _BELT_OVER_TRAVEL * travel)
+    return np.asarray(belt) if steady and moving else np.zeros(3)

@@ -1,0 +1,119 @@
+"""A clip on its way through several changes of expressivity, each solved for until it measures as asked."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ...analysis.expressivity import Wrists, measure, profile_of, with_arms
+from ...clip import timing
+from ...clip.edit import Edit
+from ...clip.motion import Motion
+from ...clip.stretch import on_whole_frames
+from ...maths.vectors import Array
+from ...notes import Note
+from ...solve import ik
+from .. import scope
+from ..base import Context
+from . import gesturing
+from .phases import Phases
+from .search import find_amount
+
+_SOLVED_ON = 400  # frames
+_TEMPO_ROUNDS = 4
+_TEMPO_TOLERANCE = 0.005  # share of the tempo
+
+# The amounts that are searched.
+_SNAP_RANGE = (-4, 3)
+_MOST_SMOOTHING = 1.0
+_MOST_QUICKENING = 1.6
+
+
+class Gesture:
+    def __init__(self, motion: Motion, context: Context, keep_length: bool) -> None:
+        self.original = motion
+        self.motion = motion
+        self.context = context
+        self.clock = motion.times  # (frames,): where each frame of the original lies in the clip now
+        # Part of a body cannot get ahead of the rest.
+        self.keeps_length = keep_length or not context.joints.all()
+        self.hinges = ik.hinges(motion)
+
+    def spread(
+        self,
+        gains: Callable[[float], Array],
+        read: Callable[[Wrists], float],
+        wanted: float,
+        leeway: float,
+        give: Array,
+    ) -> None:
+        """Move the wrists by the gains, (3,), for that amount within ± `leeway` at which they read as wanted."""
+        sample = self.motion.performance(at_most=_SOLVED_ON)
+
+        def measured(amount: float) -> float:
+            return read(Wrists.of(gesturing.spread(sample, gains(amount), self.hinges, give)))
+
+        amount = find_amount(measured, wanted, -leeway, leeway)
+        self.motion = gesturing.spread(self.motion, gains(amount), self.hinges, give)
+
+    def set_snap(self, wanted: float) -> None:
+        with_force = gesturing.forceful(self.motion)
+        amount = find_amount(lambda amount: measure(with_force(amount)).snap / wanted, 1, *_SNAP_RANGE)
+        self.motion = with_force(amount)
+
+    def _warp(self, clock_for: Callable[[Phases, float], Array], name: str, wanted: float, most: float) -> None:
+        """Retime the clip until the Profile's measure of that name is as wanted."""
+        phases = Phases(Wrists.of(self.motion))
+
+        def share_of_wanted(amount: float) -> float:
+            profile = profile_of(phases.wrists_on(clock_for(phases, amount)))
+            return float(getattr(profile, name) / wanted)
+
+        clock = clock_for(phases, find_amount(share_of_wanted, 1, -most, most))
+        times = self.motion.times
+        steps = max(round(clock[-1] * self.original.rate), 2)
+        moments = np.interp(np.linspace(0, clock[-1], steps + 1), clock, times)
+        self.motion = timing.sample(self.motion, moments, steps / clock[-1])
+        self.clock = np.interp(self.clock, times, clock)
+
+    def set_flow(self, wanted: float) -> None:
+        self._warp(Phases.smoother, "flow", wanted, _MOST_SMOOTHING)
+
+    def set_speed(self, name: str, wanted: float, rest: float = 0.0) -> None:
+        self._warp(partial(Phases.quicker, keeps_length=self.keeps_length, rest=rest), name, wanted, _MOST_QUICKENING)
+
+    def hold_tempo(self, wanted: float) -> None:
+        """A new path hurries parts of a stroke. Even that out in the arms alone, with each stroke ending on time."""
+        clock = self.clock
+        for _ in range(_TEMPO_ROUNDS):  # strokes are found afresh each time
+            if abs(measure(self.motion).tempo / wanted - 1) > _TEMPO_TOLERANCE:
+                self._warp(partial(Phases.quicker, keeps_length=True), "tempo", wanted, _MOST_QUICKENING)
+        self.clock = clock
+
+    def finish(self, notes: list[Note]) -> Edit:
+        """The edit, within the scope: outside a range, time runs as it did."""
+        original = self.original
+        frames = self.context.frames
+        if not self.context.joints.all():
+            changed = timing.sample(self.motion, original.times, original.rate)
+            return Edit(scope.mix(original, changed, np.outer(frames, self.context.joints)), notes=tuple(notes))
+        gained = np.diff(self.clock - original.times) * frames[1:]
+        if self.keeps_length:
+            gained -= gained.sum() * frames[1:] / frames[1:].sum()
+        moments, rate, time_map = on_whole_frames(original, original.times + np.append(0, np.cumsum(gained)))
+        if time_map:
+            before = timing.sample(original, moments, rate)
+            changed = timing.sample(self.motion, np.interp(moments, original.times, self.clock), rate)
+        else:
+            before = original
+            changed = self.motion
+        # Only arms were posed. The rest is taken from the original again, so that it is resampled once.
+        weights = np.outer(np.interp(moments, original.times, frames), _arm_mask(original))
+        return Edit(scope.mix(before, changed, weights), time_map, notes=tuple(notes))
+
+
+def _arm_mask(motion: Motion) -> Array:
+    """From the collarbones to the wrists, (joints,)."""
+    skeleton = motion.skeleton
+    roles = with_arms(motion)
+    return skeleton.mask(joint for arm in roles.arms for joint in skeleton.between(roles.chest, arm.end))

@@ -1,0 +1,38 @@
+"""Finding the amount of a change at which a measure reads as asked."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+_PROBES = np.array([0.12, 0.3, 0.6, 1])  # shares of the way to the limit
+_REFINEMENTS = 3
+_RIGHT_ALREADY = 1e-3
+_CLOSE_ENOUGH = 1e-4
+
+
+def find_amount(measured: Callable[[float], float], wanted: float, low: float, high: float) -> float:
+    """The amount between low and high, nearest to zero, at which a rising measure is as wanted, or comes closest."""
+    errors = {0.0: measured(0.0) - wanted}
+    if abs(errors[0.0]) <= _RIGHT_ALREADY:
+        return 0.0
+
+    def refine(near: float, far: float) -> None:
+        """By false position, between two amounts whose errors differ in sign."""
+        for _ in range(_REFINEMENTS):
+            middle = near - errors[near] * (far - near) / (errors[far] - errors[near])
+            errors[middle] = measured(middle) - wanted
+            if abs(errors[middle]) < _CLOSE_ENOUGH:
+                return
+            if errors[middle] * errors[near] > 0:
+                near = middle
+            else:
+                far = middle
+
+    limit = high if errors[0.0] < 0 else low
+    for near, far in pairwise([0.0, *(limit * _PROBES)]):
+        errors[far] = measured(far) - wanted
+        if errors[far] * errors[near] <= 0:
+            refine(near, far)
+            break
+    return float(min(errors, key=lambda amount: abs(errors[amount])))

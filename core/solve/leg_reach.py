@@ -1,0 +1,101 @@
+"""Helping a leg to reach its foot: sinking the hips, lifting the heel and sparing the knee.
+
+A `chain` is the positions of hip, knee and ankle, (frames, 3, 3), and a `target` is the ankle's, (frames, 3).
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis.soles import Sole
+from ..clip.motion import Motion
+from ..clip.posing import shifted
+from ..maths import rotations
+from ..maths.filters import envelope, smooth
+from ..maths.vectors import Array, Z, cross, dot, length, reject, smoothstep, unit
+from . import ik
+
+MOST_ROLL = np.radians(25)
+_ROLL_GAIN = 1.25  # times the roll that would just reach
+_FULLY_BEHIND = 0.2  # leg lengths
+_KNEE_GIVE = 0.012  # leg lengths
+
+# In beats.
+_ROLL_BLUR = 0.2
+_KNEE_BLUR = 0.14
+_ARRIVAL_BLUR = 0.25
+_SINKING = 0.5
+_BOUNCE_REACH = 1.2
+
+
+def overreach(chain: Array, target: Array) -> Array:
+    """How far a hip must sink for its ankle to reach the target, (frames,). Targets may have more axes in front."""
+    hip, knee, ankle = np.moveaxis(chain, 1, 0)
+    reach = ik.comfortable_reach(length(ankle - hip), length(knee - hip) + length(ankle - knee))
+    line = hip - target
+    return np.asarray(line[..., 2] - np.sqrt(np.maximum(reach**2 - length(line[..., :2]) ** 2, 0)))
+
+
+def needed(standing: Array, beat: float, rate: float, mirrored: bool = False) -> Array:
+    """How much a foot has to be reached: 1 while it stands, and less just before and after. Both are (frames, ...)."""
+    return np.minimum(2 * smooth(standing.astype(float), _ARRIVAL_BLUR * beat, rate, mirrored), 1)
+
+
+def hips_drop(strain: Array, beat: float, rate: float) -> Array:
+    """A smooth sinking of the hips that is nowhere less than the strain. Both are (frames,)."""
+    return envelope(strain, _SINKING * beat, rate)
+
+
+def rise_envelope(rise: Array, beat: float, rate: float) -> Array:
+    """What to take from a bounce of the hips so that it never lifts them. Both are (frames,)."""
+    return envelope(np.maximum(rise, 0), _BOUNCE_REACH * beat, rate)
+
+
+def lowered(motion: Motion, drop: Array) -> Motion:
+    """By a drop, (frames,), in metres."""
+    return shifted(motion, -drop[:, None] * Z) if drop.max() > 1e-6 else motion
+
+
+def trailing(foot: Sole, chain: Array) -> Array:
+    """From 0 to 1, (frames,): how far the foot is behind its hip, where lifting the heel helps the leg to reach."""
+    heel, toe = np.moveaxis(foot.points, 1, 0)
+    hip, _, ankle = np.moveaxis(chain, 1, 0)
+    behind = dot(hip - foot.ankle, unit(reject(toe - heel, Z))) / length(hip - ankle)
+    return smoothstep(behind / _FULLY_BEHIND)
+
+
+def rolled(foot: Sole, chain: Array, on_toe: Array, rate: float, beat: float) -> Sole:
+    """The foot, rocked up on its toe, (frames,), where a trailing leg would not reach it otherwise."""
+    heel, toe = np.moveaxis(foot.points, 1, 0)
+    axis = unit(cross(Z, toe - heel))
+
+    def rocked(radians: Array) -> Sole:
+        turn = rotations.about(axis, radians)
+        ankle = toe + rotations.rotate(turn, foot.ankle - toe)
+        return replace(foot, ankle=ankle, rotation=rotations.multiply(turn, foot.rotation))
+
+    short = overreach(chain, foot.ankle)
+    fully_rocked = rocked(np.full(len(axis), MOST_ROLL))
+    gained = np.maximum(short - overreach(chain, fully_rocked.ankle), 1e-6)
+    wanted = MOST_ROLL * np.clip(short / gained, 0, 1) * trailing(foot, chain) * on_toe
+    return rocked(smooth(_ROLL_GAIN * wanted, _ROLL_BLUR * beat, rate))
+
+
+def without_knee_pop(chain: Array, target: Array, rate: float, beat: float) -> Array:
+    """The target, a few millimetres higher or lower where that spares a nearly straight knee a sudden move."""
+    hip, knee, ankle = np.moveaxis(chain, 1, 0)
+    thigh = length(knee - hip)
+    shin = length(ankle - knee)
+    now = length(ankle - hip)
+    line = target - hip
+
+    def bend(span: Array) -> Array:
+        return np.asarray(np.arccos(np.clip((span**2 - thigh**2 - shin**2) / (2 * thigh * shin), -1, 1)))
+
+    wanted = np.minimum(length(line), ik.comfortable_reach(now, thigh + shin))
+    smooth_bend = np.maximum(bend(now) + smooth(bend(wanted) - bend(now), _KNEE_BLUR * beat, rate), 0)
+    span = np.sqrt(thigh**2 + shin**2 + 2 * thigh * shin * np.cos(smooth_bend))
+    limit = _KNEE_GIVE * (thigh + shin)
+    give = limit * np.tanh((wanted - span) / limit)
+    points_down = smoothstep(-2 * line[:, 2] / length(line) - 0.5)
+    return np.asarray(target + np.outer(give * points_down, Z))
