@@ -25,6 +25,10 @@ _SHORT_CYCLE = 2.5  # seconds
 _IN_PLACE = 0.2  # statures that the body ranges over
 _PATH_BLUR = 0.3  # seconds
 
+# Memory for one joint on one frame of the result.
+_BYTES_A_SAMPLE = 525
+_BYTES_A_CANDIDATE = 125
+
 
 @dataclass(frozen=True)
 class Transition:
@@ -120,7 +124,8 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
         if min(len(other), len(result) - result.setup.lead) < 4:
             raise MotionError(f"Joining needs at least four frames, in this clip and in '{name}'. Choose longer ones.")
         other = _travelling(other)
-        timing.check_length(len(result) + len(other), len(motion.skeleton))
+        bytes_each = _BYTES_A_SAMPLE + _BYTES_A_CANDIDATE * max(settings.candidates, settings.choice)
+        timing.check_length(len(result) + len(other), len(motion.skeleton), bytes_each)
         skipped = given.setup.lead / given.rate
         centre = _frame(settings.centre, result, "centre")
         entry = _frame(settings.entry, other, "entry", skipped)
