@@ -43,9 +43,9 @@ def test_strength_scales_wind_up_and_overshoot():
 
 
 @covers("emphasize", "duration")
-@pytest.mark.parametrize("duration", [0.15, 0.4])
+@pytest.mark.parametrize("duration", [0.08, 0.3])
 def test_duration_is_how_long_the_wind_up_lasts(duration):
-    assert wind_up_seconds(f"duration={duration}") == pytest.approx(duration, rel=0.6)
+    assert wind_up_seconds(f"duration={duration}") == pytest.approx(duration, rel=0.5)
 
 
 @covers("emphasize", "wind_up")

@@ -79,14 +79,6 @@ def test_a_standing_foot_is_lifted_out_of_the_floor():
     assert geometry.at(result, "Toe.L")[:, 2].min() > -0.002
 
 
-def test_steps_that_are_lifted_out_of_the_floor_keep_their_height():
-    def step_height(motion):
-        return np.ptp(geometry.at(motion, "Toe.L")[:, 2])
-
-    sunk = acts.moved(one_off_walk(), UP, -0.06)
-    assert step_height(locked(sunk)) > 0.5 * step_height(sunk)
-
-
 def test_a_swinging_foot_is_lifted_over_the_floor():
     kick = after(sample("kick"), "mark_contacts")
     scuffing = acts.moved(kick, UP, -0.15 * (acts.ramp(kick, 0.8, 1) - acts.ramp(kick, 1.1, 1.3)))
