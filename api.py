@@ -6,9 +6,10 @@ object if it is left out. Every refusal is a MotionError, raised before anything
 
 import dataclasses
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import bpy
 from bpy.types import Object
@@ -17,16 +18,17 @@ from .bridge.convert import reading
 from .bridge.data import current
 from .bridge.data.results import Result
 from .bridge.data.tracks import track_of
-from .bridge.edit import baking, destinations, editing, judgement, move_sets
-from .bridge.history import body_copies, records
+from .bridge.edit import baking, destinations, editing, judgement, move_sets, restoring
+from .bridge.history import records
 from .bridge.io import exporting, importing, references
-from .bridge.preview import previews, rendering, samples
+from .bridge.preview import previews, rendering, samples, shown
 from .bridge.rig import characters, corrections
 from .core.analysis.summary import examine
 from .core.anatomy.recognition import Corrections
 from .core.display import sample
 from .core.display.figures import LOOKS
 from .core.errors import MotionError, UsageError, suggestion
+from .core.notes import Note
 from .core.recipes import learning, presets
 from .core.recipes import recipe as recipes
 from .core.recipes.step import Step
@@ -47,6 +49,7 @@ __all__ = [
     "forces",
     "import_motion",
     "inspect",
+    "make_local",
     "preset_names",
     "preview",
     "remove_step",
@@ -60,6 +63,11 @@ __all__ = [
 ]
 
 FilePath: TypeAlias = str | os.PathLike[str]
+OUTPUTS = {
+    "in_place": "Change the action itself. Restore brings it back",
+    "new_action": "Leave the action alone and change a copy",
+    "layer": "Put the change on an NLA layer above the action, with an influence that you can key",
+}
 
 
 def _path(path: FilePath) -> Path:
@@ -74,21 +82,23 @@ def _choice(what: str, value: str, known: list[str]) -> str:
 
 def _shown(result: Result) -> Result:
     previews.update(result.rig)
-    return Result(result.rig, (*result.notes, *body_copies.tidy()))
+    return Result(result.rig, (*result.note_data, *characters.rest_position_note(result.rig)))
 
 
 def _into(output: str, label: str, rig: Object | None, steps: Sequence[Step]) -> Result:
-    return _shown(
-        destinations.apply(
-            characters.require_rig(rig), steps, _choice("output", output, list(destinations.CHOICES)), label
-        )
-    )
+    destination = destinations.Destination(_choice("output", output, list(OUTPUTS)))
+    return _shown(destinations.apply(characters.require_rig(rig), steps, destination, label))
 
 
 def apply(effect: str, rig: Object | None = None, *, output: str = "in_place", **settings: Any) -> Result:
     """Apply one effect to the rig's active action: in place, as a "new_action" or as a "layer"."""
     step = Step.of(effect, settings)
     return _into(output, step.effect.label, rig, [step])
+
+
+def make_local(rig: Object | None = None) -> None:
+    """Give the character its own copy of a linked action, so that it can be edited."""
+    characters.make_action_local(characters.require_rig(rig))
 
 
 def bake_copy(rig: Object | None = None) -> Object:
@@ -116,33 +126,31 @@ def steps(rig: Object | None = None) -> dict[str, Any]:
     return recipes.to_data(_applied(characters.require_rig(rig)))
 
 
+def _replace_step(index: int, rig: Object | None, by: Callable[[Step], list[Step]], discard_edits: bool) -> Result:
+    rig = characters.require_rig(rig)
+    _applied(rig, index)
+    notes = editing.replay(rig, lambda old: [*old[:index], *by(old[index]), *old[index + 1 :]], discard_edits)
+    return _shown(Result(rig, tuple(notes)))
+
+
 def change_step(index: int, rig: Object | None = None, *, discard_edits: bool = False, **settings: Any) -> Result:
     """Change some settings of an applied step, by replaying all steps from the original."""
-    rig = characters.require_rig(rig)
-    applied = _applied(rig, index)
-    applied[index] = Step.of(applied[index].effect.name, applied[index].values() | settings)
-    return _shown(editing.replay(rig, applied, discard_edits))
+
+    def changed(step: Step) -> list[Step]:
+        return [Step.of(step.effect.name, step.values() | settings)]
+
+    return _replace_step(index, rig, changed, discard_edits)
 
 
 def remove_step(index: int, rig: Object | None = None, *, discard_edits: bool = False) -> Result:
     """Remove an applied step, by replaying the others from the original."""
-    rig = characters.require_rig(rig)
-    applied = _applied(rig, index)
-    return _shown(editing.replay(rig, applied[:index] + applied[index + 1 :], discard_edits))
+    return _replace_step(index, rig, lambda _: [], discard_edits)
 
 
 def restore(rig: Object | None = None, *, all_actions: bool = False) -> Result:
     """Bring back the original keys, and the character's size and build."""
     rig = characters.require_rig(rig)
-    changed = [track for track in characters.clips(rig) if records.record_of(track).recipe] if all_actions else []
-    if not changed:
-        return _shown(editing.restore(rig))
-    notes = [
-        note
-        for _ in move_sets.each_playing(rig, changed, characters.require_track(rig))
-        for note in editing.restore(rig).notes
-    ]
-    return _shown(Result(rig, tuple(dict.fromkeys(note for note in notes if editing.STILL_TIMED not in note))))
+    return _shown(Result(rig, tuple(restoring.restore(rig, all_actions))))
 
 
 def inspect(
@@ -166,8 +174,30 @@ def apply_preset(name: str, rig: Object | None = None, *, amount: float = 1.0, o
 def apply_to_actions(name: str, rig: Object | None = None, *, actions: str = "*", amount: float = 1.0) -> Result:
     """Apply a preset to each action whose name matches. The notes name those that were refused."""
     rig = characters.require_rig(rig)
-    outcomes = move_sets.apply_to_each(rig, move_sets.matching(rig, actions), presets.find(name).by_amount(amount))
-    return _shown(Result(rig, tuple(f"'{action}' is unchanged. {error}" for action, error in outcomes if error)))
+    notes = [
+        note for done in apply_action_by_action(name, rig, actions=actions, amount=amount) for note in done.refusal
+    ]
+    return _shown(Result(rig, tuple(notes)))
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    refusal: list[Note]  # of the action that was just done, if it was left as it was
+
+
+def apply_action_by_action(
+    name: str, rig: Object | None = None, *, actions: str = "*", amount: float = 1.0
+) -> Generator[Progress, None, None]:
+    """For the operator, which shows progress and can be stopped: closing this leaves each action whole."""
+    rig = characters.require_rig(rig)
+    tracks, wanted = move_sets.matching(rig, actions), presets.find(name).by_amount(amount)
+    try:
+        with closing(move_sets.apply_to_each(rig, tracks, wanted)) as outcomes:
+            for done, (action, error) in enumerate(outcomes, 1):
+                yield Progress(done, len(tracks), [Note.warning(f"'{action}' is unchanged. {error}")] if error else [])
+    finally:
+        previews.update(rig)
 
 
 def preset_names() -> list[str]:
@@ -273,5 +303,5 @@ def render(
 ) -> None:
     """Render the character, with its original if Compare is on, to a video, a picture or numbered frames."""
     rig = characters.require_rig(rig)
-    rigs = [found for found in (rig, previews.original_beside(rig)) if found]
+    rigs = [found for found in (rig, shown.original_beside(rig)) if found]
     rendering.render(rigs, _path(filepath), _choice("look", look, [*LOOKS, "skin"]), size, time, trails)

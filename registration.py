@@ -6,6 +6,7 @@ from typing import Any, cast
 import bpy
 
 from . import operators, panels, preferences
+from .bridge.edit import running
 from .operators import contacts, references, status
 
 _undo = ExitStack()
@@ -36,6 +37,7 @@ def register() -> None:
     utils: Any = bpy.utils
     _undo.callback(utils.unregister_cli_command, utils.register_cli_command("motion_style", _command))
     _undo.callback(status.stop)
+    _undo.callback(running.MEMORY.clear)
 
 
 def unregister() -> None:

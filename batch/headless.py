@@ -9,8 +9,8 @@ from pathlib import Path
 import bpy
 from bpy.types import Object
 
-from ..bridge.convert import armatures, reading
-from ..bridge.data import current
+from ..bridge.convert import reading
+from ..bridge.data import current, selection
 from ..bridge.data.tracks import Track, play, track_of
 from ..bridge.edit import baking
 from ..bridge.io import importing
@@ -70,7 +70,7 @@ def open_file(path: Path, rig_name: str | None) -> Object:
         except RuntimeError as error:
             raise importing.unreadable(error) from None
         bpy.ops.file.make_paths_absolute()  # the result may be saved in another folder
-        armatures.leave_mode()
+        selection.leave_mode()
         return _choose_rig(rig_name)
     start()
     importing.run_importer(path)

@@ -10,7 +10,7 @@ from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, UsageError
 from ..core.formats import files
 from ..core.formats.disk import writing
-from ..core.notes import texts
+from ..core.notes import Kind, texts
 from ..core.recipes import runner
 from ..core.recipes.step import Step
 from . import opening, quiet
@@ -37,11 +37,11 @@ def _edit(
             notes.append(f"{name}A single pose, left as it is.")
         elif steps:
             try:
-                result = destinations.apply(rig, in_place, into, "Styled")
+                result = destinations.apply(rig, in_place, destinations.Destination(into))
             except MotionError as error:
                 raise type(error)(f"{name}{error}" + " Choose one action with --action." * bool(name)) from None
             changed = result.rig
-            notes += [name + note for note in move_sets.own_notes(result.notes)]
+            notes += [name + note.text for note in result.note_data if note.kind is not Kind.OTHER_ACTIONS]
         if rows is not None:
             rows.append(table_row(track.action.name, reading.read(changed).motion))
     return changed, notes
@@ -87,7 +87,6 @@ def _holds_one_action(task: Task) -> bool:
 
 
 def _apply_in_blender(task: Task) -> Outcome:
-    from ..bridge.history import body_copies
     from ..bridge.io import exporting, importing
     from . import headless
 
@@ -98,7 +97,6 @@ def _apply_in_blender(task: Task) -> Outcome:
         clips = clips[:1]
     rows: list[Row] = []
     rig, told = _edit(rig, clips, task.steps, rows if task.measure else None, task.into)
-    body_copies.tidy()
     if files.kind(task.given.path) != ".blend":
         importing.fit_timeline(rig)
     exporting.export_file(rig, task.output.absolute(), every_action=len(clips) > 1)

@@ -11,19 +11,18 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, OperatorFileListElement
 
+from .. import api
 from ..batch import opening, planning
 from ..batch.tasks import Input, Outcome, Task
 from ..bridge.data import current
-from ..bridge.edit import move_sets
-from ..bridge.history import body_copies
 from ..bridge.io import references
-from ..bridge.preview import previews, video
+from ..bridge.preview import video
 from ..bridge.rig import characters
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError
 from ..core.formats import files
 from ..core.formats.source import Source
-from ..core.notes import texts
+from ..core.notes import Note, texts
 from ..core.recipes import presets
 from ..core.study import building, design, tally
 from . import presets as library
@@ -107,18 +106,13 @@ class MOTION_STYLE_OT_apply_to_actions(_WithPreset):
         return set(current.window_manager().invoke_props_dialog(self, confirm_text="Apply"))
 
     def pieces(self) -> Pieces:
-        rig, failed = characters.require_rig(), 0
-        tracks, steps = move_sets.matching(rig, self.actions), presets.find(self.name).by_amount(typed(self.amount))
-        try:
-            with closing(move_sets.apply_to_each(rig, tracks, steps)) as outcomes:
-                for done, (name, error) in enumerate(outcomes, 1):
-                    failed += bool(error)
-                    self.notes += [f"'{name}' is unchanged. {error}"] * bool(error)
-                    yield done, len(tracks)
-        finally:
-            previews.update(rig)
-            body_copies.tidy()
-        self.notes.insert(0, f"Applied {self.name} to {len(tracks) - failed} of {len(tracks)} actions.")
+        refusals, total = list[Note](), 0
+        with closing(api.apply_action_by_action(self.name, actions=self.actions, amount=typed(self.amount))) as running:
+            for done, total, refusal in running:
+                refusals += refusal
+                self.notes += texts(refusal)
+                yield done, total
+        self.notes.insert(0, f"Applied {self.name} to {total - len(refusals)} of {total} actions.")
 
 
 class MOTION_STYLE_OT_apply_to_files(_WithPreset):

@@ -7,11 +7,11 @@ from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..bridge.convert import armatures
-from ..bridge.data import current
-from ..bridge.history import records
+from ..bridge.data import current, selection
+from ..bridge.history import changes, records
 from ..bridge.rig import characters
 from ..core.effects.catalogue import EFFECTS
+from ..core.notes import Kind
 from ..core.recipes.step import Keying, settings_of
 from ..core.settings import Setting, describe
 from . import properties, references
@@ -46,10 +46,11 @@ class EffectOperator(Base):
         this: Any = self
         if this.step < 0:
             return self.execute(context)
-        track = characters.require_track(characters.require_rig())
+        rig = characters.require_rig()
+        track = characters.require_track(rig)
         values = records.record_of(track).steps[this.step].values()
         properties.fill(self, self.settings, {name: value for name, value in values.items() if name != "muted"})
-        this.discard_edits = records.edited_by_hand(track)
+        this.discard_edits = changes.edited_by_hand(rig, track)
         return set(current.window_manager().invoke_props_dialog(self, width=340, confirm_text="Replay"))
 
     def draw(self, context: Context) -> None:
@@ -122,9 +123,9 @@ class EffectOperator(Base):
         before = characters.require_rig()
         result = api.apply(self.effect, output=this.output, **values)
         if result.rig != before and result.rig.name in current.view_layer().objects:
-            armatures.leave_mode()
-            armatures.select_only([result.rig])
-        _components[self.effect] = [note for note in result.notes if note.startswith("Component ")]
+            selection.leave_mode()
+            selection.select_only([result.rig])
+        _components[self.effect] = [note.text for note in result.note_data if note.kind is Kind.COMPONENT]
         return result.notes
 
 

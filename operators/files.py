@@ -14,6 +14,7 @@ from ..bridge.rig import characters
 from ..core.errors import MotionError
 from ..core.formats.files import READABLE, READERS
 from ..core.formats.layouts import LAYOUTS
+from ..core.notes import texts
 from .base import HIDDEN, Base, typed
 
 
@@ -167,7 +168,7 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
             api.export_motion(target, rig, all_actions=self.all_actions)
         return [
             f"Wrote {', '.join(target.name for target in targets)}.",
-            *characters.layers_note(characters.require_rig()),
+            *texts(characters.layers_note(characters.require_rig())),
         ]
 
 

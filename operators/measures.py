@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
+from .. import api
 from ..bridge.convert import reading
 from ..bridge.data import current
-from ..bridge.edit import judgement
 from ..bridge.io import references as clips
 from ..bridge.rig import characters
 from ..core.analysis import expressivity
@@ -44,12 +44,12 @@ class MOTION_STYLE_OT_check_quality(Base):
     requires = characters.require_track
 
     def run(self, context: Context) -> Iterable[str]:
-        take = reading.read(rig := characters.require_rig())
-        quality = judgement.quality_of(take, (), properties.values(self, describe(Judging)))
-        if quality is None:
+        rig = characters.require_rig()
+        found = api.inspect(rig, **properties.values(self, describe(Judging)))["quality"]
+        if found is None:
             raise MotionError(TOO_SHORT)
-        found = quality.report()
-        status.add_finding(rig, "quality", found | {"start": float(take.frames[0]), "fps": take.fps})
+        start = (characters.require_track(rig).key_range() or (0, 0))[0]
+        status.add_finding(rig, "quality", found | {"start": start, "fps": reading.fps_of(rig)})
         return [f"The verdict is {found['verdict']}."]
 
 

@@ -10,7 +10,7 @@ from .. import api
 from ..bridge.convert import reading
 from ..bridge.data import current
 from ..bridge.history import records
-from ..bridge.preview import previews
+from ..bridge.preview import shown
 from ..bridge.rig import characters
 from ..core.errors import MotionError
 from .base import Base, any_rig
@@ -38,7 +38,7 @@ class MOTION_STYLE_OT_preview(Base):
 
 
 def _can_compare(rig: Object) -> None:
-    if not previews.original_beside(rig) and not records.record_of(characters.require_track(rig)).recipe:
+    if not shown.original_beside(rig) and not records.record_of(characters.require_track(rig)).recipe:
         raise MotionError("No step has been applied to this action yet, so there is nothing to compare.")
 
 
@@ -110,7 +110,7 @@ class MOTION_STYLE_OT_render(SavesFile):
             rig.animation_data.action.curve_frame_range[0] if rig.animation_data and rig.animation_data.action else 0
         )
         now = (current.scene().frame_current - start) / reading.fps_of(rig)
-        api.render(self.filepath, look=self.look, size=tuple(self.size), time=now, trails=bool(previews.trails_of(rig)))
+        api.render(self.filepath, look=self.look, size=tuple(self.size), time=now, trails=bool(shown.trails_of(rig)))
         return [f"Wrote {Path(self.filepath).name}."]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
-from ..bridge.edit import destinations
+from .. import api
 from ..core.settings import Setting
 from .base import HIDDEN, typed
 
@@ -37,7 +37,7 @@ def declare(setting: Setting) -> Any:
 
 
 def output_choice() -> Any:
-    items = [(name.upper(), _title(name), tip) for name, tip in destinations.CHOICES.items()]
+    items = [(name.upper(), _title(name), tip) for name, tip in api.OUTPUTS.items()]
     return EnumProperty(name="Output", description="Where the result goes", items=items, options={"SKIP_SAVE"})
 
 

@@ -22,6 +22,7 @@ from ..core.errors import MotionError
 from ..core.formats.files import READABLE
 from .base import HIDDEN, Base, typed
 
+VERSION = 1  # of the list, as it is stored in the scene
 _offered: list[tuple[str, str, str]] = []  # Blender does not keep an enum's strings alive
 
 
@@ -86,7 +87,7 @@ def _add(**values: Any) -> None:
     # Shares stay equal until the user sets one.
     for each in group.clips if len(untouched) == len(group.clips) - 1 else [item]:
         each.weight = 1 / (len(group.clips) + 1)
-    group.active, group.version = len(group.clips) - 1, stored.VERSION
+    group.active, group.version = len(group.clips) - 1, VERSION
 
 
 def _in_scene() -> list[tuple[Object, Any]]:

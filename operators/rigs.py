@@ -6,8 +6,8 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event
 
 from .. import api
-from ..bridge.convert import armatures, reading
-from ..bridge.data import current
+from ..bridge.convert import reading
+from ..bridge.data import current, selection
 from ..bridge.rig import characters
 from ..core.clip.skeleton import ARM_ROLES, LEG_ROLES, ROLE_NAMES, SIDES
 from ..core.display import sample
@@ -39,7 +39,7 @@ class MOTION_STYLE_OT_bake_copy(Base):
     requires = characters.require_track
 
     def run(self, context: Context) -> None:
-        armatures.select_only([api.bake_copy()])
+        selection.select_only([api.bake_copy()])
 
 
 class MOTION_STYLE_OT_inspect(Base):

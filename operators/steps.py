@@ -8,8 +8,7 @@ from bpy.types import Context, Event, Object
 
 from .. import api
 from ..bridge.data import current
-from ..bridge.edit import editing
-from ..bridge.history import records
+from ..bridge.history import changes, stepped
 from ..bridge.rig import characters
 from ..core.errors import MotionError
 from .base import HIDDEN, Base
@@ -17,7 +16,7 @@ from .effects import HAND_EDITS
 
 
 def has_history(rig: Object) -> None:
-    if not editing.can_restore(rig):
+    if not stepped.can_restore(rig):
         raise MotionError("No step has been applied to this character's action yet.")
 
 
@@ -44,7 +43,8 @@ class _Replays(Base):
     discard_edits: BoolProperty(description="Replay even if keys were edited by hand", options=HIDDEN)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        if not records.edited_by_hand(characters.require_track(characters.require_rig())):
+        rig = characters.require_rig()
+        if not changes.edited_by_hand(rig, characters.require_track(rig)):
             return self.execute(context)
         self.discard_edits = True
         return set(current.window_manager().invoke_confirm(self, event, message=HAND_EDITS, confirm_text="Replay"))
@@ -80,7 +80,7 @@ class MOTION_STYLE_OT_make_local(Base):
     requires = characters.require_track
 
     def run(self, context: Context) -> None:
-        characters.make_action_local(characters.require_rig())
+        api.make_local()
 
 
 CLASSES = (MOTION_STYLE_OT_restore, MOTION_STYLE_OT_remove_step, MOTION_STYLE_OT_mute_step, MOTION_STYLE_OT_make_local)

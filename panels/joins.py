@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout
 
-from ..bridge.preview import previews
+from ..bridge.preview import shown
 from ..core.analysis.quality import METRICS
 from ..operators import status
 from .common import RigPanel, button
@@ -49,6 +49,6 @@ class MOTION_STYLE_PT_quality(RigPanel):
         button(self.layout, "check_quality")
         if found := (status.findings(rig) or {}).get("quality"):
             _findings(self.layout, found)
-        row, shown = self.layout.row(align=True), bool(previews.forces_of(rig))
+        row, showing = self.layout.row(align=True), bool(shown.forces_of(rig))
         button(row, "fix_physics")
-        button(row, "forces", {"show": not shown}, text="Forces", depress=shown)
+        button(row, "forces", {"show": not showing}, text="Forces", depress=showing)

@@ -7,7 +7,7 @@ from bpy.types import Context, Object, UILayout
 from .. import preferences
 from ..bridge.data.tracks import track_of
 from ..bridge.history import records
-from ..bridge.preview import previews
+from ..bridge.preview import shown
 from ..bridge.rig import characters
 from ..core.anatomy import units
 from ..core.errors import MotionError
@@ -71,7 +71,7 @@ class MOTION_STYLE_PT_main(Sidebar):
         first = layout.row()
         first.scale_y = 1.5
         button(first, "child", {"age": preferences.value("child_age")}, icon="USER")
-        row, comparing = layout.row(align=True), previews.original_beside(rig) is not None
+        row, comparing = layout.row(align=True), shown.original_beside(rig) is not None
         button(row, "compare", {"show": not comparing}, depress=comparing)
         button(row, "restore")
 

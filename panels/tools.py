@@ -3,7 +3,7 @@
 from bpy.types import Context, Object
 
 from .. import preferences
-from ..bridge.preview import previews
+from ..bridge.preview import shown
 from ..bridge.rig import contact_marks
 from .common import RigPanel, button, paragraph
 
@@ -52,9 +52,9 @@ class MOTION_STYLE_PT_preview(RigPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
-        row, shown = self.layout.row(align=True), previews.look_of(rig)
+        row, showing = self.layout.row(align=True), shown.look_of(rig)
         for look, text in (("none", "Own"), ("manikin", "Manikin"), ("points", "Points")):
-            button(row, "preview", {"look": look.upper()}, text=text, depress=look == shown)
-        row, trailing = self.layout.row(align=True), bool(previews.trails_of(rig))
+            button(row, "preview", {"look": look.upper()}, text=text, depress=look == showing)
+        row, trailing = self.layout.row(align=True), bool(shown.trails_of(rig))
         button(row, "trails", {"show": not trailing}, depress=trailing)
         button(row, "render", text="Render")

@@ -1,7 +1,5 @@
 """From a Motion to a new armature and action."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -13,56 +11,10 @@ from ...core.clip.kinematics import positions
 from ...core.clip.motion import Motion
 from ...core.maths import rotations
 from ...core.maths.vectors import Array, Z, length, unit
-from ..data import current, key_timing
+from ..data import current, selection
 from ..data.tracks import Track, new_track, play
 from ..rig.binding import bind
 from . import reading, writing
-
-
-def select_only(objects: list[Object]) -> None:
-    """Select these and make the first one active."""
-    layer = current.view_layer()
-    layer.update()
-    for obj in layer.objects:
-        obj.select_set(obj in objects)
-    layer.objects.active = objects[0] if objects else None
-
-
-def leave_mode() -> None:
-    active = current.view_layer().objects.active
-    if active and active.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-
-
-def user_state() -> Callable[[], None]:
-    """A function that puts the selection, mode, rate and timeline back as they are now."""
-    scene, layer = current.scene(), current.view_layer()
-    active, selected = layer.objects.active, list(layer.objects.selected)
-    mode, timeline = active.mode if active else "OBJECT", (scene.frame_start, scene.frame_end)
-    frame, subframe, rate = scene.frame_current, scene.frame_subframe, (scene.render.fps, scene.render.fps_base)
-
-    def restore() -> None:
-        key_timing.set_range(scene, *timeline)
-        scene.render.fps, scene.render.fps_base = rate
-        if (scene.frame_current, scene.frame_subframe) != (frame, subframe):
-            scene.frame_set(frame, subframe=subframe)
-        select_only(selected)
-        layer.objects.active = active
-        if active and active.mode != mode:
-            bpy.ops.object.mode_set(mode=mode)
-
-    return restore
-
-
-@contextmanager
-def edit_mode(rig: Object) -> Iterator[None]:
-    leave_mode()
-    select_only([rig])
-    bpy.ops.object.mode_set(mode="EDIT")
-    try:
-        yield
-    finally:
-        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def _tails(motion: Motion, heads: Array) -> Array:
@@ -91,7 +43,7 @@ def build_rig(motion: Motion, name: str) -> tuple[Object, list[str]]:
     collection: Any = current.view_layer().active_layer_collection
     usable = collection.is_visible and not (collection.collection.library or collection.collection.override_library)
     (collection.collection if usable else current.scene().collection).objects.link(rig)
-    with edit_mode(rig):
+    with selection.edit_mode(rig):
         bones = [armature.edit_bones.new(bone_name) for bone_name in motion.skeleton.names]
         for bone, head, tail, parent in zip(bones, heads, _tails(motion, heads), motion.skeleton.parents, strict=True):
             bone.head, bone.tail = head, tail

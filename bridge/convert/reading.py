@@ -1,5 +1,6 @@
 """From a rig and its action to a Motion."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,18 +10,19 @@ from bpy.types import Object, Scene
 from ...core.anatomy import measurements
 from ...core.anatomy.recognition import Corrections, recognise
 from ...core.clip.motion import Motion, Scaling, Setup
-from ...core.clip.skeleton import Skeleton
-from ...core.clip.timing import check_length
+from ...core.clip.skeleton import Build, Skeleton
 from ...core.errors import MotionError
 from ...core.maths import rotations
 from ...core.maths.vectors import Array, Y
-from ..data import current, keys, stored
+from ..data import current, stored
 from ..data.tracks import Track, track_of
-from ..history import body_copies, object_scale, records
-from ..rig import characters, contact_marks, corrections, evaluation, rigify
+from ..history import body_copies, bone_stretch, object_scale, originals, records
+from ..rig import characters, contact_marks, corrections, evaluation, placement, rigify
 from ..rig.binding import Joint, bind, bone_joint, driven_joints, object_joint
+from . import sampling
+from .sampling import Samples
 
-WIDEST_SAMPLING = 1 / 12  # seconds; evenly spaced keys further apart than this are poses, not samples
+_ENOUGH_TO_MEASURE = 60  # evaluated frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +30,14 @@ class Take:
     """A motion with all that is needed to write it back."""
 
     rig: Object
-    track: Track | None
+    track: Track | None  # what was read: the one that plays, or its original
     motion: Motion
     joints: list[Joint]
-    frames: Array  # the timeline frame of each sample
+    frames: Array  # (samples,): the timeline frame of each
     fps: float  # timeline frames in a second
     scale: float  # Blender units of the world in one unit of the armature
-    seen: rigify.Seen | None = None  # of a Rigify rig, whose motion is then its body and not its channels
+    body: rigify.Evaluated | None = None  # of a Rigify rig, whose motion is then its body and not its channels
+    magnified: float = 1.0  # how much larger the motion is than the character now shows it
 
 
 def scene_fps(scene: Scene) -> float:
@@ -45,141 +48,85 @@ def fps_of(rig: Object) -> float:
     return corrections.load(rig).rate or scene_fps(current.scene())
 
 
-def _sample_frames(key_frames: list[Array], fps: float) -> Array:
-    """The keys' own even spacing where they have one, so that nothing is lost; else whole frames."""
-    start, end = min(float(f[0]) for f in key_frames), max(float(f[-1]) for f in key_frames)
-    if end - start < keys.SAME_FRAME:
-        return np.array([start])
-    densest = max(key_frames, key=len)
-    gap = float(np.median(np.diff(densest))) if len(densest) > 5 else 1.0
-    if len(densest) > 5 and gap <= WIDEST_SAMPLING * fps * 0.99:
-        even = np.linspace(start, end, len(densest))
-        if keys.lie_on(densest, even):
-            return even
-    count = max(round((end - start) / np.clip(gap, 0.05, 1)), 1) + 1
-    check_length(count, 20)
-    return np.linspace(start, end, count)
+def stature_in_legs(motion: Motion) -> float:
+    """Zero for a creature."""
+    return motion.skeleton.stature / measurements.leg_length(motion) if motion.skeleton.roles else 0.0
 
 
-def _channel_values(
-    rig: Object, track: Track | None, fps: float, only: tuple[str, ...] = ()
-) -> tuple[Array, dict[tuple[str, int], Array]]:
-    curves = [curve for curve in track.curves if curve.keyframe_points] if track else []
-    if not track or not curves:
-        return np.array([float(current.scene().frame_current)]), {}
-    points = [keys.coordinates(curve) for curve in curves]
-    for curve, co in zip(curves, points, strict=True):
-        if not np.isfinite(co).all():
-            finite = np.isfinite(co).all(axis=1)
-            raise MotionError(
-                f"'{track.action.name}' has a key that is not a number (NaN or infinite) in {curve.data_path}"
-                f"[{curve.array_index}] at frame {co[np.argmin(finite), 0]:g}. Delete it in the Graph Editor."
-            )
-    frames = _sample_frames([co[:, 0] for co in points], fps)
-    check_length(len(frames), len(current.pose_bones(rig)))
-    return frames, {
-        (curve.data_path, curve.array_index): keys.sample(curve, co, frames)
-        for curve, co in zip(curves, points, strict=True)
-        if (not only or curve.data_path in only) and not curve.mute and not (curve.group and curve.group.mute)
-    }
-
-
-def _channels(joint: Joint, values: dict[tuple[str, int], Array], frames: int) -> list[Array]:
-    """Location, rotation and scale. What has no curve keeps the value that it shows now."""
-    found = []
-    for name in joint.properties:
-        path, now = joint.path(name), np.array(getattr(joint.owner, name)[:])
-        keyed = {index: values[path, index] for index in range(len(now)) if (path, index) in values}
-        channel = np.tile(now, (frames if keyed else 1, 1))
-        for index, column in keyed.items():
-            channel[:, index] = column
-        if not np.isfinite(channel).all():
-            raise MotionError(f"{path} is not a number (NaN or infinite). Clear that transform, or mend its curve.")
-        found.append(channel)
-    return found
-
-
-def _object_scale(rig: Object, values: dict[tuple[str, int], Array], frames: int) -> tuple[float, Array]:
-    """Its overall scale, and what is left of each axis's without that."""
+def _object_scale(rig: Object, samples: Samples) -> tuple[float, Array]:
+    """Its overall scale, and what is left of each axis's without that, (3,)."""
     placed = object_joint(rig)
-    scales = _channels(placed, values, frames)[2] * placed.stretch
-    if (overall := float(abs(np.prod(scales[0])) ** (1 / 3))) < 1e-9:
+    scale = samples.channels(placed)[2][0] * placed.stretch
+    if (overall := float(abs(np.prod(scale)) ** (1 / 3))) < 1e-9:
         raise MotionError(f"'{rig.name}' has a scale of zero. Give it its size back in the Object properties.")
-    return overall, scales / overall
+    return overall, scale / overall
 
 
 def _rate(frames: Array, fps: float) -> float:
     return float(fps * (len(frames) - 1) / (frames[-1] - frames[0])) if len(frames) > 1 else fps
 
 
-def _rigify_body(
-    rig: Object, track: Track | None, fps: float, layout: rigify.Layout, at_most: int | None = None
-) -> Take:
-    frames, values = _channel_values(rig, track, fps, only=("scale",))
-    (overall, uneven), frames = (
-        _object_scale(rig, values, len(frames)),
-        frames[:: 1 + len(frames) // (at_most or 10**9)],
-    )
-    seen = rigify.see(rig, layout, frames)
-    setup = Setup(frame_time=1 / fps, origin=tuple(seen.world[""].position[0].tolist()))
-    motion = rigify.as_body(rig, seen, overall, _rate(frames, fps), setup)
-    if np.abs(uneven[0] - 1).max() > 1e-3:
-        motion = replace(motion, scales=np.where(np.arange(len(motion.skeleton))[:, None], motion.scales, uneven[0]))
-    joints = [
-        object_joint(rig, overall),
-        *(bone_joint(current.pose_bones(rig)[name], overall) for name in layout.parents),
-    ]
-    return Take(rig, track, motion, joints, frames, fps, overall, seen)
+def _rigify_body(rig: Object, track: Track | None, fps: float, layout: rigify.Layout, at_most: int = 10**9) -> Take:
+    samples = sampling.sample(rig, track, fps, only="scale")
+    overall, uneven = _object_scale(rig, samples)
+    frames = samples.frames[:: 1 + len(samples.frames) // at_most]
+    body = rigify.evaluate(rig, layout, frames)
+    setup = Setup(frame_time=1 / fps, origin=tuple(body.world[""].position[0].tolist()))
+    motion = rigify.as_motion(rig, body, overall, _rate(frames, fps), setup)
+    if np.abs(uneven - 1).max() > 1e-3:
+        is_bone = np.arange(len(motion.skeleton))[:, None] > 0
+        motion = replace(motion, scales=np.where(is_bone, motion.scales, uneven))
+    bones = [bone_joint(current.pose_bones(rig)[name], overall) for name in layout.parents]
+    return Take(rig, track, motion, [object_joint(rig, overall), *bones], frames, fps, overall, body)
 
 
-def _from_channels(rig: Object, track: Track | None, fps: float) -> Take:
-    frames, values = _channel_values(rig, track, fps)
-    overall = _object_scale(rig, values, len(frames))[0]
+def _from_channels(rig: Object, track: Track | None, samples: Samples, fps: float, as_adult: bool = False) -> Take:
+    overall = _object_scale(rig, samples)[0]
     joints = bind(rig, overall)
-    translations, turns, scales = (np.empty((len(frames), len(joints), width)) for width in (3, 4, 3))
-    for j, joint in enumerate(joints):
-        translations[:, j], turns[:, j], scales[:, j] = joint.to_local(*_channels(joint, values, len(frames)))
     index = {joint.name: j for j, joint in enumerate(joints)}
     bones = [joint.owner.bone for joint in joints[1:]]
+    parents = (-1, *(index[bone.parent.name] if bone.parent else 0 for bone in bones))
+    stretch = np.ones(len(joints))
+    for name, own in bone_stretch.of_rig(rig).items() if as_adult else ():
+        stretch[index[name]] = own.along
+    if as_adult:
+        joints[1:] = [replace(joints[j], offset=joints[j].offset / stretch[parents[j]]) for j in range(1, len(joints))]
+    translations, turns, scales = (np.empty((len(samples.frames), len(joints), width)) for width in (3, 4, 3))
+    for j, joint in enumerate(joints):
+        translations[:, j], turns[:, j], scales[:, j] = joint.to_local(*samples.channels(joint))
+    lengths = np.array([0, *(overall * bone.length for bone in bones)]) / stretch
+    driven = driven_joints(rig, joints)
     skeleton = Skeleton(
         tuple(index),
-        (-1, *(index[bone.parent.name] if bone.parent else 0 for bone in bones)),
+        parents,
         np.array([turns[0, 0], *(joint.turn for joint in joints[1:])]),
         np.array([translations[0, 0], *(joint.offset for joint in joints[1:])]),
-        np.array([0, *(overall * bone.length for bone in bones)])[:, None] * Y,
+        lengths[:, None] * Y,
         connected=frozenset(j for j, joint in enumerate(joints) if not joint.to_offset.any()),
-        driven=driven_joints(rig, joints),
-        build=body_copies.build_of(rig),
+        driven=driven,
+        build=Build() if as_adult else bone_stretch.build_of(rig),
+        fixed_build=bool(driven - {0}) or body_copies.are_linked(rig),
     )
-    skeleton = replace(skeleton, fixed_build=bool(skeleton.driven - {0}) or body_copies.are_linked(rig))
     setup = Setup(frame_time=1 / fps, origin=tuple(translations[0, 0].tolist()))
-    return Take(
-        rig,
-        track,
-        Motion(skeleton, _rate(frames, fps), turns, translations, scales, setup),
-        joints,
-        frames,
-        fps,
-        overall,
-    )
+    motion = Motion(skeleton, _rate(samples.frames, fps), turns, translations, scales, setup)
+    return Take(rig, track, motion, joints, samples.frames, fps, overall)
 
 
 def _evaluated(take: Take, samples: Array) -> Motion:
     """These samples, with the driven joints as Blender evaluates them."""
     motion = take.motion.take(samples)
-    order = {name: i for i, name in enumerate(motion.skeleton.names[1:])}
-    world, poses = evaluation.matrices(take.rig, take.frames[samples], list(order))
-    skeleton, overall = motion.skeleton, take.scale
+    skeleton = motion.skeleton
+    world, poses = evaluation.matrices(take.rig, take.frames[samples], skeleton.names[1:])
     translations, turns, scales = (np.array(a) for a in (motion.translations, motion.rotations, motion.scales))
     for j in skeleton.driven:
-        local = poses[:, order[skeleton.names[j]]].astype(float) if j else world
-        if skeleton.parents[j] > 0:
-            local = np.linalg.pinv(poses[:, order[skeleton.names[skeleton.parents[j]]]].astype(float)) @ local
+        local = poses[:, j - 1].astype(float) if j else world
+        if (parent := skeleton.parents[j]) > 0:
+            local = np.linalg.pinv(poses[:, parent - 1].astype(float)) @ local
         turn, scale = rotations.decompose(local[:, :3, :3])
         turns[:, j] = rotations.continuous(turn)
-        translations[:, j], scales[:, j] = (
-            (overall * local[:, :3, 3], scale) if j else (local[:, :3, 3], scale / overall)
-        )
+        # The object's overall scale is folded into the bones' offsets.
+        translations[:, j] = local[:, :3, 3] * (take.scale if j else 1)
+        scales[:, j] = scale if j else scale / take.scale
     return replace(motion, translations=translations, rotations=turns, scales=scales)
 
 
@@ -188,42 +135,36 @@ def steps_through_frames(rig: Object) -> bool:
 
 
 def _skin(take: Take) -> Array | None:
-    """The character's vertices at rest, in joint 0's frame."""
+    """The character's vertices at rest, in joint 0's frame, (vertices, 3)."""
     rig, clouds = take.rig, []
     for obj in characters.skins(rig):
-        into_rig = rig.matrix_world.inverted_safe() @ obj.matrix_world
-        if obj.parent == rig and obj.parent_type == "BONE" and (bone := current.pose_bones(rig).get(obj.parent_bone)):
-            into_rig = bone.bone.matrix_local @ bone.matrix.inverted_safe() @ into_rig
         mesh: Any = obj.data
         flat = np.empty(3 * len(mesh.vertices), np.float32)
         mesh.vertices.foreach_get("co", flat)
-        matrix = np.array(into_rig)
+        matrix = placement.at_rest_in(obj, rig)
         clouds.append(flat.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])
     return take.scale * np.concatenate(clouds) if clouds else None
 
 
-def _recognised(take: Take, glance: Motion | None, known: Corrections, unit: float | None) -> Motion:
-    """`glance` is a few evaluated samples, for a take that holds only channels."""
-    found = recognise(glance or take.motion, known, unit, _skin(take))
-    if glance is None:
-        return found
-    motion, roles = take.motion.in_unit(found.setup.unit, found.setup.unit_name), found.skeleton.roles
-    roles = roles and roles.renumbered([motion.skeleton.names.index(name) for name in found.skeleton.names])
-    skeleton = replace(motion.skeleton, roles=roles, stature=found.skeleton.stature)
-    return replace(motion, skeleton=skeleton, setup=replace(found.setup, lead=0))
+def _known_stature(take: Take, record: records.Record) -> float:
+    """In legs, as earlier steps measured it, or zero."""
+    if take.motion.skeleton.build != Build():
+        return float(stored.get(take.rig.data, "stature_in_legs", 0))
+    return record.stature_in_legs or float(stored.get(take.rig.data, "adult_stature_in_legs", 0))
 
 
-def _as_recorded(take: Take, motion: Motion, known: Corrections) -> Motion:
-    """With what earlier steps stored about its size."""
-    record, tall = records.record_of(take.track), stored.get(take.rig.data, "stature_in_legs")
-    if tall and motion.skeleton.roles and not known.height:
-        motion = replace(motion, skeleton=replace(motion.skeleton, stature=tall * measurements.leg_length(motion)))
-    if not known.height:
-        # Another action may have resized the character; this one sees it at the size that it was made for.
-        ratio = record.size / object_scale.shown_size(take.rig, take.track, record.size)
-        motion = motion.in_unit(motion.setup.unit * ratio, motion.setup.unit_name)
-    marks = contact_marks.read(take.track, take.frames)
-    return replace(motion, contacts=marks, scaling=Scaling(record.size, record.pace))
+def _recognised(take: Take, known: Corrections, record: records.Record, measured_on: Motion | None = None) -> Motion:
+    """`measured_on` is a few evaluated samples, for a take that holds only channels."""
+    found = recognise(measured_on or take.motion, known, corrections.known_unit(take.rig), _skin(take))
+    if found.skeleton.roles and not known.height and (in_legs := _known_stature(take, record)):
+        found = replace(found, skeleton=replace(found.skeleton, stature=in_legs * measurements.leg_length(found)))
+    if measured_on:
+        channels = take.motion.in_unit(found.setup.unit, found.setup.unit_name)
+        roles = found.skeleton.roles
+        roles = roles and roles.renumbered([channels.skeleton.names.index(name) for name in found.skeleton.names])
+        skeleton = replace(channels.skeleton, roles=roles, stature=found.skeleton.stature)
+        found = replace(channels, skeleton=skeleton, setup=replace(found.setup, lead=0))
+    return replace(found, contacts=contact_marks.read(take.track, take.frames))
 
 
 def read(
@@ -234,18 +175,38 @@ def read(
     With `evaluate` off, a rig with constraints gives its keyed channels, and is only measured as evaluated.
     """
     current.view_layer().update()
-    track, known = None if now else track or track_of(rig.animation_data), known or corrections.load(rig)
-    fps, layout = known.rate or scene_fps(current.scene()), None if known.roles else rigify.layout_of(rig)
-    take = _rigify_body(rig, track, fps, layout) if layout and evaluate else _from_channels(rig, track, fps)
-    everything, glance = np.arange(len(take.frames)), None
+    track = None if now else track or track_of(rig.animation_data)
+    known = known or corrections.load(rig)
+    fps = known.rate or scene_fps(current.scene())
+    layout = None if known.roles else rigify.layout_of(rig)
+    if layout and evaluate:
+        take = _rigify_body(rig, track, fps, layout)
+    else:
+        take = _from_channels(rig, track, sampling.sample(rig, track, fps), fps)
+    everything, measured_on = np.arange(len(take.frames)), None
     if take.motion.skeleton.driven and evaluate:
         take = replace(take, motion=_evaluated(take, everything))
+    elif take.motion.skeleton.driven and layout:
+        measured_on = _rigify_body(rig, track, fps, layout, _ENOUGH_TO_MEASURE).motion
     elif take.motion.skeleton.driven:
-        glance = (
-            _rigify_body(rig, track, fps, layout, 60).motion
-            if layout
-            else _evaluated(take, everything[:: 1 + len(everything) // 60])
-        )
-    return replace(
-        take, motion=_as_recorded(take, _recognised(take, glance, known, corrections.known_unit(rig)), known)
-    )
+        measured_on = _evaluated(take, everything[:: 1 + len(everything) // _ENOUGH_TO_MEASURE])
+    record = records.record_of(track)
+    motion = _recognised(take, known, record, measured_on)
+    # Another action may have resized the character; this one sees it at the size that it was made for.
+    magnified = 1.0 if known.height else record.size / object_scale.shown_size(rig, track, record.size)
+    motion = motion.in_unit(motion.setup.unit * magnified, motion.setup.unit_name)
+    return replace(take, motion=replace(motion, scaling=Scaling(record.size, record.pace)), magnified=magnified)
+
+
+def read_original(rig: Object, track: Track, as_adult: bool) -> Take:
+    """The track before any step, on the character at its first size, while the scene stays as it is.
+
+    Only for a rig that needs no evaluation.
+    """
+    current.view_layer().update()
+    record, fps = records.record_of(track), fps_of(rig)
+    original = originals.track_in(record.original, track) if record.original else track
+    unkeyed = {("", name): values for name, values in object_scale.first_transform(rig, track).items()}
+    unkeyed |= {(bone, name): values for bone, name, values in json.loads(record.unkeyed)}
+    take = _from_channels(rig, original, replace(sampling.sample(rig, original, fps), unkeyed=unkeyed), fps, as_adult)
+    return replace(take, motion=_recognised(take, corrections.load(rig), record))

@@ -20,7 +20,7 @@ from ..data import current
 from ..data.tracks import Track
 from ..rig import rigify
 from ..rig.binding import bone_joint
-from ..rig.rigify import ARM, LEG, Seen
+from ..rig.rigify import ARM, LEG, Evaluated
 from . import writing
 from .reading import Take
 
@@ -29,12 +29,19 @@ _UNCHANGED = 2e-5
 
 class _Poser:
     def __init__(
-        self, rig: Object, track: Track, seen: Seen, frames: Array, scale: float, body: dict[str, Rigid]
+        self, rig: Object, track: Track, evaluated: Evaluated, frames: Array, scale: float, body: dict[str, Rigid]
     ) -> None:
-        self.rig, self.track, self.old, self.frames, self.scale, self.body = rig, track, seen.world, frames, scale, body
-        self.bones, self.new = current.pose_bones(rig), {"": seen.world[""]}
+        self.rig, self.track, self.old, self.frames, self.scale, self.body = (
+            rig,
+            track,
+            evaluated.world,
+            frames,
+            scale,
+            body,
+        )
+        self.bones, self.new = current.pose_bones(rig), {"": evaluated.world[""]}
         self.locals: dict[str, tuple[Rigid, bool]] = {}  # each control's, and whether its location counts
-        self._trunk(seen.layout.spine)
+        self._trunk(evaluated.layout.spine)
         for side in "LR":
             self._put(f"shoulder.{side}", body[f"ORG-shoulder.{side}"], moves=False)
             self.new[f"ORG-shoulder.{side}"] = body[f"ORG-shoulder.{side}"]
@@ -147,7 +154,7 @@ def _body_of(motion: Motion) -> dict[str, Rigid]:
     }
 
 
-def _retimed(seen: Seen, at: Array) -> Seen:
+def _retimed(evaluated: Evaluated, at: Array) -> Evaluated:
     """What the rig will show once its keys have moved."""
 
     def sampled(values: Array) -> Array:
@@ -155,9 +162,9 @@ def _retimed(seen: Seen, at: Array) -> Seen:
 
     world = {
         name: Rigid(sampled(old.position), rotations.normalized(sampled(old.rotation)))
-        for name, old in seen.world.items()
+        for name, old in evaluated.world.items()
     }
-    return Seen(seen.layout, world, {name: sampled(size) for name, size in seen.sizes.items()})
+    return Evaluated(evaluated.layout, world, {name: sampled(size) for name, size in evaluated.sizes.items()})
 
 
 def _changed(before: _Poser, after: _Poser, every: bool) -> Iterator[tuple[str, Rigid, bool, bool]]:
@@ -169,27 +176,25 @@ def _changed(before: _Poser, after: _Poser, every: bool) -> Iterator[tuple[str, 
 
 def plan(take: Take, track: Track, edit: Edit, frames: Array, every: bool = False) -> list[writing.Channel]:
     """The controls' channels that change, or `every` one that poses the body."""
-    if edit.same_poses or edit.motion is take.motion or take.seen is None:
+    if edit.same_poses or edit.motion is take.motion or take.body is None:
         return []
-    writing.check_even_scale(take)
-    seen, scale, moments = take.seen, take.scale, edit.motion.times
+    evaluated, scale, moments = take.body, take.scale, edit.motion.times
     if edit.time_map:
         moments = edit.time_map.inverse()(np.minimum(moments, edit.time_map.result[-1]))
     if edit.time_map or len(moments) != len(take.motion):
-        seen = _retimed(seen, moments * take.motion.rate)
+        evaluated = _retimed(evaluated, moments * take.motion.rate)
     source_frames = take.frames[0] + moments * take.fps
     before, after = (
-        _Poser(take.rig, track, seen, source_frames, scale, body)
-        for body in (seen.world, _body_of(edit.motion.resized(1 / edit.scale)))
+        _Poser(take.rig, track, evaluated, source_frames, scale, body)
+        for body in (evaluated.world, _body_of(edit.motion.resized(1 / edit.scale)))
     )
-    channels = []
+    channels, keyed = [], track.by_address()
     for name, local, moved, turned in _changed(before, after, every):
         joint = bone_joint(after.bones[name], scale)
         if moved:  # a scaled root makes each unit of the controls under it longer
-            size = seen.sizes[joint.owner.parent.name] if joint.owner.parent else 1
+            size = evaluated.sizes[joint.owner.parent.name] if joint.owner.parent else 1
             channels.append(writing.Channel(joint, "location", joint.location(local.position / np.maximum(size, 1e-6))))
         if turned:
-            values = joint.rotation(local.rotation, writing.shown_rotation(joint, track, frames[0]))
+            values = joint.rotation(local.rotation, writing.shown_rotation(joint, keyed, frames[0]))
             channels.append(writing.Channel(joint, joint.properties[1], values))
-    writing.check_unmuted(track, channels)
     return channels

@@ -1,27 +1,24 @@
-"""Writing a motion's changed channels into an action. All is planned first, so a refusal changes nothing."""
+"""From a motion's joints to the values of a rig's channels, and from those to keys."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from bpy.types import FCurve
 
-from ...core.clip.edit import Edit
+from ...core.anatomy import proportions
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError
-from ...core.maths import rotations
 from ...core.maths.curve_fit import few_keys
 from ...core.maths.vectors import Array
-from ..data import keys
-from ..data.tracks import Track
+from ..data import curves, keys
+from ..data.tracks import Address, Track
 from ..rig.binding import Joint
 from .reading import Take
 
 BAKE = "Use Bake to FK Copy, or --bake on the command line, and work on the copy."
 LEVER = 0.3  # metres: a tolerance of 1° lets a location be off by 5 mm
-UNCHANGED = 1e-6  # metres, radians or scale: below what a key's float32 holds
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,33 +26,31 @@ class Channel:
     joint: Joint
     name: str
     values: Array  # (frames, components)
+    tolerance: float = 0.0  # degrees within which keys may be left out
+
+    @property
+    def addresses(self) -> list[Address]:
+        path = self.joint.path(self.name)
+        return [(path, index) for index in range(self.values.shape[1])]
+
+    def curves_in(self, track: Track) -> list[FCurve]:
+        return [track.ensure_curve(*address, self.joint.name or "Object Transforms") for address in self.addresses]
 
 
-def channels_of(joint: Joint, motion: Motion, j: int, wanted: Sequence[Any], near: Array) -> list[Channel]:
-    """Those of location, rotation and scale that are wanted."""
+def channels_of(
+    joint: Joint, motion: Motion, j: int, wanted: Sequence[Any], near: Array, tolerances: Sequence[float] = (0, 0, 0)
+) -> list[Channel]:
+    """Those of location, rotation and scale that are wanted. The rotation's values start close to `near`."""
     location, rotation, scale = joint.properties
     found = []
     if wanted[0]:
-        found.append(Channel(joint, location, joint.location(motion.translations[:, j] / motion.setup.unit)))
+        values = joint.location(motion.translations[:, j] / motion.setup.unit)
+        found.append(Channel(joint, location, values, tolerances[0]))
     if wanted[1]:
-        found.append(Channel(joint, rotation, joint.rotation(motion.rotations[:, j], near)))
+        found.append(Channel(joint, rotation, joint.rotation(motion.rotations[:, j], near), tolerances[1]))
     if wanted[2]:
-        found.append(Channel(joint, scale, motion.scales[:, j] / joint.stretch))
+        found.append(Channel(joint, scale, motion.scales[:, j] / joint.stretch, tolerances[2]))
     return found
-
-
-def _changes(before: Motion, after: Motion, retimed: bool) -> Array:
-    """Whether each joint's location, rotation and scale need new keys, (joints, 3)."""
-
-    def differs(a: Motion, b: Motion) -> Array:
-        moved = np.abs(a.translations * (b.setup.unit / a.setup.unit) - b.translations).max(axis=(0, 2))
-        turned = rotations.angle(a.rotations, b.rotations).max(axis=0)
-        return np.column_stack([moved, turned, np.abs(a.scales - b.scales).max(axis=(0, 2))]) > UNCHANGED
-
-    if not retimed:
-        return differs(before, after)
-    first = before.take(slice(0, 1))
-    return differs(first, before) | differs(first, after)
 
 
 def check_even_scale(take: Take) -> None:
@@ -74,67 +69,68 @@ def driven_refusal(take: Take, joint: int) -> MotionError:
     )
 
 
-def shown_rotation(joint: Joint, track: Track, frame: float) -> Array:
-    path, shown = joint.path(joint.properties[1]), enumerate(getattr(joint.owner, joint.properties[1]))
-    return np.array([curve.evaluate(frame) if (curve := track.find_curve(path, i)) else now for i, now in shown])
+def shown_rotation(joint: Joint, keyed: dict[Address, FCurve], frame: float) -> Array:
+    name = joint.properties[1]
+    path, values = joint.path(name), np.array(getattr(joint.owner, name)[:])
+    for index in range(len(values)):
+        if curve := keyed.get((path, index)):
+            values[index] = curve.evaluate(frame)
+    return values
 
 
-def check_unmuted(track: Track, channels: list[Channel]) -> None:
-    muted = {(c.data_path, c.array_index) for c in track.curves if c.mute or (c.group and c.group.mute)}
+def check_unmuted(keyed: dict[Address, FCurve], channels: list[Channel]) -> None:
+    muted = {address for address, curve in keyed.items() if curves.is_muted(curve)}
     for channel in channels if muted else ():
-        path = channel.joint.path(channel.name)
-        for index, values in enumerate(channel.values.T):
+        for (path, index), values in zip(channel.addresses, channel.values.T, strict=True):
             if (path, index) in muted and np.ptp(values) > 1e-4:
                 raise MotionError(
                     f"The curve {path}[{index}] is muted, so the result would not show. Unmute or delete it."
                 )
 
 
-def plan(take: Take, track: Track, edit: Edit, evaluated: bool) -> list[Channel]:
-    if edit.same_poses or edit.motion is take.motion:
-        return []
-    after = edit.motion.resized(1 / edit.scale)  # the object carries the scale
-    if evaluated:
-        check_even_scale(take)
-    changes = _changes(take.motion, after, edit.time_map is not None)
+def _joints_for(take: Take, result: Motion) -> list[Joint]:
+    """The rig's joints, as they will be once it has the result's build."""
+    old = take.motion.skeleton
+    if result.skeleton.build == old.build:
+        return take.joints
+    factors = np.append(proportions.lengths(old, result.skeleton.build), 1)[list(old.parents)]
+    return [replace(joint, offset=joint.offset * factor) for joint, factor in zip(take.joints, factors, strict=True)]
+
+
+def plan(take: Take, keyed: dict[Address, FCurve], result: Motion, wanted: Array, tolerances: Array) -> list[Channel]:
+    """The result's channels that are wanted, (joints, 3). It has the take's size, because the object carries that."""
     planned = []
-    for j, joint in enumerate(take.joints):
-        if not changes[j].any():
-            continue
-        if evaluated and j in after.skeleton.driven:
-            raise driven_refusal(take, j)
-        wanted = (changes[j, 0] and joint.to_offset.any(), *changes[j, 1:])
-        planned += channels_of(joint, after, j, wanted, shown_rotation(joint, track, take.frames[0]))
-    check_unmuted(track, planned)
+    for j, joint in enumerate(_joints_for(take, result)):
+        if wanted[j].any():
+            possible = wanted[j] & [joint.to_offset.any(), True, True]
+            near = shown_rotation(joint, keyed, take.frames[0])
+            planned += channels_of(joint, result, j, possible.tolist(), near, tolerances[j].tolist())
     return planned
 
 
-def unkeyed_values(track: Track, channels: list[Channel]) -> list[Any]:
-    """The present values of the channels that are about to get their first keys: (bone, property, values)."""
-    keyed = Counter(curve.data_path for curve in track.curves)
-    new = [channel for channel in channels if keyed[channel.joint.path(channel.name)] < channel.values.shape[1]]
-    return [(channel.joint.name, channel.name, getattr(channel.joint.owner, channel.name)[:]) for channel in new]
-
-
-def write_curves(curves: Sequence[FCurve], frames: Array, values: Array, tolerance: float, scale: float = 1.0) -> None:
-    """A key on every frame, or as few as keep within a tolerance in degrees. `scale` is the values' in a metre."""
-    if not tolerance or len(frames) < 3:
-        for curve, column in zip(curves, values.T, strict=True):
-            if not curve.mute:
-                keys.bake(curve, frames, column)
-        return
-    name = curves[0].data_path.rpartition(".")[2]
+def write_reduced(own: Sequence[FCurve], frames: Array, values: Array, tolerance: float, scale: float = 1.0) -> None:
+    """As few keys as keep within a tolerance in degrees. `scale` is the values' in a metre."""
+    name = own[0].data_path.rpartition(".")[2]
     # A quaternion moves half as far as it turns, and Euler angles can add up.
     share = {"location": LEVER * scale, "rotation_quaternion": 0.5}.get(name, 3**-0.5)
     kept, slopes = few_keys(frames, values, share * np.radians(tolerance))
-    for curve, column, slope in zip(curves, values[kept].T, slopes.T, strict=True):
+    for curve, column, slope in zip(own, values[kept].T, slopes.T, strict=True):
         if not curve.mute:
             keys.set_smooth(curve, frames[kept], column, slope)
 
 
-def write(track: Track, channels: list[Channel], frames: Array, tolerance: float = 0.0, unit: float = 1.0) -> None:
+def write_curves(own: Sequence[FCurve], frames: Array, values: Array, tolerance: float, scale: float = 1.0) -> None:
+    """A key on every frame, unless there is a tolerance. `values` is (frames, curves)."""
+    if tolerance and len(frames) >= 3:
+        write_reduced(own, frames, values, tolerance, scale)
+        return
+    for curve, column in zip(own, values.T, strict=True):
+        if not curve.mute:
+            keys.bake(curve, frames, column)
+
+
+def write(track: Track, channels: list[Channel], frames: Array, unit: float = 1.0) -> None:
+    """`unit` is the metres in a Blender unit."""
     for channel in channels:
-        path, group = channel.joint.path(channel.name), channel.joint.name or "Object Transforms"
-        curves = [track.ensure_curve(path, index, group) for index in range(channel.values.shape[1])]
-        scale = 1 / (unit * float(np.linalg.norm(channel.joint.to_offset[:, 0])) or 1) if tolerance else 1.0
-        write_curves(curves, frames, channel.values, tolerance, scale)
+        metres = unit * float(np.linalg.norm(channel.joint.to_offset[:, 0]))
+        write_curves(channel.curves_in(track), frames, channel.values, channel.tolerance, 1 / (metres or 1))

@@ -1,7 +1,7 @@
 """Moving the artist's keys through a time map, instead of baking."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,27 +10,26 @@ from bpy.types import Action, FCurve
 from ...core.maths import euler, rotations
 from ...core.maths.vectors import Array
 from . import keys
-from .tracks import Track
 
 FrameMap = Callable[[Array], Array]
 
 
-def mend_rotations(track: Track, rotation_modes: Mapping[str, str], widest_gap: float) -> None:
+def mend_rotations(curves: Iterable[FCurve], rotation_modes: Mapping[str, str], widest_gap: float) -> None:
     """Remove sign flips and wraps between sampled keys.
 
     They are invisible while every frame has a key, and a wild spin once frames fall between keys.
     Keys further apart than `widest_gap` frames were set by hand, and their long turns are meant.
     """
     groups = defaultdict(list)
-    for curve in track.curves:
+    for curve in curves:
         if curve.data_path in rotation_modes and len(curve.keyframe_points) > 1:
             groups[curve.data_path].append(curve)
-    for path, curves in groups.items():
-        curves.sort(key=lambda curve: curve.array_index)
-        points = [keys.coordinates(curve) for curve in curves]
+    for path, own in groups.items():
+        own.sort(key=lambda curve: curve.array_index)
+        points = [keys.coordinates(curve) for curve in own]
         mode = rotation_modes[path]
         frames = points[0][:, 0]
-        if len(curves) == (3 if len(mode) == 3 else 4) and all(keys.lie_on(p[:, 0], frames) for p in points):
+        if len(own) == (3 if len(mode) == 3 else 4) and all(keys.lie_on(p[:, 0], frames) for p in points):
             if np.median(np.diff(frames)) > widest_gap:
                 continue
             mended = list(_continuous(np.column_stack([p[:, 1] for p in points]).astype(float), mode).T)
@@ -38,7 +37,7 @@ def mend_rotations(track: Track, rotation_modes: Mapping[str, str], widest_gap: 
             mended = [np.unwrap(p[:, 1]) if np.median(np.diff(p[:, 0])) <= widest_gap else p[:, 1] for p in points]
         else:
             continue
-        for curve, old, values in zip(curves, points, mended, strict=True):
+        for curve, old, values in zip(own, points, mended, strict=True):
             if np.abs(values - old[:, 1]).max() > 1e-4:
                 _move_values(curve, values)
 
@@ -61,9 +60,9 @@ def _move_values(curve: FCurve, values: Array) -> None:
     curve.update()
 
 
-def move_keys(track: Track, to_frames: FrameMap) -> None:
+def move_keys(curves: Iterable[FCurve], to_frames: FrameMap) -> None:
     last: dict[str, tuple[Array, Array]] = {}  # a capture's curves all have their keys on the same frames
-    for curve in track.curves:
+    for curve in curves:
         points = keys.read(curve, keys.POINTS)
         for name, array in points.items():
             if name not in last or not np.array_equal(last[name][0], array[:, 0]):
@@ -72,9 +71,6 @@ def move_keys(track: Track, to_frames: FrameMap) -> None:
                 last[name] = array[:, 0].copy(), np.where(np.abs(moved - moved.round()) < 2e-4, moved.round(), moved)
             array[:, 0] = last[name][1]
         keys.write(curve, points)
-        for modifier in curve.modifiers:
-            _move_modifier(modifier, to_frames)
-    track.action.update_tag()
 
 
 def fit_strip(strip: Any) -> None:
@@ -83,8 +79,8 @@ def fit_strip(strip: Any) -> None:
     set_range(strip, start, end, "action_frame")
 
 
-def _move_modifier(modifier: Any, to_frames: FrameMap) -> None:
-    if modifier.use_restricted_range:
+def move_modifiers(curves: Iterable[FCurve], to_frames: FrameMap) -> None:
+    for modifier in (modifier for curve in curves for modifier in curve.modifiers if modifier.use_restricted_range):
         set_range(modifier, *to_frames(np.array([modifier.frame_start, modifier.frame_end])))
 
 
@@ -105,9 +101,9 @@ def move_markers_and_range(action: Action, to_frames: FrameMap, kept: tuple[floa
         set_range(action, *to_frames(np.clip(ends, *kept) if kept else ends))
 
 
-def cut(track: Track, first: float, last: float) -> None:
+def cut(curves: Iterable[FCurve], first: float, last: float) -> None:
     """Drop the keys outside these frames, keeping each curve's shape inside."""
-    for curve in track.curves:
+    for curve in curves:
         if not curve.keyframe_points:
             continue
         if keys.has_modifiers(curve):

@@ -15,7 +15,9 @@ POINTS = ("co", "handle_left", "handle_right")
 _ENUMS = ("interpolation", "handle_left_type", "handle_right_type", "easing", "type")
 _FLOATS = ("back", "amplitude", "period")
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
-_ALIGNED = 3
+_FREE, _ALIGNED = 0, 3
+SET_BY_HAND = (_FREE, _ALIGNED)  # types of handle
+EASING = ("easing", *_FLOATS)
 SAME_FRAME = 0.01  # Blender treats keys this close as one
 
 
@@ -25,7 +27,7 @@ _known: list[dict[tuple[int, int], Array]] = []
 @contextmanager
 def remembering() -> Iterator[None]:
     """Within the block, each curve's `co` is fetched once. Its keys may change through `write` only."""
-    _known.append({})
+    _known.append(_known[-1] if _known else {})
     try:
         yield
     finally:
@@ -47,7 +49,7 @@ def _fetch(curve: FCurve, name: str) -> Array:
 
 def coordinates(curve: FCurve) -> Array:
     """Frames and values, (keys, 2). Not to be written to."""
-    if not _known:
+    if not _known or not curve.keyframe_points:  # a new curve may have the memory of one that was removed
         return _fetch(curve, "co")
     if (address := _address(curve)) not in _known[-1]:
         _known[-1][address] = _fetch(curve, "co")
@@ -69,6 +71,13 @@ def write(curve: FCurve, keys: Keys) -> None:
         points.foreach_set(name, exact.ravel())
         if name == "co" and _known:
             _known[-1][_address(curve)] = exact
+
+
+def scale_values(curve: FCurve, factor: float, about: float = 0.0) -> None:
+    points = read(curve, POINTS)
+    for array in points.values():
+        array[:, 1] = about + factor * (array[:, 1] - about)
+    write(curve, points)
 
 
 def lie_on(key_frames: Array, frames: Array) -> bool:
@@ -96,16 +105,15 @@ def sample(curve: FCurve, points: Array, frames: Array) -> Array:
 
 def bake(curve: FCurve, frames: Array, values: Array) -> None:
     """Make the curve pass through these values, keeping its keys if it has one on each frame."""
-    keys = read(curve, POINTS)
-    if lie_on(keys["co"][:, 0], frames):
+    if lie_on(coordinates(curve)[:, 0], frames):
+        keys = read(curve, POINTS)
         change = values - keys["co"][:, 1]
         for points in keys.values():
             points[:, 1] += change
+        keys["co"][:, 1] = values
     else:
-        curve.keyframe_points.clear()
-        keys = dict.fromkeys(POINTS, np.column_stack([frames, values])) | {
-            "interpolation": np.full(len(frames), LINEAR)
-        }
+        curve.keyframe_points.clear()  # new keys have automatic handles, which `update` places
+        keys = {"co": np.column_stack([frames, values]), "interpolation": np.full(len(frames), LINEAR)}
     _replace_keys(curve, keys)
 
 

@@ -11,7 +11,7 @@ import bpy
 from ...core.errors import MotionError
 
 KEY = "motion_style"
-VERSION = 1
+VERSION = 2  # entries of version 1 are told by their keys, and brought up to date when they are next written
 _FOR_OVERRIDES = "motion_style_overrides"
 
 
@@ -45,12 +45,25 @@ def get(block: Any, name: str, default: Any = None) -> Any:
     return value.to_dict() if hasattr(value, "to_dict") else value
 
 
+def _drop_blenders_copy(block: Any) -> None:
+    """Blender 5 copies an older file's properties into its own store, where they would keep originals in use."""
+    if own_store := getattr(block, "bl_system_properties_get", lambda: None)():
+        own_store.pop(KEY, None)
+
+
+def clear(block: Any) -> None:
+    _drop_blenders_copy(block)
+    block.pop(KEY, None)
+
+
 def put(block: Any, name: str, value: Any) -> None:
     """Store one entry. None or an empty one removes it, and the last removal leaves no trace."""
+    _drop_blenders_copy(block)
     holder = _holder(block, create=bool(value))
     if value:
         if not hasattr(holder.get(KEY), "to_dict"):
-            holder[KEY] = {"version": VERSION}
+            holder[KEY] = {}
+        holder[KEY]["version"] = VERSION
         holder[KEY].pop(name, None)
         holder[KEY][name] = value
     elif hasattr(holder.get(KEY), "to_dict"):

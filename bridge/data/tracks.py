@@ -8,11 +8,14 @@ from bpy.types import Action, FCurve
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 
+Address = tuple[str, int]  # a curve's data path and index
+
 
 @dataclass(frozen=True)
 class Track:
     action: Action
     handle: int = 0  # of the slot; 0 is the first slot, or an action from before slots
+    prefix: str = ""  # in front of every path, in an action that is not meant to play
 
     @property
     def slot(self) -> Any:
@@ -37,9 +40,15 @@ class Track:
     def curves(self) -> list[FCurve]:
         return list(self._collection() or ())
 
+    def path_of(self, curve: FCurve) -> str:
+        return curve.data_path.removeprefix(self.prefix)
+
+    def by_address(self) -> dict[Address, FCurve]:
+        return {(self.path_of(curve), curve.array_index): curve for curve in self.curves}
+
     def find_curve(self, path: str, index: int = 0) -> FCurve | None:
         collection = self._collection()
-        return collection.find(path, index=index) if collection else None
+        return collection.find(self.prefix + path, index=index) if collection else None
 
     def ensure_curve(self, path: str, index: int, group: str) -> FCurve:
         collection = self._collection(create=True)

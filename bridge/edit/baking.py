@@ -7,14 +7,13 @@ from bpy.types import Object
 
 from ...core.maths import rotations
 from ...core.maths.vectors import Array
-from ..convert import armatures, reading, writing
-from ..data import current
+from ..convert import reading, writing
+from ..data import current, curves, selection
 from ..data.tracks import new_track, play
-from ..history import originals
+from ..data.transaction import Transaction
 from ..rig import characters, evaluation
 from ..rig.binding import bone_joint
 from . import copies
-from .commit import refresh
 
 
 def _kept_parents(rig: Object) -> dict[str, str | None]:
@@ -49,7 +48,7 @@ def _strip(copy: Object, parents: dict[str, str | None]) -> None:
         bone.custom_shape, bone.rotation_mode = None, "QUATERNION"
     for collection in armature.collections_all:
         collection.is_visible = True
-    with armatures.edit_mode(copy):
+    with selection.edit_mode(copy):
         bones = armature.edit_bones
         for bone in bones:
             bone.use_connect, bone.use_inherit_rotation, bone.inherit_scale, bone.use_local_location = (
@@ -82,8 +81,11 @@ def bake_copy(rig: Object) -> Object:
             strict=True,
         )
     )
-    with copies.tentative(rig) as copy:
-        spare = {track.action for track in characters.clips(copy) if characters.holds(copy, track)}
+    with Transaction() as transaction:
+        copy = copies.tentative(rig, transaction)
+        transaction.discard_if_unused(
+            *(track.action for track in characters.clips(copy) if characters.holds(copy, track))
+        )
         _strip(copy, parents)
         copy.name, track, channels = f"{rig.name[:55]} FK", new_track(f"{source.action.name[:55]} FK", copy), []
         for name, parent in parents.items():
@@ -100,11 +102,9 @@ def bake_copy(rig: Object) -> Object:
                 channels += [writing.Channel(joint, path, own)] * bool(np.abs(own - plain).max() > 1e-4)
         writing.write(track, channels, frames)
         for curve in (curve for curve in source.curves if not curve.data_path.startswith("pose.")):
-            originals.copy_curve(curve, track.ensure_curve(curve.data_path, curve.array_index, ""))
+            curves.copy(curve, track.ensure_curve(curve.data_path, curve.array_index, ""))
         for marker in source.action.pose_markers:
             track.action.pose_markers.new(marker.name).frame = marker.frame
         play(copy, track)
-        for action in spare:
-            originals.discard(action)
-        refresh(copy)
+        characters.refresh(copy)
     return copy

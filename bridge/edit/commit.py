@@ -1,200 +1,164 @@
-"""One step on one action: read, run, plan, and only then write."""
+"""Writing a planned result into a character, once. Nothing here refuses."""
 
-from contextlib import nullcontext
-from dataclasses import replace
+import json
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import FCurve, Object
 
-from ...core.analysis.quality import worsening
-from ...core.anatomy import body_parts
-from ...core.clip.edit import Edit
-from ...core.clip.timing import TimeMap
-from ...core.effects import scope
-from ...core.errors import MotionError
+from ...core.clip.skeleton import Build
+from ...core.clip.timing import chained
 from ...core.maths.vectors import Array
-from ...core.notes import texts
-from ...core.recipes import runner
-from ...core.recipes.step import Step
-from ..convert import reading, reshaping, rigify_controls, writing
-from ..convert.reading import Take
-from ..data import current, key_timing, keys
-from ..data.tracks import Track, track_of
-from ..history import object_scale, records
-from ..io import references
-from ..rig import characters, contact_marks, evaluation, rigify
+from ...core.notes import Kind, Note
+from ..convert import reading, reshaping, writing
+from ..convert.writing import Channel
+from ..data import curves, keys, stored
+from ..data.tracks import Address, Track
+from ..history import body_copies, bone_stretch, object_scale, originals, records
+from ..history.history import History
+from ..rig import characters, contact_marks
 from ..rig.binding import is_carried
+from . import retiming
+from .planning import Plan
 
-OTHER_ACTIONS = "The other actions keep their timing. Apply to Actions changes them all."
-
-
-def refresh(rig: Object) -> None:
-    """Show the new keys: Blender does not notice bulk writes."""
-    for block in (block for obj in characters.parts(rig) for block in characters.animatable(obj)):
-        if track := track_of(block.animation_data):
-            track.action.update_tag()
-    rig.update_tag(refresh={"OBJECT", "DATA", "TIME"})
-    current.view_layer().update()
-    current.redraw()
+_OBJECT_PLACEMENT = [(path, axis) for path in ("location", "scale") for axis in range(3)]
 
 
-def _retime(take: Take, tracks: list[Track], time_map: TimeMap) -> None:
-    start, fps = take.frames[0], take.fps
-
-    def to_frames(frames: Array) -> Array:
-        return np.asarray(start + fps * time_map((frames - start) / fps))
-
-    kept = (start + fps * time_map.source[0], start + fps * time_map.source[-1]) if time_map.cuts else None
-    modes = {joint.path(joint.properties[1]): joint.owner.rotation_mode for joint in take.joints}
-    key_timing.mend_rotations(tracks[0], modes, max(1.01, reading.WIDEST_SAMPLING * fps * 0.99))
-    for track in tracks:
-        if kept:
-            key_timing.cut(track, *kept)
-        key_timing.move_keys(track, to_frames)
-    for action in {track.action for track in tracks}:
-        if records.owns_action(tracks, action):
-            key_timing.move_markers_and_range(action, to_frames, kept)
+def _note_unkeyed(history: History, channels: list[Channel]) -> None:
+    """A channel that loses its curve again would keep whatever value that left in it."""
+    keyed = history.original_of(history.track).by_address()
+    unkeyed = json.loads(history.record.unkeyed)
+    noted = {(bone, name) for bone, name, _ in unkeyed}
+    first = object_scale.first_transform(history.rig, history.track)
+    for channel in channels:
+        bone, name = channel.joint.name, channel.name
+        if (bone, name) not in noted and not all(address in keyed for address in channel.addresses):
+            values = first[name] if not bone and name in first else getattr(channel.joint.owner, name)[:]
+            unkeyed.append((bone, name, values))
+    history.update(unkeyed=json.dumps(unkeyed))
 
 
-def _side_effects(rig: Object, track: Track, edit: Edit, resized: bool) -> list[str]:
-    notes = characters.layers_note(rig)
-    sharing = [obj.name for obj in bpy.data.objects if obj != rig and characters.holds(obj, track)]
-    if sharing:
-        notes.append(f"'{sharing[0]}' plays the same action, and changes with it.")
-    if edit.scale != 1 and is_carried(rig):
-        notes.append("Travel that comes from a parent or a constraint was not scaled.")
-    if resized and any(
-        records.record_of(other).size != object_scale.size_of(rig) for other in characters.clips(rig) if other != track
-    ):
-        notes.append(OTHER_ACTIONS)
+def _holds(curve: FCurve, frames: Array, values: Array) -> bool:
+    points = keys.coordinates(curve)
+    return np.array_equal(points, np.column_stack([frames, values]).astype(points.dtype))
+
+
+def _write_channels(history: History, plan: Plan, source: dict[Address, FCurve]) -> None:
+    """`source` has the curves that were read. A channel that holds its values already is left alone."""
+    frames, was_retimed = plan.frames, bool(history.record.knots)
+
+    def is_sampled(curve: FCurve | None) -> bool:
+        return curve is not None and keys.lie_on(keys.coordinates(curve)[:, 0], frames)
+
+    for channel in plan.channels:
+        own = channel.curves_in(history.track)
+        settled = not channel.tolerance and not any(curve.modifiers for curve in own)
+        if settled and all(_holds(curve, frames, values) for curve, values in zip(own, channel.values.T, strict=True)):
+            continue
+        for address, curve in zip(channel.addresses, own, strict=True):
+            # Keys on the frames that they were read from keep their interpolation, handles and type.
+            if plan.run.edit.time_map is None and is_sampled(source.get(address)):
+                if source[address] != curve and (was_retimed or not is_sampled(curve)):
+                    curves.copy(source[address], curve)
+            elif not curve.mute:
+                curve.keyframe_points.clear()
+        writing.write(history.track, [channel], frames, plan.take.motion.setup.unit)
+        history.written(history.track, channel.addresses)
+
+
+def _write_keys(history: History, plan: Plan, from_original: bool) -> None:
+    track, edit = history.track, plan.run.edit
+    source = (history.original_of(track) if from_original else track).by_address()
+    baked = {address for channel in plan.channels for address in channel.addresses}
+    baked -= {address for address, curve in source.items() if curve.mute}
+    _note_unkeyed(history, plan.channels)
+    if from_original:
+        # Keys that are about to be replaced need not come back first, unless more than the keys may differ.
+        with_modifiers = {address for address, curve in source.items() if curve.modifiers}
+        history.rewind(track, leave=set() if history.edited else baked - with_modifiers)
+    if edit.time_map:
+        retiming.retime(history, track, plan.take, edit.time_map, leave=baked)
+    _write_channels(history, plan, source)
+    marks_resampled = plan.motion.contacts is not None and edit.time_map is not None and bool(plan.channels)
+    if plan.run.marks_changed or marks_resampled:
+        contact_marks.write(history.rig, track, plan.motion.contacts, plan.frames)
+        history.written(track, contact_marks.ADDRESSES)
+    # Frames that were added have no range that could have moved along.
+    if edit.grows and track.action.use_frame_range and history.leads(track):
+        track.action.frame_end = plan.frames[-1]
+    source_setup = plan.take.motion.setup
+    if object_scale.scale_keys(history.rig, track, track, edit.scale, plan.take.motion.pivot / source_setup.unit):
+        history.written(track, _OBJECT_PLACEMENT)
+
+
+def resize(history: History, size: float, plan: Plan | None = None) -> None:
+    if plan is None:
+        growth = object_scale.resize(history.rig, history.track, size)
+    else:
+        pivot = plan.take.motion.pivot / plan.take.motion.setup.unit
+        unit = plan.motion.setup.unit / plan.take.magnified
+        growth = object_scale.resize(history.rig, history.track, size, pivot, unit)
+    if growth != 1:  # the original catches up when it is next needed
+        originals.scale_bone_locations(history.track, growth)
+        history.written(history.track)
+
+
+def resizes_character(history: History, plan: Plan) -> bool:
+    shown = object_scale.shown_size(history.rig, history.track, history.record.size)
+    return plan.run.resizes and abs(plan.motion.scaling.size / shown - 1) > 1e-6
+
+
+def _write_body(history: History, plan: Plan, from_original: bool) -> list[Note]:
+    rig, build, size = history.rig, bone_stretch.build_of(history.rig), object_scale.size_of(history.rig)
+    notes = reshaping.to_build_of(rig, plan.take.motion, plan.motion)
+    if resizes_character(history, plan) or (from_original and history.record.size != 1):
+        resize(history, plan.motion.scaling.size, plan)
+    if bone_stretch.build_of(rig) == Build() != build:
+        body_copies.settle(rig)
+    new_build, new_size = bone_stretch.build_of(rig) != build, object_scale.size_of(rig) != size
+    others = [other for other in characters.clips(rig) if other != history.track] if new_build or new_size else []
+    if others and new_build and bone_stretch.build_of(rig) != Build():
+        notes.append(Note(Kind.OTHER_ACTIONS, "Its other actions show the new build too, until you restore it."))
+    return notes + (mistimed(rig, others) if new_size else [])
+
+
+def mistimed(rig: Object, others: list[Track]) -> list[Note]:
+    """A note if any of these does not suit the size that the character now has."""
+    size = object_scale.size_of(rig)
+    sizes = {other: records.record_of(other).size for other in others}
+    if stepped := [other for other, own in sizes.items() if own != 1 and abs(own / size - 1) > 1e-4]:
+        text = f"'{stepped[0].action.name}' is still timed for another size. Restore it too, or tick All Actions."
+        return [Note(Kind.OTHER_ACTIONS, text)]
+    if size != 1 and 1 in sizes.values():
+        return [Note(Kind.OTHER_ACTIONS, "The other actions keep their timing. Apply to Actions changes them all.")]
+    return []
+
+
+def _side_effects(rig: Object, track: Track, plan: Plan) -> list[Note]:
+    notes = []
+    if sharing := [obj.name for obj in bpy.data.objects if obj != rig and characters.holds(obj, track)]:
+        notes.append(Note.warning(f"'{sharing[0]}' plays the same action, and changes with it."))
+    if plan.run.edit.scale != 1 and is_carried(rig):
+        notes.append(Note.warning("Travel that comes from a parent or a constraint was not scaled."))
     return notes
 
 
-def _for_rigify(step: Step, take: Take) -> Step:
-    """The step with its body part or bones in the terms of what was read: the controls, or the body that they move."""
-    chosen, skeleton = step.scope, take.motion.skeleton
-    if take.seen and chosen.bones:
-        for bone in chosen.bones:
-            if bone not in current.bones(take.rig):
-                skeleton.index(bone)  # refuses
-        wanted = {rigify.part_of(bone) for bone in chosen.bones if bone not in skeleton.names}
-        bones = [
-            name
-            for name, part in zip(skeleton.names, body_parts.labels(skeleton), strict=True)
-            if part in wanted or name in chosen.bones
-        ]
-        return replace(step, scope=replace(chosen, bones=tuple(bones)))
-    if not take.seen and chosen.part != "all" and not chosen.bones:
-        return replace(step, scope=replace(chosen, bones=tuple(rigify.controls_in(take.rig, chosen.part))))
-    return step
-
-
-def _frames_of(take: Take, edit: Edit) -> Array:
-    return np.asarray(take.frames[0] + np.linspace(0, edit.motion.duration * take.fps, len(edit.motion)))
-
-
-def _plan(take: Take, track: Track, edit: Edit, evaluated: bool) -> list[writing.Channel]:
-    if take.seen:
-        return rigify_controls.plan(take, track, edit, _frames_of(take, edit))
-    return writing.plan(reshaping.as_rebuilt(take, edit.motion.skeleton.build), track, edit, evaluated)
-
-
-def _write(take: Take, track: Track, step: Step, edit: Edit, channels: list[writing.Channel]) -> list[str] | None:
-    """Returns notes, or None if there was nothing to write."""
-    rig, setup, scaling, frames = take.rig, edit.motion.setup, edit.motion.scaling, _frames_of(take, edit)
-    shown = object_scale.shown_size(rig, track, take.motion.scaling.size)
-    resizes = step.resizes and abs(scaling.size / shown - 1) > 1e-6
-    reshapes, marks = edit.motion.skeleton.build != take.motion.skeleton.build, edit.motion.contacts
-    # Frames that were added have no marks or range that could have moved along.
-    grows = edit.time_map is not None and edit.motion.duration > edit.time_map.result[-1] + 1e-6
-    remarks = marks is not None if grows else not edit.time_map and not np.array_equal(marks, take.motion.contacts)  # type: ignore[arg-type]
-    if not (channels or edit.time_map or resizes or reshapes or edit.scale != 1 or remarks):
-        return None
-
-    tracks = records.begin(rig, track, writing.unkeyed_values(track, channels))
-    if reshapes:
-        reshaping.reshape(take, edit.motion)
-    if edit.time_map:
-        _retime(take, tracks, edit.time_map)
-    writing.write(track, channels, frames, step.tolerance or 0, take.motion.setup.unit)
-    if remarks:
-        contact_marks.write(rig, track, marks, frames)
-    if grows and track.action.use_frame_range and records.owns_action(tracks, track.action):
-        track.action.frame_end = frames[-1]
-    pivot = take.motion.pivot / take.motion.setup.unit
-    if edit.scale != 1:
-        object_scale.scale_keys(rig, tracks, edit.scale, pivot)
-    if resizes:
-        object_scale.resize(rig, track, scaling.size, pivot, setup.unit * shown / take.motion.scaling.size)
-    return [
-        *[reshaping.OTHER_ACTIONS] * (reshapes and len(characters.clips(rig)) > 1),
-        *_side_effects(rig, track, edit, resizes),
-    ]
-
-
-def _replant(before: Take, track: Track, step: Step) -> list[str]:
-    """Filtered controls say nothing of the feet, so look at the body that they now give, and plant it."""
-    refresh(before.rig)
-    take = reading.read(before.rig)
-    if len(take.motion) != len(before.motion):
-        return []
-    edit = Edit(scope.replanted(before.motion, take.motion) if step.scope.keep_feet else take.motion)
-    _write(take, track, step, edit, _plan(take, track, edit, evaluated=True))
-    return texts(worsening([before.motion], edit.motion))
-
-
-def _check_that_it_shows(rig: Object, frames: Array, before: Array) -> None:
-    refresh(rig)
-    if np.abs(evaluation.glimpse(rig, frames) - before).max() < 1e-5:
-        raise MotionError(
-            f"The keys that this changes are overruled by constraints or IK, so nothing would show. {writing.BAKE}"
-        )
-
-
-def _most_changed(take: Take, channels: list[writing.Channel], track: Track) -> Array:
-    """Frames at which an edit should show: some all along, and where it changed a few channels most."""
-    frames = list(np.linspace(take.frames[0], take.frames[-1], 9))
-    for channel in (c for c in channels[:: 1 + len(channels) // 8] if len(c.values) == len(take.frames)):
-        if curve := track.find_curve(channel.joint.path(channel.name)):
-            was = keys.sample(curve, keys.coordinates(curve), take.frames)
-            frames.append(take.frames[np.argmax(np.abs(channel.values[:, 0] - was))])
-    return np.array(frames)
-
-
-@keys.remembering()
-def apply_step(rig: Object, step: Step, same_timing: bool = False) -> list[str]:
-    track = characters.require_editable(rig)
-    if track.key_range() is None:
-        raise MotionError(f"The action '{track.action.name}' has no keys. Choose another in the Action Editor.")
-    if step.muted:
-        record = records.record_of(track)
-        records.begin(rig, track, [])
-        records.add_step(track, step, record.size, record.pace)
-        return []
-    evaluate, controlled = step.effect.needs == "pose", rigify.layout_of(rig) is not None
-    take = reading.read(rig, evaluate)
-    edit = runner.run_step(
-        _for_rigify(step, take) if controlled else step,
-        take.motion,
-        {name: references.load(name, rig) for name in step.references()},
-    )
-    if same_timing and (edit.time_map or edit.scale != 1 or edit.motion.skeleton.build != take.motion.skeleton.build):
-        raise MotionError(
-            f"{step.effect.label} changes the timing or the size here, which a layer cannot hold. Choose New Action."
-        )
-    channels = _plan(take, track, edit, evaluate)
-    body = reading.read(rig) if controlled and step.effect.needs == "channels" and channels else None
-    doubtful = bool(take.motion.skeleton.driven - {0}) and bool(channels or (edit.time_map and not edit.time_map.cuts))
-    with records.all_or_nothing(rig, track) if doubtful else nullcontext():
-        frames = _most_changed(take, channels, track) if doubtful else take.frames[:0]
-        before = evaluation.glimpse(rig, frames) if doubtful else frames
-        if (notes := _write(take, track, step, edit, channels)) is None:
-            return [*texts(edit.notes), "Nothing changed.", *characters.layers_note(rig)]
-        if doubtful:
-            _check_that_it_shows(rig, frames, before)
-        if body:
-            records.seal(track)
-            notes += _replant(body, track, step)
-        records.add_step(track, step, edit.motion.scaling.size, edit.motion.scaling.pace)
-    return [*texts(edit.notes), *notes]
+def commit(history: History, plan: Plan, from_original: bool) -> list[Note]:
+    """The plan was made from the track's original, or else from its keys as they are."""
+    edit, source, scaling = plan.run.edit, plan.take.motion, plan.motion.scaling
+    history.begin()
+    if not history.record.stature_in_legs:
+        adult = source.skeleton.build == Build()
+        in_legs = reading.stature_in_legs(source) if adult else stored.get(history.rig.data, "adult_stature_in_legs", 0)
+        history.update(stature_in_legs=float(in_legs))
+    if from_original:
+        retiming.start_over(history, plan.take, edit.time_map, scaling.size)
+    else:
+        retiming.go_on(history, plan.take, edit.time_map, edit.scale)
+    _write_keys(history, plan, from_original)
+    notes = _write_body(history, plan, from_original)
+    if from_original:
+        history.drop_edits()
+    time_map = edit.time_map if from_original else chained(history.record.time_map, edit.time_map)
+    history.update(size=scaling.size, pace=scaling.pace, knots=records.packed_map(time_map))
+    return notes + _side_effects(history.rig, history.track, plan)

@@ -1,7 +1,5 @@
 """A second character beside the first, with actions of its own."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -12,7 +10,8 @@ from ...core.display import camera
 from ..convert import reading
 from ..data import current, stored
 from ..data.tracks import Track, assign, play, track_of
-from ..history import originals, records
+from ..data.transaction import Transaction
+from ..history import body_copies, records
 from ..rig import characters
 from ..rig.binding import parent_frame
 
@@ -59,7 +58,7 @@ def duplicate(rig: Object, collection: Collection | None = None) -> Object:
     twins = {obj: obj.copy() for obj in characters.parts(rig)}
     for obj, twin in twins.items():
         if obj.data and len(characters.animatable(obj)) > 1:
-            twin.data = obj.data.copy()  # shape keys and their action live on the mesh
+            twin.data = body_copies.copy_of(obj.data)  # shape keys and their action live on the mesh
         local = [home for home in obj.users_collection if not (home.library or home.override_library)]
         for home in [collection] if collection else local or [current.scene().collection]:
             home.objects.link(twin)
@@ -89,19 +88,12 @@ def delete(objects: list[Object]) -> None:
     bpy.data.batch_remove([item for item in data if not item.users])
     bpy.data.batch_remove([item for item in materials if not item.users])
     spare = {record["original"] for action in actions for record in stored.get(action, "history", {}).values()}
-    for action in actions:
-        if not action.users:
-            action.pop(stored.KEY, None)
-    for action in (*actions, *spare):
-        originals.discard(action)
+    with Transaction() as transaction:
+        transaction.discard_if_unused(*actions, *spare)
 
 
-@contextmanager
-def tentative(rig: Object) -> Iterator[Object]:
-    """A duplicate that is removed again if the block fails."""
+def tentative(rig: Object, transaction: Transaction) -> Object:
+    """A duplicate that is removed again if the transaction fails."""
     copy = duplicate(rig)
-    try:
-        yield copy
-    except BaseException:
-        delete(characters.parts(copy))
-        raise
+    transaction.on_failure(lambda: delete(characters.parts(copy)))
+    return copy

@@ -9,8 +9,7 @@ from ...core.errors import MotionError, UsageError, suggestion
 from ...core.settings import build, describe
 from ..convert import reading
 from ..convert.reading import Take
-from ..data.tracks import Track
-from ..history import originals, records
+from ..history import records
 from ..io import references
 
 
@@ -20,14 +19,11 @@ def _joined_from(take: Take) -> list[Motion]:
     names = [name for step in record.steps if step.effect.judged_against_references for name in step.references()]
     if not (names and take.track and record.original) or take.motion.skeleton.driven:
         return []
-    copy = originals.plain_copy(record.original, "Original")
     try:
-        first = reading.read(take.rig, track=Track(copy, take.track.handle)).motion
+        first = reading.read_original(take.rig, take.track, as_adult=False).motion
         return [first, *(references.load(name, take.rig) for name in names)]
     except MotionError:
         return []
-    finally:
-        originals.discard(copy)
 
 
 def quality_of(take: Take, sources: Sequence[str], settings: Mapping[str, Any]) -> Quality | None:

@@ -8,10 +8,9 @@ from bpy.types import Object
 
 from ...core.errors import MotionError
 from ...core.recipes.step import Step
-from ..convert import reshaping
 from ..data.tracks import Track, play, track_of
 from ..rig import characters
-from . import commit, editing
+from . import destinations
 
 
 def matching(rig: Object, pattern: str) -> list[Track]:
@@ -34,7 +33,7 @@ def each_playing(rig: Object, tracks: Sequence[Track], finally_play: Track | Non
             return
         if rig.animation_data and rig.animation_data.action:
             rig.animation_data.action.use_fake_user = True  # or saving would drop it
-        for block in (b for obj in characters.parts(rig) for b in characters.animatable(obj) if b != rig):
+        for block in (block for block in characters.animated_blocks(rig) if block != rig):
             if other := characters.companion(block, rig, track):
                 play(block, other)
         play(rig, track)
@@ -53,11 +52,6 @@ def is_a_pose(track: Track) -> bool:
     return (ends := track.key_range()) is None or ends[1] - ends[0] < 1.5
 
 
-def own_notes(notes: Sequence[str]) -> list[str]:
-    """Without those that only warn of the other actions."""
-    return [note for note in notes if note not in (commit.OTHER_ACTIONS, reshaping.OTHER_ACTIONS)]
-
-
 def apply_to_each(
     rig: Object, tracks: Sequence[Track], steps: Sequence[Step]
 ) -> Generator[tuple[str, MotionError | None], None, None]:
@@ -67,7 +61,7 @@ def apply_to_each(
     with closing(each_playing(rig, tracks, characters.require_track(rig))) as playing:
         for track in playing:
             try:
-                editing.apply(rig, [] if is_a_pose(track) else [step.in_place() for step in steps])
+                destinations.apply(rig, [] if is_a_pose(track) else [step.in_place() for step in steps])
             except MotionError as error:
                 yield track.action.name, error
             else:

@@ -1,16 +1,12 @@
-"""Swapping a character's armature and mesh data between its originals and reshaped copies."""
+"""A child's own copies of its armature and meshes, and what becomes of them when it is an adult again."""
 
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Object
 
-from ...core.clip.skeleton import Build
-from ..data import stored
+from ..data import sameness, stored
+from ..data.tracks import Track, assign, track_of
 from ..rig import characters
 
 
@@ -22,65 +18,75 @@ def are_linked(rig: Object) -> bool:
     return any(obj.library or obj.override_library for obj in objects_of(rig))
 
 
-def build_of(rig: Object) -> Build:
-    return Build(**stored.get(rig.data, "build", {}))
-
-
-def _fingerprint(data: Any) -> str:
-    """Changes when the artist models, paints weights or edits bones."""
-    if isinstance(data, bpy.types.Armature):
-        return f"{zlib.crc32(repr([(b.name, b.head_local[:], b.tail_local[:]) for b in data.bones]).encode()):x}"
-    total = zlib.crc32(
-        repr((len(data.polygons), len(data.materials), sum(g.weight for v in data.vertices for g in v.groups))).encode()
-    )
-    lists = [(data.vertices, "co", 3), *((layer.data, "uv", 2) for layer in data.uv_layers)]
-    for points, name, width in lists + [
-        (key.data, "co", 3) for key in (data.shape_keys.key_blocks if data.shape_keys else ())
-    ]:
-        points.foreach_get(name, flat := np.empty(width * len(points), np.float32))
-        total = zlib.crc32(flat.tobytes(), total)
-    return f"{total:x}"
-
-
 def original_of(data: Any) -> Any:
-    return stored.get(data, "reshaped", {}).get("from") or data
+    """What a child's data was copied from, or None."""
+    return stored.get(data, "reshaped", {}).get("from")
 
 
-def mark_as_copy(copy: Any, of: Any) -> None:
-    stored.put(copy, "reshaped", {"from": of, "fingerprint": _fingerprint(copy)})
+def copy_of(data: Any) -> Any:
+    copy = data.copy()
+    copy.use_fake_user = False
+    # Copying shape keys copies their action too, and the history knows only the first.
+    animation = getattr(getattr(copy, "shape_keys", None), "animation_data", None)
+    if animation and animation.action != (played := data.shape_keys.animation_data).action:
+        spare = animation.action
+        assign(animation, track_of(played) or Track(played.action))
+        bpy.data.actions.remove(spare)
+    return copy
 
 
-def restore(rig: Object) -> None:
-    for obj in objects_of(rig):
-        if original_of(obj.data) != obj.data:
-            obj.data = original_of(obj.data)
+def single_user(obj: Object) -> Any:
+    """The object's data, copied first if a change to it would show elsewhere."""
+    data: Any = obj.data
+    if data.library or data.users - data.use_fake_user > 1:
+        obj.data = copy_of(data)
+    return obj.data
 
 
-def tidy() -> list[str]:
-    """Remove the copies that nothing uses, unless the artist has worked on them."""
-    spare = [
-        data for data in (*bpy.data.meshes, *bpy.data.armatures) if not data.users and stored.get(data, "reshaped")
-    ]
-    edited = [data for data in spare if stored.get(data, "reshaped")["fingerprint"] != _fingerprint(data)]
-    for data in edited:
-        data.use_fake_user = True
-    bpy.data.batch_remove([data for data in spare if data not in edited])
-    return [f"'{data.name}' had been edited by hand, and is kept in the file." for data in edited]
+def make_childs_copy(obj: Object) -> None:
+    original: Any = obj.data
+    copy = obj.data = copy_of(original)
+    copy.name = f"{original.name[:50]} (child)"
+    stored.put(copy, "reshaped", {"from": original})
 
 
-@contextmanager
-def kept_on_failure(rig: Object) -> Iterator[None]:
-    before = [(obj, obj.data) for obj in objects_of(rig)]
-    held: list[Any] = [data for _, data in before if data and original_of(data) != data and not data.use_fake_user]
-    for data in held:
-        data.use_fake_user = True
+def _shape_keys(data: Any) -> list[Any]:
+    return list(data.shape_keys.key_blocks) if getattr(data, "shape_keys", None) else []
+
+
+def _same_groups(obj: Object, original: Any) -> bool:
+    """A mesh holds its vertex groups' names, but only an object shows them."""
+    holder = bpy.data.objects.new("Original", original)
     try:
-        yield
-    except BaseException:
-        for obj, data in before:
-            if obj.data != data:
-                obj.data = data
-        raise
+        ours, theirs = ([(group.name, group.lock_weight) for group in each.vertex_groups] for each in (obj, holder))
     finally:
-        for data in held:
-            data.use_fake_user = False
+        bpy.data.objects.remove(holder)
+    return ours == theirs
+
+
+def _is_untouched(obj: Object, original: Any) -> bool:
+    if any(modifier.type == "MULTIRES" for modifier in obj.modifiers):  # no script can see what was sculpted there
+        return False
+    if not original.users:
+        for ours, theirs in zip(_shape_keys(obj.data), _shape_keys(original), strict=False):
+            theirs.value = ours.value  # an action has set it on the copy alone
+    return sameness.same(obj.data, original) and (obj.type != "MESH" or _same_groups(obj, original))
+
+
+def settle(rig: Object) -> None:
+    """For a character that has its first build again. A copy gives way to its original only if it is the same."""
+    for obj in objects_of(rig):
+        if (original := original_of(obj.data)) is None:
+            continue
+        copy = single_user(obj)
+        stored.put(copy, "reshaped", None)
+        if _is_untouched(obj, original):
+            obj.data = original
+            bpy.data.batch_remove([copy])
+        elif original.users == original.use_fake_user and not (original.library or original.asset_data):
+            # The copy is the original with the artist's work on it, and takes its place.
+            name, copy.use_fake_user = original.name, original.use_fake_user
+            bpy.data.batch_remove([original])
+            copy.name = name
+        else:
+            copy.name = original.name

@@ -1,22 +1,35 @@
-"""Scaling a character about the floor through its object's transform, and undoing that exactly."""
+"""Scaling a character about the floor through its objects' transforms, and undoing that exactly."""
+
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix, Vector
 
 from ...core.maths.vectors import Array
-from ..data import keys, stored
+from ..data import current, keys, stored
 from ..data.tracks import Track, track_of
+from ..data.transaction import Transaction
 from ..rig import characters
 from ..rig.binding import object_joint
+from . import body_copies, rest_pose, version_1
+from .rest_pose import RestPose
+
+Transform = dict[str, list[float]]  # "location" and "scale"
 
 
 def size_of(rig: Object) -> float:
     return float(stored.get(rig, "resized", {}).get("size", 1.0))
 
 
+def is_resized(rig: Object) -> bool:
+    return bool(stored.get(rig, "resized"))
+
+
 def _keyed(track: Track | None, path: str) -> Array:
-    curves = [curve for curve in track.curves if curve.data_path == path and not curve.mute] if track else []
-    return np.isin(range(3), [curve.array_index for curve in curves if curve.keyframe_points])
+    """(3,): which axes the track plays."""
+    found = [track.find_curve(path, axis) if track else None for axis in range(3)]
+    return np.array([bool(curve and curve.keyframe_points and not curve.mute) for curve in found])
 
 
 def shown_size(rig: Object, track: Track | None, clip_size: float) -> float:
@@ -24,49 +37,97 @@ def shown_size(rig: Object, track: Track | None, clip_size: float) -> float:
     return clip_size if _keyed(track, "scale").any() else size_of(rig)
 
 
-def _tracks(rig: Object, track: Track | None) -> list[tuple[Object, Track | None]]:
+def _resized_objects(rig: Object, track: Track | None) -> list[tuple[Object, Track | None]]:
     """Each object that is resized by itself, with what it plays."""
     return [(rig, track), *((obj, track_of(obj.animation_data)) for obj in characters.loose_parts(rig))]
 
 
-def scale_keys(rig: Object, edited: list[Track], factor: float, pivot: Array) -> None:
-    """Scale the objects' own keyed travel and size, in the tracks that are being edited."""
-    for obj, track in _tracks(rig, edited[0]):
-        centre = {"location": object_joint(obj).location(pivot), "scale": np.zeros(3)}
-        for curve in track.curves if track and track in edited else ():
-            if curve.data_path in centre:
-                points, about = keys.read(curve, keys.POINTS), centre[curve.data_path][curve.array_index]
-                for array in points.values():
-                    array[:, 1] = about + factor * (array[:, 1] - about)
-                keys.write(curve, points)
-
-
-def resize(rig: Object, track: Track | None, size: float, pivot: Array, unit: float) -> None:
-    """Bring the character to this multiple of its first size."""
-    factor = size / size_of(rig)
-    if abs(factor - 1) < 1e-9:
+def catch_up(rig: Object, rest: RestPose, transaction: Transaction) -> None:
+    """Note whether the artist has applied or cleared the scale that resizing gave the rig."""
+    if not (entry := stored.get(rig, "resized")):
         return
-    for obj, own in _tracks(rig, track):
-        state = _first_transform(obj, own) | {"size": size, "unit": unit}
-        centre, location = object_joint(obj).location(pivot), np.array(obj.location)
-        moved = centre + factor * (location - centre)
-        obj.location = np.where(_keyed(own, "location") | (np.abs(moved - location) < 1e-7), location, moved).tolist()
-        obj.scale = np.array(obj.scale) * np.where(_keyed(own, "scale"), 1, factor)
-        stored.put(obj, "resized", state | {"new_location": obj.location[:], "new_scale": obj.scale[:]})
+    transaction.on_failure(stored.put, rig, "resized", dict(entry))
+    if "rest" not in entry:
+        entry["applied"] = version_1.applied_scale(rig) != 1
+    elif not np.allclose(rig.scale[:], entry["new_scale"]):
+        if rest_pose.growth(RestPose.unpacked(entry["rest"]), rest) != 1:
+            entry["applied"] = True
+        elif np.allclose(rig.scale[:], entry["scale"]) and not entry["applied"]:
+            entry |= {"size": 1.0, "new_scale": rig.scale[:]}
+    stored.put(rig, "resized", entry | {"rest": rest.packed()})
 
 
-def _first_transform(obj: Object, track: Track | None) -> dict[str, list[float]]:
-    """Location and scale from before any resizing, with what the user has done to them since."""
-    state, location, scale = stored.get(obj, "resized"), np.array(obj.location), np.array(obj.scale)
-    if state:
-        location = np.where(_keyed(track, "location"), location, state["location"] + (location - state["new_location"]))
-        scale = np.where(_keyed(track, "scale"), scale, state["scale"] * (scale / state["new_scale"]))
+def first_transform(obj: Object, track: Track | None) -> Transform:
+    """Location and scale from before any resizing, with what the artist has done to them since."""
+    location, scale = np.array(obj.location), np.array(obj.scale)
+    if entry := stored.get(obj, "resized"):
+        location = np.where(_keyed(track, "location"), location, entry["location"] + (location - entry["new_location"]))
+        scale = np.where(_keyed(track, "scale"), scale, entry["scale"] * (scale / entry["new_scale"]))
     return {"location": location.tolist(), "scale": scale.tolist()}
 
 
-def restore_size(rig: Object, track: Track | None) -> None:
-    for obj, own in _tracks(rig, track):
-        if stored.get(obj, "resized"):
-            first = _first_transform(obj, own)
-            obj.location, obj.scale = first["location"], first["scale"]
-            stored.put(obj, "resized", None)
+def _scaled(obj: Object, track: Track | None, transform: Transform, factor: float, pivot: Array) -> Transform:
+    if factor == 1:
+        return transform
+    centre, location = object_joint(obj).location(pivot), np.array(transform["location"])
+    moved = centre + factor * (location - centre)
+    stays = _keyed(track, "location") | (np.abs(moved - location) < 1e-7)
+    return {
+        "location": np.where(stays, location, moved).tolist(),
+        "scale": (np.array(transform["scale"]) * np.where(_keyed(track, "scale"), 1, factor)).tolist(),
+    }
+
+
+def scale_keys(rig: Object, track: Track, member: Track, factor: float, pivot: Array) -> bool:
+    """Scale an object's own keyed travel and size, if the member holds those. `track` is the rig's."""
+    obj = next((obj for obj, own in _resized_objects(rig, track) if own == member), None)
+    if obj is None or factor == 1:
+        return False
+    centres = {"location": object_joint(obj).location(pivot), "scale": np.zeros(3)}
+    for curve in member.curves:
+        if curve.data_path in centres:
+            keys.scale_values(curve, factor, centres[curve.data_path][curve.array_index])
+    return True
+
+
+def _apply_scale(rig: Object, factor: float) -> None:
+    """As Blender's Apply Scale does, for this much of the rig's scale."""
+    body_copies.single_user(rig).transform(Matrix.Scale(factor, 4))
+    rig.scale = rig.scale / factor
+    for bone in current.pose_bones(rig):
+        bone.location = bone.location * factor
+    skins = characters.skins(rig)
+    for child in rig.children:
+        into_rig: Any = child.matrix_parent_inverse
+        child.location = into_rig.inverted_safe() @ (factor * (into_rig @ Vector(child.location[:])))
+        if child in skins and np.allclose(child.scale[:], 1):  # its scale was applied too
+            body_copies.single_user(child).transform(Matrix.Scale(factor, 4), shape_keys=True)
+        else:
+            child.scale = child.scale * factor
+
+
+def resize(rig: Object, track: Track | None, size: float, pivot: Array | None = None, unit: float = 1.0) -> float:
+    """Bring the character to this multiple of its first size, about a point in the world, or the one used before.
+
+    A rig whose scale the artist has applied keeps it applied. Returns the factor by which its bones grew.
+    """
+    entry, shown = stored.get(rig, "resized", {}), size_of(rig)
+    if abs(size / shown - 1) < 1e-6 and not (entry and size == 1):
+        return 1.0
+    pivot = np.array(entry.get("pivot", (0.0, 0.0, 0.0))) if pivot is None else pivot
+    growth = size / shown if entry.get("applied") else 1.0
+    for obj, own in _resized_objects(rig, track):
+        first = first_transform(obj, own)
+        if not stored.get(obj, "resized"):  # it may have been added to a character that was small already
+            first = _scaled(obj, own, first, 1 / shown, pivot)
+        new = _scaled(obj, own, first, size, pivot)
+        obj.location, obj.scale = new["location"], new["scale"]
+        left: dict[str, Any] = {"size": size, "unit": unit, "pivot": pivot.tolist()}
+        if obj == rig:
+            if growth != 1:
+                _apply_scale(rig, growth)
+                first["scale"] = [value / growth for value in first["scale"]]
+            left |= {"rest": RestPose.of(rig).packed(), "applied": bool(entry.get("applied"))}
+        left |= {"new_location": obj.location[:], "new_scale": obj.scale[:]}
+        stored.put(obj, "resized", None if size == 1 else first | left)
+    return growth

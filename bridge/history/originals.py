@@ -1,27 +1,23 @@
 """Spare copies of an action that no exporter picks up, and copying their keys back."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
-import bpy
-from bpy.types import Action, FCurve
+from bpy.types import Action
 
-from ..data import keys, stored
+from ..data import curves, keys, paths, stored
 from ..data.key_timing import set_range
-from ..data.tracks import Track, tracks_in
+from ..data.tracks import Address, Track, tracks_in
 
 # Exporters take every action whose paths fit the rig. With this in front, none does.
 DISGUISE = "original:"
 
 
 def plain_copy(action: Action, name: str) -> Action:
-    """A copy without history, whose curves play."""
+    """A copy without history."""
     copy = action.copy()
     copy.name, copy.use_fake_user = name, False
-    copy.pop(stored.KEY, None)
-    for track in tracks_in(copy):
-        for curve in track.curves:
-            curve.data_path = curve.data_path.removeprefix(DISGUISE)
+    stored.clear(copy)
     return copy
 
 
@@ -34,42 +30,51 @@ def put_away(action: Action) -> Action:
     return copy
 
 
-def discard(action: Action) -> None:
-    if not action.users:
-        bpy.data.actions.remove(action)
+def track_in(original: Action, track: Track) -> Track:
+    """The same slot of a copy that was put away."""
+    return Track(original, track.handle, DISGUISE)
 
 
-def _renamed(path: str, bones: Mapping[str, str]) -> str:
-    for old, new in bones.items():
-        start, new_start = (f'pose.bones["{bpy.utils.escape_identifier(name)}"]' for name in (old, new))
-        if path.startswith(start):
-            return new_start + path.removeprefix(start)
-    return path
+def brought_up_to_date(original: Track, renamed: Mapping[str, str], growth: float) -> Action:
+    """A copy for a rig with other names, or with bones so many times as long. Other actions may share the old one."""
+    copy = track_in(original.action.copy(), original)
+    for curve in copy.curves:
+        curve.data_path = DISGUISE + paths.renamed(copy.path_of(curve), renamed)
+        name = paths.name_in(paths.owner_of(copy.path_of(curve)))
+        if curve.group and paths.of_bone(curve.group.name) in renamed:
+            curve.group.name = name
+    scale_bone_locations(copy, growth)
+    return copy.action
 
 
-def copy_back(original: Action, track: Track, renamed_bones: Mapping[str, str]) -> None:
-    """Make the track's curves those of the same slot in the original."""
-    wanted = {
-        (_renamed(curve.data_path.removeprefix(DISGUISE), renamed_bones), curve.array_index): curve
-        for curve in Track(original, track.handle).curves
-    }
+def scale_bone_locations(track: Track, factor: float) -> None:
+    for curve in track.curves if factor != 1 else ():
+        if paths.is_bone_location(track.path_of(curve)):
+            keys.scale_values(curve, factor)
+
+
+def copy_back(original: Track, track: Track, leave: Collection[Address] = ()) -> None:
+    """Make the track's curves those of the original, apart from the ones to leave."""
+    wanted, present = original.by_address(), track.by_address()
     for curve in track.curves:
-        if (curve.data_path, curve.array_index) not in wanted:
+        address = curve.data_path, curve.array_index
+        # Giving a bone the name of a deleted one leaves two curves at one address.
+        if (address not in wanted and address not in leave) or curve != present[address]:
             track.remove_curve(curve)
-    for (path, index), source in wanted.items():
-        copy_curve(source, track.ensure_curve(path, index, source.group.name if source.group else ""))
+    for address, source in wanted.items():
+        if address not in leave:
+            curves.copy(source, track.ensure_curve(*address, source.group.name if source.group else ""))
 
 
-def copy_curve(source: FCurve, curve: FCurve) -> None:
-    curve.extrapolation = source.extrapolation
-    for old, modifier in zip(source.modifiers, curve.modifiers, strict=False):
-        if old.type == modifier.type:
-            modifier.mute = old.mute
-            set_range(modifier, old.frame_start, old.frame_end)
-    keys.write(curve, keys.read(source))  # last, because setting the others recomputes automatic handles
+def markers_digest(action: Action) -> str:
+    markers = sorted((marker.name, marker.frame) for marker in action.pose_markers)
+    manual_range = (action.frame_start, action.frame_end) if action.use_frame_range else None
+    return f"{zlib.crc32(repr((markers, manual_range)).encode()):x}"
 
 
 def copy_back_markers_and_range(original: Action, action: Action) -> None:
+    if markers_digest(original) == markers_digest(action):
+        return
     for marker in list(action.pose_markers):
         action.pose_markers.remove(marker)
     for marker in original.pose_markers:
@@ -77,15 +82,3 @@ def copy_back_markers_and_range(original: Action, action: Action) -> None:
     action.use_frame_range = original.use_frame_range
     if original.use_frame_range:
         set_range(action, original.frame_start, original.frame_end)
-
-
-def fingerprint(tracks: list[Track]) -> str:
-    """Changes when the keys or markers do. Handles count on sparse curves, where people drag them."""
-    total = 0
-    for track in tracks:
-        for curve in track.curves:
-            names = (*keys.POINTS, "interpolation") if len(curve.keyframe_points) < 200 else ("co",)
-            # A sum, because Blender may reorder the curves.
-            total += sum(zlib.crc32(values.tobytes(), curve.array_index) for values in keys.read(curve, names).values())
-        total += sum(zlib.crc32(f"{marker.name}@{marker.frame}".encode()) for marker in track.action.pose_markers)
-    return f"{total:x}"

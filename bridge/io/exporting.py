@@ -15,8 +15,8 @@ from ...core.formats import files
 from ...core.formats.disk import gltf_sides
 from ...core.formats.disk.writing import replacing
 from ...core.formats.source import Source
-from ..convert import armatures, reading
-from ..data import current, key_timing
+from ..convert import reading
+from ..data import current, key_timing, selection
 from ..data.tracks import assign
 from ..rig import characters
 from . import format_addons, importing
@@ -30,16 +30,16 @@ def _only_character(rig: Object) -> Iterator[None]:
     """Select the character and play its whole action, then put the selection, mode and timeline back."""
     scene = current.scene()
     layer = current.view_layer()
-    restore = armatures.user_state()
+    restore = selection.user_state()
     wanted = [obj for obj in characters.parts(rig) if not characters.is_preview(obj) and obj.name in layer.objects]
     hidden = [(obj, obj.hide_viewport, obj.hide_get(), obj.hide_select) for obj in wanted]
     ends = characters.require_track(rig).key_range() or (scene.frame_start, scene.frame_end)
     try:
-        armatures.leave_mode()
+        selection.leave_mode()
         for obj in wanted:
             obj.hide_viewport = obj.hide_select = False
             obj.hide_set(False)
-        armatures.select_only(wanted)
+        selection.select_only(wanted)
         key_timing.set_range(scene, *importing.whole_frames(*ends))
         yield
     finally:

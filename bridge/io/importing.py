@@ -1,8 +1,7 @@
 """Bringing motion files into the scene."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +13,12 @@ from ...core.anatomy.recognition import Corrections, assumptions
 from ...core.errors import MotionError
 from ...core.formats import files
 from ...core.formats.source import Source
-from ...core.notes import texts
+from ...core.notes import Note
 from ..convert import armatures, reading
-from ..data import current, key_timing, stored
+from ..data import current, key_timing, selection, stored
 from ..data.results import Result
 from ..data.tracks import track_of, tracks_in
+from ..data.transaction import Transaction
 from ..rig import characters, corrections
 from . import format_addons
 
@@ -49,17 +49,19 @@ def add_source(source: Source, name: str, known: Corrections) -> Result:
     _, unit_name = units.infer_unit(motion.with_setup(unit=1.0))
     floor = None if known.floor is None else motion.setup.floor
     corrections.save(rig, Corrections(known.roles, floor=floor), None if unit_name == "m" else 1.0)
-    notes = [f"Read {len(motion)} frames at {motion.rate:g} fps.", *texts([*source.notes, *assumptions(motion)])]
+    notes = [Note.done(f"Read {len(motion)} frames at {motion.rate:g} fps."), *source.notes, *assumptions(motion)]
     if motion.setup.lead:
-        notes.append(f"The first {motion.setup.lead} frame(s) hold a calibration pose. Trim removes them.")
-    return Result(rig, tuple(dict.fromkeys(notes)))
+        text = f"The first {motion.setup.lead} frame(s) hold a calibration pose. Trim removes them."
+        notes.append(Note.assumed(text))
+    return Result(rig, tuple(notes))
 
 
 def rescale_time(actions: set[Action], factor: float, about: float) -> None:
     """Move freshly imported keys and strips to another frame rate."""
     for action in actions:
         for track in tracks_in(action):
-            key_timing.move_keys(track, lambda frames: about + factor * (frames - about))
+            key_timing.move_keys(track.curves, lambda frames: about + factor * (frames - about))
+        action.update_tag()
     for block in (*bpy.data.objects, *bpy.data.shape_keys):
         for nla in block.animation_data.nla_tracks if block.animation_data else ():
             for strip in nla.strips:
@@ -124,19 +126,15 @@ def _blocks() -> set[ID]:
     return {block for kind in _IMPORTED_KINDS for block in getattr(bpy.data, kind)}
 
 
-@contextmanager
-def for_a_moment(only_on_failure: bool = False) -> Iterator[None]:
-    """Remove what the block imports, and put the selection, mode and timeline back."""
-    before = _blocks()
-    restore = armatures.user_state()
-    failed = True
-    try:
-        yield
-        failed = False
-    finally:
-        if failed or not only_on_failure:
-            bpy.data.batch_remove(_blocks() - before)
-            restore()
+def way_back() -> Callable[[], None]:
+    """A function that removes what is imported from now on, and puts the selection, mode and timeline back."""
+    before, restore = _blocks(), selection.user_state()
+
+    def go_back() -> None:
+        bpy.data.batch_remove(_blocks() - before)
+        restore()
+
+    return go_back
 
 
 def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
@@ -144,8 +142,9 @@ def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
     before = _blocks()
     rate = (scene.render.fps, scene.render.fps_base)
     fps = reading.scene_fps(scene)
-    with for_a_moment(only_on_failure=True):
-        armatures.leave_mode()
+    with Transaction() as transaction:
+        transaction.on_failure(way_back())
+        selection.leave_mode()
         run_importer(path)
         rigs = [obj for obj in scene.objects if obj.type == "ARMATURE" and obj not in before]
         if not rigs:
@@ -154,7 +153,7 @@ def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
         rescale_time({action for action in bpy.data.actions if action not in before}, fps / changed, about=1)
         scene.render.fps, scene.render.fps_base = rate
     rig = max(rigs, key=lambda rig: (track_of(rig.animation_data) is not None, len(current.bones(rig))))
-    armatures.select_only([rig])
+    selection.select_only([rig])
     return Result(rig, ())
 
 

@@ -1,6 +1,7 @@
 """Finding the clip that a reference names: an armature, an action, "Armature#Action", a file or "file#Action"."""
 
 import os
+from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
 
@@ -53,7 +54,8 @@ def _from_file(path: Path, action: str | None, modified: int) -> Motion:
     """Kept, because the redo panel asks again on every change."""
     if files.kind(path) in files.READERS:
         return files.read(path).motion
-    with importing.for_a_moment():
+    with ExitStack() as afterwards:
+        afterwards.callback(importing.way_back())
         rig = importing.import_file(path, Corrections(), use_file_rate=False).rig
         with files.naming(path):
             return _of_rig(rig, characters.clip_named(rig, action) if action else None)

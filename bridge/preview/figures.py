@@ -82,7 +82,7 @@ def build(take: Take, look: str, collection: Collection, preview: bool = True) -
     rig, pieces = take.rig, LOOKS[look](take.motion)
     name = f"{rig.name[:40]} {look.title()}"
     to_bone_units = 1 / (take.motion.setup.unit * take.scale)
-    to_bone_units /= float(take.seen.sizes["torso"].mean()) if take.seen else 1
+    to_bone_units /= float(take.body.sizes["torso"].mean()) if take.body else 1
     by_joint = defaultdict(list)
     for piece in pieces:
         by_joint[piece.joint].append(piece)

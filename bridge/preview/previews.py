@@ -6,11 +6,11 @@ from bpy.types import Collection, Object
 from ...core.errors import MotionError
 from ..convert import reading
 from ..data import current, stored
-from ..edit import copies
-from ..edit.commit import refresh
-from ..history import body_copies, originals, records
+from ..edit import copies, restoring
+from ..history import bone_stretch, records
 from ..rig import characters
 from . import figures, forces
+from .shown import forces_of, look_of, original_beside, trails_of
 
 
 def _collection() -> Collection:
@@ -27,10 +27,6 @@ def _tidy() -> None:
     bpy.data.batch_remove(
         [c for c in bpy.data.collections if stored.get(c, "previews") and not (c.objects or c.children)]
     )
-
-
-def look_of(rig: Object) -> str:
-    return next((stored.get(obj, "preview")["look"] for obj in rig.children if characters.is_preview(obj)), "none")
 
 
 def _cover_skin(rig: Object, covered: bool) -> None:
@@ -57,10 +53,6 @@ def show(rig: Object, look: str) -> None:
     _tidy()
 
 
-def trails_of(rig: Object) -> list[Object]:
-    return [obj for obj in current.scene().objects if obj.type == "MESH" and stored.get(obj, "trails_of") == rig]
-
-
 def show_trails(rig: Object, on: bool) -> None:
     """Draw the trails of the character and of its original afresh, or take them away."""
     old = trails_of(rig)
@@ -68,10 +60,6 @@ def show_trails(rig: Object, on: bool) -> None:
         stored.put(figures.build_trails(reading.read(character), _collection()), "trails_of", rig)
     copies.delete(old)
     _tidy()
-
-
-def forces_of(rig: Object) -> list[Object]:
-    return [obj for obj in current.scene().objects if obj.type == "EMPTY" and stored.get(obj, "forces_of") == rig]
 
 
 def show_forces(rig: Object, on: bool) -> None:
@@ -87,18 +75,12 @@ def update(rig: Object) -> None:
     shown = [
         obj for each in filter(None, (rig, original_beside(rig))) for obj in each.children if characters.is_preview(obj)
     ]
-    if any(stored.get(obj, "preview").get("head", 1) != body_copies.build_of(obj.parent or rig).head for obj in shown):
+    if any(stored.get(obj, "preview").get("head", 1) != bone_stretch.build_of(obj.parent or rig).head for obj in shown):
         show(rig, stored.get(shown[0], "preview")["look"])
     if trails_of(rig):
         show_trails(rig, True)
     if forces_of(rig):
         show_forces(rig, True)
-
-
-def original_beside(rig: Object) -> Object | None:
-    return next(
-        (o for o in current.scene().objects if o.type == "ARMATURE" and stored.get(o, "original_of") == rig), None
-    )
 
 
 def compare(rig: Object, on: bool) -> Object | None:
@@ -114,10 +96,8 @@ def compare(rig: Object, on: bool) -> Object | None:
         show(rig, "manikin")
     copy = copies.duplicate(rig, _collection())
     track = characters.require_track(copy)
-    for action in records.rewind(copy, track):
-        originals.discard(action)
+    restoring.restore_copy(copy)
     copy.name = f"{rig.name[:50]} (before)"
     track.action.name = f"{characters.require_track(rig).action.name[:50]} (before)"
     stored.put(copy, "original_of", rig)
-    refresh(copy)
     return copy

@@ -16,6 +16,12 @@ from ...core.maths.vectors import Array
 from ..data import current
 
 
+def rotation_property(owner: Any) -> str:
+    """The one that an object or pose bone goes by."""
+    by_mode = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+    return by_mode.get(owner.rotation_mode, "rotation_euler")
+
+
 @dataclass(frozen=True, eq=False)
 class Joint:
     owner: Any  # the object or pose bone
@@ -30,8 +36,7 @@ class Joint:
 
     @property
     def properties(self) -> tuple[str, str, str]:
-        rotation = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-        return "location", rotation.get(self.owner.rotation_mode, "rotation_euler"), "scale"
+        return "location", rotation_property(self.owner), "scale"
 
     def path(self, name: str) -> str:
         return str(self.owner.path_from_id(name))

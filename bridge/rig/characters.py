@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ...core.errors import MotionError, suggestion
-from ..data import current, stored
+from ...core.notes import Note
+from ..data import current, paths, stored
 from ..data.tracks import Track, play, track_of, tracks_in
 
 _POSING_CONSTRAINTS = ("IK", "COPY_LOCATION", "COPY_ROTATION", "COPY_TRANSFORMS")
@@ -37,10 +38,20 @@ def require_rig(obj: Object | None = None) -> Object:
     return rigs[0]
 
 
-def require_track(rig: Object) -> Track:
-    animation = rig.animation_data
-    if animation and animation.use_tweak_mode:
+def _refuse_tweak_mode(rig: Object) -> None:
+    if rig.animation_data and rig.animation_data.use_tweak_mode:
         raise MotionError(f"'{rig.name}' is in NLA tweak mode. Press Tab in the NLA editor to leave it.")
+
+
+def require_local(rig: Object) -> None:
+    _refuse_tweak_mode(rig)
+    if rig.library:
+        raise MotionError(f"'{rig.name}' is linked from another file. Use Object > Library Override > Make first.")
+
+
+def require_track(rig: Object) -> Track:
+    _refuse_tweak_mode(rig)
+    animation = rig.animation_data
     if track := track_of(animation):
         return track
     if animation and animation.action:
@@ -58,8 +69,7 @@ def require_editable(rig: Object) -> Track:
     track = require_track(rig)
     if track.action.library or track.action.override_library:
         raise MotionError(f"The action '{track.action.name}' is linked from another file. Use Make Local Copy first.")
-    if rig.library:
-        raise MotionError(f"'{rig.name}' is linked from another file. Use Object > Library Override > Make first.")
+    require_local(rig)
     return track
 
 
@@ -87,11 +97,26 @@ def set_pose(rig: Object, pose: list[Any]) -> None:
             setattr(owner, name, values)
 
 
-def layers_note(rig: Object) -> list[str]:
+def layers_note(rig: Object) -> list[Note]:
     nla_tracks: Any = rig.animation_data.nla_tracks if rig.animation_data and rig.animation_data.use_nla else []
     playing = {track_of(strip) for nla in nla_tracks if not nla.mute for strip in nla.strips if not strip.mute}
-    note = "Only the active action was used, not the NLA strips under it. Bake them into one action to include them."
-    return [note] * bool(playing - {track_of(rig.animation_data)})
+    if playing <= {track_of(rig.animation_data)}:
+        return []
+    text = "Only the active action was used, not the NLA strips under it. Bake them into one action to include them."
+    return [Note.warning(text)]
+
+
+def rest_position_note(rig: Object) -> list[Note]:
+    armature: Any = rig.data
+    if armature.pose_position != "REST":
+        return []
+    return [Note.warning(f"'{rig.name}' is in Rest Position, so no motion shows. Choose Pose Position in its data.")]
+
+
+def keep_on_save(action: Action) -> None:
+    """Saving drops an action that nothing uses."""
+    if not (action.users or action.library):
+        action.use_fake_user = True
 
 
 def is_preview(obj: Object) -> bool:
@@ -127,6 +152,25 @@ def animatable(obj: Object) -> list[Any]:
     return [block for block in (obj, getattr(obj.data, "shape_keys", None)) if block]
 
 
+def animated_blocks(rig: Object) -> list[Any]:
+    """All of the character that can play an action."""
+    return [block for obj in parts(rig) for block in animatable(obj)]
+
+
+def refresh(rig: Object) -> None:
+    """Show the new keys: Blender does not notice bulk writes."""
+    for block in animated_blocks(rig):
+        for track in filter(None, (track_of(block.animation_data), *in_strips(block))):
+            track.action.update_tag()
+    rig.update_tag(refresh={"OBJECT", "DATA", "TIME"})
+    current.view_layer().update()
+    current.redraw()
+
+
+def in_strips(block: Any) -> list[Track]:
+    return list(dict.fromkeys(track for _, track in _nla_tracks(block)))
+
+
 def _nla_tracks(block: Any) -> list[tuple[str, Track]]:
     nla_tracks = block.animation_data.nla_tracks if block.animation_data else []
     return [(nla.name, track) for nla in nla_tracks for strip in nla.strips if (track := track_of(strip))]
@@ -148,13 +192,13 @@ def companion(block: Any, rig: Object, track: Track) -> Track | None:
 
 def companions(rig: Object, track: Track) -> list[Track]:
     """The character's other animation that must keep time with this track."""
-    found = (companion(block, rig, track) for obj in parts(rig) for block in animatable(obj) if block != rig)
+    found = (companion(block, rig, track) for block in animated_blocks(rig) if block != rig)
     return [other for other in dict.fromkeys(found) if other and other != track and not other.action.library]
 
 
 def holds(rig: Object, track: Track) -> bool:
     """Whether the rig plays the track, or has it in an NLA strip."""
-    return track in (track_of(rig.animation_data), *(own for _, own in _nla_tracks(rig)))
+    return track in (track_of(rig.animation_data), *in_strips(rig))
 
 
 def clip_named(rig: Object, name: str) -> Track:
@@ -174,11 +218,14 @@ def clip_named(rig: Object, name: str) -> Track:
 
 def clips(rig: Object) -> list[Track]:
     """Every track in the file that animates this rig's bones, the active one first."""
-    paths = {bone.path_from_id() for bone in current.pose_bones(rig)}
-    known = [track for track in (track_of(rig.animation_data), *(own for _, own in _nla_tracks(rig))) if track]
+    bones = {bone.path_from_id() for bone in current.pose_bones(rig)}
+    known = [track for track in (track_of(rig.animation_data), *in_strips(rig)) if track]
     others = {t for o in bpy.data.objects if o.type == "ARMATURE" and o != rig for t in [track_of(o.animation_data)]}
+    held = {track.action for track in known}
     for action in bpy.data.actions:
-        if all(track.action != action for track in known):
-            fitting = (t for t in tracks_in(action) if any(c.data_path.rpartition(".")[0] in paths for c in t.curves))
+        if action not in held:
+            fitting = (
+                track for track in tracks_in(action) if any(paths.owner_of(c.data_path) in bones for c in track.curves)
+            )
             known += [track for track in fitting if track not in others][:1]
     return list(dict.fromkeys(known))

@@ -6,8 +6,10 @@ from bpy.types import Object
 from ...core.maths.vectors import Array
 from ..data import keys
 from ..data.tracks import Track
+from . import characters
 
 NAMES = ("contact_left_heel", "contact_left_toe", "contact_right_heel", "contact_right_toe")
+ADDRESSES = [(f'["{name}"]', 0) for name in NAMES]
 GROUP = "Foot Contacts"
 
 
@@ -44,9 +46,11 @@ def in_use(rig: Object) -> bool:
     return rig.get(NAMES[0]) is not None
 
 
-def tidy(rig: Object, tracks: list[Track]) -> None:
+def tidy(rig: Object, *changed: Track) -> None:
     """Keep the rig's four properties exactly while one of its actions keys them."""
-    wanted = any(steps(track) is not None for track in tracks)
+    wanted = any(steps(track) is not None for track in changed)
+    if in_use(rig) and not wanted:
+        wanted = any(steps(track) is not None for track in characters.clips(rig))
     for name in NAMES:
         if not wanted:
             rig.pop(name, None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
 import numpy as np
@@ -32,6 +33,19 @@ def _without_skinning(rig: Object) -> Iterator[None]:
             modifier.show_viewport = True
 
 
+@contextmanager
+def _posed(rig: Object) -> Iterator[None]:
+    armature: Any = rig.data
+    if armature.pose_position == "POSE":
+        yield
+        return
+    armature.pose_position = "POSE"
+    try:
+        yield
+    finally:
+        armature.pose_position = "REST"
+
+
 def matrices(rig: Object, frames: Array, names: Sequence[str]) -> tuple[Array, Array]:
     """The object in the world, (frames, 4, 4), and these bones in the object, (frames, bones, 4, 4)."""
     scene, order = current.scene(), {bone.name: i for i, bone in enumerate(current.pose_bones(rig))}
@@ -39,7 +53,7 @@ def matrices(rig: Object, frames: Array, names: Sequence[str]) -> tuple[Array, A
     world, poses = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(names), 4, 4), np.float32)
     shown = scene.frame_current, scene.frame_subframe
     try:
-        with _without_skinning(rig):
+        with _without_skinning(rig), _posed(rig):
             for i, frame in enumerate(frames):
                 scene.frame_set(int(frame // 1), subframe=float(frame % 1))
                 evaluated = rig.evaluated_get(bpy.context.evaluated_depsgraph_get())
@@ -50,8 +64,8 @@ def matrices(rig: Object, frames: Array, names: Sequence[str]) -> tuple[Array, A
     return world, poses.swapaxes(-1, -2)
 
 
-def glimpse(rig: Object, frames: Array) -> Array:
-    """What is seen at these frames, to tell whether an edit shows."""
+def deforming(rig: Object, frames: Array) -> Array:
+    """The deforming bones in the world, (frames, bones, 4, 4), to tell whether an edit shows."""
     bones = current.bones(rig)
     world, poses = matrices(rig, frames, [bone.name for bone in bones if bone.use_deform] or bones.keys())
     return np.asarray(world[:, None] @ poses)

@@ -93,7 +93,7 @@ def rest_of(rig: Object, name: str, scale: float) -> Rigid:
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class Evaluated:
     """Bones as Blender evaluated them, in the world and in Blender's unit."""
 
     layout: Layout
@@ -101,20 +101,20 @@ class Seen:
     sizes: dict[str, Array]  # each one's scale in the object, (frames, 3)
 
 
-def see(rig: Object, layout: Layout, frames: Array) -> Seen:
+def evaluate(rig: Object, layout: Layout, frames: Array) -> Evaluated:
     placed, poses = evaluation.matrices(rig, frames, layout.needed)
     matrices = np.concatenate([placed[:, None], placed[:, None] @ poses], axis=1)
     turns = rotations.continuous(rotations.decompose(matrices[..., :3, :3])[0])
-    return Seen(
+    return Evaluated(
         layout,
         {name: Rigid(matrices[:, i, :3, 3], turns[:, i]) for i, name in enumerate(("", *layout.needed))},
         dict(zip(layout.needed, np.linalg.norm(poses, axis=2)[..., :3].swapaxes(0, 1), strict=True)),
     )
 
 
-def as_body(rig: Object, seen: Seen, scale: float, rate: float, setup: Setup) -> Motion:
+def as_motion(rig: Object, evaluated: Evaluated, scale: float, rate: float, setup: Setup) -> Motion:
     """`scale` is the object's."""
-    parents, world = seen.layout.parents, seen.world
+    parents, world = evaluated.layout.parents, evaluated.world
     names = ("", *parents)
     local = [world[""], *(world[parent].inverse() @ world[name] for name, parent in parents.items())]
     rests = [Rigid(world[""].position[0], world[""].rotation[0])]
@@ -129,7 +129,7 @@ def as_body(rig: Object, seen: Seen, scale: float, rate: float, setup: Setup) ->
         np.array([rest.rotation for rest in rests]),
         np.array([rest.position for rest in rests]),
         np.array([0, *(scale * current.bones(rig)[name].length for name in parents)])[:, None] * Y,
-        Roles(1, len(seen.layout.spine), names.index("head"), legs, arms),
+        Roles(1, len(evaluated.layout.spine), names.index("head"), legs, arms),
         fixed_build=True,
     )
     turns, offsets = (

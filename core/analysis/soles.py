@@ -9,7 +9,7 @@ from ..clip.kinematics import placement
 from ..clip.motion import Motion, remembered
 from ..clip.skeleton import Limb
 from ..maths import rotations
-from ..maths.vectors import Array, Z, length, reject
+from ..maths.vectors import Array, Z, length, reject, spatial_median
 
 HEEL, TOE = 0, 1
 
@@ -53,7 +53,7 @@ def _sole(motion: Motion, leg: Limb) -> Sole:
     line = (toe - ankle)[flat]
     down = rotations.unrotate(turn[flat], line[:, 2:] * Z)
     ahead = rotations.unrotate(turn[flat], reject(line, Z))
-    heel = np.median(down, axis=0) - _HEEL_BEHIND * np.median(ahead, axis=0)
+    heel = spatial_median(down - _HEEL_BEHIND * ahead)
     if length(heel) >= _FARTHEST_HEEL * measurements.limb_length(motion, leg):
         heel = np.zeros(3)
     offsets = np.broadcast_arrays(heel, rotations.unrotate(turn, toe - ankle))

@@ -85,7 +85,7 @@ def _posed(clip: Motion, target: Motion, changes: Array, sources: Sources, neutr
         local[:, joint] = rotations.relative(above, world[:, joint])
 
     usual = target.performance(at_most=_USUAL_POSE_SAMPLES)
-    translations = np.tile(np.median(usual.translations, axis=0), (frames, 1, 1))
+    translations = np.tile(usual.usual_translations(), (frames, 1, 1))
     translations[:, above_body] = usual.translations[0, above_body]
     return replace(
         target,

@@ -23,6 +23,7 @@ _ANKLE_RANGE = (0.03, 0.16)  # leg lengths above the floor
 
 # Degrees within which a direction is taken for one of the rig's or the bone's own axes.
 _UP_SNAP = 20
+_ALONG_AN_AXIS = np.radians(5)
 _TRUNK_SNAP = 40
 _HINGE_SNAP = 45
 _END_SNAP = 50
@@ -68,15 +69,24 @@ def _from_rest(motion: Motion, roles: Roles) -> dict[int, Array]:
     return fixed
 
 
+def _rests_along_axes(clip: Motion, roles: Roles) -> bool:
+    rest = positions(clip.at_rest())[0]
+    segments = np.array([np.diff(rest[limb.joints], axis=0) for limb in roles.legs + roles.arms])
+    return bool(np.abs(unit(segments)).max(axis=-1).min() > np.cos(_ALONG_AN_AXIS))
+
+
 def _from_movement(clip: Motion, roles: Roles) -> dict[int, Array]:
     """For rest poses that are no standing pose. Such rigs lay bones along axes, so snapping removes the acting."""
     skeleton = clip.skeleton
     points = positions(clip)
     world = orientations(clip)
+    # Importers roll and aim bones their own way. Where the limbs rest along the world's axes, those are snapped to.
+    axes = orientations(clip.at_rest())[0] if _rests_along_axes(clip, roles) else rotations.identity(len(skeleton))
 
     def local_axis(joint: int, direction: Array, snap: float = 0, frames: slice | Array = slice(None)) -> Array:
         """Where a world direction, (frames, 3), lies on average in the joint's own frame."""
-        return snap_to_axis(rotations.unrotate(world[:, joint], direction)[frames].mean(axis=0), snap)
+        usual = rotations.unrotate(world[:, joint], direction)[frames].mean(axis=0)
+        return rotations.unrotate(axes[joint], snap_to_axis(rotations.rotate(axes[joint], usual), snap))
 
     up = unit(points[:, roles.top] - points[:, uppers(roles.legs)].mean(axis=1))
     across = [points[:, pair[0].upper] - points[:, pair[1].upper] for pair in (roles.legs, roles.arms) if pair]
@@ -122,7 +132,7 @@ def stance(motion: Motion) -> Stance:
         world[joint] = fixed[joint] if joint in fixed else rotations.multiply(above, local[joint])
         local[joint] = rotations.relative(above, world[joint])
 
-    translations = np.median(clip.translations, axis=0)
+    translations = clip.usual_translations()
     scales = np.abs(np.median(clip.scales, axis=0))
     posed = replace(clip, rotations=local[None], translations=translations[None], scales=scales[None])
     points = positions(posed)[0]

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..maths.vectors import Array, Z
+from ..maths.vectors import Array, Z, spatial_median
 from .skeleton import Skeleton
 
 T = TypeVar("T")
@@ -104,6 +104,13 @@ class Motion:
         if step == 1 and not self.setup.lead:
             return self
         return replace(self.take(slice(self.setup.lead, None, step)), rate=self.rate / step)
+
+    def usual_translations(self) -> Array:
+        """(joints, 3)"""
+        usual = np.array(self.translations[0])
+        moving = np.ptp(self.translations, axis=0).any(axis=1)
+        usual[moving] = spatial_median(self.translations[:, moving])
+        return usual
 
     def at_rest(self) -> "Motion":
         """The rest pose, as a clip of one sample."""

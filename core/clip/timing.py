@@ -55,7 +55,10 @@ def chained(first: TimeMap | None, second: TimeMap | None) -> TimeMap | None:
         knots = np.union1d([start, end], knots[(knots > start) & (knots < end)])
     source = first.inverse()(knots)
     apart = (np.diff(knots, prepend=-np.inf) > 1e-9) & (np.diff(source, prepend=-np.inf) > 0)
-    return TimeMap(source[apart], second(knots[apart]), cuts=bool(kept))
+    source, result = source[apart], second(knots[apart])
+    if not kept and np.abs(source - result).max() < _INSTANT:  # the second undoes the first
+        return None
+    return TimeMap(source, result, cuts=bool(kept))
 
 
 def curve_at(values: Array, at: Array) -> Array:

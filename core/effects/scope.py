@@ -252,10 +252,15 @@ def delegated(motion: Motion, scope: Scope, work: Callable[[Motion, Array, Array
     if seam == "leads_on":
         clip = cycles.continued(clip, seam, 0, 1)
         frames = np.append(frames, frames[-1])
-    edit = work(clip, frames, joints)
-    if edit.motion is clip:
+    # Effects tell a loop by its ends, so one that is only called a loop is closed for them, and opened again after.
+    is_rough = seam == "repeats" and cycles.seam(clip) == "none"
+    shown = _closed_like(clip, clip.take(np.array([0, 0]))) if is_rough else clip
+    edit = work(shown, frames, joints)
+    if edit.motion is shown:
         return replace(edit, motion=motion)
-    closes = seam != "none" and cycles.seam(edit.motion) == "repeats"
+    if is_rough:
+        edit = replace(edit, motion=_closed_like(edit.motion, clip))
+    closes = is_rough or (seam != "none" and cycles.seam(edit.motion) == "repeats")
     edit = _finished(motion, clip, edit, scope, "repeats" if closes else "none")
     return _without_repeated_frame(motion, edit) if seam == "leads_on" else edit
 

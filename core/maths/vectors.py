@@ -10,6 +10,7 @@ Array: TypeAlias = NDArray[Any]
 X, Y, Z = np.eye(3)
 HORIZONTAL = X + Y  # a factor that drops the height
 TINY = 1e-12
+_MEDIAN_ROUNDS = 12
 
 
 def gathered(*components: Array) -> Array:
@@ -80,3 +81,18 @@ def smoothstep(t: Array | float) -> Array:
 def ramp(values: Array | float, start: float, end: float) -> Array:
     """Ease from 0 to 1 as the values go from start to end."""
     return smoothstep((values - start) / (end - start))
+
+
+def spatial_median(v: Array) -> Array:
+    """The point with the least distance to all along the first axis (Weiszfeld's iteration).
+
+    Unlike the median of each component, it is the same whichever way a rigger turned the bone's axes.
+    """
+    if not np.ptp(v, axis=0).any():
+        return np.asarray(v[0])
+    centre = v.mean(axis=0)
+    for _ in range(_MEDIAN_ROUNDS):
+        distance = length(v - centre)[..., None]
+        weights = 1 / (distance + 1e-3 * distance.mean(axis=0) + TINY)
+        centre = (v * weights).sum(axis=0) / weights.sum(axis=0)
+    return np.asarray(centre)

@@ -21,6 +21,7 @@ class Run:
     rebuilt: Array
     tolerances: Array  # the same shape: Reduce Keys of the last step that rebuilt each, or 0
     marks_changed: bool = False  # the contact marks differ by more than their timing
+    poses: bool = False  # a step has posed the body in the world, and not only filtered its channels
 
     @staticmethod
     def start(source: Motion) -> "Run":
@@ -59,7 +60,7 @@ class Run:
         changes_body = edit.scale != 1 or after.skeleton.build != before.skeleton.build
         notes = edit.notes
         if not (changed.any() or edit.time_map or changes_body or marks_changed):
-            notes += (Note(Kind.UNCHANGED, f"{step.effect.label} changed nothing."),)
+            notes += (Note(Kind.UNCHANGED, f"Nothing changed in the step {step.effect.label}."),)
         return Run(
             self.source,
             steps,
@@ -68,6 +69,7 @@ class Run:
             self.rebuilt | changed,
             np.where(changed, step.tolerance or 0, self.tolerances),
             self.marks_changed or marks_changed,
+            self.poses or (step.effect.needs == "pose" and bool(changed.any())),
         )
 
 

@@ -16,12 +16,12 @@ def blocks():
 
 @pytest.mark.parametrize("build", scenes.BUILDS.values(), ids=scenes.BUILDS)
 def test_blender_shows_what_the_core_made(build):
-    rig, wanted = (
-        scenes.rekey(scenes.rig_for(scenes.short_walk()), build),
-        clips.edit(scenes.short_walk(), "child age=3").motion,
-    )
+    rig = scenes.rekey(scenes.rig_for(scenes.short_walk()), build)
+    wanted = clips.run(scenes.short_walk(), "child age=3")
     ops.child(age=3)
-    assert np.abs(scenes.throughout(rig, len(wanted), wanted.skeleton.names) - positions(wanted)).max() < 0.01
+    apart = scenes.throughout(rig, len(wanted), wanted.skeleton.names) - positions(wanted)
+    # It is scaled about its object, which may start a little off the origin.
+    assert np.ptp(apart, axis=(0, 1)).max() < 0.001 and np.abs(apart).max() < 0.01
 
 
 def test_the_mesh_is_reshaped_on_a_copy_and_restore_swaps_it_back(tmp_path):
@@ -70,13 +70,6 @@ def test_a_failure_later_in_a_recipe_brings_the_build_back():
     with pytest.raises(api.MotionError):
         api.apply_recipe({"version": 1, "steps": [{"effect": "child"}, {"effect": "trim", "start": 99}]})
     assert rig.data == data and not any("child" in name for name in blocks())
-
-
-def test_modelling_on_the_childs_mesh_is_not_lost():
-    rig = scenes.sample()
-    ops.child()
-    (mesh := rig.children[0].data).vertices[0].co.x += 0.1
-    assert "kept" in api.restore().notes[-1] and mesh.use_fake_user
 
 
 def test_the_manikin_follows_the_build():

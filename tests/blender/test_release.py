@@ -39,18 +39,6 @@ def open_file(release_1):
     return opened
 
 
-@pytest.fixture
-def open_to_replay(open_file):
-    """The same, with the skin shown: the height is measured on it, and Blender does not update what is hidden."""
-
-    def opened(name):
-        rig, recorded = open_file(name)
-        api.preview("none", rig)
-        return rig, recorded
-
-    return opened
-
-
 def save_and_reopen(name):
     path = bpy.path.abspath(f"//{name}")
     bpy.ops.wm.save_as_mainfile(filepath=path)
@@ -97,8 +85,8 @@ def test_it_opens_whole_and_stays_so_when_saved_again(open_file, name):
 
 
 @pytest.mark.parametrize("name", UNEDITED)
-def test_a_step_can_be_changed(open_to_replay, name):
-    rig, recorded = open_to_replay(name)
+def test_a_step_can_be_changed(open_file, name):
+    rig, recorded = open_file(name)
     steps = recorded["after"]["steps"]
     last = len(steps) - 1
     api.change_step(last, rig, speed=2 * steps[last]["speed"])
@@ -107,8 +95,8 @@ def test_a_step_can_be_changed(open_to_replay, name):
 
 
 @pytest.mark.parametrize("name", UNEDITED)
-def test_a_step_can_be_added_and_the_mixed_history_replays_and_restores(open_to_replay, name):
-    rig, recorded = open_to_replay(name)
+def test_a_step_can_be_added_and_the_mixed_history_replays_and_restores(open_file, name):
+    rig, recorded = open_file(name)
     ops.posture(lean=10)
     rig = save_and_reopen("again.blend")
     effects = [step["effect"] for step in api.steps(rig)["steps"]]
@@ -128,8 +116,8 @@ def test_exact_steps_replay_to_the_old_numbers(open_file, name):
     assert_is_as(rig, recorded["after"])
 
 
-def test_a_muted_step_can_be_taken_in_and_left_out_again(open_to_replay):
-    rig, recorded = open_to_replay("child.blend")
+def test_a_muted_step_can_be_taken_in_and_left_out_again(open_file):
+    rig, recorded = open_file("child.blend")
     (index,) = [index for index, step in enumerate(recorded["after"]["steps"]) if step.get("muted")]
     ops.mute_step(index=index, mute=False)
     taken_in = measure(rig)
@@ -138,8 +126,8 @@ def test_a_muted_step_can_be_taken_in_and_left_out_again(open_to_replay):
     assert_same_as_afresh(rig)
 
 
-def test_removing_make_child_brings_back_the_adult_body(open_to_replay):
-    rig, recorded = open_to_replay("child.blend")
+def test_removing_make_child_brings_back_the_adult_body(open_file):
+    rig, recorded = open_file("child.blend")
     effects = [step["effect"] for step in recorded["after"]["steps"]]
     ops.remove_step(index=effects.index("child"))
     assert (rig.data.name, skin_of(rig).data.name) == (recorded["armature"], recorded["mesh"])
@@ -154,11 +142,6 @@ def test_it_restores(open_file, name):
     assert_is_as(rig, recorded["before"])
 
 
-@pytest.mark.xfail(
-    bpy.app.version >= (5,),
-    reason="Blender 5 copies an older file's custom properties to its system properties, which keep the originals",
-    strict=True,
-)
 @pytest.mark.parametrize("name", UNEDITED)
 def test_restoring_leaves_nothing_over(open_file, name):
     rig, recorded = open_file(name)
@@ -189,7 +172,6 @@ def test_all_actions_restore_at_once(open_file):
         np.testing.assert_allclose(measure(rig)["joints"], first["joints"], rtol=0, atol=1e-4)
 
 
-@pytest.mark.xfail(reason="Going from action to action puts the stepped pose back", strict=True)
 def test_restoring_all_actions_brings_back_the_pose_of_a_bone_that_had_no_keys(open_file):
     rig, recorded = open_file("child.blend")
     ops.restore(all_actions=True)

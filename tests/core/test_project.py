@@ -57,6 +57,17 @@ def test_imports_point_one_way_and_no_family_of_effects_uses_another(checkout):
             assert theirs == ours or rank(theirs) < rank(ours), f"{module} imports {name}"
 
 
+def test_the_interface_changes_data_only_through_the_api_and_batches(checkout):
+    only_read = """
+    data.current data.selection data.stored data.tracks.track_of rig.characters rig.contact_marks rig.rigify
+    history.records history.changes history.stepped convert.reading io.references preview.shown preview.video
+    """
+    allowed = tuple(f"bridge.{name}" for name in only_read.split())
+    for module, path in sources(checkout):
+        if module.startswith(("operators.", "panels.", "preferences")):
+            assert [n for n in own_imports(module, path) if n.startswith("bridge") and not n.startswith(allowed)] == []
+
+
 def test_only_what_blender_ships_is_imported_and_the_core_needs_no_blender(checkout):
     for module, path in sources(checkout):
         packages = {name.partition(".")[0] for name in imports(module, path)}

@@ -58,17 +58,15 @@ PARTS = {name: {name} for name in SMALLEST_PARTS} | {
 }
 
 
-def on_every_effect(setting, choices=(), failing=(), reason=""):
+def on_every_effect(setting, choices=()):
     """Run a test on each effect that takes a shared setting, and count it as covered there."""
     effects = [name for name, effect in EFFECTS.items() if setting in effect.scope]
     names = [f"{setting}={choice}" for choice in choices] or [setting]
-    known_fault = pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason)
-    cases = [pytest.param(effect, marks=[known_fault] if effect in failing else []) for effect in effects]
 
     def decorate(test):
         for effect in effects:
             covers(effect, *names)(test)
-        return pytest.mark.parametrize("effect", cases)(test)
+        return pytest.mark.parametrize("effect", effects)(test)
 
     return decorate
 
@@ -215,8 +213,6 @@ def test_a_loop_stays_closed_unless_it_is_called_a_one_off(effect):
 @on_every_effect(
     "cyclic",
     ["auto", "yes"],
-    failing=[name for name, effect in EFFECTS.items() if effect.keeps_to_scope],
-    reason="An effect that keeps to its scope by itself looks for the seam again, and is not told of cyclic=yes",
 )
 def test_a_rough_loop_stays_closed_if_it_is_called_a_loop(effect):
     assert gap_at_the_seam(effect, "yes", rough_loop()) < 0.2 * gap_at_the_seam(effect, "auto", rough_loop())

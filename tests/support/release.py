@@ -76,7 +76,13 @@ def measure(rig):
     return found
 
 
+# The release rounded a marker to a whole frame after each step, and now it is rounded once.
+_SLACK = {"markers": 1}
+
+
 def assert_alike(found, wanted, tolerance=1e-4):
     assert found.keys() == wanted.keys()
     for name in wanted:
-        np.testing.assert_allclose(found[name], wanted[name], rtol=0, atol=tolerance, err_msg=name)
+        np.testing.assert_allclose(
+            found[name], wanted[name], rtol=0, atol=max(tolerance, _SLACK.get(name, 0)), err_msg=name
+        )

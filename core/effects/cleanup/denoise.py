@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ...clip.edit import Edit
+from ...clip.kinematics import orientations
 from ...clip.motion import Motion
 from ...maths import filters, rotations
 from ...maths.vectors import Array
@@ -35,7 +38,21 @@ def denoise(motion: Motion, settings: Denoise, context: Context) -> Edit:
         values = filters.median(values, window)
         return filters.low_pass(values, settings.cutoff, motion.rate) if settings.cutoff else values
 
-    turns = rotations.normalized(cleaned(motion.rotations))
-    return Edit(
-        replace(motion, rotations=turns, translations=cleaned(motion.translations), scales=cleaned(motion.scales))
+    # A median of each component depends on the axes, so it is taken in those of the rest pose in the world.
+    own_axes = orientations(motion.at_rest())[0]
+    parents_axes = np.vstack([own_axes, rotations.IDENTITY])[list(motion.skeleton.parents)]
+    for_turns = rotations.multiply(
+        rotations.multiply(parents_axes[:, None], np.eye(4)), rotations.inverse(own_axes)[:, None]
     )
+    for_offsets = rotations.rotate(parents_axes[:, None], np.eye(3))
+
+    def cleaned_in(axes: Array, values: Array) -> Array:
+        """`axes` is (joints, n, n), an orthogonal map for each joint's values, (frames, joints, n)."""
+        result = np.array(values)
+        for joint in np.flatnonzero(np.ptp(values, axis=0).any(axis=1)):
+            result[:, joint] = cleaned(values[:, joint] @ axes[joint]) @ axes[joint].T
+        return result
+
+    turns = rotations.normalized(cleaned_in(for_turns, motion.rotations))
+    translations = cleaned_in(for_offsets, motion.translations)
+    return Edit(replace(motion, rotations=turns, translations=translations, scales=cleaned(motion.scales)))

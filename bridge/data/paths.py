@@ -1,0 +1,29 @@
+"""The named thing that a curve's data path leads into: a bone, a shape key, a constraint."""
+
+from collections.abc import Mapping
+
+import bpy
+
+
+def owner_of(path: str) -> str:
+    """`pose.bones["Arm"]` for its channels and custom properties. Empty for a property of the object itself."""
+    # A quote inside a name is escaped, and nothing with a name follows the owner, so the last match is the true one.
+    owner, found, _ = path.rpartition('"]["' if path.endswith('"]') else '"].')
+    return f'{owner}"]' if found else ""
+
+
+def of_bone(name: str) -> str:
+    return f'pose.bones["{bpy.utils.escape_identifier(name)}"]'
+
+
+def name_in(owner: str) -> str:
+    return str(bpy.utils.unescape_identifier(owner.removesuffix('"]').rpartition('["')[2]))
+
+
+def is_bone_location(path: str) -> bool:
+    return path.startswith("pose.bones[") and path.endswith('"].location')
+
+
+def renamed(path: str, owners: Mapping[str, str]) -> str:
+    owner = owner_of(path)
+    return owners.get(owner, owner) + path.removeprefix(owner)

@@ -1,0 +1,41 @@
+"""All or nothing: the one way in which a change to the scene is taken back when it fails."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from types import TracebackType
+from typing import ParamSpec
+
+import bpy
+from bpy.types import Action
+
+Arguments = ParamSpec("Arguments")
+
+
+class Transaction:
+    """A `with` block. Whatever changes the scene inside it says first how to take that back."""
+
+    def __init__(self) -> None:
+        self._undo = ExitStack()
+        self._finish = ExitStack()
+        self._spare = set[int]()
+
+    def on_failure(self, undo: Callable[Arguments, object], *args: Arguments.args, **named: Arguments.kwargs) -> None:
+        """The latest is called first."""
+        self._undo.callback(undo, *args, **named)
+
+    def on_success(self, finish: Callable[Arguments, object], *args: Arguments.args, **named: Arguments.kwargs) -> None:
+        """The latest is called first."""
+        self._finish.callback(finish, *args, **named)
+
+    def discard_if_unused(self, *actions: Action | None) -> None:
+        """At the end, whether the block fails or not."""
+        self._spare |= {action.session_uid for action in actions if action}
+
+    def __enter__(self) -> "Transaction":
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        (self._finish if error is None else self._undo).close()
+        # Each removal scans the whole file, so they go together. One may leave another unused.
+        while unused := [a for a in bpy.data.actions if a.session_uid in self._spare and not a.users]:
+            bpy.data.batch_remove(unused)

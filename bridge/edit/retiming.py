@@ -1,0 +1,84 @@
+"""Taking a character's tracks through a change of time and size: the rig's own, and its companions."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.clip.timing import TimeMap, chained
+from ...core.maths.vectors import Array
+from ..convert.reading import Take
+from ..convert.sampling import WIDEST_SAMPLING
+from ..data import key_timing
+from ..data.tracks import Address, Track
+from ..history import changes, object_scale, records
+from ..history.history import History
+from ..rig import characters
+
+
+def retime(history: History, member: Track, take: Take, time_map: TimeMap, leave: Collection[Address] = ()) -> None:
+    """Move the member's keys, apart from those of curves that are about to be written anew."""
+    start, fps = take.frames[0], take.fps
+
+    def to_frames(frames: Array) -> Array:
+        return np.asarray(start + fps * time_map((frames - start) / fps))
+
+    kept = (start + fps * time_map.source[0], start + fps * time_map.source[-1]) if time_map.cuts else None
+    found = member.by_address()
+    moving = {address: curve for address, curve in found.items() if address not in leave}
+    if member == history.track:
+        modes = {joint.path(joint.properties[1]): joint.owner.rotation_mode for joint in take.joints}
+        key_timing.mend_rotations(moving.values(), modes, max(1.01, WIDEST_SAMPLING * fps * 0.99))
+    if kept:
+        key_timing.cut(moving.values(), *kept)
+    key_timing.move_keys(moving.values(), to_frames)
+    key_timing.move_modifiers(found.values(), to_frames)
+    history.written(member, moving)
+    if history.leads(member):
+        key_timing.move_markers_and_range(member.action, to_frames, kept)
+
+
+def _change(history: History, companion: Track, take: Take, time_map: TimeMap | None, factor: float) -> None:
+    if time_map and changes.came_late(companion):
+        time_map = replace(time_map, cuts=False)  # its keys were set on the result, so none was meant to be cut off
+    if time_map:
+        retime(history, companion, take, time_map)
+    if object_scale.scale_keys(
+        history.rig, history.track, companion, factor, take.motion.pivot / take.motion.setup.unit
+    ):
+        history.written(companion)
+
+
+def adopt_companions(history: History, time_map: TimeMap | None, size: float) -> None:
+    """Those that have no original yet were keyed for this timing and size."""
+    for companion in characters.companions(history.rig, history.track):
+        history.adopt(companion, records.packed_map(time_map), size)
+
+
+def go_on(history: History, take: Take, time_map: TimeMap | None, factor: float) -> None:
+    """Take the companions, as they are now, through one more change."""
+    if time_map or factor != 1:
+        adopt_companions(history, history.record.time_map, history.record.size)
+        for companion in history.companions:
+            _change(history, companion, take, time_map, factor)
+
+
+def start_over(history: History, take: Take, time_map: TimeMap | None, size: float) -> None:
+    """Take each companion from the timing and size that it was keyed for to those that all steps now give."""
+    record = history.record
+    if not history.knows_timing:
+        adopt_companions(history, time_map, size)
+    elif _between(record.time_map, time_map) or abs(size / record.size - 1) > 1e-6:
+        adopt_companions(history, record.time_map, record.size)
+    for companion in history.companions:
+        own = records.record_of(companion)
+        history.rewind(companion)
+        factor = size / own.size if abs(size / own.size - 1) > 1e-6 else 1.0
+        _change(history, companion, take, _between(own.time_map, time_map), factor)
+
+
+def _between(old: TimeMap | None, new: TimeMap | None) -> TimeMap | None:
+    """From the result of one map to that of the other, or None if they are the same."""
+    if old is None:
+        return new
+    return chained(old.inverse(), new and replace(new, cuts=False))

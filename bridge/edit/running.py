@@ -1,0 +1,30 @@
+"""Running steps on what was read from a rig."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.clip.motion import Motion
+from ...core.maths import rotations
+from ...core.maths.vectors import length
+from ...core.recipes import runner
+from ...core.recipes.memory import Memory
+from ...core.recipes.run import Run
+from ...core.recipes.step import Step
+from ..convert.reading import Take
+from ..io import references
+
+MEMORY = Memory()
+
+
+def run(take: Take, steps: Sequence[Step]) -> Run:
+    clips = {name: references.load(name, take.rig) for name in runner.references_of(steps)}
+    return runner.run(steps, take.motion, clips, MEMORY)
+
+
+def movement(motion: Motion) -> float:
+    """One number that any real change of a result moves, and that renaming, adding or posing a still bone does not."""
+    turns = motion.rotations[:: 1 + len(motion) // 200]
+    steps = length(np.diff(turns, axis=0)).sum(axis=0)
+    from_rest = rotations.angle(turns, motion.skeleton.rest_rotations).mean(axis=0)
+    return float(motion.duration + steps.sum() + from_rest[steps > 1e-4].sum())

@@ -1,0 +1,187 @@
+"""A track's history while one operation works on it."""
+
+import json
+import uuid
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any
+
+from bpy.types import Action, Object
+
+from ...core.notes import Kind, Note
+from ...core.recipes.step import Step
+from ..data import curves, paths
+from ..data.tracks import Address, Track, tracks_in
+from ..data.transaction import Transaction
+from ..rig import characters
+from . import changes, originals, records, version_1
+from .changes import Changes
+from .records import AS_ORIGINAL, Record
+from .rest_pose import RestPose
+
+
+def _bone_now(name: str, renamed: dict[str, str]) -> str:
+    owner = paths.of_bone(name)
+    return paths.name_in(renamed[owner]) if owner in renamed else name
+
+
+def _up_to_date(track: Track, record: Record, found: Changes) -> Record:
+    """The record with the names and units that the rig has now."""
+    if record.original is None or (not found.renamed and found.growth == 1):
+        return record
+    original = originals.brought_up_to_date(originals.track_in(record.original, track), found.renamed, found.growth)
+    steps = [
+        replace(step, scope=replace(step.scope, bones=tuple(_bone_now(b, found.renamed) for b in step.scope.bones)))
+        for step in record.steps
+    ]
+    unkeyed = []
+    for bone, name, values in json.loads(record.unkeyed):
+        factor = found.growth if bone and name == "location" else 1
+        unkeyed.append((_bone_now(bone, found.renamed), name, [factor * value for value in values]))
+    return replace(record, original=original, recipe=records.packed_steps(steps), unkeyed=json.dumps(unkeyed))
+
+
+class History:
+    """Opening it brings the originals and records up to date with what the artist has done. None of that shows."""
+
+    def __init__(self, rig: Object, track: Track, transaction: Transaction, rest: RestPose | None = None) -> None:
+        self.rig, self.track, self._transaction = rig, track, transaction
+        self.companions = records.companions_of(track)
+        self._digests: dict[Track, dict[Address, str]] = {}
+        self._edited: list[Track] = []
+        self.lost_owners: list[str] = []  # bones and shape keys that have been deleted
+        # Version 1 did not note the time map, so nothing is known of how later keys relate to the original's time.
+        self.knows_timing = not (self.record.original and version_1.wrote(track))
+        if self.record.original:
+            self._catch_up(rest or RestPose.of(rig))
+
+    def _catch_up(self, rest: RestPose) -> None:
+        found = {member: changes.since_last_step(self.rig, member, rest) for member in self.members}
+        if not self.knows_timing and found[self.track].edited:  # its one fingerprint does not say which was edited
+            found = {member: replace(own, edited=True) for member, own in found.items()}
+        for member, own in found.items():
+            record = records.record_of(member)
+            self._transaction.discard_if_unused(record.original)
+            self._transaction.on_failure(records.store, member, record)
+            if member != self.track and own.edited and changes.came_late(member):
+                records.store(member, None)  # it joins again, as it is now
+                self.companions.remove(member)
+                continue
+            self._digests[member] = own.digests
+            self.lost_owners += own.lost
+            if own.edited:
+                self._edited.append(member)
+            record = _up_to_date(member, record, own)
+            self._transaction.discard_if_unused(record.original)
+            records.store(member, self._sealed(member, record))
+        self.update(rest=rest.packed())
+
+    @property
+    def record(self) -> Record:
+        return records.record_of(self.track)
+
+    @property
+    def steps(self) -> list[Step]:
+        return self.record.steps
+
+    @property
+    def members(self) -> list[Track]:
+        return [self.track, *self.companions]
+
+    @property
+    def edited(self) -> bool:
+        return bool(self._edited)
+
+    def original_of(self, member: Track) -> Track:
+        """The track itself, while it has no history."""
+        original = records.record_of(member).original
+        return originals.track_in(original, member) if original else member
+
+    def update(self, **fields: Any) -> None:
+        records.store(self.track, replace(self.record, **fields))
+
+    def begin(self) -> None:
+        """Put the original away, if that has not been done."""
+        if self.record.original is None:
+            self._put_away(self.track, Record(token=uuid.uuid4().hex, rest=RestPose.of(self.rig).packed()))
+
+    def adopt(self, companion: Track, knots: str, size: float) -> None:
+        """Put away a companion that was keyed for this timing and size, unless another track has done so."""
+        if records.record_of(companion).original is None:
+            self._put_away(companion, Record(token=self.record.token, knots=knots, size=size))
+            self.companions.append(companion)
+            self.update(companions=records.packed_companions(self.track, self.companions))
+
+    def _put_away(self, member: Track, record: Record) -> None:
+        self._transaction.on_failure(records.store, member, None)
+        self._digests[member] = dict.fromkeys(member.by_address(), AS_ORIGINAL)
+        original = originals.put_away(member.action)
+        self._transaction.discard_if_unused(original)
+        records.store(member, replace(record, original=original))
+
+    def written(self, member: Track, addresses: Iterable[Address] | None = None) -> None:
+        """Say that these curves, or all, have been written."""
+        for address in list(self._digests[member]) if addresses is None else addresses:
+            self._digests[member].pop(address, None)
+
+    def rewind(self, member: Track, leave: Collection[Address] = ()) -> None:
+        """Bring back the original's curves, apart from those that are about to be written anew, and its markers."""
+        original, record = self.original_of(member), records.record_of(member)
+        digests = self._digests[member]
+        unwritten = {address for address, digest in digests.items() if digest == AS_ORIGINAL}
+        originals.copy_back(original, member, {*unwritten, *leave})
+        digests |= dict.fromkeys(original.by_address().keys() - leave, AS_ORIGINAL)
+        if member == self.track:
+            characters.set_pose(self.rig, json.loads(record.unkeyed))
+        if self.leads(member):
+            originals.copy_back_markers_and_range(original.action, member.action)
+
+    def leads(self, member: Track) -> bool:
+        """Whether its action's markers and manual range go with it. They do only if all of the action keeps time."""
+        if member != next(other for other in self.members if other.action == member.action):
+            return False
+        slots = [other for other in tracks_in(member.action) if other.curves]
+        if len(slots) < 2:
+            return True
+        ours = {other.slot for other in (*self.members, *characters.companions(self.rig, self.track))}
+        return all(other.slot in ours for other in slots)
+
+    def keep_edits(self) -> list[Note]:
+        """Save the actions as they are now, if they hold work that the steps cannot make again."""
+        kept: list[Action] = []
+        for action in dict.fromkeys(member.action for member in self._edited):
+            kept.append(copy := originals.plain_copy(action, f"{action.name[:50]} (edited)"))
+            self._transaction.on_success(characters.keep_on_save, copy)
+            self._transaction.discard_if_unused(copy)
+        return [
+            Note(Kind.KEPT, f"Keys had been edited by hand. That version is kept as the action '{action.name}'.")
+            for action in kept
+        ]
+
+    def drop_edits(self) -> None:
+        """For when every member has been rewound."""
+        self._edited.clear()
+
+    def _sealed(self, member: Track, record: Record) -> Record:
+        known = self._digests[member]
+        self._digests[member] = {
+            address: known[address] if address in known else curves.digest(curve)
+            for address, curve in member.by_address().items()
+        }
+        return replace(
+            record,
+            curves=json.dumps([[*address, digest] for address, digest in self._digests[member].items()]),
+            markers=originals.markers_digest(member.action),
+            hand_edited=member in self._edited,
+            fingerprint="",
+            bones="",
+        )
+
+    def seal(self) -> None:
+        """Take the curves as they are now for the add-on's own work."""
+        for member in self.members:
+            records.store(member, self._sealed(member, records.record_of(member)))
+
+    def forget(self) -> None:
+        for member in self.members:
+            records.store(member, None)
