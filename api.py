@@ -27,7 +27,7 @@ from .core.analysis.summary import examine
 from .core.anatomy.recognition import Corrections
 from .core.display import sample
 from .core.display.figures import LOOKS
-from .core.errors import MotionError, UsageError, suggestion
+from .core.errors import MotionError, UsageError, suggestion, system_failures
 from .core.notes import Note
 from .core.recipes import learning, presets
 from .core.recipes import recipe as recipes
@@ -85,6 +85,7 @@ def _shown(result: Result) -> Result:
     return Result(result.rig, (*result.note_data, *characters.rest_position_note(result.rig)))
 
 
+@system_failures()
 def _into(output: str, label: str, rig: Object | None, steps: Sequence[Step]) -> Result:
     destination = destinations.Destination(_choice("output", output, list(OUTPUTS)))
     return _shown(destinations.apply(characters.require_rig(rig), steps, destination, label))
@@ -126,6 +127,7 @@ def steps(rig: Object | None = None) -> dict[str, Any]:
     return recipes.to_data(_applied(characters.require_rig(rig)))
 
 
+@system_failures()
 def _replace_step(index: int, rig: Object | None, by: Callable[[Step], list[Step]], discard_edits: bool) -> Result:
     rig = characters.require_rig(rig)
     _applied(rig, index)

@@ -7,7 +7,7 @@ from bpy.types import Context, Object, Operator, UILayout
 
 from ..bridge.data import current
 from ..bridge.rig import characters
-from ..core.errors import MotionError
+from ..core.errors import MotionError, system_failures
 from . import status
 
 HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
@@ -37,7 +37,8 @@ class Base(Operator):
 
     def execute(self, context: Context) -> set[Any]:
         try:
-            notes = list(self.run(context) or ())
+            with system_failures():
+                notes = list(self.run(context) or ())
         except MotionError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

@@ -7,6 +7,7 @@ from bpy.types import FCurve
 
 from ...core.clip import timing
 from ...core.clip.motion import Motion
+from ...core.errors import MotionError
 from ...core.maths.vectors import Array
 from ...core.recipes.run import Run
 from ..convert import rigify_controls, writing
@@ -14,6 +15,8 @@ from ..convert.reading import Take
 from ..convert.writing import Channel
 from ..data import keys
 from ..data.tracks import Address, Track
+
+_LAST_FRAME = 1_048_574
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,8 @@ def _sampled_channels(take: Take, keyed: dict[Address, FCurve]) -> Array:
 
 def plan(take: Take, track: Track, run: Run) -> Plan:
     """`track` is the one that was read."""
+    if (last := take.frames[0] + run.motion.duration * take.fps) > _LAST_FRAME:
+        raise MotionError(f"The result would end at frame {last:,.0f}, past Blender's last. Make it shorter.")
     if not run.rebuilt.any():
         return Plan(take, run, run.motion, [])
     keyed, motion, wanted = track.by_address(), run.motion, run.rebuilt

@@ -87,6 +87,12 @@ def test_a_local_copy_of_a_linked_action_can_be_edited(tmp_path):
     assert scenes.track(rig).key_range() == (1, 23)
 
 
+def test_a_result_past_blenders_last_frame_is_refused():
+    rig = scenes.rig_for(scenes.short_walk(), start=1_048_000)
+    with pytest.raises(api.MotionError, match="past Blender's last"):
+        api.apply("retime", rig, duration=60)
+
+
 def test_a_value_out_of_range_is_refused_not_clamped():
     scenes.rig_for(scenes.short_walk())
     with pytest.raises(RuntimeError, match="'height' must be from"):
