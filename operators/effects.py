@@ -105,7 +105,7 @@ class EffectOperator(Base):
     def _take_listed_clips(self) -> None:
         """With no clip named, use the panel's list."""
         if not any(getattr(self, name) for name, setting in self.settings.items() if setting.clip or setting.learnt):
-            offered = references.from_list(self.effect)
+            offered = references.from_list(EFFECTS[self.effect].retargets)
             properties.fill(
                 self,
                 self.settings,

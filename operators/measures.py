@@ -30,7 +30,7 @@ class MOTION_STYLE_OT_measure_expressivity(Base):
 
     def run(self, context: Context) -> Iterable[str]:
         rig = characters.require_rig()
-        motion, name = reading.read(rig).motion, self.neutral or references.from_list("").get("neutral")
+        motion, name = reading.read(rig).motion, self.neutral or references.from_list().get("neutral")
         expressivity.measure(motion)  # refuses where the report would only be empty
         status.add_finding(rig, "expressivity", expressivity.report(motion, clips.load(name, rig) if name else None))
         return []

@@ -117,7 +117,7 @@ class MOTION_STYLE_OT_save_style(_Saves):
     styled: StringProperty(description="The action done in the style", options=HIDDEN)
 
     def run(self, context: Context) -> Iterable[str]:
-        clips = {"neutral": self.neutral, "styled": self.styled} if self.styled else references.from_list("")
+        clips = {"neutral": self.neutral, "styled": self.styled} if self.styled else references.from_list()
         if not clips:
             raise MotionError("Save Style needs a styled clip. Add one to the Reference Clips.")
         return self.saved(

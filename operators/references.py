@@ -59,13 +59,13 @@ def caption(name: str) -> str:
     return Path(name.rpartition("#")[2]).stem if "." in name[-6:] else name.rpartition("#")[2]
 
 
-def from_list(effect: str) -> dict[str, Any]:
+def from_list(for_retarget: bool = False) -> dict[str, Any]:
     """The settings that the list supplies to an effect."""
     clips = [item for item in listed().clips if name_of(item)]
     if not clips:
         return {}
     active = clips[min(max(listed().active, 0), len(clips) - 1)]
-    if effect == "retarget":
+    if for_retarget:
         return {"character": active.rig.name if active.rig else active.filepath}
     neutral = next((item for item in clips if item.neutral), None)
     styled = next((item for item in (active, *clips) if item != neutral), active)

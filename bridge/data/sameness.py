@@ -9,7 +9,7 @@ import numpy as np
 _IGNORED = frozenset(
     {
         *(item.identifier for item in bpy.types.ID.bl_rna.properties if item.identifier != "name"),
-        *("normal", "vertex_normals", "polygon_normals", "corner_normals", "undeformed_co", "center", "area"),
+        *("normal", "vertex_normals", "polygon_normals", "undeformed_co", "center", "area"),
         *("loop_triangles", "loop_triangle_polygons", "tangent", "bitangent", "bitangent_sign"),
         *("texspace_location", "texspace_size"),
         *("select", "select_head", "select_tail", "total_vert_sel", "total_edge_sel", "total_face_sel"),
@@ -76,7 +76,7 @@ def _same_values(ours: Any, theirs: Any, waiting: list[Pair]) -> bool:
         elif item.type == "COLLECTION":
             if len(a) != len(b):
                 return False
-            if len(a) < _MANY or not _holds_numbers(a[0]):
+            if len(a) < _MANY or a[0] is None or not _holds_numbers(a[0]):
                 waiting += zip(a, b, strict=True)
             elif not _same_columns(a, b):
                 return False

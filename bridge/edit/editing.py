@@ -136,15 +136,17 @@ def _replay_through_blender(history: History, steps: Sequence[Step], transaction
     keeps_build = restoring.reshapes(steps) or not _starts_as_adult(history, steps)
     backups.back_up(history, transaction)
     # Its IK targets must keep time while it is played, so the companions go back to the original's timing too.
-    retiming.adopt_companions(history, record.time_map, record.size)
-    take = reading.read(rig, evaluate=False) if history.companions else None
+    if record.timing_known:
+        retiming.adopt_companions(history, record.time_map, record.size)
+    has_companions = history.companions or characters.companions(rig, history.track)
+    take = reading.read(rig, evaluate=False) if has_companions else None
     if take:
         retiming.start_over(history, take, None, 1.0)
     history.rewind(history.track)
     history.drop_edits()
     if record.size != 1:
         commit.resize(history, 1.0)
-    history.update(size=1.0, pace=1.0, knots="")
+    history.update(size=1.0, pace=1.0, knots="", timing_known=True)
     characters.refresh(rig)
     notes = control_rigs.apply(history, steps)[1]
     if take:  # in one go from where each was keyed, so that the same settings leave it exactly as it was
@@ -163,6 +165,8 @@ def replay(rig: Object, change: Callable[[list[Step]], list[Step]], discard_edit
         steps = change(history.steps)
         if any(step.on_duplicate for step in steps):
             raise MotionError("An earlier step cannot be turned into a duplicate. Restore, then scale a duplicate.")
+        if any(step.retargets for step in steps):
+            raise MotionError("A retarget makes a new action, so it cannot be replayed here. Use Retarget itself.")
         if history.edited and not discard_edits:
             raise MotionError(
                 f"Keys of '{history.track.action.name}' were edited by hand, and replaying the steps would leave "

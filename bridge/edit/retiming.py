@@ -49,16 +49,16 @@ def _change(history: History, companion: Track, take: Take, time_map: TimeMap | 
         history.written(companion)
 
 
-def adopt_companions(history: History, time_map: TimeMap | None, size: float) -> None:
+def adopt_companions(history: History, time_map: TimeMap | None, size: float, known: bool = True) -> None:
     """Those that have no original yet were keyed for this timing and size."""
     for companion in characters.companions(history.rig, history.track):
-        history.adopt(companion, records.packed_map(time_map), size)
+        history.adopt(companion, records.packed_map(time_map), size, known)
 
 
 def go_on(history: History, take: Take, time_map: TimeMap | None, factor: float) -> None:
     """Take the companions, as they are now, through one more change."""
     if time_map or factor != 1:
-        adopt_companions(history, history.record.time_map, history.record.size)
+        adopt_companions(history, history.record.time_map, history.record.size, history.record.timing_known)
         for companion in history.companions:
             _change(history, companion, take, time_map, factor)
 
@@ -66,8 +66,11 @@ def go_on(history: History, take: Take, time_map: TimeMap | None, factor: float)
 def start_over(history: History, take: Take, time_map: TimeMap | None, size: float) -> None:
     """Take each companion from the timing and size that it was keyed for to those that all steps now give."""
     record = history.record
-    if not history.knows_timing:
+    if not record.timing_known:  # the best guess is that later keys suit the result as it will be
+        for companion in [other for other in history.companions if not records.record_of(other).timing_known]:
+            history.release(companion)
         adopt_companions(history, time_map, size)
+        history.update(timing_known=True)
     elif _between(record.time_map, time_map) or abs(size / record.size - 1) > 1e-6:
         adopt_companions(history, record.time_map, record.size)
     for companion in history.companions:

@@ -79,7 +79,7 @@ def since_last_step(rig: Object, track: Track, rest: RestPose) -> Changes:
 def came_late(companion: Track) -> bool:
     """Whether it was keyed after steps had changed the timing or the size. What the artist adds to it stays."""
     record = records.record_of(companion)
-    return bool(record.knots) or record.size != 1
+    return bool(record.knots) or record.size != 1 or not record.timing_known
 
 
 def edited_by_hand(rig: Object, track: Track) -> bool:

@@ -50,22 +50,20 @@ class History:
         self._digests: dict[Track, dict[Address, str]] = {}
         self._edited: list[Track] = []
         self.lost_owners: list[str] = []  # bones and shape keys that have been deleted
-        # Version 1 did not note the time map, so nothing is known of how later keys relate to the original's time.
-        self.knows_timing = not (self.record.original and version_1.wrote(track))
         if self.record.original:
             self._catch_up(rest or RestPose.of(rig))
 
     def _catch_up(self, rest: RestPose) -> None:
         found = {member: changes.since_last_step(self.rig, member, rest) for member in self.members}
-        if not self.knows_timing and found[self.track].edited:  # its one fingerprint does not say which was edited
+        of_version_1 = version_1.wrote(self.track)
+        if of_version_1 and found[self.track].edited:  # its one fingerprint does not say which was edited
             found = {member: replace(own, edited=True) for member, own in found.items()}
         for member, own in found.items():
             record = records.record_of(member)
             self._transaction.discard_if_unused(record.original)
             self._transaction.on_failure(records.store, member, record)
             if member != self.track and own.edited and changes.came_late(member):
-                records.store(member, None)  # it joins again, as it is now
-                self.companions.remove(member)
+                self.release(member)
                 continue
             self._digests[member] = own.digests
             self.lost_owners += own.lost
@@ -74,7 +72,7 @@ class History:
             record = _up_to_date(member, record, own)
             self._transaction.discard_if_unused(record.original)
             records.store(member, self._sealed(member, record))
-        self.update(rest=rest.packed())
+        self.update(rest=rest.packed(), timing_known=self.record.timing_known and not of_version_1)
 
     @property
     def record(self) -> Record:
@@ -105,10 +103,18 @@ class History:
         if self.record.original is None:
             self._put_away(self.track, Record(token=uuid.uuid4().hex, rest=RestPose.of(self.rig).packed()))
 
-    def adopt(self, companion: Track, knots: str, size: float) -> None:
+    def release(self, companion: Track) -> None:
+        """Forget its original, so that it can join again as it is now."""
+        self._transaction.on_failure(records.store, companion, records.record_of(companion))
+        records.store(companion, None)
+        self.companions.remove(companion)
+
+    def adopt(self, companion: Track, knots: str, size: float, timing_known: bool) -> None:
         """Put away a companion that was keyed for this timing and size, unless another track has done so."""
         if records.record_of(companion).original is None:
-            self._put_away(companion, Record(token=self.record.token, knots=knots, size=size))
+            self._put_away(
+                companion, Record(token=self.record.token, knots=knots, size=size, timing_known=timing_known)
+            )
             self.companions.append(companion)
             self.update(companions=records.packed_companions(self.track, self.companions))
 

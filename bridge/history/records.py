@@ -29,6 +29,7 @@ class Record:
     # On a rig's track: what its steps did. On a companion: what they had done before it was keyed.
     size: float = 1.0
     knots: str = ""  # of the time map
+    timing_known: bool = True  # not if version 1, which kept no time map, made some of the steps
     # On a rig's track only.
     recipe: str = ""
     pace: float = 1.0

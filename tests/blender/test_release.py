@@ -12,7 +12,7 @@ import pytest
 
 from motion_style import api
 
-from support import public_names
+from support import artist, public_names
 from support.public_names import lost, read_json
 from support.release import assert_alike, curves_of, data_blocks, measure, play, skin_of
 
@@ -266,3 +266,25 @@ def test_a_bvh_with_its_unit_in_the_frame_time_imports_at_its_height(release_1):
 def test_no_public_name_is_gone(release_1):
     then = read_json(release_1 / "public_names.json")["in Blender"]
     assert lost(then, public_names.in_blender(release_1)) == []
+
+
+def test_a_prop_that_was_keyed_after_the_old_steps_stays_through_a_new_step_and_a_replay(open_file):
+    rig, _ = open_file("scaled.blend")
+    prop = artist.add_prop(rig, name="Later")
+    ops.retime(speed=0.5)
+    slowed = artist.keys_of(prop)
+    assert slowed[0][-1][0] == pytest.approx(39)
+    api.change_step(0, rig, muted=False)
+    assert artist.keys_of(prop) == slowed
+
+
+def test_an_old_child_keeps_new_paint_and_restores_after_a_rename_and_apply_scale(open_file):
+    rig, recorded = open_file("child.blend")
+    hide_previews(rig)
+    skin_of(rig).data.color_attributes.new("Paint", "FLOAT_COLOR", "POINT")
+    artist.rename(rig, "Thigh.L", "Oberschenkel")
+    artist.apply_scale(rig)
+    ops.restore()
+    joints = measure(rig)["joints"]
+    assert np.abs(np.subtract(joints, recorded["before"]["measured"]["joints"])).max() < MILLIMETRE
+    assert "Paint" in skin_of(rig).data.color_attributes and kept_edits() == []

@@ -80,4 +80,4 @@ def test_text_output(walk, capsys):
 
 def test_a_step_that_changes_nothing_says_so(walk, capsys):
     assert cli.main(["apply", "walk.bvh", "-o", "a.bvh", "--step", "retime speed=1"]) == 0
-    assert "Retime changed nothing." in capsys.readouterr().out
+    assert "Nothing changed in the step Retime." in capsys.readouterr().out
