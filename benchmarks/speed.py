@@ -14,6 +14,7 @@ import motion_style
 from motion_style import api
 from motion_style.bridge.data import keys
 from motion_style.bridge.data.tracks import track_of
+from motion_style.bridge.edit import running
 from motion_style.core.clip import cycles
 from motion_style.core.formats import files
 from motion_style.core.recipes import runner
@@ -41,6 +42,7 @@ def timed(work, prepare=lambda: None, tries=3):
     best = np.inf
     for _ in range(tries):
         prepare()
+        running.MEMORY.clear()  # or each try after the first would only fetch the result
         start = time.perf_counter()
         work()
         best = min(best, time.perf_counter() - start)

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from difflib import SequenceMatcher
 
 import numpy as np
 from bpy.types import Object
@@ -50,15 +51,30 @@ def _owners(track: Track) -> list[str]:
     return list(dict.fromkeys(filter(None, (paths.owner_of(path) for path, _ in track.by_address()))))
 
 
+def _replaced(before: list[str], now: list[str]) -> dict[str, str]:
+    """The names that stand where others stood, in two lists of the same order that may have gained or lost some."""
+    pairs = dict(zip(before, now, strict=False))
+    if len(before) != len(now):
+        pairs = {}
+        for _, start, end, new_start, new_end in SequenceMatcher(a=before, b=now, autojunk=False).get_opcodes():
+            if end - start == new_end - new_start:
+                pairs |= zip(before[start:end], now[new_start:new_end], strict=True)
+    # One deleted and another added shift all between them, which a rename never does.
+    return {
+        old: new
+        for old, new in pairs.items()
+        if old != new and (pairs.get(new) == old or (old not in now and new not in before))
+    }
+
+
 def renamed(rig: Object, track: Track, original: Track) -> dict[str, str]:
-    """Steps and renaming both leave the order of an action's curves as it was, so owners pair up by it."""
-    record, before, now = records.record_of(track), _owners(original), _owners(track)
-    if record.recipe and json.loads(record.bones) == current.bones(rig).keys():
-        return {}
-    pairs = {old: new for old, new in zip(before, now, strict=False) if old != new}
-    # Deleting a bone's curves shifts all that follow, which a rename never does.
-    swapped = {old: new for old, new in pairs.items() if pairs.get(new) == old}
-    return swapped | {old: new for old, new in pairs.items() if old not in now and new not in before}
+    """Renaming leaves the order of a rig's bones and of an action's curves as it was, so owners pair up by it."""
+    record = records.record_of(track)
+    by_curves = _replaced(_owners(original), _owners(track))
+    if not record.recipe:
+        return by_curves
+    before, now = (list(map(paths.of_bone, names)) for names in (json.loads(record.bones), current.bones(rig).keys()))
+    return by_curves | _replaced(before, now) if before != now else {}
 
 
 def applied_scale(rig: Object) -> float:

@@ -15,6 +15,7 @@ HEEL, TOE = 0, 1
 
 _HEEL_BEHIND = 0.3  # share of the way from ankle to toe
 _FARTHEST_HEEL = 0.25  # leg lengths from the ankle
+_ROUNDING = 2e-5  # foot lengths
 _ON_BELT = 0.01  # leg lengths above the lowest point
 _SLOWEST_BELT = 0.04  # natural speeds
 _BELT_SCATTER = 0.5  # share of its speed by which the feet may differ from it
@@ -41,8 +42,10 @@ def _flat_frames(ankle: Array, toe: Array) -> Array:
         return np.ones(len(ankle), bool)
     height = ankle[:, 2]
     unrest = length(np.gradient(toe - ankle, axis=0)) + np.abs(np.gradient(height))
-    still = unrest <= np.percentile(unrest, 30)
-    return np.asarray(still & (height <= np.median(height[still])))
+    # A loop holds frames twice, and rounding must not decide which of them count.
+    rounding = _ROUNDING * length(toe - ankle).max()
+    still = unrest <= np.percentile(unrest, 30) + rounding
+    return np.asarray(still & (height <= np.median(height[still]) + rounding))
 
 
 def _sole(motion: Motion, leg: Limb) -> Sole:

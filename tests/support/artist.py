@@ -81,6 +81,7 @@ def add_bone(rig, name, parent):
 
 
 def apply_scale(rig, with_skin=False, rotation=False):
+    bpy.context.view_layer.update()
     for obj in bpy.context.view_layer.objects:
         obj.select_set(obj == rig or (with_skin and obj == skin_of(rig)))
     bpy.context.view_layer.objects.active = rig
