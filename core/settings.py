@@ -48,39 +48,54 @@ class Setting:
         if value is None and self.default is None:
             return None
         if not self.many:
-            return self._one(value)
+            return self._parse_one(value)
         if isinstance(value, str):
-            value = [
-                item.strip() for row in csv.reader(value.splitlines(), skipinitialspace=True) for item in row if item
-            ]
-        return tuple(map(self._one, value if isinstance(value, list | tuple) else [value]))
+            value = _split_at_commas(value)
+        elif not isinstance(value, list | tuple):
+            value = [value]
+        return tuple(self._parse_one(item) for item in value)
 
-    def _one(self, value: Any) -> Any:
+    def _parse_one(self, value: Any) -> bool | float | str:
         if self.kind is bool:
-            if str(value).lower() not in _YES_NO:
-                raise UsageError(f"'{self.name}' must be true or false, not '{value}'.")
-            return _YES_NO[str(value).lower()]
-        if self.kind is not str:
-            return self._number(value)
+            return self._parse_bool(value)
+        if self.kind is str:
+            return self._parse_text(value)
+        return self._parse_number(value)
+
+    def _parse_bool(self, value: object) -> bool:
+        word = str(value).lower()
+        if word not in _YES_NO:
+            raise UsageError(f"'{self.name}' must be true or false, not '{value}'.")
+        return _YES_NO[word]
+
+    def _parse_text(self, value: object) -> str:
         if not isinstance(value, str):
             raise UsageError(f"'{self.name}' must be text, not {value!r}.")
-        if self.choices and value.lower() not in self.choices:
+        if not self.choices:
+            return value
+        if value.lower() not in self.choices:
             raise UsageError(f"'{self.name}' cannot be '{value}'. {suggestion(value, self.choices)}")
-        return value.lower() if self.choices else value
+        return value.lower()
 
-    def _number(self, value: Any) -> float:
+    def _parse_number(self, value: Any) -> float:
         try:
             number = math.nan if isinstance(value, bool) else float(value)
         except (TypeError, ValueError, OverflowError):
             number = math.nan
         if not math.isfinite(number) or (self.kind is int and not number.is_integer()):
-            raise UsageError(f"'{self.name}' must be a {'whole ' * (self.kind is int)}number, not '{value}'.")
+            expected = "a whole number" if self.kind is int else "a number"
+            raise UsageError(f"'{self.name}' must be {expected}, not '{value}'.")
         low, high = self.limits
         if not low <= number <= high:
-            raise UsageError(
-                f"'{self.name}' must be from {low:g} to {f'{high:g} {self.unit}'.strip()}, not {number:g}."
-            )
+            allowed = f"from {low:g} to {high:g} {self.unit}".strip()
+            raise UsageError(f"'{self.name}' must be {allowed}, not {number:g}.")
         return int(number) if self.kind is int else number
+
+
+def _split_at_commas(text: str) -> list[str]:
+    """Quotes keep a comma inside an item."""
+    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    return [item.strip() for row in rows for item in row if item]
 
 
 def describe(settings_class: type) -> dict[str, Setting]:
@@ -90,11 +105,14 @@ def describe(settings_class: type) -> dict[str, Setting]:
 
 @cache
 def _described(settings_class: type) -> dict[str, Setting]:
-    hints, found = get_type_hints(settings_class), {}
+    hints = get_type_hints(settings_class)
+    found = {}
     for item in fields(settings_class):
         hint = hints[item.name]
-        kind = (get_args(hint) or [hint])[0]
-        found[item.name] = Setting(item.name, kind, item.default, get_origin(hint) is tuple, **item.metadata)
+        inner_types = get_args(hint)  # of `float | None` or `tuple[float, ...]`
+        kind = inner_types[0] if inner_types else hint
+        many = get_origin(hint) is tuple
+        found[item.name] = Setting(item.name, kind, item.default, many, **item.metadata)
     return found
 
 

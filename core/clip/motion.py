@@ -1,5 +1,6 @@
 """A clip: local transforms sampled at an even rate, in metres and seconds, Z up."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -59,7 +60,8 @@ class Motion:
     def __post_init__(self) -> None:
         for name, width in (("rotations", 4), ("translations", 3), ("scales", 3)):
             array = getattr(self, name)
-            if array.shape != (expected := (len(self.rotations), len(self.skeleton), width)):
+            expected = (len(self.rotations), len(self.skeleton), width)
+            if array.shape != expected:
                 raise ValueError(f"Expected {name} of shape {expected}, got {array.shape}")
             array.flags.writeable = False
 
@@ -89,24 +91,27 @@ class Motion:
 
     def take(self, frames: slice | Array) -> "Motion":
         """Some of the samples, at the same nominal rate."""
+        in_lead = np.arange(len(self))[frames] < self.setup.lead
         return replace(
             self,
             rotations=self.rotations[frames],
             translations=self.translations[frames],
             scales=self.scales[frames],
             contacts=None if self.contacts is None else self.contacts[frames],
-            setup=replace(self.setup, lead=int((np.arange(len(self))[frames] < self.setup.lead).sum())),
+            setup=replace(self.setup, lead=int(in_lead.sum())),
         )
 
     def performance(self, at_most: int | None = None) -> "Motion":
         """The samples after the calibration pose, thinned evenly if there are more than at_most."""
-        step = -(-(len(self) - self.setup.lead) // at_most) if at_most else 1
-        if step == 1 and not self.setup.lead:
+        lead = self.setup.lead
+        step = math.ceil((len(self) - lead) / at_most) if at_most else 1
+        if step == 1 and not lead:
             return self
-        return replace(self.take(slice(self.setup.lead, None, step)), rate=self.rate / step)
+        thinned = self.take(slice(lead, None, step))
+        return replace(thinned, rate=self.rate / step)
 
     def usual_translations(self) -> Array:
-        """(joints, 3)"""
+        """Each joint's median offset from its parent, (joints, 3)."""
         usual = np.array(self.translations[0])
         moving = np.ptp(self.translations, axis=0).any(axis=1)
         usual[moving] = spatial_median(self.translations[:, moving])
@@ -130,26 +135,29 @@ class Motion:
 
     def resized(self, factor: float) -> "Motion":
         """The body and its travel scaled about the floor."""
-        scaled = self._scaled(factor, self.pivot, self.pivot + (self.setup.origin[2] - self.setup.floor) * Z)
-        return (
-            scaled if factor == 1 else replace(scaled, scaling=replace(self.scaling, size=self.scaling.size * factor))
-        )
+        if factor == 1:
+            return self
+        origin_height = self.setup.origin[2] - self.setup.floor
+        scaled = self._scaled(factor, self.pivot, rest_pivot=self.pivot + origin_height * Z)
+        return replace(scaled, scaling=replace(self.scaling, size=self.scaling.size * factor))
 
     def _scaled(self, factor: float, pivot: Array, rest_pivot: Array) -> "Motion":
         if factor == 1:
             return self
         old = self.skeleton
         roots = np.array(old.parents) < 0
-        translations, rest = self.translations * factor, old.rest_translations * factor
+        translations = self.translations * factor
         translations[:, roots] += (1 - factor) * pivot
+        rest = old.rest_translations * factor
         rest[roots] += (1 - factor) * rest_pivot
         skeleton = replace(old, rest_translations=rest, tips=old.tips * factor, stature=old.stature * factor)
         return replace(self, skeleton=skeleton, translations=translations)
 
 
 @lru_cache(maxsize=8)
-def _at_rest(rest: Skeleton, rate: float, setup: Setup) -> Motion:
-    return Motion(rest, rate, rest.rest_rotations[None], rest.rest_translations[None], unit_scales(1, len(rest)), setup)
+def _at_rest(skeleton: Skeleton, rate: float, setup: Setup) -> Motion:
+    scales = unit_scales(1, len(skeleton))
+    return Motion(skeleton, rate, skeleton.rest_rotations[None], skeleton.rest_translations[None], scales, setup)
 
 
 def unit_scales(frames: int, joints: int) -> Array:
@@ -161,7 +169,8 @@ class remembered(Generic[T]):
     """Keeps a function's result for as long as its clip lives, which never changes. Callers must not write to it."""
 
     def __init__(self, work: Callable[[Motion], T]) -> None:
-        self.work, self.results = work, WeakKeyDictionary[Motion, T]()
+        self.work = work
+        self.results = WeakKeyDictionary[Motion, T]()
 
     def __call__(self, motion: Motion) -> T:
         if motion not in self.results:

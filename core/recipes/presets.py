@@ -14,7 +14,14 @@ from . import recipe
 from .step import Step
 
 SHIPPED = Path(__file__).resolve().parents[2] / "presets"
-_NO_FILE_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f\ud800-\udfff]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
+_MAX_AMOUNT = 3
+_MAX_NAME_BYTES = 120
+_BAD_FILE_NAME = re.compile(
+    r'[\\/:*?"<>|\x00-\x1f\ud800-\udfff]'  # characters that some system forbids
+    r"|^[. ]|[. ]$"
+    r"|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)",  # Windows' devices
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -32,8 +39,8 @@ class Preset:
         return self.path.parent == SHIPPED
 
     def by_amount(self, amount: float) -> list[Step]:
-        if not (math.isfinite(amount) and 0 <= amount <= 3):
-            raise UsageError(f"The amount must be from 0 to 3, not {amount:g}.")
+        if not (math.isfinite(amount) and 0 <= amount <= _MAX_AMOUNT):
+            raise UsageError(f"The amount must be from 0 to {_MAX_AMOUNT}, not {amount:g}.")
         return [step.by_amount(amount) for step in self.steps] if amount else []
 
 
@@ -42,14 +49,15 @@ def folder() -> Path:
     if chosen := os.environ.get("MOTION_STYLE_PRESETS"):
         return Path(chosen).absolute()
     usual = {"win32": "AppData/Roaming", "darwin": "Library/Application Support"}.get(sys.platform, ".config")
-    home = os.environ.get("APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME") or Path.home() / usual
-    return Path(home, "motion-style", "presets")
+    variable = "APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME"
+    configuration = os.environ.get(variable) or Path.home() / usual
+    return Path(configuration, "motion-style", "presets")
 
 
 def _files() -> dict[str, Path]:
     """By lower-case name. The user's own wins, should a later release ship one of the same name."""
-    paths = [path for place in (SHIPPED, folder()) for path in sorted(place.glob("*.json")) if path.name[0] != "."]
-    return {path.stem.casefold(): path for path in paths}
+    paths = sorted(SHIPPED.glob("*.json")) + sorted(folder().glob("*.json"))
+    return {path.stem.casefold(): path for path in paths if not path.name.startswith(".")}
 
 
 def stamp() -> tuple[tuple[Path, int], ...]:
@@ -64,7 +72,8 @@ def _read(path: Path) -> Preset:
 
 def library() -> tuple[list[Preset], list[str]]:
     """The presets that can be read, and a sentence for each that cannot."""
-    found, problems = [], []
+    found = []
+    problems = []
     for path in _files().values():
         try:
             found.append(_read(path))
@@ -76,7 +85,8 @@ def library() -> tuple[list[Preset], list[str]]:
 def _path_of(name: str) -> Path:
     known = _files()
     if name.casefold() not in known:
-        raise UsageError(f"There is no preset '{name}'. {suggestion(name, (path.stem for path in known.values()))}")
+        names = [path.stem for path in known.values()]
+        raise UsageError(f"There is no preset '{name}'. {suggestion(name, names)}")
     return known[name.casefold()]
 
 
@@ -84,25 +94,28 @@ def find(name: str) -> Preset:
     return _read(_path_of(name))
 
 
-def _own(name: str) -> Path:
-    if (path := _path_of(name)).parent == SHIPPED:
+def _users_file(name: str) -> Path:
+    path = _path_of(name)
+    if path.parent == SHIPPED:
         raise UsageError(f"'{path.stem}' comes with Motion Style and stays as it is. Save your own under another name.")
     return path
 
 
 def _place_for(name: str, replace: bool = False) -> Path:
-    if not name or _NO_FILE_NAME.search(name) or len(name.encode()) > 120:
+    if not name or _BAD_FILE_NAME.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
         raise UsageError(f"{name!r} cannot name a preset. Use a short name of letters, digits and spaces.")
     if name.casefold() not in _files():
         return folder() / f"{name}.json"
-    taken = _own(name)
+    taken = _users_file(name)
     if not replace:
         raise UsageError(f"There is a preset '{taken.stem}' already. Choose another name, or delete that one first.")
     return taken
 
 
 def _write(path: Path, steps: Sequence[Step], description: str) -> Path:
-    data = recipe.to_data(steps) | ({"description": description} if description else {})
+    data = recipe.to_data(steps)
+    if description:
+        data["description"] = description
     write_json(path, data)
     return path
 
@@ -126,8 +139,9 @@ def export_file(name: str, path: Path) -> Path:
 
 
 def rename(name: str, new_name: str) -> Path:
-    old = _own(name)
-    new = old.with_stem(new_name) if new_name.casefold() == name.casefold() else _place_for(new_name)
+    old = _users_file(name)
+    only_case_differs = new_name.casefold() == name.casefold()
+    new = old.with_stem(new_name) if only_case_differs else _place_for(new_name)
     try:
         return old.rename(new)
     except OSError as error:
@@ -136,6 +150,6 @@ def rename(name: str, new_name: str) -> Path:
 
 def delete(name: str) -> None:
     try:
-        _own(name).unlink()
+        _users_file(name).unlink()
     except OSError as error:
         raise MotionError(f"'{name}' cannot be deleted ({error.strerror}). Check the folder's permissions.") from None
