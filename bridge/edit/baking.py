@@ -3,17 +3,21 @@
 from typing import Any, cast
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Bone, Object
 
 from ...core.maths import rotations
 from ...core.maths.vectors import Array
 from ..convert import reading, writing
 from ..data import current, curves, selection
-from ..data.tracks import new_track, play
+from ..data.tracks import Track, new_track, play
 from ..data.transaction import Transaction
 from ..rig import characters, evaluation
 from ..rig.binding import bone_joint
 from . import copies
+
+_NAME_LETTERS = 55  # leaves room for " FK" within Blender's 63
+_AT_REST = (np.zeros(3), rotations.IDENTITY, np.ones(3))  # location, rotation and scale
+_UNCHANGED = 1e-4  # a channel that stays this near its rest needs no keys
 
 
 def _kept_parents(rig: Object) -> dict[str, str | None]:
@@ -21,90 +25,102 @@ def _kept_parents(rig: Object) -> dict[str, str | None]:
     bones = current.bones(rig)
     if not any(bone.use_deform and bone.name.startswith("DEF-") for bone in bones):
         return {bone.name: bone.parent and bone.parent.name for bone in bones}
-    kept = {bone.name for bone in bones if bone.use_deform} | {
-        obj.parent_bone for obj in rig.children if obj.parent_type == "BONE"
-    }
+    kept = {bone.name for bone in bones if bone.use_deform}
+    kept |= {obj.parent_bone for obj in rig.children if obj.parent_type == "BONE"}
 
-    def parent(bone: Any) -> str | None:
-        above = (
-            name for each in (bone, *bone.parent_recursive) for name in (each.name, each.name.replace("ORG-", "DEF-"))
-        )
-        return next(
-            (name for name in above if name in kept and name != bone.name and bone not in bones[name].parent_recursive),
-            None,
-        )
+    def kept_parent(bone: Bone) -> str | None:
+        for above in (bone, *bone.parent_recursive):
+            twin = above.name.replace("ORG-", "DEF-")
+            for name in (above.name, twin):
+                if name in kept and name != bone.name and bone not in bones[name].parent_recursive:
+                    return name
+        return None
 
-    return {bone.name: parent(bone) for bone in bones if bone.name in kept}
+    return {bone.name: kept_parent(bone) for bone in bones if bone.name in kept}
 
 
 def _strip(copy: Object, parents: dict[str, str | None]) -> None:
-    armature = copy.data = cast(Any, copy.data).copy()
+    """Leave only these bones, with nothing but their own keys to move them."""
+    armature = cast(Any, copy.data).copy()
+    copy.data = armature
     armature.pop("rig_id", None)
     armature.animation_data_clear()
     copy.animation_data_clear()
     for bone in current.pose_bones(copy):
         for constraint in list(bone.constraints):
             bone.constraints.remove(constraint)
-        bone.custom_shape, bone.rotation_mode = None, "QUATERNION"
+        bone.custom_shape = None
+        bone.rotation_mode = "QUATERNION"
     for collection in armature.collections_all:
         collection.is_visible = True
     with selection.edit_mode(copy):
         bones = armature.edit_bones
         for bone in bones:
-            bone.use_connect, bone.use_inherit_rotation, bone.inherit_scale, bone.use_local_location = (
-                False,
-                True,
-                "FULL",
-                True,
-            )
+            bone.use_connect = False
+            bone.use_inherit_rotation = True
+            bone.inherit_scale = "FULL"
+            bone.use_local_location = True
         for name, parent in parents.items():
             bones[name].parent = bones[parent] if parent else None
             bones[name].bbone_segments = 1  # their handles are about to go
-        for bone in [bone for bone in bones if bone.name not in parents]:
+        unwanted = [bone for bone in bones if bone.name not in parents]
+        for bone in unwanted:
             bones.remove(bone)
 
 
-def _without_stretch(matrices: Array) -> Array:
-    """A bone's own stretch would shear its children. Their places hold it anyway."""
+def _poses_without_stretch(rig: Object, frames: Array, names: list[str]) -> dict[str, Array]:
+    """Each bone in the object, (frames, 4, 4).
+
+    A bone's own stretch would shear its children. Their places hold it anyway.
+    """
+    _, matrices = evaluation.matrices(rig, frames, names)
+    matrices = matrices.astype(float)
     turns, scales = rotations.decompose(matrices[..., :3, :3])
-    matrices[..., :3, :3] = rotations.to_matrix(turns) * np.cbrt(np.abs(scales.prod(axis=-1)))[..., None, None]
-    return matrices
+    even_scale = np.cbrt(np.abs(scales.prod(axis=-1)))
+    matrices[..., :3, :3] = rotations.to_matrix(turns) * even_scale[..., None, None]
+    return {name: matrices[:, i] for i, name in enumerate(names)}
+
+
+def _key_poses(
+    copy: Object, track: Track, frames: Array, poses: dict[str, Array], parents: dict[str, str | None]
+) -> None:
+    """Put each bone at rest, and key the channels that leave it."""
+    channels = []
+    for name, parent in parents.items():
+        joint = bone_joint(current.pose_bones(copy)[name], 1)
+        local = np.linalg.pinv(poses[parent]) @ poses[name] if parent else poses[name]
+        turns, scales = rotations.decompose(local[:, :3, :3])
+        location = joint.location(local[:, :3, 3])
+        rotation = joint.rotation(turns, rotations.IDENTITY)
+        for path, values, rest in zip(joint.properties, (location, rotation, scales), _AT_REST, strict=True):
+            setattr(joint.owner, path, rest)
+            if np.abs(values - rest).max() > _UNCHANGED:
+                channels.append(writing.Channel(joint, path, values))
+    writing.write(track, channels, frames)
+
+
+def _copy_object_curves_and_markers(source: Track, track: Track) -> None:
+    for curve in source.curves:
+        if not curve.data_path.startswith("pose."):
+            curves.copy(curve, track.ensure_curve(curve.data_path, curve.array_index, ""))
+    for marker in source.action.pose_markers:
+        track.action.pose_markers.new(marker.name).frame = marker.frame
 
 
 def bake_copy(rig: Object) -> Object:
-    source, parents = characters.require_track(rig), _kept_parents(rig)
+    source = characters.require_track(rig)
+    parents = _kept_parents(rig)
     frames = reading.read(rig, evaluate=False).frames
-    poses = dict(
-        zip(
-            parents,
-            np.moveaxis(_without_stretch(evaluation.matrices(rig, frames, list(parents))[1].astype(float)), 1, 0),
-            strict=True,
-        )
-    )
+    poses = _poses_without_stretch(rig, frames, list(parents))
     with Transaction() as transaction:
         copy = copies.tentative(rig, transaction)
-        transaction.discard_if_unused(
-            *(track.action for track in characters.clips(copy) if characters.holds(copy, track))
-        )
+        copied_actions = [track.action for track in characters.clips(copy) if characters.holds(copy, track)]
+        transaction.discard_if_unused(*copied_actions)
         _strip(copy, parents)
-        copy.name, track, channels = f"{rig.name[:55]} FK", new_track(f"{source.action.name[:55]} FK", copy), []
-        for name, parent in parents.items():
-            local, joint = (
-                np.linalg.pinv(poses[parent]) @ poses[name] if parent else poses[name],
-                bone_joint(current.pose_bones(copy)[name], 1),
-            )
-            turns, scales = rotations.decompose(local[:, :3, :3])
-            values = joint.location(local[:, :3, 3]), joint.rotation(turns, rotations.IDENTITY), scales
-            for path, own, plain in zip(
-                joint.properties, values, (np.zeros(3), rotations.IDENTITY, np.ones(3)), strict=True
-            ):
-                setattr(joint.owner, path, plain)
-                channels += [writing.Channel(joint, path, own)] * bool(np.abs(own - plain).max() > 1e-4)
-        writing.write(track, channels, frames)
-        for curve in (curve for curve in source.curves if not curve.data_path.startswith("pose.")):
-            curves.copy(curve, track.ensure_curve(curve.data_path, curve.array_index, ""))
-        for marker in source.action.pose_markers:
-            track.action.pose_markers.new(marker.name).frame = marker.frame
+        track = new_track(f"{source.action.name[:_NAME_LETTERS]} FK", copy)
+        copy.name = f"{rig.name[:_NAME_LETTERS]} FK"
+        _key_poses(copy, track, frames, poses, parents)
+        _copy_object_curves_and_markers(source, track)
         play(copy, track)
         characters.refresh(copy)
     return copy

@@ -1,7 +1,7 @@
 """The centre of mass and the ground force, as animated empties."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Literal
 
 import bpy
 import numpy as np
@@ -16,16 +16,20 @@ from ...core.maths.vectors import Array, Z, length
 from ..convert.reading import Take
 from ..data import keys
 from ..data.tracks import new_track, play
+from .figures import RIG_NAME_LETTERS
+
+_CENTRE_RADIUS = 0.06  # leg lengths
 
 
-def _empty(name: str, shape: Any, size: float, frames: Array, channels: dict[str, Array]) -> Object:
+def _animated_empty(
+    name: str, shape: Literal["SPHERE", "SINGLE_ARROW"], size: float, frames: Array, channels: dict[str, Array]
+) -> Object:
+    """`channels` holds each property's values, (frames, components)."""
     obj = bpy.data.objects.new(name, None)
-    obj.empty_display_type, obj.empty_display_size, obj.show_in_front, obj.rotation_mode = (
-        shape,
-        size,
-        True,
-        "QUATERNION",
-    )
+    obj.empty_display_type = shape
+    obj.empty_display_size = size
+    obj.show_in_front = True
+    obj.rotation_mode = "QUATERNION"
     track = new_track(name, obj)
     for path, values in channels.items():
         for index, column in enumerate(values.T):
@@ -37,16 +41,20 @@ def _empty(name: str, shape: Any, size: float, frames: Array, channels: dict[str
 def build(take: Take, collection: Callable[[], Collection]) -> list[Object]:
     if not can_judge(take.motion):
         raise MotionError("The clip has fewer than four frames, too few to find forces in. Choose a longer one.")
-    found, unit, name = Dynamics.of(take.motion.performance()), take.motion.setup.unit, take.rig.name[:40]
-    frames, leg = take.frames[take.motion.setup.lead :], measurements.leg_length(take.motion) / unit
+    dynamics = Dynamics.of(take.motion.performance())
+    frames = take.frames[take.motion.setup.lead :]
+    unit = take.motion.setup.unit
+    leg = measurements.leg_length(take.motion) / unit
+    centre = {"location": dynamics.centre / unit}
     arrow = {
-        "location": found.pressure / unit,
-        "rotation_quaternion": rotations.continuous(rotations.between(Z, found.force)),
-        "scale": np.outer(length(found.force), np.ones(3)),
+        "location": dynamics.pressure / unit,
+        "rotation_quaternion": rotations.continuous(rotations.between(Z, dynamics.force)),
+        "scale": np.outer(length(dynamics.force), np.ones(3)),
     }
+    name = take.rig.name[:RIG_NAME_LETTERS]
     made = [
-        _empty(f"{name} Centre of Mass", "SPHERE", 0.06 * leg, frames, {"location": found.centre / unit}),
-        _empty(f"{name} Ground Force", "SINGLE_ARROW", leg, frames, arrow),
+        _animated_empty(f"{name} Centre of Mass", "SPHERE", _CENTRE_RADIUS * leg, frames, centre),
+        _animated_empty(f"{name} Ground Force", "SINGLE_ARROW", leg, frames, arrow),
     ]
     for obj in made:
         collection().objects.link(obj)

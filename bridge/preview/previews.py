@@ -12,70 +12,102 @@ from ..rig import characters
 from . import figures, forces
 from .shown import forces_of, look_of, original_beside, trails_of
 
+_NAME_LETTERS = 50  # leaves room for " (before)" within Blender's 63
+
 
 def _collection() -> Collection:
     scene = current.scene()
-    if found := next((child for child in scene.collection.children if stored.get(child, "previews")), None):
-        return found
+    for child in scene.collection.children:
+        if stored.get(child, "previews"):
+            return child
     collection = bpy.data.collections.new("Motion Style Previews")
     stored.put(collection, "previews", True)
     scene.collection.children.link(collection)
     return collection
 
 
-def _tidy() -> None:
-    bpy.data.batch_remove(
-        [c for c in bpy.data.collections if stored.get(c, "previews") and not (c.objects or c.children)]
-    )
+def _delete(objects: list[Object]) -> None:
+    """Delete the objects, and any collection of previews that is empty then."""
+    copies.delete(objects)
+    _delete_empty_collections()
 
 
-def _cover_skin(rig: Object, covered: bool) -> None:
-    """Hide the character's own meshes while a figure stands in them, and show only those again."""
+def _delete_empty_collections() -> None:
+    ours = [collection for collection in bpy.data.collections if stored.get(collection, "previews")]
+    bpy.data.batch_remove([collection for collection in ours if not (collection.objects or collection.children)])
+
+
+def _with_original(rig: Object) -> list[Object]:
+    """The character, and its original if Compare is on."""
+    original = original_beside(rig)
+    return [rig, original] if original else [rig]
+
+
+def _figures_of(rig: Object) -> list[Object]:
+    return [obj for obj in rig.children if characters.is_preview(obj)]
+
+
+def _hide_skins(rig: Object) -> None:
+    """Hide the character's own meshes while a figure stands in them."""
     for skin in characters.skins(rig):
-        if covered and not (skin.hide_viewport or skin.library):
+        if not (skin.hide_viewport or skin.library):
             stored.put(skin, "covered", {"hide_render": skin.hide_render})
-            skin.hide_viewport = skin.hide_render = True
-        elif not covered and (was := stored.get(skin, "covered")):
-            skin.hide_viewport, skin.hide_render = False, bool(was["hide_render"])
+            skin.hide_viewport = True
+            skin.hide_render = True
+
+
+def _reveal_skins(rig: Object) -> None:
+    """Show only those again that a figure hid."""
+    for skin in characters.skins(rig):
+        if before := stored.get(skin, "covered"):
+            skin.hide_viewport = False
+            skin.hide_render = bool(before["hide_render"])
             stored.put(skin, "covered", None)
 
 
 def show(rig: Object, look: str) -> None:
     """Show the character, and its original if Compare is on, as a manikin, as points or as itself ("none")."""
-    for character in filter(None, (rig, original_beside(rig))):
-        old = [obj for obj in character.children if characters.is_preview(obj)]
-        if look != "none":
+    for character in _with_original(rig):
+        old = _figures_of(character)
+        if look == "none":
+            copies.delete(old)
+            _reveal_skins(character)
+        else:
             take = reading.read(character)
             take.motion.skeleton.humanoid("A preview")
             figures.build(take, look, _collection())
-        copies.delete(old)
-        _cover_skin(character, look != "none")
-    _tidy()
+            copies.delete(old)
+            _hide_skins(character)
+    _delete_empty_collections()
 
 
 def show_trails(rig: Object, on: bool) -> None:
     """Draw the trails of the character and of its original afresh, or take them away."""
     old = trails_of(rig)
-    for character in filter(None, (rig, original_beside(rig))) if on else ():
-        stored.put(figures.build_trails(reading.read(character), _collection()), "trails_of", rig)
-    copies.delete(old)
-    _tidy()
+    if on:
+        for character in _with_original(rig):
+            trails = figures.build_trails(reading.read(character), _collection())
+            stored.put(trails, "trails_of", rig)
+    _delete(old)
 
 
 def show_forces(rig: Object, on: bool) -> None:
     old = forces_of(rig)
-    for obj in forces.build(reading.read(rig), _collection) if on else ():
-        stored.put(obj, "forces_of", rig)
-    copies.delete(old)
-    _tidy()
+    if on:
+        for obj in forces.build(reading.read(rig), _collection):
+            stored.put(obj, "forces_of", rig)
+    _delete(old)
+
+
+def _fits_build(figure: Object, rig: Object) -> bool:
+    drawn_head: float = stored.get(figure, "preview").get("head", 1)
+    return drawn_head == bone_stretch.build_of(figure.parent or rig).head
 
 
 def update(rig: Object) -> None:
     """Draw again what was drawn from the action or the build."""
-    shown = [
-        obj for each in filter(None, (rig, original_beside(rig))) for obj in each.children if characters.is_preview(obj)
-    ]
-    if any(stored.get(obj, "preview").get("head", 1) != bone_stretch.build_of(obj.parent or rig).head for obj in shown):
+    shown = [figure for character in _with_original(rig) for figure in _figures_of(character)]
+    if not all(_fits_build(figure, rig) for figure in shown):
         show(rig, stored.get(shown[0], "preview")["look"])
     if trails_of(rig):
         show_trails(rig, True)
@@ -88,16 +120,16 @@ def compare(rig: Object, on: bool) -> Object | None:
     if on and not records.record_of(characters.require_track(rig)).recipe:
         raise MotionError("No step has been applied to this action, so there is nothing to compare. Apply one first.")
     if old := original_beside(rig):
-        copies.delete(characters.parts(old))
-        _tidy()
+        _delete(characters.parts(old))
     if not on:
         return None
-    if not characters.skins(rig) and look_of(rig) == "none" and reading.read(rig, evaluate=False).motion.skeleton.roles:
+    only_bones = not characters.skins(rig) and look_of(rig) == "none"
+    if only_bones and reading.read(rig, evaluate=False).motion.skeleton.roles:
         show(rig, "manikin")
     copy = copies.duplicate(rig, _collection())
     track = characters.require_track(copy)
     restoring.restore_copy(copy)
-    copy.name = f"{rig.name[:50]} (before)"
-    track.action.name = f"{characters.require_track(rig).action.name[:50]} (before)"
+    copy.name = f"{rig.name[:_NAME_LETTERS]} (before)"
+    track.action.name = f"{characters.require_track(rig).action.name[:_NAME_LETTERS]} (before)"
     stored.put(copy, "original_of", rig)
     return copy

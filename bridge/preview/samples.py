@@ -15,9 +15,10 @@ def add_sample(clip: str) -> Object:
     fps = reading.scene_fps(current.scene())
     motions = {name: timing.at_rate(make(), fps) for name, make in sample.CLIPS.items()}
     rig, bones = armatures.build_rig(motions[clip], "Sample")
-    tracks = {name: armatures.add_action(rig, bones, motion, name.title()) for name, motion in motions.items()}
-    for track in tracks.values():
-        track.action.use_fake_user = True
+    tracks = {}
+    for name, motion in motions.items():
+        tracks[name] = armatures.add_action(rig, bones, motion, name.title())
+        tracks[name].action.use_fake_user = True
     play(rig, tracks[clip])
     figures.build(reading.read(rig), "manikin", rig.users_collection[0], preview=False)
     return rig

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, PoseBone
 
 from ...core.maths import euler, rotations
 from ...core.maths.vectors import Array
 from ..data import current
 
+_UNEVEN_SCALE = 1e-4  # of the largest axis: a parent whose axes differ by more shears the rig
 
-def rotation_property(owner: Any) -> str:
+
+def rotation_property(owner: Object | PoseBone) -> str:
     """The one that an object or pose bone goes by."""
     by_mode = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
     return by_mode.get(owner.rotation_mode, "rotation_euler")
@@ -25,10 +27,10 @@ def rotation_property(owner: Any) -> str:
 @dataclass(frozen=True, eq=False)
 class Joint:
     owner: Any  # the object or pose bone
-    offset: Array
-    to_offset: Array  # zero for a connected bone, which ignores its location
-    turn: Array
-    stretch: Array
+    offset: Array  # (3,)
+    to_offset: Array  # (3, 3); zero for a connected bone, which ignores its location
+    turn: Array  # (4,)
+    stretch: Array  # (3,)
 
     @property
     def name(self) -> str:
@@ -42,36 +44,35 @@ class Joint:
         return str(self.owner.path_from_id(name))
 
     def to_local(self, location: Array, rotation: Array, scale: Array) -> tuple[Array, Array, Array]:
+        """Translations, quaternions and scales from the channels' values. Each is (frames, components)."""
+        translations = self.offset + location @ self.to_offset.T
+        turns = rotations.multiply(self.turn, self._as_quaternions(rotation))
+        return translations, rotations.continuous(turns), scale * self.stretch
+
+    def _as_quaternions(self, rotation: Array) -> Array:
         mode = self.owner.rotation_mode
         if mode == "QUATERNION":
-            q = rotations.normalized(rotation)
-        else:
-            q = (
-                euler.axis_angle_to_quaternion(rotation)
-                if mode == "AXIS_ANGLE"
-                else euler.to_quaternion(rotation, mode)
-            )
-        return (
-            self.offset + location @ self.to_offset.T,
-            rotations.continuous(rotations.multiply(self.turn, q)),
-            scale * self.stretch,
-        )
+            return rotations.normalized(rotation)
+        if mode == "AXIS_ANGLE":
+            return euler.axis_angle_to_quaternion(rotation)
+        return euler.to_quaternion(rotation, mode)
 
     def location(self, translations: Array) -> Array:
         return np.asarray((translations - self.offset) @ np.linalg.pinv(self.to_offset).T)
 
     def rotation(self, local: Array, near: Array) -> Array:
         """Continuous channel values in the owner's rotation mode, starting close to `near`."""
-        q, mode = rotations.continuous(rotations.relative(self.turn, local)), self.owner.rotation_mode
+        turns = rotations.continuous(rotations.relative(self.turn, local))
+        mode = self.owner.rotation_mode
         if mode == "QUATERNION":
-            return q if q[0] @ near >= 0 else -q
-        return (
-            euler.axis_angle_from_quaternions(q) if mode == "AXIS_ANGLE" else euler.from_quaternions(q, mode, near[-3:])
-        )
+            return turns if turns[0] @ near >= 0 else -turns
+        if mode == "AXIS_ANGLE":
+            return euler.axis_angle_from_quaternions(turns)
+        return euler.from_quaternions(turns, mode, near[-3:])
 
 
 def parent_frame(obj: Object) -> Array:
-    """The space that the object's own transform is given in."""
+    """The space that the object's own transform is given in, (4, 4)."""
     if obj.parent is None:
         return np.eye(4)
     if obj.parent_type == "OBJECT":
@@ -92,7 +93,9 @@ def object_joint(obj: Object, overall_scale: float = 1.0) -> Joint:
 
 def ordered_bones(rig: Object) -> list[Any]:
     """Pose bones, parents first."""
-    ordered, waiting = [], [bone for bone in current.bones(rig) if bone.parent is None][::-1]
+    roots = [bone for bone in current.bones(rig) if bone.parent is None]
+    waiting = roots[::-1]  # a stack, so the first goes on last
+    ordered = []
     while waiting:
         bone = waiting.pop()
         ordered.append(current.pose_bones(rig)[bone.name])
@@ -104,15 +107,17 @@ def bone_joint(pose_bone: Any, overall_scale: float) -> Joint:
     bone = pose_bone.bone
     rest = bone.parent.matrix_local.inverted_safe() @ bone.matrix_local if bone.parent else bone.matrix_local
     axes = np.array(rest.to_3x3()) if bone.use_local_location else np.eye(3)
-    offset, turn = np.array(rest.translation), rotations.normalized(np.array(rest.to_quaternion()))
-    return Joint(pose_bone, overall_scale * offset, overall_scale * axes * (not bone.use_connect), turn, np.ones(3))
+    offset = overall_scale * np.array(rest.translation)
+    to_offset = np.zeros((3, 3)) if bone.use_connect else overall_scale * axes
+    turn = rotations.normalized(np.array(rest.to_quaternion()))
+    return Joint(pose_bone, offset, to_offset, turn, np.ones(3))
 
 
 def bind(rig: Object, overall_scale: float) -> list[Joint]:
     return [object_joint(rig, overall_scale), *(bone_joint(bone, overall_scale) for bone in ordered_bones(rig))]
 
 
-def _is_constrained(owner: Any) -> bool:
+def _is_constrained(owner: Object | PoseBone) -> bool:
     return any(constraint.enabled and constraint.is_valid for constraint in owner.constraints)
 
 
@@ -127,26 +132,46 @@ def is_carried(rig: Object) -> bool:
     return _is_constrained(rig)
 
 
+def _has_uneven_parent(rig: Object) -> bool:
+    _, stretch = rotations.decompose(parent_frame(rig)[:3, :3])
+    return bool(np.ptp(stretch) > _UNEVEN_SCALE * abs(stretch).max())
+
+
+def _joints_with_drivers(rig: Object, joints: list[Joint]) -> set[int]:
+    drivers = rig.animation_data.drivers if rig.animation_data else ()
+    paths = {curve.data_path for curve in drivers if not curve.mute}
+    if not paths:
+        return set()
+    return {j for j, joint in enumerate(joints) if any(joint.path(name) in paths for name in joint.properties)}
+
+
+def _ancestors_in_ik_chains(pose_bone: Any) -> list[PoseBone]:
+    """The bones above this one that its IK constraints turn."""
+    found = []
+    for constraint in pose_bone.constraints:
+        if constraint.type not in ("IK", "SPLINE_IK") or not constraint.enabled:
+            continue
+        ancestors = pose_bone.parent_recursive
+        if constraint.chain_count == 0:  # up to the root
+            found += ancestors
+        elif getattr(constraint, "use_tail", True):  # the bone itself counts as a link
+            found += ancestors[: constraint.chain_count - 1]
+        else:
+            found += ancestors[: constraint.chain_count]
+    return found
+
+
 def driven_joints(rig: Object, joints: list[Joint]) -> frozenset[int]:
     """Joints whose channels do not tell where they are."""
     index = {joint.name: j for j, joint in enumerate(joints)}
-    drivers = {curve.data_path for curve in rig.animation_data.drivers if not curve.mute} if rig.animation_data else ()
-    driven = {
-        j for j, joint in enumerate(joints) if drivers and any(joint.path(p) in drivers for p in joint.properties)
-    }
-    stretch = rotations.decompose(parent_frame(rig)[:3, :3])[1]
-    if is_carried(rig) or np.ptp(stretch) > 1e-4 * abs(stretch).max():
+    driven = _joints_with_drivers(rig, joints)
+    if is_carried(rig) or _has_uneven_parent(rig):
         driven.add(0)
     for j, joint in enumerate(joints[1:], 1):
         bone = joint.owner.bone
         inherits_all = bone.use_inherit_rotation and bone.inherit_scale == "FULL"
         if _is_constrained(joint.owner) or (bone.parent and not inherits_all):
             driven.add(j)
-        for constraint in joint.owner.constraints:
-            if constraint.type in ("IK", "SPLINE_IK") and constraint.enabled:
-                chain = joint.owner.parent_recursive[: constraint.chain_count or None]
-                with_tip = constraint.chain_count and getattr(constraint, "use_tail", True)
-                driven.update(
-                    index[above.name] for above in (chain[: constraint.chain_count - 1] if with_tip else chain)
-                )
+        for above in _ancestors_in_ik_chains(joint.owner):
+            driven.add(index[above.name])
     return frozenset(driven)

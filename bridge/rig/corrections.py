@@ -25,7 +25,8 @@ def save(rig: Object, corrections: Corrections, unit: float | None) -> None:
         "unit": unit,
     }
     stored.put(rig, "corrections", {name: value for name, value in values.items() if value is not None})
-    if unit and (resized := stored.get(rig, "resized")):
+    resized = stored.get(rig, "resized")
+    if unit and resized:
         stored.put(rig, "resized", resized | {"unit": unit})
 
 

@@ -17,7 +17,8 @@ from ...core.maths.vectors import Array, Y
 from ..data import current
 from . import evaluation
 
-LEG, ARM = ("thigh", "shin", "foot"), ("upper_arm", "forearm", "hand")
+LEG = ("thigh", "shin", "foot")
+ARM = ("upper_arm", "forearm", "hand")
 _PARTS = {
     "arm": r"shoulder|arm|hand|palm|thumb|^f_",
     "leg": r"thigh|shin|foot|toe|heel",
@@ -34,6 +35,7 @@ class Layout:
 
 
 def controls_of(limb: tuple[str, ...], side: str) -> list[str]:
+    """The three FK controls, then the upper IK control, the end's IK control and the pole."""
     upper, _, end = limb
     return [
         *(f"{bone}_fk.{side}" for bone in limb),
@@ -43,48 +45,90 @@ def controls_of(limb: tuple[str, ...], side: str) -> list[str]:
     ]
 
 
+def toe_controls(rig: Object, side: str) -> list[str]:
+    """One for FK and one for IK, or one for both, as the rig was generated."""
+    bones = current.pose_bones(rig)
+    return [name for name in (f"toe_fk.{side}", f"toe_ik.{side}", f"toe.{side}") if name in bones]
+
+
 def switched_parent(bone: Any) -> str | None:
     """The bone that a parent switch is set to."""
-    targets = [
-        target for constraint in bone.constraints if constraint.type == "ARMATURE" for target in constraint.targets
-    ]
-    return next((target.subtarget for target in targets if target.weight > 0.5 and target.target == bone.id_data), None)
+    for constraint in bone.constraints:
+        if constraint.type != "ARMATURE":
+            continue
+        for target in constraint.targets:
+            if target.weight > 0.5 and target.target == bone.id_data:
+                return str(target.subtarget)
+    return None
+
+
+def _body_parents(spine: tuple[str, ...]) -> dict[str, str]:
+    trunk = [f"DEF-spine{ending}" for ending in spine]
+    pelvis, chest = trunk[0], trunk[-1]
+    chains = [["", *trunk, "neck", "head"]]
+    for side in "LR":
+        leg = [f"ORG-{bone}.{side}" for bone in (*LEG, "toe")]
+        arm = [f"ORG-{bone}.{side}" for bone in ("shoulder", *ARM)]
+        chains += [[pelvis, *leg], [chest, *arm]]
+    return {child: parent for chain in chains for parent, child in pairwise(chain)}
+
+
+def _posing_bones(rig: Object, spine: tuple[str, ...]) -> list[str]:
+    """The controls, and the targets that the limbs' IK reaches for."""
+    names = ["torso", *(f"spine_fk{ending}" for ending in spine)]
+    for side in "LR":
+        names += [f"shoulder.{side}", *controls_of(LEG, side), *controls_of(ARM, side)]
+        names += [f"MCH-{limb[0]}_ik_target.{side}" for limb in (LEG, ARM)]
+        names += toe_controls(rig, side)
+    return names
+
+
+def _with_ancestors(rig: Object, names: list[str]) -> tuple[str, ...]:
+    """These bones and all that they hang from, by parent or by parent switch."""
+    bones = current.pose_bones(rig)
+    found: dict[str, None] = {}  # a set that keeps its order
+    waiting = list(names)
+    while waiting:
+        name = waiting.pop()
+        if name in found:
+            continue
+        found[name] = None
+        bone = bones[name]
+        if bone.parent:
+            waiting.append(bone.parent.name)
+        if switched := switched_parent(bone):
+            waiting.append(switched)
+    return tuple(found)
 
 
 def layout_of(rig: Object) -> Layout | None:
+    """None unless the rig is a generated Rigify human."""
     bones = current.pose_bones(rig)
     if "spine_fk" not in bones or "torso" not in bones:
         return None
     names = bones.keys()
-    spine = tuple(sorted(name.removeprefix("spine_fk") for name in names if re.fullmatch(r"spine_fk(\.\d+)?", name)))
-    trunk = ["", *(f"DEF-spine{ending}" for ending in spine)]
-    chains, used = [[*trunk, "neck", "head"]], ["torso", *(f"spine_fk{ending}" for ending in spine)]
-    for side in "LR":
-        chains += [[trunk[1], *(f"ORG-{bone}.{side}" for bone in (*LEG, "toe"))]]
-        chains += [[trunk[-1], *(f"ORG-{bone}.{side}" for bone in ("shoulder", *ARM))]]
-        used += [f"shoulder.{side}", *controls_of(LEG, side), *controls_of(ARM, side)]
-        used += [f"MCH-{limb[0]}_ik_target.{side}" for limb in (LEG, ARM)]
-        used += [name for name in (f"toe_fk.{side}", f"toe_ik.{side}", f"toe.{side}") if name in bones]
-    parents = {child: parent for chain in chains for parent, child in pairwise(chain)}
+    spine_controls = [name for name in names if re.fullmatch(r"spine_fk(\.\d+)?", name)]
+    spine = tuple(sorted(name.removeprefix("spine_fk") for name in spine_controls))
+    parents = _body_parents(spine)
+    used = [*parents, *_posing_bones(rig, spine)]
     switches = [f"{limb[0]}_parent.{side}" for limb in (LEG, ARM) for side in "LR"]
-    if not all(name in bones for name in (*parents, *used, *switches)) or not bones["ORG-thigh.L"].constraints:
+    if not all(name in bones for name in used + switches) or not bones["ORG-thigh.L"].constraints:
         return None
-    needed, waiting = dict[str, None](), [*parents, *used]
-    while waiting:
-        if (name := waiting.pop()) not in needed:
-            needed[name], bone = None, bones[name]
-            waiting += filter(None, (bone.parent and bone.parent.name, switched_parent(bone)))
-    return Layout(parents, spine, tuple(needed))
+    return Layout(parents, spine, _with_ancestors(rig, used))
 
 
 def part_of(bone: str) -> str:
     """The smallest body part that a control moves."""
     part = next((part for part, pattern in _PARTS.items() if re.search(pattern, bone)), "head")
-    return ("right_" if ".R" in bone else "left_") + part if part in ("arm", "leg") else part
+    if part not in ("arm", "leg"):
+        return part
+    side = "right" if ".R" in bone else "left"
+    return f"{side}_{part}"
 
 
 def controls_in(rig: Object, part: str) -> list[str]:
-    return [name for name in (bone.name for bone in current.bones(rig)) if part_of(name) in body_parts.smallest(part)]
+    smallest_parts = body_parts.smallest(part)
+    return [bone.name for bone in current.bones(rig) if part_of(bone.name) in smallest_parts]
 
 
 def rest_of(rig: Object, name: str, scale: float) -> Rigid:
@@ -104,35 +148,50 @@ class Evaluated:
 def evaluate(rig: Object, layout: Layout, frames: Array) -> Evaluated:
     placed, poses = evaluation.matrices(rig, frames, layout.needed)
     matrices = np.concatenate([placed[:, None], placed[:, None] @ poses], axis=1)
-    turns = rotations.continuous(rotations.decompose(matrices[..., :3, :3])[0])
-    return Evaluated(
-        layout,
-        {name: Rigid(matrices[:, i, :3, 3], turns[:, i]) for i, name in enumerate(("", *layout.needed))},
-        dict(zip(layout.needed, np.linalg.norm(poses, axis=2)[..., :3].swapaxes(0, 1), strict=True)),
+    turns, _ = rotations.decompose(matrices[..., :3, :3])
+    turns = rotations.continuous(turns)
+    world = {name: Rigid(matrices[:, i, :3, 3], turns[:, i]) for i, name in enumerate(("", *layout.needed))}
+    axis_lengths = np.linalg.norm(poses, axis=2)[..., :3]
+    sizes = {name: axis_lengths[:, i] for i, name in enumerate(layout.needed)}
+    return Evaluated(layout, world, sizes)
+
+
+def _skeleton(rig: Object, evaluated: Evaluated, scale: float) -> Skeleton:
+    parents = evaluated.layout.parents
+    names = ("", *parents)
+    placed = evaluated.world[""]
+    rests = [Rigid(placed.position[0], placed.rotation[0])]
+    lengths = [0.0]
+    for name, parent in parents.items():
+        rests.append(rest_of(rig, parent, scale).inverse() @ rest_of(rig, name, scale))
+        lengths.append(scale * current.bones(rig)[name].length)
+
+    def limb(bones: tuple[str, ...], side: str) -> Limb:
+        return Limb(*(names.index(f"ORG-{bone}.{side}") for bone in bones))
+
+    legs = tuple(limb((*LEG, "toe"), side) for side in "LR")
+    arms = tuple(limb(ARM, side) for side in "LR")
+    hips = 1  # the spine's bones follow the object
+    chest = len(evaluated.layout.spine)
+    return Skeleton(
+        names,
+        (-1, *(names.index(parent) for parent in parents.values())),
+        rest_rotations=np.array([rest.rotation for rest in rests]),
+        rest_translations=np.array([rest.position for rest in rests]),
+        tips=np.array(lengths)[:, None] * Y,
+        roles=Roles(hips, chest, names.index("head"), legs, arms),
+        fixed_build=True,
     )
 
 
 def as_motion(rig: Object, evaluated: Evaluated, scale: float, rate: float, setup: Setup) -> Motion:
     """`scale` is the object's."""
-    parents, world = evaluated.layout.parents, evaluated.world
-    names = ("", *parents)
-    local = [world[""], *(world[parent].inverse() @ world[name] for name, parent in parents.items())]
-    rests = [Rigid(world[""].position[0], world[""].rotation[0])]
-    rests += [rest_of(rig, parent, scale).inverse() @ rest_of(rig, name, scale) for name, parent in parents.items()]
-    legs, arms = (
-        tuple(Limb(*(names.index(f"ORG-{bone}.{side}") for bone in limb)) for side in "LR")
-        for limb in ((*LEG, "toe"), ARM)
-    )
-    skeleton = Skeleton(
-        names,
-        (-1, *map(names.index, parents.values())),
-        np.array([rest.rotation for rest in rests]),
-        np.array([rest.position for rest in rests]),
-        np.array([0, *(scale * current.bones(rig)[name].length for name in parents)])[:, None] * Y,
-        Roles(1, len(evaluated.layout.spine), names.index("head"), legs, arms),
-        fixed_build=True,
-    )
-    turns, offsets = (
-        np.stack(values, axis=1) for values in zip(*((each.rotation, each.position) for each in local), strict=True)
-    )
-    return Motion(skeleton, rate, rotations.continuous(turns), offsets, unit_scales(len(turns), len(names)), setup)
+    skeleton = _skeleton(rig, evaluated, scale)
+    world = evaluated.world
+    local = [world[""]]
+    for name, parent in evaluated.layout.parents.items():
+        local.append(world[parent].inverse() @ world[name])
+    turns = np.stack([joint.rotation for joint in local], axis=1)
+    offsets = np.stack([joint.position for joint in local], axis=1)
+    scales = unit_scales(len(turns), len(skeleton))
+    return Motion(skeleton, rate, rotations.continuous(turns), offsets, scales, setup)
