@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from bpy.props import BoolProperty, FloatProperty
-from bpy.types import AddonPreferences, Context
+from bpy.types import AddonPreferences, Context, UILayout
 
 from .bridge.data import current
 from .core.effects.size.child import Child
 from .core.effects.size.scale import Scale
 
-SECTIONS: list[Callable[[Any, Any], None]] = []  # drawn below the defaults
+SECTIONS: list[Callable[[UILayout, Context], None]] = []  # drawn below the defaults
 _DEFAULTS = {"child_age": Child().age, "child_height": Scale().height, "use_file_rate": False}
 
 
@@ -20,14 +20,14 @@ class Preferences(AddonPreferences):
     child_age: FloatProperty(
         name="Child's Age (years)",
         description="The age that Make Child starts from",
-        default=Child().age,
+        default=_DEFAULTS["child_age"],
         min=2,
         max=17,
     )
     child_height: FloatProperty(
         name="Scale to Height (m)",
         description="The height that Scale starts from",
-        default=Scale().height,
+        default=_DEFAULTS["child_height"],
         min=0.3,
         max=2.0,
     )

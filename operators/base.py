@@ -8,9 +8,11 @@ from bpy.types import Context, Object, Operator, UILayout
 from ..bridge.data import current
 from ..bridge.rig import characters
 from ..core.errors import MotionError, system_failures
+from ..core.formats.files import READABLE
 from . import status
 
 HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
+MOTION_FILES = ";".join(f"*{ending}" for ending in READABLE)  # the file browser's filter
 
 
 class Base(Operator):
@@ -58,6 +60,12 @@ class Base(Operator):
 
 def any_rig(rig: Object) -> None:
     """For operators that need a rig and nothing more."""
+
+
+def first_key_frame(rig: Object) -> float:
+    """The frame from which the core counts the action's time."""
+    key_range = characters.require_track(rig).key_range()
+    return key_range[0] if key_range else 0
 
 
 def typed(value: float) -> float:

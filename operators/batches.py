@@ -20,16 +20,18 @@ from ..bridge.preview import video
 from ..bridge.rig import characters
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError
-from ..core.formats import files
 from ..core.formats.source import Source
 from ..core.notes import Note, texts
 from ..core.recipes import presets
 from ..core.study import building, design, tally
 from . import presets as library
 from . import status
-from .base import HIDDEN, Base, typed
+from .base import HIDDEN, MOTION_FILES, Base, typed
 
 Pieces: TypeAlias = Generator[tuple[int, int], None, None]  # how many are done, of how many
+_SCRIPT_PAUSE = 0.005  # seconds between pieces, so that waiting for other processes takes no core
+_TIMER_STEP = 0.03  # seconds between pieces in a window
+_DEFAULT_PROCESSES = min(os.cpu_count() or 1, 4)
 
 
 class Stepwise(Base):
@@ -43,14 +45,16 @@ class Stepwise(Base):
     def run(self, context: Context) -> Iterable[str]:
         self.notes = []
         for _ in self.pieces():
-            time.sleep(0.005)
+            time.sleep(_SCRIPT_PAUSE)
         return list(self.notes)
 
     def execute(self, context: Context) -> set[Any]:
         if bpy.app.background or not getattr(self, "_clicked", False):
             return super().execute(context)
-        self.notes, self._pieces, self._done = [], self.pieces(), 0
-        self._timer = current.window_manager().event_timer_add(0.03, window=context.window)
+        self.notes = []
+        self._pieces = self.pieces()
+        self._done = 0
+        self._timer = current.window_manager().event_timer_add(_TIMER_STEP, window=context.window)
         current.window_manager().modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -65,8 +69,10 @@ class Stepwise(Base):
             if event.type == "TIMER":
                 self._done, total = next(self._pieces)
                 status.show_progress((self._done, total))
+            if event.type.startswith("TIMER"):
+                return {"PASS_THROUGH"}
             if event.type != "ESC":  # clicks and keys would change the scene under the job
-                return {"PASS_THROUGH" if event.type.startswith("TIMER") else "RUNNING_MODAL"}
+                return {"RUNNING_MODAL"}
             self.notes.append(f"Stopped after {self._done}. Those are whole, and the rest untouched.")
         except StopIteration:
             pass
@@ -102,11 +108,13 @@ class MOTION_STYLE_OT_apply_to_actions(_WithPreset):
     actions: StringProperty(name="Actions", description="Which, by name. * stands for anything", default="*")
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        self._clicked, self.name = True, self.name or "Child"
+        self._clicked = True
+        self.name = self.name or "Child"
         return set(current.window_manager().invoke_props_dialog(self, confirm_text="Apply"))
 
     def pieces(self) -> Pieces:
-        refusals, total = list[Note](), 0
+        refusals: list[Note] = []
+        total = 0
         with closing(api.apply_action_by_action(self.name, actions=self.actions, amount=typed(self.amount))) as running:
             for done, total, refusal in running:
                 refusals += refusal
@@ -124,7 +132,7 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
 
     directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
     files: CollectionProperty(type=OperatorFileListElement, options=HIDDEN)
-    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in files.READABLE), options=HIDDEN)
+    filter_glob: StringProperty(default=MOTION_FILES, options=HIDDEN)
     output: StringProperty(
         name="Results", description="Their folder, inside this one or as a whole path", default="results"
     )
@@ -137,9 +145,7 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         ],
     )
     skip_existing: BoolProperty(name="Skip Existing", description="Leave results that are there already", default=True)
-    processes: IntProperty(
-        name="Processes", description="How many work at once", default=min(os.cpu_count() or 1, 4), min=1
-    )
+    processes: IntProperty(name="Processes", description="How many work at once", default=_DEFAULT_PROCESSES, min=1)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self.name = self.name or "Child"
@@ -155,7 +161,8 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         with closing(planning.run(tasks, self.processes, summary)) as running:
             for ended in running:
                 if ended:
-                    outcomes.append(ended[1])
+                    _, outcome = ended
+                    outcomes.append(outcome)
                 yield len(outcomes), len(tasks)
         errors = [outcome.error for outcome in outcomes if outcome.error]
         kept = sum(outcome.skipped for outcome in outcomes)
@@ -170,7 +177,8 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         steps = tuple(preset.by_amount(typed(self.amount)))
         chosen = [folder / item.name for item in self.files if item.name] or [folder]
         ending = None if self.format == "SAME" else self.format
-        targets = planning.plan(chosen, out, ending, [preset.path, *opening.reference_files(steps)], summary)
+        also_read = [preset.path, *opening.reference_files(steps)]
+        targets = planning.plan(chosen, out, ending, also_read, summary)
         return [
             Task(Input(path, Corrections()), steps, target, self.skip_existing, measure=True)
             for path, target in targets.items()

@@ -1,10 +1,12 @@
 """Foot contacts as bars in the Timeline and Dope Sheet, and painting them."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Context, Event, Object
+from bpy.types import Context, Event, Object, Region
 
 from .. import api
 from ..bridge.convert import reading
@@ -12,75 +14,133 @@ from ..bridge.data import current
 from ..bridge.data.tracks import track_of
 from ..bridge.rig import characters, contact_marks
 from ..core.errors import MotionError
-from .base import Base
+from ..core.maths.vectors import Array
+from .base import Base, first_key_frame
 
-_ROWS = [(foot, point) for foot in ("left", "right") for point in ("heel", "toe")]
-_COLOURS = [(0.85, 0.25, 0.2), (1.0, 0.55, 0.4), (0.2, 0.45, 0.95), (0.45, 0.75, 1.0)]
-_stroke: dict[str, Any] = {}  # the one being painted
+_ROWS = [("left", "heel"), ("left", "toe"), ("right", "heel"), ("right", "toe")]  # from the top
+_LOWEST_ROW = len(_ROWS) - 1
+_ROW_COLOURS = [(0.85, 0.25, 0.2), (1.0, 0.55, 0.4), (0.2, 0.45, 0.95), (0.45, 0.75, 1.0)]
+_BAR_OPACITY = 0.9
+_BACKGROUND = (0, 0, 0, 0.35)
+_LIFTING_COLOUR = (0.1, 0.1, 0.1, 1)
+_PLANTED_ABOVE = 0.5  # of a mark's value
+_TIME_DECIMALS = 4  # of the seconds that a stroke's step records
+
+# Pixels at an interface scale of 1.
+_SCROLL_BAR_HEIGHT = 12
+_RULER_HEIGHT = 24
+_MIN_ROW_HEIGHT = 3
+_MAX_ROW_HEIGHT = 16
+
+# Pixels at any scale.
+_MIN_LABELLED_HEIGHT = 9
+_LABEL_MARGIN = 4
+_LABEL_BASELINE = 3
 
 
-def marks_of_active() -> list[Any] | None:
+@dataclass
+class _Stroke:
+    row: int
+    plants: bool  # or lifts
+    pressed_at: float  # frames
+    dragged_to: float
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return min(self.pressed_at, self.dragged_to), max(self.pressed_at, self.dragged_to)
+
+
+_stroke: _Stroke | None = None  # the one being painted
+
+
+def marks_of_active() -> list[Array] | None:
+    """Each row's keys, (keys, frame and value)."""
     rig = characters.rig_of(current.view_layer().objects.active)
     return contact_marks.steps(track_of(rig.animation_data)) if rig else None
 
 
-def _row_height(region: Any) -> float:
+def _row_height(region: Region) -> float:
     scale = current.preferences().system.ui_scale
-    return float(np.clip((region.height - 36 * scale) / 4, 3 * scale, 16 * scale))
+    room = region.height - (_SCROLL_BAR_HEIGHT + _RULER_HEIGHT) * scale
+    return float(np.clip(room / len(_ROWS), _MIN_ROW_HEIGHT * scale, _MAX_ROW_HEIGHT * scale))
 
 
-def _row_bottom(region: Any, row: int) -> float:
-    return float(12 * current.preferences().system.ui_scale + (3 - row) * _row_height(region))  # above the scroll bar
+def _row_bottom(region: Region, row: int) -> float:
+    scroll_bar = _SCROLL_BAR_HEIGHT * current.preferences().system.ui_scale
+    return float(scroll_bar + (_LOWEST_ROW - row) * _row_height(region))
 
 
-def draw_bars() -> None:
-    if (marks := marks_of_active()) is None:
-        return
-    import blf
-    import gpu
-    from gpu_extras.batch import batch_for_shader
+def _row_at(region: Region, y: float) -> int:
+    rows_up = (y - _row_bottom(region, _LOWEST_ROW)) // _row_height(region)
+    return _LOWEST_ROW - int(rows_up)
 
-    region: Any = bpy.context.region
-    height, shader = _row_height(region), gpu.shader.from_builtin("UNIFORM_COLOR")
 
-    def bars(row: int, spans: Any, colour: tuple[float, ...]) -> None:
-        low, corners = _row_bottom(region, row), []
-        for ends in spans:
-            left, right = (region.view2d.view_to_region(frame, 0, clip=False)[0] for frame in ends)
-            corners += [
-                (left, low),
-                (right, low),
-                (right, low + height - 1),
-                (left, low),
-                (right, low + height - 1),
-                (left, low + height - 1),
-            ]
-        shader.uniform_float("color", colour)
-        batch_for_shader(shader, "TRIS", {"pos": corners}).draw(shader)
+def _frame_at(region: Region, x: float) -> float:
+    return float(region.view2d.region_to_view(x, 0)[0])
 
-    first, last = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))
-    gpu.state.blend_set("ALPHA")
-    for row, keys in enumerate(marks):
-        edges = np.clip([*keys[:, 0], _last_frame()], first, last)
-        bars(row, [(first, last)], (0, 0, 0, 0.35))
-        bars(
-            row,
-            [(a, b) for a, b, down in zip(edges, edges[1:], keys[:, 1] > 0.5, strict=False) if down and b > a],
-            (*_COLOURS[row], 0.9),
-        )
-        if _stroke.get("row") == row:
-            bars(row, [sorted(_stroke["frames"])], (*_COLOURS[row], 1) if _stroke["plants"] else (0.1, 0.1, 0.1, 1))
-    gpu.state.blend_set("NONE")
-    for row, (foot, point) in enumerate(_ROWS if height >= 9 else ()):
-        blf.size(0, height - 4)
-        blf.color(0, 1, 1, 1, 1)
-        blf.position(0, 4, _row_bottom(region, row) + 3, 0)
-        blf.draw(0, f"{foot[0].upper()} {point}")
+
+def _is_planted(keys: Array, frame: float) -> bool:
+    key_before = max(int(np.searchsorted(keys[:, 0], frame)) - 1, 0)
+    return bool(keys[key_before, 1] > _PLANTED_ABOVE)
+
+
+def _planted_spans(keys: Array, in_view: tuple[float, float]) -> list[tuple[float, float]]:
+    edges = np.clip([*keys[:, 0], _last_frame()], *in_view)
+    planted = keys[:, 1] > _PLANTED_ABOVE
+    spans = zip(edges[:-1], edges[1:], planted, strict=True)
+    return [(start, end) for start, end, down in spans if down and end > start]
 
 
 def _last_frame() -> float:
     rig: Any = characters.rig_of(current.view_layer().objects.active)
     return float(rig.animation_data.action.frame_range[1])
+
+
+def _draw_spans(region: Region, row: int, spans: Sequence[tuple[float, float]], colour: Sequence[float]) -> None:
+    import gpu
+    from gpu_extras.batch import batch_for_shader
+
+    bottom = _row_bottom(region, row)
+    top = bottom + _row_height(region) - 1
+    corners = []
+    for span in spans:
+        left, right = (region.view2d.view_to_region(frame, 0, clip=False)[0] for frame in span)
+        corners += [(left, bottom), (right, bottom), (right, top)]
+        corners += [(left, bottom), (right, top), (left, top)]
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    shader.uniform_float("color", colour)
+    batch_for_shader(shader, "TRIS", {"pos": corners}).draw(shader)
+
+
+def _draw_labels(region: Region) -> None:
+    import blf
+
+    font = 0  # Blender's own
+    blf.size(font, _row_height(region) - _LABEL_MARGIN)
+    blf.color(font, 1, 1, 1, 1)
+    for row, (foot, point) in enumerate(_ROWS):
+        blf.position(font, _LABEL_MARGIN, _row_bottom(region, row) + _LABEL_BASELINE, 0)
+        blf.draw(font, f"{foot[0].upper()} {point}")
+
+
+def draw_bars() -> None:
+    marks = marks_of_active()
+    if marks is None:
+        return
+    import gpu
+
+    region = cast(Region, bpy.context.region)
+    in_view = (_frame_at(region, 0), _frame_at(region, region.width))
+    gpu.state.blend_set("ALPHA")
+    for row, keys in enumerate(marks):
+        _draw_spans(region, row, [in_view], _BACKGROUND)
+        _draw_spans(region, row, _planted_spans(keys, in_view), (*_ROW_COLOURS[row], _BAR_OPACITY))
+        if _stroke and _stroke.row == row:
+            colour = (*_ROW_COLOURS[row], 1) if _stroke.plants else _LIFTING_COLOUR
+            _draw_spans(region, row, [_stroke.span], colour)
+    gpu.state.blend_set("NONE")
+    if _row_height(region) >= _MIN_LABELLED_HEIGHT:
+        _draw_labels(region)
 
 
 def _has_marks(rig: Object) -> None:
@@ -108,32 +168,37 @@ class MOTION_STYLE_OT_paint_contacts(Base):
         else:
             context.window.cursor_modal_restore()
 
-    def modal(self, context: Any, event: Event) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> set[Any]:
+        global _stroke
         marks = marks_of_active()
         if event.type in ("RIGHTMOUSE", "ESC", "RET") or marks is None or context.area is None:
             self.cancel(context)
             return {"FINISHED"}
         region = next(region for region in context.area.regions if region.type == "WINDOW")
-        x, y = event.mouse_x - region.x, event.mouse_y - region.y
-        frame, row = region.view2d.region_to_view(x, y)[0], 3 - int((y - _row_bottom(region, 3)) // _row_height(region))
+        x = event.mouse_x - region.x
+        frame = _frame_at(region, x)
+        row = _row_at(region, event.mouse_y - region.y)
+        on_a_row = 0 <= row < len(_ROWS) and 0 <= x < region.width
         if _stroke:
-            _stroke["frames"][1] = frame
+            _stroke.dragged_to = frame
             if event.type == "LEFTMOUSE" and event.value == "RELEASE":
-                self._finish_stroke()
-        elif event.type == "LEFTMOUSE" and event.value == "PRESS" and 0 <= row < 4 and 0 <= x < region.width:
-            down = marks[row][max(np.searchsorted(marks[row][:, 0], frame) - 1, 0), 1] > 0.5
-            _stroke.update(row=row, frames=[frame, frame], plants=not down)
+                finished = _stroke
+                _stroke = None
+                self._apply(finished)
+        elif event.type == "LEFTMOUSE" and event.value == "PRESS" and on_a_row:
+            _stroke = _Stroke(row, plants=not _is_planted(marks[row], frame), pressed_at=frame, dragged_to=frame)
         else:
             return {"PASS_THROUGH"}
         context.area.tag_redraw()
         return {"RUNNING_MODAL"}
 
-    def _finish_stroke(self) -> None:
-        rig, (foot, point) = characters.require_rig(), _ROWS[_stroke["row"]]
-        first = (characters.require_track(rig).key_range() or (0, 0))[0]
-        start, end = (round(max(frame - first, 0) / reading.fps_of(rig), 4) for frame in sorted(_stroke["frames"]))
-        state = "planted" if _stroke["plants"] else "lifted"
-        _stroke.clear()
+    def _apply(self, stroke: _Stroke) -> None:
+        rig = characters.require_rig()
+        foot, point = _ROWS[stroke.row]
+        first = first_key_frame(rig)
+        fps = reading.fps_of(rig)
+        start, end = (round(max(frame - first, 0) / fps, _TIME_DECIMALS) for frame in stroke.span)
+        state = "planted" if stroke.plants else "lifted"
         try:
             api.apply("mark_contacts", rig, state=state, foot=foot, point=point, start=start, end=end)
             bpy.ops.ed.undo_push(message=self.bl_label)
@@ -141,7 +206,8 @@ class MOTION_STYLE_OT_paint_contacts(Base):
             self.report({"WARNING"}, str(error))
 
     def cancel(self, context: Context) -> None:
-        _stroke.clear()
+        global _stroke
+        _stroke = None
         self._prompt(context, None)
         current.redraw()
 

@@ -1,7 +1,7 @@
 """One operator for each effect. Their properties come from the effects' settings."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Object
@@ -17,7 +17,8 @@ from ..core.settings import Setting, describe
 from . import properties, references
 from .base import HIDDEN, Base
 
-HAND_EDITS = "Keys were edited by hand. Replaying the steps leaves those edits out; a copy of them is kept."
+_DIALOG_WIDTH = 340  # pixels
+_SCOPE_AT_TOP = ("keep_feet", "part")  # shown among the effect's own settings
 _components: dict[str, list[str]] = {}  # what each effect last found, to label its sliders
 
 
@@ -26,10 +27,17 @@ class EffectOperator(Base):
     effect: ClassVar[str]
     settings: ClassVar[dict[str, Setting]]
 
+    if TYPE_CHECKING:  # properties that each subclass is given
+        step: int
+        output: str
+        discard_edits: bool
+
     def __init_subclass__(cls) -> None:
         effect = EFFECTS[cls.bl_idname.removeprefix("motion_style.")]
-        cls.effect, cls.settings = effect.name, settings_of(effect) | {"tolerance": describe(Keying)["tolerance"]}
-        cls.bl_label, cls.bl_description = effect.label, effect.summary
+        cls.effect = effect.name
+        cls.settings = settings_of(effect) | {"tolerance": describe(Keying)["tolerance"]}
+        cls.bl_label = effect.label
+        cls.bl_description = effect.summary
         cls.__annotations__ = properties.declare_all(cls.settings) | {
             "step": IntProperty(
                 default=-1, options=HIDDEN, description="Change this applied step instead of adding one"
@@ -43,85 +51,78 @@ class EffectOperator(Base):
             )
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        this: Any = self
-        if this.step < 0:
+        if self.step < 0:
             return self.execute(context)
         rig = characters.require_rig()
         track = characters.require_track(rig)
-        values = records.record_of(track).steps[this.step].values()
-        properties.fill(self, self.settings, {name: value for name, value in values.items() if name != "muted"})
-        this.discard_edits = changes.edited_by_hand(rig, track)
-        return set(current.window_manager().invoke_props_dialog(self, width=340, confirm_text="Replay"))
+        applied = records.record_of(track).steps[self.step]
+        values = {name: value for name, value in applied.values().items() if name != "muted"}
+        properties.fill(self, self.settings, values)
+        self.discard_edits = changes.edited_by_hand(rig, track)
+        return set(current.window_manager().invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Replay"))
 
     def draw(self, context: Context) -> None:
-        this: Any = self
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        if this.discard_edits:
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
+        if self.discard_edits:
             self.layout.label(text="Your own key edits will be left out", icon="ERROR")
             self.layout.label(text="A copy of the edited action is kept", icon="BLANK1")
         scope = EFFECTS[self.effect].scope
+        in_scope_section = [name for name in scope if name not in _SCOPE_AT_TOP]
+        advanced = [name for name, setting in self.settings.items() if setting.advanced]
+        in_sections = {*in_scope_section, *advanced, "tolerance"}
         for name, setting in self.settings.items():
             if setting.sliders:
                 self._draw_sliders(setting)
-            elif not (setting.learnt or setting.advanced or name == "tolerance") and (
-                name not in scope or name in ("keep_feet", "part")
-            ):
+            elif not setting.learnt and name not in in_sections:
                 self.layout.prop(self, name)
-        if advanced := [name for name, setting in self.settings.items() if setting.advanced]:
-            header, body = self.layout.panel("motion_style_advanced", default_closed=True)
-            header.label(text="Advanced")
-            for name in advanced if body else ():
+        if advanced:
+            self._draw_section("motion_style_advanced", "Advanced", advanced)
+        if "bones" in scope:
+            self._draw_section("motion_style_scope", "Range and Bones", [*in_scope_section, "selected_bones"])
+        elif scope:
+            self._draw_section("motion_style_scope", "Range", in_scope_section)
+        in_output_section = ["output", "tolerance"] if self.step < 0 else ["tolerance"]
+        self._draw_section("motion_style_output", "Output", in_output_section)
+
+    def _draw_section(self, identifier: str, title: str, names: list[str]) -> None:
+        header, body = self.layout.panel(identifier, default_closed=True)
+        header.label(text=title)
+        if body:  # None while the section is closed
+            for name in names:
                 body.prop(self, name)
-        if scope:
-            header, body = self.layout.panel("motion_style_scope", default_closed=True)
-            header.label(text="Range and Bones" if "bones" in scope else "Range")
-            for name in scope if body else ():
-                if name not in ("keep_feet", "part"):
-                    body.prop(self, name)
-            if body and "bones" in scope:
-                body.prop(self, "selected_bones")
-        header, body = self.layout.panel("motion_style_output", default_closed=True)
-        header.label(text="Output")
-        for name in ("output", "tolerance")[this.step >= 0 :] if body else ():
-            body.prop(self, name)
 
     def _draw_sliders(self, setting: Setting) -> None:
         column = self.layout.column(align=True)
-        if getattr(self, setting.name):
+        if getattr(self, setting.name):  # text that does not fit the sliders
             column.prop(self, setting.name)
             return
-        found = _components.get(self.effect, [])
+        components = _components.get(self.effect, [])
         for index, label in enumerate(properties.slider_labels(self, setting)):
-            if setting.sliders == "components" and index < len(found):
-                column.label(text=found[index].rstrip("."))
+            if setting.sliders == "clips":
+                label = references.caption(label)
+            elif setting.sliders == "components" and index < len(components):
+                column.label(text=components[index].rstrip("."))
                 label = "Amount"
-            column.prop(
-                self,
-                properties.sliders_name(setting),
-                index=index,
-                text=references.caption(label) if setting.sliders == "clips" else label,
-            )
+            column.prop(self, properties.sliders_name(setting), index=index, text=label)
 
     def _take_listed_clips(self) -> None:
         """With no clip named, use the panel's list."""
-        if not any(getattr(self, name) for name, setting in self.settings.items() if setting.clip or setting.learnt):
-            offered = references.from_list(EFFECTS[self.effect].retargets)
-            properties.fill(
-                self,
-                self.settings,
-                {name: offered[name] for name in self.settings if name in offered and not getattr(self, name)},
-            )
+        if any(getattr(self, name) for name, setting in self.settings.items() if setting.clip or setting.learnt):
+            return
+        offered = references.from_list(EFFECTS[self.effect].retargets)
+        missing = {name: offered[name] for name in self.settings if name in offered and not getattr(self, name)}
+        properties.fill(self, self.settings, missing)
 
     def run(self, context: Context) -> Iterable[str]:
-        this: Any = self
         self._take_listed_clips()
         values = properties.values(self, self.settings)
         if getattr(self, "selected_bones", False):
             values["bones"] = characters.selected_bones(characters.require_rig())
-        if this.step >= 0:
-            return api.change_step(this.step, discard_edits=this.discard_edits, **values).notes
+        if self.step >= 0:
+            return api.change_step(self.step, discard_edits=self.discard_edits, **values).notes
         before = characters.require_rig()
-        result = api.apply(self.effect, output=this.output, **values)
+        result = api.apply(self.effect, output=self.output, **values)
         if result.rig != before and result.rig.name in current.view_layer().objects:
             selection.leave_mode()
             selection.select_only([result.rig])

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context, Event, FileHandler, OperatorFileListElement
+from bpy.types import Context, Event, FileHandler, Object, OperatorFileListElement
 
 from .. import api, preferences
 from ..bridge.data import current
 from ..bridge.rig import characters
 from ..core.errors import MotionError
-from ..core.formats.files import READABLE, READERS
+from ..core.formats.files import READERS
 from ..core.formats.layouts import LAYOUTS
 from ..core.notes import texts
-from .base import HIDDEN, Base, typed
+from .base import HIDDEN, MOTION_FILES, Base, typed
 
 
 class MOTION_STYLE_OT_import_motion(Base):
@@ -27,7 +27,7 @@ class MOTION_STYLE_OT_import_motion(Base):
     filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
     directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
     files: CollectionProperty(type=OperatorFileListElement, options=HIDDEN)
-    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in READABLE), options=HIDDEN)
+    filter_glob: StringProperty(default=MOTION_FILES, options=HIDDEN)
     use_file_rate: BoolProperty(
         name="Set Scene Rate",
         description="Set the scene's frame rate to the file's. If off, keys fall between frames and keep their timing",
@@ -86,7 +86,8 @@ class MOTION_STYLE_OT_import_motion(Base):
         }
         # Skeletons come along when a whole folder is dropped, and their motions find them.
         paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths
-        notes, failures = list[str](), []
+        notes: list[str] = []
+        failures = []
         for path in paths:
             try:
                 notes += api.import_motion(path, **options).notes
@@ -96,7 +97,7 @@ class MOTION_STYLE_OT_import_motion(Base):
             raise MotionError(" ".join(failures))
         for failure in failures:
             self.report({"ERROR"}, failure)
-        return dict.fromkeys(notes)
+        return dict.fromkeys(notes)  # each once
 
 
 class SavesFile(Base):
@@ -116,10 +117,27 @@ class SavesFile(Base):
         return self.choose_file()
 
     def check(self, context: Context) -> bool:
-        before, path = self.filepath, Path(self.filepath)
+        before = self.filepath
+        path = Path(before)
         if path.name:
             self.filepath = str(path.with_suffix(f".{self.format.lower()}"))
         return bool(self.filepath != before)
+
+
+def _files_for_selected(path: Path) -> dict[Path, Object]:
+    """A file beside this one for each selected character, named after its action."""
+    targets: dict[Path, Object] = {}
+    rigs = set()
+    for obj in current.view_layer().objects.selected:
+        if rig := characters.rig_of(obj):
+            name = bpy.path.clean_name(characters.require_track(rig).action.name)
+            targets[path.with_stem(name)] = rig
+            rigs.add(rig)
+    names_clash = len(targets) < len(rigs)
+    # The file browser asks before replacing the one name that it knows, but not these.
+    if names_clash or any(target.exists() and target != path for target in targets):
+        raise MotionError("A file would be replaced. Choose an empty folder, and give each action its own name.")
+    return targets
 
 
 class MOTION_STYLE_OT_export_motion(SavesFile):
@@ -153,23 +171,12 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
 
     def run(self, context: Context) -> Iterable[str]:
         path = Path(bpy.path.abspath(self.filepath))
-        targets = {path: characters.require_rig()}
-        if self.all_selected:
-            rigs = list(dict.fromkeys(filter(None, map(characters.rig_of, current.view_layer().objects.selected))))
-            targets = {
-                path.with_stem(bpy.path.clean_name(characters.require_track(rig).action.name)): rig for rig in rigs
-            }
-            # The file browser asks before replacing the one name that it knows, but not these.
-            if len(targets) < len(rigs) or any(target.exists() and target != path for target in targets):
-                raise MotionError(
-                    "A file would be replaced. Choose an empty folder, and give each action its own name."
-                )
+        active = characters.require_rig()
+        targets = _files_for_selected(path) if self.all_selected else {path: active}
         for target, rig in targets.items():
             api.export_motion(target, rig, all_actions=self.all_actions)
-        return [
-            f"Wrote {', '.join(target.name for target in targets)}.",
-            *texts(characters.layers_note(characters.require_rig())),
-        ]
+        names = ", ".join(target.name for target in targets)
+        return [f"Wrote {names}.", *texts(characters.layers_note(characters.require_rig()))]
 
 
 class MOTION_STYLE_FH_motion(FileHandler):

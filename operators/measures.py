@@ -15,7 +15,7 @@ from ..core.analysis.quality import TOO_SHORT, Judging
 from ..core.errors import MotionError
 from ..core.settings import describe
 from . import properties, references, status
-from .base import Base
+from .base import Base, first_key_frame
 
 
 class MOTION_STYLE_OT_measure_expressivity(Base):
@@ -30,9 +30,11 @@ class MOTION_STYLE_OT_measure_expressivity(Base):
 
     def run(self, context: Context) -> Iterable[str]:
         rig = characters.require_rig()
-        motion, name = reading.read(rig).motion, self.neutral or references.from_list().get("neutral")
+        motion = reading.read(rig).motion
+        neutral_name = self.neutral or references.from_list().get("neutral")
         expressivity.measure(motion)  # refuses where the report would only be empty
-        status.add_finding(rig, "expressivity", expressivity.report(motion, clips.load(name, rig) if name else None))
+        neutral = clips.load(neutral_name, rig) if neutral_name else None
+        status.add_finding(rig, "expressivity", expressivity.report(motion, neutral))
         return []
 
 
@@ -45,11 +47,12 @@ class MOTION_STYLE_OT_check_quality(Base):
 
     def run(self, context: Context) -> Iterable[str]:
         rig = characters.require_rig()
-        found = api.inspect(rig, **properties.values(self, describe(Judging)))["quality"]
+        settings = properties.values(self, describe(Judging))
+        found = api.inspect(rig, **settings)["quality"]
         if found is None:
             raise MotionError(TOO_SHORT)
-        start = (characters.require_track(rig).key_range() or (0, 0))[0]
-        status.add_finding(rig, "quality", found | {"start": start, "fps": reading.fps_of(rig)})
+        timeline = {"start": first_key_frame(rig), "fps": reading.fps_of(rig)}
+        status.add_finding(rig, "quality", found | timeline)
         return [f"The verdict is {found['verdict']}."]
 
 

@@ -1,14 +1,14 @@
 """Applying and saving presets, and keeping their library."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Operator
 
 from .. import api
 from ..bridge.data import current
@@ -22,26 +22,29 @@ from .steps import has_history
 
 
 @lru_cache(maxsize=1)
-def _read(stamp: Any) -> tuple[list[presets.Preset], list[str]]:
+def _library_for(stamp: Hashable) -> tuple[list[presets.Preset], list[str]]:
     return presets.library()
 
 
 @lru_cache(maxsize=1)
-def _stamp(second: int) -> Any:
+def _stamp_at(second: int) -> Hashable:
     return presets.stamp()
 
 
 def listed() -> tuple[list[presets.Preset], list[str]]:
     """The library, for drawing: the folder is looked at once a second at most."""
-    return _read(_stamp(int(time.monotonic())))
+    second = int(time.monotonic())
+    return _library_for(_stamp_at(second))
 
 
-def search(operator: Any, context: Context, text: str) -> list[str]:
-    return [preset.name for preset in listed()[0]]
+def search(operator: Operator, context: Context, text: str) -> list[str]:
+    found, _ = listed()
+    return [preset.name for preset in found]
 
 
-def _changed(note: str) -> list[str]:
-    _stamp.cache_clear()
+def _library_changed(note: str) -> list[str]:
+    """Have the library looked at anew, and pass the note on."""
+    _stamp_at.cache_clear()
     return [note]
 
 
@@ -61,18 +64,22 @@ class MOTION_STYLE_OT_apply_preset(Base):
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        return next(
-            (p.description for p in listed()[0] if p.name == properties.name and p.description), cls.__doc__ or ""
-        )
+        found, _ = listed()
+        for preset in found:
+            if preset.name == properties.name and preset.description:
+                return preset.description
+        return cls.__doc__ or ""
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        return self.execute(context) if self.name else set(current.window_manager().invoke_props_dialog(self))
+        if self.name:
+            return self.execute(context)
+        return set(current.window_manager().invoke_props_dialog(self))
 
     def run(self, context: Context) -> Iterable[str]:
         return api.apply_preset(self.name, amount=typed(self.amount), output=self.output).notes
 
 
-class _Saves(Base):
+class _SavesPreset(Base):
     bl_options = set()
     requires = characters.require_track
 
@@ -83,10 +90,10 @@ class _Saves(Base):
         return set(current.window_manager().invoke_props_dialog(self, confirm_text="Save"))
 
     def saved(self, path: Path) -> list[str]:
-        return _changed(f"Saved the preset '{path.stem}'.")
+        return _library_changed(f"Saved the preset '{path.stem}'.")
 
 
-class MOTION_STYLE_OT_save_preset(_Saves):
+class MOTION_STYLE_OT_save_preset(_SavesPreset):
     """Save the steps applied to the active action as a preset"""
 
     bl_idname = "motion_style.save_preset"
@@ -97,7 +104,7 @@ class MOTION_STYLE_OT_save_preset(_Saves):
         return self.saved(api.save_preset(self.name, replace=self.replace))
 
 
-class MOTION_STYLE_OT_save_profile(_Saves):
+class MOTION_STYLE_OT_save_profile(_SavesPreset):
     """Save how this action gestures, as a preset that makes other clips gesture like it"""
 
     bl_idname = "motion_style.save_profile"
@@ -107,7 +114,7 @@ class MOTION_STYLE_OT_save_profile(_Saves):
         return self.saved(api.save_profile(self.name, replace=self.replace))
 
 
-class MOTION_STYLE_OT_save_style(_Saves):
+class MOTION_STYLE_OT_save_style(_SavesPreset):
     """Save how the selected reference clip differs from the neutral one, or from this action, as a preset"""
 
     bl_idname = "motion_style.save_style"
@@ -120,20 +127,17 @@ class MOTION_STYLE_OT_save_style(_Saves):
         clips = {"neutral": self.neutral, "styled": self.styled} if self.styled else references.from_list()
         if not clips:
             raise MotionError("Save Style needs a styled clip. Add one to the Reference Clips.")
-        return self.saved(
-            api.save_style(
-                self.name, clips["neutral"] or characters.require_rig().name, clips["styled"], replace=self.replace
-            )
-        )
+        neutral = clips["neutral"] or characters.require_rig().name
+        return self.saved(api.save_style(self.name, neutral, clips["styled"], replace=self.replace))
 
 
-class _Keeps(Base):
+class _ManagesPreset(Base):
     bl_options = {"INTERNAL"}
 
     name: StringProperty(description="The preset", options=HIDDEN)
 
 
-class MOTION_STYLE_OT_rename_preset(_Keeps):
+class MOTION_STYLE_OT_rename_preset(_ManagesPreset):
     """Give this preset another name"""
 
     bl_idname = "motion_style.rename_preset"
@@ -146,10 +150,11 @@ class MOTION_STYLE_OT_rename_preset(_Keeps):
         return set(current.window_manager().invoke_props_dialog(self, confirm_text="Rename"))
 
     def run(self, context: Context) -> Iterable[str]:
-        return _changed(f"Renamed it to '{presets.rename(self.name, self.new_name).stem}'.")
+        path = presets.rename(self.name, self.new_name)
+        return _library_changed(f"Renamed it to '{path.stem}'.")
 
 
-class MOTION_STYLE_OT_delete_preset(_Keeps):
+class MOTION_STYLE_OT_delete_preset(_ManagesPreset):
     """Delete this preset's file"""
 
     bl_idname = "motion_style.delete_preset"
@@ -161,10 +166,10 @@ class MOTION_STYLE_OT_delete_preset(_Keeps):
 
     def run(self, context: Context) -> Iterable[str]:
         presets.delete(self.name)
-        return _changed(f"Deleted '{self.name}'.")
+        return _library_changed(f"Deleted '{self.name}'.")
 
 
-class _Moves(_Keeps):
+class _SharesPreset(_ManagesPreset):
     filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
     filter_glob: StringProperty(default="*.json", options=HIDDEN)
 
@@ -173,17 +178,18 @@ class _Moves(_Keeps):
         return self.choose_file()
 
 
-class MOTION_STYLE_OT_import_preset(_Moves):
+class MOTION_STYLE_OT_import_preset(_SharesPreset):
     """Add a preset or recipe file to your library"""
 
     bl_idname = "motion_style.import_preset"
     bl_label = "Import Preset"
 
     def run(self, context: Context) -> Iterable[str]:
-        return _changed(f"Added '{presets.import_file(Path(bpy.path.abspath(self.filepath))).stem}'.")
+        path = presets.import_file(Path(bpy.path.abspath(self.filepath)))
+        return _library_changed(f"Added '{path.stem}'.")
 
 
-class MOTION_STYLE_OT_export_preset(_Moves):
+class MOTION_STYLE_OT_export_preset(_SharesPreset):
     """Write this preset to a file, to share it"""
 
     bl_idname = "motion_style.export_preset"
@@ -192,13 +198,14 @@ class MOTION_STYLE_OT_export_preset(_Moves):
     check_existing: BoolProperty(default=True, options=HIDDEN)
 
     def run(self, context: Context) -> Iterable[str]:
-        return [f"Wrote {presets.export_file(self.name, Path(bpy.path.abspath(self.filepath))).name}."]
+        path = presets.export_file(self.name, Path(bpy.path.abspath(self.filepath)))
+        return [f"Wrote {path.name}."]
 
 
 CLASSES = (
     MOTION_STYLE_OT_apply_preset,
-    *_Saves.__subclasses__(),
+    *_SavesPreset.__subclasses__(),
     MOTION_STYLE_OT_rename_preset,
     MOTION_STYLE_OT_delete_preset,
-    *_Moves.__subclasses__(),
+    *_SharesPreset.__subclasses__(),
 )

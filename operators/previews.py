@@ -106,11 +106,11 @@ class MOTION_STYLE_OT_render(SavesFile):
 
     def run(self, context: Context) -> Iterable[str]:
         rig = characters.require_rig()
-        start = (
-            rig.animation_data.action.curve_frame_range[0] if rig.animation_data and rig.animation_data.action else 0
-        )
-        now = (current.scene().frame_current - start) / reading.fps_of(rig)
-        api.render(self.filepath, look=self.look, size=tuple(self.size), time=now, trails=bool(shown.trails_of(rig)))
+        action = rig.animation_data.action if rig.animation_data else None
+        start = action.curve_frame_range[0] if action else 0
+        seconds = (current.scene().frame_current - start) / reading.fps_of(rig)
+        with_trails = bool(shown.trails_of(rig))
+        api.render(self.filepath, look=self.look, size=tuple(self.size), time=seconds, trails=with_trails)
         return [f"Wrote {Path(self.filepath).name}."]
 
 

@@ -2,27 +2,30 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.types import Operator
 
 from .. import api
 from ..core.settings import Setting
 from .base import HIDDEN, typed
 
 MOST_SLIDERS = 16
+_ACRONYMS = ("pca", "ica", "dtw")
 
 
 def _title(choice: str) -> str:
-    return choice.upper() if choice in ("pca", "ica", "dtw") else choice.replace("_", " ").title()
+    return choice.upper() if choice in _ACRONYMS else choice.replace("_", " ").title()
 
 
 def declare(setting: Setting) -> Any:
     name = f"{setting.title} ({setting.unit})" if setting.unit else setting.title
     about: dict[str, Any] = {"name": name, "description": setting.tip, "options": {"SKIP_SAVE"}}
     if setting.many or (setting.kind is str and not setting.choices):
-        return StringProperty(default="" if setting.sliders else _to_property(setting, setting.default), **about)
+        default = "" if setting.sliders else _to_property(setting, setting.default)
+        return StringProperty(default=default, **about)
     if setting.choices:
         items = [(value.upper(), _title(value), tip) for value, tip in setting.choices.items()]
         return EnumProperty(items=items, default=setting.default.upper(), **about)
@@ -32,8 +35,8 @@ def declare(setting: Setting) -> Any:
         about["description"] += ". Zero leaves it unset"
     # Soft limits only: Blender would clamp a script's wrong value in silence, where the core refuses it.
     low, high = map(setting.kind, setting.usual or setting.limits)
-    number = IntProperty if setting.kind is int else FloatProperty
-    return number(default=setting.default or 0, soft_min=low, soft_max=high, **about)
+    number_property = IntProperty if setting.kind is int else FloatProperty
+    return number_property(default=setting.default or 0, soft_min=low, soft_max=high, **about)
 
 
 def output_choice() -> Any:
@@ -45,17 +48,26 @@ def sliders_name(setting: Setting) -> str:
     return f"{setting.name}_sliders"
 
 
+def _with_sliders(settings: Mapping[str, Setting]) -> list[Setting]:
+    return [setting for setting in settings.values() if setting.sliders]
+
+
+def _padded(numbers: Sequence[float]) -> list[float]:
+    """A value for every slider."""
+    zeros = [0.0] * (MOST_SLIDERS - len(numbers))
+    return [*numbers[:MOST_SLIDERS], *zeros]
+
+
 def declare_all(settings: Mapping[str, Setting]) -> dict[str, Any]:
     """A list of numbers is text for scripts, and sliders for dragging. Text that is given moves into the sliders."""
     declared = {name: declare(setting) for name, setting in settings.items()}
-    for setting in (setting for setting in settings.values() if setting.sliders):
+    for setting in _with_sliders(settings):
         low, high = setting.usual or setting.limits
-        default = [*setting.default, *[0.0] * MOST_SLIDERS][:MOST_SLIDERS]
         declared[sliders_name(setting)] = FloatVectorProperty(
             name=setting.title,
             description=setting.tip,
             size=MOST_SLIDERS,
-            default=default,
+            default=_padded(setting.default),
             soft_min=low,
             soft_max=high,
             options=HIDDEN,
@@ -63,58 +75,70 @@ def declare_all(settings: Mapping[str, Setting]) -> dict[str, Any]:
     return declared
 
 
-def slider_labels(operator: Any, setting: Setting) -> Sequence[str]:
+def slider_labels(operator: Operator, setting: Setting) -> Sequence[str]:
     if not isinstance(setting.sliders, str):
         return setting.sliders
-    clips = next(csv.reader([getattr(operator, "clips", "")], skipinitialspace=True), [])
-    return (
-        clips
-        if setting.sliders == "clips"
-        else [f"Component {i + 1}" for i in range(getattr(operator, "count", len(clips)))]
-    )
+    clips = _from_csv(getattr(operator, "clips", ""))
+    if setting.sliders == "clips":
+        return clips
+    count = getattr(operator, "count", len(clips))
+    return [f"Component {index + 1}" for index in range(count)]
+
+
+def _from_csv(text: str) -> list[str]:
+    return next(csv.reader([text], skipinitialspace=True), [])
+
+
+def _to_csv(items: Iterable[object]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="").writerow(items)
+    return text.getvalue()
 
 
 def _to_property(setting: Setting, value: Any) -> Any:
+    """A property cannot hold None, so that becomes empty text, zero or False."""
     if setting.many:
-        csv.writer(text := io.StringIO(), lineterminator="").writerow(
-            [value] if isinstance(value, str) and value else value or ()
-        )
-        return text.getvalue()
-    if setting.kind is str:
-        return (value or "").upper() if setting.choices else value or ""
-    return value or setting.kind()
+        if not value:
+            return ""
+        return _to_csv([value] if isinstance(value, str) else value)
+    value = value or setting.kind()
+    return value.upper() if setting.kind is str and setting.choices else value
 
 
-def fill(operator: Any, settings: Mapping[str, Setting], given: Mapping[str, Any]) -> None:
+def fill(operator: Operator, settings: Mapping[str, Setting], given: Mapping[str, Any]) -> None:
     for name, value in given.items():
         setattr(operator, name, _to_property(settings[name], value))
-    for setting in (setting for setting in settings.values() if setting.sliders):
-        _into_sliders(operator, setting)
+    for setting in _with_sliders(settings):
+        _move_text_into_sliders(operator, setting)
 
 
-def _into_sliders(operator: Any, setting: Setting) -> None:
-    numbers, count = setting.parse(getattr(operator, setting.name)), len(slider_labels(operator, setting))
-    if (
-        setting.sliders == "clips"
-        and count
-        and not numbers
-        and not operator.properties.is_property_set(sliders_name(setting))
-    ):
-        numbers = (1 / (count + 1),) * count
+def _move_text_into_sliders(operator: Operator, setting: Setting) -> None:
+    """Text whose numbers do not fit the sliders stays where it is."""
+    numbers = setting.parse(getattr(operator, setting.name))
+    count = len(slider_labels(operator, setting))
+    untouched = not numbers and not operator.properties.is_property_set(sliders_name(setting))
+    if setting.sliders == "clips" and untouched:
+        equal_share = 1 / (count + 1)  # the active action has one too
+        numbers = [equal_share] * count
     fits = len(numbers) == count or (setting.sliders == "components" and len(numbers) < count)
     if numbers and fits and count <= MOST_SLIDERS:
-        setattr(operator, sliders_name(setting), [*numbers, *[0.0] * MOST_SLIDERS][:MOST_SLIDERS])
+        setattr(operator, sliders_name(setting), _padded(numbers))
         setattr(operator, setting.name, "")
 
 
-def values(operator: Any, settings: Mapping[str, Setting]) -> dict[str, Any]:
-    fill(operator, settings, {})
-    found = {}
-    for name, setting in settings.items():
-        value = getattr(operator, name)
-        if setting.sliders and not value and (count := len(slider_labels(operator, setting))) <= MOST_SLIDERS:
-            value = [typed(number) for number in getattr(operator, sliders_name(setting))[:count]]
-        found[name] = (
-            None if setting.default is None and not value else typed(value) if isinstance(value, float) else value
-        )
-    return found
+def _from_property(operator: Operator, setting: Setting) -> Any:
+    value = getattr(operator, setting.name)
+    if setting.sliders and not value:
+        count = len(slider_labels(operator, setting))
+        if count <= MOST_SLIDERS:
+            sliders = getattr(operator, sliders_name(setting))
+            value = [typed(number) for number in sliders[:count]]
+    if setting.default is None and not value:
+        return None
+    return typed(value) if isinstance(value, float) else value
+
+
+def values(operator: Operator, settings: Mapping[str, Setting]) -> dict[str, Any]:
+    for setting in _with_sliders(settings):
+        _move_text_into_sliders(operator, setting)
+    return {name: _from_property(operator, setting) for name, setting in settings.items()}

@@ -13,16 +13,17 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context, Event, Object, OperatorFileListElement, PropertyGroup
+from bpy.types import Action, Context, Event, Object, Operator, OperatorFileListElement, PropertyGroup
 
 from ..bridge.data import current, stored
 from ..bridge.io import references
 from ..bridge.rig import characters
 from ..core.errors import MotionError
-from ..core.formats.files import READABLE
-from .base import HIDDEN, Base, typed
+from .base import HIDDEN, MOTION_FILES, Base, typed
 
 VERSION = 1  # of the list, as it is stored in the scene
+_SAME_WEIGHT = 1e-6  # a 32-bit property's rounding
+_ENDING_LETTERS = 6  # a dot among a name's last letters starts a file's ending
 _offered: list[tuple[str, str, str]] = []  # Blender does not keep an enum's strings alive
 
 
@@ -49,14 +50,21 @@ def listed() -> Any:
     return scene.motion_style_references
 
 
-def name_of(item: Any) -> str:
+def name_of(item: Reference) -> str:
     if item.rig:
         return f"{item.rig.name}#{item.action.name}" if item.action else str(item.rig.name)
     return str(item.filepath)
 
 
 def caption(name: str) -> str:
-    return Path(name.rpartition("#")[2]).stem if "." in name[-6:] else name.rpartition("#")[2]
+    """The action of "rig#action", or a file's name without its folder and ending."""
+    _, _, clip = name.rpartition("#")
+    has_ending = "." in name[-_ENDING_LETTERS:]
+    return Path(clip).stem if has_ending else clip
+
+
+def _clamped(index: int, count: int) -> int:
+    return max(min(index, count - 1), 0)
 
 
 def from_list(for_retarget: bool = False) -> dict[str, Any]:
@@ -64,7 +72,7 @@ def from_list(for_retarget: bool = False) -> dict[str, Any]:
     clips = [item for item in listed().clips if name_of(item)]
     if not clips:
         return {}
-    active = clips[min(max(listed().active, 0), len(clips) - 1)]
+    active = clips[_clamped(listed().active, len(clips))]
     if for_retarget:
         return {"character": active.rig.name if active.rig else active.filepath}
     neutral = next((item for item in clips if item.neutral), None)
@@ -73,34 +81,51 @@ def from_list(for_retarget: bool = False) -> dict[str, Any]:
         "clips": [name_of(item) for item in clips],
         "weights": [typed(item.weight) for item in clips],
         "styled": name_of(styled),
-        "neutral": neutral and name_of(neutral),
-        **dict.fromkeys(("source", "to"), name_of(active)),
+        "neutral": name_of(neutral) if neutral else None,
+        "source": name_of(active),
+        "to": name_of(active),
     }
 
 
+def _equal_share(clip_count: int) -> float:
+    return 1 / (clip_count + 1)  # the active action has one too
+
+
 def _add(**values: Any) -> None:
+    """Shares stay equal until the user sets one."""
     group = listed()
-    untouched = [item for item in group.clips if abs(item.weight - 1 / (len(group.clips) + 1)) < 1e-6]
-    item = group.clips.add()
+    old_share = _equal_share(len(group.clips))
+    all_equal = all(abs(item.weight - old_share) < _SAME_WEIGHT for item in group.clips)
+    added = group.clips.add()
     for name, value in values.items():
-        setattr(item, name, value)
-    # Shares stay equal until the user sets one.
-    for each in group.clips if len(untouched) == len(group.clips) - 1 else [item]:
-        each.weight = 1 / (len(group.clips) + 1)
-    group.active, group.version = len(group.clips) - 1, VERSION
+        setattr(added, name, value)
+    added.weight = _equal_share(len(group.clips))
+    if all_equal:
+        for item in group.clips:
+            item.weight = added.weight
+    group.active = len(group.clips) - 1
+    group.version = VERSION
 
 
-def _in_scene() -> list[tuple[Object, Any]]:
-    rigs = [obj for obj in current.scene().objects if obj.type == "ARMATURE" and not stored.get(obj, "original_of")]
-    found = [(rig, track.action) for rig in rigs for track in characters.clips(rig)]
-    return [*found, *((rig, None) for rig in rigs if not characters.clips(rig))]
+def _clips_in_scene() -> list[tuple[Object, Action | None]]:
+    """Each character with each of its actions, and then those that have none."""
+    animated: list[tuple[Object, Action | None]] = []
+    still: list[tuple[Object, Action | None]] = []
+    for obj in current.scene().objects:
+        if obj.type != "ARMATURE" or stored.get(obj, "original_of"):
+            continue
+        if tracks := characters.clips(obj):
+            animated += [(obj, track.action) for track in tracks]
+        else:
+            still.append((obj, None))
+    return animated + still
 
 
-def _offer(operator: Any, context: Context | None) -> list[tuple[str, str, str]]:
-    _offered[:] = [
-        (str(i), f"{rig.name}: {action.name if action else 'no action'}", "")
-        for i, (rig, action) in enumerate(_in_scene())
-    ]
+def _offer(operator: Operator, context: Context | None) -> list[tuple[str, str, str]]:
+    _offered.clear()
+    for index, (rig, action) in enumerate(_clips_in_scene()):
+        action_name = action.name if action else "no action"
+        _offered.append((str(index), f"{rig.name}: {action_name}", ""))
     return _offered
 
 
@@ -119,7 +144,7 @@ class MOTION_STYLE_OT_reference_from_scene(Base):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
-        rig, action = _in_scene()[int(self.choice)]
+        rig, action = _clips_in_scene()[int(self.choice)]
         _add(rig=rig, action=action)
 
 
@@ -132,7 +157,7 @@ class MOTION_STYLE_OT_reference_from_files(Base):
 
     directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
     files: CollectionProperty(type=OperatorFileListElement, options=HIDDEN)
-    filter_glob: StringProperty(default=";".join(f"*{kind}" for kind in READABLE), options=HIDDEN)
+    filter_glob: StringProperty(default=MOTION_FILES, options=HIDDEN)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         return self.choose_file()
@@ -162,7 +187,7 @@ class MOTION_STYLE_OT_reference_remove(Base):
     def run(self, context: Context) -> None:
         group = listed()
         group.clips.remove(min(group.active, len(group.clips) - 1))
-        group.active = max(min(group.active, len(group.clips) - 1), 0)
+        group.active = _clamped(group.active, len(group.clips))
 
 
 CLASSES = (

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.types import Context, Event, UILayout
 
 from .. import api
 from ..bridge.convert import reading
@@ -13,6 +13,15 @@ from ..core.clip.skeleton import ARM_ROLES, LEG_ROLES, ROLE_NAMES, SIDES
 from ..core.display import sample
 from . import status
 from .base import Base, any_rig, typed
+
+_NUMBERS = ("height", "floor", "rate")
+_TRUNK_ROLES = ROLE_NAMES[:3]
+_DIALOG_WIDTH = 460  # pixels
+_LABEL_SHARE = 0.24  # of a row's width
+
+
+def _title(role: str) -> str:
+    return role.replace("_", " ").title()
 
 
 class MOTION_STYLE_OT_add_sample(Base):
@@ -79,55 +88,48 @@ class MOTION_STYLE_OT_correct_rig(Base):
         if "error" in found:
             self.report({"ERROR"}, found["error"])
             return {"CANCELLED"}
-        values = {
-            "height": found["height"],
-            "floor": found["floor"] / found["metres_per_unit"],
-            "rate": reading.fps_of(rig),
-        }
-        for name, value in (values | dict.fromkeys(ROLE_NAMES, "") | found["roles"]).items():
-            setattr(self, name, value)
-        self._shown = {name: getattr(self, name) for name in (*values, *ROLE_NAMES)}
-        return set(current.window_manager().invoke_props_dialog(self, width=460))
+        self.height = found["height"]
+        self.floor = found["floor"] / found["metres_per_unit"]
+        self.rate = reading.fps_of(rig)
+        for role in ROLE_NAMES:
+            setattr(self, role, found["roles"].get(role, ""))
+        self._shown = {name: getattr(self, name) for name in (*_NUMBERS, *ROLE_NAMES)}
+        return set(current.window_manager().invoke_props_dialog(self, width=_DIALOG_WIDTH))
 
     def draw(self, context: Context) -> None:
-        layout, bones = self.layout, characters.require_rig().data
-        column = layout.column()
+        column = self.layout.column()
         column.active = not self.reset
-        for name in ("height", "floor", "rate"):
+        for name in _NUMBERS:
             column.prop(self, name)
         column.separator()
-        rows = [[role] for role in ROLE_NAMES[:3]] + [
-            [f"{side}_{role}" for side in SIDES] for role in LEG_ROLES + ARM_ROLES
-        ]
-        for roles in rows:
-            split = column.split(factor=0.24)
-            split.label(text=roles[0].removeprefix("left_").replace("_", " ").title() + " L, R" * (len(roles) - 1))
-            row = split.row()
-            for role in roles:
-                row.prop_search(self, role, bones, "bones", text="")
-        layout.prop(self, "reset")
+        for role in _TRUNK_ROLES:
+            self._draw_roles(column, _title(role), [role])
+        for role in LEG_ROLES + ARM_ROLES:
+            self._draw_roles(column, f"{_title(role)} L, R", [f"{side}_{role}" for side in SIDES])
+        self.layout.prop(self, "reset")
+
+    def _draw_roles(self, layout: UILayout, label: str, roles: list[str]) -> None:
+        armature = characters.require_rig().data
+        split = layout.split(factor=_LABEL_SHARE)
+        split.label(text=label)
+        row = split.row()
+        for role in roles:
+            row.prop_search(self, role, armature, "bones", text="")
+
+    def _was_changed(self, name: str) -> bool:
+        """The dialog shows every finding; only those that the user changed become corrections."""
+        shown = getattr(self, "_shown", {})
+        return self.properties.is_property_set(name) and getattr(self, name) != shown.get(name)
 
     def run(self, context: Context) -> None:
-        # The dialog shows every finding; only those that the user changed become corrections.
-        shown = getattr(self, "_shown", {})
-        given = {name: getattr(self, name) for name in ("height", "floor", "rate", *ROLE_NAMES)}
-        given = {
-            name: value
-            for name, value in given.items()
-            if self.properties.is_property_set(name) and value != shown.get(name)
-        }
-        roles = {role: given.pop(role) for role in ROLE_NAMES if role in given}
-        api.correct_rig(None, roles=roles, reset=self.reset, **{name: typed(value) for name, value in given.items()})
+        roles = {role: getattr(self, role) for role in ROLE_NAMES if self._was_changed(role)}
+        numbers = {name: typed(getattr(self, name)) for name in _NUMBERS if self._was_changed(name)}
+        api.correct_rig(None, roles=roles, reset=self.reset, **numbers)
 
 
-MOTION_STYLE_OT_correct_rig.__annotations__.update(
-    (
-        role,
-        StringProperty(
-            name=role.replace("_", " ").title(), description="The bone with this role", options={"SKIP_SAVE"}
-        ),
-    )
+MOTION_STYLE_OT_correct_rig.__annotations__ |= {
+    role: StringProperty(name=_title(role), description="The bone with this role", options={"SKIP_SAVE"})
     for role in ROLE_NAMES
-)
+}
 
 CLASSES = (MOTION_STYLE_OT_add_sample, MOTION_STYLE_OT_bake_copy, MOTION_STYLE_OT_inspect, MOTION_STYLE_OT_correct_rig)

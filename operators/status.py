@@ -1,5 +1,6 @@
 """What the panel shows about the active character. Drawing must not read an action, so a timer does."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import bpy
@@ -14,44 +15,57 @@ from ..core.analysis import expressivity
 from ..core.analysis.summary import summarise
 from ..core.errors import MotionError
 
-_found: dict[tuple[Any, ...], dict[str, Any]] = {}
+_MOST_KEPT = 32  # sets of findings
+_SURVEY_DELAY = 0.15  # seconds
+_SCALE_DECIMALS = 4
+
 progress: list[int] = []  # done and total, while a long job runs
-_notes: dict[tuple[Any, ...], list[str]] = {}
+_found: dict[Hashable, dict[str, Any]] = {}
+_notes: dict[Hashable, list[str]] = {}
 
 
-def _state(rig: Object) -> tuple[Any, ...]:
+def _state(rig: Object) -> Hashable:
     """What the findings depend on, short of the keys themselves."""
-    track = track_of(rig.animation_data)
-    playing = (track.action.session_uid, track.handle, records.record_of(track).recipe) if track else None
-    return rig.session_uid, playing, str(stored.get(rig, "corrections")), reading.scene_fps(current.scene())
+    playing = None
+    if track := track_of(rig.animation_data):
+        playing = (track.action.session_uid, track.handle, records.record_of(track).recipe)
+    corrections = str(stored.get(rig, "corrections"))
+    return rig.session_uid, playing, corrections, reading.scene_fps(current.scene())
 
 
-def _key(rig: Object) -> tuple[Any, ...]:
-    return *_state(rig), len(current.bones(rig)), round(rig.scale.length, 4)
+def _key(rig: Object) -> Hashable:
+    return _state(rig), len(current.bones(rig)), round(rig.scale.length, _SCALE_DECIMALS)
 
 
 def _kind_of(rig: Object) -> dict[str, Any]:
-    return {"rigify" if rigify.layout_of(rig) else "constrained": True}
+    kind = "rigify" if rigify.layout_of(rig) else "constrained"
+    return {kind: True}
 
 
 def survey(rig: Object) -> dict[str, Any]:
     try:
         motion = reading.read(rig, evaluate=False).motion
-        found = summarise(motion) | (_kind_of(rig) if motion.skeleton.driven else {})
-        if not motion.skeleton.driven:
+        found = dict(summarise(motion))
+        if motion.skeleton.driven:
+            found |= _kind_of(rig)
+        else:
             found["expressivity"] = expressivity.report(motion)
     except MotionError as error:
         found = {"error": str(error)}
-    if len(_found) > 32:
+    if len(_found) > _MOST_KEPT:
         _found.clear()
-    asked_for = {name: value for name, value in _found.get(_key(rig), {}).items() if name == "quality"}
-    _found[_key(rig)] = found = found | asked_for
+    key = _key(rig)
+    earlier = _found.get(key, {})
+    if "quality" in earlier:  # the user asked for it, and a survey does not find it
+        found["quality"] = earlier["quality"]
+    _found[key] = found
     return found
 
 
 def add_finding(rig: Object, name: str, value: Any) -> None:
     """Show something that the user asked for, until the action changes."""
-    _found.setdefault(_key(rig), survey(rig))[name] = value
+    found = survey(rig)
+    found[name] = value
 
 
 def _survey_active() -> None:
@@ -71,7 +85,7 @@ def findings(rig: Object) -> dict[str, Any] | None:
     """Keyed as in api.inspect; without a height if the user must ask for them; None while they are on their way."""
     found = _found.get(_key(rig))
     if found is None and not bpy.app.timers.is_registered(_survey_active):
-        bpy.app.timers.register(_survey_active, first_interval=0.15)
+        bpy.app.timers.register(_survey_active, first_interval=_SURVEY_DELAY)
     return found
 
 
@@ -88,8 +102,12 @@ def notes(rig: Object) -> list[str]:
 
 def show_progress(done_of_total: tuple[int, int] | None) -> None:
     progress[:] = done_of_total or ()
+    text = None
+    if done_of_total:
+        done, total = done_of_total
+        text = f"Motion Style: {done} of {total}. Esc stops."
     workspace: Any = bpy.context.workspace
-    workspace.status_text_set(done_of_total and "Motion Style: {} of {}. Esc stops.".format(*done_of_total))
+    workspace.status_text_set(text)
     current.redraw()
 
 

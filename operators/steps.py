@@ -12,7 +12,8 @@ from ..bridge.history import changes, stepped
 from ..bridge.rig import characters
 from ..core.errors import MotionError
 from .base import HIDDEN, Base
-from .effects import HAND_EDITS
+
+_HAND_EDITS = "Keys were edited by hand. Replaying the steps leaves those edits out; a copy of them is kept."
 
 
 def has_history(rig: Object) -> None:
@@ -47,7 +48,7 @@ class _Replays(Base):
         if not changes.edited_by_hand(rig, characters.require_track(rig)):
             return self.execute(context)
         self.discard_edits = True
-        return set(current.window_manager().invoke_confirm(self, event, message=HAND_EDITS, confirm_text="Replay"))
+        return set(current.window_manager().invoke_confirm(self, event, message=_HAND_EDITS, confirm_text="Replay"))
 
 
 class MOTION_STYLE_OT_remove_step(_Replays):

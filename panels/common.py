@@ -3,11 +3,20 @@
 import textwrap
 from typing import TYPE_CHECKING, Any, cast
 
-from bpy.types import Context, Object, Panel, UILayout
+from bpy.types import Context, Object, Panel, Region, UILayout
 
 from ..bridge.data import current
 from ..bridge.rig import characters
 from ..core.errors import MotionError
+
+# Pixels at an interface scale of 1.
+_MARGINS = 75
+_ICON_WIDTH = 20
+_LETTER_WIDTH = 5.9
+
+_SHORTEST_LINE = 12  # letters
+_LINE_SPACING = 0.8  # of a button's height
+_NAME_SHARE = 0.36  # of a fact's width
 
 
 class Sidebar(Panel):
@@ -43,17 +52,21 @@ class RigPanel(Sidebar):
 
 def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
     """Labels do not wrap by themselves."""
-    letters = (
-        cast(Any, context.region).width / current.preferences().system.ui_scale - 75 - 20 * (icon != "NONE")
-    ) / 5.9
+    has_icon = icon != "NONE"
+    width = cast(Region, context.region).width / current.preferences().system.ui_scale - _MARGINS
+    if has_icon:
+        width -= _ICON_WIDTH
+    letters = max(int(width / _LETTER_WIDTH), _SHORTEST_LINE)
     column = layout.column(align=True)
-    column.scale_y = 0.8
-    for number, line in enumerate(textwrap.wrap(text, max(int(letters), 12))):
-        column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
+    column.scale_y = _LINE_SPACING
+    for line in textwrap.wrap(text, letters):
+        column.label(text=line, icon=icon, translate=False)
+        if has_icon:
+            icon = "BLANK1"  # indents the later lines
 
 
 def fact(layout: UILayout, name: str, value: str) -> None:
-    split = layout.split(factor=0.36)
+    split = layout.split(factor=_NAME_SHARE)
     left = split.row()
     left.alignment = "RIGHT"
     left.label(text=name)
@@ -61,6 +74,12 @@ def fact(layout: UILayout, name: str, value: str) -> None:
 
 
 def button(layout: UILayout, operator: str, values: dict[str, Any] | None = None, **looks: Any) -> None:
+    """`values` are the operator's properties, and `looks` the arguments of UILayout.operator."""
     properties = layout.operator(f"motion_style.{operator}", **looks)
     for name, value in (values or {}).items():
         setattr(properties, name, value)
+
+
+def toggle(layout: UILayout, operator: str, showing: bool, **looks: Any) -> None:
+    """A button that stays pressed while what its operator shows is there."""
+    button(layout, operator, {"show": not showing}, depress=showing, **looks)

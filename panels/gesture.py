@@ -1,11 +1,23 @@
 """Emphasis, and expressivity with its measures."""
 
-from bpy.types import Context, Object
+from typing import Any
+
+from bpy.types import Context, Object, UILayout
 
 from ..operators import references, status
 from .common import RigPanel, button, fact, paragraph
 
 _MEASURES = ("spatial", "lateral", "frontal", "vertical", "temporal", "fluidity", "power")
+
+
+def _draw_measures(layout: UILayout, measures: dict[str, Any]) -> None:
+    column = layout.column(align=True)
+    fact(column, "Against", measures["against"].title())
+    for name in _MEASURES:
+        if beyond := measures["beyond_limit"].get(name):
+            fact(column, name.title(), f"{measures[name]:+.0f}, limit ({beyond:+.1f})")
+        else:
+            fact(column, name.title(), f"{measures[name]:+.2f}")
 
 
 class MOTION_STYLE_PT_gesture(RigPanel):
@@ -23,13 +35,6 @@ class MOTION_STYLE_PT_gesture(RigPanel):
         row = layout.row(align=True)
         button(row, "measure_expressivity", text="Measure")
         button(row, "save_profile", text="Save Profile")
-        if found := (status.findings(rig) or {}).get("expressivity"):
-            column = layout.column(align=True)
-            fact(column, "Against", found["against"].title())
-            for name in _MEASURES:
-                beyond = found["beyond_limit"].get(name)
-                fact(
-                    column,
-                    name.title(),
-                    f"{found[name]:+.0f}, limit ({beyond:+.1f})" if beyond else f"{found[name]:+.2f}",
-                )
+        found = status.findings(rig) or {}
+        if measures := found.get("expressivity"):
+            _draw_measures(layout, measures)

@@ -7,10 +7,11 @@ from bpy.types import Context, Object, UILayout
 from ..bridge.preview import shown
 from ..core.analysis.quality import METRICS
 from ..operators import status
-from .common import RigPanel, button
+from .common import RigPanel, button, toggle
 from .style import reference_list
 
 _ICONS: dict[str, Any] = {"good": "CHECKMARK", "mediocre": "ERROR", "bad": "CANCEL"}
+_NAME_SHARE = 0.58  # of a metric's row
 
 
 class MOTION_STYLE_PT_joins(RigPanel):
@@ -25,20 +26,25 @@ class MOTION_STYLE_PT_joins(RigPanel):
         button(self.layout, "loop")
 
 
-def _findings(layout: UILayout, found: dict[str, Any]) -> None:
-    def frame(seconds: float) -> dict[str, int]:
-        return {"frame": round(found["start"] + seconds * found["fps"])}
+def _value_with_unit(metric: dict[str, Any]) -> str:
+    decimals = 1 if metric["unit"] and metric["value"] < 10 else 0
+    return f"{metric['value']:.{decimals}f} {metric['unit']}"
+
+
+def _draw_quality(layout: UILayout, quality: dict[str, Any]) -> None:
+    def go_to_button(row: UILayout, seconds: float, text: str) -> None:
+        frame = round(quality["start"] + seconds * quality["fps"])
+        button(row, "go_to_frame", {"frame": frame}, text=text)
 
     row = layout.row()
-    row.label(text=found["verdict"].title(), icon=_ICONS[found["verdict"]])
-    button(row, "go_to_frame", frame(found["worst_time"]), text="Worst Frame")
+    row.label(text=quality["verdict"].title(), icon=_ICONS[quality["verdict"]])
+    go_to_button(row, quality["worst_time"], "Worst Frame")
     column = layout.column(align=True)
-    for name, metric in found["metrics"].items():
+    for name, metric in quality["metrics"].items():
         if metric:
-            split = column.split(factor=0.58, align=True)
+            split = column.split(factor=_NAME_SHARE, align=True)
             split.label(text=METRICS[name].label, icon=_ICONS[metric["grade"]])
-            value = f"{metric['value']:.{int(metric['value'] < 10 and bool(metric['unit']))}f} {metric['unit']}"
-            button(split, "go_to_frame", frame(metric["time"]), text=value)
+            go_to_button(split, metric["time"], _value_with_unit(metric))
 
 
 class MOTION_STYLE_PT_quality(RigPanel):
@@ -47,8 +53,9 @@ class MOTION_STYLE_PT_quality(RigPanel):
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         button(self.layout, "check_quality")
-        if found := (status.findings(rig) or {}).get("quality"):
-            _findings(self.layout, found)
-        row, showing = self.layout.row(align=True), bool(shown.forces_of(rig))
+        found = status.findings(rig) or {}
+        if quality := found.get("quality"):
+            _draw_quality(self.layout, quality)
+        row = self.layout.row(align=True)
         button(row, "fix_physics")
-        button(row, "forces", {"show": not showing}, text="Forces", depress=showing)
+        toggle(row, "forces", bool(shown.forces_of(rig)), text="Forces")

@@ -13,16 +13,19 @@ from ..core.anatomy import units
 from ..core.errors import MotionError
 from ..core.recipes.step import Step, settings_of
 from ..operators import status
-from .common import RigPanel, Sidebar, button, fact, paragraph
+from .common import RigPanel, Sidebar, button, fact, paragraph, toggle
+
+_MAIN_BUTTON_HEIGHT = 1.5  # of a usual button's
+_ROLE_ABBREVIATIONS = {"left_": "L ", "right_": "R ", "upper_": "", "forearm": "elbow"}
 
 
-def _ways_in(layout: UILayout) -> None:
+def _draw_import_buttons(layout: UILayout) -> None:
     column = layout.column(align=True)
     button(column, "import_motion", icon="IMPORT")
     button(column, "add_sample", icon="OUTLINER_OB_ARMATURE")
 
 
-def _batches(layout: UILayout) -> None:
+def _draw_batch_buttons(layout: UILayout) -> None:
     for operators in (("apply_to_actions", "apply_to_files"), ("build_stimuli", "tally")):
         column = layout.column(align=True)
         for operator in operators:
@@ -30,10 +33,15 @@ def _batches(layout: UILayout) -> None:
 
 
 def _headline(found: dict[str, Any] | None) -> str:
-    if not found or "height" not in found:
-        return "Reading..." if found is None else "Rigify human" if found.get("rigify") else "Not inspected"
-    height = f"{found['height']:.2f} m" + "?" * (found["unit"] == units.ASSUMED)
-    return f"{height if found['humanoid'] else 'No humanoid'}, {found['duration']:.1f} s"
+    if found is None:
+        return "Reading..."
+    if "height" not in found:
+        return "Rigify human" if found.get("rigify") else "Not inspected"
+    duration = f"{found['duration']:.1f} s"
+    if not found["humanoid"]:
+        return f"No humanoid, {duration}"
+    doubt = "?" if found["unit"] == units.ASSUMED else ""
+    return f"{found['height']:.2f} m{doubt}, {duration}"
 
 
 class MOTION_STYLE_PT_main(Sidebar):
@@ -47,11 +55,12 @@ class MOTION_STYLE_PT_main(Sidebar):
             self.draw_rig(context, characters.require_rig())
         except MotionError as error:
             paragraph(self.layout, context, str(error), "INFO")
-            _ways_in(self.layout)
-            _batches(self.layout)
+            _draw_import_buttons(self.layout)
+            _draw_batch_buttons(self.layout)
 
     def draw_rig(self, context: Context, rig: Object) -> None:
-        layout, found = self.layout, status.findings(rig)
+        layout = self.layout
+        found = status.findings(rig)
         box = layout.box().column(align=True)
         box.label(text=rig.name, icon="OUTLINER_OB_ARMATURE", translate=False)
         if track := track_of(rig.animation_data):
@@ -68,21 +77,28 @@ class MOTION_STYLE_PT_main(Sidebar):
         if found and found.get("constrained"):
             paragraph(layout, context, "Constraints move some bones. If an effect refuses, use a baked copy.", "INFO")
             button(layout, "bake_copy")
-        first = layout.row()
-        first.scale_y = 1.5
-        button(first, "child", {"age": preferences.value("child_age")}, icon="USER")
-        row, comparing = layout.row(align=True), shown.original_beside(rig) is not None
-        button(row, "compare", {"show": not comparing}, depress=comparing)
+        row = layout.row()
+        row.scale_y = _MAIN_BUTTON_HEIGHT
+        button(row, "child", {"age": preferences.value("child_age")}, icon="USER")
+        row = layout.row(align=True)
+        toggle(row, "compare", shown.original_beside(rig) is not None)
         button(row, "restore")
 
 
 def _caption(step: Step) -> str:
-    """The effect, with the first setting that the user changed."""
-    values, settings = step.values(), settings_of(step.effect)
+    """The effect, with the first number that the user changed, or else its first setting if that is a number."""
+    values = step.values()
+    settings = settings_of(step.effect)
     numbers = [name for name, value in values.items() if isinstance(value, float) and name in settings]
-    changed = [name for name in numbers if values[name] != settings[name].default]
-    changed += [name for name in numbers if name == next(iter(settings))]
-    detail = f"{values[changed[0]]:.3g} {settings[changed[0]].unit or '×'}".replace(" °", "°") if changed else ""
+    candidates = [name for name in numbers if values[name] != settings[name].default]
+    first_setting = next(iter(settings), None)
+    if first_setting in numbers:
+        candidates.append(first_setting)
+    detail = ""
+    if candidates:
+        name = candidates[0]
+        unit = settings[name].unit or "×"
+        detail = f"{values[name]:.3g} {unit}".replace(" °", "°")
     return f"{step.effect.label} {detail}"
 
 
@@ -108,6 +124,12 @@ class MOTION_STYLE_PT_steps(RigPanel):
             paragraph(self.layout, context, note)
 
 
+def _short_title(role: str) -> str:
+    for word, short in _ROLE_ABBREVIATIONS.items():
+        role = role.replace(word, short)
+    return role.title()
+
+
 class MOTION_STYLE_PT_rig(RigPanel):
     bl_label = "Rig"
     bl_options = {"DEFAULT_CLOSED"}
@@ -129,10 +151,8 @@ class MOTION_STYLE_PT_rig(RigPanel):
             paragraph(column, context, f"Calibration pose in the first {found['calibration_frames']} frame(s)", "INFO")
         column.separator()
         for role, bone in found["roles"].items():
-            short = (
-                role.replace("left_", "L ").replace("right_", "R ").replace("upper_", "").replace("forearm", "elbow")
-            )
-            fact(column, short.title(), bone.rpartition(":")[2] or "(object)")
+            _, _, without_namespace = bone.rpartition(":")
+            fact(column, _short_title(role), without_namespace or "(object)")
 
 
 class MOTION_STYLE_PT_files(RigPanel):
@@ -140,6 +160,6 @@ class MOTION_STYLE_PT_files(RigPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
-        _ways_in(self.layout)
+        _draw_import_buttons(self.layout)
         button(self.layout, "export_motion", icon="EXPORT")
-        _batches(self.layout)
+        _draw_batch_buttons(self.layout)

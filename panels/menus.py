@@ -13,7 +13,8 @@ from .common import button
 _TOOLS = """apply_preset restore compare preview trails forces render check_quality measure_expressivity
 save_preset save_style save_profile apply_to_actions apply_to_files build_stimuli tally
 correct_rig inspect bake_copy make_local"""
-COLUMNS = [name for name, effect in EFFECTS.items() if effect.in_menu], _TOOLS.split()
+_MENU_EFFECTS = [name for name, effect in EFFECTS.items() if effect.in_menu]
+COLUMNS = (_MENU_EFFECTS, _TOOLS.split())
 
 
 class MOTION_STYLE_MT_all(Menu):
@@ -29,32 +30,32 @@ class MOTION_STYLE_MT_all(Menu):
                 button(column, name)
 
 
-def _all(menu: Any, context: Context) -> None:
+def _submenu_entry(menu: Any, context: Context) -> None:
     menu.layout.menu(MOTION_STYLE_MT_all.__name__)
 
 
-def _add(menu: Any, context: Context) -> None:
+def _add_entry(menu: Any, context: Context) -> None:
     button(menu.layout, "add_sample", icon="OUTLINER_OB_ARMATURE")
 
 
-def _import(menu: Any, context: Context) -> None:
+def _import_entry(menu: Any, context: Context) -> None:
     button(menu.layout, "import_motion", text=f"Motion Style ({', '.join(READERS)})")
 
 
-def _export(menu: Any, context: Context) -> None:
+def _export_entry(menu: Any, context: Context) -> None:
     button(menu.layout, "export_motion", text="Motion Style (.bvh, .csv, .glb, .fbx)")
 
 
-def _timeline(header: Any, context: Context) -> None:
+def _timeline_entry(header: Any, context: Context) -> None:
     if marks_of_active() is not None:
         button(header.layout, "paint_contacts", icon="BRUSH_DATA")
 
 
 ENTRIES: list[tuple[Any, Any]] = [
-    (bpy.types.DOPESHEET_HT_header, _timeline),
-    (bpy.types.VIEW3D_MT_object, _all),
-    (bpy.types.VIEW3D_MT_pose, _all),
-    (bpy.types.VIEW3D_MT_add, _add),
-    (bpy.types.TOPBAR_MT_file_import, _import),
-    (bpy.types.TOPBAR_MT_file_export, _export),
+    (bpy.types.DOPESHEET_HT_header, _timeline_entry),
+    (bpy.types.VIEW3D_MT_object, _submenu_entry),
+    (bpy.types.VIEW3D_MT_pose, _submenu_entry),
+    (bpy.types.VIEW3D_MT_add, _add_entry),
+    (bpy.types.TOPBAR_MT_file_import, _import_entry),
+    (bpy.types.TOPBAR_MT_file_export, _export_entry),
 ]

@@ -1,7 +1,5 @@
 """The presets' buttons in the sidebar, and their library in the preferences."""
 
-from typing import Any
-
 from bpy.types import Context, Object, UILayout
 
 from ..core.recipes import presets
@@ -9,6 +7,7 @@ from ..operators.presets import listed
 from .common import RigPanel, button, paragraph
 
 ORDER = ["Toddler", "Child", "Teen", "Giant", "Cartoon", "Snappy", "Sad", "Tired", "Old", "Proud", "Angry", "Happy"]
+_LIBRARY_ICONS = {"rename_preset": "GREASEPENCIL", "export_preset": "EXPORT", "delete_preset": "TRASH"}
 
 
 class MOTION_STYLE_PT_presets(RigPanel):
@@ -16,18 +15,21 @@ class MOTION_STYLE_PT_presets(RigPanel):
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         found, problems = listed()
+        shipped = {preset.name for preset in found if preset.shipped}
         grid = self.layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
-        for name in (name for name in ORDER if any(preset.shipped and preset.name == name for preset in found)):
-            button(grid, "apply_preset", {"name": name}, text=name)
+        for name in ORDER:
+            if name in shipped:
+                button(grid, "apply_preset", {"name": name}, text=name)
         column = self.layout.column(align=True)
-        for preset in (preset for preset in found if not preset.shipped):
-            button(column, "apply_preset", {"name": preset.name}, text=preset.name, translate=False)
+        for preset in found:
+            if not preset.shipped:
+                button(column, "apply_preset", {"name": preset.name}, text=preset.name, translate=False)
         if problems:
             paragraph(self.layout, context, f"{len(problems)} cannot be read. See Preferences.", "ERROR")
         button(self.layout, "posture")
 
 
-def draw_library(layout: UILayout, context: Any) -> None:
+def draw_library(layout: UILayout, context: Context) -> None:
     found, problems = listed()
     box = layout.box()
     row = box.row()
@@ -35,14 +37,12 @@ def draw_library(layout: UILayout, context: Any) -> None:
     button(row, "save_preset", icon="ADD")
     button(row, "import_preset", text="Import", icon="IMPORT")
     box.label(text=str(presets.folder()), icon="FILE_FOLDER", translate=False)
-    for preset in (preset for preset in found if not preset.shipped):
+    for preset in found:
+        if preset.shipped:
+            continue
         row = box.row(align=True)
         row.label(text=preset.name, translate=False)
-        for operator, icon in (
-            ("rename_preset", "GREASEPENCIL"),
-            ("export_preset", "EXPORT"),
-            ("delete_preset", "TRASH"),
-        ):
+        for operator, icon in _LIBRARY_ICONS.items():
             button(row, operator, {"name": preset.name}, text="", icon=icon)
     for problem in problems:
         paragraph(box, context, problem, "ERROR")

@@ -5,7 +5,7 @@ from bpy.types import Context, Object
 from .. import preferences
 from ..bridge.preview import shown
 from ..bridge.rig import contact_marks
-from .common import RigPanel, button, paragraph
+from .common import RigPanel, button, paragraph, toggle
 
 
 class MOTION_STYLE_PT_timing(RigPanel):
@@ -14,13 +14,8 @@ class MOTION_STYLE_PT_timing(RigPanel):
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         column = self.layout.column(align=True)
-        button(
-            column,
-            "child",
-            {"mode": "DUPLICATE", "age": preferences.value("child_age")},
-            text="Make Child of a Copy",
-            icon="DUPLICATE",
-        )
+        age = {"age": preferences.value("child_age")}
+        button(column, "child", age | {"mode": "DUPLICATE"}, text="Make Child of a Copy", icon="DUPLICATE")
         height = {"height": preferences.value("child_height")}
         button(column, "scale", height, icon="FULLSCREEN_EXIT")
         button(column, "scale", height | {"mode": "DUPLICATE"}, text="Scale a Copy", icon="DUPLICATE")
@@ -52,9 +47,10 @@ class MOTION_STYLE_PT_preview(RigPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
-        row, showing = self.layout.row(align=True), shown.look_of(rig)
+        showing = shown.look_of(rig)
+        row = self.layout.row(align=True)
         for look, text in (("none", "Own"), ("manikin", "Manikin"), ("points", "Points")):
             button(row, "preview", {"look": look.upper()}, text=text, depress=look == showing)
-        row, trailing = self.layout.row(align=True), bool(shown.trails_of(rig))
-        button(row, "trails", {"show": not trailing}, depress=trailing)
+        row = self.layout.row(align=True)
+        toggle(row, "trails", bool(shown.trails_of(rig)))
         button(row, "render", text="Render")
