@@ -13,6 +13,9 @@ from . import keys
 
 FrameMap = Callable[[Array], Array]
 
+_FEWEST_SAMPLES = 8  # fewer keys may have been set by hand, one on each frame
+_STILL = 1e-5  # what a channel that never moves may vary by
+
 
 def mend_rotations(curves: Iterable[FCurve], rotation_modes: Mapping[str, str], widest_gap: float) -> None:
     """Remove sign flips and wraps between sampled keys.
@@ -60,17 +63,50 @@ def _move_values(curve: FCurve, values: Array) -> None:
     curve.update()
 
 
+def _moved(frames: Array, to_frames: FrameMap) -> Array:
+    moved = to_frames(frames.astype(float))
+    # Exporters take 0.9999995 for the frame before.
+    return np.where(np.abs(moved - moved.round()) < 2e-4, moved.round(), moved)
+
+
 def move_keys(curves: Iterable[FCurve], to_frames: FrameMap) -> None:
     last: dict[str, tuple[Array, Array]] = {}  # a capture's curves all have their keys on the same frames
     for curve in curves:
         points = keys.read(curve, keys.POINTS)
         for name, array in points.items():
             if name not in last or not np.array_equal(last[name][0], array[:, 0]):
-                moved = to_frames(array[:, 0].astype(float))
-                # Exporters take 0.9999995 for the frame before.
-                last[name] = array[:, 0].copy(), np.where(np.abs(moved - moved.round()) < 2e-4, moved.round(), moved)
+                last[name] = array[:, 0].copy(), _moved(array[:, 0], to_frames)
             array[:, 0] = last[name][1]
         keys.write(curve, points)
+
+
+def is_straight_capture(curve: FCurve, widest_gap: float) -> bool:
+    """Whether it moves, by evenly sampled keys with straight lines between them, as importers leave a capture."""
+    frames, values = keys.coordinates(curve).T
+    if len(frames) < _FEWEST_SAMPLES or np.ptp(values) < _STILL:
+        return False
+    gaps = np.diff(frames)
+    if gaps.max() > widest_gap or np.ptp(gaps[1:-1]) > keys.SAME_FRAME:  # a cut may have shortened the ends
+        return False
+    return bool((keys.read(curve, ["interpolation"])["interpolation"] == keys.LINEAR).all())
+
+
+def move_captures(curves: Iterable[FCurve], to_frames: FrameMap, first_moving: float) -> None:
+    """Move the keys, and where frames now fall between them, round the lines to the cubic that a file gets.
+
+    Keys before the frame `first_moving` are a calibration pose, and a curve across that leap would ring.
+    """
+    for curve in curves:
+        frames, values = keys.coordinates(curve).astype(float).T
+        moved = _moved(frames, to_frames)
+        lead = int(np.searchsorted(frames, first_moving - keys.SAME_FRAME))
+        on_keys = np.count_nonzero(moved == moved.round()) > int(moved[-1] - moved[0])
+        if on_keys or len(frames) - lead < _FEWEST_SAMPLES:
+            move_keys([curve], to_frames)
+            continue
+        slopes = np.pad(np.gradient(values[lead:], moved[lead:], edge_order=2), (lead, 0))
+        interpolation = np.where(np.arange(len(frames)) < lead, keys.LINEAR, keys.BEZIER)
+        keys.write(curve, keys.with_slopes(moved, values, slopes) | {"interpolation": interpolation})
 
 
 def fit_strip(strip: Any) -> None:

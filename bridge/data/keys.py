@@ -39,10 +39,15 @@ def _address(curve: Any) -> tuple[int, int]:
     return curve.id_data.session_uid, curve.as_pointer()
 
 
+def _number_type(name: str) -> type:
+    """Blender copies memory directly, six times as fast, only when an array's type is its own."""
+    return np.uint8 if name in _ENUMS else np.float32
+
+
 def _fetch(curve: FCurve, name: str) -> Array:
-    # Blender copies memory directly only when the array's type is its own.
+
     points = curve.keyframe_points
-    values = np.empty(len(points) * (2 if name in POINTS else 1), np.int32 if name in _ENUMS else np.float32)
+    values: Array = np.empty(len(points) * (2 if name in POINTS else 1), _number_type(name))
     points.foreach_get(name, values)
     return values.reshape(-1, 2) if name in POINTS else values
 
@@ -67,7 +72,7 @@ def write(curve: FCurve, keys: Keys) -> None:
         points.clear()
         points.add(count)
     for name, values in keys.items():
-        exact = np.ascontiguousarray(values, np.int32 if name in _ENUMS else np.float32)
+        exact: Array = np.ascontiguousarray(values, _number_type(name))
         points.foreach_set(name, exact.ravel())
         if name == "co" and _known:
             _known[-1][_address(curve)] = exact
@@ -117,13 +122,17 @@ def bake(curve: FCurve, frames: Array, values: Array) -> None:
     _replace_keys(curve, keys)
 
 
-def set_smooth(curve: FCurve, frames: Array, values: Array, slopes: Array) -> None:
-    """Bézier keys with these slopes. Handles a third of the way to the next key make each piece a cubic in time."""
+def with_slopes(frames: Array, values: Array, slopes: Array) -> Keys:
+    """Handles a third of the way to the next key make each Bézier piece a cubic in time."""
     points, gaps = np.column_stack([frames, values]), np.pad(np.diff(frames), 1, "edge")[:, None] / 3
     along, aligned = np.column_stack([np.ones(len(frames)), slopes]), np.full(len(frames), _ALIGNED)
-    curve.keyframe_points.clear()
     handles = {"handle_left": points - gaps[:-1] * along, "handle_right": points + gaps[1:] * along}
-    _replace_keys(curve, {"co": points, "handle_left_type": aligned, "handle_right_type": aligned, **handles})
+    return {"co": points, "handle_left_type": aligned, "handle_right_type": aligned, **handles}
+
+
+def set_smooth(curve: FCurve, frames: Array, values: Array, slopes: Array) -> None:
+    curve.keyframe_points.clear()  # new keys are Bézier
+    _replace_keys(curve, with_slopes(frames, values, slopes))
 
 
 def _replace_keys(curve: FCurve, keys: Keys) -> None:

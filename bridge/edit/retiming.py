@@ -26,12 +26,20 @@ def retime(history: History, member: Track, take: Take, time_map: TimeMap, leave
     kept = (start + fps * time_map.source[0], start + fps * time_map.source[-1]) if time_map.cuts else None
     found = member.by_address()
     moving = {address: curve for address, curve in found.items() if address not in leave}
-    if member == history.track:
-        modes = {joint.path(joint.properties[1]): joint.owner.rotation_mode for joint in take.joints}
-        key_timing.mend_rotations(moving.values(), modes, max(1.01, WIDEST_SAMPLING * fps * 0.99))
+    widest_gap = max(1.01, WIDEST_SAMPLING * fps * 0.99)
+    joints = take.joints if member == history.track else ()
+    modes = {joint.path(joint.properties[1]): joint.owner.rotation_mode for joint in joints}
+    key_timing.mend_rotations(moving.values(), modes, widest_gap)
     if kept:
         key_timing.cut(moving.values(), *kept)
-    key_timing.move_keys(moving.values(), to_frames)
+    of_joints = {joint.path(name) for joint in joints for name in joint.properties}
+    captures = {
+        curve
+        for curve in moving.values()
+        if curve.data_path in of_joints and key_timing.is_straight_capture(curve, widest_gap)
+    }
+    key_timing.move_captures(captures, to_frames, take.frames[take.motion.setup.lead])
+    key_timing.move_keys([curve for curve in moving.values() if curve not in captures], to_frames)
     key_timing.move_modifiers(found.values(), to_frames)
     history.written(member, moving)
     if history.leads(member):

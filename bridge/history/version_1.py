@@ -23,7 +23,9 @@ def _fingerprint(tracks: list[Track]) -> str:
     for track in tracks:
         for curve in track.curves:
             names = (*keys.POINTS, "interpolation") if len(curve.keyframe_points) < _DENSE else ("co",)
-            total += sum(zlib.crc32(values.tobytes(), curve.array_index) for values in keys.read(curve, names).values())
+            for name, values in keys.read(curve, names).items():
+                stored_as = np.int32 if name == "interpolation" else np.float32
+                total += zlib.crc32(values.astype(stored_as).tobytes(), curve.array_index)
         total += sum(zlib.crc32(f"{marker.name}@{marker.frame}".encode()) for marker in track.action.pose_markers)
     return f"{total:x}"
 

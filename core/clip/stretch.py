@@ -45,6 +45,17 @@ def at_tempo(motion: Motion, edit: Edit, tempo: float) -> Edit:
     return replace(timed, notes=edit.notes, same_poses=timed.same_poses and edit.motion is motion)
 
 
+def ending_on_a_frame(edit: Edit) -> Edit:
+    """A clip that was stretched and then cut may end between two frames. Fit it to the nearer one."""
+    motion = edit.motion
+    frames = motion.duration / motion.frame_time
+    if abs(frames - round(frames)) < 1e-4 or cycles.seam(motion) == "leads_on":
+        return edit
+    duration = max(round(frames), 1) * motion.frame_time
+    fitted = replace(motion, rate=motion.rate * motion.duration / duration)
+    return edit.then(Edit(fitted, TimeMap.uniform(motion.duration, duration), same_poses=True))
+
+
 def on_whole_frames(base: Motion, clock: Array) -> tuple[Array, float, TimeMap | None]:
     """From the result's time at each base frame: the base's time at each result frame, the rate and the map.
 

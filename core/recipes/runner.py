@@ -9,7 +9,7 @@ from ..analysis.quality import worsening
 from ..clip import timing
 from ..clip.edit import Edit
 from ..clip.motion import Motion
-from ..clip.stretch import at_tempo
+from ..clip.stretch import at_tempo, ending_on_a_frame
 from ..effects import scope
 from ..effects.base import Context
 from ..errors import MotionError
@@ -31,7 +31,10 @@ def run(steps: Sequence[Step], source: Motion, references: Mapping[str, Motion],
         if step.muted:
             done = done.without(step)
         else:
-            done = done.then(step, run_step(step, done.motion, references))
+            edit = run_step(step, done.motion, references)
+            if edit.time_map and not np.isclose(done.motion.rate, source.rate):
+                edit = ending_on_a_frame(edit)
+            done = done.then(step, edit)
             # A slowed clip holds no more samples than before, but the result is written at the source's rate.
             timing.check_length(done.motion.duration * source.rate, len(done.motion.skeleton))
         if memory:

@@ -47,6 +47,11 @@ def test_a_file_and_blender_give_the_same_joints(tmp_path, texts, one_by_one):
     assert both_ways.apart(clips.bvh(tmp_path / "walk.bvh", skating), texts, one_by_one) < 0.001
 
 
+@pytest.mark.parametrize("texts", [["retime speed=0.6"], ["scale height=1.2"], ["retime speed=0.7", "trim start=0.21"]])
+def test_a_capture_whose_keys_only_moved_plays_as_the_file_does(tmp_path, texts):
+    assert both_ways.apart(clips.bvh(tmp_path / "kick.bvh", clips.clip("kick")), texts, one_by_one=True) < 0.0001
+
+
 def test_keys_that_only_moved_export_as_the_file_does(tmp_path):
     kick = clips.bvh(tmp_path / "kick.bvh", clips.clip("kick"))
     api.apply("retime", api.import_motion(kick).rig, speed=0.6)
