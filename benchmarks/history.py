@@ -5,6 +5,7 @@ import time
 from itertools import cycle
 
 import bpy
+import numpy as np
 from common import DATA
 
 from motion_style import api
@@ -29,6 +30,7 @@ RECIPES = [
     ["posture lean=10 tempo=0.8 stride=0.8", "fix_physics"],
     [f"transition to={DATA / 'xia/neutral_01_000.bvh'}", "scale_bands"],
     ["retime speed=0.6"],
+    ["scale height=1.2", "trim start=0.21"],
 ]
 CLIPS = ["cmu/bvh/02_01.bvh", "cmu/asf-amc/02_03.amc", "xia/neutral_16_000.bvh"]
 CLIPS += ["bandai-namco/dataset-1_walk_normal_001.bvh"]
@@ -68,7 +70,7 @@ if "replay" in parts:
         ratios = [f"after {name} × {change_last(texts, effect) / only:.2f}" for name, texts in BEFORE.items()]
         print(f"changing {effect}: alone {only:.3f} s;", "; ".join(ratios), flush=True)
 if "restore" in parts:
-    few, many = restore_all(30), restore_all(300)
+    few, many = (np.min([restore_all(count) for _ in range(3)], axis=0) for count in (30, 300))
     for name, small, large in zip(("Apply to Actions", "Restore All Actions"), few, many, strict=True):
         print(f"{name}: 30 in {small:.2f} s, 300 in {large:.2f} s, × {large / small:.1f}", flush=True)
 if "both" in parts:

@@ -19,11 +19,11 @@ from ..bridge.data import current, stored
 from ..bridge.io import references
 from ..bridge.rig import characters
 from ..core.errors import MotionError
+from ..core.formats.files import READABLE
 from .base import HIDDEN, MOTION_FILES, Base, typed
 
 VERSION = 1  # of the list, as it is stored in the scene
 _SAME_WEIGHT = 1e-6  # a 32-bit property's rounding
-_ENDING_LETTERS = 6  # a dot among a name's last letters starts a file's ending
 _offered: list[tuple[str, str, str]] = []  # Blender does not keep an enum's strings alive
 
 
@@ -59,8 +59,7 @@ def name_of(item: Reference) -> str:
 def caption(name: str) -> str:
     """The action of "rig#action", or a file's name without its folder and ending."""
     _, _, clip = name.rpartition("#")
-    has_ending = "." in name[-_ENDING_LETTERS:]
-    return Path(clip).stem if has_ending else clip
+    return Path(clip).stem if clip.lower().endswith(READABLE) else clip
 
 
 def _clamped(index: int, count: int) -> int:
@@ -72,7 +71,8 @@ def from_list(for_retarget: bool = False) -> dict[str, Any]:
     clips = [item for item in listed().clips if name_of(item)]
     if not clips:
         return {}
-    active = clips[_clamped(listed().active, len(clips))]
+    selected = listed().clips[_clamped(listed().active, len(listed().clips))]
+    active = selected if name_of(selected) else clips[0]
     if for_retarget:
         return {"character": active.rig.name if active.rig else active.filepath}
     neutral = next((item for item in clips if item.neutral), None)

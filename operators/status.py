@@ -64,8 +64,8 @@ def survey(rig: Object) -> dict[str, Any]:
 
 def add_finding(rig: Object, name: str, value: Any) -> None:
     """Show something that the user asked for, until the action changes."""
-    found = survey(rig)
-    found[name] = value
+    asked = _found.get(_key(rig), {}).get("asked", {}) | {name: value}
+    survey(rig).update(asked, asked=asked)
 
 
 def _survey_active() -> None:

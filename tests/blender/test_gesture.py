@@ -31,6 +31,7 @@ def test_measuring_saving_and_cloning_from_the_operators():
     api.apply("expressivity", model, spatial=0.6, temporal=0.8)
     bpy.context.view_layer.objects.active = model
     ops.measure_expressivity(neutral=rig.name)
+    ops.check_quality()  # which must not replace what was measured
     assert status.findings(model)["expressivity"]["spatial"] == pytest.approx(0.6, abs=0.1)
     ops.save_profile(name="Model")
     bpy.context.view_layer.objects.active = rig

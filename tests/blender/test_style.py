@@ -7,6 +7,7 @@ import pytest
 from motion_style import api, cli
 from motion_style.bridge.convert import reading
 from motion_style.core.clip.kinematics import positions
+from motion_style.operators import references
 
 from support import clips, scenes, styles
 from support.scenes import ops
@@ -80,6 +81,19 @@ def test_sliders_and_missing_references():
         ops.blend(clips="Sad", weights="0.5, 0.5")
     ops.blend(clips="Sad", weights_sliders=[-0.5] + [0] * 15)
     assert api.steps(rig)["steps"][0]["weights"] == (-0.5,)
+
+
+def test_the_selected_reference_is_used_although_one_above_it_was_deleted():
+    listed = references.listed()
+    for name in ("Gone", "Chosen", "Other"):
+        listed.clips.add().rig = scenes.rig_for(SAD, name=name)
+    listed.active = 1
+    bpy.data.objects.remove(bpy.data.objects["Gone"])
+    assert references.from_list()["to"] == "Chosen"
+
+
+def test_a_references_caption_drops_a_files_ending_and_no_actions_number():
+    assert [references.caption(name) for name in ("Rig#Walk.001", "takes/Walk.BVH")] == ["Walk.001", "Walk"]
 
 
 def test_retarget_gives_the_character_a_new_action():
