@@ -43,6 +43,9 @@ def _compared(struct: Any) -> list[Any]:
         ignored.add("name")
     if isinstance(struct, bpy.types.MeshPolygon):
         ignored.add("vertices")  # its loops hold the same
+    if isinstance(struct, bpy.types.MeshUVLoopLayer):
+        # The mesh's attributes hold the same. Reading these lists adds attributes, which moves all others in memory.
+        ignored.update(item.identifier for item in struct.bl_rna.properties if item.type == "COLLECTION")
     return [item for item in struct.bl_rna.properties if item.identifier not in ignored]
 
 

@@ -134,10 +134,13 @@ def mistimed(rig: Object, others: list[Track]) -> list[Note]:
     return []
 
 
+def shared(rig: Object, track: Track) -> list[Note]:
+    sharing = [obj.name for obj in bpy.data.objects if obj != rig and characters.holds(obj, track)]
+    return [Note.warning(f"'{name}' plays the same action, and changes with it.") for name in sharing[:1]]
+
+
 def _side_effects(rig: Object, track: Track, plan: Plan) -> list[Note]:
-    notes = []
-    if sharing := [obj.name for obj in bpy.data.objects if obj != rig and characters.holds(obj, track)]:
-        notes.append(Note.warning(f"'{sharing[0]}' plays the same action, and changes with it."))
+    notes = shared(rig, track)
     if plan.run.edit.scale != 1 and is_carried(rig):
         notes.append(Note.warning("Travel that comes from a parent or a constraint was not scaled."))
     return notes

@@ -49,6 +49,19 @@ def _unplayed(history: History, member: Track) -> list[Note]:
     return notes
 
 
+def _left_posed(history: History) -> list[Note]:
+    """Nothing says what a channel held before the artist gave it its first key."""
+    if not history.edited:
+        return []
+    known = {path for path, _ in history.original_of(history.track).by_address()}
+    known |= {f"{paths.of_bone(bone)}.{name}" if bone else name for bone, name, _ in json.loads(history.record.unkeyed)}
+    for path, _ in history.track.by_address():
+        if path not in known and path.rpartition(".")[2] in ("location", *_ROTATIONS, "scale"):
+            name = paths.name_in(paths.owner_of(path)) or history.rig.name
+            return [Note.warning(f"'{name}' got its first keys from you, and stays as they left it on this frame.")]
+    return []
+
+
 def _late_companions(history: History) -> list[Note]:
     """They stay as the artist keyed them, which was to the timing of the steps."""
     if history.record.time_map is None:
@@ -67,9 +80,9 @@ def take_back(rig: Object, histories: Sequence[History], whole_body: bool = Fals
     moves = {member.action: json.loads(history.record.strips) for history in histories for member in history.members}
     following = Following(characters.animated_blocks(rig), moves)
     whole_body = whole_body or any(history.record.size != 1 or reshapes(history.steps) for history in histories)
-    notes = _late_companions(histories[0]) if len(histories) == 1 else []
+    notes = _late_companions(histories[0]) + commit.shared(rig, histories[0].track) if len(histories) == 1 else []
     for history in histories:
-        notes += history.keep_edits()
+        notes += history.keep_edits() + _left_posed(history)
         for member in history.members:
             history.rewind(member)
             notes += _unplayed(history, member)

@@ -5,9 +5,11 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..data import sameness, stored
+from ..data import drivers, sameness, stored
 from ..data.tracks import Track, assign, track_of
 from ..rig import characters
+
+_SUFFIX = " (child)"
 
 
 def objects_of(rig: Object) -> list[Object]:
@@ -46,8 +48,10 @@ def single_user(obj: Object) -> Any:
 def make_childs_copy(obj: Object) -> None:
     original: Any = obj.data
     copy = obj.data = copy_of(original)
-    copy.name = f"{original.name[:50]} (child)"
+    copy.name = f"{original.name[:50]}{_SUFFIX}"
     stored.put(copy, "reshaped", {"from": original})
+    if not any(other.data == original for other in bpy.data.objects):
+        drivers.redirect(original, copy)
 
 
 def _shape_keys(data: Any) -> list[Any]:
@@ -67,6 +71,9 @@ def _same_groups(obj: Object, original: Any) -> bool:
 def _is_untouched(obj: Object, original: Any) -> bool:
     if any(modifier.type == "MULTIRES" for modifier in obj.modifiers):  # no script can see what was sculpted there
         return False
+    copy: Any = obj.data
+    if copy.asset_data or copy.use_fake_user:
+        return False
     if not original.users:
         for ours, theirs in zip(_shape_keys(obj.data), _shape_keys(original), strict=False):
             theirs.value = ours.value  # an action has set it on the copy alone
@@ -76,17 +83,22 @@ def _is_untouched(obj: Object, original: Any) -> bool:
 def settle(rig: Object) -> None:
     """For a character that has its first build again. A copy gives way to its original only if it is the same."""
     for obj in objects_of(rig):
-        if (original := original_of(obj.data)) is None:
+        shown: Any = obj.data
+        if (original := original_of(shown)) is None:
             continue
+        renamed = _SUFFIX not in shown.name
+        name = shown.name if renamed else original.name
         copy = single_user(obj)
         stored.put(copy, "reshaped", None)
-        if _is_untouched(obj, original):
+        if not renamed and _is_untouched(obj, original):
             obj.data = original
+            drivers.redirect(copy, original)
             bpy.data.batch_remove([copy])
         elif original.users == original.use_fake_user and not (original.library or original.asset_data):
             # The copy is the original with the artist's work on it, and takes its place.
-            name, copy.use_fake_user = original.name, original.use_fake_user
+            copy.use_fake_user |= original.use_fake_user
+            drivers.redirect(original, copy)
             bpy.data.batch_remove([original])
             copy.name = name
         else:
-            copy.name = original.name
+            copy.name = name

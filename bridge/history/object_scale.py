@@ -43,7 +43,7 @@ def _resized_objects(rig: Object, track: Track | None) -> list[tuple[Object, Tra
 
 
 def catch_up(rig: Object, rest: RestPose, transaction: Transaction) -> None:
-    """Note whether the artist has applied or cleared the scale that resizing gave the rig."""
+    """Note whether the artist has applied or cleared the scale that resizing gave the rig, or moved its origin."""
     if not (entry := stored.get(rig, "resized")):
         return
     transaction.on_failure(stored.put, rig, "resized", dict(entry))
@@ -54,6 +54,12 @@ def catch_up(rig: Object, rest: RestPose, transaction: Transaction) -> None:
             entry["applied"] = True
         elif np.allclose(rig.scale[:], entry["scale"]) and not entry["applied"]:
             entry |= {"size": 1.0, "new_scale": rig.scale[:]}
+    if "rest" in entry and not np.allclose(rig.location[:], entry["new_location"]):
+        # As far as the origin alone has moved, the character has not, and that way is part of its body's size.
+        in_armature = rest_pose.old_origin(RestPose.unpacked(entry["rest"]), rest)
+        shift = -np.array(rig.matrix_basis.to_3x3()) @ in_armature
+        entry["new_location"] = (entry["new_location"] + shift).tolist()
+        entry["location"] = (entry["location"] + shift / entry["size"]).tolist()
     stored.put(rig, "resized", entry | {"rest": rest.packed()})
 
 

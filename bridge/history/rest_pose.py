@@ -12,6 +12,8 @@ from . import bone_stretch
 
 _SAME_PLACE = 1e-4  # of the rig's extent
 _SAME_RATIO = 1e-3
+_FEWEST_BONES = 3  # to tell how all have moved
+_REFITS = 6
 _COMPARED_BONES = 100  # enough to tell a rig's growth by
 
 
@@ -61,6 +63,26 @@ def growth(then: RestPose, now: RestPose) -> float:
     best = int(np.argmax(alike))
     change = float(np.median(changes[best : best + alike[best]]))
     return float(np.exp(change)) if alike[best] > len(some) / 2 and abs(change) > _SAME_RATIO else 1.0
+
+
+def old_origin(then: RestPose, now: RestPose) -> Array:
+    """Where the armature's origin of then lies in its space now, (3,). Set Origin and Apply Location move it."""
+    index = {name: number for number, name in enumerate(now.names)}
+    kept = [number for number, name in enumerate(then.names) if name in index]
+    if len(kept) < _FEWEST_BONES:
+        return np.zeros(3)
+    before = then.ends[kept].reshape(-1, 3)
+    after = now.ends[[index[then.names[number]] for number in kept]].reshape(-1, 3)
+    before = np.column_stack([before, np.ones(len(before))])
+    # Bones that were also edited by themselves must not pull the fit, so the worst are left out in turn.
+    for _ in range(_REFITS):
+        fit = np.linalg.lstsq(before, after, rcond=_SAME_PLACE)[0]
+        errors = length(before @ fit - after)
+        if errors.max() <= _SAME_PLACE * np.abs(now.ends).max():
+            return np.asarray(fit[3])
+        fitting = errors <= np.percentile(errors, 90)
+        before, after = before[fitting], after[fitting]
+    return np.zeros(3)
 
 
 def same_bones(then: RestPose, now: RestPose, factor: float) -> dict[str, str]:

@@ -390,6 +390,86 @@ def test_a_scale_that_was_applied_stays_applied_and_the_other_actions_fit_again(
     assert np.abs(pose(rig, ["Hips", "Foot.L"]) - first[:, [0, rig.pose.bones.find("Foot.L")]]).max() < 1e-4
 
 
+def set_origin(rig):
+    bpy.context.scene.cursor.location = (0.3, 0, 1)
+    bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+
+
+@pytest.mark.parametrize("step", ["child", "scale"])
+@pytest.mark.parametrize("edit", [set_origin, lambda rig: bpy.ops.object.transform_apply(properties=False)])
+@pytest.mark.parametrize("then", [lambda: None, replay])
+def test_restore_after_moving_the_origin(step, edit, then):
+    rig = artist.short_sample()
+    rig.location, rig.rotation_euler.z = (2, 1, 0.5), 0.7
+    first, skin = pose(rig), artist.skin_at(rig, 17)
+    STEPS[step]()
+    rig.select_set(True)
+    artist.skin_of(rig).select_set(edit is not set_origin)
+    edit(rig)
+    then()
+    ops.restore()
+    assert np.abs(pose(rig) - first).max() < 1e-4
+    assert np.abs(artist.skin_at(rig, 17) - skin).max() < 1e-4
+
+
+def test_comparing_a_mesh_with_many_uv_maps_adds_nothing_to_it():
+    rig = artist.short_sample()
+    for _ in range(5):
+        mesh(rig).uv_layers.new()
+    original, attributes = mesh(rig), mesh(rig).attributes.keys()
+    ops.child(manner=0)
+    ops.restore()
+    assert (mesh(rig), mesh(rig).attributes.keys()) == (original, attributes)
+
+
+@pytest.mark.parametrize("painted", [False, True])
+@pytest.mark.parametrize("made_on_the_child", [False, True])
+def test_a_driver_keeps_reading_the_characters_shape_key(made_on_the_child, painted):
+    rig = artist.short_sample()
+    for name in ("Basis", "Smile"):
+        artist.skin_of(rig).shape_key_add(name=name)
+    if made_on_the_child:
+        ops.child(manner=0)
+    teeth = bpy.data.objects.new("Teeth", None)
+    bpy.context.scene.collection.objects.link(teeth)
+    driver = teeth.driver_add("location", 0).driver
+    driver.type = "SUM"
+    target = driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "KEY", mesh(rig).shape_keys, 'key_blocks["Smile"].value'
+
+    def follows(value):
+        mesh(rig).shape_keys.key_blocks["Smile"].value = value
+        bpy.context.view_layer.update()
+        return teeth.location.x == value
+
+    if not made_on_the_child:
+        ops.child(manner=0)
+    assert follows(0.25)
+    if painted:
+        artist.paint(rig)
+    replay()
+    assert follows(0.5)
+    ops.restore()
+    assert follows(0.75)
+
+
+def test_a_name_and_an_asset_mark_on_the_childs_data_stay():
+    rig = artist.short_sample()
+    ops.child(manner=0)
+    mesh(rig).name = "Mine"
+    rig.data.asset_mark()
+    ops.restore()
+    assert (mesh(rig).name, len(bpy.data.meshes)) == ("Mine", 1)
+    assert rig.data.asset_data
+
+
+def test_restore_names_an_object_that_stays_where_later_keys_put_it():
+    rig = artist.short_sample()
+    ops.scale()
+    rig.keyframe_insert("location")
+    assert any("got its first keys from you" in note for note in api.restore().notes)
+
+
 def test_restore_after_clear_scale():
     rig = artist.short_sample()
     ops.scale()
