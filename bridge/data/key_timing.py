@@ -80,13 +80,12 @@ def move_keys(curves: Iterable[FCurve], to_frames: FrameMap) -> None:
         keys.write(curve, points)
 
 
-def is_straight_capture(curve: FCurve, widest_gap: float) -> bool:
-    """Whether it moves, by evenly sampled keys with straight lines between them, as importers leave a capture."""
+def is_straight_capture(curve: FCurve) -> bool:
+    """Whether it moves, by linear keys on every frame, so that no frame has shown the lines between them."""
     frames, values = keys.coordinates(curve).T
     if len(frames) < _FEWEST_SAMPLES or np.ptp(values) < _STILL:
         return False
-    gaps = np.diff(frames)
-    if gaps.max() > widest_gap or np.ptp(gaps[1:-1]) > keys.SAME_FRAME:  # a cut may have shortened the ends
+    if not keys.lie_on(frames, frames[0].round() + np.arange(len(frames))):
         return False
     return bool((keys.read(curve, ["interpolation"])["interpolation"] == keys.LINEAR).all())
 

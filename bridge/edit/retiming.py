@@ -9,7 +9,7 @@ from ...core.clip.timing import TimeMap, chained
 from ...core.maths.vectors import Array
 from ..convert.reading import Take
 from ..convert.sampling import WIDEST_SAMPLING
-from ..data import key_timing
+from ..data import key_timing, stored
 from ..data.tracks import Address, Track
 from ..history import changes, object_scale, records
 from ..history.history import History
@@ -33,11 +33,8 @@ def retime(history: History, member: Track, take: Take, time_map: TimeMap, leave
     if kept:
         key_timing.cut(moving.values(), *kept)
     of_joints = {joint.path(name) for joint in joints for name in joint.properties}
-    captures = {
-        curve
-        for curve in moving.values()
-        if curve.data_path in of_joints and key_timing.is_straight_capture(curve, widest_gap)
-    }
+    sampled = moving.values() if stored.get(member.action, "samples_only") else ()
+    captures = {curve for curve in sampled if curve.data_path in of_joints and key_timing.is_straight_capture(curve)}
     key_timing.move_captures(captures, to_frames, take.frames[take.motion.setup.lead])
     key_timing.move_keys([curve for curve in moving.values() if curve not in captures], to_frames)
     key_timing.move_modifiers(found.values(), to_frames)

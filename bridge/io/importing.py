@@ -46,6 +46,8 @@ def add_source(source: Source, name: str, known: Corrections) -> Result:
     motion = source.motion
     rig, bones = armatures.build_rig(motion, name)
     armatures.add_action(rig, bones, motion, name)
+    # Unlike FBX or glTF, such a file says nothing of what lies between its frames.
+    stored.put(characters.require_track(rig).action, "samples_only", True)
     _, unit_name = units.infer_unit(motion.with_setup(unit=1.0))
     floor = None if known.floor is None else motion.setup.floor
     corrections.save(rig, Corrections(known.roles, floor=floor), None if unit_name == "m" else 1.0)

@@ -57,8 +57,8 @@ def kept_edits():
     return [action for action in bpy.data.actions if action.name.endswith("(edited)")]
 
 
-def assert_is_as(rig, recorded, tolerance=MILLIMETRE / 10):
-    assert_alike(measure(rig), recorded["measured"], tolerance)
+def assert_is_as(rig, recorded):
+    assert_alike(measure(rig), recorded["measured"])
     assert len(curves_of(rig.animation_data.action)) == recorded["channels"]
     for then, now in zip(recorded["steps"], api.steps(rig)["steps"], strict=True):
         assert lost(then, now) == []
@@ -113,8 +113,7 @@ def test_exact_steps_replay_to_the_old_numbers(open_file, name):
     ops.mute_step(index=0, mute=True)
     assert api.inspect(rig)["height"] == pytest.approx(recorded["before"]["inspect"]["height"], abs=MILLIMETRE)
     ops.mute_step(index=0, mute=False)
-    # Between a capture's moved keys the release drew straight lines, where there now is a file's cubic.
-    assert_is_as(rig, recorded["after"], 2 * MILLIMETRE)
+    assert_is_as(rig, recorded["after"])
 
 
 def test_a_muted_step_can_be_taken_in_and_left_out_again(open_file):
