@@ -5,12 +5,12 @@ import io
 from multiprocessing import Pool
 from pathlib import Path
 
-import child_judge
 from common import DATA, SCRATCH, measured, run
 from measure import skate
 
 from motion_style.core.formats import files
 
+import child_judge
 from support import children, kinder_gator
 
 STEPS = {"adults": [], "children": [], "child": ["child age=7"], "scale": ["scale"]}

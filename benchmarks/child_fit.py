@@ -6,7 +6,6 @@ It matches the mean of the judge's features, and stays near values that were cho
 from dataclasses import astuple, replace
 from multiprocessing import Pool
 
-import child_judge
 import numpy as np
 from common import DATA
 
@@ -15,6 +14,7 @@ from motion_style.core.effects.size.child import Child, child
 from motion_style.core.effects.size.manner import Coefficients
 from motion_style.core.formats import files
 
+import child_judge
 from support import kinder_gator
 
 BY_EYE = np.array([1.2, 0.06, 0.1, 0.1, 1.0, 0.4, 1.5, 1.5, 2.0, 0.025, 1.2, 0.7, 0.08, 0.02])
