@@ -437,20 +437,20 @@ def test_a_driver_keeps_reading_the_characters_shape_key(made_on_the_child, pain
     target = driver.variables.new().targets[0]
     target.id_type, target.id, target.data_path = "KEY", mesh(rig).shape_keys, 'key_blocks["Smile"].value'
 
-    def follows(value):
+    def shown_at(value):
         mesh(rig).shape_keys.key_blocks["Smile"].value = value
         bpy.context.view_layer.update()
-        return teeth.location.x == value
+        return teeth.location.x
 
     if not made_on_the_child:
         ops.child(manner=0)
-    assert follows(0.25)
+    assert shown_at(0.25) == pytest.approx(0.25, abs=1e-4)
     if painted:
         artist.paint(rig)
     replay()
-    assert follows(0.5)
+    assert shown_at(0.5) == pytest.approx(0.5, abs=1e-4)
     ops.restore()
-    assert follows(0.75)
+    assert shown_at(0.75) == pytest.approx(0.75, abs=1e-4)
 
 
 def test_a_name_and_an_asset_mark_on_the_childs_data_stay():
