@@ -15,7 +15,8 @@ from motion_style.core.recipes.step import Step
 
 parts = sys.argv[1:] or ["replay", "restore", "both"]
 BEFORE = {
-    "loop, child, lock_feet, denoise": ["loop repeats=3", "child age=5", "lock_feet", "denoise"],
+    "loop, child, lock_feet, denoise": ["loop", "child age=5", "lock_feet", "denoise"],
+    "the same with three cycles": ["loop repeats=3", "child age=5", "lock_feet", "denoise"],
     "denoise, posture, emphasize, lock_feet": ["denoise", "posture slouch=10", "emphasize", "lock_feet"],
 }
 LAST = {
