@@ -39,6 +39,11 @@ class Take:
     body: rigify.Evaluated | None = None  # of a Rigify rig, whose motion is then its body and not its channels
     magnified: float = 1.0  # how much larger the motion is than the character now shows it
 
+    @property
+    def pivot(self) -> Array:
+        """The point that resizing leaves in place, (3,), in Blender units of the world."""
+        return np.asarray(self.motion.pivot / self.motion.setup.unit)
+
 
 def scene_fps(scene: Scene) -> float:
     return float(scene.render.fps / scene.render.fps_base)

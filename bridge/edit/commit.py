@@ -86,8 +86,7 @@ def _write_keys(history: History, plan: Plan, from_original: bool) -> None:
     # Frames that were added have no range that could have moved along.
     if edit.grows and track.action.use_frame_range and history.leads(track):
         track.action.frame_end = plan.frames[-1]
-    source_setup = plan.take.motion.setup
-    if object_scale.scale_keys(history.rig, track, track, edit.scale, plan.take.motion.pivot / source_setup.unit):
+    if object_scale.scale_keys(history.rig, track, track, edit.scale, plan.take.pivot):
         history.written(track, _OBJECT_PLACEMENT)
 
 
@@ -95,9 +94,8 @@ def resize(history: History, size: float, plan: Plan | None = None) -> None:
     if plan is None:
         growth = object_scale.resize(history.rig, history.track, size)
     else:
-        pivot = plan.take.motion.pivot / plan.take.motion.setup.unit
         unit = plan.motion.setup.unit / plan.take.magnified
-        growth = object_scale.resize(history.rig, history.track, size, pivot, unit)
+        growth = object_scale.resize(history.rig, history.track, size, plan.take.pivot, unit)
     if growth != 1:  # the original catches up when it is next needed
         originals.scale_bone_locations(history.track, growth)
         history.written(history.track)

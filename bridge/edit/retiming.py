@@ -48,9 +48,7 @@ def _change(history: History, companion: Track, take: Take, time_map: TimeMap | 
         time_map = replace(time_map, cuts=False)  # its keys were set on the result, so none was meant to be cut off
     if time_map:
         retime(history, companion, take, time_map)
-    if object_scale.scale_keys(
-        history.rig, history.track, companion, factor, take.motion.pivot / take.motion.setup.unit
-    ):
+    if object_scale.scale_keys(history.rig, history.track, companion, factor, take.pivot):
         history.written(companion)
 
 

@@ -75,9 +75,9 @@ def _is_untouched(obj: Object, original: Any) -> bool:
     if copy.asset_data or copy.use_fake_user:
         return False
     if not original.users:
-        for ours, theirs in zip(_shape_keys(obj.data), _shape_keys(original), strict=False):
+        for ours, theirs in zip(_shape_keys(copy), _shape_keys(original), strict=False):
             theirs.value = ours.value  # an action has set it on the copy alone
-    return sameness.same(obj.data, original) and (obj.type != "MESH" or _same_groups(obj, original))
+    return sameness.same(copy, original) and (obj.type != "MESH" or _same_groups(obj, original))
 
 
 def settle(rig: Object) -> None:
@@ -94,11 +94,10 @@ def settle(rig: Object) -> None:
             obj.data = original
             drivers.redirect(copy, original)
             bpy.data.batch_remove([copy])
-        elif original.users == original.use_fake_user and not (original.library or original.asset_data):
+            continue
+        if original.users == original.use_fake_user and not (original.library or original.asset_data):
             # The copy is the original with the artist's work on it, and takes its place.
             copy.use_fake_user |= original.use_fake_user
             drivers.redirect(original, copy)
             bpy.data.batch_remove([original])
-            copy.name = name
-        else:
-            copy.name = name
+        copy.name = name
