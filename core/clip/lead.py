@@ -1,0 +1,33 @@
+"""Keeping a calibration pose in front of an edited performance."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..maths import rotations
+from .edit import Edit
+from .motion import Motion
+from .timing import TimeMap
+
+
+def behind_lead(motion: Motion, edit: Edit) -> Edit:
+    """Put the calibration pose back in front of an edit of the frames after it."""
+    lead = motion.setup.lead
+    result = edit.motion
+    time_map = edit.time_map
+    if time_map and time_map.cuts:  # the calibration pose goes with the rest of the opening
+        return replace(edit, time_map=replace(time_map, source=time_map.source + lead / motion.rate))
+    if time_map:
+        time_map = TimeMap(
+            source=np.append(0, time_map.source + lead / motion.rate),
+            result=np.append(0, time_map.result + lead / result.rate),
+        )
+    opening = motion.take(slice(0, lead))
+    joined = replace(
+        result,
+        rotations=rotations.continuous(np.concatenate([opening.rotations, result.rotations])),
+        translations=np.concatenate([opening.translations, result.translations]),
+        scales=np.concatenate([opening.scales, result.scales]),
+        contacts=None if result.contacts is None else np.pad(result.contacts, [(lead, 0), (0, 0), (0, 0)]),
+    )
+    return replace(edit, motion=joined.with_setup(lead=lead), time_map=time_map)

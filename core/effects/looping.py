@@ -1,0 +1,69 @@
+"""Showing a loop to an effect so that it stays closed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..clip import cycles
+from ..clip.edit import Edit
+from ..clip.kinematics import placement
+from ..clip.motion import LoopView, Motion
+from ..clip.timing import TimeMap
+from ..errors import MotionError
+from ..maths import rotations
+
+LOOP_MARGIN = 2.0  # seconds of the neighbouring cycles that an effect gets to see
+Work = Callable[[Motion], Edit]
+
+
+def performance(motion: Motion, cyclic: str) -> tuple[Motion, cycles.Seam]:
+    """The frames after the calibration pose, and how they loop. `cyclic` is the setting of that name."""
+    one_off = cyclic == "no" or (cyclic == "auto" and motion.setup.lead > 0)
+    clip = motion.performance().as_one_off(one_off)
+    if len(clip) < 2:
+        raise MotionError("The clip is only a calibration pose, so there is no motion to change. Choose a longer one.")
+    seam = cycles.seam(clip)
+    if seam == "none" and cyclic == "yes":
+        seam = cycles.nearest_seam(clip)
+    return clip, seam
+
+
+def in_a_loop(motion: Motion, seam: cycles.Seam, work: Work) -> Edit:
+    """Run with the neighbouring cycles in view, so that the seam is treated like any other moment."""
+    if seam == "none":
+        return work(motion)
+    margin = round(LOOP_MARGIN * motion.rate)
+    longer = replace(cycles.continued(motion, seam, margin, margin), loop_view=LoopView(margin, one_off=True))
+    if roles := motion.skeleton.roles:  # the cycles before a climb lie below this one's floor
+        lowest = placement(motion, roles.hips).position[:, 2].min()
+        lowest_around = placement(longer, roles.hips).position[:, 2].min()
+        longer = longer.with_setup(floor=motion.setup.floor - (lowest - lowest_around))
+    edit = work(longer)
+    if edit.motion is longer:
+        return replace(edit, motion=motion)
+    cycle = edit.motion.take(slice(margin, margin + len(motion)))
+    cycle = replace(cycle, setup=motion.setup, loop_view=motion.loop_view)
+    if seam == "repeats":
+        cycle = closed_like(cycle, motion)
+    return replace(edit, motion=cycle)
+
+
+def closed_like(cycle: Motion, original: Motion) -> Motion:
+    """The cycle's end meets its start as the original's does. The mismatch is spread over its frames."""
+    original_gap = rotations.relative(original.rotations[0], original.rotations[-1])
+    wanted_end = rotations.multiply(cycle.rotations[0], original_gap)
+    gap = rotations.to_vector(rotations.relative(cycle.rotations[-1], wanted_end))
+    spread = rotations.from_vector(np.linspace(0, 1, len(cycle))[:, None, None] * gap)
+    return replace(cycle, rotations=rotations.multiply(cycle.rotations, spread))
+
+
+def without_repeated_frame(motion: Motion, edit: Edit) -> Edit:
+    result = edit.motion.take(slice(0, -1))
+    time_map = edit.time_map
+    if time_map:
+        time_map = TimeMap(
+            source=time_map.source * motion.duration / time_map.source[-1],
+            result=time_map.result * result.duration / edit.motion.duration,
+        )
+    return replace(edit, motion=result, time_map=time_map, same_poses=False)
