@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import MotionError, suggestion
 from ..maths.vectors import Array
+from .flesh_shapes import Flesh
 
 SIDES = ("left", "right")
 LEG_ROLES = ("thigh", "shin", "foot", "toe")
@@ -110,6 +111,7 @@ class Skeleton:
     driven: frozenset[int] = frozenset()  # joints that constraints or drivers move, not their keys alone
     build: Build = Build()
     fixed_build: bool = False  # its rest pose belongs to a library or a mechanism
+    flesh: Flesh | None = None  # None for a bare skeleton
 
     def __len__(self) -> int:
         return len(self.names)

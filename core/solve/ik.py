@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..anatomy import measurements
-from ..anatomy.standard_pose import limb_axes, stance
-from ..clip.kinematics import inherit_placements, paths, place, placement
-from ..clip.motion import Motion, remembered
+from ..analysis.bends import hinges as hinges
+from ..clip.kinematics import inherit_placements, place
+from ..clip.motion import Motion
 from ..clip.posing import with_world
 from ..clip.skeleton import Limb
 from ..maths import rotations
@@ -15,7 +14,6 @@ from ..maths.vectors import Array, cross, dot, length, reject, unit
 
 SOFT_FROM = 0.97  # share of full stretch past which a limb resists straightening
 _COMFORTABLE = 0.25  # share of the stretch beyond that which is reached without much lag
-_BUILT_HINGE_WEIGHT = 0.1  # against the sine of the clip's mean bend
 _NATURAL_HINGE_WEIGHT = 0.3  # against the cubed sine of the frame's own bend
 _TRUST_STEEPNESS = 10  # how fast a bend the right way is trusted, by its sine
 
@@ -53,20 +51,6 @@ def comfortable_reach(now: Array, full: Array) -> Array:
     """The longest that a limb can be asked to be and still get there. All are (frames,)."""
     soft = np.maximum(now, SOFT_FROM * full)
     return np.asarray(soft + _COMFORTABLE * (full - soft))
-
-
-@remembered
-def hinges(motion: Motion) -> dict[Limb, Array]:
-    """Each limb's axis of natural bending, (3,) in its upper joint's frame: as the clip bends it, or else as built."""
-    clip = motion.performance(at_most=measurements.SURVEYED)
-    found = {}
-    for limb, _, axis in limb_axes(motion.skeleton.humanoid("Reaching")):
-        root, middle, end = paths(clip, limb.joints)
-        bends = cross(unit(middle - root), unit(end - middle))
-        as_bent = rotations.unrotate(placement(clip, limb.upper).rotation, bends).mean(axis=0)
-        as_built = rotations.unrotate(stance(motion).rotations[limb.upper], axis)
-        found[limb] = unit(as_bent + _BUILT_HINGE_WEIGHT * as_built)
-    return found
 
 
 def reach(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation: Array | None = None) -> Reach:

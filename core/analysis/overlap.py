@@ -1,0 +1,84 @@
+"""How near limbs come to the rest of the body, and how deep they go into it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..anatomy.flesh import TRUNK
+from ..clip.motion import Motion
+from ..clip.skeleton import SIDES
+from ..maths import rotations
+from ..maths.vectors import Array, X, length
+from .solids import Body, Solids, thinned, thinning
+
+Pair = tuple[str, str]  # a limb's segment, and what it may run into
+
+_IN_THE_ARMS_WAY = (*TRUNK, "head", "left_thigh", "right_thigh", "left_shin", "right_shin")
+_LOWER_ARM = ("forearm", "hand")
+ARM_PAIRS: tuple[Pair, ...] = (
+    *((f"{side}_{segment}", other) for side in SIDES for segment in _LOWER_ARM for other in _IN_THE_ARMS_WAY),
+    *((f"left_{left}", f"right_{right}") for left in _LOWER_ARM for right in _LOWER_ARM),
+)
+LEG_PAIRS: tuple[Pair, ...] = (("left_shin", "right_shin"), ("left_shin", "right_thigh"), ("right_shin", "left_thigh"))
+
+_PROBES = np.linspace(-1, 1, 5)  # balls along a segment, which stand for it
+
+
+@dataclass(frozen=True, eq=False)
+class Nearness:
+    """The pairs that are near each other, a row for each frame of each."""
+
+    frames: Array  # (rows,)
+    pairs: Array  # (rows,): an index into the pairs that were asked about
+    gaps: Array  # (rows,): metres between the two surfaces, below zero where they overlap
+    points: Array  # (rows, 3): on the segment's axis where it is nearest, in the world
+    offsets: Array  # (rows, 3): to that point from the other shape's box, in that shape's axes
+
+
+def numbered(body: Body, pairs: Sequence[Pair]) -> Array:
+    """The shapes of those pairs that the body has, (pairs, 2)."""
+    found = [indices for pair in pairs if len(indices := body.indices(pair)) == 2]
+    return np.array(found, int).reshape(-1, 2)
+
+
+def nearness_at(solids: Solids, pairs: Array, frames: Array, chosen: Array) -> Nearness:
+    """For rows of frames and indices into the pairs, (rows,) each."""
+    body = solids.body
+    segment, other = pairs[chosen].T
+    centre = solids.centres[frames, segment]
+    axis = rotations.rotate(solids.turns[frames, segment], X) * body.half[segment, :1]
+    other_turn = solids.turns[frames, other]
+    own_centre = rotations.unrotate(other_turn, centre - solids.centres[frames, other])
+    probes = own_centre + _PROBES[:, None, None] * rotations.unrotate(other_turn, axis)
+    offsets = probes - np.clip(probes, -body.half[other], body.half[other])
+    distances = length(offsets)
+    nearest = distances.argmin(axis=0)
+    rows = np.arange(len(frames))
+    thickness = body.radii[segment] + body.half[segment, 1:].mean(axis=1)
+    gaps = distances[nearest, rows] - thickness - body.radii[other]
+    return Nearness(frames, chosen, gaps, centre + _PROBES[nearest, None] * axis, offsets[nearest, rows])
+
+
+def nearness(solids: Solids, pairs: Array, within: float = 0.0) -> Nearness:
+    """Holds at least every pair, (pairs, 2), and frame with a gap under this many metres."""
+    segment, other = pairs.T
+    bounds = length(solids.body.half) + solids.body.radii
+    apart = length(solids.centres[:, segment] - solids.centres[:, other])
+    frames, chosen = np.nonzero(apart < bounds[segment] + bounds[other] + within)
+    return nearness_at(solids, pairs, frames, chosen)
+
+
+def gaps(solids: Solids, pairs: Array, within: float = 0.0) -> Array:
+    """In metres, and no more than `within`, (frames, pairs)."""
+    near = nearness(solids, pairs, within)
+    found = np.full((len(solids.centres), len(pairs)), within, float)
+    found[near.frames, near.pairs] = np.minimum(near.gaps, within)
+    return found
+
+
+def depths(motion: Motion) -> Array:
+    """Metres by which a forearm, hand or shin is deepest in another part, (frames,)."""
+    solids = thinned(motion)
+    deepest = -gaps(solids, numbered(solids.body, ARM_PAIRS + LEG_PAIRS)).min(axis=1)
+    return np.asarray(np.interp(np.arange(len(motion)) / thinning(motion), np.arange(len(deepest)), deepest))

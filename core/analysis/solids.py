@@ -1,0 +1,90 @@
+"""A body's shapes in the world, over time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..anatomy import flesh, measurements
+from ..clip.kinematics import place
+from ..clip.motion import Motion, remembered
+from ..maths import rotations
+from ..maths.vectors import Array, length
+
+_SAMPLES_A_BEAT = 10  # 34 a second for an adult: enough to see a limb pass through another
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """All shapes as arrays, in metres, to be placed on any pose of one skeleton."""
+
+    names: tuple[str, ...]
+    joints: Array  # (shapes,)
+    offsets: Array  # (shapes, 3)
+    turns: Array  # (shapes, 4)
+    half: Array  # (shapes, 3)
+    radii: Array  # (shapes,)
+    leg: float
+
+    def indices(self, names: Sequence[str]) -> list[int]:
+        """Of those that the body has."""
+        return [self.names.index(name) for name in names if name in self.names]
+
+    def on(self, motion: Motion) -> "Solids":
+        world = place(motion, self.joints.tolist())
+        joint_turns = np.stack([world[joint].rotation for joint in self.joints], axis=1)
+        joint_points = np.stack([world[joint].position for joint in self.joints], axis=1)
+        centres = joint_points + rotations.rotate(joint_turns, self.offsets)
+        return Solids(self, centres, rotations.multiply(joint_turns, self.turns))
+
+
+@dataclass(frozen=True, eq=False)
+class Solids:
+    body: Body
+    centres: Array  # (frames, shapes, 3)
+    turns: Array  # (frames, shapes, 4)
+
+    def local(self, shape: int, points: Array) -> Array:
+        """Points (frames, 3) in a shape's own axes."""
+        return rotations.unrotate(self.turns[:, shape], points - self.centres[:, shape])
+
+    def point(self, shape: int, local: Array) -> Array:
+        """The reverse of `local`, for (3,) or (frames, 3)."""
+        return np.asarray(self.centres[:, shape] + rotations.rotate(self.turns[:, shape], local))
+
+    def gap(self, shape: int, local: Array) -> Array:
+        """How far points in a shape's own axes, (frames, 3), are outside it, (frames,)."""
+        half = self.body.half[shape]
+        return np.asarray(length(local - np.clip(local, -half, half)) - self.body.radii[shape])
+
+    def undersides(self) -> Array:
+        """The height of each shape's lowest point, (frames, shapes)."""
+        up = rotations.unrotate(self.turns, np.array([0.0, 0.0, 1.0]))
+        return np.asarray(self.centres[..., 2] - (np.abs(up) * self.body.half).sum(axis=2) - self.body.radii)
+
+
+@remembered
+def body_of(motion: Motion) -> Body:
+    shapes = flesh.shapes(motion).values()
+    leg = measurements.leg_length(motion)
+    return Body(
+        names=tuple(shape.name for shape in shapes),
+        joints=np.array([shape.joint for shape in shapes]),
+        offsets=leg * np.array([shape.centre for shape in shapes]),
+        turns=np.array([shape.turn for shape in shapes]),
+        half=leg * np.array([shape.half for shape in shapes]),
+        radii=leg * np.array([shape.radius for shape in shapes]),
+        leg=leg,
+    )
+
+
+def thinning(motion: Motion) -> int:
+    """Every how many frames the shapes need looking at."""
+    return max(round(motion.rate * measurements.beat(motion) / _SAMPLES_A_BEAT), 1)
+
+
+@remembered
+def thinned(motion: Motion) -> Solids:
+    """The shapes at every `thinning`th frame."""
+    step = thinning(motion)
+    return body_of(motion).on(motion if step == 1 else motion.take(slice(None, None, step)))

@@ -1,0 +1,216 @@
+"""When parts other than the feet rest on something: the floor, a seat, a rung, or the body itself.
+
+Nothing is known of the scene, so a part is taken to rest on the world where it is still and the floor is under it, or
+where it stays still although the body moves, or where the body would fall without it. Lengths are in leg lengths and
+speeds in natural speeds.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..anatomy import measurements
+from ..anatomy.flesh import TRUNK
+from ..clip.motion import Motion, remembered
+from ..clip.skeleton import SIDES
+from ..maths import rotations
+from ..maths.filters import derivative, runs, smooth
+from ..maths.vectors import HORIZONTAL, Array, X, Z, angle_between, length
+from .dynamics import nearest_on_line
+from .solids import Solids, thinned, thinning
+
+# The shape that stands for each part, and where along it the part touches, from -1 to 1.
+SPOTS = {
+    "left_hand": ("left_hand", 0),
+    "right_hand": ("right_hand", 0),
+    "left_forearm": ("left_forearm", -1),
+    "right_forearm": ("right_forearm", -1),
+    "left_knee": ("left_shin", -1),
+    "right_knee": ("right_shin", -1),
+    "seat": ("pelvis", 0),
+    "back": ("chest", 0),
+    "head": ("head", 0),
+}
+PARTS = tuple(SPOTS)
+NOTHING, WORLD = -2, -1  # what a part may rest on, beside a shape of the body
+
+# Pairs are the limit for a touch to begin, and the one for it to last.
+_STILL = (0.045, 0.085)
+_STILL_ON_FLOOR = (0.08, 0.15)
+_SEAT_STILL = (0.025, 0.05)
+_RESTING = (0.06, 0.14)  # against the part of the body that is touched
+_ON_BODY = (0.04, 0.07)  # between the surfaces: captured joints are centimetres off
+_ON_FLOOR = 0.08
+
+_SHOULDER_TRAVEL = 0.04  # in a beat
+_HOLDING_SHARE = 0.4  # of the shoulder's travel, that a holding hand makes at most
+_HANGING = np.radians(30)  # from straight down, for both halves of an arm
+_AKIMBO = np.radians(45)  # the elbow's bend from which a hand at the hip or thigh is not just hanging there
+_LAP = np.radians(40)  # between trunk and thigh, from which the same holds
+_RAISED_THIGH = np.radians(35)
+_OFF_THE_FEET = 0.2  # of the waist, level, from the line between the feet
+_RECLINED = np.radians(65)
+
+# In beats.
+_BLUR = 0.1
+_SHORTEST_TOUCH = 0.6
+_SHORTEST_ON_FLOOR = 0.3
+_SHORTEST_SITTING = 1.2
+_SHORTEST_GAP = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Touches:
+    anchors: Array  # (frames, parts): NOTHING, WORLD or the index of a shape
+    on_furniture: bool  # something other than the floor and the body is touched
+
+
+def spot(solids: Solids, part: str) -> Array:
+    """Where the part is, (frames, 3)."""
+    name, along = SPOTS[part]
+    shape = solids.body.names.index(name)
+    return solids.point(shape, along * solids.body.half[shape] * X)
+
+
+class _Finder:
+    """Works on the thinned clip. All masks are (samples,)."""
+
+    def __init__(self, motion: Motion) -> None:
+        self.solids = thinned(motion)
+        self.body = self.solids.body
+        self.leg = self.body.leg
+        self.beat = measurements.beat(motion) * motion.rate / thinning(motion)  # samples
+        self.heights = (self.solids.undersides() - motion.setup.floor) / self.leg
+        self.floor = motion.setup.floor
+
+    def axis(self, name: str, axis: Array = X) -> Array:
+        return rotations.rotate(self.solids.turns[:, self.body.names.index(name)], axis)
+
+    def centre(self, name: str) -> Array:
+        return np.asarray(self.solids.centres[:, self.body.names.index(name)])
+
+    def speed(self, path: Array) -> Array:
+        return np.asarray(length(derivative(smooth(path, _BLUR, self.beat), self.beat)) / self.leg)
+
+    def travel(self, path: Array) -> Array:
+        """How far it gets in the beat around each sample."""
+        reach = max(round(self.beat / 2), 1)
+        longer = np.pad(path, [(reach, reach), (0, 0)], "edge")
+        return np.asarray(length(longer[2 * reach :] - longer[: -2 * reach]) / self.leg)
+
+    def spells(self, begins: Array, lasts: Array, shortest: float) -> Array:
+        """The stretches that last long enough, in beats, and hold a beginning."""
+        found = np.zeros(len(lasts), bool)
+        for start, stop in runs(lasts):
+            found[start:stop] = stop - start >= shortest * self.beat and begins[start:stop].any()
+        for start, stop in runs(~found):
+            found[start:stop] = stop - start < _SHORTEST_GAP * self.beat and start > 0 and stop < len(found)
+        return found
+
+    def on_floor(self, part: str) -> Array:
+        name, along = SPOTS[part]
+        shape = self.body.names.index(name)
+        path = spot(self.solids, part)
+        height = (path[:, 2] - self.body.radii[shape] - self.floor) / self.leg if along else self.heights[:, shape]
+        low = height < _ON_FLOOR
+        if not low.any():
+            return np.asarray(low)
+        speed = self.speed(path)
+        begins, lasts = _STILL_ON_FLOOR
+        return self.spells(low & (speed < begins), low & (speed < lasts), _SHORTEST_ON_FLOOR)
+
+    def holding(self, side: str) -> Array:
+        """The hand stays while its shoulder moves. One that hangs may do so by chance, as in a slow walk."""
+        palm = self.centre(f"{side}_hand")
+        upper_arm = self.body.names.index(f"{side}_upper_arm")
+        shoulder = self.travel(self.solids.point(upper_arm, -self.body.half[upper_arm] * X))
+        stays = (shoulder > _SHOULDER_TRAVEL) & (self.travel(palm) < _HOLDING_SHARE * shoulder)
+        from_down = [angle_between(self.axis(f"{side}_{segment}"), -Z) for segment in ("upper_arm", "forearm")]
+        hangs = np.maximum(*from_down) < _HANGING
+        speed = self.speed(palm)
+        return self.spells(stays & ~hangs & (speed < _STILL[0]), speed < _STILL[1], _SHORTEST_TOUCH)
+
+    def sitting(self) -> Array:
+        """The pelvis is still, with both thighs raised and the weight where the feet cannot bear it."""
+        raised = np.minimum(*(angle_between(self.axis(f"{side}_thigh"), -Z) for side in SIDES)) > _RAISED_THIGH
+        waist, left, right = (self.centre(name) * HORIZONTAL for name in ("waist", "left_foot", "right_foot"))
+        unborne = length(waist - nearest_on_line(waist, left, right)) > _OFF_THE_FEET * self.leg
+        speed = self.speed(self.centre("pelvis"))
+        begins, lasts = _SEAT_STILL
+        return self.spells(raised & unborne & (speed < begins), raised & (speed < lasts), _SHORTEST_SITTING)
+
+    def reclining(self, sitting: Array) -> Array:
+        lies = sitting & (angle_between(self.axis("chest", Z), Z) > _RECLINED)
+        lies &= self.centre("chest")[:, 2] < self.centre("pelvis")[:, 2] + _ON_FLOOR * self.leg
+        speed = self.speed(self.centre("chest"))
+        return self.spells(lies & (speed < _SEAT_STILL[0]), lies & (speed < _SEAT_STILL[1]), _SHORTEST_SITTING)
+
+    def on_body(self, side: str) -> Array:
+        """The shape that this hand rests on, or NOTHING."""
+        other = SIDES[1 - SIDES.index(side)]
+        legs = [f"{leg}_{segment}" for leg in SIDES for segment in ("thigh", "shin", "foot")]
+        other_arm = [f"{other}_{segment}" for segment in ("upper_arm", "forearm", "hand")]
+        palm = self.centre(f"{side}_hand")
+        thickness = self.body.radii[self.body.names.index(f"{side}_hand")]
+        akimbo = angle_between(self.axis(f"{side}_upper_arm"), self.axis(f"{side}_forearm")) > _AKIMBO
+        has_lap = angle_between(self.axis(f"{side}_thigh"), -self.axis("waist", Z)) > _LAP
+        anchors = np.full(len(palm), NOTHING)
+        nearest = np.full(len(palm), np.inf)
+        for shape in self.body.indices([*TRUNK, "head", *legs, *other_arm]):
+            name = self.body.names[shape]
+            local = self.solids.local(shape, palm)
+            gap = (self.solids.gap(shape, local) - thickness) / self.leg
+            if gap.min() > _ON_BODY[0]:
+                continue
+            begins = gap < _ON_BODY[0]
+            lasts = gap < _ON_BODY[1]
+            if name.endswith(("pelvis", "thigh")):
+                begins &= akimbo | has_lap
+                lasts &= akimbo | has_lap
+            if name == f"{other}_hand":  # a clap is over before anything rests
+                touching = self.spells(begins, lasts, 0)
+            else:
+                speed = self.speed(local)
+                touching = self.spells(begins & (speed < _RESTING[0]), lasts & (speed < _RESTING[1]), _SHORTEST_TOUCH)
+            for start, stop in runs(touching):  # one anchor for a whole spell, so that it does not flicker
+                usual_gap = gap[start:stop].mean()
+                nearer = start + np.flatnonzero(usual_gap < nearest[start:stop])
+                anchors[nearer] = shape
+                nearest[nearer] = usual_gap
+        return anchors
+
+
+@remembered
+def _detected(motion: Motion) -> Touches:
+    anchors = np.full((len(motion), len(PARTS)), NOTHING)
+    if len(motion) <= 2 * thinning(motion):
+        return Touches(anchors, on_furniture=False)
+    finder = _Finder(motion)
+    sitting = finder.sitting()
+    raised = {"seat": sitting, "back": finder.reclining(sitting)}
+    samples = np.minimum(np.round(np.arange(len(motion)) / thinning(motion)).astype(int), len(sitting) - 1)
+    on_furniture = False
+    for index, part in enumerate(PARTS):
+        if SPOTS[part][0] not in finder.body.names:
+            continue
+        side, _, kind = part.partition("_")
+        found = np.full(len(sitting), NOTHING)
+        if kind == "hand":
+            found = finder.on_body(side)
+            raised[part] = finder.holding(side)
+        on_floor = finder.on_floor(part)
+        on_something = raised.get(part, on_floor) & (found == NOTHING)
+        on_furniture |= any(not on_floor[start:stop].any() for start, stop in runs(on_something))
+        found[on_floor | on_something] = WORLD
+        anchors[:, index] = found[samples]
+    anchors[: motion.setup.lead] = NOTHING
+    return Touches(anchors, on_furniture)
+
+
+def find_anchors(motion: Motion) -> Touches:
+    return _detected(motion)
+
+
+def find_touches(motion: Motion) -> Array:
+    """Whether each of the PARTS rests on something, (frames, parts)."""
+    return np.asarray(find_anchors(motion).anchors != NOTHING)
