@@ -20,6 +20,7 @@ class Kind(Enum):
 class Note:
     kind: Kind
     text: str
+    spoilt: tuple[str, ...] = ()  # in a warning about quality: the metrics that got worse
 
     @staticmethod
     def done(text: str) -> "Note":

@@ -1,6 +1,6 @@
 """Grading a clip: Reitsma's five metrics (2001), and what animators check."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from ..anatomy.measurements import STANDARD_LEG
 from ..clip.motion import Motion
 from ..errors import MotionError
 from ..maths.vectors import Array
-from ..notes import Note
+from ..notes import Kind, Note
 from ..settings import setting
 from .kicks import find_kicks
 from .symptoms import Symptom, find_symptoms
@@ -47,7 +47,6 @@ _REITSMA_WEIGHT = 800  # newtons
 _VOTER_ALLOWANCE = 1.5  # Reitsma's
 _OTHER_ALLOWANCE = 1.25
 _STRICTEST_VOTER = 0.1  # share of its default limit
-_CLEARLY_WORSE = 1.2  # times the input's figure
 
 
 @dataclass(frozen=True)
@@ -100,6 +99,11 @@ class Quality:
         """A voter counts for no more than the vote."""
         grade = self.findings[name].grade
         return min(grade, self.consensus or _GOOD) if name in VOTERS else grade
+
+    @property
+    def faults(self) -> list[str]:
+        """The metrics that keep the verdict from being good."""
+        return [name for name in self.findings if self.counted(name) > _GOOD]
 
     @property
     def verdict(self) -> int:
@@ -174,11 +178,10 @@ def _kick_findings(clip: Motion, sources: Sequence[Motion]) -> dict[str, Finding
 class Judge:
     """Grades clips, against the clips that they were made from if there are any."""
 
-    def __init__(self, sources: Sequence[Motion] = (), settings: Judging | None = None, quick: bool = False) -> None:
+    def __init__(self, sources: Sequence[Motion] = (), settings: Judging | None = None) -> None:
         self.settings = settings or Judging()
-        self.quick = quick
         self.sources = [_judged_part(source) for source in sources]
-        self.source_symptoms = [find_symptoms(source) for source in self.sources]
+        self.source_symptoms = [find_symptoms(source) for source in sources]
 
     def _limits(self, name: str, symptom: Symptom, leg: float) -> tuple[float, float]:
         good, mediocre = (limit * symptom.allowance for limit in METRICS[name].limits)
@@ -193,14 +196,18 @@ class Judge:
             mediocre = 2 * good
         return good / self.settings.strictness, mediocre / self.settings.strictness
 
-    def __call__(self, motion: Motion) -> Quality:
-        clip = _judged_part(motion)
-        leg = measurements.leg_length(clip)
+    def findings(self, motion: Motion, only: Iterable[str] | None = None) -> dict[str, Finding]:
+        """Of the metrics that have limits: all that apply, or only these."""
+        leg = measurements.leg_length(motion)
         findings = {}
-        for name, symptom in find_symptoms(clip, self.settings.loop, self.quick).items():
+        for name, symptom in find_symptoms(motion, self.settings.loop, only).items():
             limits = self._limits(name, symptom, leg)
             findings[name] = Finding(symptom, limits, sum(symptom.value > limit for limit in limits))
-        return Quality(findings | _kick_findings(clip, self.sources), motion.rate, motion.setup.lead)
+        return findings
+
+    def __call__(self, motion: Motion) -> Quality:
+        kicks = _kick_findings(_judged_part(motion), self.sources)
+        return Quality(self.findings(motion) | kicks, motion.rate, motion.setup.lead)
 
 
 def can_judge(motion: Motion) -> bool:
@@ -213,19 +220,31 @@ def _judged_part(motion: Motion) -> Motion:
     return motion.performance()
 
 
+def _is_worse(now: Finding, before: Finding | None) -> bool:
+    return before is None or (now.grade > before.grade and now.excess > _OTHER_ALLOWANCE * before.excess)
+
+
+def warning_of(result: Motion, spoilt: Collection[str]) -> list[Note]:
+    """A note on those of these metrics that are not good, with the grades and times that checking the result gives."""
+    if not (spoilt and can_judge(result)):
+        return []
+    now = Judge()(result)
+    names = tuple(name for name in now.faults if name in spoilt)
+    changes = [
+        f"{METRICS[name].label.lower()} is now {GRADES[now.findings[name].grade]} (at {now.seconds(name):.2f} s)"
+        for name in names
+    ]
+    return [Note(Kind.WARNING, f"Quality got worse: {', '.join(changes)}.", names)] if names else []
+
+
 def worsening(inputs: Sequence[Motion], result: Motion) -> list[Note]:
     """A note on what an edit spoilt, if anything."""
     if not all(map(can_judge, [*inputs, result])):
         return []
-    judge = Judge(quick=True)
+    judge = Judge()
     now = judge(result)
-    if now.verdict == _GOOD:
-        return []
-    before = [judge(clip).findings for clip in inputs]
-    spoilt = []
-    for name, found in now.findings.items():
-        olds = [findings[name] for findings in before if name in findings]
-        worse = all(found.grade > old.grade and found.excess > _CLEARLY_WORSE * old.excess for old in olds)
-        if worse and now.counted(name) > _GOOD:
-            spoilt.append(f"{METRICS[name].label.lower()} is now {GRADES[found.grade]} (at {now.seconds(name):.2f} s)")
-    return [Note.warning(f"Quality got worse: {', '.join(spoilt)}.")] if spoilt else []
+    spoilt = now.faults
+    for clip in inputs:
+        before = judge.findings(clip, only=spoilt)
+        spoilt = [name for name in spoilt if _is_worse(now.findings[name], before.get(name))]
+    return warning_of(result, spoilt)

@@ -1,54 +1,73 @@
-"""What can be wrong with a clip, each as a curve over its frames and one figure.
+"""What can be wrong with a clip, each as a curve over its frames whose peak is the figure.
 
 Lengths are given for a body with 0.85 m legs and speeds at its pace, so that any size is judged alike.
-`speed_scale` is how many times as fast as that body's this one's movements are.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..anatomy import measurements
 from ..anatomy.measurements import GRAVITY, STANDARD_LEG
-from ..clip import cycles, timing
-from ..clip.motion import Motion
+from ..clip import cycles
+from ..clip.motion import Motion, remembered
 from ..maths import rotations
-from ..maths.filters import derivative, low_pass, median, smooth
+from ..maths.filters import low_pass, median, smooth
 from ..maths.vectors import Array, Z, length
-from . import contacts
+from . import skate
+from .contacts import find_contacts
 from .dynamics import Dynamics
 from .flight import flights, main_joints
-from .soles import TOE, belt_velocity, sole_points, soles
-
-# In leg lengths.
-_IN_PLACE = 0.6  # the range of the hips
-_NEAR_GROUND = 0.03
-_QUICK_CONTACT = 0.04
+from .soles import TOE, sole_points, soles
 
 # For the standard body.
 _JITTER_FROM = 9  # Hz
-_ON_BELT = 0.02  # metres above the feet's low level
-_BELT_WINDOW = 0.5  # seconds
-_SLOWEST_BELT = 0.2  # m/s
-_CLEAR_BELT = 0.7  # m/s
-_FAST_WALK = 1.2  # m/s
-_WALKING_ALLOWANCE = {0.15: 1, 0.35: 0.7, 0.7: 0.7, _FAST_WALK: 1}  # m/s: the factor on the limits of skating
-_RUNNING_EXPONENT = 1.4  # by which that factor grows with the speed beyond
+_JITTER_WINDOW = 2.0  # seconds
 
-_SOLE_BLUR = 0.01  # seconds
 _CURVE_BLUR = 0.05  # seconds
 _DEAD_STOP = 0.5  # share of a neighbouring step that is no pop
+_LOADED = 0.6  # body weights: with less on them, the feet are arriving or leaving
+_SHORTEST_LOOP = 6  # frames
 
 
 @dataclass(frozen=True, eq=False)
 class Symptom:
     curve: Array  # (frames,)
-    value: float
+    value: float  # the curve's peak, unless it is a count
     allowance: float = 1.0  # its limits are multiplied by this
+    momentary: Array | None = None  # (frames,): where the curve holds only what lasts, all that there is
+
+    def worst_in(self, frames: slice) -> float:
+        """However briefly."""
+        return float((self.curve if self.momentary is None else self.momentary)[frames].max())
 
     @staticmethod
     def peak(curve: Array) -> "Symptom":
         return Symptom(curve, float(curve.max()))
+
+
+class _Examined:
+    """A clip without its calibration pose, and what several symptoms need of it."""
+
+    def __init__(self, motion: Motion) -> None:
+        self.motion = motion.performance()
+        self.joints = main_joints(self.motion)  # (frames, joints, 3)
+        leg = measurements.leg_length(self.motion) or STANDARD_LEG
+        if motion.skeleton.roles is None:  # a creature may be far longer than it is tall
+            leg = max(leg, measurements.LEG_LENGTH * float(length(np.ptp(self.joints[0], axis=0))))
+        self.leg = leg
+        self.centimetres = 100 * STANDARD_LEG / leg  # on the standard body, in a metre of this one
+        self.speed_scale = float(np.sqrt(leg / STANDARD_LEG))  # how many times as fast as that body it moves
+
+    @cached_property
+    def dynamics(self) -> Dynamics:
+        return Dynamics.of(self.motion)
+
+    @cached_property
+    def ground(self) -> Array:
+        return skate.ground_velocity(self.motion)
 
 
 def _off_ballistic(centre: Array, rate: float, airborne: list[tuple[int, int]]) -> Array:
@@ -62,7 +81,7 @@ def _off_ballistic(centre: Array, rate: float, airborne: list[tuple[int, int]]) 
     return off
 
 
-def _pops(joints: Array) -> Array:
+def _leaps(joints: Array) -> Array:
     """How far the worst of the joints (frames, joints, 3) leaps beyond what the steps around it suggest, (frames,)."""
     steps = np.diff(joints, axis=0)
     if len(steps) < 3:
@@ -80,46 +99,23 @@ def _pops(joints: Array) -> Array:
     return np.append(0, np.maximum(surprise - before - after - _DEAD_STOP * speed, 0).max(axis=1))
 
 
-def _changing_belt(points: Array, rate: float, speed_scale: float) -> Array:
-    """The ground's velocity, (frames, 2), under soles (frames, 4, 3) that stay in place and go from walk to run."""
-    lowest = points[..., 2].argmin(axis=1)
-    height = points[..., 2].min(axis=1)
-    down = height < np.percentile(height, 30) + _ON_BELT * speed_scale**2
-    velocity = derivative(points[..., :2], rate)[np.arange(len(points)), lowest]
-    while_down = median(velocity[down], round(_BELT_WINDOW * speed_scale * rate), mirrored=True)
-    belt = timing.nearest(while_down, np.cumsum(down) - 1)
-    return np.where(length(belt)[:, None] > _SLOWEST_BELT * speed_scale, belt, 0)
+def _pops(clip: _Examined) -> Symptom:
+    return Symptom.peak(_leaps(clip.joints) * clip.centimetres)
 
 
-def _skate_allowance(speed: float) -> float:
-    """A running foot is hardly down before it is up again, and in a slow walk the least slide shows."""
-    if speed > _FAST_WALK:
-        return float((speed / _FAST_WALK) ** _RUNNING_EXPONENT)
-    return float(np.interp(speed, list(_WALKING_ALLOWANCE), list(_WALKING_ALLOWANCE.values())))
+def _jitter(clip: _Examined) -> Symptom:
+    rate = clip.motion.rate
+    shake = length(clip.joints - low_pass(clip.joints, _JITTER_FROM / clip.speed_scale, rate)).mean(axis=1)
+    # An impact rings for a moment, and jitter goes on.
+    lasting = median(shake, round(_JITTER_WINDOW * clip.speed_scale * rate), mirrored=True)
+    return replace(Symptom.peak(lasting * clip.centimetres), momentary=shake * clip.centimetres)
 
 
-def _skate(motion: Motion, points: Array, hips: Array, speed_scale: float) -> Symptom:
-    """The level speed of the stillest sole point, of (frames, 2, 2, 3), near the ground. `hips` is (frames, 3)."""
-    leg = measurements.leg_length(motion)
-    rate = motion.rate
-    belt = np.tile(belt_velocity(motion, points)[:2], (len(motion), 1))
-    points = points.reshape(len(motion), -1, 3)
-    if length(np.ptp(hips[:, :2], axis=0)) < _IN_PLACE * leg:
-        changing = _changing_belt(points, rate, speed_scale)
-        if belt.any() or np.percentile(length(changing), 90) > _CLEAR_BELT * speed_scale:
-            belt = changing
-    low = points[..., 2] < np.percentile(points[..., 2], 10, axis=0) + _NEAR_GROUND * leg
-    any_low = low.any(axis=1)
-    velocity = np.diff(smooth(points[..., :2], _SOLE_BLUR, rate), axis=0) * rate - belt[1:, None]
-    stillest = np.where(low, contacts.frame_speed(velocity), np.inf).min(axis=1)
-    curve = 100 * np.where(any_low, stillest, 0) / speed_scale
-    body_speed = float(np.median(length(derivative(hips[:, :2], rate) - belt))) / speed_scale
-    mean = float(curve[any_low].mean())
-    return Symptom(smooth(curve, _CURVE_BLUR, rate, mirrored=True), mean, _skate_allowance(body_speed))
-
-
-def _seam(motion: Motion) -> Symptom:
+def _loop_seam(clip: _Examined) -> Symptom | None:
     """The step across the seam, over the largest step inside the loop."""
+    motion = clip.motion
+    if len(motion) < _SHORTEST_LOOP:
+        return None
     turns = motion.rotations[: cycles.period(motion, cycles.nearest_seam(motion))]
     steps = np.sqrt((rotations.angle(turns, np.roll(turns, -1, axis=0)) ** 2).mean(axis=1))
     curve = np.zeros(len(motion))
@@ -127,38 +123,74 @@ def _seam(motion: Motion) -> Symptom:
     return Symptom.peak(curve)
 
 
-def find_symptoms(motion: Motion, loop: bool = False, quick: bool = False) -> dict[str, Symptom]:
-    """For a clip without a calibration pose. What does not apply is left out. `quick` takes the floor to be level."""
-    rate = motion.rate
-    joints = main_joints(motion)
-    leg = measurements.leg_length(motion) or STANDARD_LEG
-    if motion.skeleton.roles is None:  # a creature may be far longer than it is tall
-        leg = max(leg, measurements.LEG_LENGTH * float(length(np.ptp(joints[0], axis=0))))
-    centimetres = 100 * STANDARD_LEG / leg
-    speed_scale = float(np.sqrt(leg / STANDARD_LEG))
-    shake = length(joints - low_pass(joints, _JITTER_FROM / speed_scale, rate)).mean(axis=1) * centimetres
-    found = {"pops": Symptom.peak(_pops(joints) * centimetres), "jitter": Symptom(shake, float(np.median(shake)))}
-    if len(motion) > 5 and (loop or cycles.seam(motion) != "none"):
-        found["loop_seam"] = _seam(motion)
-    if motion.skeleton.roles is None:
-        return found
+def _foot_skate(clip: _Examined) -> Symptom:
+    motion = clip.motion
+    velocity, down = skate.stillest_sole(motion, clip.ground)
+    velocity = 100 * velocity / clip.speed_scale
+    loaded = clip.dynamics.force[:, 2] > _LOADED
+    allowances = skate.skate_allowance(motion, clip.ground)
+    shares = skate.sustained(motion, velocity, down & loaded) / allowances
+    # The limits are those of the worst frame, and the rest of the curve is scaled to suit them.
+    allowance = float(allowances[np.argmax(shares)])
+    curve = shares * allowance
+    momentary = smooth(length(velocity) * down / allowances, _CURVE_BLUR, motion.rate, mirrored=True) * allowance
+    return Symptom(curve, float(curve.max()), allowance, momentary)
 
-    points = sole_points(motion)
-    heights = points[..., 2]
-    if quick:
-        down = heights < np.percentile(heights.min(axis=(1, 2)), 10) + _QUICK_CONTACT * leg
-    else:
-        down = contacts.find_contacts(motion)
-    found["foot_skate"] = _skate(motion, points, joints[:, 0], speed_scale)
-    sunk = motion.setup.floor - np.minimum(heights[..., TOE].min(axis=1), joints[..., 2].min(axis=1))
-    found["floor_penetration"] = Symptom.peak(np.maximum(sunk, 0) * centimetres)
-    dynamics = Dynamics.of(motion)
-    if airborne := flights(motion, down, joints):
-        found["flight"] = Symptom.peak(_off_ballistic(dynamics.centre, rate, airborne) * centimetres)
-    ankles = np.stack([foot.ankle for foot in soles(motion)], axis=1)
-    torque = dynamics.ankle_torque(ankles, down.any(axis=2))
-    return found | {
-        "contact_force": Symptom.peak(length(dynamics.force)),
-        "ankle_torque": Symptom.peak(torque / leg),
-        "com_speed": Symptom.peak(length(np.gradient(dynamics.smooth_centre, axis=0)) * rate / speed_scale),
-    }
+
+def _floor_penetration(clip: _Examined) -> Symptom:
+    toes = sole_points(clip.motion)[:, :, TOE]
+    lowest = np.minimum(toes[..., 2].min(axis=1), clip.joints[..., 2].min(axis=1))
+    return Symptom.peak(np.maximum(clip.motion.setup.floor - lowest, 0) * clip.centimetres)
+
+
+def _flight(clip: _Examined) -> Symptom | None:
+    airborne = flights(clip.motion, find_contacts(clip.motion), clip.joints)
+    if not airborne:
+        return None
+    return Symptom.peak(_off_ballistic(clip.dynamics.centre, clip.motion.rate, airborne) * clip.centimetres)
+
+
+def _contact_force(clip: _Examined) -> Symptom:
+    return Symptom.peak(length(clip.dynamics.force))
+
+
+def _ankle_torque(clip: _Examined) -> Symptom:
+    ankles = np.stack([foot.ankle for foot in soles(clip.motion)], axis=1)
+    standing = find_contacts(clip.motion).any(axis=2)
+    return Symptom.peak(clip.dynamics.ankle_torque(ankles, standing) / clip.leg)
+
+
+def _com_speed(clip: _Examined) -> Symptom:
+    steps = np.gradient(clip.dynamics.smooth_centre, axis=0)
+    return Symptom.peak(length(steps) * clip.motion.rate / clip.speed_scale)
+
+
+_Check = Callable[[_Examined], Symptom | None]
+_OF_ANY_BODY: dict[str, _Check] = {"pops": _pops, "jitter": _jitter, "loop_seam": _loop_seam}
+_OF_A_HUMANOID: dict[str, _Check] = _OF_ANY_BODY | {
+    "foot_skate": _foot_skate,
+    "floor_penetration": _floor_penetration,
+    "flight": _flight,
+    "contact_force": _contact_force,
+    "ankle_torque": _ankle_torque,
+    "com_speed": _com_speed,
+}
+
+
+@remembered
+def _checked(motion: Motion) -> dict[str, Symptom | None]:
+    """Those that have been asked for so far. One step's result is the next one's input."""
+    return {}
+
+
+def find_symptoms(motion: Motion, loop: bool = False, only: Iterable[str] | None = None) -> dict[str, Symptom]:
+    """Over the frames after the calibration pose. What does not apply is left out."""
+    checks = _OF_ANY_BODY if motion.skeleton.roles is None else _OF_A_HUMANOID
+    names = [name for name in (checks if only is None else only) if name in checks]
+    if "loop_seam" in names and not loop and cycles.seam(motion.performance()) == "none":
+        names.remove("loop_seam")
+    checked = _checked(motion)
+    if missing := [name for name in names if name not in checked]:
+        clip = _Examined(motion)
+        checked.update({name: checks[name](clip) for name in missing})
+    return {name: symptom for name in names if (symptom := checked[name])}

@@ -46,7 +46,8 @@ def _section(name: str, quality: Quality | None) -> str:
         if found := quality.findings.get(key):
             grade = GRADES[found.grade]
             plot = _plot(found, len(found.symptom.curve) / quality.rate)
-            cells = f'<td class="{grade}">{grade}<td>{found.symptom.value:.3g} {metric.unit}<td>{plot}'
+            outvoted = " (outvoted)" if quality.counted(key) < found.grade else ""
+            cells = f'<td class="{grade}">{grade}{outvoted}<td>{found.symptom.value:.3g} {metric.unit}<td>{plot}'
         else:
             cells = '<td colspan="3">does not apply'
         rows.append(f"<tr><th>{metric.label}{cells}")
@@ -58,7 +59,10 @@ def _section(name: str, quality: Quality | None) -> str:
 
 def write_page(path: Path, clips: Sequence[tuple[str, Quality | None]]) -> None:
     head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Motion quality</title><style>{_STYLE}</style>'
-    key = "<h1>Motion quality</h1><p>Each plot runs over the clip. Dashed lines are where mediocre and bad begin.</p>"
+    key = (
+        "<h1>Motion quality</h1><p>Each plot runs over the clip, and its peak is what is graded. "
+        "Dashed lines are where mediocre and bad begin.</p>"
+    )
     with replacing(path) as scratch:
         scratch.write_text(
             "\n".join([head, key, *(_section(*clip) for clip in clips)]), encoding="utf-8", errors="replace"

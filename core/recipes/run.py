@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..analysis.quality import warning_of
+from ..clip import timing
 from ..clip.edit import Edit, changed_channels
 from ..clip.motion import Motion
 from ..maths.vectors import Array
@@ -39,7 +41,14 @@ class Run:
         return any(step.resizes for step in self.steps)
 
     def notes(self, first_step: int = 0) -> list[Note]:
-        return [note for notes in self.step_notes[first_step:] for note in notes]
+        """A later step or resampling may change what a step spoilt, so that is said once, of the final clip."""
+        notes = [note for notes in self.step_notes[first_step:] for note in notes]
+        spoilt = {name for note in notes for name in note.spoilt}
+        if not spoilt:
+            return notes
+        same_rate = self.motion.rate == self.source.rate
+        final = self.motion if same_rate else timing.at_rate(self.motion, self.source.rate)
+        return [*(note for note in notes if not note.spoilt), *warning_of(final, spoilt)]
 
     def changed_nothing(self, first_step: int = 0) -> bool:
         """Whether each of these steps says so itself. Steps that cancel each other do not."""

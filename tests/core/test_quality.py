@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -6,9 +7,13 @@ import pytest
 
 from motion_style import cli
 from motion_style.core.analysis.dynamics import Dynamics
-from motion_style.core.analysis.quality import Judge, Judging
+from motion_style.core.analysis.quality import GRADES, Judge, Judging, worsening
 from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats.quality_page import write_page
+from motion_style.core.formats.source import Source
 from motion_style.core.maths import rotations
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
 from motion_style.core.solve import balance
 
 from support import clips, joins
@@ -81,6 +86,64 @@ def test_kicks_are_counted_against_the_sources_or_not_at_all():
 def test_an_effect_says_when_it_made_the_clip_worse():
     assert "flight is now bad" in clips.edit(clips.clip("jump"), "retime speed=0.5").notes[-1].text
     assert "worse" not in str(clips.edit(clips.clip(), "lock_feet").notes)
+
+
+def warnings(motion, *steps):
+    result = runner.run_on_file(Source(motion), [Step.parse(step) for step in steps])
+    return [note.text for note in result.notes if note.spoilt], grades(result.motion)
+
+
+def test_a_warning_gives_the_grade_and_time_of_the_final_clip():
+    said, found = warnings(clips.clip("jump"), "retime speed=0.7", "retime speed=0.7")
+    assert said == [f"Quality got worse: flight is now bad (at {found['metrics']['flight']['time']:.2f} s)."]
+
+
+def test_what_a_later_step_mends_is_not_warned_of():
+    said, found = warnings(clips.clip("jump"), "retime speed=0.6", "fix_physics")
+    assert not said and found["verdict"] == "good"
+
+
+def test_a_walk_on_higher_ground_is_not_taken_for_flight():
+    walk = clips.clip()
+    uphill = clips.with_hips(walk, lambda path: path + np.outer(walk.times, [0, 0, 0.08]))
+    assert grades(uphill)["flight"] is None
+    assert worsening([walk], uphill) == []
+
+
+def slid(motion, metres, start, stop):
+    """The whole body carried sideways at an even speed between two times."""
+    shift = np.interp(motion.times, [start, stop], [0, metres])
+    return clips.with_hips(motion, lambda path: path + np.outer(shift, [1, 0, 0]))
+
+
+def test_a_slide_is_measured_and_located_however_long_the_rest_is(still):
+    long = still.take(np.zeros(round(30 * still.rate), int))
+    skate = grades(slid(long, 0.3, 20, 21))["metrics"]["foot_skate"]
+    assert skate["grade"] == "bad" and skate["value"] == pytest.approx(30, rel=0.15) and 20 < skate["time"] < 21
+
+
+def test_feet_that_skim_the_floor_with_no_weight_on_them_do_not_skate(still):
+    """Hops of 0.2 s rise 5 cm. With the same steps and no hop, the weight stays on the feet."""
+    standing = replace(still.take(np.zeros(480, int)), rate=120)
+    hops, since = np.divmod(standing.times, 0.3)
+    aloft = np.minimum(since, 0.2)
+    ahead = np.outer(0.1 * (hops + aloft / 0.2), [0, 1, 0])
+    rise = np.outer(9.81 / 2 * aloft * (0.2 - aloft), [0, 0, 1])
+    assert grades(clips.with_hips(standing, lambda path: path + ahead + rise))["foot_skate"] == "good"
+    assert grades(clips.with_hips(standing, lambda path: path + ahead))["foot_skate"] == "bad"
+
+
+def test_the_page_draws_each_curve_up_to_the_line_of_its_grade(still, tmp_path):
+    long = still.take(np.zeros(round(20 * still.rate), int))
+    burst = (np.abs(long.times - 5) < 0.3)[:, None] * np.random.default_rng(0).normal(0, 0.02, (len(long), 3))
+    damaged = [slid(long, 0.3, 9, 10), clips.with_hips(long, lambda path: path + burst), clips.clip("jump")]
+    write_page(tmp_path / "page.html", [("clip", Judge()(clip)) for clip in damaged])
+    rows = re.findall(r'<td class="(\w+)">.*?<svg(.*?)points="(.*?)"', (tmp_path / "page.html").read_text())
+    assert {"good", "bad"} <= {grade for grade, _, _ in rows}
+    for grade, lines, points in rows:
+        peak = min(float(point.split(",")[1]) for point in points.split())  # y runs downwards
+        crossed = sum(peak < float(level) for level in re.findall(r'd="M0 ([\d.]+)H', lines))
+        assert GRADES[crossed] == grade
 
 
 def test_the_stencil_solver_agrees_with_least_squares():

@@ -44,6 +44,21 @@ def test_real_walks_are_good_and_damaged_ones_bad(data):
         assert found["verdict"] == "bad" and abs(found["worst_time"] - when) <= 0.1
 
 
+def test_real_runs_are_good_unless_their_travel_is_scaled(data):
+    runs, judge = [files.read(path).motion for path in joins.runs(data)], Judge()
+    assert np.mean([judge(run).verdict == 0 for run in runs]) >= 0.85
+    for factor in (0.7, 1.25, 1.6):
+        skates = [judge(joins.overtravelling(run, factor)).findings["foot_skate"].grade for run in runs]
+        assert np.mean(np.equal(skates, 2)) >= 0.9
+
+
+def test_a_walk_joined_to_a_jump_is_not_warned_of_flight(data):
+    walk, jump = (files.read(data / name).motion for name in ("cmu/bvh/02_01.bvh", "xia/neutral_16_000.bvh"))
+    joined = clips.edit(walk, "transition to=jump", jump=jump)
+    assert Judge()(joined.motion).findings["flight"].grade == 0
+    assert not any(note.spoilt for note in joined.notes)
+
+
 def test_double_kicks_keep_both_without_skate_or_jolt(data, measure, tmp_path):
     kicks = joins.kicks(data)
     for a, b in ((kicks[i].motion, kicks[j].motion) for i, j in joins.pairs()[:4]):

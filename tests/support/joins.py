@@ -34,15 +34,21 @@ def walks(data):
     return [path for pattern in patterns for path in sorted(data.glob(pattern))]
 
 
+def runs(data):
+    patterns = ("xia/*_13_*.bvh", "bandai-namco/*_run_*.bvh", "forger-2013/k_run_fast*.bvh", "actions/*run-turn*.amc")
+    others = ("cmu/asf-amc/02_03.amc", "cmu/bvh-iclone/002_03.bvh", "cmu/bvh-iclone/007_12.bvh")
+    return [path for pattern in (*patterns, *others) for path in sorted(data.glob(pattern))]
+
+
 def with_cut(motion, share):
     """A quarter of a second taken out, and when."""
     at, gone = int(share * (len(motion) - 0.25 * motion.rate)), round(0.25 * motion.rate)
     return motion.take(np.r_[:at, at + gone : len(motion)]), at / motion.rate
 
 
-def overtravelling(motion):
+def overtravelling(motion, factor=1.6):
     translations = np.array(motion.translations)
-    translations[:, motion.skeleton.lineage(motion.skeleton.roles.hips), :2] *= 1.6
+    translations[:, motion.skeleton.lineage(motion.skeleton.roles.hips), :2] *= factor
     return replace(motion, translations=translations)
 
 

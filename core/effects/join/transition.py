@@ -83,7 +83,7 @@ def _strain(quality: Quality, splice: Splice, radius: int) -> float:
     centre = splice.centre - quality.lead
     blend = slice(max(centre - radius, 0), centre + radius + 1)
     graded = [found for found in quality.findings.values() if found.limits[0]]
-    return sum(float(found.symptom.curve[blend].max()) / found.limits[0] for found in graded)
+    return sum(found.symptom.worst_in(blend) / found.limits[0] for found in graded)
 
 
 def _ranked(first: Motion, second: Motion, splices: list[Splice], radius: int) -> list[_Candidate]:
