@@ -1,4 +1,4 @@
-"""Foot contacts as bars in the Timeline and Dope Sheet, and painting them."""
+"""Contacts as bars in the Timeline and Dope Sheet, and painting them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import bpy
 import numpy as np
+from bpy.props import EnumProperty
 from bpy.types import Context, Event, Object, Region
 
 from .. import api
@@ -13,17 +14,26 @@ from ..bridge.convert import reading
 from ..bridge.data import current
 from ..bridge.data.tracks import track_of
 from ..bridge.rig import characters, contact_marks
+from ..bridge.rig.contact_marks import FOOT_POINTS, PLANTED_ABOVE
+from ..core.analysis.touches import PARTS
 from ..core.errors import MotionError
 from ..core.maths.vectors import Array
 from .base import Base, first_key_frame
 
-_ROWS = [("left", "heel"), ("left", "toe"), ("right", "heel"), ("right", "toe")]  # from the top
-_LOWEST_ROW = len(_ROWS) - 1
-_ROW_COLOURS = [(0.85, 0.25, 0.2), (1.0, 0.55, 0.4), (0.2, 0.45, 0.95), (0.45, 0.75, 1.0)]
+_ROWS = (*FOOT_POINTS, *PARTS)  # from the top
+# Warm on the left and cool on the right.
+_ROW_COLOURS = {
+    "left_heel": (0.85, 0.25, 0.2),
+    "left_toe": (1.0, 0.55, 0.4),
+    "right_heel": (0.2, 0.45, 0.95),
+    "right_toe": (0.45, 0.75, 1.0),
+}
+_SIDE_COLOURS = {"left": (0.85, 0.55, 0.1), "right": (0.1, 0.65, 0.65)}
+_TRUNK_COLOUR = (0.6, 0.45, 0.85)
+_NO_CONTACT = np.zeros((1, 2))  # as keys
 _BAR_OPACITY = 0.9
 _BACKGROUND = (0, 0, 0, 0.35)
 _LIFTING_COLOUR = (0.1, 0.1, 0.1, 1)
-_PLANTED_ABOVE = 0.5  # of a mark's value
 _TIME_DECIMALS = 4  # of the seconds that a stroke's step records
 
 # Pixels at an interface scale of 1.
@@ -40,7 +50,7 @@ _LABEL_BASELINE = 3
 
 @dataclass
 class _Stroke:
-    row: int
+    part: str
     plants: bool  # or lifts
     pressed_at: float  # frames
     dragged_to: float
@@ -51,28 +61,58 @@ class _Stroke:
 
 
 _stroke: _Stroke | None = None  # the one being painted
+_kept_rows: set[str] = set()  # those that show while painting, even if they are empty
 
 
-def marks_of_active() -> list[Array] | None:
-    """Each row's keys, (keys, frame and value)."""
+def marks_of_active() -> dict[str, Array]:
+    """Each marked part's keys, (keys, frame and value)."""
     rig = characters.rig_of(current.view_layer().objects.active)
-    return contact_marks.steps(track_of(rig.animation_data)) if rig else None
+    return contact_marks.steps(track_of(rig.animation_data)) if rig else {}
 
 
-def _row_height(region: Region) -> float:
-    scale = current.preferences().system.ui_scale
-    room = region.height - (_SCROLL_BAR_HEIGHT + _RULER_HEIGHT) * scale
-    return float(np.clip(room / len(_ROWS), _MIN_ROW_HEIGHT * scale, _MAX_ROW_HEIGHT * scale))
+def shown_rows() -> dict[str, Array]:
+    """The keys of each row, from the top: the feet, and every other part that has a contact or is being painted."""
+    marks = marks_of_active()
+    if not marks:
+        return {}
+    wanted = {part for part, keys in marks.items() if part in FOOT_POINTS or (keys[:, 1] > PLANTED_ABOVE).any()}
+    return {part: marks.get(part, _NO_CONTACT) for part in _ROWS if part in wanted | _kept_rows}
 
 
-def _row_bottom(region: Region, row: int) -> float:
-    scroll_bar = _SCROLL_BAR_HEIGHT * current.preferences().system.ui_scale
-    return float(scroll_bar + (_LOWEST_ROW - row) * _row_height(region))
+def _colour(part: str) -> tuple[float, float, float]:
+    return _ROW_COLOURS.get(part) or _SIDE_COLOURS.get(part.partition("_")[0], _TRUNK_COLOUR)
 
 
-def _row_at(region: Region, y: float) -> int:
-    rows_up = (y - _row_bottom(region, _LOWEST_ROW)) // _row_height(region)
-    return _LOWEST_ROW - int(rows_up)
+def _title(part: str) -> str:
+    return part.replace("_", " ").title()
+
+
+def _label(part: str) -> str:
+    side, _, name = part.partition("_")
+    return f"{side[0].upper()} {name}" if name else _title(part)
+
+
+@dataclass(frozen=True)
+class _Bars:
+    """Where the rows lie in a region, in pixels. They stand on its scroll bar."""
+
+    region: Region
+    parts: list[str]  # from the top
+
+    @property
+    def row_height(self) -> float:
+        scale = current.preferences().system.ui_scale
+        room = self.region.height - (_SCROLL_BAR_HEIGHT + _RULER_HEIGHT) * scale
+        return float(np.clip(room / len(self.parts), _MIN_ROW_HEIGHT * scale, _MAX_ROW_HEIGHT * scale))
+
+    def bottom(self, part: str) -> float:
+        scroll_bar = _SCROLL_BAR_HEIGHT * current.preferences().system.ui_scale
+        return float(scroll_bar + self.parts[::-1].index(part) * self.row_height)
+
+    def part_at(self, x: float, y: float) -> str | None:
+        if not 0 <= x < self.region.width:
+            return None
+        return next((part for part in self.parts if 0 <= y - self.bottom(part) < self.row_height), None)
 
 
 def _frame_at(region: Region, x: float) -> float:
@@ -81,12 +121,12 @@ def _frame_at(region: Region, x: float) -> float:
 
 def _is_planted(keys: Array, frame: float) -> bool:
     key_before = max(int(np.searchsorted(keys[:, 0], frame)) - 1, 0)
-    return bool(keys[key_before, 1] > _PLANTED_ABOVE)
+    return bool(keys[key_before, 1] > PLANTED_ABOVE)
 
 
 def _planted_spans(keys: Array, in_view: tuple[float, float]) -> list[tuple[float, float]]:
     edges = np.clip([*keys[:, 0], _last_frame()], *in_view)
-    planted = keys[:, 1] > _PLANTED_ABOVE
+    planted = keys[:, 1] > PLANTED_ABOVE
     spans = zip(edges[:-1], edges[1:], planted, strict=True)
     return [(start, end) for start, end, down in spans if down and end > start]
 
@@ -96,15 +136,15 @@ def _last_frame() -> float:
     return float(rig.animation_data.action.frame_range[1])
 
 
-def _draw_spans(region: Region, row: int, spans: Sequence[tuple[float, float]], colour: Sequence[float]) -> None:
+def _draw_spans(bars: _Bars, part: str, spans: Sequence[tuple[float, float]], colour: Sequence[float]) -> None:
     import gpu
     from gpu_extras.batch import batch_for_shader
 
-    bottom = _row_bottom(region, row)
-    top = bottom + _row_height(region) - 1
+    bottom = bars.bottom(part)
+    top = bottom + bars.row_height - 1
     corners = []
     for span in spans:
-        left, right = (region.view2d.view_to_region(frame, 0, clip=False)[0] for frame in span)
+        left, right = (bars.region.view2d.view_to_region(frame, 0, clip=False)[0] for frame in span)
         corners += [(left, bottom), (right, bottom), (right, top)]
         corners += [(left, bottom), (right, top), (left, top)]
     shader = gpu.shader.from_builtin("UNIFORM_COLOR")
@@ -112,103 +152,123 @@ def _draw_spans(region: Region, row: int, spans: Sequence[tuple[float, float]], 
     batch_for_shader(shader, "TRIS", {"pos": corners}).draw(shader)
 
 
-def _draw_labels(region: Region) -> None:
+def _draw_labels(bars: _Bars) -> None:
     import blf
 
     font = 0  # Blender's own
-    blf.size(font, _row_height(region) - _LABEL_MARGIN)
+    blf.size(font, bars.row_height - _LABEL_MARGIN)
     blf.color(font, 1, 1, 1, 1)
-    for row, (foot, point) in enumerate(_ROWS):
-        blf.position(font, _LABEL_MARGIN, _row_bottom(region, row) + _LABEL_BASELINE, 0)
-        blf.draw(font, f"{foot[0].upper()} {point}")
+    for part in bars.parts:
+        blf.position(font, _LABEL_MARGIN, bars.bottom(part) + _LABEL_BASELINE, 0)
+        blf.draw(font, _label(part))
 
 
 def draw_bars() -> None:
-    marks = marks_of_active()
-    if marks is None:
+    rows = shown_rows()
+    if not rows:
         return
     import gpu
 
     region = cast(Region, bpy.context.region)
+    bars = _Bars(region, list(rows))
     in_view = (_frame_at(region, 0), _frame_at(region, region.width))
     gpu.state.blend_set("ALPHA")
-    for row, keys in enumerate(marks):
-        _draw_spans(region, row, [in_view], _BACKGROUND)
-        _draw_spans(region, row, _planted_spans(keys, in_view), (*_ROW_COLOURS[row], _BAR_OPACITY))
-        if _stroke and _stroke.row == row:
-            colour = (*_ROW_COLOURS[row], 1) if _stroke.plants else _LIFTING_COLOUR
-            _draw_spans(region, row, [_stroke.span], colour)
+    for part, keys in rows.items():
+        _draw_spans(bars, part, [in_view], _BACKGROUND)
+        _draw_spans(bars, part, _planted_spans(keys, in_view), (*_colour(part), _BAR_OPACITY))
+        if _stroke and _stroke.part == part:
+            _draw_spans(bars, part, [_stroke.span], (*_colour(part), 1) if _stroke.plants else _LIFTING_COLOUR)
     gpu.state.blend_set("NONE")
-    if _row_height(region) >= _MIN_LABELLED_HEIGHT:
-        _draw_labels(region)
+    if bars.row_height >= _MIN_LABELLED_HEIGHT:
+        _draw_labels(bars)
 
 
 def _has_marks(rig: Object) -> None:
-    if contact_marks.steps(characters.require_editable(rig)) is None:
+    if not contact_marks.steps(characters.require_editable(rig)):
         raise MotionError("This action has no contact marks yet. Click Show Contacts in the Motion Style tab.")
 
 
+def _settings_for(part: str) -> dict[str, Any]:
+    """Those that make Mark Contacts choose this row."""
+    if part not in FOOT_POINTS:
+        return {"part": part}
+    foot, point = part.split("_")
+    return {"foot": foot, "point": point}
+
+
 class MOTION_STYLE_OT_paint_contacts(Base):
-    """Drag along a contact bar: from a gap to plant the foot, from a bar to lift it. Right-click or Esc ends"""
+    """Drag along a contact bar: from a gap to plant that part, from a bar to lift it. Right-click or Esc ends"""
 
     bl_idname = "motion_style.paint_contacts"
     bl_label = "Paint Contacts"
     bl_options = {"INTERNAL"}
     requires = _has_marks
 
+    part: EnumProperty(
+        name="Part",
+        description="A part to give a row, even if it has no contact yet",
+        items=[(part.upper(), _title(part), "") for part in _ROWS],
+        options={"SKIP_SAVE"},
+    )
+
     def invoke(self, context: Context, event: Event) -> set[Any]:
+        # A row must not vanish from under the brush when its last contact is lifted.
+        _kept_rows.update(shown_rows(), [self.part.lower()])
         current.window_manager().modal_handler_add(self)
-        self._prompt(context, "Drag on a contact bar to plant or lift. Right-click or Esc to finish")
+        window: Any = context.window
+        window.cursor_modal_set("PAINT_BRUSH")
+        self._prompt(context, None)
+        current.redraw()
         return {"RUNNING_MODAL"}
 
-    def _prompt(self, context: Any, text: str | None) -> None:
-        context.workspace.status_text_set(text)
-        if text:
-            context.window.cursor_modal_set("PAINT_BRUSH")
-        else:
-            context.window.cursor_modal_restore()
+    def _prompt(self, context: Any, part: str | None) -> None:
+        """It names the row under the brush, because thin rows have no labels."""
+        where = f"{_title(part)}: drag" if part else "Drag on a contact bar"
+        context.workspace.status_text_set(f"{where} to plant or lift. Right-click or Esc to finish")
 
     def modal(self, context: Context, event: Event) -> set[Any]:
         global _stroke
-        marks = marks_of_active()
-        if event.type in ("RIGHTMOUSE", "ESC", "RET") or marks is None or context.area is None:
+        rows = shown_rows()
+        if event.type in ("RIGHTMOUSE", "ESC", "RET") or not rows or context.area is None:
             self.cancel(context)
             return {"FINISHED"}
         region = next(region for region in context.area.regions if region.type == "WINDOW")
         x = event.mouse_x - region.x
         frame = _frame_at(region, x)
-        row = _row_at(region, event.mouse_y - region.y)
-        on_a_row = 0 <= row < len(_ROWS) and 0 <= x < region.width
+        part = _Bars(region, list(rows)).part_at(x, event.mouse_y - region.y)
         if _stroke:
             _stroke.dragged_to = frame
             if event.type == "LEFTMOUSE" and event.value == "RELEASE":
                 finished = _stroke
                 _stroke = None
                 self._apply(finished)
-        elif event.type == "LEFTMOUSE" and event.value == "PRESS" and on_a_row:
-            _stroke = _Stroke(row, plants=not _is_planted(marks[row], frame), pressed_at=frame, dragged_to=frame)
+        elif event.type == "LEFTMOUSE" and event.value == "PRESS" and part:
+            _stroke = _Stroke(part, plants=not _is_planted(rows[part], frame), pressed_at=frame, dragged_to=frame)
         else:
+            if event.type == "MOUSEMOVE":
+                self._prompt(context, part)
             return {"PASS_THROUGH"}
         context.area.tag_redraw()
         return {"RUNNING_MODAL"}
 
     def _apply(self, stroke: _Stroke) -> None:
         rig = characters.require_rig()
-        foot, point = _ROWS[stroke.row]
         first = first_key_frame(rig)
         fps = reading.fps_of(rig)
         start, end = (round(max(frame - first, 0) / fps, _TIME_DECIMALS) for frame in stroke.span)
         state = "planted" if stroke.plants else "lifted"
         try:
-            api.apply("mark_contacts", rig, state=state, foot=foot, point=point, start=start, end=end)
+            api.apply("mark_contacts", rig, state=state, start=start, end=end, **_settings_for(stroke.part))
             bpy.ops.ed.undo_push(message=self.bl_label)
         except MotionError as error:
             self.report({"WARNING"}, str(error))
 
-    def cancel(self, context: Context) -> None:
+    def cancel(self, context: Any) -> None:
         global _stroke
         _stroke = None
-        self._prompt(context, None)
+        _kept_rows.clear()
+        context.workspace.status_text_set(None)
+        context.window.cursor_modal_restore()
         current.redraw()
 
 

@@ -47,8 +47,10 @@ def _export_entry(menu: Any, context: Context) -> None:
 
 
 def _timeline_entry(header: Any, context: Context) -> None:
-    if marks_of_active() is not None:
-        button(header.layout, "paint_contacts", icon="BRUSH_DATA")
+    if marks_of_active():
+        row = header.layout.row(align=True)
+        button(row, "paint_contacts", icon="BRUSH_DATA")
+        row.operator_menu_enum("motion_style.paint_contacts", "part", text="", icon="ADD")
 
 
 ENTRIES: list[tuple[Any, Any]] = [

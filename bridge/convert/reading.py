@@ -169,7 +169,7 @@ def _recognised(take: Take, known: Corrections, record: records.Record, measured
         roles = roles and roles.renumbered([channels.skeleton.names.index(name) for name in found.skeleton.names])
         skeleton = replace(channels.skeleton, roles=roles, stature=found.skeleton.stature)
         found = replace(channels, skeleton=skeleton, setup=replace(found.setup, lead=0))
-    return replace(found, contacts=contact_marks.read(take.track, take.frames))
+    return replace(found, **contact_marks.read(take.track, take.frames))
 
 
 def read(

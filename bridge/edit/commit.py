@@ -79,9 +79,10 @@ def _write_keys(history: History, plan: Plan, from_original: bool) -> None:
     if edit.time_map:
         retiming.retime(history, track, plan.take, edit.time_map, leave=baked)
     _write_channels(history, plan, source)
-    marks_resampled = plan.motion.contacts is not None and edit.time_map is not None and bool(plan.channels)
+    is_marked = any(marks is not None for marks in plan.motion.marks().values())
+    marks_resampled = is_marked and edit.time_map is not None and bool(plan.channels)
     if plan.run.marks_changed or marks_resampled:
-        contact_marks.write(history.rig, track, plan.motion.contacts, plan.frames)
+        contact_marks.write(history.rig, track, plan.motion, plan.frames)
         history.written(track, contact_marks.ADDRESSES)
     # Frames that were added have no range that could have moved along.
     if edit.grows and track.action.use_frame_range and history.leads(track):

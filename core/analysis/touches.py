@@ -208,9 +208,25 @@ def _detected(motion: Motion) -> Touches:
 
 
 def find_anchors(motion: Motion) -> Touches:
-    return _detected(motion)
+    """What the user marked, or else what is detected. A mark rests on what is detected nearest to it in its spell."""
+    detected = _detected(motion)
+    if motion.touches is None:
+        return detected
+    anchors = np.where(motion.touches, WORLD, NOTHING)
+    on_furniture = detected.on_furniture and bool(motion.touches.any())
+    for part, found in enumerate(detected.anchors.T):
+        for start, stop in runs(motion.touches[:, part]):
+            seen = start + np.flatnonzero(found[start:stop] != NOTHING)
+            if len(seen):
+                nearest = np.searchsorted((seen[1:] + seen[:-1]) / 2, np.arange(start, stop))
+                anchors[start:stop, part] = found[seen[nearest]]
+            else:
+                on_furniture = True
+    return Touches(anchors, on_furniture)
 
 
 def find_touches(motion: Motion) -> Array:
     """Whether each of the PARTS rests on something, (frames, parts)."""
+    if motion.touches is not None:
+        return motion.touches
     return np.asarray(find_anchors(motion).anchors != NOTHING)

@@ -94,7 +94,7 @@ def _posed(clip: Motion, target: Motion, changes: Array, sources: Sources, neutr
         translations=translations,
         scales=np.tile(np.median(usual.scales, axis=0), (frames, 1, 1)),
         setup=replace(target.setup, lead=0, frame_time=clip.setup.frame_time),
-        contacts=clip.contacts,
+        **clip.marks(),
     )
 
 

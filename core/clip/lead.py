@@ -28,6 +28,6 @@ def behind_lead(motion: Motion, edit: Edit) -> Edit:
         rotations=rotations.continuous(np.concatenate([opening.rotations, result.rotations])),
         translations=np.concatenate([opening.translations, result.translations]),
         scales=np.concatenate([opening.scales, result.scales]),
-        contacts=None if result.contacts is None else np.pad(result.contacts, [(lead, 0), (0, 0), (0, 0)]),
+        **result.marks(lambda marks: np.insert(marks, [0] * lead, False, axis=0)),
     )
     return replace(edit, motion=joined.with_setup(lead=lead), time_map=time_map)

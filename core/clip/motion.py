@@ -56,6 +56,7 @@ class Motion:
     contacts: Array | None = None  # (frames, left and right, heel and toe), where the user has marked them
     scaling: Scaling = Scaling()
     loop_view: LoopView = LoopView()
+    touches: Array | None = None  # (frames, parts): the marked contacts of hands, knees, seat and so on
 
     def __post_init__(self) -> None:
         for name, width in (("rotations", 4), ("translations", 3), ("scales", 3)):
@@ -80,6 +81,14 @@ class Motion:
     def frame_time(self) -> float:
         return self.setup.frame_time or 1 / self.rate
 
+    def marks(self, change: Callable[[Array], Array | None] = lambda marks: marks) -> dict[str, Any]:
+        """The fields that hold marked contacts, for `replace`. Those that are set go through `change`."""
+        fields = {"contacts": self.contacts, "touches": self.touches}
+        return {name: None if marks is None else change(marks) for name, marks in fields.items()}
+
+    def unmarked(self) -> "Motion":
+        return replace(self, **self.marks(lambda marks: None))
+
     def with_setup(self, **changes: Any) -> "Motion":
         setup = replace(self.setup, **changes)
         return self if setup == self.setup else replace(self, setup=setup)
@@ -97,8 +106,8 @@ class Motion:
             rotations=self.rotations[frames],
             translations=self.translations[frames],
             scales=self.scales[frames],
-            contacts=None if self.contacts is None else self.contacts[frames],
             setup=replace(self.setup, lead=int(in_lead.sum())),
+            **self.marks(lambda marks: marks[frames]),
         )
 
     def performance(self, at_most: int | None = None) -> "Motion":

@@ -117,7 +117,7 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
         translations=resampled(motion.translations),
         scales=unit_scales(len(at), len(motion.skeleton)) if (motion.scales == 1).all() else resampled(motion.scales),
         setup=replace(motion.setup, lead=int(early.sum())),
-        contacts=None if motion.contacts is None else nearest(motion.contacts, at),
+        **motion.marks(lambda marks: nearest(marks, at)),
     )
 
 

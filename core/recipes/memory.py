@@ -66,7 +66,7 @@ def _size(motion: Motion) -> int:
 def _facts(motion: Motion) -> tuple[object, ...]:
     skeleton = motion.skeleton
     hierarchy = skeleton.names, skeleton.parents, skeleton.roles, skeleton.connected, skeleton.driven
-    marks = None if motion.contacts is None else motion.contacts.tobytes()
+    marks = [None if marks is None else marks.tobytes() for marks in motion.marks().values()]
     body = skeleton.build, skeleton.fixed_build, motion.setup.unit_name
     return len(motion), motion.setup.lead, motion.loop_view, hierarchy, body, marks
 

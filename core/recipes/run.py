@@ -65,7 +65,7 @@ class Run:
             return replace(Run.start(edit.motion), steps=steps, step_notes=(*self.step_notes, edit.notes))
         before, after = self.motion, edit.motion
         changed = changed_channels(before, edit)
-        marks_changed = _changes_marks(before, edit)
+        marks_changed = any(_changes_marks(old, after.marks()[name], edit) for name, old in before.marks().items())
         changes_body = edit.scale != 1 or after.skeleton.build != before.skeleton.build
         notes = edit.notes
         if not (changed.any() or edit.time_map or changes_body or marks_changed):
@@ -82,8 +82,7 @@ class Run:
         )
 
 
-def _changes_marks(before: Motion, edit: Edit) -> bool:
-    old, new = before.contacts, edit.motion.contacts
+def _changes_marks(old: Array | None, new: Array | None, edit: Edit) -> bool:
     if old is None or new is None:
         return old is not new
     return edit.grows if edit.time_map else not np.array_equal(old, new)

@@ -93,6 +93,7 @@ def test_changing_a_step_repeats_only_what_follows_it_and_gives_the_same(effects
         replace(WALK, rate=31),
         WALK.with_setup(floor=0.01),
         replace(WALK, contacts=np.zeros((len(WALK), 2, 2), bool)),
+        replace(WALK, touches=np.zeros((len(WALK), 9), bool)),
     ],
 )
 def test_another_source_or_reference_is_run_afresh(effects_run, changed):

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
 
+from motion_style.core.analysis.touches import PARTS, find_touches
+
 from support import acts, geometry
 from support.acts import after, one_off_walk, sample, standing, walk
 from support.covering import covers
@@ -99,7 +101,9 @@ def test_feet_that_are_marked_as_lifted_are_left_to_slide():
 
 @covers("mark_contacts", "state=none")
 def test_none_removes_the_marks():
-    assert after(marked(True), "mark_contacts state=none").contacts is None
+    result = after(touching_everywhere(), "mark_contacts state=none")
+    assert result.contacts is None
+    assert result.touches is None
 
 
 @covers("mark_contacts", "foot=both", "foot=left", "foot=right")
@@ -120,6 +124,33 @@ def test_only_the_chosen_point_is_marked(point, points):
 def test_marks_run_from_the_start_to_the_end():
     contacts = after(marked(False), "mark_contacts state=planted start=0.5 end=1").contacts
     assert np.flatnonzero(contacts.any(axis=(1, 2))).tolist() == list(range(15, 31))
+
+
+def touching_everywhere():
+    return replace(marked(False), touches=np.ones((len(walk()), len(PARTS)), bool))
+
+
+@covers("mark_contacts", *(f"part={part}" for part in PARTS))
+@pytest.mark.parametrize("part", PARTS)
+def test_only_the_chosen_part_is_marked(part):
+    result = after(marked(False), f"mark_contacts state=planted part={part} start=0.5 end=1")
+    assert np.argwhere(find_touches(result)).tolist() == [[frame, PARTS.index(part)] for frame in range(15, 31)]
+    assert not result.contacts.any()
+
+
+@covers("mark_contacts", "part=auto")
+def test_detecting_with_no_part_named_marks_the_whole_body():
+    result = after(touching_everywhere(), "mark_contacts end=1")
+    assert result.contacts.any()
+    assert not result.touches[:31].any()
+    assert result.touches[31:].all()
+
+
+@covers("mark_contacts", "part=feet")
+@pytest.mark.parametrize("settings", ["part=feet", "foot=left", "point=toe", "state=lifted", "state=planted"])
+def test_marking_feet_leaves_the_other_parts(settings):
+    assert after(touching_everywhere(), f"mark_contacts {settings}").touches.all()
+    assert after(walk(), f"mark_contacts {settings}").touches is None
 
 
 def turned_head(degrees):

@@ -1,29 +1,42 @@
-"""Correcting foot contacts."""
+"""Correcting the contacts of the feet, and of the body's other parts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...analysis.contacts import find_contacts
+from ...analysis.touches import PARTS, find_touches
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...errors import MotionError
+from ...maths.vectors import Array
 from ...settings import setting
 from ..base import Context
 
 
 @dataclass(frozen=True)
 class MarkContacts:
-    """Keep the foot contacts with the clip, where they can be corrected. Later effects plant the feet by them"""
+    """Keep the contacts with the clip, where they can be corrected. Later effects hold the body by them"""
 
     state: str = setting(
         "detected",
         tip="What to mark",
         choices={
             "detected": "What is detected there",
-            "planted": "On the ground",
-            "lifted": "Off the ground",
+            "planted": "On the ground, or on whatever it touches",
+            "lifted": "Free to move",
             "none": "Remove all marks, so that contacts are detected afresh each time",
+        },
+    )
+    part: str = setting(
+        "auto",
+        label="Body Part",
+        tip="What touches",
+        choices={
+            "auto": "The feet. Detecting both whole feet detects every other part too",
+            "feet": "Only the feet",
+            **{part: f"The {part.replace('_', ' ')}" for part in PARTS},
         },
     )
     foot: str = setting(
@@ -40,9 +53,8 @@ class MarkContacts:
     )
 
 
-def mark_contacts(motion: Motion, settings: MarkContacts, context: Context) -> Edit:
-    if settings.state == "none":
-        return Edit(replace(motion, contacts=None), same_poses=True)
+def _chosen_frames(motion: Motion, settings: MarkContacts) -> Array:
+    """True from the start to the end, (frames,)."""
     start = settings.start or 0
     end = motion.duration if settings.end is None else settings.end
     half_frame = 0.5 / motion.rate
@@ -51,11 +63,39 @@ def mark_contacts(motion: Motion, settings: MarkContacts, context: Context) -> E
         raise MotionError(
             f"No frame of this {motion.duration:.2f} s clip lies between the start and the end. Give them in seconds."
         )
+    return frames
+
+
+def _chosen_points(settings: MarkContacts) -> Array:
+    """Of the feet, (left and right, heel and toe)."""
     feet = [settings.foot in ("both", side) for side in ("left", "right")]
     points = [settings.point in ("both", point) for point in ("heel", "toe")]
-    chosen = frames[:, None, None] & np.outer(feet, points)
-    if settings.state == "detected":
-        state = find_contacts(replace(motion, contacts=None))
-    else:
-        state = np.full(chosen.shape, settings.state == "planted")
-    return Edit(replace(motion, contacts=np.where(chosen, state, find_contacts(motion))), same_poses=True)
+    return np.outer(feet, points) & (settings.part not in PARTS)
+
+
+def _chosen_parts(settings: MarkContacts) -> Array:
+    """Of all but the feet, (parts,)."""
+    whole_body = settings.part == "auto" and settings.state == "detected" and settings.foot == settings.point == "both"
+    return np.array([whole_body or part == settings.part for part in PARTS])
+
+
+def _marked(motion: Motion, find: Callable[[Motion], Array], chosen: Array, state: str) -> Array:
+    """What `find` gives, (frames, ...), with the chosen entries in this state."""
+    wanted = find(motion.unmarked()) if state == "detected" else state == "planted"
+    return np.where(chosen, wanted, find(motion))
+
+
+def mark_contacts(motion: Motion, settings: MarkContacts, context: Context) -> Edit:
+    if settings.state == "none":
+        return Edit(motion.unmarked(), same_poses=True)
+    frames = _chosen_frames(motion, settings)
+    points = _chosen_points(settings)
+    parts = _chosen_parts(settings)
+    result = motion
+    if points.any():
+        result = replace(
+            result, contacts=_marked(motion, find_contacts, frames[:, None, None] & points, settings.state)
+        )
+    if parts.any():
+        result = replace(result, touches=_marked(motion, find_touches, frames[:, None] & parts, settings.state))
+    return Edit(result, same_poses=True)

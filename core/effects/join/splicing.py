@@ -3,6 +3,7 @@
 `steps` counts the frames of the window around a splice from its middle, (window,).
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...analysis.soles import TOE, soles
+from ...analysis.touches import find_touches
 from ...anatomy import measurements
 from ...clip import timing
 from ...clip.motion import Motion
@@ -151,10 +153,14 @@ class Splicer:
         active = smoothstep((reach - np.abs(frames - splice.centre)) / (_PLANTING_FADE * joined.rate))
         active[: self.first.setup.lead] = 0
         result = foot_lock.plant(joined, find_contacts(joined), active=active).motion
-        if self.first.contacts is None:
-            return result
-        marks = [self.first.contacts[: splice.centre], find_contacts(self.second)[splice.entry :]]
-        return replace(result, contacts=np.concatenate(marks))
+
+        def carried_on(marks: Array | None, find: Callable[[Motion], Array]) -> Array | None:
+            if marks is None:
+                return None
+            return np.asarray(np.concatenate([marks[: splice.centre], find(self.second)[splice.entry :]]))
+
+        contacts = carried_on(self.first.contacts, find_contacts)
+        return replace(result, contacts=contacts, touches=carried_on(self.first.touches, find_touches))
 
     def joined(self, splice: Splice) -> Motion:
         lead = self.first.setup.lead
@@ -187,5 +193,5 @@ class Splicer:
         turns = spliced(self.first_turns, window_turns, second_turns)
         offsets = spliced(self.first_offsets, window_offsets, second_offsets)
         scales = spliced(self.first.scales, window_scales, self.second.scales)
-        result = signals.from_free(turns, offsets, replace(template, scales=scales, contacts=None))
+        result = signals.from_free(turns, offsets, replace(template.unmarked(), scales=scales))
         return self._planted(result, splice, reach) if signals.has_body(self.first) else result

@@ -1,6 +1,6 @@
 """Putting a clip on another character."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...analysis.contacts import find_contacts
 from ...anatomy.conform import conform
@@ -26,7 +26,7 @@ class Retarget:
 def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
     character = context.references[settings.character]
     clip = motion.performance()
-    result = replace(conform(clip, character, "this clip").motion, contacts=None)
+    result = conform(clip, character, "this clip").motion.unmarked()
     if settings.keep_feet and result.skeleton.roles and clip.skeleton.roles:
         result = scope.planted(result, find_contacts(clip), cycles.seam(motion))
     return Edit(result, notes=(Note.done(f"Put the clip on '{settings.character}'."),))

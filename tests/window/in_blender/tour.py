@@ -195,6 +195,16 @@ def contacts():
     send("LEFTMOUSE", "RELEASE", x + 40, y)
     yield from expect("a painted stroke", "motion_style.remove_step(index=1")
     yield from press("ESC")
+    # The head has no contact, and so no row until it is asked for. That is then the lowest.
+    with inside("DOPESHEET_EDITOR"):
+        ops.paint_contacts("INVOKE_DEFAULT", part="HEAD")
+    send("LEFTMOUSE", "PRESS", x, y)
+    send("MOUSEMOVE", "NOTHING", x + 40, y)
+    send("LEFTMOUSE", "RELEASE", x + 40, y)
+    yield from expect("a stroke on another part", bars, "motion_style.remove_step(index=2")
+    yield from press("ESC")
+    head = curves_of(bpy.context.object.animation_data.action).find('["contact_head"]')
+    assert [key.co.y for key in head.keyframe_points] == [0, 1, 0]
 
 
 def menus():
