@@ -37,14 +37,6 @@ def stretch(motion: Motion, factor: float) -> Edit:
     return Edit(result, TimeMap.uniform(motion.duration, result.duration), notes=(Note.done(note),))
 
 
-def at_tempo(motion: Motion, edit: Edit, tempo: float) -> Edit:
-    """An edit that kept every frame of the clip in place, then played this many times as fast."""
-    if tempo == 1:
-        return edit
-    timed = stretch(edit.motion, 1 / tempo)
-    return replace(timed, notes=edit.notes, same_poses=timed.same_poses and edit.motion is motion)
-
-
 def ending_on_a_frame(edit: Edit) -> Edit:
     """A clip that was stretched and then cut may end between two frames. Fit it to the nearer one."""
     motion = edit.motion

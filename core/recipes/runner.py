@@ -9,9 +9,10 @@ from ..analysis.quality import worsening
 from ..clip import timing
 from ..clip.edit import Edit
 from ..clip.motion import Motion
-from ..clip.stretch import at_tempo, ending_on_a_frame
+from ..clip.stretch import ending_on_a_frame
 from ..effects import scope
 from ..effects.base import Context
+from ..effects.time.tempo import at_tempo
 from ..errors import MotionError
 from ..formats import files
 from ..formats.source import Source
@@ -59,7 +60,7 @@ def run_step(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Ed
         raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
     edit = _within_scope(step, motion, references)
     if step.effect.tempo:
-        edit = at_tempo(motion, edit, step.effect.tempo(step.settings))
+        edit = at_tempo(motion, edit, step.effect.tempo(step.settings), step.scope.cyclic)
     result = edit.motion
     if not edit.same_poses and not (np.isfinite(result.rotations).all() and np.isfinite(result.translations).all()):
         raise MotionError(f"{step.effect.label} found no valid pose for this clip. Try milder settings.")

@@ -72,7 +72,7 @@ class Posture:
         tip="Lower the hips by as much as bends straight knees this far",
     )
     bounce: float = _factor(0, 4, "Multiply the rise and fall of the hips")
-    tempo: float = _factor(0.1, 10, "Multiply the speed")
+    tempo: float = _factor(0.1, 10, "Multiply the speed on the ground. Jumps still fall as gravity has it")
 
 
 def _axis(motion: Motion, joint: int, axis: Array) -> Array:

@@ -1,0 +1,173 @@
+"""A change of pace that leaves gravity alone.
+
+A jump keeps its time in the air, and the pace changes while the legs push off and absorb the landing. Doing that at
+every step of a run would make it surge, so a short flight follows the tempo and gets the arc that then falls at g.
+
+A `stretch` is how many times as long something lasts in the result.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...analysis import signals
+from ...analysis.contacts import find_contacts
+from ...analysis.flight import centre_height, fall, free_falls
+from ...anatomy import measurements
+from ...clip import cycles, timing
+from ...clip.edit import Edit
+from ...clip.lead import behind_lead
+from ...clip.motion import Motion
+from ...clip.stretch import on_whole_frames, stretch
+from ...maths.vectors import Array, ramp, smoothstep
+from ..looping import LOOP_MARGIN, performance, without_repeated_frame
+from .arcs import Arc, with_arcs
+
+# Leg lengths that a slower flight may go higher. Past that, the pace changes around it.
+_JUMP_RISE = 0.03
+_STRIDE_RISE = 0.2  # a run looks better bounding than surging
+
+_STRIDE_OVER_HOP = 2.0  # times as long in the air as a hop, a run's stride still follows the tempo
+_STRIDE_SCATTER = 1.6  # times as long in the air as its neighbour, a stride is a leap
+_GROUND_RANGE = (0.7, 1.5)  # times the tempo's own stretch, within which the ground makes up for a flight
+_FEWEST_ROUNDED = 2  # frames over which rounding to whole frames can be spread
+
+# In beats.
+_HOP_TO_JUMP = (0.9, 1.25)  # time in the air, over which a flight stops following the tempo
+_LONGEST_STANCE = 2.0  # between a run's flights
+_PUSH_OFF = 1.0  # on the ground, in which the pace changes to a flight's
+_MAKING_UP = 4.0  # on the ground, in which the time that this gains or loses is made up
+
+
+@dataclass(frozen=True)
+class _Flight:
+    take_off: int
+    landing: int
+    fall: float  # m/s², downward
+    rhythmic: float  # from 0 for a jump to 1 for a step or hop, which is part of the clip's rhythm
+    stretch: float
+
+
+def _flights(clip: Motion, wanted: float) -> list[_Flight]:
+    """Each flight, with how far it can follow the stretch that is wanted."""
+    heights = centre_height(clip)
+    falls = free_falls(clip)
+    found = []
+    for (take_off, landing), is_stride in zip(falls, _strides(clip, falls), strict=True):
+        seconds = (landing - take_off) / clip.rate
+        downward = fall(heights[take_off : landing + 1], clip.rate)
+        beats = seconds / measurements.beat(clip) / (_STRIDE_OVER_HOP if is_stride else 1)
+        rhythmic = 1 - float(ramp(beats, *_HOP_TO_JUMP))
+        arc_height = downward * seconds**2 / 8  # which grows with the square of the stretch
+        most_rise = (_STRIDE_RISE if is_stride else _JUMP_RISE) * measurements.leg_length(clip)
+        own = min(wanted**rhythmic, float(np.sqrt(1 + most_rise / arc_height)))
+        found.append(_Flight(take_off, landing, downward, rhythmic, own))
+    return found
+
+
+def _strides(clip: Motion, falls: list[tuple[int, int]]) -> Array:
+    """Which flights, (flights,), belong to a run: they go from foot to foot, and one like it comes before or after."""
+    if not falls:
+        return np.zeros(0, bool)
+    take_offs, landings = np.transpose(falls)
+    lengths = landings - take_offs
+    follows = take_offs[1:] - landings[:-1] < _LONGEST_STANCE * measurements.beat(clip) * clip.rate
+    neighbour = np.maximum(np.append(0, follows * lengths[:-1]), np.append(follows * lengths[1:], 0))
+    standing = find_contacts(clip).any(axis=2)
+    changes_foot = np.array([_changes_foot(standing, *frames) for frames in falls])
+    return np.asarray(changes_foot & (lengths < _STRIDE_SCATTER * neighbour))
+
+
+def _changes_foot(standing: Array, take_off: int, landing: int) -> bool:
+    """Whether a flight leaves from one foot and lands on the other. `standing` is (frames, 2)."""
+    reach = (landing - take_off) // 2 + 1
+    before = standing[max(take_off - reach, 0) : take_off + 1].any(axis=0)
+    after = standing[landing : landing + reach + 1].any(axis=0)
+    return bool(before.sum() == after.sum() == 1 and (before != after).all())
+
+
+def _stretches(clip: Motion, flights: list[_Flight], wanted: float) -> Array:
+    """The stretch of each step from one frame to the next, (frames - 1,)."""
+    steps = len(clip) - 1
+    beat_samples = measurements.beat(clip) * clip.rate
+    stretches = np.full(steps, wanted)
+    made_up = np.zeros(steps)
+    for index, flight in enumerate(flights):
+        stretches[flight.take_off : flight.landing] = flight.stretch
+        previous = flights[index - 1].landing if index else 0
+        following = flights[index + 1].take_off if index + 1 < len(flights) else steps
+        excess = flight.stretch - wanted
+        # Each side's steps on the ground, from the flight outward.
+        for ground in (np.arange(previous, flight.take_off)[::-1], np.arange(flight.landing, following)):
+            near = ground[: max(round(_MAKING_UP * beat_samples), 1)]
+            if not len(near):
+                continue
+            away = np.arange(len(near)) + 0.5
+            easing = 1 - smoothstep(away / min(_PUSH_OFF * beat_samples, len(near)))
+            stretches[near] += excess * easing
+            owed = excess * (easing.sum() + flight.rhythmic * (flight.landing - flight.take_off) / 2)
+            share = np.sin(np.pi * away / len(near)) ** 2
+            made_up[near] -= owed * share / share.sum()
+    least, most = wanted * np.array(_GROUND_RANGE)
+    return np.asarray(stretches + np.clip(made_up, least - wanted, most - wanted))
+
+
+def _rounded(clip: Motion, stretches: Array, wanted: float) -> Array:
+    """The stretches, (frames - 1,), changed to end on a whole frame. A flight that keeps its time is spared."""
+    frame = clip.frame_time * clip.rate
+    missing = max(round(stretches.sum() / frame), _FEWEST_ROUNDED) * frame - stretches.sum()
+    room = stretches * np.minimum(np.abs((stretches - 1) / (wanted - 1)), 1)
+    if room.sum() < _FEWEST_ROUNDED * frame:
+        room = stretches
+    return np.asarray(stretches + missing * room / room.sum())
+
+
+def _around_flights(before: Motion, after: Motion, seam: cycles.Seam, wanted: float) -> Edit | None:
+    """The changed clip at its new pace, or None if it never flies. A loop ends with its first frame."""
+    margin = 0 if seam == "none" else round(LOOP_MARGIN * before.rate)
+
+    def in_view(clip: Motion) -> Motion:
+        return cycles.continued(clip, "repeats", margin, margin).as_one_off() if margin else clip
+
+    seen = in_view(replace(before, contacts=find_contacts(before)))
+    flights = _flights(seen, wanted)
+    if not flights:
+        return None
+    own_steps = slice(margin, margin + len(before) - 1)
+    stretches = _rounded(before, _stretches(seen, flights, wanted)[own_steps], wanted)
+    # What is seen at some stretch falls more slowly by its square.
+    every_lap = stretches[(np.arange(len(seen) - 1) - margin) % len(stretches)]
+    arcs = [
+        Arc(flight.take_off, flight.landing, flight.fall * every_lap[flight.take_off : flight.landing].mean() ** 2)
+        for flight in flights
+    ]
+    refitted = with_arcs(in_view(after), arcs, find_contacts(seen).any(axis=2))
+    refitted = replace(refitted.take(slice(margin, margin + len(after))), loop_view=after.loop_view)
+    clock = np.append(0, np.cumsum(stretches)) / before.rate
+    moments, rate, time_map = on_whole_frames(refitted, clock)
+    return Edit(timing.sample(refitted, moments, rate) if time_map else refitted, time_map)
+
+
+def _in_flight(motion: Motion, changed: Motion, wanted: float, cyclic: str) -> Edit | None:
+    """`_around_flights` for a clip that may have a calibration pose, or be a loop that leads on to its start."""
+    if not signals.has_body(motion) or len(motion) - motion.setup.lead < 3:
+        return None
+    before, seam = performance(motion, cyclic)
+    after = changed.take(slice(motion.setup.lead, None)).with_setup(frame_time=motion.frame_time)
+    closed_before, closed_after = (
+        cycles.continued(clip, seam, 0, 1) if seam == "leads_on" else clip for clip in (before, after)
+    )
+    edit = _around_flights(closed_before, closed_after, seam, wanted)
+    if edit and motion.setup.lead:
+        edit = behind_lead(motion, edit)
+    if edit and seam == "leads_on":
+        edit = without_repeated_frame(motion, edit)
+    return edit
+
+
+def at_tempo(motion: Motion, edit: Edit, tempo: float, cyclic: str = "auto") -> Edit:
+    """An edit that kept every frame of the clip in place, then played this many times as fast on the ground."""
+    if abs(tempo - 1) < 1e-6:
+        return edit
+    timed = _in_flight(motion, edit.motion, 1 / tempo, cyclic) or stretch(edit.motion, 1 / tempo)
+    return replace(timed, notes=edit.notes, same_poses=timed.same_poses and edit.motion is motion)
