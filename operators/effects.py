@@ -18,7 +18,7 @@ from . import properties, references
 from .base import HIDDEN, Base
 
 _DIALOG_WIDTH = 340  # pixels
-_SCOPE_AT_TOP = ("keep_feet", "part")  # shown among the effect's own settings
+_SCOPE_AT_TOP = ("keep_feet", "keep_body", "clearance", "part")  # shown among the effect's own settings
 _components: dict[str, list[str]] = {}  # what each effect last found, to label its sliders
 
 

@@ -30,6 +30,12 @@ class Body:
         """Of those that the body has."""
         return [self.names.index(name) for name in names if name in self.names]
 
+    def only(self, names: Sequence[str]) -> "Body":
+        chosen = self.indices(names)
+        arrays = (array[chosen] for array in (self.joints, self.offsets, self.turns, self.half, self.radii))
+        joints, offsets, turns, half, radii = arrays
+        return Body(tuple(self.names[index] for index in chosen), joints, offsets, turns, half, radii, self.leg)
+
     def on(self, motion: Motion) -> "Solids":
         world = place(motion, self.joints.tolist())
         joint_turns = np.stack([world[joint].rotation for joint in self.joints], axis=1)
@@ -83,8 +89,13 @@ def thinning(motion: Motion) -> int:
     return max(round(motion.rate * measurements.beat(motion) / _SAMPLES_A_BEAT), 1)
 
 
+def sampled_frames(motion: Motion) -> Array:
+    """Every `thinning`th frame, and the last."""
+    step = thinning(motion)
+    return np.minimum(np.arange(0, len(motion) + step - 1, step), len(motion) - 1)
+
+
 @remembered
 def thinned(motion: Motion) -> Solids:
-    """The shapes at every `thinning`th frame."""
-    step = thinning(motion)
-    return body_of(motion).on(motion if step == 1 else motion.take(slice(None, None, step)))
+    """The shapes at the `sampled_frames`."""
+    return body_of(motion).on(motion if thinning(motion) == 1 else motion.take(sampled_frames(motion)))

@@ -40,6 +40,7 @@ _STILL_ON_FLOOR = (0.08, 0.15)
 _SEAT_STILL = (0.025, 0.05)
 _RESTING = (0.06, 0.14)  # against the part of the body that is touched
 _ON_BODY = (0.04, 0.07)  # between the surfaces: captured joints are centimetres off
+_ON_HIP = (0.11, 0.15)  # real hips are wider than the joints tell
 _ON_FLOOR = 0.08
 
 _SHOULDER_TRAVEL = 0.04  # in a beat
@@ -56,6 +57,7 @@ _BLUR = 0.1
 _SHORTEST_TOUCH = 0.6
 _SHORTEST_ON_FLOOR = 0.3
 _SHORTEST_SITTING = 1.2
+_SHORTEST_USE = 3.0  # of a seat or a handhold
 _SHORTEST_GAP = 0.5
 
 
@@ -160,10 +162,11 @@ class _Finder:
             name = self.body.names[shape]
             local = self.solids.local(shape, palm)
             gap = (self.solids.gap(shape, local) - thickness) / self.leg
-            if gap.min() > _ON_BODY[0]:
+            near, still_near = _ON_HIP if name == "pelvis" else _ON_BODY
+            if gap.min() > near:
                 continue
-            begins = gap < _ON_BODY[0]
-            lasts = gap < _ON_BODY[1]
+            begins = gap < near
+            lasts = gap < still_near
             if name.endswith(("pelvis", "thigh")):
                 begins &= akimbo | has_lap
                 lasts &= akimbo | has_lap
@@ -200,7 +203,10 @@ def _detected(motion: Motion) -> Touches:
             raised[part] = finder.holding(side)
         on_floor = finder.on_floor(part)
         on_something = raised.get(part, on_floor) & (found == NOTHING)
-        on_furniture |= any(not on_floor[start:stop].any() for start, stop in runs(on_something))
+        on_furniture |= any(
+            stop - start > _SHORTEST_USE * finder.beat and start > 0 and not on_floor[start:stop].any()
+            for start, stop in runs(on_something)
+        )
         found[on_floor | on_something] = WORLD
         anchors[:, index] = found[samples]
     anchors[: motion.setup.lead] = NOTHING

@@ -28,9 +28,10 @@ from .style.saved_style import ApplyStyle, apply_style
 from .style.swaps import SwapChannels, SwapJoints, swap_channels, swap_joints
 from .time.retime import Retime, Trim, retime, trim
 
-_EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", "keep_feet")
+_KEEPING = ("keep_feet", "keep_body", "clearance")
+_EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", *_KEEPING)
 _WHOLE_BODY = ("start", "end", "fade", "cyclic")
-_WHOLE_CLIP = ("part", "bones", "cyclic", "keep_feet")
+_WHOLE_CLIP = ("part", "bones", "cyclic", *_KEEPING)
 
 
 def _self_scoped(

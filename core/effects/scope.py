@@ -1,4 +1,4 @@
-"""The wrapper that confines an effect to some frames and bones, keeps loops closed and feet planted."""
+"""The wrapper that confines an effect to some frames and bones, keeps loops closed and calls the solver."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,25 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..analysis import signals
-from ..analysis.contacts import find_contacts, frame_speed
 from ..anatomy import body_parts
-from ..clip import cycles, timing
+from ..clip import cycles
 from ..clip.edit import Edit
-from ..clip.kinematics import positions
 from ..clip.lead import behind_lead
 from ..clip.motion import Motion
 from ..clip.posing import with_feet_attached
-from ..clip.skeleton import ends, joints_of
 from ..errors import MotionError
 from ..maths import rotations
-from ..maths.filters import envelope
-from ..maths.vectors import HORIZONTAL, Array, length, smoothstep
+from ..maths.vectors import Array, smoothstep
 from ..settings import setting
-from ..solve import foot_lock
-from .looping import LOOP_MARGIN, Work, closed_like, in_a_loop, performance, without_repeated_frame
-
-_SHORTEST_REST = 0.2  # seconds for which the legs must be unchanged before the feet are let go
-_LETTING_GO = 0.05  # seconds
+from ..solve.rules import Rules
+from .keeping import kept, solved
+from .looping import Work, closed_like, in_a_loop, performance, without_repeated_frame
 
 
 @dataclass(frozen=True)
@@ -48,6 +42,18 @@ class Scope:
     )
     keep_feet: bool = setting(
         True, label="Keep Feet Planted", tip="Hold planted feet still where the legs or hips changed"
+    )
+    keep_body: bool = setting(
+        True,
+        label="Keep Body Whole",
+        tip="Hold hands, knees, seat and back on what they rest on, and keep limbs out of the body and the floor",
+    )
+    clearance: float = setting(
+        0.0,
+        limits=(-0.2, 0.3),
+        usual=(0, 0.1),
+        unit="m",
+        tip="The gap that forearms and hands keep from the body, where they had as much before",
     )
 
 
@@ -84,75 +90,19 @@ def _time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
     return weights
 
 
-def planted(
-    motion: Motion, contacts: Array, seam: cycles.Seam, active: Array | None = None, guide: Motion | None = None
-) -> Motion:
-    """The clip with its feet held at these contacts, where a guide has them if there is one, and its loop closed.
-
-    `contacts` is (frames, 2, 2), and `active` weighs each frame, (frames,).
-    """
-    margin = 0 if seam == "none" else round(LOOP_MARGIN * motion.rate)
-    weights = None if active is None else np.pad(active, margin, "wrap")
-    if guide and margin:
-        guide = cycles.continued(guide, seam, margin, margin)
-
-    def work(clip: Motion) -> Edit:
-        return Edit(foot_lock.plant(clip, find_contacts(clip), active=weights, guide=guide).motion)
-
-    result = in_a_loop(replace(motion, contacts=contacts), seam, work).motion
-    return replace(result, contacts=motion.contacts)
-
-
-def _widened(mask: Array, reach: int) -> Array:
-    """True within this many frames of a true one. Both are (frames,)."""
-    return np.convolve(np.pad(mask, reach, "edge"), np.ones(2 * reach + 1), "valid") > 0
-
-
-def _legs_changed(before: Motion, after: Motion) -> Array:
-    """A weight, (frames,): 1 where legs or hips differ between the two, easing to 0 where they do not."""
-    if not signals.has_body(after):  # on a control rig the channels are not the legs
-        return np.zeros(len(after))
-    legs = after.skeleton.humanoid("Planting feet").legs
-    moved = positions(after, joints_of(legs)) - positions(before, joints_of(legs))
-    # A path that is only shifted, as it is after an edited range, leaves the feet as they were.
-    shift = moved[:, :1] * HORIZONTAL
-    bent = length(moved - shift).max(axis=1)
-    turned = rotations.angle(before.rotations[:, ends(legs)], after.rotations[:, ends(legs)]).max(axis=1)
-    sliding = frame_speed(np.diff(shift[:, 0], axis=0))
-    changed = np.maximum.reduce([bent, turned, sliding]) > 1e-6
-    # A moment at which the change passes through zero is no reason to let go of the feet.
-    reach = max(round(_SHORTEST_REST / 2 * after.rate), 1)
-    resting = _widened(~_widened(changed, reach), reach)
-    return np.asarray(np.round(1 - envelope(resting.astype(float), _LETTING_GO, after.rate), 9))
-
-
 def _weights(motion: Motion, clip: Motion, scope: Scope) -> tuple[Array, Array]:
     """A weight for each frame of the motion's performance, (frames,), and the joints that may change, (joints,)."""
     frames = _time_weights(clip, scope, motion.setup.lead / motion.rate)
     return frames, body_parts.mask(clip.skeleton, scope.part, scope.bones)
 
 
-def _with_feet_kept(clip: Motion, edit: Edit, seam: cycles.Seam) -> Motion:
-    result = edit.motion
-    if edit.time_map:
-        moments = edit.time_map.inverse()(result.times)
-        unedited = timing.sample(clip, moments, result.rate)
-    else:
-        moments = clip.times
-        unedited = clip
-    active = _legs_changed(unedited, result)
-    if not active.any():
-        return result
-    contacts = edit.contacts
-    if contacts is None:
-        contacts = timing.nearest(find_contacts(clip), moments * clip.rate)
-    return planted(result, contacts, seam, active, guide=clip if edit.same_footsteps else None)
-
-
 def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycles.Seam) -> Edit:
     result = edit.motion
-    if scope.keep_feet and not edit.same_poses:
-        result = _with_feet_kept(clip, edit, seam)
+    # On a control rig the channels are not the body.
+    if signals.has_body(result) and not (edit.same_poses or edit.finished):
+        frames, joints = _weights(motion, clip, scope)
+        rules = Rules(whole=scope.keep_body, clearance=scope.clearance, frames=frames, joints=joints)
+        result = kept(clip, edit, rules, scope.keep_feet, seam)
     edit = replace(edit, motion=result.as_one_off(False))
     return behind_lead(motion, edit) if motion.setup.lead else edit
 
@@ -162,6 +112,14 @@ def replanted(before: Motion, after: Motion) -> Motion:
     clip, seam = performance(before, "auto")
     changed = replace(after.take(slice(before.setup.lead, None)), setup=clip.setup, loop_view=clip.loop_view)
     return _finished(before, clip, Edit(changed, same_footsteps=True), Scope(), seam).motion
+
+
+def solved_behind_lead(source: Motion, proposal: Motion, rules: Rules) -> Motion:
+    """The solver, for two whole clips with the same frames. Rules with frames leave out the calibration pose."""
+    clip, seam = performance(source, "auto")
+    changed = proposal.performance().as_one_off(clip.loop_view.one_off)
+    edit = Edit(solved(clip, changed, rules, seam).as_one_off(False))
+    return (behind_lead(proposal, edit) if proposal.setup.lead else edit).motion
 
 
 def masked(motion: Motion, scope: Scope, work: Work) -> Edit:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .vectors import Array
+from .vectors import Array, smoothstep
 
 _NARROWEST_BLUR = 0.2  # samples: a smaller standard deviation changes nothing
 
@@ -98,7 +98,7 @@ def median(values: Array, samples: int, mirrored: bool = False) -> Array:
 def envelope(values: Array, seconds: float, rate: float) -> Array:
     """A smooth curve that is nowhere below the values, (frames,), and is zero further than twice this long from any."""
     reach = max(round(seconds * rate), 1)
-    peaks = sliding_window_view(np.pad(values, 2 * reach, "edge"), 2 * reach + 1).max(axis=1)
+    peaks = running_max(np.pad(values, reach, "edge"), reach)
     kernel = np.hanning(2 * reach + 3)[1:-1]
     return np.convolve(peaks, kernel / kernel.sum(), "valid")
 
@@ -107,3 +107,41 @@ def runs(mask: Array) -> list[tuple[int, int]]:
     """Start and stop of each stretch of a mask, (frames,), that is true."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def running_max(values: Array, reach: int) -> Array:
+    """The greatest within this many samples on either side."""
+    result = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), "edge")
+    covered = 1
+    while covered < 2 * reach + 1:  # each round doubles the window
+        step = min(covered, 2 * reach + 1 - covered)
+        result = np.maximum(result[:-step], result[step:])
+        covered += step
+    return result
+
+
+def widened(mask: Array, reach: int) -> Array:
+    """True within this many samples of a true one."""
+    return running_max(mask, reach)
+
+
+def extended(values: Array, held: Array, ease: float, coasting: float = 0.0) -> Array:
+    """Carry the held frames' values into the gaps, fading over `ease` samples, and their slope for a share of those.
+
+    `values` and the result are (frames, channels), and `held` is (frames,).
+    """
+    result = np.where(held[:, None], values, 0.0)
+    for start, stop in runs(~held):
+        between_holds = start > 0 and stop < len(held)
+        span = min(ease, stop - start + 1) if between_holds else ease
+        away = np.arange(1, min(stop - start, int(span)) + 1)[:, None]
+        for edge, inward in ((start - 1, -1), (stop, 1)):
+            if not 0 <= edge < len(held):
+                continue
+            carried = values[edge] * (1 - smoothstep(away / span))
+            inner = edge + inward
+            if coasting and 0 <= inner < len(held) and held[inner]:
+                coast = away * np.maximum(1 - away / min(span, coasting * ease), 0) ** 2
+                carried = carried + (values[edge] - values[inner]) * coast
+            result[edge - inward * away[:, 0]] += carried
+    return result

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..analysis import bends
 from ..analysis.soles import TOE, Sole, soles
 from ..anatomy import measurements
 from ..clip.kinematics import placement, positions
@@ -17,8 +18,8 @@ from ..clip.motion import Motion
 from ..clip.posing import carrier, with_world
 from ..clip.skeleton import Limb
 from ..maths import rotations
-from ..maths.filters import envelope, runs, smooth
-from ..maths.vectors import Array, Z, accumulated, length, reject, smoothstep
+from ..maths.filters import envelope, extended, runs, smooth
+from ..maths.vectors import Array, Z, accumulated, length, reject
 from . import ik, leg_reach
 from .foot_slip import Planted, fitted_belt, slips
 
@@ -42,27 +43,6 @@ _HEIGHT_BLUR = 0.05
 _LIFT_FADE = 0.3
 
 
-def _eased(values: Array, held: Array, ease: float, coasts: bool = True) -> Array:
-    """Carry the held frames' values, and at first their slope, into the gaps, fading over `ease` samples.
-
-    `values` and the result are (frames, channels), and `held` is (frames,).
-    """
-    result = np.where(held[:, None], values, 0.0)
-    for start, stop in runs(~held):
-        between_holds = start > 0 and stop < len(held)
-        span = min(ease, stop - start + 1) if between_holds else ease
-        for edge, inward in ((start - 1, -1), (stop, 1)):
-            if not 0 <= edge < len(held):
-                continue
-            inner = edge + inward
-            has_slope = coasts and 0 <= inner < len(held) and held[inner]
-            slope = values[edge] - values[inner] if has_slope else 0.0
-            away = np.arange(1, min(stop - start, int(span)) + 1)[:, None]
-            coasting = away * np.maximum(1 - away / min(span, _COASTING * ease), 0) ** 2
-            result[edge - inward * away[:, 0]] += values[edge] * (1 - smoothstep(away / span)) + slope * coasting
-    return result
-
-
 def _guided(foot: Sole, guide: Sole, share: Array) -> Sole:
     """This share, (frames,), of the way to the guide."""
     ankle = foot.ankle + share[:, None] * (guide.ankle - foot.ankle)
@@ -79,7 +59,7 @@ def _steadied(foot: Sole, down: Array, ease: float, active: Array) -> Sole:
         # Past a few degrees it is a slow roll or pivot, which belongs to the performance.
         size = np.maximum(length(wanted), 1e-9)[:, None]
         change[start:stop] = wanted * np.exp(-((size / _LEAST_PIVOT) ** 2))
-    change = _eased(change, flat, ease / 2) * active[:, None]
+    change = extended(change, flat, ease / 2, _COASTING) * active[:, None]
     return replace(foot, rotation=rotations.turned_by(change, foot.rotation))
 
 
@@ -130,9 +110,9 @@ def _target(motion: Motion, chain: Array, foot: Sole, down: Array, belt: Array, 
     beat = measurements.beat(motion)
     standing = down.any(axis=1)
     level = _level_shift(foot, chain, standing, slips(foot, down, belt / rate), active)
-    shift = _eased(level, standing, ease)
+    shift = extended(level, standing, ease, _COASTING)
     height, settled = _height_shift(foot, standing, floor, round(_SETTLING * beat * rate), active)
-    shift[:, 2] = smooth(_eased(height, settled, ease, coasts=False)[:, 0], _HEIGHT_BLUR * beat, rate)
+    shift[:, 2] = smooth(extended(height, settled, ease)[:, 0], _HEIGHT_BLUR * beat, rate)
     sunk = floor - foot.points[..., 2].min(axis=1) - shift[:, 2]
     shift[:, 2] += envelope(np.maximum(sunk, 0), _LIFT_FADE * beat, rate)
     placed = replace(foot, ankle=foot.ankle + shift * active[:, None])
@@ -204,7 +184,7 @@ def plant(
     drop = leg_reach.hips_drop(np.minimum(strain, deepest_drop * size), beat, rate) * active
 
     result = leg_reach.lowered(motion, drop)
-    hinges = ik.hinges(motion)
+    hinges = bends.hinges(motion)
     miss = 0.0
     for leg, foot, target, stands in zip(legs, feet, targets, standing.T, strict=True):
         give = leg_reach.without_knee_pop(positions(result, leg.joints), target.ankle, rate, beat) - target.ankle

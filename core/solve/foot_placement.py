@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from ..analysis import signals
+from ..analysis import bends, signals
 from ..analysis.contacts import find_contacts
 from ..analysis.gait import find_gait
+from ..analysis.soles import sole_points
+from ..analysis.touches import find_anchors
 from ..anatomy import measurements
 from ..clip.kinematics import placement, positions
 from ..clip.motion import Motion
@@ -17,6 +19,7 @@ from . import ik, leg_reach
 
 _DEEPEST_DROP = 0.2  # leg lengths
 _SHORTEST_STRIDE = 0.5  # leg lengths
+_LEAST_CLIMB = 0.18  # leg lengths
 _PATH_BLUR = 1.2  # beats
 _SLOWEST_WALK = 0.1  # natural speeds
 
@@ -39,7 +42,7 @@ def with_ankles(motion: Motion, targets: Array, turns: Array, standing: Array, l
     strain = (np.column_stack(short) * leg_reach.needed(standing, beat, motion.rate, mirrored=True)).max(axis=1)
     strain = np.clip(strain, 0, _DEEPEST_DROP * measurements.leg_length(motion))
     result = leg_reach.lowered(motion, leg_reach.hips_drop(strain, beat, motion.rate))
-    hinges = ik.hinges(like or motion)
+    hinges = bends.hinges(like or motion)
     for side, leg in enumerate(legs):
         result = ik.reach(result, leg, hinges[leg], targets[:, side], rotations.normalized(turns[:, side])).motion
     return result
@@ -61,6 +64,16 @@ def stride_in_legs(motion: Motion) -> float:
     strides = max(np.gradient(gait.phases)[gait.stepping].sum(), 0.5)
     stride = float(covered / strides / measurements.leg_length(motion))
     return stride if stride > _SHORTEST_STRIDE else 0.0
+
+
+def is_tied_to_scene(motion: Motion) -> bool:
+    """Whether the clip climbs, or uses a seat or a handhold. Steps of another length would miss those."""
+    contacts = find_contacts(motion)
+    heights = sole_points(motion)[..., 2][contacts]
+    climbs = len(heights) > 0 and np.ptp(np.percentile(heights, [5, 95])) > _LEAST_CLIMB * measurements.leg_length(
+        motion
+    )
+    return bool(climbs) or find_anchors(motion).on_furniture
 
 
 def stepping(before: Motion, after: Motion, stride: float = 1.0, widen: float = 0.0) -> Motion:

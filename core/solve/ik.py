@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis.bends import hinges as hinges
 from ..clip.kinematics import inherit_placements, place
 from ..clip.motion import Motion
 from ..clip.posing import with_world

@@ -1,35 +1,37 @@
 """Keeping knees and elbows from bending backwards."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from ..clip.kinematics import place
+from ..analysis.bends import hinges, signed_bend
+from ..anatomy import measurements
 from ..clip.motion import Motion
-from ..clip.posing import with_world
+from ..clip.posing import turned
 from ..clip.skeleton import Limb
-from ..maths import rotations
-from ..maths.vectors import Array, cross, dot, unit
-from . import ik
+from ..maths.filters import envelope
+from ..maths.vectors import Array
 
-_FOLDED = 2  # radians of bend, beyond which a limb is far from straight and its sign may wrap
+LIMITS = {"none": "Any may", "knees": "Knees may not", "all": "Knees and elbows may not"}
 
-
-def signed_bend(motion: Motion, limb: Limb, hinge: Array) -> tuple[Array, Array, Array]:
-    """The signed bend (frames,), the hinge in the world (frames, 3), and the lower joint's rotation (frames, 4)."""
-    world = place(motion, limb.joints)
-    upper, lower = unit(np.diff([world[joint].position for joint in limb.joints], axis=0))
-    axis = rotations.rotate(world[limb.upper].rotation, hinge)
-    return np.arctan2(dot(cross(upper, lower), axis), dot(upper, lower)), axis, world[limb.lower].rotation
+_EASING = 0.25  # beats in which a limb slows down before its limit
+_ROUNDING = 1e-4  # radians
 
 
-def within_limits(before: Motion, after: Motion, limbs: tuple[Limb, ...]) -> Motion:
-    """The changed clip, with no limb straighter than straight, or than it was."""
-    hinges = ik.hinges(before)
-    for limb in limbs:
-        was, _, _ = signed_bend(before, limb, hinges[limb])
-        now, axis, turn = signed_bend(after, limb, hinges[limb])
-        straightened = np.where(np.abs(was) < _FOLDED, np.maximum(was - now, 0), 0)
-        # Straightening slows down as it nears the limit instead of hitting it.
-        room = np.maximum(was, 1e-6)
-        back = straightened - room * np.tanh(straightened / room)
-        after = with_world(after, limb.lower, rotations.multiply(rotations.about(axis, back), turn))
-    return after
+def limits_of(source: Motion, result: Motion, which: str) -> dict[Limb, float]:
+    """The least bend of the result's limbs: straight, or as far backwards as the source's ever go."""
+    old = source.skeleton.humanoid("Joint limits")
+    new = result.skeleton.humanoid("Joint limits")
+    pairs = list(zip(old.legs + old.arms, new.legs + new.arms, strict=False))
+    chosen = {"none": [], "knees": pairs[:2], "all": pairs}[which]
+    return {limb: min(float(signed_bend(source, was, hinges(source)[was])[0].min()), 0) for was, limb in chosen}
+
+
+def within(motion: Motion, limits: Mapping[Limb, float], axes: Mapping[Limb, Array], active: Array) -> Motion:
+    """A move that would overstretch a limb ends at its limit instead. `active` weighs each frame, (frames,)."""
+    for limb, limit in limits.items():
+        bend, axis = signed_bend(motion, limb, axes[limb])
+        if bend.min() < limit - _ROUNDING:
+            back = envelope(np.maximum(limit - bend, 0), _EASING * measurements.beat(motion), motion.rate)
+            motion = turned(motion, limb.lower, axis * (back * active)[:, None])
+    return motion

@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from motion_style.core.analysis import bends
 from motion_style.core.analysis.dynamics import Dynamics
 from motion_style.core.analysis.quality import Judge
 from motion_style.core.anatomy import proportions
 from motion_style.core.clip import cycles
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
-from motion_style.core.solve import ik, joint_limits
+from motion_style.core.solve import ik
 
 from support import children, clips
 
@@ -44,7 +45,7 @@ def reaching(targets):
     """A standing body whose wrists are at these places, while it sways."""
     motion = clips.clip("wave").take(np.zeros(60, int)).as_one_off()
     for arm, target in zip(motion.skeleton.roles.arms, targets, strict=True):
-        motion = ik.reach(motion, arm, ik.hinges(motion)[arm], np.tile(target, (60, 1))).motion
+        motion = ik.reach(motion, arm, bends.hinges(motion)[arm], np.tile(target, (60, 1))).motion
     return clips.with_hips(motion, lambda path: path + np.outer(0.01 * np.sin(4 * motion.times), [1, 0, 0]))
 
 
@@ -74,8 +75,8 @@ def test_feet_stay_planted_loops_closed_and_no_joint_bends_backwards(name, setti
     child = clips.run(adult, f"child {settings}")
     assert Judge()(child).findings["foot_skate"].symptom.value < 2
     assert cycles.seam(child) == cycles.seam(adult)
-    for limb, hinge in ik.hinges(adult).items():
-        assert joint_limits.signed_bend(child, limb, hinge)[0].min() > -0.01
+    for limb, hinge in bends.hinges(adult).items():
+        assert bends.signed_bend(child, limb, hinge)[0].min() > -0.01
 
 
 def test_flight_stays_ballistic():

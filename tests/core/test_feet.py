@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage, signal
 
-from motion_style.core.analysis import contacts
+from motion_style.core.analysis import bends, contacts
 from motion_style.core.anatomy.recognition import Corrections, recognise
 from motion_style.core.clip import cycles, timing
 from motion_style.core.clip.kinematics import orientations, positions
@@ -91,7 +91,7 @@ def test_flight_and_a_held_foot_are_no_contacts():
 def test_ik_reaches_and_keeps_the_bend_direction(limb):
     top, middle, end = np.moveaxis(positions(WALK, limb.joints), 1, 0)
     target = top + 0.8 * (end - top) + np.random.default_rng(0).normal(0, 0.02, end.shape)
-    reached = ik.reach(WALK, limb, ik.hinges(WALK)[limb], target)
+    reached = ik.reach(WALK, limb, bends.hinges(WALK)[limb], target)
     _, new_middle, new_end = np.moveaxis(positions(reached.motion, limb.joints), 1, 0)
     assert max(np.abs(new_end - target).max(), reached.miss.max()) < 1e-9
     planes = cross(middle - top, end - middle), cross(new_middle - top, new_end - new_middle)

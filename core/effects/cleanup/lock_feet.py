@@ -48,7 +48,8 @@ def lock_feet(motion: Motion, settings: LockFeet, context: Context) -> Edit:
     else:
         on_level_floor = levelled(motion, contacts) if settings.level else motion
         planted = foot_lock.plant(on_level_floor, contacts, settings.ease)
-    return Edit(planted.motion, notes=tuple(_notes(planted, marked=motion.contacts is not None)))
+    notes = tuple(_notes(planted, marked=motion.contacts is not None))
+    return Edit(planted.motion, notes=notes, finished=settings.method == "hips")
 
 
 def _notes(planted: Planted, marked: bool) -> Iterator[Note]:

@@ -17,7 +17,7 @@ from ...maths.filters import derivative, smooth
 from ...maths.moves import Exaggeration, angular_velocity, capped
 from ...maths.vectors import HORIZONTAL, Array, Z, length, ramp
 from ...settings import setting
-from ...solve.joint_limits import within_limits
+from ...solve.joint_limits import LIMITS
 from ..base import Context
 
 _WIDEST = np.radians(25)  # at strength 1
@@ -62,12 +62,7 @@ class Emphasize:
     squash: float = setting(
         0.0, limits=(0, 4), usual=(0, 2), tip="Squash the body on impact and stretch it at speed, keeping its volume"
     )
-    limits: str = setting(
-        "knees",
-        label="Joint Limits",
-        tip="Which joints may not bend backwards",
-        choices={"none": "Any may", "knees": "Knees may not", "all": "Knees and elbows may not"},
-    )
+    limits: str = setting("all", label="Joint Limits", tip="Which joints may not bend backwards", choices=LIMITS)
     method: str = setting(
         "acceleration",
         tip="What is taken from the motion",
@@ -164,10 +159,6 @@ def emphasize(motion: Motion, settings: Emphasize, context: Context) -> Edit:
     result = _turned(motion, exaggeration, strengths)
     result = _moved(result, exaggeration, settings.strength)
     result = _overlapped(result, _LAG * settings.overlap * settings.strength)
-    roles = motion.skeleton.roles
-    if roles and signals.has_body(motion) and settings.limits != "none":
-        limbs = roles.legs + roles.arms if settings.limits == "all" else roles.legs
-        result = within_limits(motion, result, limbs)
     if settings.squash:
         result = _squashed(motion, result, settings.squash * settings.strength)
-    return Edit(result, same_footsteps=True)
+    return Edit(result, same_footsteps=True, limits=settings.limits)

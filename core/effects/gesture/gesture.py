@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ...analysis import bends
 from ...analysis.expressivity import Wrists, measure, profile_of, with_arms
 from ...clip import timing
 from ...clip.edit import Edit
@@ -12,7 +13,6 @@ from ...clip.motion import Motion
 from ...clip.stretch import on_whole_frames
 from ...maths.vectors import Array
 from ...notes import Note
-from ...solve import ik
 from .. import scope
 from ..base import Context
 from . import gesturing
@@ -37,7 +37,7 @@ class Gesture:
         self.clock = motion.times  # (frames,): where each frame of the original lies in the clip now
         # Part of a body cannot get ahead of the rest.
         self.keeps_length = keep_length or not context.joints.all()
-        self.hinges = ik.hinges(motion)
+        self.hinges = bends.hinges(motion)
 
     def spread(
         self,

@@ -13,35 +13,14 @@ from ...clip.skeleton import Limb, joints_of, uppers
 from ...maths import rotations
 from ...maths.filters import smooth
 from ...maths.moves import Exaggeration
-from ...maths.vectors import Array, length, smoothstep, unit
+from ...maths.vectors import Array, length
 from ...solve import ik
 
-# In arm lengths.
-_TORSO_DEPTH = 0.26
-_HAND_CLEARANCE = 0.04
-_BELOW_HIPS = 0.8  # how far the torso's column reaches
-_ABOVE_SHOULDERS = 0.7
-_COLUMN_FADE = 0.3
-_FULL_REACH = 0.99
-
-_OWN_SIDE = 0.3  # how much a wrist's old place decides which way it leaves the torso
+_FULL_REACH = 0.99  # arm lengths
 _SHRUG = 0.15  # share of the arm's swing that the collarbone takes
 _NEWTON_STEPS = 6
 _HARDER = Exaggeration(duration=0.06, adapt=0.5)
 _SOFTER = 0.025  # seconds of blur for an amount of -1
-
-
-def _outside_torso(wanted: Array, was: Array, half_width: float, height: float) -> Array:
-    """Push wrists, (frames, 2, 3), out of an oval column round the trunk, but no further out than they were."""
-    oval = np.array([half_width + _HAND_CLEARANCE, _TORSO_DEPTH + _HAND_CLEARANCE])
-    now = wanted[..., :2] / oval
-    before = was[..., :2] / oval
-    above_bottom = smoothstep((wanted[..., 2] + _BELOW_HIPS) / _COLUMN_FADE)
-    below_top = smoothstep((height + _ABOVE_SHOULDERS - wanted[..., 2]) / _COLUMN_FADE)
-    depth = np.maximum(np.minimum(length(before), 1) - length(now), 0) * (above_bottom * below_top)
-    pushed = wanted.copy()
-    pushed[..., :2] += depth[..., None] * unit(now + _OWN_SIDE * before) * oval
-    return pushed
 
 
 def _within_reach(wanted: Array, was: Array, shoulders: Array, give: Array) -> Array:
@@ -72,15 +51,12 @@ def _with_wrist_at(motion: Motion, arm: Limb, hinge: Array, target: Array) -> Mo
 
 
 def spread(motion: Motion, gains: Array, hinges: dict[Limb, Array], give: Array) -> Motion:
-    """Multiply the wrists' coordinates in the trunk's frame by gains, (3,), as far as arms and torso allow."""
+    """Multiply the wrists' coordinates in the trunk's frame by gains, (3,), as far as the arms reach."""
     arms = with_arms(motion).arms
     wrists = Wrists.of(motion)
     shoulders = positions(motion, uppers(arms))
-    half_width = float(np.median(length(shoulders[:, 0] - shoulders[:, 1]))) / 2 / wrists.arm
-    height = float(np.median(length(shoulders.mean(axis=1) - wrists.hips))) / wrists.arm
     sockets = rotations.unrotate(wrists.trunk[:, None], shoulders - wrists.hips[:, None]) / wrists.arm
     wanted = _within_reach(wrists.points * gains, wrists.points, sockets, give)
-    wanted = _outside_torso(wanted, wrists.points, half_width, height)
     targets = wrists.hips[:, None] + wrists.arm * rotations.rotate(wrists.trunk[:, None], wanted)
     for side, arm in enumerate(arms):
         motion = _with_wrist_at(motion, arm, hinges[arm], targets[:, side])

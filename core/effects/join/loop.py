@@ -17,8 +17,9 @@ from ...maths import rotations
 from ...maths.vectors import Array, Z, length, reject
 from ...notes import Note
 from ...settings import setting
-from .. import scope
+from ...solve.rules import Footing, Rules
 from ..base import Context
+from ..keeping import solved
 from . import matching
 from .matching import Poses
 
@@ -134,9 +135,10 @@ def loop(motion: Motion, settings: Loop, context: Context) -> Edit:
     else:
         start, stop = _best_cycle(clip, settings)
         cycle = _closed(clip, start, stop)
-        if settings.keep_feet and signals.has_body(clip):
+        if signals.has_body(clip):
             down = find_contacts(clip)[np.append(np.arange(start, stop), start)]
-            cycle = scope.planted(cycle, down, "repeats")
+            rules = Rules(down, Footing() if settings.keep_feet else None, borrowed=True)
+            cycle = solved(clip.take(slice(start, stop + 1)), cycle, rules, "repeats")
     steps = len(cycle) - 1
     whole_frames = max(round(cycle.duration / motion.frame_time), 1)
     cycle = replace(cycle, rate=steps / (whole_frames * motion.frame_time))

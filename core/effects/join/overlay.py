@@ -98,4 +98,5 @@ def overlay(motion: Motion, settings: Overlay, context: Context) -> Edit:
     if settings.mode == "add":
         turns = rotations.multiply(rotations.difference(turns, other.rotations[0]), motion.rotations)
     overlaid = replace(motion, rotations=rotations.slerp(motion.rotations, turns, weights[:, None]))
-    return Edit(scope.mix(motion, overlaid, np.outer(weights > 0, joints).astype(float)), notes=tuple(notes))
+    result = scope.mix(motion, overlaid, np.outer(weights > 0, joints).astype(float))
+    return Edit(result, notes=tuple(notes), borrows=True)

@@ -11,7 +11,7 @@ from ...clip.motion import Motion
 from ...clip.skeleton import Build
 from ...notes import Kind, Note
 from ...settings import setting
-from ...solve.hand_contacts import with_touches
+from ...solve.rules import Footing, Rules
 from .. import scope
 from ..base import Context
 from .dynamic_scaling import MODES, Sizing, scaled
@@ -101,11 +101,11 @@ def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coeffi
     period = None if seam == "none" else cycles.period(small, seam) / small.rate
 
     def work(clip: Motion) -> Edit:
-        moved = childlike(clip, _manner(settings), period, fitted) if settings.manner else clip
-        before = proportions.reshaped(clip, adult_build)
-        return Edit(with_touches(before, moved, head_size=clip.skeleton.build.head / adult_build.head))
+        return Edit(childlike(clip, _manner(settings), period, fitted), finished=True)
 
-    result = scope.masked(small, scope.Scope(keep_feet=settings.manner > 0), work).motion
+    moved = scope.masked(small, scope.Scope(), work).motion if settings.manner else small
+    rules = Rules(footing=Footing() if settings.manner else None)
+    result = scope.solved_behind_lead(proportions.reshaped(small, adult_build), moved, rules)
     return falling_like(small, result) if settings.manner else result
 
 

@@ -24,7 +24,6 @@ from ...maths.filters import derivative, smooth
 from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, Y, Z, length, ramp, smoothstep
 from ...solve import foot_placement, leg_reach
-from ...solve.joint_limits import within_limits
 
 
 @dataclass(frozen=True)
@@ -175,7 +174,7 @@ class _Child:
                 trim = self.fitted.arm_trim * self.manner.quickness * self.swing(turns[:, joint], beats=5)
                 push = capped(gain * self.swing(turns[:, joint], beats=0.7), _ARM_CAP) - trim
                 turns[:, joint] = rotations.turned_by(push, turns[:, joint])
-        return within_limits(motion, replace(motion, rotations=turns), self.roles.arms)
+        return replace(motion, rotations=turns)
 
     def trunk_sway(self) -> Array:
         """Radians of bowing, tilting and twisting, (frames, 3)."""
@@ -257,7 +256,7 @@ def childlike(motion: Motion, manner: Manner, period: float | None, fitted: Coef
     result = child.with_arms(motion) if child.roles.arms else motion
     result = shifted(child.with_trunk(result), child.hips_shift())
     longer = 0.0
-    if stride := foot_placement.stride_in_legs(motion):
+    if (stride := foot_placement.stride_in_legs(motion)) and not foot_placement.is_tied_to_scene(motion):
         longer = _LONGER_STRIDE * manner.stride * (1 - float(ramp(stride, *_LONG_STRIDE)))
     return foot_placement.stepping(motion, result, stride=1 + longer)
 

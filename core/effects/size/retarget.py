@@ -9,8 +9,9 @@ from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...notes import Note
 from ...settings import setting
-from .. import scope
+from ...solve.rules import Footing, Rules
 from ..base import Context
+from ..keeping import solved
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
     character = context.references[settings.character]
     clip = motion.performance()
     result = conform(clip, character, "this clip").motion.unmarked()
-    if settings.keep_feet and result.skeleton.roles and clip.skeleton.roles:
-        result = scope.planted(result, find_contacts(clip), cycles.seam(motion))
+    if result.skeleton.roles and clip.skeleton.roles:
+        rules = Rules(find_contacts(clip), Footing() if settings.keep_feet else None)
+        result = solved(clip, result, rules, cycles.seam(motion))
     return Edit(result, notes=(Note.done(f"Put the clip on '{settings.character}'."),))

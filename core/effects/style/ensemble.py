@@ -146,4 +146,5 @@ class Ensemble:
         mixed = own.toward(replace(result, travel=travel), np.outer(frames, self.context.joints), travel_weights)
         template = timing.sample(self.base, self.times, self.rate) if self.time_map else self.base
         motion = signals.join(mixed, self.base, template)
-        return Edit(motion, self.time_map, notes=tuple(self.notes), contacts=self._contacts(votes, frames))
+        contacts = self._contacts(votes, frames)
+        return Edit(motion, self.time_map, notes=tuple(self.notes), contacts=contacts, borrows=True)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.bends import hinges
+from ...analysis.carriage import on_feet, upright
 from ...analysis.flight import grounded
 from ...anatomy import measurements
 from ...anatomy.standard_pose import stance
@@ -15,18 +17,16 @@ from ...clip.posing import shifted, turned, with_world
 from ...clip.skeleton import Limb, ends, uppers
 from ...maths import rotations
 from ...maths.filters import smooth
-from ...maths.vectors import HORIZONTAL, Array, X, Y, Z, ramp
+from ...maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp
 from ...notes import Note
 from ...settings import setting
 from ...solve import foot_placement, leg_reach
-from ...solve.hand_contacts import with_touches
-from ...solve.ik import hinges
-from ...solve.joint_limits import within_limits
 from ..base import Context
 
 _HANGING_DROP = (0.1, 0.35)  # leg lengths of the wrist below the shoulder, over which an arm comes to hang
 _HANGING_BLUR = 0.15  # seconds
 _SWING_BLUR = 0.7  # seconds: what is faster is an arm's swing
+_WIDEST_SWING = np.radians([50, 170])  # from the usual pose, over which a move stops being a swing
 _BOUNCE_CAP = 0.04  # leg lengths
 _NECK_SHARE = 0.3  # of the head's pitch
 _SHOULDER_SHARE = 0.6  # of the slouch
@@ -95,14 +95,15 @@ def _with_trunk(clip: Motion, settings: Posture) -> Motion:
     slouch = np.radians(settings.slouch)
     spine = clip.skeleton.between(roles.hips, roles.chest) or [roles.hips]
     upper_back = spine[len(spine) // 2 :]
-    left = _axis(clip, roles.hips, X)
+    left = _axis(clip, roles.hips, X) * upright(clip)[:, None]
     motion = turned(clip, roles.hips, lean / 2 * left)
     motion = turned(motion, spine[0], lean / 2 * left)
     for joint in upper_back:
         motion = turned(motion, joint, slouch / len(upper_back) * left)
     # The hips go back as the trunk goes forward, so that the weight stays over the feet.
     back = measurements.leg_length(clip) * np.sin(_LEAN_COUNTERWEIGHT * lean + _SLOUCH_COUNTERWEIGHT * slouch)
-    return shifted(motion, back * _axis(clip, roles.hips, Y) * HORIZONTAL)
+    balancing = (upright(clip) * on_feet(clip))[:, None]
+    return shifted(motion, back * balancing * _axis(clip, roles.hips, Y) * HORIZONTAL)
 
 
 def _with_head(clip: Motion, motion: Motion, settings: Posture) -> Motion:
@@ -112,7 +113,7 @@ def _with_head(clip: Motion, motion: Motion, settings: Posture) -> Motion:
     if not joints:
         return motion
     *neck, head = joints
-    left = _axis(clip, roles.chest, X)
+    left = _axis(clip, roles.chest, X) * upright(clip)[:, None]
     pitch = np.radians(settings.head_pitch)
     by_neck = _NECK_SHARE * pitch if neck else 0
     for joint in neck:
@@ -128,6 +129,7 @@ def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Mo
         own = clip.rotations[:, joint]
         usual = rotations.normalized(smooth(own, _SWING_BLUR, clip.rate, mirrored=True))
         swing = rotations.to_vector(rotations.relative(usual, own))
+        swing *= 1 - ramp(length(swing), *_WIDEST_SWING)[:, None]
         turns[:, joint] = rotations.multiply(turns[:, joint], rotations.from_vector(gain * swing))
     return replace(motion, rotations=turns)
 
@@ -145,7 +147,7 @@ def _with_arms(clip: Motion, motion: Motion, settings: Posture) -> Motion:
         motion = turned(motion, arm.upper, sign * np.radians(settings.arm_spread) * hangs * back)
         hinge = rotations.rotate(placement(motion, arm.upper).rotation, hinges(clip)[arm])
         motion = turned(motion, arm.lower, np.radians(settings.elbow_bend) * hangs * hinge)
-    return within_limits(clip, motion, roles.arms)
+    return motion
 
 
 def _hips_rise(clip: Motion, settings: Posture) -> Array:
@@ -170,13 +172,16 @@ def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
     result = _with_head(motion, result, settings)
     if roles.arms:
         result = _with_arms(motion, result, settings)
-    result = shifted(result, np.outer(_hips_rise(motion, settings), Z))
+    result = shifted(result, np.outer(_hips_rise(motion, settings) * on_feet(motion), Z))
 
     notes = []
     stride = settings.stride
     if stride != 1 and not foot_placement.stride_in_legs(motion):
         stride = 1.0
         notes.append(Note.warning("The clip has no strides to change."))
+    elif stride != 1 and foot_placement.is_tied_to_scene(motion):
+        stride = 1.0
+        notes.append(Note.assumed("The clip climbs, or uses a seat or a handhold, so its steps keep their length."))
     widen = settings.stance_width * measurements.leg_length(motion) / measurements.STANDARD_LEG
     result = foot_placement.stepping(motion, result, stride, widen)
-    return Edit(with_touches(motion, result), notes=tuple(notes))
+    return Edit(result, notes=tuple(notes))

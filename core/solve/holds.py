@@ -1,0 +1,143 @@
+"""Joints that are held at a place, and the holds that keep a clip's touches after it has changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis.solids import Body, Solids, body_of
+from ..analysis.touches import NOTHING, PARTS, SPOTS, WORLD
+from ..anatomy import measurements
+from ..clip.kinematics import placement
+from ..clip.motion import Motion
+from ..maths import rotations
+from ..maths.filters import runs, smooth
+from ..maths.vectors import HORIZONTAL, Array, Z, length, unit
+
+_NOISE = 0.07  # beats: what a touching part does faster than this is not put back into a result
+
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    """Where a joint belongs, as seen from another joint without its scale, or from the world."""
+
+    joint: int
+    weight: Array  # (frames,): how far to go there, from 0 to 1
+    position: Array  # (frames, 3)
+    rotation: Array | None = None  # (frames, 4)
+    anchor: int = WORLD
+
+    def position_in(self, clip: Motion, frames: Array | slice = slice(None)) -> Array:
+        """In the world, (frames, 3). The clip holds these frames only."""
+        anchor = placement(clip, self.anchor)
+        return np.asarray(anchor.position + rotations.rotate(anchor.rotation, self.position[frames]))
+
+
+def _surface_kept(local: Array, anchor: int, hand: int, old: Body, new: Body) -> Array:
+    """Points near one body's shape, (frames, 3) in its axes, as far from the same spot of the other body's."""
+    scale = new.leg / old.leg
+    new_anchor, new_hand = new.indices([old.names[anchor], old.names[hand]])
+    on_box = np.clip(local, -old.half[anchor], old.half[anchor])
+    new_on_box = on_box * new.half[new_anchor] / np.maximum(old.half[anchor], 1e-9)
+    thicker = new.radii[[new_anchor, new_hand]].sum() - scale * old.radii[[anchor, hand]].sum()
+    outward = local - on_box
+    return np.asarray(new_on_box + unit(outward) * np.maximum(scale * length(outward) + thicker, 0)[:, None])
+
+
+def _joint_of(body: Body, shape: int, centre: Array, turn: Array) -> tuple[Array, Array]:
+    """The position and rotation of the joint whose shape lies there, (frames, 3) and (frames, 4)."""
+    rotation = rotations.difference(turn, body.turns[shape])
+    return centre - rotations.rotate(rotation, body.offsets[shape]), rotation
+
+
+class _Keeper:
+    """Carries touches over from a source to a result with the same frames, and perhaps another body."""
+
+    def __init__(self, source: Motion, result: Motion, same_place: bool) -> None:
+        self.source = source
+        self.result = result
+        self.same_place = same_place
+        self.same_body = source.skeleton is result.skeleton
+        self.old = body_of(source)
+        self.new = self.old if self.same_body else body_of(result)
+
+    def on_body(self, name: str, anchor: int, was: Solids) -> tuple[Array, Array]:
+        """The hand's joint as the joint of the shape that it rests on sees it."""
+        hand = self.old.names.index(name)
+        new_anchor = self.new.names.index(self.old.names[anchor])
+        local = was.local(anchor, was.centres[:, hand])
+        if not self.same_body:
+            local = _surface_kept(local, anchor, hand, self.old, self.new)
+        centre = self.new.offsets[new_anchor] + rotations.rotate(self.new.turns[new_anchor], local)
+        turn = rotations.relative(was.turns[:, anchor], was.turns[:, hand])
+        turn = rotations.multiply(self.new.turns[new_anchor], turn)
+        return _joint_of(self.new, self.new.names.index(name), centre, turn)
+
+    def moved_world(self, points: Array, was: Solids, now: Solids, spell: slice) -> tuple[Array, Array]:
+        """What is touched stands where it did against the feet. Returns the points and the turn about Z, (4,)."""
+        feet = ["left_foot", "right_foot"]
+        old_feet = self.old.indices(feet)
+        new_feet = self.new.indices(feet)
+        change = rotations.difference(now.turns[spell, new_feet], was.turns[spell, old_feet])
+        yaw = rotations.normalized(rotations.mean(change.reshape(-1, 4)) * [1, 0, 0, 1])
+        old_origin = was.centres[spell, old_feet].mean(axis=(0, 1)) * HORIZONTAL + self.source.setup.floor * Z
+        new_origin = now.centres[spell, new_feet].mean(axis=(0, 1)) * HORIZONTAL + self.result.setup.floor * Z
+        return new_origin + self.new.leg / self.old.leg * rotations.rotate(yaw, points - old_origin), yaw
+
+    def in_world(self, name: str, was: Solids, now: Solids, spell: slice) -> tuple[Array, Array]:
+        """The joint's place for one spell of the frames that the solids hold."""
+        old_shape = self.old.names.index(name)
+        shape = self.new.names.index(name)
+        centre = was.centres[spell, old_shape]
+        turn = was.turns[spell, old_shape]
+        if not self.same_place:
+            centre, yaw = self.moved_world(centre, was, now, spell)
+            turn = rotations.multiply(yaw, turn)
+        if self.same_body:
+            return _joint_of(self.new, shape, centre, turn)
+        centre = centre + (self.new.radii[shape] - self.new.leg / self.old.leg * self.old.radii[old_shape]) * Z
+        if not name.endswith("hand"):  # a longer trunk lies further along the floor
+            centre = centre + (now.centres[spell, shape] - centre).mean(axis=0) * HORIZONTAL
+        return _joint_of(self.new, shape, centre, turn)
+
+    def holds(self, anchors: Array) -> Iterator[Hold]:
+        count = len(anchors)
+        touched = np.flatnonzero((anchors != NOTHING).any(axis=1))
+        if not len(touched):
+            return
+        was = self.old.on(self.source.take(touched))
+        now = was if self.same_body and self.same_place else self.new.on(self.result.take(touched))
+        for part, column in zip(PARTS, anchors.T, strict=True):
+            name = SPOTS[part][0]
+            for anchor in np.unique(column[column != NOTHING]).tolist():
+                if name not in self.new.names or (anchor != WORLD and self.old.names[anchor] not in self.new.names):
+                    continue
+                joint = int(self.new.joints[self.new.names.index(name)])
+                position = np.zeros((count, 3))
+                rotation = rotations.identity(count)
+                anchor_joint = WORLD
+                if anchor == WORLD:
+                    for start, stop in runs(column == anchor):
+                        spell = slice(*np.searchsorted(touched, [start, stop]))
+                        position[start:stop], rotation[start:stop] = self.in_world(name, was, now, spell)
+                else:
+                    position[touched], rotation[touched] = self.on_body(name, anchor, was)
+                    anchor_joint = int(self.new.joints[self.new.names.index(self.old.names[anchor])])
+                turns = rotation if name.endswith("hand") else None
+                yield Hold(joint, (column == anchor).astype(float), position, turns, anchor_joint)
+
+
+def _without_noise(hold: Hold, result: Motion) -> Hold:
+    """The hold keeps the result's own quickest movement, so that a cleaned clip does not get its jitter back."""
+    anchor = placement(result, hold.anchor)
+    own = rotations.unrotate(anchor.rotation, placement(result, hold.joint).position - anchor.position)
+    position = np.array(hold.position)
+    blur = _NOISE * measurements.beat(result)
+    for start, stop in runs(hold.weight > 0):
+        position[start:stop] = own[start:stop] + smooth((position - own)[start:stop], blur, result.rate)
+    return Hold(hold.joint, hold.weight, position, hold.rotation, hold.anchor)
+
+
+def keeping_touches(source: Motion, result: Motion, anchors: Array, same_place: bool) -> list[Hold]:
+    """`anchors` are the source's, (frames, parts). With `same_place` the result's world is the source's."""
+    return [_without_noise(hold, result) for hold in _Keeper(source, result, same_place).holds(anchors)]

@@ -1,0 +1,229 @@
+"""The one pass after every effect: the motion nearest to its proposal that keeps what was true of its input.
+
+Joint limits come first, then the feet. The trunk gives only where no limb can help. Legs and arms do the rest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis import overlap, solids
+from ..analysis.bends import hinges
+from ..analysis.contacts import find_contacts
+from ..analysis.touches import find_anchors
+from ..anatomy import measurements
+from ..anatomy.flesh import TRUNK
+from ..clip.kinematics import paths, placement
+from ..clip.motion import Motion
+from ..clip.posing import carrier, with_feet_attached, with_world
+from ..clip.skeleton import SIDES, Limb, joints_of
+from ..maths import rotations
+from ..maths.filters import extended
+from ..maths.vectors import Array, length
+from . import foot_lock, ik, joint_limits
+from .holds import Hold, keeping_touches
+from .rules import Rules
+from .spacetime import Freedom, Grid, Term, relaxed
+from .terms import Bends, Floor, Held, InReach, Reach, Room
+
+# What giving way costs, for each axis. The hips come last, and sinking them last of all.
+_LIMB_ROOT = np.ones(3)
+_LIMB_MIDDLE = np.array([0.6])
+_NECK = np.full(3, 1.5)
+_SPINE = np.full(3, 4.0)  # for all of its joints together
+_HIPS_TURN = np.full(3, 6.0)
+_HIPS_SHIFT = np.array([25.0, 25.0, 60.0])
+
+_LEG_SLACK = 0.02  # leg lengths: shins pass close in any walk
+_BORROWED_SLACK = 0.04  # leg lengths by which shapes overlap in real captures
+_LETTING_GO = 0.5  # beats
+_NEGLIGIBLE = 1e-5  # metres, or radians
+
+
+class _Solver:
+    def __init__(self, source: Motion, proposal: Motion, rules: Rules) -> None:
+        self.source = source
+        self.rules = rules
+        self.skeleton = proposal.skeleton
+        self.roles = proposal.skeleton.humanoid("Keeping the body whole")
+        self.same_body = source.skeleton is proposal.skeleton
+        measured = source if self.same_body else proposal
+        self.body = solids.body_of(measured)
+        self.hinges = hinges(measured)
+        self.floors = source.setup.floor, proposal.setup.floor
+        self.active = np.ones(len(proposal)) if rules.frames is None else rules.frames
+        self.free = np.ones(len(self.skeleton), bool) if rules.joints is None else rules.joints
+        if rules.footing:
+            self.free = self.free | self.skeleton.mask(joints_of(self.roles.legs))
+        self.beat = measurements.beat(measured) * proposal.rate  # frames
+        frames = solids.sampled_frames(source)
+        self.grid = Grid(frames, self.beat / solids.thinning(source), self.body.leg, self.active[frames])
+        self.contacts = find_contacts(source) if rules.contacts is None else rules.contacts
+        limits = joint_limits.limits_of(source, proposal, rules.limits)
+        self.limits = {limb: limit for limb, limit in limits.items() if self.free[limb.lower]}
+
+    def holds(self, motion: Motion) -> list[Hold]:
+        """The pins, and the source's touches wherever no pin has the same joint."""
+        rules = self.rules
+        found = [self.faded(pin, motion) for pin in rules.pins]
+        if rules.borrowed:
+            return found
+        anchors = find_anchors(self.source).anchors
+        for touch in keeping_touches(self.source, motion, anchors, rules.same_place):
+            pinned = sum(pin.weight for pin in rules.pins if pin.joint == touch.joint)
+            found.append(replace(touch, weight=touch.weight * (pinned == 0) * (self.active > 0)))
+        return found
+
+    def faded(self, pin: Hold, motion: Motion) -> Hold:
+        """The pin's place, as far from the joint's own as its weight says."""
+        own = placement(motion, pin.joint)
+        anchor = placement(motion, pin.anchor)
+        position = rotations.unrotate(anchor.rotation, own.position - anchor.position)
+        position = position + pin.weight[:, None] * (pin.position - position)
+        rotation = pin.rotation
+        if rotation is not None:
+            rotation = rotations.slerp(rotations.relative(anchor.rotation, own.rotation), rotation, pin.weight)
+        return replace(pin, weight=(pin.weight > 0).astype(float), position=position, rotation=rotation)
+
+    def standing_feet(self, motion: Motion, holds: Sequence[Hold]) -> list[Hold]:
+        """Holds that leave the standing feet where they are now."""
+        found = []
+        for leg, down in zip(self.roles.legs, self.contacts.any(axis=2).T, strict=True):
+            foot = placement(motion, leg.end)
+            pinned = sum(hold.weight for hold in holds if hold.joint == leg.end)
+            found.append(Hold(leg.end, (down & (pinned == 0)).astype(float), foot.position, foot.rotation))
+        return found
+
+    def reaches(self, motion: Motion, holds: Sequence[Hold]) -> list[Reach]:
+        found = []
+        old_roles = self.source.skeleton.humanoid("Keeping the body whole")
+        for limb, old in zip(self.roles.legs + self.roles.arms, old_roles.legs + old_roles.arms, strict=False):
+            for hold in (hold for hold in holds if hold.joint in (limb.lower, limb.end)):
+                root, middle, end = paths(motion, limb.joints)
+                if hold.joint == limb.lower:
+                    found.append(Reach(hold, limb.upper, length(middle - root), exact=True))
+                    continue
+                full = length(middle - root) + length(end - middle)
+                old_root, old_middle, old_end = paths(self.source, old.joints)
+                stretch = length(old_end - old_root) / (length(old_middle - old_root) + length(old_end - old_middle))
+                span = np.maximum(ik.comfortable_reach(stretch * full, full), length(end - root))
+                found.append(Reach(hold, limb.upper, span))
+        return found
+
+    def allowed(self, freedoms: Sequence[Freedom]) -> list[Freedom]:
+        return [freedom for freedom in freedoms if self.free[freedom.joint]]
+
+    def trunk_freedoms(self) -> list[Freedom]:
+        roles = self.roles
+        pelvis = self.skeleton.lineage(self.skeleton.fork(roles.legs))
+        spine = [joint for joint in self.skeleton.between(roles.hips, roles.chest) if joint not in pelvis]
+        bending = spine[:: max((len(spine) + 1) // 2, 1)]  # its lowest joint, and one half way up
+        neck = self.skeleton.between(roles.chest, roles.top)[:1]
+        return [
+            *(Freedom(joint, _SPINE * len(bending)) for joint in bending),
+            *(Freedom(joint, _NECK) for joint in neck),
+            Freedom(roles.hips, _HIPS_TURN),
+        ]
+
+    def with_trunk(self, motion: Motion, holds: Sequence[Hold], reaches: Sequence[Reach]) -> Motion:
+        limbs = self.roles.legs + self.roles.arms
+        in_limbs = {joint for limb in limbs for joint in self.skeleton.subtree(limb.upper)} | {
+            limb.end for limb in limbs
+        }
+        # A hand that rests on the other arm is for the arms to settle.
+        in_arms = {joint for arm in self.roles.arms for joint in arm.joints}
+        terms: list[Term] = [
+            Held([hold for hold in holds if hold.joint not in in_limbs], (), self.grid),
+            InReach([reach for reach in reaches if reach.hold.anchor not in in_arms], self.grid),
+            Floor(self.body, solids.thinned(self.source), [*TRUNK, "head"], self.floors, self.grid),
+        ]
+        freedoms = self.allowed([*self.trunk_freedoms(), Freedom(carrier(motion), _HIPS_SHIFT, shifts=True)])
+        result = relaxed(motion, freedoms, terms, self.grid)
+        return motion if result is motion else with_feet_attached(motion, result)
+
+    def limb_freedoms(self, motion: Motion, limbs: Sequence[Limb]) -> list[Freedom]:
+        found = []
+        for limb in limbs:
+            upper, lower = (placement(motion, joint).rotation[self.grid.frames] for joint in limb.joints[:2])
+            hinge = rotations.rotate(rotations.mean(rotations.relative(lower, upper)), self.hinges[limb])
+            found += [Freedom(limb.upper, _LIMB_ROOT), Freedom(limb.lower, _LIMB_MIDDLE, hinge)]
+        return self.allowed(found)
+
+    def with_limbs(
+        self, motion: Motion, limbs: Sequence[Limb], holds: Sequence[Hold], reaches: Sequence[Reach], terms: list[Term]
+    ) -> Motion:
+        attached = [limb for limb in limbs if not self.skeleton.is_loose(limb)]
+        own = [hold for hold in holds if any(hold.joint in (limb.lower, limb.end) for limb in attached)]
+        bends = Bends({limb: self.limits[limb] for limb in attached if limb in self.limits}, self.hinges)
+        result = relaxed(
+            motion, self.limb_freedoms(motion, attached), [Held(own, reaches, self.grid), bends, *terms], self.grid
+        )
+        return self.exactly_held(result, limbs, holds)
+
+    def exactly_held(self, motion: Motion, limbs: Sequence[Limb], holds: Sequence[Hold]) -> Motion:
+        """The last millimetres, on every frame."""
+        for limb in limbs:
+            own = [hold for hold in holds if hold.joint == limb.end and hold.weight.any()]
+            if not own or not self.free[limb.joints].all():
+                continue
+            end = placement(motion, limb.end).position
+            miss = sum((hold.position_in(motion) - end) * hold.weight[:, None] for hold in own)
+            miss = self.let_go(np.asarray(miss), own)
+            if np.abs(miss).max() > _NEGLIGIBLE:
+                motion = ik.reach(motion, limb, self.hinges[limb], end + miss).motion
+        return self.turned_as_held(motion, [hold for hold in holds if hold.joint in [limb.end for limb in limbs]])
+
+    def let_go(self, change: Array, holds: Sequence[Hold]) -> Array:
+        """A change, (frames, 3), that is known while these hold, easing away before and after."""
+        held = np.any([hold.weight > 0 for hold in holds], axis=0)
+        return np.asarray(extended(change, held, _LETTING_GO * self.beat) * self.active[:, None])
+
+    def turned_as_held(self, motion: Motion, holds: Sequence[Hold]) -> Motion:
+        for joint in sorted({hold.joint for hold in holds if hold.rotation is not None and self.free[hold.joint]}):
+            own = [hold for hold in holds if hold.joint == joint]
+            now = placement(motion, joint).rotation
+            change = np.zeros((len(motion), 3))
+            for hold in own:
+                if hold.rotation is not None:
+                    wanted = rotations.multiply(placement(motion, hold.anchor).rotation, hold.rotation)
+                    change += rotations.to_vector(rotations.difference(wanted, now)) * hold.weight[:, None]
+            if np.abs(change).max() > _NEGLIGIBLE:
+                motion = with_world(motion, joint, rotations.turned_by(self.let_go(change, own), now))
+        return motion
+
+    def room_and_floor(self, pairs: Sequence[overlap.Pair], segments: Sequence[str], clearance: float) -> list[Term]:
+        if self.rules.borrowed:
+            clearance -= _BORROWED_SLACK * self.body.leg
+        names = [f"{side}_{segment}" for side in SIDES for segment in segments]
+        return [
+            Room(self.body, solids.thinned(self.source), pairs, clearance, self.grid),
+            Floor(self.body, solids.thinned(self.source), names, self.floors, self.grid),
+        ]
+
+    def solve(self, motion: Motion) -> Motion:
+        rules = self.rules
+        roles = self.roles
+        motion = joint_limits.within(motion, self.limits, self.hinges, self.active)
+        if footing := rules.footing:
+            guide = self.source if footing.guided else None
+            motion = foot_lock.plant(motion, self.contacts, footing.ease, footing.active, guide=guide).motion
+        if not rules.whole:
+            return motion
+        holds = self.holds(motion)
+        holds += self.standing_feet(motion, holds)
+        reaches = self.reaches(motion, holds)
+
+        motion = self.with_trunk(motion, holds, reaches)
+        motion = self.turned_as_held(motion, holds)
+        leg_terms = self.room_and_floor(overlap.LEG_PAIRS, ("thigh", "shin"), -_LEG_SLACK * self.body.leg)
+        motion = self.with_limbs(motion, roles.legs, holds, reaches, leg_terms)
+        if roles.arms:
+            arm_terms = self.room_and_floor(overlap.ARM_PAIRS, ("forearm", "hand"), rules.clearance)
+            motion = self.with_limbs(motion, roles.arms, holds, reaches, arm_terms)
+        return motion
+
+
+def solve(source: Motion, proposal: Motion, rules: Rules) -> Motion:
+    """Both are humanoids with the same frames and no calibration pose. The proposal may have another body."""
+    return _Solver(source, proposal, rules).solve(proposal)

@@ -1,0 +1,201 @@
+"""Meeting demands on a body by the least and smoothest change of some joints (after Gleicher 1998).
+
+Each round makes the demands linear about the present pose, and solves for all frames at once. Only the stretches of
+the clip that are at fault take part, at the rate of `solids.thinning`.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from ..clip import timing
+from ..clip.kinematics import place
+from ..clip.motion import Motion
+from ..maths import rotations
+from ..maths.banded import solve_smooth
+from ..maths.filters import widened
+from ..maths.vectors import Array, cross, dot, smoothstep
+
+_ROUNDS = 8
+_DAMPING = 2.0  # keeps a step under 1 / (2 √this) radians, however far off a demand is (Sugihara 2011)
+_LEAST_FREEDOM = 1e-4
+
+# In beats.
+_SMOOTH_OVER = 0.3
+_MARGIN = 1.5  # on either side of a fault, in which the change may build up
+_EDGE = 0.8  # of that margin, in which it is made to end
+
+
+@dataclass(frozen=True, eq=False)
+class Freedom:
+    """A way in which one joint may give."""
+
+    joint: int
+    stiffness: Array  # (axes,): the cost of a squared radian, or of a squared leg length of shift
+    hinge: Array | None = None  # (3,) in the joint's frame, if it turns about that alone
+    shifts: bool = False  # it moves along the world's axes instead of turning
+
+
+@dataclass(frozen=True, eq=False)
+class Demands:
+    """Rows that each say: this point is to move so far in this direction. Arrays are (rows,) or (rows, 3)."""
+
+    frames: Array
+    joints: Array  # which carry the points
+    against: Array  # the joint that the move is measured against, or -1 for the world
+    points: Array
+    directions: Array
+    amounts: Array  # metres
+    weights: Array  # the cost of a squared leg length that is missing
+    faults: Array  # the miss in tolerances: a row over 1 needs mending
+
+    @staticmethod
+    def of(frames: Array, *columns: Array | float) -> "Demands":
+        """A number stands for every row."""
+        return Demands(
+            frames,
+            *(np.full(len(frames), column) if np.ndim(column) == 0 else np.asarray(column) for column in columns),
+        )
+
+    @staticmethod
+    def joined(parts: Sequence["Demands"]) -> "Demands":
+        return Demands(*(np.concatenate([getattr(part, item.name) for part in parts]) for item in fields(Demands)))
+
+    def where(self, rows: Array) -> "Demands":
+        return Demands(*(getattr(self, item.name)[rows] for item in fields(Demands)))
+
+
+# Given some of the samples as a clip, and which samples those are, (frames,).
+Term = Callable[[Motion, Array], Iterable[Demands]]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The frames at which the body is looked at."""
+
+    frames: Array  # (samples,): evenly spaced, but for the last, which is the clip's last
+    beat: float  # in samples
+    leg: float
+    freedom: Array  # (samples,): from 0, where nothing may change, to 1
+
+
+def _axes(clip: Motion, freedom: Freedom) -> Array:
+    """In the world, (frames, axes, 3)."""
+    if freedom.shifts:
+        return np.broadcast_to(np.eye(3), (len(clip), 3, 3))
+    own = np.eye(3) if freedom.hinge is None else freedom.hinge[None]
+    return rotations.rotate(place(clip, [freedom.joint])[freedom.joint].rotation[:, None], own)
+
+
+def _gains(clip: Motion, freedoms: Sequence[Freedom], demands: Demands, leg: float) -> Array:
+    """Leg lengths that each row gains for a unit of each axis, (rows, axes)."""
+    world = place(clip, [freedom.joint for freedom in freedoms])
+    columns = []
+    for freedom in freedoms:
+        carried = np.zeros(len(clip.skeleton) + 1)  # the last is the world
+        carried[clip.skeleton.subtree(freedom.joint)] = 1
+        sign = carried[demands.joints] - carried[demands.against]
+        pull = demands.directions
+        if not freedom.shifts:
+            pull = cross(demands.points - world[freedom.joint].position[demands.frames], pull) / leg
+        columns.append(sign[:, None] * dot(_axes(clip, freedom)[demands.frames], pull[:, None]))
+    return np.hstack(columns)
+
+
+def _by_frame(values: Array, frames: Array, count: int) -> Array:
+    """Rows (rows, n) as (frames, the most rows of one, n), filled up with zeros."""
+    order = np.argsort(frames, kind="stable")
+    ranks = np.arange(len(frames)) - np.searchsorted(frames[order], frames[order])
+    packed = np.zeros((count, ranks.max() + 1, values.shape[1]))
+    packed[frames[order], ranks] = values[order]
+    return packed
+
+
+def _step(clip: Motion, freedoms: Sequence[Freedom], demands: Demands, free: Array, grid: Grid) -> Array:
+    """How far each axis gives, (frames, axes). `free` is (frames,)."""
+    give = 1 / np.sqrt(np.concatenate([freedom.stiffness for freedom in freedoms]))
+    amounts = demands.amounts / grid.leg
+    weights = demands.weights / (1 + _DAMPING * demands.weights * amounts**2)
+    rows = np.column_stack([_gains(clip, freedoms, demands, grid.leg) * give, amounts]) * np.sqrt(weights)[:, None]
+    packed = _by_frame(rows, demands.frames, len(clip))
+    products = packed.swapaxes(1, 2) @ packed
+    squares = products[:, :-1, :-1] + np.eye(len(give)) / np.maximum(free, _LEAST_FREEDOM)[:, None, None] ** 2
+    return np.asarray(solve_smooth(squares, products[:, :-1, -1], _SMOOTH_OVER * grid.beat) * give)
+
+
+def _stepped(clip: Motion, freedoms: Sequence[Freedom], step: Array, leg: float) -> tuple[Array, Array]:
+    """The clip's rotations and translations after the step, (frames, axes)."""
+    turns = np.array(clip.rotations)
+    translations = np.array(clip.translations)
+    borders = np.cumsum([len(freedom.stiffness) for freedom in freedoms])[:-1]
+    for freedom, own in zip(freedoms, np.split(step, borders, axis=1), strict=True):
+        joint = freedom.joint
+        if freedom.shifts:
+            world = place(clip, [joint])
+            translations[:, joint] = world[clip.skeleton.parents[joint]].local(world[joint].position + leg * own)
+        else:
+            vectors = own if freedom.hinge is None else own * freedom.hinge
+            turns[:, joint] = rotations.multiply(turns[:, joint], rotations.from_vector(vectors))
+    return turns, translations
+
+
+def _inside(chosen: Array, edge: float) -> Array:
+    """From 0 at the border of the chosen samples to 1 this many inside it. The clip's ends are no border."""
+    outside = np.concatenate([[-np.inf], np.flatnonzero(~chosen), [np.inf]])
+    samples = np.flatnonzero(chosen)
+    following = np.searchsorted(outside, samples)
+    return smoothstep((np.minimum(samples - outside[following - 1], outside[following] - samples) - 1) / edge)
+
+
+def _on_all_frames(motion: Motion, before: Motion, after: Motion, freedoms: Sequence[Freedom], grid: Grid) -> Motion:
+    """The clip with the change that its samples have had."""
+    at = np.interp(np.arange(len(motion)), grid.frames, np.arange(len(grid.frames)))
+    is_free = np.interp(at, np.arange(len(grid.frames)), grid.freedom == 0) == 0
+    turning = [freedom.joint for freedom in freedoms if not freedom.shifts]
+    shifting = [freedom.joint for freedom in freedoms if freedom.shifts]
+    change = rotations.to_vector(rotations.relative(before.rotations[:, turning], after.rotations[:, turning]))
+    shift = after.translations[:, shifting] - before.translations[:, shifting]
+    both = timing.curve_at(np.concatenate([change, shift], axis=1), at) * is_free[:, None, None]
+    turns = np.array(motion.rotations)
+    turns[:, turning] = rotations.multiply(turns[:, turning], rotations.from_vector(both[:, : len(turning)]))
+    if not shifting:
+        return replace(motion, rotations=turns)
+    translations = np.array(motion.translations)
+    translations[:, shifting] += both[:, len(turning) :]
+    return replace(motion, rotations=turns, translations=translations)
+
+
+def relaxed(motion: Motion, freedoms: Sequence[Freedom], terms: Sequence[Term], grid: Grid) -> Motion:
+    """The clip that meets the terms as well as the freedoms allow. The same clip if it does already."""
+    if not freedoms:
+        return motion
+    start = clip = motion if len(grid.frames) == len(motion) else motion.take(grid.frames)
+    turns = translations = np.empty(0)
+    samples = np.arange(len(start))
+    for _ in range(_ROUNDS):
+        parts = [part for term in terms for part in term(clip, samples)]
+        if not parts:
+            break
+        demands = Demands.joined(parts)
+        at_fault = np.zeros(len(start), bool)
+        at_fault[samples[demands.frames[demands.faults > 1]]] = True
+        at_fault &= grid.freedom > 0
+        if not at_fault.any():
+            break
+        if clip is start:
+            turns, translations = np.array(start.rotations), np.array(start.translations)
+        chosen = widened(at_fault, round(_MARGIN * grid.beat)) & np.isin(np.arange(len(start)), samples)
+        kept = chosen[samples]
+        demands = demands.where(kept[demands.frames])
+        demands = replace(demands, frames=(np.cumsum(kept) - 1)[demands.frames])
+        samples = samples[kept]
+        clip = clip if kept.all() else clip.take(np.flatnonzero(kept))
+        free = _inside(chosen, _EDGE * grid.beat) * grid.freedom[samples]
+        new_turns, new_translations = _stepped(clip, freedoms, _step(clip, freedoms, demands, free, grid), grid.leg)
+        clip = replace(clip, rotations=new_turns, translations=new_translations)
+        turns[samples] = new_turns
+        translations[samples] = new_translations
+    if clip is start:
+        return motion
+    return _on_all_frames(motion, start, replace(start, rotations=turns, translations=translations), freedoms, grid)

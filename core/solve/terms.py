@@ -1,0 +1,179 @@
+"""What is demanded of a body: holds, reach, room between its parts, the floor, and the way that its joints bend.
+
+Bounds come from the input, because real captures touch themselves. Arrays of bounds have a row for each sample.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis import overlap
+from ..analysis.bends import signed_bend
+from ..analysis.solids import Body, Solids
+from ..analysis.touches import WORLD
+from ..clip.kinematics import paths, placement
+from ..clip.motion import Motion
+from ..clip.skeleton import Limb
+from ..maths import rotations
+from ..maths.filters import running_max
+from ..maths.vectors import Array, Z, cross, length, unit
+from .holds import Hold
+from .spacetime import Demands, Grid
+
+# The cost of missing by a leg length, against that of turning a shoulder by a radian.
+_HOLD_WEIGHT = 5000.0
+_REACH_WEIGHT = 5000.0
+_ROOM_WEIGHT = 600.0
+_FLOOR_WEIGHT = 3000.0
+_BEND_WEIGHT = 2000.0
+
+# In leg lengths: what is no fault.
+_HOLD_TOLERANCE = 0.004
+_REACH_TOLERANCE = 0.002
+_DEPTH_TOLERANCE = 0.006
+_BEND_TOLERANCE = np.radians(1)
+
+_STRAIGHT_WITHIN = 0.012  # leg lengths from its hold, beyond which a joint may come by an arc
+_NEIGHBOURHOOD = 0.3  # beats on either side of a moment, in which the input's depth counts for it
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """A hold on a limb's end or middle, with the distance from the limb's root at which it can be met."""
+
+    hold: Hold
+    root: int
+    span: Array  # (frames,), in metres
+    exact: bool = False  # a knee or elbow cannot come nearer either
+
+
+def _out_of_reach(reach: Reach, clip: Motion, frames: Array) -> tuple[Array, Array, Array]:
+    """The root, the way from it to the hold, both (frames, 3), and the metres that are lacking, (frames,)."""
+    root = placement(clip, reach.root).position
+    line = reach.hold.position_in(clip, frames) - root
+    return root, unit(line), length(line) - reach.span[frames]
+
+
+@dataclass(frozen=True, eq=False)
+class InReach:
+    """The trunk brings each limb near enough to its hold."""
+
+    reaches: Sequence[Reach]
+    grid: Grid
+
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+        frames = self.grid.frames[samples]
+        for reach in self.reaches:
+            root, direction, lacking = _out_of_reach(reach, clip, frames)
+            rows = np.flatnonzero((reach.hold.weight[frames] > 0) & (reach.exact | (lacking > 0)))
+            faults = np.abs(lacking[rows]) / (_REACH_TOLERANCE * self.grid.leg)
+            joints = reach.root, reach.hold.anchor
+            yield Demands.of(rows, *joints, root[rows], direction[rows], lacking[rows], _REACH_WEIGHT, faults)
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """Joints go to their holds, or as near as their limb reaches."""
+
+    holds: Sequence[Hold]
+    reaches: Sequence[Reach]
+    grid: Grid
+
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+        frames = self.grid.frames[samples]
+        for hold in self.holds:
+            rows = np.flatnonzero(hold.weight[frames] > 0)
+            if not len(rows):
+                continue
+            target = hold.position_in(clip, frames)
+            for reach in self.reaches:
+                if reach.hold is hold:
+                    _, direction, lacking = _out_of_reach(reach, clip, frames)
+                    target = target - direction * (lacking if reach.exact else np.maximum(lacking, 0))[:, None]
+            point = placement(clip, hold.joint).position[rows]
+            miss = target[rows] - point
+            # One row along the miss, so that all of it is damped alike, and two that keep the point on that line.
+            axes = rotations.to_matrix(rotations.between(Z, miss + 1e-9 * Z))
+            faults = length(miss) / (_HOLD_TOLERANCE * self.grid.leg)
+            yield Demands.of(rows, hold.joint, hold.anchor, point, axes[..., 2], length(miss), _HOLD_WEIGHT, faults)
+            on_line = _HOLD_WEIGHT / (1 + (length(miss) / (_STRAIGHT_WITHIN * self.grid.leg)) ** 2)
+            for axis in range(2):
+                yield Demands.of(rows, hold.joint, hold.anchor, point, axes[..., axis], 0.0, on_line, faults)
+
+
+def _least_nearby(values: Array, grid: Grid) -> Array:
+    return -running_max(-values, round(_NEIGHBOURHOOD * grid.beat))
+
+
+class Room:
+    """Limbs come no nearer to other parts than the clearance, or than they did."""
+
+    def __init__(self, body: Body, was: Solids, pairs: Sequence[overlap.Pair], clearance: float, grid: Grid) -> None:
+        shared = [pair for pair in pairs if set(pair) <= {*body.names} & {*was.body.names}]
+        self.body = body
+        self.was = was
+        self.pairs = overlap.numbered(body, shared)
+        self.old_pairs = overlap.numbered(was.body, shared)
+        self.clearance = clearance
+        scale = body.leg / was.body.leg
+        self.least = scale * _least_nearby(overlap.gaps(was, self.old_pairs, clearance / scale), grid)
+
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+        body = self.body
+        solids = body.on(clip)
+        near = overlap.nearness(solids, self.pairs, self.clearance)
+        depths = self.least[samples[near.frames], near.pairs] - near.gaps
+        rows = np.flatnonzero(depths > 0)
+        frames, pairs, depths, offsets = near.frames[rows], near.pairs[rows], depths[rows], near.offsets[rows]
+        segment, other = self.pairs[pairs].T
+        # The deeper a limb is, the less the nearest way out says. It leaves on the side that it came from.
+        old_side = unit(overlap.nearness_at(self.was, self.old_pairs, samples[frames], pairs).offsets)
+        directions = rotations.rotate(solids.turns[frames, other], unit(offsets + depths[:, None] * old_side))
+        faults = depths / (_DEPTH_TOLERANCE * body.leg)
+        joints = body.joints[segment], body.joints[other]
+        yield Demands.of(frames, *joints, near.points[rows], directions, depths, _ROOM_WEIGHT, faults)
+
+
+class Floor:
+    """Shapes go no deeper into the floor than they did."""
+
+    def __init__(self, body: Body, was: Solids, names: Sequence[str], floors: tuple[float, float], grid: Grid) -> None:
+        """`floors` are the heights of the input's and the result's."""
+        shared = [name for name in names if name in body.names and name in was.body.names]
+        old_floor, floor = floors
+        self.body = body.only(shared)
+        heights = was.undersides()[:, was.body.indices(shared)] - old_floor
+        self.least = floor + body.leg / was.body.leg * _least_nearby(np.minimum(heights, 0), grid)
+
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+        body = self.body
+        solids = body.on(clip)
+        depths = self.least[samples] - solids.undersides()
+        frames, shapes = np.nonzero(depths > 0)
+        depths = depths[frames, shapes]
+        turns = solids.turns[frames, shapes]
+        lowest_corner = -np.sign(rotations.unrotate(turns, Z)) * body.half[shapes]
+        points = solids.centres[frames, shapes] + rotations.rotate(turns, lowest_corner)
+        faults = depths / (_DEPTH_TOLERANCE * body.leg)
+        up = np.broadcast_to(Z, points.shape)
+        yield Demands.of(frames, body.joints[shapes], WORLD, points, up, depths, _FLOOR_WEIGHT, faults)
+
+
+@dataclass(frozen=True, eq=False)
+class Bends:
+    """Knees and elbows bend no further backwards than their limits, in radians."""
+
+    limits: Mapping[Limb, float]
+    hinges: Mapping[Limb, Array]
+
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+        for limb, limit in self.limits.items():
+            bend, axis = signed_bend(clip, limb, self.hinges[limb])
+            rows = np.flatnonzero(bend < limit)
+            middle, end = paths(clip, [limb.lower, limb.end])[:, rows]
+            lacking = limit - bend[rows]
+            direction = unit(cross(axis[rows], end - middle))
+            amounts = lacking * length(end - middle)
+            faults = lacking / _BEND_TOLERANCE
+            yield Demands.of(rows, limb.lower, limb.upper, end, direction, amounts, _BEND_WEIGHT, faults)
