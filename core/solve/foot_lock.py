@@ -20,7 +20,7 @@ from ..clip.skeleton import Limb
 from ..maths import rotations
 from ..maths.filters import envelope, extended, runs, smooth
 from ..maths.vectors import Array, Z, accumulated, length, reject
-from . import ik, leg_reach
+from . import leg_reach
 from .foot_slip import Planted, fitted_belt, slips
 
 EASE = 0.35  # seconds
@@ -183,14 +183,10 @@ def plant(
     strain += np.minimum(strain, _SPARE_DROP * size)  # or the knee would lock at each strike
     drop = leg_reach.hips_drop(np.minimum(strain, deepest_drop * size), beat, rate) * active
 
-    result = leg_reach.lowered(motion, drop)
-    hinges = bends.hinges(motion)
-    miss = 0.0
-    for leg, foot, target, stands in zip(legs, feet, targets, standing.T, strict=True):
-        give = leg_reach.without_knee_pop(positions(result, leg.joints), target.ankle, rate, beat) - target.ankle
-        reached = ik.reach(result, leg, hinges[leg], target.ankle + give * active[:, None], target.rotation)
-        result = reached.motion
-        miss = max(miss, float((reached.miss * stands).max()))
+    ankles = np.array([target.ankle for target in targets])
+    turns = np.array([target.rotation for target in targets])
+    result, miss = leg_reach.reached(motion, ankles, turns, standing.T, drop, active, bends.hinges(motion))
+    for leg, foot, target in zip(legs, feet, targets, strict=True):
         if leg.toe is not None:  # toes stay flat while the heel lifts
             unroll = rotations.difference(foot.rotation, target.rotation)
             result = with_world(result, leg.toe, rotations.multiply(unroll, placement(result, leg.toe).rotation))

@@ -15,7 +15,7 @@ from ..clip.skeleton import ends
 from ..maths import rotations
 from ..maths.filters import derivative, smooth
 from ..maths.vectors import HORIZONTAL, Array, X, Z, dot, length, smoothstep, unit
-from . import ik, leg_reach
+from . import leg_reach
 
 _DEEPEST_DROP = 0.2  # leg lengths
 _SHORTEST_STRIDE = 0.5  # leg lengths
@@ -41,11 +41,10 @@ def with_ankles(motion: Motion, targets: Array, turns: Array, standing: Array, l
     short = [leg_reach.overreach(positions(motion, leg.joints), targets[:, side]) for side, leg in enumerate(legs)]
     strain = (np.column_stack(short) * leg_reach.needed(standing, beat, motion.rate, mirrored=True)).max(axis=1)
     strain = np.clip(strain, 0, _DEEPEST_DROP * measurements.leg_length(motion))
-    result = leg_reach.lowered(motion, leg_reach.hips_drop(strain, beat, motion.rate))
+    drop = leg_reach.hips_drop(strain, beat, motion.rate)
+    turns = rotations.normalized(turns).swapaxes(0, 1)
     hinges = bends.hinges(like or motion)
-    for side, leg in enumerate(legs):
-        result = ik.reach(result, leg, hinges[leg], targets[:, side], rotations.normalized(turns[:, side])).motion
-    return result
+    return leg_reach.reached(motion, targets.swapaxes(0, 1), turns, standing.T, drop, np.ones(len(motion)), hinges)[0]
 
 
 def _path_and_velocity(motion: Motion) -> tuple[Array, Array]:

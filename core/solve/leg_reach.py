@@ -8,8 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.soles import Sole
+from ..anatomy import measurements
+from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from ..clip.posing import shifted
+from ..clip.skeleton import Limb
 from ..maths import rotations
 from ..maths.filters import envelope, smooth
 from ..maths.vectors import Array, Z, cross, dot, length, reject, smoothstep, unit
@@ -18,11 +21,12 @@ from . import ik
 MOST_ROLL = np.radians(25)
 _ROLL_GAIN = 1.25  # times the roll that would just reach
 _FULLY_BEHIND = 0.2  # leg lengths
+_KNEE_ROUNDS = 2
 _KNEE_GIVE = 0.012  # leg lengths
 
 # In beats.
 _ROLL_BLUR = 0.2
-_KNEE_BLUR = 0.14
+_KNEE_BLUR = 0.17
 _ARRIVAL_BLUR = 0.25
 _SINKING = 0.5
 _BOUNCE_REACH = 1.2
@@ -53,7 +57,7 @@ def rise_envelope(rise: Array, beat: float, rate: float) -> Array:
 
 def lowered(motion: Motion, drop: Array) -> Motion:
     """By a drop, (frames,), in metres."""
-    return shifted(motion, -drop[:, None] * Z) if drop.max() > 1e-6 else motion
+    return shifted(motion, -drop[:, None] * Z) if np.abs(drop).max() > 1e-6 else motion
 
 
 def trailing(foot: Sole, chain: Array) -> Array:
@@ -81,21 +85,64 @@ def rolled(foot: Sole, chain: Array, on_toe: Array, rate: float, beat: float) ->
     return rocked(smooth(_ROLL_GAIN * wanted, _ROLL_BLUR * beat, rate))
 
 
-def without_knee_pop(chain: Array, target: Array, rate: float, beat: float) -> Array:
-    """The target, a few millimetres higher or lower where that spares a nearly straight knee a sudden move."""
+def _smooth_span(chain: Array, span: Array, rate: float, beat: float) -> Array:
+    """The length of leg, (frames,), near this one, at which the knee's bend differs smoothly from the chain's own."""
     hip, knee, ankle = np.moveaxis(chain, 1, 0)
     thigh = length(knee - hip)
     shin = length(ankle - knee)
-    now = length(ankle - hip)
-    line = target - hip
 
     def bend(span: Array) -> Array:
         return np.asarray(np.arccos(np.clip((span**2 - thigh**2 - shin**2) / (2 * thigh * shin), -1, 1)))
 
-    wanted = np.minimum(length(line), ik.comfortable_reach(now, thigh + shin))
-    smooth_bend = np.maximum(bend(now) + smooth(bend(wanted) - bend(now), _KNEE_BLUR * beat, rate), 0)
-    span = np.sqrt(thigh**2 + shin**2 + 2 * thigh * shin * np.cos(smooth_bend))
-    limit = _KNEE_GIVE * (thigh + shin)
-    give = limit * np.tanh((wanted - span) / limit)
-    points_down = smoothstep(-2 * line[:, 2] / length(line) - 0.5)
-    return np.asarray(target + np.outer(give * points_down, Z))
+    own = bend(length(ankle - hip))
+    smooth_bend = np.maximum(own + smooth(bend(span) - own, _KNEE_BLUR * beat, rate), 0)
+    return np.asarray(np.sqrt(thigh**2 + shin**2 + 2 * thigh * shin * np.cos(smooth_bend)))
+
+
+def without_knee_pops(chains: Array, targets: Array, standing: Array, rate: float, beat: float) -> tuple[Array, Array]:
+    """A drop of the hips, (frames,), and the targets, at which no nearly straight knee makes a sudden move.
+
+    `chains` is (2, frames, 3, 3), `targets` (2, frames, 3) and `standing` (2, frames). A foot in the air gives way.
+    On a standing foot the hips do, and the foot by a few millimetres where the two legs disagree.
+    """
+    hips, knees, ankles = np.moveaxis(chains, 2, 0)
+    full = length(knees - hips) + length(ankles - knees)
+    reach = ik.comfortable_reach(length(ankles - hips), full)
+    bearing = needed(standing.T, beat, rate, mirrored=True).T
+
+    def spans(drop: Array) -> tuple[Array, Array, Array]:
+        lines = targets - hips + drop[:, None] * Z
+        wanted = np.minimum(length(lines), reach)
+        return lines, wanted, np.array([_smooth_span(*leg, rate, beat) for leg in zip(chains, wanted, strict=True)])
+
+    drop = np.zeros(targets.shape[1])
+    lines, wanted, smoothed = spans(drop)
+    points_down = smoothstep(-2 * lines[..., 2] / length(lines) - 0.5)
+    shares = bearing * points_down
+    for _ in range(_KNEE_ROUNDS):
+        drop += ((wanted - smoothed) * shares).sum(axis=0) / np.maximum(shares.sum(axis=0), 1)
+        lines, wanted, smoothed = spans(drop)
+    limit = _KNEE_GIVE * full
+    on_ground = (limit * np.tanh((wanted - smoothed) / limit) * points_down)[..., None] * Z
+    in_air = unit(lines) * (smoothed - length(lines))[..., None]
+    return drop, targets + bearing[..., None] * on_ground + (1 - bearing[..., None]) * in_air
+
+
+def reached(
+    motion: Motion, targets: Array, turns: Array, standing: Array, drop: Array, active: Array, hinges: dict[Limb, Array]
+) -> tuple[Motion, float]:
+    """The hips lowered and the legs bent to these ankles, and the most by which a standing foot fell short.
+
+    `targets` is (2, frames, 3), `turns` (2, frames, 4), `standing` (2, frames), and `drop` and `active` (frames,).
+    """
+    legs = motion.skeleton.humanoid("Placing feet").legs
+    chains = np.array([positions(motion, leg.joints) for leg in legs]) - drop[:, None, None] * Z
+    more_drop, eased = without_knee_pops(chains, targets, standing, motion.rate, measurements.beat(motion))
+    result = lowered(motion, drop + more_drop * active)
+    miss = 0.0
+    for side, leg in enumerate(legs):
+        target = targets[side] + (eased - targets)[side] * active[:, None]
+        reach = ik.reach(result, leg, hinges[leg], target, turns[side])
+        result = reach.motion
+        miss = max(miss, float((reach.miss * standing[side]).max()))
+    return result, miss

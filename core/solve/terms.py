@@ -19,6 +19,7 @@ from ..maths import rotations
 from ..maths.filters import running_max
 from ..maths.vectors import Array, Z, cross, length, unit
 from .holds import Hold
+from .joint_limits import Range
 from .spacetime import Demands, Grid
 
 # The cost of missing by a leg length, against that of turning a shoulder by a radian.
@@ -162,18 +163,18 @@ class Floor:
 
 @dataclass(frozen=True, eq=False)
 class Bends:
-    """Knees and elbows bend no further backwards than their limits, in radians."""
+    """Knees and elbows stay within their limits."""
 
-    limits: Mapping[Limb, float]
+    limits: Mapping[Limb, Range]
     hinges: Mapping[Limb, Array]
 
     def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
-        for limb, limit in self.limits.items():
+        for limb, limits in self.limits.items():
             bend, axis = signed_bend(clip, limb, self.hinges[limb])
-            rows = np.flatnonzero(bend < limit)
+            lacking = np.clip(bend, *limits) - bend
+            rows = np.flatnonzero(lacking)
             middle, end = paths(clip, [limb.lower, limb.end])[:, rows]
-            lacking = limit - bend[rows]
             direction = unit(cross(axis[rows], end - middle))
-            amounts = lacking * length(end - middle)
-            faults = lacking / _BEND_TOLERANCE
+            amounts = lacking[rows] * length(end - middle)
+            faults = np.abs(lacking[rows]) / _BEND_TOLERANCE
             yield Demands.of(rows, limb.lower, limb.upper, end, direction, amounts, _BEND_WEIGHT, faults)

@@ -18,6 +18,7 @@ from ...solve import ik
 
 _FULL_REACH = 0.99  # arm lengths
 _SHRUG = 0.15  # share of the arm's swing that the collarbone takes
+_NOISE = 0.03  # seconds: a capture's jitter is not multiplied with the gesture
 _NEWTON_STEPS = 6
 _HARDER = Exaggeration(duration=0.06, adapt=0.5)
 _SOFTER = 0.025  # seconds of blur for an amount of -1
@@ -57,6 +58,7 @@ def spread(motion: Motion, gains: Array, hinges: dict[Limb, Array], give: Array)
     shoulders = positions(motion, uppers(arms))
     sockets = rotations.unrotate(wrists.trunk[:, None], shoulders - wrists.hips[:, None]) / wrists.arm
     wanted = _within_reach(wrists.points * gains, wrists.points, sockets, give)
+    wanted = wrists.points + smooth(wanted - wrists.points, _NOISE, motion.rate)
     targets = wrists.hips[:, None] + wrists.arm * rotations.rotate(wrists.trunk[:, None], wanted)
     for side, arm in enumerate(arms):
         motion = _with_wrist_at(motion, arm, hinges[arm], targets[:, side])

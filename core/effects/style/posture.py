@@ -17,6 +17,7 @@ from ...clip.posing import shifted, turned, with_world
 from ...clip.skeleton import Limb, ends, uppers
 from ...maths import rotations
 from ...maths.filters import smooth
+from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp
 from ...notes import Note
 from ...settings import setting
@@ -27,6 +28,7 @@ _HANGING_DROP = (0.1, 0.35)  # leg lengths of the wrist below the shoulder, over
 _HANGING_BLUR = 0.15  # seconds
 _SWING_BLUR = 0.7  # seconds: what is faster is an arm's swing
 _WIDEST_SWING = np.radians([50, 170])  # from the usual pose, over which a move stops being a swing
+_MOST_ADDED_SWING = np.radians(60)
 _BOUNCE_CAP = 0.04  # leg lengths
 _NECK_SHARE = 0.3  # of the head's pitch
 _SHOULDER_SHARE = 0.6  # of the slouch
@@ -130,7 +132,9 @@ def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Mo
         usual = rotations.normalized(smooth(own, _SWING_BLUR, clip.rate, mirrored=True))
         swing = rotations.to_vector(rotations.relative(usual, own))
         swing *= 1 - ramp(length(swing), *_WIDEST_SWING)[:, None]
-        turns[:, joint] = rotations.multiply(turns[:, joint], rotations.from_vector(gain * swing))
+        turns[:, joint] = rotations.multiply(
+            turns[:, joint], rotations.from_vector(capped(gain * swing, _MOST_ADDED_SWING))
+        )
     return replace(motion, rotations=turns)
 
 
