@@ -19,7 +19,7 @@ from ..data.tracks import Track, track_of
 from ..history import body_copies, bone_stretch, object_scale, originals, records
 from ..rig import characters, contact_marks, corrections, evaluation, placement, rigify
 from ..rig.binding import Joint, bind, bone_joint, driven_joints, object_joint
-from . import sampling
+from . import fleshing, sampling
 from .sampling import Samples
 
 _ENOUGH_TO_MEASURE = 60  # evaluated frames
@@ -169,6 +169,8 @@ def _recognised(take: Take, known: Corrections, record: records.Record, measured
         roles = roles and roles.renumbered([channels.skeleton.names.index(name) for name in found.skeleton.names])
         skeleton = replace(channels.skeleton, roles=roles, stature=found.skeleton.stature)
         found = replace(channels, skeleton=skeleton, setup=replace(found.setup, lead=0))
+    elif flesh := fleshing.flesh_of(take.rig, found, take.scale * found.setup.unit):
+        found = replace(found, skeleton=replace(found.skeleton, flesh=flesh))
     return replace(found, **contact_marks.read(take.track, take.frames))
 
 

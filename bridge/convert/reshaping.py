@@ -20,7 +20,6 @@ from ..history.bone_stretch import Stretch
 from ..history.rest_pose import RestPose
 from ..rig import characters
 from . import reading, skin_reshaping
-from .skin_reshaping import BoneMaps
 
 
 def _stretches(rig: Object, skeleton: Skeleton, build: Build) -> dict[str, Stretch]:
@@ -36,21 +35,6 @@ def _stretches(rig: Object, skeleton: Skeleton, build: Build) -> dict[str, Stret
             for joint in set(skeleton.subtree(start)) - set(skeleton.subtree(end)):
                 flesh[joint] = factors[joint] * along + build.girth * (np.eye(3) - along)
     return {name: Stretch(float(factors[j]), flesh[j]) for j, name in enumerate(skeleton.names) if name}
-
-
-def _stretched(rig: Object, adult: RestPose, stretches: dict[str, Stretch]) -> tuple[RestPose, BoneMaps]:
-    index = {name: number for number, name in enumerate(adult.names)}
-    ends, maps = adult.ends.copy(), {}
-    for number, name in enumerate(adult.names if stretches else ()):
-        head, tail = adult.ends[number]
-        if parent := current.bones(rig)[name].parent:
-            above = index[parent.name]
-            ends[number, 0] = ends[above, 0] + stretches[parent.name].along * (head - adult.ends[above, 0])
-        ends[number, 1] = ends[number, 0] + stretches[name].along * (tail - head)
-        maps[name] = np.eye(4)
-        maps[name][:3, :3] = stretches[name].flesh
-        maps[name][:3, 3] = ends[number, 0] - stretches[name].flesh @ head
-    return RestPose(adult.names, ends), maps
 
 
 def _move_bones(rig: Object, pose: RestPose) -> None:
@@ -78,8 +62,8 @@ def catch_up(rig: Object) -> None:
 
 def _reshape(rig: Object, stretches: dict[str, Stretch]) -> list[Note]:
     adult, present = RestPose.of(rig), bone_stretch.of_rig(rig)
-    old_maps = _stretched(rig, adult, present)[1]
-    pose, new_maps = _stretched(rig, adult, stretches)
+    old_maps = skin_reshaping.stretched(rig, adult, present)[1]
+    pose, new_maps = skin_reshaping.stretched(rig, adult, stretches)
     put_back = selection.user_state()
     selection.leave_mode()
     current.view_layer().update()

@@ -14,6 +14,8 @@ from ...core.maths.vectors import Array, length
 from ...core.notes import Kind, Note
 from ..data import current, stored
 from ..history import body_copies
+from ..history.bone_stretch import Stretch
+from ..history.rest_pose import RestPose
 from ..rig import placement
 
 _ATTRIBUTES = tuple(f".motion_style_{name}" for name in ("adult", "child", "x", "y", "z"))
@@ -35,6 +37,22 @@ class _Mapping:
 
     def to_adult(self, points: Array) -> Array:
         return np.asarray(self.adult + np.linalg.solve(self.linear, (points - self.child)[..., None])[..., 0])
+
+
+def stretched(rig: Object, adult: RestPose, stretches: dict[str, Stretch]) -> tuple[RestPose, BoneMaps]:
+    """Where these stretches put the adult's bones, and how they take the flesh along."""
+    index = {name: number for number, name in enumerate(adult.names)}
+    ends, maps = adult.ends.copy(), {}
+    for number, name in enumerate(adult.names if stretches else ()):
+        head, tail = adult.ends[number]
+        if parent := current.bones(rig)[name].parent:
+            above = index[parent.name]
+            ends[number, 0] = ends[above, 0] + stretches[parent.name].along * (head - adult.ends[above, 0])
+        ends[number, 1] = ends[number, 0] + stretches[name].along * (tail - head)
+        maps[name] = np.eye(4)
+        maps[name][:3, :3] = stretches[name].flesh
+        maps[name][:3, 3] = ends[number, 0] - stretches[name].flesh @ head
+    return RestPose(adult.names, ends), maps
 
 
 def _points(items: Any, name: str = "co") -> Array:
@@ -110,6 +128,16 @@ def _as_kept(obj: Object, rig: Object, maps: BoneMaps) -> _Mapping:
         guessed = _by_weights(obj, rig, maps)
         adult[~kept], child[~kept], linear[~kept] = guessed.adult[~kept], guessed.child[~kept], guessed.linear[~kept]
     return _Mapping(adult, child, linear)
+
+
+def adult_vertices(obj: Object, rig: Object, maps: BoneMaps) -> Array:
+    """Where `to_adult` would put a child's vertices, (vertices, 3)."""
+    mesh: Any = obj.data
+    present = _points(mesh.vertices)
+    adult, child = (mesh.attributes.get(name) for name in _ATTRIBUTES[:2])
+    if adult and child and np.array_equal(present, _points(child.data, "vector")):
+        return _points(adult.data, "vector")
+    return _as_kept(obj, rig, maps).to_adult(present)
 
 
 def _from_version_1(obj: Object, mapping: _Mapping) -> tuple[_Mapping, list[Note]]:

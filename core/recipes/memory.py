@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from ..clip.flesh_shapes import Shape
 from ..clip.motion import Motion
 from ..maths.vectors import Array
 from .run import Run
@@ -63,17 +64,25 @@ def _size(motion: Motion) -> int:
     return 2 * (motion.rotations.nbytes + motion.translations.nbytes + motion.scales.nbytes)
 
 
+def _shapes(motion: Motion) -> tuple[Shape, ...]:
+    return motion.skeleton.flesh.shapes if motion.skeleton.flesh else ()
+
+
 def _facts(motion: Motion) -> tuple[object, ...]:
     skeleton = motion.skeleton
     hierarchy = skeleton.names, skeleton.parents, skeleton.roles, skeleton.connected, skeleton.driven
     marks = [None if marks is None else marks.tobytes() for marks in motion.marks().values()]
-    body = skeleton.build, skeleton.fixed_build, motion.setup.unit_name
+    fleshed = [(shape.name, shape.joint) for shape in _shapes(motion)]
+    body = skeleton.build, skeleton.fixed_build, fleshed, motion.setup.unit_name
     return len(motion), motion.setup.lead, motion.loop_view, hierarchy, body, marks
 
 
 def _numbers(motion: Motion) -> list[Array]:
     skeleton, setup = motion.skeleton, motion.setup
     measures = [skeleton.stature, setup.floor, *setup.origin, *astuple(motion.scaling)]
+    measures += [
+        value for shape in _shapes(motion) for value in (*shape.centre, *shape.turn, *shape.half, shape.radius)
+    ]
     ratios = np.log([motion.rate, motion.frame_time, setup.unit])
     rest = [skeleton.rest_rotations, skeleton.rest_translations, skeleton.tips]
     return [np.array(measures), ratios, *rest, motion.rotations, motion.translations, motion.scales]
