@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
+from ..bridge.convert import reading
 from ..bridge.data import current, selection
 from ..bridge.history import changes, records
 from ..bridge.rig import characters
@@ -15,7 +16,7 @@ from ..core.notes import Kind
 from ..core.recipes.step import Keying, settings_of
 from ..core.settings import Setting, describe
 from . import properties, references
-from .base import HIDDEN, Base
+from .base import HIDDEN, Base, first_key_frame
 
 _DIALOG_WIDTH = 340  # pixels
 _SCOPE_AT_TOP = ("keep_feet", "keep_body", "clearance", "part")  # shown among the effect's own settings
@@ -75,7 +76,7 @@ class EffectOperator(Base):
             if setting.sliders:
                 self._draw_sliders(setting)
             elif not setting.learnt and name not in in_sections:
-                self.layout.prop(self, name)
+                self._draw_setting(name)
         if advanced:
             self._draw_section("motion_style_advanced", "Advanced", advanced)
         if "bones" in scope:
@@ -84,6 +85,9 @@ class EffectOperator(Base):
             self._draw_section("motion_style_scope", "Range", in_scope_section)
         in_output_section = ["output", "tolerance"] if self.step < 0 else ["tolerance"]
         self._draw_section("motion_style_output", "Output", in_output_section)
+
+    def _draw_setting(self, name: str) -> None:
+        self.layout.prop(self, name)
 
     def _draw_section(self, identifier: str, title: str, names: list[str]) -> None:
         header, body = self.layout.panel(identifier, default_closed=True)
@@ -148,6 +152,38 @@ class MOTION_STYLE_OT_trim(EffectOperator):
 
 class MOTION_STYLE_OT_lock_feet(EffectOperator):
     bl_idname = "motion_style.lock_feet"
+
+
+class MOTION_STYLE_OT_pin(EffectOperator):
+    bl_idname = "motion_style.pin"
+
+    if TYPE_CHECKING:
+        on: str
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        """A new pin asks what to hold first. It starts from the present frame, on any other object that is selected."""
+        if self.step >= 0:
+            return super().invoke(context, event)
+        rig = characters.require_rig()
+        seconds = (current.scene().frame_current - first_key_frame(rig)) / reading.fps_of(rig)
+        others = [obj for obj in context.selected_objects if obj.type == "EMPTY" or characters.rig_of(obj) != rig]
+        offered = {"start": max(seconds, 0), "on": others[0].name if others else ""}
+        for name, value in offered.items():
+            if not self.properties.is_property_set(name):
+                setattr(self, name, value)
+        return set(current.window_manager().invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Pin"))
+
+    def _draw_setting(self, name: str) -> None:
+        if name == "on":
+            self.layout.prop_search(self, name, current.scene(), "objects", results_are_suggestions=True)
+        elif name == "bone":
+            owner = current.scene().objects.get(self.on) if self.on else characters.require_rig()
+            if owner and owner.pose:
+                self.layout.prop_search(self, name, owner.pose, "bones", icon="BONE_DATA")
+            elif owner is None or getattr(self, name):  # a file's bones are not known yet
+                self.layout.prop(self, name)
+        else:
+            super()._draw_setting(name)
 
 
 class MOTION_STYLE_OT_mark_contacts(EffectOperator):

@@ -33,6 +33,7 @@ class MOTION_STYLE_PT_cleanup(RigPanel):
         row = self.layout.row(align=True)
         button(row, "lock_feet")
         button(row, "denoise")
+        button(self.layout, "pin", icon="PINNED")
         if not contact_marks.in_use(rig):
             button(self.layout, "mark_contacts", text="Show Contacts")
             return

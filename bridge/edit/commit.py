@@ -14,7 +14,7 @@ from ..convert import reading, reshaping, writing
 from ..convert.writing import Channel
 from ..data import curves, keys, stored
 from ..data.tracks import Address, Track
-from ..history import body_copies, bone_stretch, object_scale, originals, records
+from ..history import body_copies, bone_stretch, object_scale, originals, records, stored_pins
 from ..history.history import History
 from ..rig import characters, contact_marks
 from ..rig.binding import is_carried
@@ -163,4 +163,5 @@ def commit(history: History, plan: Plan, from_original: bool) -> list[Note]:
         history.drop_edits()
     time_map = edit.time_map if from_original else chained(history.record.time_map, edit.time_map)
     history.update(size=scaling.size, pace=scaling.pace, knots=records.packed_map(time_map))
+    history.update(pins=stored_pins.packed(plan.run.pins, plan.run.motion))
     return notes + _side_effects(history.rig, history.track, plan)

@@ -1,7 +1,7 @@
 """Steps on a rig with constraints. Only Blender knows what its keys give, so the run is split where that is needed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -9,18 +9,24 @@ from bpy.types import Object
 
 from ...core.analysis.quality import worsening
 from ...core.anatomy import body_parts
+from ...core.clip.anchors import Anchors
 from ...core.clip.edit import Edit
+from ...core.clip.motion import Motion
+from ...core.clip.pins import Pin
 from ...core.effects import scope
 from ...core.errors import MotionError
 from ...core.maths.vectors import Array
 from ...core.notes import Note
+from ...core.recipes import pinning
+from ...core.recipes.grasps import Grasp
 from ...core.recipes.run import Run
 from ...core.recipes.step import Step
 from ..convert import reading, writing
 from ..convert.reading import Take
 from ..data import current, keys
 from ..history.history import History
-from ..rig import characters, evaluation, rigify
+from ..io.anchors import SceneAnchors
+from ..rig import characters, evaluation, ik_limbs, rigify
 from . import commit, planning, running
 from .planning import Plan
 
@@ -80,23 +86,76 @@ def _commit_if_it_shows(history: History, plan: Plan) -> list[Note]:
     return notes
 
 
-def _replant(history: History, before: Take, step: Step) -> list[Note]:
-    """Filtered controls say nothing of the feet, so look at the body that they now give, and plant it."""
-    take = reading.read(before.rig)
-    if len(take.motion) != len(before.motion):
-        return []
-    planted = scope.replanted(before.motion, take.motion) if step.scope.keep_feet else take.motion
-    plan = planning.plan(take, history.track, Run.start(take.motion).then(step, Edit(planted)))
-    commit.commit(history, plan, from_original=False)
-    characters.refresh(before.rig)
-    return worsening([before.motion], planted)
+def _with_ik_as_pins(take: Take) -> tuple[Take, tuple[Pin, ...]]:
+    """An evaluated take whose limbs with IK pass for plain ones, and the pins that stand for their constraints."""
+    skeleton = take.motion.skeleton
+    limbs = ik_limbs.find(take.rig, skeleton)
+    if not limbs:
+        return take, ()
+    plain = replace(skeleton, driven=skeleton.driven.difference(*(limb.joints for limb in limbs)))
+    pins = tuple(pin for limb in limbs for pin in limb.pins(take.motion))
+    return replace(take, motion=replace(take.motion, skeleton=plain)), pins
+
+
+@dataclass(frozen=True, eq=False)
+class _Before:
+    """The body before a change that sees only its channels."""
+
+    motion: Motion
+    grasps: list[Grasp]
+    notes: list[Note]
+
+    @staticmethod
+    def of(rig: Object) -> "_Before":
+        take, constraints = _with_ik_as_pins(reading.read(rig))
+        pins = (*running.pins_of(take), *constraints)
+        return _Before(take.motion, *pinning.grasp_all(pins, take.motion, Anchors(SceneAnchors(take))))
+
+
+def _has_ik_limbs(take: Take) -> bool:
+    return not rigify.layout_of(take.rig) and bool(ik_limbs.find(take.rig, take.motion.skeleton))
+
+
+def _filters_rigify(plan: Plan) -> bool:
+    return bool(plan.channels and plan.run.steps[0].effect.needs == "channels" and rigify.layout_of(plan.take.rig))
+
+
+def _must_be_looked_at(plan: Plan) -> bool:
+    """Channels say nothing of the feet or of a pin, so Blender must show what body they give."""
+    take = plan.take
+    if take.body or not take.motion.skeleton.driven or plan.run.steps[0].effect.needs == "pose":
+        return False
+    return _filters_rigify(plan) or bool(plan.run.pins or _has_ik_limbs(take))
+
+
+def _mend(history: History, before: _Before, done: Plan) -> list[Note]:
+    """Hand the body that the changed channels give to the solver, and hold its pins."""
+    take = reading.read(history.rig)
+    step, changed = done.run.steps[-1], done.run.edit
+    replants = _filters_rigify(done) and len(take.motion) == len(before.motion)
+    body = _with_ik_as_pins(take)[0].motion
+    motion = body
+    if replants:
+        motion = scope.replanted(before.motion, body, _for_rigify(step, take).scope, changed.limits)
+    seen = Edit(motion, changed.time_map, changed.scale)
+    held = pinning.respected(before.grasps, seen, Anchors(SceneAnchors(take)), motion.rate)
+    # Whatever the step was, this poses the body.
+    posing = replace(step, effect=replace(step.effect, needs="pose", resizes=False))
+    run = Run.start(body).then(posing, Edit(held.motion, pins=held.pins))
+    commit.commit(history, planning.plan(take, history.track, run), from_original=False)
+    characters.refresh(history.rig)
+    return [*before.notes, *held.notes, *(worsening([before.motion], held.motion) if replants else ())]
 
 
 def _plan(rig: Object, history: History, steps: list[Step]) -> Plan:
-    take = reading.read(rig, evaluate=any(step.effect.needs == "pose" for step in steps))
+    needs = {step.effect.needs for step in steps}
+    is_pinned_rigify = bool(history.record.pins and rigify.layout_of(rig))
+    evaluate = "pose" in needs or ("time" in needs and is_pinned_rigify)
+    take = reading.read(rig, evaluate=evaluate)
     if rigify.layout_of(rig):
         steps = [_for_rigify(step, take) for step in steps]
-    return planning.plan(take, history.track, running.run(take, steps))
+    seen, constraints = _with_ik_as_pins(take) if evaluate else (take, ())
+    return planning.plan(take, history.track, running.run(seen, steps, constraints))
 
 
 def apply(history: History, steps: Sequence[Step]) -> tuple[list[Plan], list[Note]]:
@@ -107,10 +166,9 @@ def apply(history: History, steps: Sequence[Step]) -> tuple[list[Plan], list[Not
         notes += plan.run.notes()
         if plan.run.changed_nothing() and not commit.resizes_character(history, plan):
             continue
-        filters_rigify = plan.channels and stretch[0].effect.needs == "channels" and rigify.layout_of(rig)
-        body = reading.read(rig) if filters_rigify else None
+        before = _Before.of(rig) if _must_be_looked_at(plan) else None
         notes += _commit_if_it_shows(history, plan)
-        if body:
-            notes += _replant(history, body, stretch[0])
+        if before:
+            notes += _mend(history, before, plan)
         done.append(plan)
     return done, notes

@@ -15,7 +15,7 @@ from ..convert import reading, reshaping
 from ..data import keys
 from ..data.strips import Following
 from ..data.transaction import Transaction
-from ..history import body_copies, bone_stretch, object_scale, records
+from ..history import anchor_names, body_copies, bone_stretch, object_scale, records, stored_pins
 from ..history.history import History
 from ..rig import characters, contact_marks
 from . import backups, commit, control_rigs, planning, restoring, retiming, running
@@ -55,6 +55,7 @@ def _close(history: History, following: Following, steps: Sequence[Step], result
         recipe=records.packed_steps([step.in_place() for step in steps]),
         movement=running.movement(result) if result else -1.0,
         strips=json.dumps(following.finish()),
+        anchors=anchor_names.packed(history.rig, steps, history.record.pins),
     )
     history.seal()
     contact_marks.tidy(history.rig, history.track)
@@ -88,6 +89,8 @@ def _from_original(history: History, steps: Sequence[Step]) -> Plan | None:
         same_size = not again.resizes or abs(again.motion.scaling.size / object_scale.size_of(rig) - 1) < 1e-4
         same_body = same_size and again.motion.skeleton.build == bone_stretch.build_of(rig)
         if not same_body or abs(running.movement(again.motion) / history.record.movement - 1) > _SAME_MOVEMENT:
+            return None
+        if not stored_pins.agree(history.record.pins, again.pins):  # an anchor has been moved
             return None
     return planning.plan(take, history.original_of(history.track), running.run(take, [*applied, *steps]))
 
@@ -146,7 +149,7 @@ def _replay_through_blender(history: History, steps: Sequence[Step], transaction
     history.drop_edits()
     if record.size != 1:
         commit.resize(history, 1.0)
-    history.update(size=1.0, pace=1.0, knots="", timing_known=True)
+    history.update(size=1.0, pace=1.0, knots="", timing_known=True, pins="")
     characters.refresh(rig)
     notes = control_rigs.apply(history, steps)[1]
     if take:  # in one go from where each was keyed, so that the same settings leave it exactly as it was

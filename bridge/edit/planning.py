@@ -15,6 +15,7 @@ from ..convert.reading import Take
 from ..convert.writing import Channel
 from ..data import keys
 from ..data.tracks import Address, Track
+from ..rig import ik_limbs
 
 _LAST_FRAME = 1_048_574
 
@@ -60,7 +61,10 @@ def plan(take: Take, track: Track, run: Run) -> Plan:
         controls = rigify_controls.plan(take, track, run.edit, _frames(take, run, motion))
         channels = [replace(channel, tolerance=float(run.tolerances.max())) for channel in controls]
     else:
-        for joint in sorted(take.motion.skeleton.driven):
+        skeleton = take.motion.skeleton
+        limbs = ik_limbs.find(take.rig, skeleton) if run.poses else []
+        wanted = wanted & ~skeleton.mask(joint for limb in limbs for joint in limb.joints)[:, None]
+        for joint in sorted(skeleton.driven):
             if run.poses and wanted[joint].any():
                 raise writing.driven_refusal(take, joint)
         if run.edit.time_map and not take.motion.skeleton.driven:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.clip.motion import Motion
+from ...core.clip.pins import Pin
 from ...core.maths import rotations
 from ...core.maths.vectors import length
 from ...core.recipes import runner
@@ -12,14 +13,23 @@ from ...core.recipes.memory import Memory
 from ...core.recipes.run import Run
 from ...core.recipes.step import Step
 from ..convert.reading import Take
+from ..history import records, stored_pins
 from ..io import references
+from ..io.anchors import SceneAnchors
 
 MEMORY = Memory()
 
 
-def run(take: Take, steps: Sequence[Step]) -> Run:
-    clips = {name: references.load(name, take.rig) for name in runner.references_of(steps)}
-    return runner.run(steps, take.motion, clips, MEMORY)
+def pins_of(take: Take) -> tuple[Pin, ...]:
+    """Those that earlier steps left on what was read. An original has none."""
+    return stored_pins.unpacked(records.record_of(take.track).pins, take.motion)
+
+
+def run(take: Take, steps: Sequence[Step], constraints: tuple[Pin, ...] = ()) -> Run:
+    """`constraints` are the pins that stand for the rig's own IK."""
+    names = runner.references_of([step for step in steps if not step.effect.pins])
+    clips = {name: references.load(name, take.rig) for name in names}
+    return runner.run(steps, take.motion, clips, MEMORY, (*pins_of(take), *constraints), SceneAnchors(take))
 
 
 def movement(motion: Motion) -> float:

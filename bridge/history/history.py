@@ -14,7 +14,7 @@ from ..data import curves, paths
 from ..data.tracks import Address, Track, tracks_in
 from ..data.transaction import Transaction
 from ..rig import characters
-from . import changes, originals, records, version_1
+from . import anchor_names, changes, originals, records, version_1
 from .changes import Changes
 from .records import AS_ORIGINAL, Record
 from .rest_pose import RestPose
@@ -69,7 +69,7 @@ class History:
             self.lost_owners += own.lost
             if own.edited:
                 self._edited.append(member)
-            record = _up_to_date(member, record, own)
+            record = anchor_names.followed(self.rig, _up_to_date(member, record, own))
             self._transaction.discard_if_unused(record.original)
             records.store(member, self._sealed(member, record))
         self.update(rest=rest.packed(), timing_known=self.record.timing_known and not of_version_1)

@@ -39,6 +39,8 @@ class Record:
     strips: str = "[]"  # the NLA strips that were moved
     stature_in_legs: float = 0.0  # of the adult, so that a hat added later does not change what a replay gives
     movement: float = -1.0  # of the result, to tell whether running the steps again would give the same
+    pins: str = ""  # those that hold on the result, as stored_pins packs them
+    anchors: str = ""  # what pins hold on to, as anchor_names packs it
     # Version 1 had these in place of curves, markers, knots and rest.
     fingerprint: str = ""
     bones: str = ""

@@ -145,7 +145,7 @@ def _joints_with_drivers(rig: Object, joints: list[Joint]) -> set[int]:
     return {j for j, joint in enumerate(joints) if any(joint.path(name) in paths for name in joint.properties)}
 
 
-def _ancestors_in_ik_chains(pose_bone: Any) -> list[PoseBone]:
+def ancestors_in_ik_chains(pose_bone: Any) -> list[PoseBone]:
     """The bones above this one that its IK constraints turn."""
     found = []
     for constraint in pose_bone.constraints:
@@ -172,6 +172,6 @@ def driven_joints(rig: Object, joints: list[Joint]) -> frozenset[int]:
         inherits_all = bone.use_inherit_rotation and bone.inherit_scale == "FULL"
         if _is_constrained(joint.owner) or (bone.parent and not inherits_all):
             driven.add(j)
-        for above in _ancestors_in_ik_chains(joint.owner):
+        for above in ancestors_in_ik_chains(joint.owner):
             driven.add(index[above.name])
     return frozenset(driven)

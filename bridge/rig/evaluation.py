@@ -1,12 +1,12 @@
 """Asking Blender where bones are, frame by frame. It is slow, and only for rigs whose channels do not tell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Depsgraph, Object
 
 from ...core.maths.vectors import Array
 from ..data import current
@@ -46,21 +46,33 @@ def _posed(rig: Object) -> Iterator[None]:
         armature.pose_position = "REST"
 
 
-def matrices(rig: Object, frames: Array, names: Sequence[str]) -> tuple[Array, Array]:
-    """The object in the world, (frames, 4, 4), and these bones in the object, (frames, bones, 4, 4)."""
-    scene, order = current.scene(), {bone.name: i for i, bone in enumerate(current.pose_bones(rig))}
-    wanted, everything = [order[name] for name in names], np.empty((len(order), 4, 4), np.float32)
-    world, poses = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(names), 4, 4), np.float32)
+@contextmanager
+def playing(rig: Object) -> Iterator[Callable[[float], Depsgraph]]:
+    """Gives a function that evaluates the scene at a frame. Afterwards the scene is on the frame that it showed."""
+    scene = current.scene()
+
+    def graph_at(frame: float) -> Depsgraph:
+        scene.frame_set(int(frame // 1), subframe=float(frame % 1))
+        return bpy.context.evaluated_depsgraph_get()
+
     shown = scene.frame_current, scene.frame_subframe
     try:
         with _without_skinning(rig), _posed(rig):
-            for i, frame in enumerate(frames):
-                scene.frame_set(int(frame // 1), subframe=float(frame % 1))
-                evaluated = rig.evaluated_get(bpy.context.evaluated_depsgraph_get())
-                current.pose_bones(evaluated).foreach_get("matrix", everything.ravel())
-                world[i], poses[i] = evaluated.matrix_world, everything[wanted]
+            yield graph_at
     finally:
         scene.frame_set(shown[0], subframe=shown[1])
+
+
+def matrices(rig: Object, frames: Array, names: Sequence[str]) -> tuple[Array, Array]:
+    """The object in the world, (frames, 4, 4), and these bones in the object, (frames, bones, 4, 4)."""
+    order = {bone.name: i for i, bone in enumerate(current.pose_bones(rig))}
+    wanted, everything = [order[name] for name in names], np.empty((len(order), 4, 4), np.float32)
+    world, poses = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(names), 4, 4), np.float32)
+    with playing(rig) as graph_at:
+        for i, frame in enumerate(frames):
+            evaluated = rig.evaluated_get(graph_at(frame))
+            current.pose_bones(evaluated).foreach_get("matrix", everything.ravel())
+            world[i], poses[i] = evaluated.matrix_world, everything[wanted]
     return world, poses.swapaxes(-1, -2)
 
 

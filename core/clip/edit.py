@@ -8,6 +8,7 @@ from ..maths import rotations
 from ..maths.vectors import Array
 from ..notes import Note
 from .motion import Motion
+from .pins import Pin
 from .timing import TimeMap, chained
 
 UNCHANGED = 1e-6  # metres, radians or scale: below what a key's float32 holds
@@ -25,6 +26,7 @@ class Edit:
     limits: str = "all"  # which of knees and elbows may not bend backwards
     finished: bool = False  # the solver has had its say, or is to have none
     same_poses: bool = False  # the time map and scale say it all, so keys can move instead of being baked
+    pins: tuple[Pin, ...] = ()  # on the result: from an effect those that it adds, and from the runner all
 
     @property
     def grows(self) -> bool:
@@ -38,7 +40,9 @@ class Edit:
             chained(self.time_map, later.time_map),
             self.scale * later.scale,
             (*self.notes, *later.notes),
+            limits=later.limits,
             same_poses=self.same_poses and later.same_poses,
+            pins=later.pins,
         )
 
 

@@ -1,11 +1,12 @@
 """What an effect is, and what it is given."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
+from ..clip.anchors import Anchors
 from ..clip.edit import Edit
 from ..clip.motion import Motion
 from ..maths.vectors import Array
@@ -20,6 +21,7 @@ class Context:
     references: Mapping[str, Motion]  # by the names in its settings
     frames: Array  # (frames,): from 0 to 1, how much each may change
     joints: Array  # (joints,): which may change
+    anchors: Anchors = field(default_factory=Anchors)  # what a pin may hold on to
 
     @staticmethod
     def whole(motion: Motion, references: Mapping[str, Motion] | None = None) -> "Context":
@@ -45,6 +47,8 @@ class Effect(Generic[Settings]):
     resizes: bool = False  # it has the setting `mode`, and gives the character the size of its result
     reshapes: bool = False  # it may give the character another build
     retargets: bool = False  # its result is on the skeleton of its one reference
+    pins: bool = False  # it adds a pin. Its reference is what that holds on to, and need not be a clip
+    loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
     tempo: Callable[[Settings], float] | None = None  # how many times as fast its result is then played
     in_menu: bool = True  # not if only a preset can supply its settings
 

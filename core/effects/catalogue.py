@@ -11,6 +11,7 @@ from .cleanup.denoise import Denoise, denoise
 from .cleanup.lock_feet import LockFeet, lock_feet
 from .cleanup.mark_contacts import MarkContacts, mark_contacts
 from .cleanup.physics import FixPhysics, fix_physics
+from .cleanup.pin import Pinning, pin
 from .gesture.emphasize import Emphasize, emphasize
 from .gesture.expressivity import CloneExpressivity, Expressivity, clone_expressivity, expressivity
 from .join.loop import Loop, loop
@@ -47,6 +48,7 @@ _ALL: tuple[Effect[Any], ...] = (
     Effect("retime", "Retime", Retime, retime, needs="time"),
     Effect("trim", "Trim", Trim, trim, needs="time"),
     Effect("lock_feet", "Lock Feet", LockFeet, lock_feet, scope=_WHOLE_BODY),
+    Effect("pin", "Pin", Pinning, pin, pins=True),
     Effect("mark_contacts", "Mark Contacts", MarkContacts, mark_contacts),
     Effect("denoise", "Denoise", Denoise, denoise, needs="channels", scope=_EVERY_SCOPE),
     Effect("retarget", "Retarget", Retarget, retarget, retargets=True),
@@ -55,7 +57,7 @@ _ALL: tuple[Effect[Any], ...] = (
     _self_scoped("clone_expressivity", CloneExpressivity, clone_expressivity),
     Effect("transition", "Transition", Transition, transition, judged_against_references=True),
     replace(_self_scoped("overlay", Overlay, overlay), part="arms"),
-    Effect("loop", "Loop", Loop, loop),
+    Effect("loop", "Loop", Loop, loop, loops=True),
     Effect("fix_physics", "Fix Physics", FixPhysics, fix_physics, scope=_WHOLE_BODY),
     Effect("posture", "Posture", Posture, posture, scope=_WHOLE_CLIP, tempo=lambda settings: settings.tempo),
     Effect(

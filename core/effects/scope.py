@@ -107,16 +107,16 @@ def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycl
     return behind_lead(motion, edit) if motion.setup.lead else edit
 
 
-def replanted(before: Motion, after: Motion) -> Motion:
-    """A clip that was changed by other means, with its feet held where it had them."""
-    clip, seam = performance(before, "auto")
+def replanted(before: Motion, after: Motion, scope: Scope, limits: str) -> Motion:
+    """A clip that was changed by other means, after the solver."""
+    clip, seam = performance(before, scope.cyclic)
     changed = replace(after.take(slice(before.setup.lead, None)), setup=clip.setup, loop_view=clip.loop_view)
-    return _finished(before, clip, Edit(changed, same_footsteps=True), Scope(), seam).motion
+    return _finished(before, clip, Edit(changed, same_footsteps=True, limits=limits), scope, seam).motion
 
 
-def solved_behind_lead(source: Motion, proposal: Motion, rules: Rules) -> Motion:
+def solved_behind_lead(source: Motion, proposal: Motion, rules: Rules, cyclic: str = "auto") -> Motion:
     """The solver, for two whole clips with the same frames. Rules with frames leave out the calibration pose."""
-    clip, seam = performance(source, "auto")
+    clip, seam = performance(source, cyclic)
     changed = proposal.performance().as_one_off(clip.loop_view.one_off)
     edit = Edit(solved(clip, changed, rules, seam).as_one_off(False))
     return (behind_lead(proposal, edit) if proposal.setup.lead else edit).motion

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..clip.flesh_shapes import Shape
 from ..clip.motion import Motion
+from ..clip.pins import Pin
 from ..maths.vectors import Array
 from .run import Run
 from .step import Step
@@ -47,12 +48,14 @@ class Memory:
         while self.size > self.budget:
             self._entries.pop(0)
 
-    def longest_start(self, steps: Sequence[Step], source: Motion, references: Mapping[str, Motion]) -> Run | None:
+    def longest_start(
+        self, steps: Sequence[Step], source: Motion, references: Mapping[str, Motion], pins: tuple[Pin, ...] = ()
+    ) -> Run | None:
         """The kept run of this source that has done most of these steps."""
         started = [entry for entry in self._entries if entry.run.steps == tuple(steps[: len(entry.run.steps)])]
         for entry in sorted(started, key=lambda entry: -len(entry.run.steps)):
             pairs = [(entry.run.source, source), *((clip, references[name]) for name, clip in entry.references.items())]
-            if all(same_clip(*pair) for pair in pairs):
+            if entry.run.source_pins == pins and all(same_clip(*pair) for pair in pairs):
                 self._entries.remove(entry)
                 self._entries.append(entry)
                 return entry.run

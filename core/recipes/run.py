@@ -8,6 +8,7 @@ from ..analysis.quality import warning_of
 from ..clip import timing
 from ..clip.edit import Edit, changed_channels
 from ..clip.motion import Motion
+from ..clip.pins import Pin
 from ..maths.vectors import Array
 from ..notes import Kind, Note
 from .step import Step
@@ -24,17 +25,23 @@ class Run:
     tolerances: Array  # the same shape: Reduce Keys of the last step that rebuilt each, or 0
     marks_changed: bool = False  # the contact marks differ by more than their timing
     poses: bool = False  # a step has posed the body in the world, and not only filtered its channels
+    source_pins: tuple[Pin, ...] = ()  # those that the source came with
 
     @staticmethod
-    def start(source: Motion) -> "Run":
+    def start(source: Motion, pins: tuple[Pin, ...] = ()) -> "Run":
         # Steps change the rate, and later ones must still round to the frames of the source's timeline.
         motion = source.with_setup(frame_time=source.frame_time)
         shape = len(source.skeleton), 3
-        return Run(source, (), Edit(motion, same_poses=True), (), np.zeros(shape, bool), np.zeros(shape))
+        edit = Edit(motion, same_poses=True, pins=pins)
+        return Run(source, (), edit, (), np.zeros(shape, bool), np.zeros(shape), source_pins=pins)
 
     @property
     def motion(self) -> Motion:
         return self.edit.motion
+
+    @property
+    def pins(self) -> tuple[Pin, ...]:
+        return self.edit.pins
 
     @property
     def resizes(self) -> bool:
@@ -68,7 +75,7 @@ class Run:
         marks_changed = any(_changes_marks(old, after.marks()[name], edit) for name, old in before.marks().items())
         changes_body = edit.scale != 1 or after.skeleton.build != before.skeleton.build
         notes = edit.notes
-        if not (changed.any() or edit.time_map or changes_body or marks_changed):
+        if not (changed.any() or edit.time_map or changes_body or marks_changed or step.effect.pins):
             notes += (Note(Kind.UNCHANGED, f"Nothing changed in the step {step.effect.label}."),)
         return Run(
             self.source,
@@ -79,6 +86,7 @@ class Run:
             np.where(changed, step.tolerance or 0, self.tolerances),
             self.marks_changed or marks_changed,
             self.poses or (step.effect.needs == "pose" and bool(changed.any())),
+            self.source_pins,
         )
 
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from ..analysis.quality import worsening
 from ..clip import timing
+from ..clip.anchors import Anchors, OtherClips, Surroundings
 from ..clip.edit import Edit
 from ..clip.motion import Motion
+from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame
 from ..effects import scope
 from ..effects.base import Context
@@ -16,6 +18,8 @@ from ..effects.time.tempo import at_tempo
 from ..errors import MotionError
 from ..formats import files
 from ..formats.source import Source
+from ..notes import Note
+from . import pinning
 from .memory import Memory
 from .run import Run
 from .step import Step
@@ -26,21 +30,35 @@ def references_of(steps: Sequence[Step]) -> list[str]:
     return list(dict.fromkeys(name for step in steps if not step.muted for name in step.references()))
 
 
-def run(steps: Sequence[Step], source: Motion, references: Mapping[str, Motion], memory: Memory | None = None) -> Run:
-    done = (memory and memory.longest_start(steps, source, references)) or Run.start(source)
+def run(
+    steps: Sequence[Step],
+    source: Motion,
+    references: Mapping[str, Motion],
+    memory: Memory | None = None,
+    pins: tuple[Pin, ...] = (),
+    surroundings: Surroundings | None = None,
+) -> Run:
+    """`pins` are those that the source has already. Pins find their anchors in `surroundings`, or in the references."""
+    done = (memory and memory.longest_start(steps, source, references, pins)) or Run.start(source, pins)
     for step in steps[len(done.steps) :]:
-        if step.muted:
-            done = done.without(step)
-        else:
-            edit = run_step(step, done.motion, references)
-            if edit.time_map and not np.isclose(done.motion.rate, source.rate):
-                edit = ending_on_a_frame(edit)
-            done = done.then(step, edit)
-            # A slowed clip holds no more samples than before, but the result is written at the source's rate.
-            timing.check_length(done.motion.duration * source.rate, len(done.motion.skeleton))
+        done = done.without(step) if step.muted else _then(done, step, references, surroundings)
+        if not all(pin.in_world for pin in (*pins, *done.pins)):  # an anchor may move before the run is next asked for
+            memory = None
         if memory:
             memory.keep(done, references)
     return done
+
+
+def _then(done: Run, step: Step, references: Mapping[str, Motion], surroundings: Surroundings | None) -> Run:
+    motion, rate = done.motion, done.source.rate
+    anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)
+    edit = _proposed(step, motion, references, anchors)
+    if edit.time_map and not np.isclose(motion.rate, rate):
+        edit = ending_on_a_frame(edit)
+    # A slowed clip holds no more samples than before, but the result is written at the source's rate.
+    timing.check_length(edit.motion.duration * rate, len(edit.motion.skeleton))
+    edit = _pinned(step, motion, edit, done.pins, anchors, pinning.key_rate(done.source))
+    return done.then(step, _judged(step, motion, edit, references))
 
 
 def run_on_file(source: Source, steps: Sequence[Step], load: Callable[[str], Source] = files.read_reference) -> Source:
@@ -56,25 +74,55 @@ def run_on_file(source: Source, steps: Sequence[Step], load: Callable[[str], Sou
 
 
 def run_step(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:
+    """One step by itself, on a clip without pins."""
+    anchors = Anchors(OtherClips(references))
+    edit = _pinned(step, motion, _proposed(step, motion, references, anchors), (), anchors, motion.rate)
+    return _judged(step, motion, edit, references)
+
+
+def _proposed(step: Step, motion: Motion, references: Mapping[str, Motion], anchors: Anchors) -> Edit:
     if len(motion) < 2:
         raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
-    edit = _within_scope(step, motion, references)
+    edit = _within_scope(step, motion, references, anchors)
     if step.effect.tempo:
         edit = at_tempo(motion, edit, step.effect.tempo(step.settings), step.scope.cyclic)
     result = edit.motion
     if not edit.same_poses and not (np.isfinite(result.rotations).all() and np.isfinite(result.translations).all()):
         raise MotionError(f"{step.effect.label} found no valid pose for this clip. Try milder settings.")
+    return edit
+
+
+def _pinned(step: Step, motion: Motion, edit: Edit, pins: tuple[Pin, ...], anchors: Anchors, rate: float) -> Edit:
+    """The edit with its own pins held, and the clip's."""
+    if not (pins or edit.pins):
+        return edit
+    if step.retargets:
+        return replace(edit, notes=(*edit.notes, Note.warning("Pins end with Retarget. Pin the new character again.")))
+    if not edit.pins and (_has_the_poses_of(motion, edit) or _sees_only_controls(step, motion)):
+        return replace(edit, pins=pinning.carried_pins(pins, edit, anchors))
+    before, lost = pinning.grasp_all(pins, motion, anchors)
+    edit = replace(edit, notes=(*edit.notes, *lost))
+    return pinning.respected(before, edit, anchors.after(edit), rate, step.effect.loops)
+
+
+def _has_the_poses_of(motion: Motion, edit: Edit) -> bool:
+    result = edit.motion
+    return not edit.time_map and result.rotations is motion.rotations and result.translations is motion.translations
+
+
+def _judged(step: Step, motion: Motion, edit: Edit, references: Mapping[str, Motion]) -> Edit:
+    """With a warning of what the step has made worse."""
     if not _may_have_spoilt(step, motion, edit):
         return edit
     inputs = [motion]
     if step.effect.judged_against_references:
         inputs += [references[name] for name in step.references()]
-    return replace(edit, notes=(*edit.notes, *worsening(inputs, result)))
+    return replace(edit, notes=(*edit.notes, *worsening(inputs, edit.motion)))
 
 
-def _within_scope(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:
+def _within_scope(step: Step, motion: Motion, references: Mapping[str, Motion], anchors: Anchors) -> Edit:
     def on_everything(clip: Motion) -> Edit:
-        return step.effect.run(clip, step.settings, Context.whole(clip, references))
+        return step.effect.run(clip, step.settings, replace(Context.whole(clip, references), anchors=anchors))
 
     if not step.effect.scope:
         return on_everything(motion)
@@ -87,7 +135,11 @@ def _within_scope(step: Step, motion: Motion, references: Mapping[str, Motion]) 
     )
 
 
+def _sees_only_controls(step: Step, motion: Motion) -> bool:
+    """The channels of a rig with constraints are no pose to hold or to judge."""
+    return bool(motion.skeleton.driven) and step.effect.needs != "pose"
+
+
 def _may_have_spoilt(step: Step, motion: Motion, edit: Edit) -> bool:
     scaled_by_law = step.resizes and edit.same_poses  # which leaves every metric as it was
-    only_controls = bool(motion.skeleton.driven) and step.effect.needs != "pose"  # which are no pose to judge
-    return not (edit.motion is motion or scaled_by_law or only_controls)
+    return not (edit.motion is motion or scaled_by_law or _sees_only_controls(step, motion))

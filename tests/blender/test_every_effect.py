@@ -22,6 +22,7 @@ SETTINGS = {
     "retime": ({"speed": 2}, {}),
     "trim": ({"start": 0.5}, {}),
     "lock_feet": ({}, None),
+    "pin": ({"start": 0.5, "end": 0.7}, None),
     "mark_contacts": ({}, {"state": "NONE"}),
     "denoise": ({"cutoff": 2}, {"cutoff": 0, "median": 0}),
     "emphasize": ({}, {"strength": 0}),

@@ -1,0 +1,167 @@
+"""Holding every pin again after a step: after its changes of pose, tempo and size."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..clip import timing
+from ..clip.anchors import Anchors, rigid_of
+from ..clip.edit import Edit
+from ..clip.kinematics import placement
+from ..clip.motion import Motion
+from ..clip.pins import Pin
+from ..effects import scope
+from ..errors import MotionError
+from ..maths import rotations
+from ..maths.rigid import Rigid
+from ..maths.vectors import Array, length
+from ..notes import Note
+from ..solve.holds import Hold
+from ..solve.pins import held
+from ..solve.rules import Rules
+from . import arrival, grasps
+from .grasps import Grasp
+
+_STILL_HELD = 5e-4  # metres
+_STILL_TURNED = np.radians(0.2)
+_NOTABLE_MISS = 0.005  # metres
+_IN_PLACE = 0.05  # metres between where a clip starts and ends
+_ROUNDS = 3  # for anchors on the body, which holding may move
+
+
+def grasp_all(pins: Sequence[Pin], motion: Motion, anchors: Anchors) -> tuple[list[Grasp], list[Note]]:
+    """How the clip sits on those pins that can still be held, and a warning for each of the others."""
+    found, notes = [], []
+    for pin in pins:
+        try:
+            found.append(grasps.grasp(pin, motion, anchors))
+        except MotionError as error:
+            notes.append(Note.warning(f"The pin of the {pin.part_name} no longer holds. {error}"))
+    return [own for own in found if own], notes
+
+
+def carried_pins(pins: Sequence[Pin], edit: Edit, anchors: Anchors) -> tuple[Pin, ...]:
+    """The pins on the edit's result. One whose anchor is gone is dropped."""
+    found = []
+    for pin in pins:
+        try:
+            found.append(grasps.carried_pin(pin, edit, anchors))
+        except MotionError:
+            continue
+    return tuple(pin for pin in found if pin)
+
+
+def key_rate(source: Motion) -> float:
+    """The rate at which a retimed result of this clip is held: its own, made to fit the frames of its timeline."""
+    in_a_frame = source.rate * source.frame_time
+    return float(np.ceil(in_a_frame - 1e-3) / source.frame_time)
+
+
+def _on_frames(motion: Motion, rate: float) -> Motion:
+    """At the moments that get keys. Sampling between held poses afterwards would let a pin slip."""
+    steps = max(round(motion.duration * rate), 1)
+    if steps == len(motion) - 1:
+        return motion
+    return timing.sample(motion, np.linspace(0, motion.duration, steps + 1), steps / motion.duration)
+
+
+def _is_held(motion: Motion, hold: Hold) -> bool:
+    now = placement(motion, hold.joint)
+    if (hold.weight * length(now.position - hold.position)).max() > _STILL_HELD:
+        return False
+    return hold.rotation is None or (hold.weight * rotations.angle(now.rotation, hold.rotation)).max() < _STILL_TURNED
+
+
+def _targets(all_grasps: Sequence[Grasp], motion: Motion, anchors: Anchors) -> list[Rigid]:
+    return [grasps.target(own, motion, anchors) for own in all_grasps]
+
+
+def _made_whole(free: Motion, reaching: Motion, holds: Sequence[Hold], carrying: Sequence[int]) -> Motion:
+    """The solver's say on the reaching pose, in which the joints that carry an anchor stay as they are."""
+    lead = free.setup.lead
+    pins = []
+    for hold in holds:
+        reached = rigid_of(reaching, hold.joint, slice(lead, None))
+        rotation = None if hold.rotation is None else reached.rotation
+        pins.append(Hold(hold.joint, (hold.weight[lead:] > 0).astype(float), reached.position, rotation))
+    # A pin in the world does not go along into the next cycle of a loop that travels.
+    stays = length(np.diff(grasps.between_feet(free)[[lead, -1]], axis=0))[0] < _IN_PLACE
+    fixed = free.skeleton.mask(above for joint in carrying for above in free.skeleton.lineage(joint))
+    rules = Rules(pins=pins, same_place=True, joints=~fixed)
+    return scope.solved_behind_lead(free, reaching, rules, "auto" if stays else "no")
+
+
+def _held(motion: Motion, all_grasps: Sequence[Grasp], anchors: Anchors) -> Motion:
+    targets = _targets(all_grasps, motion, anchors)
+    if all(_is_held(motion, hold) for hold in grasps.holds(all_grasps, motion, targets)):
+        return motion
+    for _ in range(_ROUNDS):
+        result = held(motion, grasps.holds(all_grasps, motion, targets))
+        aimed_at, targets = targets, _targets(all_grasps, result, anchors)
+        moved = [length(old.position - new.position).max() for old, new in zip(aimed_at, targets, strict=True)]
+        if max(moved) < _STILL_HELD:
+            break
+    joints = [anchors.of(own.pin, motion.skeleton).joint for own in all_grasps]
+    carrying = [joint for joint in joints if joint is not None]
+    return _made_whole(motion, result, grasps.holds(all_grasps, motion, targets), carrying)
+
+
+def _in_charge(own: Grasp, later: Sequence[Grasp]) -> Array:
+    """On which of its frames it holds fully, with no later pin of the part taking over, (held,)."""
+    seconds = own.frames / own.rate
+    alone = own.pin.is_full(seconds)
+    for other in later:
+        if other.pin.part == own.pin.part:
+            alone &= other.pin.weights(seconds) == 0
+    return alone
+
+
+def _shortfalls(motion: Motion, all_grasps: Sequence[Grasp], anchors: Anchors) -> Iterator[Note]:
+    for index, own in enumerate(all_grasps):
+        pin = own.pin
+        reached = placement(motion, grasps.joint_of(pin, motion)).position[own.frames]
+        miss = length(reached - grasps.target(own, motion, anchors).position) * _in_charge(own, all_grasps[index + 1 :])
+        if miss.max() > _NOTABLE_MISS:
+            what = "its pin" if pin.in_world else f"its {'IK target' if pin.by_ik else 'pin on'} {pin.anchor_name}"
+            yield Note.warning(
+                f"The {pin.part_name} cannot reach {what}: it is {100 * miss.max():.1f} cm short at "
+                f"{own.frames[np.argmax(miss)] / motion.rate:.2f} s. Bring the two closer, or shorten the range."
+            )
+
+
+def _around_a_loop(pin: Pin, edit: Edit) -> Pin | None:
+    """A pin of the whole cycle goes on through its repeats. Holding a part of the first would open the loop."""
+    cycle = edit.time_map.result[[0, -1]] if edit.time_map else np.zeros(0)
+    if not pin.is_full(cycle).all():
+        return None
+    first, start, end, last = pin.times
+    longer = max(edit.motion.duration - end, 0) if edit.time_map else 0
+    return replace(pin, times=(first, start, end + longer, last + longer))
+
+
+def respected(before: Sequence[Grasp], edit: Edit, anchors: Anchors, rate: float, loops: bool = False) -> Edit:
+    """The edit with the earlier pins and its own held, and with all of them as its `pins`.
+
+    `anchors` are those of its result, `rate` is the one that this gets keys at, and `loops` says that it cuts a cycle.
+    """
+    timed = replace(edit, motion=_on_frames(edit.motion, rate)) if edit.time_map else edit
+    notes = list(edit.notes)
+    earlier = []
+    for old in before:
+        pin = grasps.carried_pin(old.pin, timed, anchors)
+        if pin and loops and not (pin := _around_a_loop(pin, timed)):
+            notes.append(Note.warning(f"The pin of the {old.pin.part_name} ends with Loop. Pin it again to keep it."))
+        if pin and (own := grasps.carried(old, pin, timed, anchors)):
+            earlier.append(own)
+    added = [grasps.grasp(pin, timed.motion, anchors, is_new=True) for pin in edit.pins]
+    all_grasps = [*earlier, *filter(None, added)]
+    pins = tuple(own.pin for own in all_grasps)
+    if not all_grasps:
+        return replace(edit, pins=pins, notes=tuple(notes))
+    arrived, told = arrival.brought_to_pins(timed.motion, earlier, anchors)
+    result = _held(arrived, all_grasps, anchors)
+    notes += [*told, *_shortfalls(result, all_grasps, anchors)]
+    if result is timed.motion and edit.same_poses:  # so that its keys can still move instead of being baked
+        return replace(edit, pins=pins, notes=tuple(notes))
+    return replace(edit, motion=result, pins=pins, notes=tuple(notes), same_poses=False)
