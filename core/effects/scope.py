@@ -53,8 +53,13 @@ class Scope:
         limits=(-0.2, 0.3),
         usual=(0, 0.1),
         unit="m",
-        tip="The gap that forearms and hands keep from the body, where they had as much before",
+        tip="Extra room between the body and the forearms and hands, except where they rest on something",
     )
+
+    @property
+    def makes_room(self) -> bool:
+        """Whether the arms may have to move even if the effect changes no pose."""
+        return self.keep_body and self.clearance > 0
 
 
 def mix(a: Motion, b: Motion, weights: Array) -> Motion:
@@ -98,6 +103,8 @@ def _weights(motion: Motion, clip: Motion, scope: Scope) -> tuple[Array, Array]:
 
 def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycles.Seam) -> Edit:
     result = edit.motion
+    if scope.makes_room:
+        edit = replace(edit, same_poses=False)
     # On a control rig the channels are not the body.
     if signals.has_body(result) and not (edit.same_poses or edit.finished):
         frames, joints = _weights(motion, clip, scope)
@@ -127,7 +134,7 @@ def masked(motion: Motion, scope: Scope, work: Work) -> Edit:
     clip, seam = performance(motion, scope.cyclic)
     frames, joints = _weights(motion, clip, scope)
     edit = in_a_loop(clip, seam, work)
-    if edit.motion is clip:
+    if edit.motion is clip and not scope.makes_room:
         return replace(edit, motion=motion)
     result = mix(clip, edit.motion, np.outer(frames, joints))
     if edit.same_footsteps and signals.has_body(clip):
@@ -149,7 +156,7 @@ def delegated(motion: Motion, scope: Scope, work: Callable[[Motion, Array, Array
     is_rough = seam == "repeats" and cycles.seam(clip) == "none"
     shown = closed_like(clip, clip.take(np.array([0, 0]))) if is_rough else clip
     edit = work(shown, frames, joints)
-    if edit.motion is shown:
+    if edit.motion is shown and not scope.makes_room:
         return replace(edit, motion=motion)
     if is_rough:
         edit = replace(edit, motion=closed_like(edit.motion, clip))

@@ -19,7 +19,7 @@ from ..clip.motion import Motion
 from ..clip.posing import carrier, with_feet_attached, with_world
 from ..clip.skeleton import SIDES, Limb, joints_of
 from ..maths import rotations
-from ..maths.filters import extended
+from ..maths.filters import envelope, extended
 from ..maths.vectors import Array, length
 from . import foot_lock, ik, joint_limits
 from .holds import Hold, keeping_touches
@@ -192,12 +192,22 @@ class _Solver:
                 motion = with_world(motion, joint, rotations.turned_by(self.let_go(change, own), now))
         return motion
 
-    def room_and_floor(self, pairs: Sequence[overlap.Pair], segments: Sequence[str], clearance: float) -> list[Term]:
+    def held_arms(self, holds: Sequence[Hold]) -> Array:
+        """(samples, joints): 1 on an arm while it is held, easing away before and after."""
+        held = np.zeros((len(self.grid.frames), len(self.skeleton)))
+        for arm in self.roles.arms:
+            if weights := [hold.weight[self.grid.frames] for hold in holds if hold.joint in arm.joints]:
+                held[:, arm.joints] = envelope(np.max(weights, axis=0), _LETTING_GO, self.grid.beat)[:, None]
+        return held
+
+    def room_and_floor(
+        self, pairs: Sequence[overlap.Pair], segments: Sequence[str], clearance: float, holds: Sequence[Hold]
+    ) -> list[Term]:
         if self.rules.borrowed:
             clearance -= _BORROWED_SLACK * self.body.leg
         names = [f"{side}_{segment}" for side in SIDES for segment in segments]
         return [
-            Room(self.body, solids.thinned(self.source), pairs, clearance, self.grid),
+            Room(self.body, solids.thinned(self.source), pairs, clearance, self.held_arms(holds), self.grid),
             Floor(self.body, solids.thinned(self.source), names, self.floors, self.grid),
         ]
 
@@ -216,10 +226,10 @@ class _Solver:
 
         motion = self.with_trunk(motion, holds, reaches)
         motion = self.turned_as_held(motion, holds)
-        leg_terms = self.room_and_floor(overlap.LEG_PAIRS, ("thigh", "shin"), -_LEG_SLACK * self.body.leg)
+        leg_terms = self.room_and_floor(overlap.LEG_PAIRS, ("thigh", "shin"), -_LEG_SLACK * self.body.leg, holds)
         motion = self.with_limbs(motion, roles.legs, holds, reaches, leg_terms)
         if roles.arms:
-            arm_terms = self.room_and_floor(overlap.ARM_PAIRS, ("forearm", "hand"), rules.clearance)
+            arm_terms = self.room_and_floor(overlap.ARM_PAIRS, ("forearm", "hand"), rules.clearance, holds)
             motion = self.with_limbs(motion, roles.arms, holds, reaches, arm_terms)
         return motion
 

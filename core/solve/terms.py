@@ -108,9 +108,12 @@ def _least_nearby(values: Array, grid: Grid) -> Array:
 
 
 class Room:
-    """Limbs come no nearer to other parts than the clearance, or than they did."""
+    """Limbs keep the clearance from other parts, less any depth that they had. A held one only comes no nearer."""
 
-    def __init__(self, body: Body, was: Solids, pairs: Sequence[overlap.Pair], clearance: float, grid: Grid) -> None:
+    def __init__(
+        self, body: Body, was: Solids, pairs: Sequence[overlap.Pair], clearance: float, held: Array, grid: Grid
+    ) -> None:
+        """`held` is (samples, joints), from 0 to 1."""
         shared = [pair for pair in pairs if set(pair) <= {*body.names} & {*was.body.names}]
         self.body = body
         self.was = was
@@ -118,7 +121,9 @@ class Room:
         self.old_pairs = overlap.numbered(was.body, shared)
         self.clearance = clearance
         scale = body.leg / was.body.leg
-        self.least = scale * _least_nearby(overlap.gaps(was, self.old_pairs, clearance / scale), grid)
+        old_gaps = scale * _least_nearby(overlap.gaps(was, self.old_pairs, clearance / scale), grid)
+        unheld = 1 - held[:, body.joints[self.pairs]].max(axis=2)
+        self.least = np.minimum(old_gaps + unheld * max(clearance, 0), clearance)
 
     def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
         body = self.body
