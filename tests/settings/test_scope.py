@@ -184,6 +184,13 @@ def test_changed_legs_keep_their_feet_planted_unless_told_not_to(effect):
     assert geometry.slide(kept) < 0.5 * geometry.slide(loose)
 
 
+@on_every_effect("clearance")
+def test_clearance_takes_the_hands_away_from_the_hips(effect):
+    close, clear = (scoped(effect, f"clearance={metres}", short_clip()) for metres in (0, 0.2))
+    gaps = [geometry.norm(geometry.line(result, "Thigh.R", "Hand.R")).min() for result in (close, clear)]
+    assert gaps[1] > gaps[0] + 0.03
+
+
 @cache
 def loop():
     return lively(walk(1))

@@ -3,6 +3,8 @@
 import bmesh
 import bpy
 import numpy as np
+from mathutils import Vector
+from mathutils.bvhtree import BVHTree
 
 from motion_style.bridge.convert import reading
 from motion_style.core.analysis.solids import body_of
@@ -12,6 +14,11 @@ HALF_WIDTH, HALF_DEPTH = 0.2, 0.16
 RADII = {"UpperArm": 0.06, "Forearm": 0.05, "Thigh": 0.085, "Shin": 0.06}
 _CHILDREN = {"UpperArm": "Forearm", "Forearm": "Hand", "Thigh": "Shin", "Shin": "Foot"}
 _TRUNK = {"Hips": (0.85, 1.07), "Spine": (1.07, 1.23), "Chest": (1.23, 1.42)}
+_FAR = 1.5  # metres: outside any body
+_WAYS_OUT = [
+    *(Vector((np.cos(angle), np.sin(angle), 0)) for angle in np.radians(range(0, 360, 30))),
+    *(Vector((x, y, z)).normalized() for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1)) for z in (-1, 1)),
+]
 
 
 def tube(start, end, radius, other_radius=None, sides=24):
@@ -92,3 +99,35 @@ def subdivide(obj, cuts):
     bmesh.ops.subdivide_edges(mesh, edges=mesh.edges, cuts=cuts, use_grid_fill=True)
     mesh.to_mesh(obj.data)
     mesh.free()
+
+
+def _follows(obj, words):
+    """For each vertex, whether its heaviest group has one of the words in its name."""
+    heaviest = (max(vertex.groups, key=lambda link: link.weight).group for vertex in obj.data.vertices)
+    return np.array([any(word in obj.vertex_groups[group].name.lower() for word in words) for group in heaviest])
+
+
+def _depth(tree, point):
+    """The shortest way out past the outermost layer, which needs no closed mesh. Outside, minus the gap."""
+    shortest = _FAR
+    for way in _WAYS_OUT:
+        from_outside = tree.ray_cast(point + _FAR * way, -way, _FAR)[3]
+        if from_outside is None:
+            return -tree.find_nearest(point)[3]
+        shortest = min(shortest, _FAR - from_outside)
+    return shortest
+
+
+def arm_depths(obj, rig, count=16):
+    """Metres by which a vertex of a forearm or hand is deepest in trunk or thighs, at so many moments of the action."""
+    arms = np.flatnonzero(_follows(obj, ["forearm", "hand"]))
+    in_the_way = _follows(obj, ["hips", "spine", "chest", "thigh", "upleg"])
+    faces = [face.vertices[:] for face in obj.data.polygons if in_the_way[list(face.vertices)].any()]
+    depths = []
+    for frame in np.linspace(*rig.animation_data.action.frame_range, count, endpoint=False):
+        bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
+        shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        points = [shown.matrix_world @ vertex.co for vertex in shown.data.vertices]
+        tree = BVHTree.FromPolygons(points, faces)
+        depths.append(max(_depth(tree, points[vertex]) for vertex in arms))
+    return np.array(depths)
