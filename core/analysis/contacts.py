@@ -11,7 +11,7 @@ import numpy as np
 from ..anatomy import measurements
 from ..clip import cycles
 from ..clip.motion import Motion, remembered
-from ..maths.filters import derivative, runs, smooth
+from ..maths.filters import derivative, runs, short_median, smooth
 from ..maths.vectors import Array, Z, length, reject
 from .soles import belt_velocity, level_hips_path, sole_points
 
@@ -48,7 +48,7 @@ def _stand_levels(heights: Array, still: Array, side: int, leg: float, shortest:
         if stop - start < shortest:
             continue
         stand = slice(start, stop)
-        level = np.median(heights[stand, side])
+        level = short_median(heights[stand, side])
         # A foot held still above the other one, which never leaves the ground meanwhile, stands on nothing.
         above_other = (heights[stand, other] < level - _LIFT_HEIGHT * leg).all()
         if not (above_other and still[stand, other].mean() > _MOSTLY):
@@ -102,7 +102,7 @@ def _firm(motion: Motion, down: Array, steps: Array) -> Array:
     for start, stop in runs(down):
         # Sliding goes on at one speed. What differs from that at either end is the foot arriving or leaving.
         first = max(start - 1, 0)
-        slide = np.median(steps[first:stop], axis=0)
+        slide = short_median(steps[first:stop])
         contact = slice(start - first, stop - first)
         off_slide = frame_speed(steps[first:stop] - slide)[contact]
         steady = start + np.flatnonzero(off_slide < firm_speed)

@@ -1,7 +1,7 @@
 """How near limbs come to the rest of the body, and how deep they go into it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from ..anatomy.flesh import TRUNK
 from ..clip.motion import Motion
 from ..clip.skeleton import SIDES
 from ..maths import rotations
+from ..maths.filters import median
 from ..maths.vectors import Array, X, length
-from .solids import Body, Solids, thinned, thinning
+from .solids import Body, Solids, body_of, sampled_frames, thinned
 
 Pair = tuple[str, str]  # a limb's segment, and what it may run into
 
@@ -23,6 +24,10 @@ ARM_PAIRS: tuple[Pair, ...] = (
 LEG_PAIRS: tuple[Pair, ...] = (("left_shin", "right_shin"), ("left_shin", "right_thigh"), ("right_shin", "left_thigh"))
 
 _PROBES = np.linspace(-1, 1, 5)  # balls along a segment, which stand for it
+_SOFT = ("hand", "thigh")  # fingers bend round what they meet, and a thigh dents
+_GIVE = 0.024  # leg lengths, of each
+_THICKEST_LIMB = 0.15  # leg lengths of radius: more than a forearm or shin in armour
+_SHORTEST_SEEN = 3  # samples, of which most must overlap: a pass in one frame does not show
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +82,29 @@ def gaps(solids: Solids, pairs: Array, within: float = 0.0) -> Array:
     return found
 
 
+def _judged_solids(motion: Motion) -> Solids:
+    """A cartoon's outsized limbs sink into it by design, so it is judged by the manikin inside it."""
+    body = body_of(motion)
+    limbs = numbered(body, ARM_PAIRS + LEG_PAIRS)[:, 0]
+    if body.radii[limbs].max() > _THICKEST_LIMB * body.leg:
+        return thinned(replace(motion, skeleton=replace(motion.skeleton, flesh=None)))
+    return thinned(motion)
+
+
 def depths(motion: Motion) -> Array:
-    """Metres by which a forearm, hand or shin is deepest in another part, (frames,)."""
-    solids = thinned(motion)
-    deepest = -gaps(solids, numbered(solids.body, ARM_PAIRS + LEG_PAIRS)).min(axis=1)
-    return np.asarray(np.interp(np.arange(len(motion)) / thinning(motion), np.arange(len(deepest)), deepest))
+    """Metres by which a forearm, hand or shin shows deepest in another part, (frames,)."""
+    solids = _judged_solids(motion)
+    pairs = numbered(solids.body, ARM_PAIRS + LEG_PAIRS)
+    is_soft = np.array([name.endswith(_SOFT) for name in solids.body.names])
+    give = _GIVE * solids.body.leg * is_soft[pairs].sum(axis=1)
+    deepest = np.zeros(len(solids.centres))
+
+    def measure(samples: Array) -> None:
+        some = Solids(solids.body, solids.centres[samples], solids.turns[samples])
+        deepest[samples] = np.maximum(-gaps(some, pairs) - give, 0).max(axis=1)
+
+    # What lasts is also in every other sample, so those between need looking at only beside an overlap.
+    measure(np.arange(0, len(deepest), 2))
+    measure(np.flatnonzero(np.roll(deepest, 1) + np.roll(deepest, -1)))
+    lasting = median(deepest, _SHORTEST_SEEN, mirrored=True)
+    return np.asarray(np.interp(np.arange(len(motion)), sampled_frames(motion), lasting))

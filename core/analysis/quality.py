@@ -14,7 +14,7 @@ from ..maths.vectors import Array
 from ..notes import Kind, Note
 from ..settings import setting
 from .kicks import find_kicks
-from .symptoms import Symptom, find_symptoms
+from .symptoms import Symptom, find_symptoms, slide_against
 
 GRADES = ("good", "mediocre", "bad")
 _GOOD, _MEDIOCRE, _BAD = range(3)
@@ -36,7 +36,10 @@ METRICS = {
     "kick_counter": Metric("Kicks", ""),
     "knee_retraction": Metric("Retractions", ""),
     "foot_skate": Metric("Foot Skate", "cm/s", (11, 18)),
+    "contact_slide": Metric("Contact Slide", "cm/s", (20, 40)),
     "floor_penetration": Metric("Below Floor", "cm", (4, 10)),
+    "self_intersection": Metric("Inside Body", "cm", (5, 8)),
+    "joint_limits": Metric("Backward Bend", "°", (13, 25)),
     "pops": Metric("Pops", "cm", (4, 7)),
     "jitter": Metric("Jitter", "cm", (0.3, 0.8)),
     "flight": Metric("Flight", "cm", (4, 10)),
@@ -183,9 +186,8 @@ class Judge:
         self.sources = [_judged_part(source) for source in sources]
         self.source_symptoms = [find_symptoms(source) for source in sources]
 
-    def _limits(self, name: str, symptom: Symptom, leg: float) -> tuple[float, float]:
+    def _limits(self, name: str, symptom: Symptom, leg: float, in_sources: list[float]) -> tuple[float, float]:
         good, mediocre = (limit * symptom.allowance for limit in METRICS[name].limits)
-        in_sources = [symptoms[name].value for symptoms in self.source_symptoms if name in symptoms]
         if name in VOTERS and self.settings.profile == "reitsma":
             good, mediocre = _reitsma_limits(name, leg)
         elif name in VOTERS and in_sources:
@@ -199,9 +201,15 @@ class Judge:
     def findings(self, motion: Motion, only: Iterable[str] | None = None) -> dict[str, Finding]:
         """Of the metrics that have limits: all that apply, or only these."""
         leg = measurements.leg_length(motion)
+        symptoms = find_symptoms(motion, self.settings.loop, only)
+        of_sources = self.source_symptoms
+        if only is None and len(self.sources) == 1 and (slides := slide_against(motion, self.sources[0])):
+            symptoms["contact_slide"], before = slides
+            of_sources = [of_sources[0] | {"contact_slide": before}]
         findings = {}
-        for name, symptom in find_symptoms(motion, self.settings.loop, only).items():
-            limits = self._limits(name, symptom, leg)
+        for name, symptom in symptoms.items():
+            in_sources = [theirs[name].value for theirs in of_sources if name in theirs]
+            limits = self._limits(name, symptom, leg, in_sources)
             findings[name] = Finding(symptom, limits, sum(symptom.value > limit for limit in limits))
         return findings
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..anatomy import measurements
 from ..clip import timing
 from ..clip.motion import Motion
-from ..maths.filters import derivative, median, smooth
+from ..maths.filters import derivative, median, rough_median, smooth
 from ..maths.vectors import Array, length
 from .contacts import find_contacts
 from .soles import belt_velocity, level_hips_path, sole_points
@@ -55,16 +55,20 @@ def ground_velocity(motion: Motion) -> Array:
     return changing if belt.any() or is_clear else belt
 
 
-def sustained(motion: Motion, velocity: Array, bearing: Array) -> Array:
-    """The speed, (frames,), of what lasts and leads somewhere in a velocity, (frames, axes), while a part bears."""
-    window = _SLIDE_WINDOW * measurements.beat(motion)
-    samples = round(window * motion.rate)
-    result = np.zeros(len(velocity))
-    if bearing.sum() > min(samples, len(motion) / 2) / 2:
-        lasting = median(length(velocity[bearing]), samples, mirrored=True)  # which an impact is not
-        leading = smooth(velocity[bearing], window * _BOX_DEVIATION, motion.rate, mirrored=True)  # nor a wobble
-        result[bearing] = np.minimum(lasting, length(leading))
-    return result
+def sustained(velocity: Array, bearing: Array, beat: float, wobbles: bool = False) -> Array:
+    """The speed, (samples,), of what lasts in a velocity, (samples, axes), while a part bears, (samples,).
+
+    An impact does not last. Going to and fro counts only with `wobbles`. `beat` is in samples.
+    """
+    window = round(_SLIDE_WINDOW * beat)
+    speed = np.zeros(len(velocity))
+    if bearing.sum() <= min(window, len(velocity) / 2) / 2:
+        return speed
+    speed[bearing] = rough_median(length(velocity[bearing]), window)
+    if not wobbles:
+        drift = smooth(velocity[bearing], _SLIDE_WINDOW * _BOX_DEVIATION, beat, mirrored=True)
+        speed[bearing] = np.minimum(speed[bearing], length(drift))
+    return speed
 
 
 def stillest_sole(motion: Motion, ground: Array) -> tuple[Array, Array]:

@@ -73,9 +73,12 @@ def stacked_points(feet: list[Sole]) -> Array:
     return np.stack([foot.points for foot in feet], axis=1)
 
 
+@remembered
 def sole_points(motion: Motion) -> Array:
     """(frames, left and right, heel and toe, 3)."""
-    return stacked_points(soles(motion))
+    points = stacked_points(soles(motion))
+    points.flags.writeable = False
+    return points
 
 
 def level_hips_path(motion: Motion) -> Array:

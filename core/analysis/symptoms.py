@@ -11,16 +11,20 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..anatomy.measurements import GRAVITY, STANDARD_LEG
+from ..anatomy.standard_pose import stance
 from ..clip import cycles
+from ..clip.kinematics import placement
 from ..clip.motion import Motion, remembered
+from ..clip.skeleton import Limb
 from ..maths import rotations
-from ..maths.filters import low_pass, median, smooth
-from ..maths.vectors import Array, Z, length
-from . import skate
+from ..maths.filters import envelope, low_pass, rough_median, smooth
+from ..maths.vectors import Array, X, Z, cross, dot, length
+from . import bends, overlap, skate, slides
 from .contacts import find_contacts
-from .dynamics import Dynamics
+from .dynamics import Dynamics, nearest_on_line
 from .flight import flights, main_joints
 from .soles import TOE, sole_points, soles
+from .touches import PARTS, find_touches
 
 # For the standard body.
 _JITTER_FROM = 9  # Hz
@@ -29,6 +33,9 @@ _JITTER_WINDOW = 2.0  # seconds
 _CURVE_BLUR = 0.05  # seconds
 _DEAD_STOP = 0.5  # share of a neighbouring step that is no pop
 _LOADED = 0.6  # body weights: with less on them, the feet are arriving or leaving
+_STEEPEST_LEAN = 0.5  # level distance over height, from the ankles to a centre of mass that they bear
+_BIRD_KNEE = np.radians(15)  # backwards at rest, from which a leg is meant to bend that way
+_SETTLING = 0.75  # beats: for twice as long before and after it is still, a seat bears
 _SHORTEST_LOOP = 6  # frames
 
 
@@ -69,6 +76,15 @@ class _Examined:
     def ground(self) -> Array:
         return skate.ground_velocity(self.motion)
 
+    @cached_property
+    def off_the_feet(self) -> Array:
+        """When the weight is where the feet cannot bear it, as in sitting, lying or a crawl, (frames,)."""
+        centre = self.dynamics.centre
+        left, right = (foot.ankle for foot in soles(self.motion))
+        beside = length(centre[:, :2] - nearest_on_line(centre[:, :2], left[:, :2], right[:, :2]))
+        height = centre[:, 2] - np.minimum(left[:, 2], right[:, 2])
+        return np.asarray(beside > _STEEPEST_LEAN * height)
+
 
 def _off_ballistic(centre: Array, rate: float, airborne: list[tuple[int, int]]) -> Array:
     """Metres, (frames,), of the centre of mass, (frames, 3), from the free fall that fits each flight best."""
@@ -99,6 +115,20 @@ def _leaps(joints: Array) -> Array:
     return np.append(0, np.maximum(surprise - before - after - _DEAD_STOP * speed, 0).max(axis=1))
 
 
+def _knee_hinge(motion: Motion, leg: Limb, as_bent: Array) -> Array:
+    """The hinge, (3,). Going by the clip alone would excuse a knee that is backwards throughout.
+
+    That is so where the rest pose and the toes both say it, unless the leg was built like a bird's.
+    """
+    built = rotations.unrotate(stance(motion).rotations[leg.upper], X)
+    if as_bent @ built >= 0 or bends.signed_bend(motion.at_rest(), leg, built)[0][0] < -_BIRD_KNEE:
+        return as_bent
+    ankle, toe = np.moveaxis(measurements.foot_points(motion, leg), 1, 0)
+    shin = ankle - placement(motion, leg.lower).position
+    kneecap = cross(shin, rotations.rotate(placement(motion, leg.upper).rotation, as_bent))
+    return built if dot(kneecap, toe - ankle).mean() < 0 else as_bent
+
+
 def _pops(clip: _Examined) -> Symptom:
     return Symptom.peak(_leaps(clip.joints) * clip.centimetres)
 
@@ -107,7 +137,7 @@ def _jitter(clip: _Examined) -> Symptom:
     rate = clip.motion.rate
     shake = length(clip.joints - low_pass(clip.joints, _JITTER_FROM / clip.speed_scale, rate)).mean(axis=1)
     # An impact rings for a moment, and jitter goes on.
-    lasting = median(shake, round(_JITTER_WINDOW * clip.speed_scale * rate), mirrored=True)
+    lasting = rough_median(shake, round(_JITTER_WINDOW * clip.speed_scale * rate))
     return replace(Symptom.peak(lasting * clip.centimetres), momentary=shake * clip.centimetres)
 
 
@@ -127,14 +157,34 @@ def _foot_skate(clip: _Examined) -> Symptom:
     motion = clip.motion
     velocity, down = skate.stillest_sole(motion, clip.ground)
     velocity = 100 * velocity / clip.speed_scale
-    loaded = clip.dynamics.force[:, 2] > _LOADED
+    still_seat = find_touches(motion)[:, PARTS.index("seat")].astype(float)
+    seated = envelope(still_seat, _SETTLING * measurements.beat(motion), motion.rate) > 0
+    loaded = (clip.dynamics.force[:, 2] > _LOADED) & ~clip.off_the_feet & ~seated
     allowances = skate.skate_allowance(motion, clip.ground)
-    shares = skate.sustained(motion, velocity, down & loaded) / allowances
+    shares = skate.sustained(velocity, down & loaded, measurements.beat(motion) * motion.rate) / allowances
     # The limits are those of the worst frame, and the rest of the curve is scaled to suit them.
     allowance = float(allowances[np.argmax(shares)])
     curve = shares * allowance
     momentary = smooth(length(velocity) * down / allowances, _CURVE_BLUR, motion.rate, mirrored=True) * allowance
     return Symptom(curve, float(curve.max()), allowance, momentary)
+
+
+def _contact_slide(clip: _Examined, source: Motion | None = None) -> Symptom | None:
+    speed = slides.contact_slide(clip.motion, clip.ground, clip.off_the_feet, source)
+    return None if speed is None else Symptom.peak(100 * speed / clip.speed_scale)
+
+
+def _self_intersection(clip: _Examined) -> Symptom:
+    return Symptom.peak(overlap.depths(clip.motion) * clip.centimetres)
+
+
+def _joint_limits(clip: _Examined) -> Symptom:
+    """Degrees by which the worst knee or elbow is bent backwards."""
+    motion = clip.motion
+    hinges = dict(bends.hinges(motion))
+    hinges.update({leg: _knee_hinge(motion, leg, hinges[leg]) for leg in motion.skeleton.humanoid("Knees").legs})
+    bent = [bends.signed_bend(motion, limb, hinge)[0] for limb, hinge in hinges.items()]
+    return Symptom.peak(np.degrees(np.maximum(-np.min(bent, axis=0), 0)))
 
 
 def _floor_penetration(clip: _Examined) -> Symptom:
@@ -169,7 +219,10 @@ _Check = Callable[[_Examined], Symptom | None]
 _OF_ANY_BODY: dict[str, _Check] = {"pops": _pops, "jitter": _jitter, "loop_seam": _loop_seam}
 _OF_A_HUMANOID: dict[str, _Check] = _OF_ANY_BODY | {
     "foot_skate": _foot_skate,
+    "contact_slide": _contact_slide,
     "floor_penetration": _floor_penetration,
+    "self_intersection": _self_intersection,
+    "joint_limits": _joint_limits,
     "flight": _flight,
     "contact_force": _contact_force,
     "ankle_torque": _ankle_torque,
@@ -194,3 +247,12 @@ def find_symptoms(motion: Motion, loop: bool = False, only: Iterable[str] | None
         clip = _Examined(motion)
         checked.update({name: checks[name](clip) for name in missing})
     return {name: symptom for name in names if (symptom := checked[name])}
+
+
+def slide_against(motion: Motion, source: Motion) -> tuple[Symptom, Symptom] | None:
+    """The slide of a clip and of its source wherever the source rests on something, if the two keep time."""
+    if motion.touches is not None or not slides.keeps_time_with(motion.performance(), source.performance()):
+        return None
+    clip, original = _Examined(motion), _Examined(source)
+    now, before = (_contact_slide(examined, original.motion) for examined in (clip, original))
+    return (now, before) if now and before else None

@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from .vectors import Array, smoothstep
 
 _NARROWEST_BLUR = 0.2  # samples: a smaller standard deviation changes nothing
+_ROUGH_WINDOW = 36  # samples
 
 
 def derivative(values: Array, rate: float) -> Array:
@@ -93,6 +94,19 @@ def median(values: Array, samples: int, mirrored: bool = False) -> Array:
         return np.partition(windows, reach)[:, reach]
 
     return _by_column(values, work)
+
+
+def short_median(values: Array) -> Array:
+    """Along the first axis, as `np.median`, whose overhead outweighs the work on a few values."""
+    ordered = np.sort(values, axis=0)
+    return np.asarray((ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2)
+
+
+def rough_median(values: Array, samples: int) -> Array:
+    """A mirrored running median of a curve, (frames,), from so few of its samples that a wide one costs no more."""
+    step = max(samples // _ROUGH_WINDOW, 1)
+    thin = median(values[::step], samples // step, mirrored=True)
+    return np.asarray(np.interp(np.arange(len(values)) / step, np.arange(len(thin)), thin))
 
 
 def envelope(values: Array, seconds: float, rate: float) -> Array:

@@ -5,7 +5,7 @@ import pytest
 from motion_style import api
 from motion_style.operators import status
 
-from support import clips, joins, scenes
+from support import acts, clips, joins, scenes
 from support.scenes import ops
 
 
@@ -31,6 +31,17 @@ def test_a_join_extends_the_range_is_judged_by_its_sources_and_restores():
     assert api.inspect()["quality"]["metrics"]["kick_counter"]["value"] == 2
     ops.restore()
     assert scenes.snapshot(rig) == before
+
+
+def test_check_quality_finds_a_backward_elbow_on_the_rig():
+    rig = scenes.rig_for(acts.standing())
+    ops.check_quality()
+    assert status.findings(rig)["quality"]["metrics"]["joint_limits"]["grade"] == "good"
+    still = acts.standing()
+    broken = scenes.rig_for(acts.turned(still, "Forearm.L", [0, 0, 1], 90 * acts.ramp(still, 2.3, 2.8) - 30), name="B")
+    ops.check_quality()
+    found = status.findings(broken)["quality"]["metrics"]["joint_limits"]
+    assert found["grade"] == "bad" and found["time"] > 2.5
 
 
 def test_check_quality_finds_the_frame_and_forces_come_and_go():

@@ -52,6 +52,13 @@ def test_real_runs_are_good_unless_their_travel_is_scaled(data):
         assert np.mean(np.equal(skates, 2)) >= 0.9
 
 
+def test_real_actions_keep_their_limbs_joints_and_touches(data):
+    body = ("self_intersection", "joint_limits", "contact_slide")
+    actions = [files.read(path).motion for path in sorted(data.glob("actions/*.amc"))]
+    grades = [found.grade for action in actions for found in Judge().findings(action, only=body).values()]
+    assert len(grades) > 2 * len(actions) and sum(grades) <= 1
+
+
 def test_a_walk_joined_to_a_jump_is_not_warned_of_flight(data):
     walk, jump = (files.read(data / name).motion for name in ("cmu/bvh/02_01.bvh", "xia/neutral_16_000.bvh"))
     joined = clips.edit(walk, "transition to=jump", jump=jump)

@@ -40,6 +40,11 @@ def runs(data):
     return [path for pattern in (*patterns, *others) for path in sorted(data.glob(pattern))]
 
 
+def captures(data):
+    folders = ("actions", "cmu", "xia", "bandai-namco")
+    return [path for name in folders for path in sorted((data / name).rglob("*")) if path.suffix in (".amc", ".bvh")]
+
+
 def with_cut(motion, share):
     """A quarter of a second taken out, and when."""
     at, gone = int(share * (len(motion) - 0.25 * motion.rate)), round(0.25 * motion.rate)
