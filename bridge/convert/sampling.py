@@ -40,17 +40,19 @@ class Samples:
         return found
 
 
-def _sample_frames(points: dict[Address, Array], fps: float) -> Array:
+def _sample_frames(keyed: dict[Address, FCurve], points: dict[Address, Array], fps: float) -> Array:
     """The keys' own even spacing where they have one, so that nothing is lost; else whole frames."""
     start = min(float(own[0, 0]) for own in points.values())
     end = max(float(own[-1, 0]) for own in points.values())
     if end - start < keys.SAME_FRAME:
         return np.array([start])
     # Custom properties keep their keys when the pose is keyed anew, and have no say in its spacing.
-    posing = [own for (path, _), own in points.items() if not path.endswith("]")]
-    densest = max(posing or points.values(), key=len)[:, 0]
+    posing = [(path, index) for path, index in points if not path.endswith("]")]
+    address = max(posing or points, key=lambda address: len(points[address]))
+    densest = points[address][:, 0]
     gap = float(np.median(np.diff(densest))) if len(densest) > 5 else 1.0
-    if len(densest) > 5 and gap <= WIDEST_SAMPLING * fps * 0.99:
+    are_held = gap > 1 + keys.SAME_FRAME and keys.held_keys(keyed[address]).any()  # on twos, say
+    if len(densest) > 5 and gap <= WIDEST_SAMPLING * fps * 0.99 and not are_held:
         even = np.linspace(start, end, len(densest))
         if keys.lie_on(densest, even):
             return even
@@ -76,7 +78,7 @@ def sample(rig: Object, track: Track | None, fps: float, only: str | None = None
     if not track or not keyed:
         return Samples(np.array([float(current.scene().frame_current)]))
     points = {address: _finite_points(track, curve) for address, curve in keyed.items()}
-    frames = _sample_frames(points, fps)
+    frames = _sample_frames(keyed, points, fps)
     check_length(len(frames), len(current.pose_bones(rig)))
     values = {
         address: keys.sample(curve, points[address], frames)

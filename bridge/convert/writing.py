@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import FCurve
 
 from ...core.anatomy import proportions
+from ...core.clip.edit import UNCHANGED
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError
 from ...core.maths.curve_fit import few_keys
@@ -27,6 +28,7 @@ class Channel:
     name: str
     values: Array  # (frames, components)
     tolerance: float = 0.0  # degrees within which keys may be left out
+    was_stepped: bool = False  # the curves that it replaces had constant keys
 
     @property
     def addresses(self) -> list[Address]:
@@ -119,8 +121,29 @@ def write_reduced(own: Sequence[FCurve], frames: Array, values: Array, tolerance
             keys.set_smooth(curve, frames[kept], column, slope)
 
 
-def write_curves(own: Sequence[FCurve], frames: Array, values: Array, tolerance: float, scale: float = 1.0) -> None:
-    """A key on every frame, unless there is a tolerance. `values` is (frames, curves)."""
+def _wants_constant_keys(own: Sequence[FCurve], changes: Array, tolerance: float, was_stepped: bool) -> bool:
+    """For values that change at these steps from frame to frame, (frames - 1,)."""
+    if changes.all() or not changes.any():
+        return False
+    if was_stepped:
+        return True
+    # Held poses that were baked to a key on each frame stay baked.
+    keyed_anew = bool(tolerance) or not own[0].keyframe_points
+    return keyed_anew and not (changes[1:] & changes[:-1]).any()
+
+
+def write_curves(
+    own: Sequence[FCurve], frames: Array, values: Array, tolerance: float, scale: float = 1.0, was_stepped: bool = False
+) -> None:
+    """A key on every frame, unless the values are stepped or there is a tolerance. `values` is (frames, curves)."""
+    changes = np.abs(np.diff(values, axis=0)).max(axis=1) > UNCHANGED
+    if _wants_constant_keys(own, changes, tolerance, was_stepped):
+        poses = np.append(True, changes)
+        poses[-1] = True  # or the action would end early
+        for curve, column in zip(own, values.T, strict=True):
+            if not curve.mute:
+                keys.set_stepped(curve, frames[poses], column[poses])
+        return
     if tolerance and len(frames) >= 3:
         write_reduced(own, frames, values, tolerance, scale)
         return
@@ -133,4 +156,5 @@ def write(track: Track, channels: list[Channel], frames: Array, unit: float = 1.
     """`unit` is the metres in a Blender unit."""
     for channel in channels:
         metres = unit * float(np.linalg.norm(channel.joint.to_offset[:, 0]))
-        write_curves(channel.curves_in(track), frames, channel.values, channel.tolerance, 1 / (metres or 1))
+        own = channel.curves_in(track)
+        write_curves(own, frames, channel.values, channel.tolerance, 1 / (metres or 1), channel.was_stepped)

@@ -18,6 +18,7 @@ CONSTANT, LINEAR, BEZIER = 0, 1, 2
 _FREE, _ALIGNED = 0, 3
 SET_BY_HAND = (_FREE, _ALIGNED)  # types of handle
 EASING = ("easing", *_FLOATS)
+_LEAST_STEP = 1e-4  # in a curve's own unit
 SAME_FRAME = 0.01  # Blender treats keys this close as one
 
 
@@ -120,6 +121,22 @@ def bake(curve: FCurve, frames: Array, values: Array) -> None:
         curve.keyframe_points.clear()  # new keys have automatic handles, which `update` places
         keys = {"co": np.column_stack([frames, values]), "interpolation": np.full(len(frames), LINEAR)}
     _replace_keys(curve, keys)
+
+
+def set_stepped(curve: FCurve, frames: Array, values: Array) -> None:
+    curve.keyframe_points.clear()
+    _replace_keys(curve, {"co": np.column_stack([frames, values]), "interpolation": np.full(len(frames), CONSTANT)})
+
+
+def held_keys(curve: FCurve) -> Array:
+    """Which keys hold their value until the next, (keys - 1,)."""
+    return np.asarray(read(curve, ["interpolation"])["interpolation"][:-1] == CONSTANT)
+
+
+def is_stepped(curve: FCurve) -> bool:
+    """Whether it changes, and only by jumps. Exporters also give constant keys to a curve that never changes."""
+    held = held_keys(curve)
+    return bool(len(held) and held.all() and np.ptp(coordinates(curve)[:, 1]) > _LEAST_STEP)
 
 
 def with_slopes(frames: Array, values: Array, slopes: Array) -> Keys:

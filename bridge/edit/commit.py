@@ -1,6 +1,7 @@
 """Writing a planned result into a character, once. Nothing here refuses."""
 
 import json
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -55,6 +56,7 @@ def _write_channels(history: History, plan: Plan, source: dict[Address, FCurve])
         settled = not channel.tolerance and not any(curve.modifiers for curve in own)
         if settled and all(_holds(curve, frames, values) for curve, values in zip(own, channel.values.T, strict=True)):
             continue
+        was_stepped = any(keys.is_stepped(source[address]) for address in channel.addresses if address in source)
         for address, curve in zip(channel.addresses, own, strict=True):
             # Keys on the frames that they were read from keep their interpolation, handles and type.
             if plan.run.edit.time_map is None and is_sampled(source.get(address)):
@@ -62,7 +64,7 @@ def _write_channels(history: History, plan: Plan, source: dict[Address, FCurve])
                     curves.copy(source[address], curve)
             elif not curve.mute:
                 curve.keyframe_points.clear()
-        writing.write(history.track, [channel], frames, plan.take.motion.setup.unit)
+        writing.write(history.track, [replace(channel, was_stepped=was_stepped)], frames, plan.take.motion.setup.unit)
         history.written(history.track, channel.addresses)
 
 

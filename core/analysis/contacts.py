@@ -159,7 +159,7 @@ def find_contacts(motion: Motion) -> Array:
     clip = motion.performance()
     contacts = np.zeros((len(motion), 2, 2), bool)
     if len(clip) > 1:
-        seam = cycles.seam(motion)
+        seam = cycles.seam(clip)
         margin = 0 if seam == "none" else round(_LOOP_MARGIN * clip.rate)
         longer = cycles.continued(clip, seam, margin, margin) if margin else clip
         contacts[motion.setup.lead :] = _detect(longer)[margin : margin + len(clip)]

@@ -18,6 +18,10 @@ _WIDEST_REPEAT = 0.45  # between the last pose and the first
 _WIDEST_LEAD_ON = 1.7
 _WIDEST_MISS = 0.7  # between the first pose and where the last step would have led
 _LEAST_TRAVEL = 3  # in a joint's own steps
+# A cycle that was keyed by hand may be slowest at its ends, and miss by more than a step there. Each pair is the most
+# that any joint may be off, and the most that the pose may be off as a share of how far it gets from its start.
+_NEAR_MISSES = ((np.radians(8), 0.08), (np.radians(3), 0.5))
+_SURVEYED = 200  # samples
 
 
 def _distance(a: Array, b: Array) -> Array:
@@ -26,10 +30,28 @@ def _distance(a: Array, b: Array) -> Array:
 
 
 def seam(motion: Motion) -> Seam:
-    """Whether the last frame repeats the first, leads on to it, or neither."""
+    """Whether the last frame repeats the first or nearly does, leads on to it, or neither."""
     if len(motion) < _FEWEST_SAMPLES or motion.setup.lead or motion.loop_view.one_off:
         return "none"
-    q = motion.rotations
+    kind = _smooth_seam(motion.rotations)
+    return "repeats" if kind == "none" and _nearly_repeats(motion.rotations) else kind
+
+
+def is_rough(motion: Motion) -> bool:
+    """Whether it would show a hitch at its seam, if it were played as a loop."""
+    return _smooth_seam(motion.rotations) == "none"
+
+
+def _nearly_repeats(q: Array) -> bool:
+    """From the rotations, (frames, joints, 4)."""
+    worst = rotations.angle(q[-1], q[0]).max()
+    farthest = _distance(q[:: 1 + len(q) // _SURVEYED], q[0]).max()
+    gap = _distance(q[-1], q[0])
+    return any(worst < angle and gap < share * farthest for angle, share in _NEAR_MISSES)
+
+
+def _smooth_seam(q: Array) -> Seam:
+    """From the rotations, (frames, joints, 4)."""
     step = (_distance(q[0], q[1]) + _distance(q[-2], q[-1])) / 2
     gap = _distance(q[-1], q[0])
     if gap <= _WIDEST_REPEAT * step + 1e-6:

@@ -8,6 +8,7 @@ from ..maths.vectors import Array
 from ..notes import Note
 from . import cycles
 from .edit import Edit
+from .lead import behind_lead
 from .motion import Motion
 from .timing import TimeMap, check_length, sample
 
@@ -18,7 +19,8 @@ def stretch(motion: Motion, factor: float) -> Edit:
         return Edit(motion)
     frame = motion.frame_time
     motion = motion.with_setup(frame_time=frame)
-    leads_on = cycles.seam(motion) == "leads_on"
+    seam = cycles.seam(motion.performance())
+    leads_on = seam == "leads_on"
     before = motion.duration + (1 / motion.rate if leads_on else 0)
     frames = max(round(before * factor / frame), 2 if leads_on else 1)
     after = frames * frame
@@ -26,6 +28,8 @@ def stretch(motion: Motion, factor: float) -> Edit:
     note += f" (× {factor:.3f}, rounded to whole frames)." if abs(after / before - factor) >= 5e-4 else "."
     if abs(after / before - 1) < 1e-6:
         return Edit(motion, notes=(Note.done(note),))
+    if motion.setup.lead and seam != "none":
+        return replace(_loop_behind_lead(motion, seam, after), notes=(Note.done(note),))
     if not leads_on:
         result = replace(motion, rate=motion.rate * before / after)
         return Edit(result, TimeMap.uniform(before, after), notes=(Note.done(note),), same_poses=True)
@@ -35,6 +39,26 @@ def stretch(motion: Motion, factor: float) -> Edit:
     closed = cycles.continued(motion, "leads_on", 0, 1)
     result = sample(closed, np.arange(samples) * before / samples, samples / after)
     return Edit(result, TimeMap.uniform(motion.duration, result.duration), notes=(Note.done(note),))
+
+
+def _loop_behind_lead(motion: Motion, seam: cycles.Seam, duration: float) -> Edit:
+    """A loop must also start on a frame, so the calibration pose before it is rounded to whole frames by itself."""
+    lead = motion.setup.lead
+    cycle = motion.performance()
+    period = cycles.period(cycle, seam)
+    steps = max(round(duration * motion.rate), 3)
+    new_lead = int(np.clip(round(steps * lead / (lead + period)), 1, steps - 2))
+    rate = steps / duration
+    check_length(steps, len(motion.skeleton))
+    count = steps - new_lead + (seam == "repeats")
+    closed = cycles.continued(cycle, seam, 0, int(seam == "leads_on"))
+    moments = np.arange(count) * period / (steps - new_lead) / motion.rate
+    opening = motion.take(np.arange(new_lead) * lead // new_lead)
+    result = behind_lead(opening, Edit(sample(closed, moments, rate))).motion
+    time_map = TimeMap(
+        np.array([0, lead / motion.rate, motion.duration]), np.array([0, new_lead / rate, result.duration])
+    )
+    return Edit(result, time_map, same_poses=seam == "repeats")
 
 
 def ending_on_a_frame(edit: Edit) -> Edit:

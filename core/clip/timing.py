@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import MotionError
 from ..maths import rotations
 from ..maths.vectors import Array
-from . import capacity
+from . import capacity, stepped
 from .motion import Motion, unit_scales
 
 # What one joint on one frame needs at the peak. Reading and writing take 230 bytes, most effects 300 to 500, a blend
@@ -95,7 +95,7 @@ def check_length(frames: float, joints: int, bytes_each: int = BYTES_A_SAMPLE) -
 
 
 def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
-    """A clip at the given rate whose frames are the input at those moments, (frames,)."""
+    """A clip at the given rate whose frames are the input at those moments, (frames,). Stepped poses stay so."""
     check_length(len(seconds), len(motion.skeleton))
     at = seconds * motion.rate
     lead = motion.setup.lead
@@ -103,19 +103,24 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
     early = at < lead - 1e-6 if lead else np.zeros(len(at), bool)
     held = np.clip(np.round(at[early]).astype(int), 0, max(lead - 1, 0))
 
-    def resampled(values: Array) -> Array:
+    steps = stepped.find_steps(motion)
+
+    def resampled(name: str) -> Array:
+        values = getattr(motion, name)
         result = np.repeat(values[:1], len(at), axis=0)
         moving = (values != values[0]).any(axis=(0, 2))
         result[:, moving] = curve_at(values[lead:, moving], at - lead)
+        if name in steps:
+            result = stepped.sampled_in_steps(steps[name], values, at, result)
         result[early] = values[held]
         return result
 
     return replace(
         motion,
         rate=rate,
-        rotations=rotations.normalized(resampled(motion.rotations)),
-        translations=resampled(motion.translations),
-        scales=unit_scales(len(at), len(motion.skeleton)) if (motion.scales == 1).all() else resampled(motion.scales),
+        rotations=rotations.normalized(resampled("rotations")),
+        translations=resampled("translations"),
+        scales=unit_scales(len(at), len(motion.skeleton)) if (motion.scales == 1).all() else resampled("scales"),
         setup=replace(motion.setup, lead=int(early.sum())),
         **motion.marks(lambda marks: nearest(marks, at)),
     )

@@ -19,8 +19,7 @@ Work = Callable[[Motion], Edit]
 
 def performance(motion: Motion, cyclic: str) -> tuple[Motion, cycles.Seam]:
     """The frames after the calibration pose, and how they loop. `cyclic` is the setting of that name."""
-    one_off = cyclic == "no" or (cyclic == "auto" and motion.setup.lead > 0)
-    clip = motion.performance().as_one_off(one_off)
+    clip = motion.performance().as_one_off(cyclic == "no")
     if len(clip) < 2:
         raise MotionError("The clip is only a calibration pose, so there is no motion to change. Choose a longer one.")
     seam = cycles.seam(clip)

@@ -153,7 +153,7 @@ def delegated(motion: Motion, scope: Scope, work: Callable[[Motion, Array, Array
         clip = cycles.continued(clip, seam, 0, 1)
         frames = np.append(frames, frames[-1])
     # Effects tell a loop by its ends, so one that is only called a loop is closed for them, and opened again after.
-    is_rough = seam == "repeats" and cycles.seam(clip) == "none"
+    is_rough = seam == "repeats" and cycles.is_rough(clip)
     shown = closed_like(clip, clip.take(np.array([0, 0]))) if is_rough else clip
     edit = work(shown, frames, joints)
     if edit.motion is shown and not scope.makes_room:

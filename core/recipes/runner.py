@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.quality import worsening
-from ..clip import timing
+from ..clip import stepped, timing
 from ..clip.anchors import Anchors, OtherClips, Surroundings
 from ..clip.edit import Edit
 from ..clip.motion import Motion
@@ -83,9 +83,13 @@ def run_step(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Ed
 def _proposed(step: Step, motion: Motion, references: Mapping[str, Motion], anchors: Anchors) -> Edit:
     if len(motion) < 2:
         raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
-    edit = _within_scope(step, motion, references, anchors)
+    sees_steps = step.effect.sees_steps or step.effect.needs == "time"
+    shown = motion if sees_steps else stepped.with_in_betweens(motion)
+    edit = _within_scope(step, shown, references, anchors)
     if step.effect.tempo:
-        edit = at_tempo(motion, edit, step.effect.tempo(step.settings), step.scope.cyclic)
+        edit = at_tempo(shown, edit, step.effect.tempo(step.settings), step.scope.cyclic)
+    if shown is not motion:
+        edit = replace(edit, motion=motion if edit.motion is shown else _held_again(motion, edit))
     result = edit.motion
     if not edit.same_poses and not (np.isfinite(result.rotations).all() and np.isfinite(result.translations).all()):
         raise MotionError(f"{step.effect.label} found no valid pose for this clip. Try milder settings.")
@@ -118,6 +122,16 @@ def _judged(step: Step, motion: Motion, edit: Edit, references: Mapping[str, Mot
     if step.effect.judged_against_references:
         inputs += [references[name] for name in step.references()]
     return replace(edit, notes=(*edit.notes, *worsening(inputs, edit.motion)))
+
+
+def _held_again(motion: Motion, edit: Edit) -> Motion:
+    """The result of an effect that was shown in-betweens, with the poses held that the clip holds."""
+    result = edit.motion
+    if edit.time_map:
+        frames = edit.time_map.inverse()(result.times) * motion.rate
+    else:  # a retarget drops the calibration pose
+        frames = np.arange(len(motion) - len(result), len(motion), dtype=float)
+    return stepped.held_like(motion, result, frames)
 
 
 def _within_scope(step: Step, motion: Motion, references: Mapping[str, Motion], anchors: Anchors) -> Edit:

@@ -21,7 +21,7 @@ from ..maths import rotations
 from ..maths.filters import envelope, extended, runs, smooth
 from ..maths.vectors import Array, Z, accumulated, length, reject
 from . import leg_reach
-from .foot_slip import Planted, fitted_belt, slips
+from .foot_slip import Planted, beyond, fitted_belt, slips
 
 EASE = 0.35  # seconds
 _COASTING = 0.6  # share of the ease for which a correction keeps its slope
@@ -103,13 +103,13 @@ def _height_shift(foot: Sole, standing: Array, floor: float, settle: int, active
     return shift[:, None], held
 
 
-def _target(motion: Motion, chain: Array, foot: Sole, down: Array, belt: Array, ease: float, active: Array) -> Sole:
-    """Where one foot is to be. `ease` is in samples."""
+def _target(motion: Motion, chain: Array, foot: Sole, down: Array, slip: Array, ease: float, active: Array) -> Sole:
+    """Where one foot is to be, without this slip, (frames - 1, 3). `ease` is in samples."""
     rate = motion.rate
     floor = motion.setup.floor
     beat = measurements.beat(motion)
     standing = down.any(axis=1)
-    level = _level_shift(foot, chain, standing, slips(foot, down, belt / rate), active)
+    level = _level_shift(foot, chain, standing, slip, active)
     shift = extended(level, standing, ease, _COASTING)
     height, settled = _height_shift(foot, standing, floor, round(_SETTLING * beat * rate), active)
     shift[:, 2] = smooth(extended(height, settled, ease)[:, 0], _HEIGHT_BLUR * beat, rate)
@@ -150,10 +150,12 @@ def plant(
     active: Array | None = None,
     deepest_drop: float = _DEEPEST_DROP,
     guide: Motion | None = None,
+    leeway: Array | None = None,
 ) -> Planted:
     """Hold the feet by leg IK. `active` weighs each frame from 0, left exactly alone, to 1.
 
     The hips sink by at most `deepest_drop` leg lengths. Planted feet start from where a `guide` has them.
+    They may still slide by the `leeway`, (frames - 1, 2), in leg lengths.
     """
     legs = motion.skeleton.humanoid("Planting feet").legs
     if active is None:
@@ -176,7 +178,10 @@ def plant(
     strain = np.zeros(len(motion))
     for side, (leg, foot) in enumerate(zip(legs, feet, strict=True)):
         chain = positions(motion, leg.joints)
-        target = _target(motion, chain, foot, contacts[:, side], belt, ease_samples, active)
+        slip = slips(foot, contacts[:, side], belt / rate)
+        if leeway is not None:
+            slip = beyond(slip, leeway[:, side] * size)
+        target = _target(motion, chain, foot, contacts[:, side], slip, ease_samples, active)
         targets.append(target)
         short = leg_reach.overreach(chain, target.ankle)
         strain = np.maximum(strain, short * leg_reach.needed(standing[:, side], beat, rate))

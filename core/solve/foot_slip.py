@@ -4,9 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.soles import HEEL, TOE, Sole, belt_velocity, stacked_points
+from ..analysis.contacts import find_contacts
+from ..analysis.glides import find_glides
+from ..analysis.soles import HEEL, TOE, Sole, belt_velocity, soles, stacked_points
+from ..anatomy import measurements
 from ..clip.motion import Motion
-from ..maths.vectors import Array, Z, reject
+from ..maths.filters import running_max
+from ..maths.vectors import Array, Z, length, reject
+
+_GLIDE_SHIFT = 0.2  # beats by which an effect may move a glide in time
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,3 +52,22 @@ def fitted_belt(motion: Motion, feet: list[Sole], contacts: Array) -> Array:
         return belt
     mean_step = both_slips(feet, contacts, np.zeros(3))[stays_down(contacts)].mean(axis=0)
     return reject(mean_step, Z) * motion.rate
+
+
+def glide_leeway(source: Motion) -> Array | None:
+    """How far each foot may slide from one frame to the next, (frames - 1, 2), in leg lengths. None without glides."""
+    gliding = find_glides(source)
+    if not gliding.any():
+        return None
+    feet = soles(source)
+    contacts = find_contacts(source)
+    slid = length(reject(both_slips(feet, contacts, fitted_belt(source, feet, contacts) / source.rate), Z))
+    reach = max(round(_GLIDE_SHIFT * measurements.beat(source) * source.rate), 1)
+    leeway = np.column_stack([running_max(foot, reach) for foot in (slid * gliding[1:]).T])
+    return np.asarray(leeway / measurements.leg_length(source))
+
+
+def beyond(slip: Array, leeway: Array) -> Array:
+    """What a level slip, (frames - 1, 3), has over the leeway, (frames - 1,)."""
+    distance = np.maximum(length(reject(slip, Z)), 1e-12)
+    return np.asarray(slip * np.maximum(1 - leeway / distance, 0)[:, None])

@@ -22,6 +22,7 @@ from ..maths import rotations
 from ..maths.filters import envelope, extended
 from ..maths.vectors import Array, length
 from . import foot_lock, ik, joint_limits
+from .foot_slip import glide_leeway
 from .holds import Hold, keeping_touches
 from .rules import Rules
 from .spacetime import Freedom, Grid, Term, relaxed
@@ -217,7 +218,9 @@ class _Solver:
         motion = joint_limits.within(motion, self.limits, self.hinges, self.active)
         if footing := rules.footing:
             guide = self.source if footing.guided else None
-            motion = foot_lock.plant(motion, self.contacts, footing.ease, footing.active, guide=guide).motion
+            leeway = glide_leeway(self.source)
+            planted = foot_lock.plant(motion, self.contacts, footing.ease, footing.active, guide=guide, leeway=leeway)
+            motion = planted.motion
         if not rules.whole:
             return motion
         holds = self.holds(motion)

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from motion_style.core.analysis.touches import PARTS, find_touches
 
-from support import acts, geometry
+from support import acts, geometry, keyed
 from support.acts import after, one_off_walk, sample, standing, walk
 from support.covering import covers
 from support.geometry import AHEAD, GRAVITY, LEFT, UP
@@ -49,6 +49,15 @@ def test_levelling_takes_out_a_slight_tilt_but_not_a_ramp(slope, level, share_le
     uphill = acts.moved(one_off_walk(), UP, np.tan(np.radians(slope)) * ahead)
     result = after(uphill, f"lock_feet level={level}")
     assert climb(result) / climb(uphill) == pytest.approx(share_left, abs=0.25)
+
+
+@covers("lock_feet", "keep_glides")
+def test_a_glide_is_locked_only_on_request():
+    assert keyed.reach(after(keyed.lunge(), "lock_feet")) == pytest.approx(keyed.LUNGE, abs=0.01)
+    locked = after(keyed.lunge(), "lock_feet keep_glides=false")
+    coming_back = geometry.between(locked, 0.7, 1)
+    before, left = (np.ptp(geometry.at(clip, "Toe.R")[coming_back] @ AHEAD) for clip in (keyed.lunge(), locked))
+    assert left < 0.4 * before
 
 
 @covers("lock_feet", "ease")

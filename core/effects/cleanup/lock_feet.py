@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...analysis.contacts import find_contacts
+from ...analysis.glides import find_glides
 from ...clip.edit import Edit
 from ...clip.motion import Motion
-from ...maths.vectors import length
+from ...clip.skeleton import SIDES
+from ...maths.vectors import Array, length
 from ...notes import Note
 from ...settings import setting
 from ...solve import foot_lock
 from ...solve.floor_tilt import levelled
-from ...solve.foot_slip import Planted
+from ...solve.foot_slip import Planted, glide_leeway
 from ...solve.hips_lock import plant_by_hips
 from ..base import Context
 
@@ -35,6 +39,7 @@ class LockFeet:
     ease: float = setting(
         foot_lock.EASE, limits=(0.05, 1), unit="s", tip="How long a lifted foot takes to rejoin its path"
     )
+    keep_glides: bool = setting(True, tip="Let a foot go on sliding where it seems meant to, as in a lunge")
 
 
 def lock_feet(motion: Motion, settings: LockFeet, context: Context) -> Edit:
@@ -43,12 +48,14 @@ def lock_feet(motion: Motion, settings: LockFeet, context: Context) -> Edit:
     if not contacts.any():
         warning = Note.warning("No foot touches the ground in this clip. Mark the contacts by hand if one does.")
         return Edit(motion, notes=(warning,))
+    gliding = find_glides(motion) & settings.keep_glides
     if settings.method == "hips":
-        planted = plant_by_hips(motion, contacts)
+        planted = plant_by_hips(motion, contacts & ~gliding[..., None])
     else:
         on_level_floor = levelled(motion, contacts) if settings.level else motion
-        planted = foot_lock.plant(on_level_floor, contacts, settings.ease)
-    notes = tuple(_notes(planted, marked=motion.contacts is not None))
+        leeway = glide_leeway(motion) if settings.keep_glides else None
+        planted = foot_lock.plant(on_level_floor, contacts, settings.ease, leeway=leeway)
+    notes = (*_notes(planted, marked=motion.contacts is not None), *_glide_notes(gliding))
     return Edit(planted.motion, notes=notes, finished=settings.method == "hips")
 
 
@@ -62,3 +69,10 @@ def _notes(planted: Planted, marked: bool) -> Iterator[Note]:
     if planted.miss > _NOTABLE_MISS:
         short = 100 * planted.miss
         yield Note.warning(f"A foot still falls {short:.0f} cm short. Check the contacts, or use the Hips method.")
+
+
+def _glide_notes(gliding: Array) -> Iterator[Note]:
+    sides = [side for side, glides in zip(SIDES, np.any(gliding, axis=0), strict=True) if glides]
+    if sides:
+        which = "Each" if len(sides) == 2 else f"The {sides[0]}"
+        yield Note.assumed(f"{which} foot has a glide that seems meant, and keeps it. Turn off Keep Glides to lock it.")

@@ -8,7 +8,7 @@ from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...analysis.gait import find_gait
 from ...analysis.signals import Signals
-from ...clip import cycles
+from ...clip import cycles, stepped
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.timing import TimeMap
@@ -125,15 +125,17 @@ def _closed(clip: Motion, start: int, stop: int) -> Motion:
 
 
 def loop(motion: Motion, settings: Loop, context: Context) -> Edit:
-    clip = motion.performance()
+    clip = stepped.with_in_betweens(motion).performance()
     if len(clip) < 6:
         raise MotionError("The clip has fewer than six frames of motion, too few for a cycle. Choose a longer one.")
-    seam = cycles.seam(motion)
-    if seam != "none" and (clip.duration <= settings.longest or not find_gait(clip)):
+    seam = cycles.seam(clip)
+    is_one_cycle = seam != "none" and (clip.duration <= settings.longest or not find_gait(clip))
+    is_closed = is_one_cycle and not cycles.is_rough(clip)
+    if is_closed:
         start, stop = 0, len(clip) - 1
         cycle = cycles.continued(clip, seam, 0, 1 if seam == "leads_on" else 0)
     else:
-        start, stop = _best_cycle(clip, settings)
+        start, stop = (0, len(clip) - 1) if is_one_cycle else _best_cycle(clip, settings)
         cycle = _closed(clip, start, stop)
         if signals.has_body(clip):
             down = find_contacts(clip)[np.append(np.arange(start, stop), start)]
@@ -151,8 +153,9 @@ def loop(motion: Motion, settings: Loop, context: Context) -> Edit:
     note = Note.done(f"The cycle lasts {cycle.duration:.2f} s, from {kept[0]:.2f} s, and covers {speed:.2f} m/s.")
     if settings.in_place and length(travel) > 1e-6:
         cycle = signals.carried(cycle, -np.outer(np.linspace(0, 1, len(cycle)), travel))
-    elif seam == "repeats" and settings.repeats == 1 and len(cycle) == len(motion):
+    elif is_closed and seam == "repeats" and settings.repeats == 1 and len(cycle) == len(motion):
         return Edit(motion, notes=(note,))
+    cycle = stepped.held_like(motion, cycle, motion.setup.lead + start + np.arange(len(cycle)))
     time_map = TimeMap(kept, np.array([0, (stop - start) / cycle.rate]), cuts=True)
     repeated = cycles.continued(cycle, "repeats", 0, (settings.repeats - 1) * steps)
     return Edit(repeated, time_map, notes=(note,))

@@ -97,8 +97,9 @@ def _sizing(adult: Motion, built: Motion, height: float, settings: Child, resize
 
 def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coefficients) -> Motion:
     """The scaled clip in a child's manner, with its hands on what they touched on the adult's build."""
-    seam = cycles.seam(small)
-    period = None if seam == "none" else cycles.period(small, seam) / small.rate
+    cycle = small.performance()
+    seam = cycles.seam(cycle)
+    period = None if seam == "none" else cycles.period(cycle, seam) / small.rate
 
     def work(clip: Motion) -> Edit:
         return Edit(childlike(clip, _manner(settings), period, fitted), finished=True)

@@ -30,5 +30,5 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
     result = conform(clip, character, "this clip").motion.unmarked()
     if result.skeleton.roles and clip.skeleton.roles:
         rules = Rules(find_contacts(clip), Footing() if settings.keep_feet else None)
-        result = solved(clip, result, rules, cycles.seam(motion))
+        result = solved(clip, result, rules, cycles.seam(clip))
     return Edit(result, notes=(Note.done(f"Put the clip on '{settings.character}'."),))
