@@ -102,8 +102,11 @@ class _Bars:
     @property
     def row_height(self) -> float:
         scale = current.preferences().system.ui_scale
-        room = self.region.height - (_SCROLL_BAR_HEIGHT + _RULER_HEIGHT) * scale
-        return float(np.clip(room / len(self.parts), _MIN_ROW_HEIGHT * scale, _MAX_ROW_HEIGHT * scale))
+        room = self.region.height - _SCROLL_BAR_HEIGHT * scale
+        below_ruler = (room - _RULER_HEIGHT * scale) / len(self.parts)
+        wanted = np.clip(below_ruler, _MIN_ROW_HEIGHT * scale, _MAX_ROW_HEIGHT * scale)
+        # In a low Timeline the rows cover the ruler, and get thinner still before any is cut off.
+        return float(min(wanted, room / len(self.parts)))
 
     def bottom(self, part: str) -> float:
         scroll_bar = _SCROLL_BAR_HEIGHT * current.preferences().system.ui_scale
@@ -141,7 +144,7 @@ def _draw_spans(bars: _Bars, part: str, spans: Sequence[tuple[float, float]], co
     from gpu_extras.batch import batch_for_shader
 
     bottom = bars.bottom(part)
-    top = bottom + bars.row_height - 1
+    top = bottom + max(bars.row_height - 1, 1)
     corners = []
     for span in spans:
         left, right = (bars.region.view2d.view_to_region(frame, 0, clip=False)[0] for frame in span)

@@ -40,7 +40,11 @@ class MOTION_STYLE_PT_cleanup(RigPanel):
         row = self.layout.row(align=True)
         button(row, "mark_contacts", text="Detect Contacts")
         button(row, "mark_contacts", {"state": "NONE"}, text="", icon="X")
-        paragraph(self.layout, context, "Correct them with Paint Contacts in the Timeline's header.")
+        paragraph(
+            self.layout,
+            context,
+            "Correct them with Paint Contacts in the Timeline's header. A taller Timeline names the rows.",
+        )
 
 
 class MOTION_STYLE_PT_preview(RigPanel):

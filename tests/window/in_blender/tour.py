@@ -17,6 +17,7 @@ import watching
 ops = bpy.ops.motion_style
 STARTED = time.monotonic()
 PATIENCE = 15  # seconds, for what a timer or a busy machine draws late
+LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
 SETTINGS = {"transition": {"candidates": 1}}
 
@@ -116,6 +117,7 @@ def open_the_tab():
     for kind in ("OUTLINER", "DOPESHEET_EDITOR"):
         area(kind).type = "TEXT_EDITOR"
     area("PROPERTIES").ui_type = "TIMELINE"  # tall enough for the contact bars to have labels
+    area("DOPESHEET_EDITOR").spaces.active.show_region_channels = False
     yield from press("ESC")
     deadline = time.monotonic() + PATIENCE
     while region("UI").active_panel_category != "Motion Style":
@@ -178,33 +180,60 @@ def linked_action():
     yield from expect("a linked action", "motion_style.make_local")
 
 
+def in_timeline(frame, above_bottom):
+    """A place in the window."""
+    timeline = region(of="DOPESHEET_EDITOR")
+    return timeline.x + timeline.view2d.view_to_region(frame, 0, clip=False)[0], timeline.y + above_bottom
+
+
+def contact_keys(part):
+    curve = curves_of(bpy.context.object.animation_data.action).find(f'["contact_{part}"]')
+    return [key.co[:] for key in curve.keyframe_points]
+
+
+def paint(start, end, above_bottom=LOWEST_ROW, **settings):
+    """One stroke between two frames."""
+    with inside("DOPESHEET_EDITOR"):
+        ops.paint_contacts("INVOKE_DEFAULT", **settings)
+    send("LEFTMOUSE", "PRESS", *in_timeline(start, above_bottom))
+    send("MOUSEMOVE", "NOTHING", *in_timeline(end, above_bottom))
+    yield
+    yield from expect("a stroke being painted", "shapes in DOPESHEET_EDITOR")
+    send("LEFTMOUSE", "RELEASE", *in_timeline(end, above_bottom))
+    yield
+    yield from press("ESC")
+
+
 def contacts():
     new_character()
     click(ops.mark_contacts)
     bars = "shapes in DOPESHEET_EDITOR"
     labels = "text in DOPESHEET_EDITOR"
     yield from expect("contact marks", bars, labels, "motion_style.paint_contacts", "mark_contacts(state='NONE'")
-    with inside("DOPESHEET_EDITOR"):
-        ops.paint_contacts("INVOKE_DEFAULT")
-    timeline = region(of="DOPESHEET_EDITOR")
-    x, y = timeline.x + timeline.width // 3, timeline.y + 14
-    send("LEFTMOUSE", "PRESS", x, y)
-    send("MOUSEMOVE", "NOTHING", x + 40, y)
-    yield
-    yield from expect("a stroke being painted", bars)
-    send("LEFTMOUSE", "RELEASE", x + 40, y)
+    yield from paint(20, 60)
     yield from expect("a painted stroke", "motion_style.remove_step(index=1")
-    yield from press("ESC")
     # The head has no contact, and so no row until it is asked for. That is then the lowest.
-    with inside("DOPESHEET_EDITOR"):
-        ops.paint_contacts("INVOKE_DEFAULT", part="HEAD")
-    send("LEFTMOUSE", "PRESS", x, y)
-    send("MOUSEMOVE", "NOTHING", x + 40, y)
-    send("LEFTMOUSE", "RELEASE", x + 40, y)
-    yield from expect("a stroke on another part", bars, "motion_style.remove_step(index=2")
-    yield from press("ESC")
-    head = curves_of(bpy.context.object.animation_data.action).find('["contact_head"]')
-    assert [key.co.y for key in head.keyframe_points] == [0, 1, 0]
+    yield from paint(20, 60, part="HEAD")
+    frames, values = zip(*contact_keys("head"), strict=True)
+    assert values == (0, 1, 0)
+    assert abs(frames[1] - 20) < 4 and abs(frames[2] - 60) < 4, frames
+    yield from paint(40, 80)
+    assert abs(contact_keys("head")[-1][0] - 40) < 4, "A stroke that starts on a bar lifts"
+
+
+def contacts_in_a_low_timeline():
+    """Blender's own Timeline has less room than so many rows would like."""
+    area("DOPESHEET_EDITOR").type = "TEXT_EDITOR"
+    min(window().screen.areas, key=lambda each: each.height).ui_type = "TIMELINE"
+    new_character()
+    click(ops.mark_contacts)
+    for part in ("SEAT", "LEFT_HAND", "RIGHT_HAND"):
+        click(ops.mark_contacts, part=part, state="PLANTED")
+    yield from expect("many rows", "shapes in DOPESHEET_EDITOR")
+    before = contact_keys("left_heel")
+    height = region(of="DOPESHEET_EDITOR").height
+    yield from paint(20, 60, above_bottom=height - 1)
+    assert contact_keys("left_heel") != before, f"The top row is not within {height} pixels"
 
 
 def menus():
@@ -268,7 +297,7 @@ def never_drawn():
 
 
 def tour():
-    for stop in (open_the_tab, without_a_clip, sidebar, linked_action, contacts, progress):
+    for stop in (open_the_tab, without_a_clip, sidebar, linked_action, contacts, contacts_in_a_low_timeline, progress):
         yield from stop()
     area().spaces.active.show_region_ui = False  # the rest is quicker without the sidebar
     for stop in (menus, redo_panels, dialogs, preferences):
