@@ -150,7 +150,7 @@ def respected(before: Sequence[Grasp], edit: Edit, anchors: Anchors, rate: float
     earlier = []
     for old in before:
         pin = grasps.carried_pin(old.pin, timed, anchors)
-        if pin and loops and not (pin := _around_a_loop(pin, timed)):
+        if loops and not (pin := pin and _around_a_loop(pin, timed)):
             notes.append(Note.warning(f"The pin of the {old.pin.part_name} ends with Loop. Pin it again to keep it."))
         if pin and (own := grasps.carried(old, pin, timed, anchors)):
             earlier.append(own)

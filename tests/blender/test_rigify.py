@@ -6,7 +6,7 @@ from motion_style import api, cli
 from motion_style.bridge.convert import reading
 from motion_style.core.clip.kinematics import positions
 
-from support import clips, rigify, scenes
+from support import acts, clips, geometry, rigify, scenes
 from support.scenes import ops
 
 SETUPS = {
@@ -99,3 +99,33 @@ def test_another_constrained_rig_is_refused_and_then_baked(tmp_path):
     assert ops.lock_feet() == {"FINISHED"}
     line = ["apply", str(tmp_path / "rig.blend"), "-o", str(tmp_path / "out.bvh"), "--step", "lock_feet"]
     assert (cli.main(line), cli.main([*line, "--bake"])) == (1, 0)
+
+
+def emphasized(motion, bones, **settings):
+    """These bones' heads on a Rigify human in FK, before and after, each (frames, bones, 3)."""
+    rig = rigify.human(motion, fk=True)
+    before = scenes.throughout(rig, len(motion), bones)
+    api.apply("emphasize", rig, **{"strength": 3, "keep_feet": False} | settings)
+    return before, scenes.throughout(rig, len(motion), bones)
+
+
+@pytest.mark.parametrize("limits", ["all", "none"])
+def test_emphasis_of_the_controls_keeps_to_the_joint_limits(limits):
+    still = acts.standing(1.5)
+    snapping = acts.turned(still, "Forearm.L", -geometry.UP, 70 * (1 - acts.ramp(still, 0.5, 0.8)))
+    before, after = emphasized(snapping, ["DEF-upper_arm.L", "DEF-forearm.L", "DEF-hand.L"], limits=limits)
+    old, new = (np.cross(arm[:, 1] - arm[:, 0], arm[:, 2] - arm[:, 1]) for arm in (before, after))
+    bend = new @ old[0] / (old[0] @ old[0])  # 1 at the start, and below 0 backwards
+    assert (bend.min() < -0.05) == (limits == "none")
+
+
+def test_emphasis_of_the_controls_keeps_a_hand_out_of_the_body_by_the_clearance():
+    still = acts.standing(1.5)
+    dropping = acts.turned(still, "UpperArm.L", geometry.AHEAD, 50 * (1 - acts.ramp(still, 0.5, 0.8)))
+
+    def nearest(**settings):
+        hand, hips = emphasized(dropping, ["DEF-hand.L", "DEF-spine"], **settings)[1].swapaxes(0, 1)
+        return np.linalg.norm((hand - hips)[:, :2], axis=1).min()
+
+    loose, whole, wide = nearest(keep_body=False), nearest(), nearest(clearance=0.1)
+    assert loose + 0.02 < whole < wide - 0.01

@@ -252,8 +252,8 @@ def redo_panels():
     assert "child" in effects
     rig = new_character()
     list_a_file()
-    # A saved style comes only with a preset, and Retarget goes last because it changes the active character.
-    for name in sorted(set(effects) - {"apply_style"}, key=lambda name: (name == "retarget", name)):
+    # A saved style comes only with a preset, and Pin asks first. Retarget changes the active character, so is last.
+    for name in sorted(set(effects) - {"apply_style", "pin"}, key=lambda name: (name == "retarget", name)):
         click(getattr(ops, name), **SETTINGS.get(name, {}))
         operator = f"MOTION_STYLE_OT_{name}"
         yield from popup(f"the redo panel of {name}", bpy.ops.screen.redo_last, operator, f"{operator}.tolerance")
@@ -269,6 +269,24 @@ def dialogs():
     yield from popup("a step's dialog", ops.apply_style, "MOTION_STYLE_OT_apply_style.amount", step=0)
     curves_of(rig.animation_data.action)[0].keyframe_points[3].co.y += 0.1
     yield from popup("a step's dialog after hand edits", ops.apply_style, "key edits", step=0)
+
+
+def pins():
+    rig = new_character("WAVE")
+    cup = bpy.data.objects.new("Cup", None)
+    bpy.context.scene.collection.objects.link(cup)
+    cup.select_set(True)
+    bpy.context.scene.frame_set(25)
+    dialog = "MOTION_STYLE_OT_pin"
+    yield from popup("Pin, on a bone of its own", ops.pin, f"{dialog}.bone", on="")
+    yield from expect("Pin, on the selected object", f"{dialog}.on", f"{dialog}.fade", after=lambda: click(ops.pin))
+    send("MOUSEMOVE", "NOTHING", x=50, y=150)  # away from the dialog's fields, which would take the key
+    yield
+    send("RET", "PRESS", x=50, y=150)
+    yield
+    yield from popup("the redo panel of Pin", bpy.ops.screen.redo_last, f"{dialog}.tolerance")
+    (step,) = sys.modules[f"{watching.PACKAGE}.api"].steps(rig)["steps"]
+    assert step["on"] == "Cup" and step["start"] > 0.5, step
 
 
 def progress():
@@ -300,7 +318,7 @@ def tour():
     for stop in (open_the_tab, without_a_clip, sidebar, linked_action, contacts, contacts_in_a_low_timeline, progress):
         yield from stop()
     area().spaces.active.show_region_ui = False  # the rest is quicker without the sidebar
-    for stop in (menus, redo_panels, dialogs, preferences):
+    for stop in (menus, redo_panels, dialogs, pins, preferences):
         yield from stop()
     assert not never_drawn(), f"Add a stop to the tour that draws {never_drawn()}"
     print("The tour is over", flush=True)
