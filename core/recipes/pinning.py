@@ -82,14 +82,16 @@ def _made_whole(free: Motion, reaching: Motion, holds: Sequence[Hold], carrying:
     lead = free.setup.lead
     pins = []
     for hold in holds:
-        reached = rigid_of(reaching, hold.joint, slice(lead, None))
+        reached = rigid_of(reaching, hold.joint)
         rotation = None if hold.rotation is None else reached.rotation
-        pins.append(Hold(hold.joint, (hold.weight[lead:] > 0).astype(float), reached.position, rotation))
+        pins.append(Hold(hold.joint, (hold.weight > 0).astype(float), reached.position, rotation))
     # A pin in the world does not go along into the next cycle of a loop that travels.
     stays = length(np.diff(grasps.between_feet(free)[[lead, -1]], axis=0))[0] < _IN_PLACE
     fixed = free.skeleton.mask(above for joint in carrying for above in free.skeleton.lineage(joint))
-    rules = Rules(pins=pins, same_place=True, joints=~fixed)
-    return scope.solved_behind_lead(free, reaching, rules, "auto" if stays else "no")
+    rules = Rules(pins=pins, same_place=True, joints=~fixed).at(np.arange(lead, len(free)))
+    whole = scope.solved_behind_lead(free, reaching, rules, "auto" if stays else "no")
+    # Closing a loop again moves every frame a little.
+    return whole if all(_is_held(whole, pin) for pin in pins) else held(whole, pins)
 
 
 def _held(motion: Motion, all_grasps: Sequence[Grasp], anchors: Anchors) -> Motion:
