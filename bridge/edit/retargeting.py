@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Object
 
+from ...core.anatomy.footing import footing
 from ...core.anatomy.recognition import Corrections
 from ...core.clip.edit import UNCHANGED
 from ...core.clip.motion import Motion
@@ -18,6 +19,8 @@ from ..data.tracks import new_track, play, track_of
 from ..data.transaction import Transaction
 from ..io import importing, references
 from ..rig import characters
+
+_MOST_ACTIONS_TRIED = 12
 
 
 def _every_bone(target: reading.Take, motion: Motion) -> list[writing.Channel]:
@@ -43,6 +46,18 @@ def _character_named(name: str, transaction: Transaction) -> Object:
     return character or importing.import_file(references.path_of(name), Corrections(), use_file_rate=False).rig
 
 
+def _standing(character: Object) -> reading.Take:
+    """The character in an action that shows how it stands on the floor, if neither its rest pose nor this one does."""
+    shown = reading.read(character)
+    if shown.body:  # the new action will leave all other controls as they stand now
+        return reading.read(character, now=True)
+    skeleton = shown.motion.skeleton
+    if not skeleton.roles or skeleton.driven or footing(shown.motion).is_known:
+        return shown
+    others = (reading.read(character, track=track) for track in characters.clips(character)[:_MOST_ACTIONS_TRIED])
+    return next((take for take in others if take.motion.skeleton.roles and footing(take.motion).is_known), shown)
+
+
 def retarget(source: Object, clip: Motion | None, step: Step, transaction: Transaction) -> tuple[Object, list[Note]]:
     """`clip` is what earlier steps make of the source's action. Returns the character that now plays it."""
     action, (name,) = characters.require_track(source).action, step.references()
@@ -52,9 +67,7 @@ def retarget(source: Object, clip: Motion | None, step: Step, transaction: Trans
         raise MotionError(f"The clip is on '{source.name}' already. Name another character.")
     if character.library or (character.animation_data and character.animation_data.use_tweak_mode):
         raise MotionError(f"'{character.name}' is linked or in NLA tweak mode. Make it editable first.")
-    target = reading.read(character)
-    if target.body:  # the new action will leave all other controls as they stand now
-        target = reading.read(character, now=True)
+    target = _standing(character)
     edit = runner.run_step(step, clip or reading.read(source).motion, {name: target.motion})
     writing.check_even_scale(target)
     frames = first_frame + edit.motion.times * reading.fps_of(character)

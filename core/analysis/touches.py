@@ -17,6 +17,7 @@ from ..maths import rotations
 from ..maths.filters import derivative, runs, smooth
 from ..maths.vectors import HORIZONTAL, Array, X, Z, angle_between, length
 from .dynamics import nearest_on_line
+from .signals import belt
 from .solids import Solids, thinned, thinning
 
 # The shape that stands for each part, and where along it the part touches, from -1 to 1.
@@ -200,7 +201,8 @@ def _detected(motion: Motion) -> Touches:
         found = np.full(len(sitting), NOTHING)
         if kind == "hand":
             found = finder.on_body(side)
-            raised[part] = finder.holding(side)
+            # On a treadmill, a hand that stays where it is travels with the body.
+            raised[part] = finder.holding(side) & (not belt(motion).any())
         on_floor = finder.on_floor(part)
         on_something = raised.get(part, on_floor) & (found == NOTHING)
         on_furniture |= any(

@@ -37,6 +37,26 @@ _HELPER_WORDS = (
     "end nub leaf top tip site thumb index middle mid ring pinky little big finger fingers"
 )
 _HELPERS = frozenset(_HELPER_WORDS.split())
+_DIGITS = {
+    "thumb": "thumb pollex",
+    "index": "index pointer forefinger",
+    "middle": "middle mid",
+    "ring": "ring",
+    "little": "little pinky pinkie",
+}
+_DIGIT_OF = {word: digit for digit, words in _DIGITS.items() for word in words.split()}
+_JAPANESE_DIGITS = {
+    "親指": "thumb",
+    "人指": "index",
+    "人差指": "index",
+    "中指": "middle",
+    "薬指": "ring",
+    "小指": "little",
+}
+_ACCESSORY_WORDS = "ik mch ctrl pole target twist roll share helper socket attach prop weapon slot item half bulge"
+_ACCESSORIES = frozenset(_ACCESSORY_WORDS.split())
+_END_MARKERS = frozenset(["end", "nub", "leaf", "site"])
+_IN_PALM = frozenset(["palm", "meta", "metacarpal", "carpal"])
 _COMMON_PREFIX_SHARE = 0.8  # of a rig's names
 
 
@@ -80,6 +100,36 @@ def meaning(name: str) -> Meaning:
         part=parts[-1] if parts else None,
         helper=not _HELPERS.isdisjoint(words),
     )
+
+
+def digit(name: str) -> str | None:
+    """Thumb, index, middle, ring or little; "finger" where the name does not say which."""
+    for japanese, english in _JAPANESE_DIGITS.items():
+        name = name.replace(japanese, f" {english} ")
+    # Lower-case names run a side or "finger" into it: "lthumb", "indexfinger".
+    words = [
+        form
+        for word in _words(name)
+        for form in (word, word[1:] if word[0] in "lr" else "", word.removesuffix("finger"))
+    ]
+    if digits := [_DIGIT_OF[word] for word in words if word in _DIGIT_OF]:
+        return digits[-1]
+    return "finger" if {"finger", "fingers", "digit"} & set(words) else None
+
+
+def is_accessory(name: str) -> bool:
+    """A control, a corrective bone, or a place to hold things."""
+    return not _ACCESSORIES.isdisjoint(_words(name))
+
+
+def is_end_marker(name: str) -> bool:
+    return not _END_MARKERS.isdisjoint(_words(name))
+
+
+def is_in_palm(name: str) -> bool:
+    """A metacarpal, or a further bone of the hand itself."""
+    words = [word for word in _words(name) if word not in _SIDE_OF]
+    return not _IN_PALM.isdisjoint(words) or words[-1:] == ["hand"]
 
 
 def meanings(names: tuple[str, ...]) -> list[Meaning]:

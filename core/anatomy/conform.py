@@ -12,6 +12,9 @@ from ..errors import MotionError
 from ..maths import rotations
 from ..maths.vectors import Array, Z, length, unit
 from . import joint_map, measurements
+from .footing import footing
+from .hand import fingers
+from .hand.digits import hands
 from .joint_map import Sources
 from .standard_pose import Stance, stance
 
@@ -161,6 +164,12 @@ def _check_roles(clip: Motion, target: Motion, name: str) -> None:
             )
 
 
+def _ankle_level(motion: Motion) -> float:
+    """How far above the floor the ankles are when the feet stand flat."""
+    stands = footing(motion)
+    return float(stands.ground.mean()) + stands.ankle_height - motion.setup.floor
+
+
 def _with_same_path(result: Motion, clip: Motion, target: Motion) -> Motion:
     """The point between the hip joints moves as the clip's does, scaled by the legs, above ankles of its own height."""
     clip_legs = clip.skeleton.humanoid("Mapping a clip").legs
@@ -168,24 +177,45 @@ def _with_same_path(result: Motion, clip: Motion, target: Motion) -> Motion:
     scale = measurements.leg_length(target) / measurements.leg_length(clip)
     clip_seat = positions(clip, uppers(clip_legs)).mean(axis=1)
     seat = positions(result, uppers(legs)).mean(axis=1)
-    higher_ankles = stance(target).positions[legs[0].end, 2] - scale * stance(clip).positions[clip_legs[0].end, 2]
+    higher_ankles = _ankle_level(target) - scale * _ankle_level(clip)
     shift = _on_target_floor(clip_seat, clip, target, scale) + higher_ankles * Z - seat
     hips = carrier(result)
     return with_world(result, hips, position=placement(result, hips).position + shift)
 
 
+def _neutral(motion: Motion) -> Array:
+    """The stance's world rotations, (joints, 4), with feet and palms laid flat."""
+    skeleton = motion.skeleton
+    turns = np.array(stance(motion).rotations)
+    for joint, flat in sorted(footing(motion).rotations.items()):
+        below = skeleton.subtree(joint)
+        turns[below] = rotations.multiply(rotations.difference(flat, turns[joint]), turns[below])
+    for side, (arm, hand) in enumerate(zip(skeleton.humanoid("Mapping a clip").arms, hands(motion), strict=True)):
+        if hand.has_wrist:
+            below = skeleton.subtree(arm.end)
+            turns[below] = rotations.multiply(fingers.palm_turn(motion, side), turns[below])
+    return turns
+
+
 def _conform_humanoid(clip: Motion, target: Motion) -> Conformed:
-    changes = rotations.difference(orientations(clip), stance(clip).rotations)
+    changes = rotations.difference(orientations(clip), _neutral(clip))
     pose = stance(target)
     sources = joint_map.by_role(clip, target)
-    result = _posed(clip, target, changes, sources, pose.rotations)
+    result = _posed(clip, target, changes, sources, _neutral(target))
     result = _with_same_lean(result, clip, pose)
     result = _with_same_path(result, clip, target)
     for leg in target.skeleton.humanoid("Mapping a clip").legs:
         if target.skeleton.is_loose(leg):
             on_shin = pose.local(leg.lower, pose.positions[leg.end])
             result = with_world(result, leg.end, position=placement(result, leg.lower).point(on_shin))
-    return Conformed(result, target.skeleton.mask(sources))
+    result, finger_joints = fingers.with_fingers(result, clip, target)
+    return Conformed(result, target.skeleton.mask([*sources, *finger_joints]))
+
+
+def twin_turn(clip: Motion, target: Motion) -> Array | None:
+    """If both are one skeleton, the rotation, (4,), from the clip's rest pose to the target's."""
+    twin = _as_twin(clip, target)
+    return twin.turn if twin else None
 
 
 def conform(clip: Motion, target: Motion, name: str) -> Conformed:

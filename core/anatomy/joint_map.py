@@ -7,6 +7,7 @@ import numpy as np
 from ..clip.motion import Motion
 from ..clip.skeleton import Skeleton, uppers
 from ..maths.vectors import Array
+from .hand.digits import hands
 from .standard_pose import Stance, stance
 
 Sources = dict[int, dict[int, float]]  # target joint: the clip's joints that it follows, with weights
@@ -44,7 +45,9 @@ def _spine_and_neck(motion: Motion) -> tuple[_Chain, _Chain]:
     seat = pose.positions[uppers(roles.legs), 2].mean()
     collar = pose.positions[uppers(roles.arms or roles.legs), 2].mean()
     spine = [roles.hips, *skeleton.between(roles.hips, roles.chest)]
-    neck = skeleton.between(roles.chest, roles.top)[:-1] or [roles.chest]
+    head_is_loose = roles.chest not in skeleton.lineage(roles.top)
+    neck = [] if head_is_loose else skeleton.between(roles.chest, roles.top)[:-1]
+    neck = neck or [roles.chest]
     return _Chain.of(pose, spine, seat, collar), _Chain.of(pose, neck, collar, pose.positions[roles.top, 2])
 
 
@@ -64,7 +67,7 @@ def _by_height(clip: Motion, target: Motion) -> Sources:
 
 
 def by_role(clip: Motion, target: Motion) -> Sources:
-    """For two humanoids. The trunk goes by height, and fingers by name."""
+    """For two humanoids. The trunk goes by height. Jointed fingers are left to `fingers`."""
     clip_roles = clip.skeleton.humanoid("Mapping a clip")
     roles = target.skeleton.humanoid("Mapping a clip")
     clip_joints = clip_roles.by_name()
@@ -72,10 +75,18 @@ def by_role(clip: Motion, target: Motion) -> Sources:
     for joint in (roles.hips, target.skeleton.fork(roles.legs)):
         follows[joint] = clip.skeleton.fork(clip_roles.legs)
     namesakes = by_name(clip.skeleton, target.skeleton)
-    for arm, clip_arm in zip(roles.arms, clip_roles.arms, strict=False):
+    for arm, clip_arm, hand, clip_hand in zip(roles.arms, clip_roles.arms, hands(target), hands(clip), strict=False):
         if (collarbone := target.skeleton.collarbone(arm)) is not None:
             follows[collarbone] = clip.skeleton.parents[clip_arm.upper]
-        clip_hand = clip.skeleton.subtree(clip_arm.end)
-        fingers = target.skeleton.subtree(arm.end)[1:]
-        follows |= {j: namesakes[j] for j in fingers if namesakes.get(j) in clip_hand}
+        if not clip_hand.has_wrist:
+            follows[arm.end] = clip_arm.lower
+        if hand.has_wrist:
+            follows[hand.palm] = clip_hand.palm
+        else:
+            del follows[arm.end]
+        # Digits of one bone say little to another hand, but all to one that is built alike.
+        jointed = {j for digit in hand.digits if len(digit.joints) > 1 for j in digit.joints}
+        others = [j for j in target.skeleton.subtree(arm.end)[1:] if j not in jointed and j not in follows]
+        in_clip_hand = clip.skeleton.subtree(clip_arm.end)
+        follows |= {j: namesakes[j] for j in others if namesakes.get(j) in in_clip_hand}
     return _by_height(clip, target) | one_to_one(follows)

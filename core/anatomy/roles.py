@@ -54,9 +54,10 @@ def _with_toe(rig: Survey, side: str, leg: Limb) -> Limb:
 
 def _head(rig: Survey, chest: int, limbs: tuple[Limb, ...]) -> int | None:
     """By name, or else the end of the longest chain from the chest that is no limb."""
-    if named := rig.named(None, "head"):
-        return named[0]
     skeleton = rig.skeleton
+    if named := rig.named(None, "head"):
+        # A control of the same name may hang from the root.
+        return next((joint for joint in named if chest in skeleton.lineage(joint)), named[0])
     on_limbs = {joint for limb in limbs for joint in skeleton.lineage(limb.upper)}
     necks = [joint for joint in skeleton.children(chest) if joint not in on_limbs]
     if not necks:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support import acts, geometry
+from support import acts, geometry, other_rigs
 from support.acts import after, beckoning, sample, standing, walk
 from support.covering import covers
 from support.geometry import LEFT
@@ -73,6 +73,13 @@ def test_retargeting_keeps_feet_planted_unless_told_not_to():
     kept = after(walk(), "retarget character=other keep_feet=true", other=character)
     loose = after(walk(), "retarget character=other keep_feet=false", other=character)
     assert geometry.slide(kept) < 0.4 * geometry.slide(loose)
+
+
+@covers("retarget", "facing")
+@pytest.mark.parametrize(("facing", "y"), [("character", 1), ("clip", -1)])
+def test_the_result_faces_as_the_character_or_as_the_clip(facing, y):
+    result = after(walk(), f"retarget character=other facing={facing}", other=other_rigs.facing_back(standing(1)))
+    assert y * geometry.at(result, "Hips")[-1, 1] > 1
 
 
 @covers("child", "age", "mode=character")

@@ -12,6 +12,8 @@ from ...settings import setting
 from ...solve.rules import Footing, Rules
 from ..base import Context
 from ..keeping import solved
+from . import grounding
+from .facing import facing_like
 
 
 @dataclass(frozen=True)
@@ -22,13 +24,25 @@ class Retarget:
     keep_feet: bool = setting(
         True, label="Keep Feet Planted", tip="Hold the character's feet still where the clip's are"
     )
+    facing: str = setting(
+        "character",
+        tip="Which way the result faces",
+        choices={"character": "The way that the character faces", "clip": "The way that the clip does in the world"},
+    )
 
 
 def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
-    character = context.references[settings.character]
+    character = grounding.on_own_floor(context.references[settings.character])
     clip = motion.performance()
+    if settings.facing == "character":
+        clip = facing_like(clip, character)
     result = conform(clip, character, "this clip").motion.unmarked()
     if result.skeleton.roles and clip.skeleton.roles:
-        rules = Rules(find_contacts(clip), Footing() if settings.keep_feet else None)
-        result = solved(clip, result, rules, cycles.seam(clip))
+        seam = cycles.seam(clip)
+        contacts = find_contacts(clip)
+        result = grounding.levelled(result, clip, character)
+        if settings.keep_feet:
+            result = solved(clip, result, Rules(contacts, Footing(), whole=False), seam)
+            result = grounding.grounded(result, clip, character, seam)
+        result = solved(clip, result, Rules(contacts), seam)
     return Edit(result, notes=(Note.done(f"Put the clip on '{settings.character}'."),))

@@ -1,0 +1,93 @@
+"""What a clip touches, on a body of other proportions."""
+
+import numpy as np
+import pytest
+
+from motion_style.core.analysis.bends import hinges
+from motion_style.core.solve import ik
+
+from support import acts, clips, geometry
+from support.acts import after, standing
+from support.geometry import AHEAD, LEFT, UP, at
+from support.other_rigs import booted, rebuilt
+
+LEGS = 0.7  # of the stocky body's, against the sample's
+
+
+def stocky():
+    """With short legs, broad shoulders and long arms."""
+    legs = {"Shin": (0, 0, -0.425 * LEGS), "Foot": (0, 0, -0.415 * LEGS)}
+    arms = {"UpperArm": (0.22, 0, -0.01), "Forearm": (0.33, 0, 0), "Hand": (0.3, 0, 0)}
+    return rebuilt(standing(1), hips=0.13 + 0.84 * LEGS, **legs, **arms)
+
+
+def on_stocky(clip):
+    return after(clip, "retarget character=other", other=stocky())
+
+
+def with_wrists(motion, left):
+    """The left wrist at a place, (3,) or (frames, 3), and the right one at its mirror image."""
+    for arm, side in zip(motion.skeleton.roles.arms, (1, -1), strict=True):
+        target = np.broadcast_to(left, (len(motion), 3)) * [side, 1, 1]
+        motion = ik.reach(motion, arm, hinges(motion)[arm], target).motion
+    return motion
+
+
+def palm(motion, side="L"):
+    return at(motion, f"Hand.{side}") + geometry.pointing(
+        motion, f"Hand.{side}", LEFT * (0.07 if side == "L" else -0.07)
+    )
+
+
+def seated():
+    bends = {"Thigh_L": [-75, 0, 0], "Thigh_R": [-75, 0, 0], "Shin_L": [65, 0, 0], "Shin_R": [65, 0, 0]}
+    still = clips.styled(standing(4), **bends, Foot_L=[10, 0, 0], Foot_R=[10, 0, 0])
+    return acts.moved(still, UP, at(standing(4), "Foot.L")[0, 2] - at(still, "Foot.L")[0, 2])
+
+
+def test_a_clap_meets_between_broader_shoulders():
+    still = standing(3)
+    apart = 0.025 + 0.2 * (1 - acts.ramp(still, 0.8, 1.3) + acts.ramp(still, 1.5, 2))
+    clip = with_wrists(still, np.outer(apart, LEFT) + 0.35 * AHEAD + 1.25 * UP)
+    gap, new_gap = (geometry.norm(palm(motion) - palm(motion, "R")) for motion in (clip, on_stocky(clip)))
+    closed = geometry.between(clip, 1.3, 1.5)
+    assert new_gap[closed] == pytest.approx(gap[closed], abs=0.015)
+    assert new_gap[0] > 0.4
+
+
+def test_hands_stay_on_shorter_thighs():
+    def on_thigh(motion):
+        """How far along the thigh the palm is, as a share, and how far from the bone."""
+        thigh = geometry.line(motion, "Thigh.L", "Shin.L")[0]
+        from_hip = palm(motion) - at(motion, "Thigh.L")
+        share = from_hip @ thigh / (thigh @ thigh)
+        return share, geometry.norm(from_hip - np.outer(share, thigh))
+
+    clip = seated()
+    lap = at(clip, "Thigh.L") + 0.55 * geometry.line(clip, "Thigh.L", "Shin.L") + 0.16 * UP
+    clip = with_wrists(clip, lap)
+    share, distance = on_thigh(clip)
+    new_share, new_distance = on_thigh(on_stocky(clip))
+    assert new_share == pytest.approx(share, abs=0.05)
+    assert new_distance == pytest.approx(LEGS * distance, abs=0.015)  # the body is that much slighter
+
+
+def test_a_seat_is_no_higher_for_higher_heels():
+    clip = seated()
+    result = after(clip, "retarget character=other", other=booted(standing(1)))
+    assert at(result, "Thigh.L")[:, 2] == pytest.approx(at(clip, "Thigh.L")[:, 2], abs=0.015)
+
+
+def test_a_rung_is_held_at_a_height_that_scales_with_the_legs():
+    still = standing(4)
+    clip = with_wrists(acts.turned(still, "Spine", LEFT, 10 + 12 * acts.sine(still, 0.6)), [0.2, -0.42, 1.35])
+    result = on_stocky(clip)
+    assert np.ptp(at(result, "Hand.L"), axis=0).max() < 0.006
+    assert palm(result)[:, 2] == pytest.approx(LEGS * palm(clip)[0, 2], abs=0.02)
+
+
+def test_a_hand_that_is_carried_still_on_a_treadmill_holds_nothing():
+    walk = acts.with_travel(acts.walk(4), 0)
+    clip = with_wrists(acts.turned(walk, "Spine", LEFT, 8 * acts.sine(walk, acts.STRIDE_HZ)), [0.2, -0.35, 1.3])
+    result = on_stocky(clip)
+    assert geometry.arm_swing(result) == pytest.approx(geometry.arm_swing(clip), abs=3)
