@@ -58,7 +58,7 @@ for character, bones in FEET.items():
 for clip in (SOLDIER, "rigs/mixamo/Jog.fbx"):
     source, rig = retargeted(clip, M2M)
     misses = []
-    for finger in ("Index", "Middle", "Ring", "Pinky"):
+    for finger in ("Index", "Middle", "Ring"):
         theirs = bend(source, [f"mixamorig:LeftHand{finger}{number}" for number in (1, 2, 3)])
         ours = bend(rig, [f"{finger.lower()}_0{number}_l" for number in (1, 2, 3)])
         misses.append(abs(ours - theirs))

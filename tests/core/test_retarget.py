@@ -158,6 +158,6 @@ def test_a_control_that_is_called_head_is_not_the_head():
 
 
 def test_toes_that_dip_into_the_clips_floor_stay_above_the_characters():
-    dipping = acts.turned(walk(), "Foot.L", LEFT, np.where(left_is_down(walk()), 0, 45))
-    assert geometry.at(dipping, "Toe.L")[:, 2].min() < -0.01
-    assert boot_sole(onto(booted(standing(1)), dipping)).min() > -0.015
+    dipping = acts.turned(standing(1), "Foot.L", LEFT, 60)
+    assert geometry.at(dipping, "Toe.L")[:, 2].max() < -0.05
+    assert boot_sole(onto(booted(standing(1)), dipping)).min() > -0.01

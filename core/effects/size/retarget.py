@@ -42,6 +42,7 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
         contacts = find_contacts(clip)
         result = grounding.levelled(result, clip, character)
         if settings.keep_feet:
+            # Planting goes by the joints, so the soles' heights are settled after it.
             result = solved(clip, result, Rules(contacts, Footing(), whole=False), seam)
             result = grounding.grounded(result, clip, character, seam)
         result = solved(clip, result, Rules(contacts), seam)
