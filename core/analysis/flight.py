@@ -12,6 +12,7 @@ from ..maths.vectors import Array, length
 from .contacts import find_contacts
 from .dynamics import acceleration, point_masses
 from .soles import sole_points
+from .touches import rests_on_world
 
 # In leg lengths.
 _SOLE_CLEARANCE = 0.02  # above the ground that the feet left and land on
@@ -45,7 +46,7 @@ def main_joints(motion: Motion) -> Array:
 
 
 def _borne_by_body(motion: Motion, joints: Array) -> Array:
-    """Whether more than the feet is on the floor, or a hand holds on to something, (frames,)."""
+    """Whether more than the feet is on the floor or a seat, or a hand holds on to something, (frames,)."""
     leg = measurements.leg_length(motion)
     beat = measurements.beat(motion)
     floor = motion.setup.floor
@@ -53,6 +54,7 @@ def _borne_by_body(motion: Motion, joints: Array) -> Array:
     thick = positions(motion, [roles.hips, roles.chest, roles.top, *ends(roles.arms)])
     borne = joints[..., 2].min(axis=1) <= floor + _JOINT_CLEARANCE * leg
     borne |= thick[..., 2].min(axis=1) <= floor + _THICK_CLEARANCE * leg
+    borne |= rests_on_world(motion)
     if len(motion) < 2:
         return np.asarray(borne)
     hips_speed, _, _, *wrist_speeds = length(derivative(smooth(thick, _BLUR * beat, motion.rate), motion.rate)).T

@@ -5,12 +5,13 @@ where it stays still although the body moves, or where the body would fall witho
 speeds in natural speeds.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..anatomy import measurements
-from ..anatomy.flesh import TRUNK
+from ..anatomy.flesh import ARM_SEGMENTS, LEG_SEGMENTS, TRUNK
 from ..clip.motion import Motion, remembered
 from ..clip.skeleton import SIDES
 from ..maths import rotations
@@ -42,7 +43,9 @@ _SEAT_STILL = (0.025, 0.05)
 _RESTING = (0.06, 0.14)  # against the part of the body that is touched
 _ON_BODY = (0.04, 0.07)  # between the surfaces: captured joints are centimetres off
 _ON_HIP = (0.11, 0.15)  # real hips are wider than the joints tell
+_ON_HEAD = (0.07, 0.1)  # hair, and a hand that shades or cups
 _ON_FLOOR = 0.08
+_MARKED_ON_BODY = 0.15
 
 _SHOULDER_TRAVEL = 0.04  # in a beat
 _HOLDING_SHARE = 0.4  # of the shoulder's travel, that a holding hand makes at most
@@ -148,22 +151,31 @@ class _Finder:
         speed = self.speed(self.centre("chest"))
         return self.spells(lies & (speed < _SEAT_STILL[0]), lies & (speed < _SEAT_STILL[1]), _SHORTEST_SITTING)
 
+    def within_reach(self, side: str) -> Iterator[tuple[int, Array, Array]]:
+        """Each shape that this hand can rest on, with the palm in its axes, (samples, 3), and the gap, (samples,)."""
+        other = SIDES[1 - SIDES.index(side)]
+        legs = [f"{leg}_{segment}" for leg in SIDES for segment in LEG_SEGMENTS]
+        other_arm = [f"{other}_{segment}" for segment in ARM_SEGMENTS]
+        thickness = self.body.radii[self.body.names.index(f"{side}_hand")]
+        for shape in self.body.indices([*TRUNK, "head", *legs, *other_arm]):
+            local = self.solids.local(shape, self.centre(f"{side}_hand"))
+            yield shape, local, (self.solids.gap(shape, local) - thickness) / self.leg
+
+    def under_mark(self, side: str, spell: slice) -> int:
+        """What a hand that the user marked in these samples rests on: the nearest shape, if it is near, or WORLD."""
+        gap, shape = min((gap[spell].mean(), shape) for shape, _, gap in self.within_reach(side))
+        return shape if gap < _MARKED_ON_BODY else WORLD
+
     def on_body(self, side: str) -> Array:
         """The shape that this hand rests on, or NOTHING."""
-        other = SIDES[1 - SIDES.index(side)]
-        legs = [f"{leg}_{segment}" for leg in SIDES for segment in ("thigh", "shin", "foot")]
-        other_arm = [f"{other}_{segment}" for segment in ("upper_arm", "forearm", "hand")]
         palm = self.centre(f"{side}_hand")
-        thickness = self.body.radii[self.body.names.index(f"{side}_hand")]
         akimbo = angle_between(self.axis(f"{side}_upper_arm"), self.axis(f"{side}_forearm")) > _AKIMBO
         has_lap = angle_between(self.axis(f"{side}_thigh"), -self.axis("waist", Z)) > _LAP
         anchors = np.full(len(palm), NOTHING)
         nearest = np.full(len(palm), np.inf)
-        for shape in self.body.indices([*TRUNK, "head", *legs, *other_arm]):
+        for shape, local, gap in self.within_reach(side):
             name = self.body.names[shape]
-            local = self.solids.local(shape, palm)
-            gap = (self.solids.gap(shape, local) - thickness) / self.leg
-            near, still_near = _ON_HIP if name == "pelvis" else _ON_BODY
+            near, still_near = {"pelvis": _ON_HIP, "head": _ON_HEAD}.get(name, _ON_BODY)
             if gap.min() > near:
                 continue
             begins = gap < near
@@ -171,7 +183,7 @@ class _Finder:
             if name.endswith(("pelvis", "thigh")):
                 begins &= akimbo | has_lap
                 lasts &= akimbo | has_lap
-            if name == f"{other}_hand":  # a clap is over before anything rests
+            if name.endswith("hand"):  # a clap is over before anything rests
                 touching = self.spells(begins, lasts, 0)
             else:
                 speed = self.speed(local)
@@ -215,6 +227,7 @@ def _detected(motion: Motion) -> Touches:
     return Touches(anchors, on_furniture)
 
 
+@remembered
 def find_anchors(motion: Motion) -> Touches:
     """What the user marked, or else what is detected. A mark rests on what is detected nearest to it in its spell."""
     detected = _detected(motion)
@@ -228,8 +241,12 @@ def find_anchors(motion: Motion) -> Touches:
             if len(seen):
                 nearest = np.searchsorted((seen[1:] + seen[:-1]) / 2, np.arange(start, stop))
                 anchors[start:stop, part] = found[seen[nearest]]
-            else:
-                on_furniture = True
+                continue
+            side, _, kind = PARTS[part].partition("_")
+            if kind == "hand" and motion.skeleton.humanoid("Contacts").arms:
+                spell = slice(start // thinning(motion), (stop - 1) // thinning(motion) + 1)
+                anchors[start:stop, part] = _Finder(motion).under_mark(side, spell)
+            on_furniture |= anchors[start, part] == WORLD
     return Touches(anchors, on_furniture)
 
 
@@ -238,3 +255,8 @@ def find_touches(motion: Motion) -> Array:
     if motion.touches is not None:
         return motion.touches
     return np.asarray(find_anchors(motion).anchors != NOTHING)
+
+
+def rests_on_world(motion: Motion) -> Array:
+    """Whether the floor, a seat or a handhold may bear something other than the feet, (frames,)."""
+    return np.asarray((find_anchors(motion).anchors == WORLD).any(axis=1))

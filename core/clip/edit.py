@@ -22,6 +22,7 @@ class Edit:
     notes: tuple[Note, ...] = ()
     contacts: Array | None = None  # (frames, 2, 2): the result's footfalls, if they are not the input's
     same_footsteps: bool = False  # planted feet belong exactly where the input has them
+    same_flight: bool = False  # jumps are to fall as they do in the input
     borrows: bool = False  # it has other clips' movement, so what the input touched is not to be touched again
     limits: str = "all"  # which of knees and elbows may not bend backwards
     finished: bool = False  # the solver has had its say, or is to have none

@@ -78,5 +78,6 @@ def kept(clip: Motion, edit: Edit, rules: Rules, keep_feet: bool, seam: cycles.S
         limits=edit.limits,
         borrowed=edit.borrows,
         same_place=edit.same_footsteps,
+        same_flight=edit.same_flight,
     )
     return solved(source, result, rules, seam)

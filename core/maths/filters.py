@@ -110,11 +110,11 @@ def rough_median(values: Array, samples: int) -> Array:
 
 
 def envelope(values: Array, seconds: float, rate: float) -> Array:
-    """A smooth curve that is nowhere below the values, (frames,), and is zero further than twice this long from any."""
+    """A smooth curve, nowhere below the values, (frames, ...), that is zero further than twice this long from any."""
     reach = max(round(seconds * rate), 1)
-    peaks = running_max(np.pad(values, reach, "edge"), reach)
+    peaks = running_max(np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), "edge"), reach)
     kernel = np.hanning(2 * reach + 3)[1:-1]
-    return np.convolve(peaks, kernel / kernel.sum(), "valid")
+    return np.asarray(np.apply_along_axis(np.convolve, 0, peaks, kernel / kernel.sum(), "valid"))
 
 
 def runs(mask: Array) -> list[tuple[int, int]]:

@@ -7,6 +7,7 @@ import numpy as np
 from ..analysis.dynamics import LEAST_LOAD, Dynamics, acceleration, nearest_on_line
 from ..analysis.flight import flights, main_joints
 from ..analysis.soles import HEEL, TOE, sole_points
+from ..analysis.touches import rests_on_world
 from ..anatomy import measurements
 from ..anatomy.measurements import GRAVITY
 from ..clip.motion import Motion
@@ -158,7 +159,7 @@ def correction(motion: Motion, down: Array, most_force: float, balance: bool) ->
     soles = sole_points(motion)
     # A seat or a hand may bear weight too, and nothing is known of those.
     hips_high = joints[:, 0, 2] > soles[..., 2].min(axis=(1, 2)) + _LOWEST_STANDING_HIPS * leg
-    standing = down.any(axis=2) & hips_high[:, None]
+    standing = down.any(axis=2) & (hips_high & ~rests_on_world(motion))[:, None]
     margin = _SUPPORT_MARGIN * leg if balance else np.inf
     sway = _sway(path, dynamics, load, sharp[:, :2], soles, standing, margin)
     return np.column_stack([sway, rise])

@@ -190,7 +190,8 @@ def plant(
 
     ankles = np.array([target.ankle for target in targets])
     turns = np.array([target.rotation for target in targets])
-    result, miss = leg_reach.reached(motion, ankles, turns, standing.T, drop, active, bends.hinges(motion))
+    steps = leg_reach.Steps(ankles, turns, standing.T)
+    result, miss = leg_reach.reached(motion, steps, drop, active, bends.hinges(motion), guide or motion)
     for leg, foot, target in zip(legs, feet, targets, strict=True):
         if leg.toe is not None:  # toes stay flat while the heel lifts
             unroll = rotations.difference(foot.rotation, target.rotation)

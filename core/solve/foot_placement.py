@@ -42,9 +42,9 @@ def with_ankles(motion: Motion, targets: Array, turns: Array, standing: Array, l
     strain = (np.column_stack(short) * leg_reach.needed(standing, beat, motion.rate, mirrored=True)).max(axis=1)
     strain = np.clip(strain, 0, _DEEPEST_DROP * measurements.leg_length(motion))
     drop = leg_reach.hips_drop(strain, beat, motion.rate)
-    turns = rotations.normalized(turns).swapaxes(0, 1)
-    hinges = bends.hinges(like or motion)
-    return leg_reach.reached(motion, targets.swapaxes(0, 1), turns, standing.T, drop, np.ones(len(motion)), hinges)[0]
+    steps = leg_reach.Steps(targets.swapaxes(0, 1), rotations.normalized(turns).swapaxes(0, 1), standing.T)
+    result, _ = leg_reach.reached(motion, steps, drop, np.ones(len(motion)), bends.hinges(like or motion), motion)
+    return result
 
 
 def _path_and_velocity(motion: Motion) -> tuple[Array, Array]:

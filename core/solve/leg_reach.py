@@ -3,7 +3,7 @@
 A `chain` is the positions of hip, knee and ankle, (frames, 3, 3), and a `target` is the ankle's, (frames, 3).
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,12 +15,13 @@ from ..clip.posing import shifted
 from ..clip.skeleton import Limb
 from ..maths import rotations
 from ..maths.filters import envelope, smooth
-from ..maths.vectors import Array, Z, cross, dot, length, reject, smoothstep, unit
+from ..maths.vectors import Array, Z, cross, dot, length, ramp, reject, smoothstep, unit
 from . import ik
 
 MOST_ROLL = np.radians(25)
 _ROLL_GAIN = 1.25  # times the roll that would just reach
 _FULLY_BEHIND = 0.2  # leg lengths
+_POP = np.radians([0.5, 2])  # off the smooth course of a knee, over which that becomes a pop
 _KNEE_ROUNDS = 2
 _KNEE_GIVE = 0.012  # leg lengths
 
@@ -85,25 +86,31 @@ def rolled(foot: Sole, chain: Array, on_toe: Array, rate: float, beat: float) ->
     return rocked(smooth(_ROLL_GAIN * wanted, _ROLL_BLUR * beat, rate))
 
 
-def _smooth_span(chain: Array, span: Array, rate: float, beat: float) -> Array:
-    """The length of leg, (frames,), near this one, at which the knee's bend differs smoothly from the chain's own."""
-    hip, knee, ankle = np.moveaxis(chain, 1, 0)
-    thigh = length(knee - hip)
-    shin = length(ankle - knee)
+def _knee_bend(chain: Array, span: Array) -> Array:
+    """Radians from straight, (frames,), at which the leg is this long, (frames,)."""
+    thigh, shin = length(np.diff(chain, axis=1)).T
+    return np.asarray(np.arccos(np.clip((span**2 - thigh**2 - shin**2) / (2 * thigh * shin), -1, 1)))
 
-    def bend(span: Array) -> Array:
-        return np.asarray(np.arccos(np.clip((span**2 - thigh**2 - shin**2) / (2 * thigh * shin), -1, 1)))
 
-    own = bend(length(ankle - hip))
-    smooth_bend = np.maximum(own + smooth(bend(span) - own, _KNEE_BLUR * beat, rate), 0)
+def _smooth_span(chain: Array, like: Array, span: Array, rate: float, beat: float) -> Array:
+    """The length of leg, (frames,), near this one, at which the knee makes no sudden move that it lacks in `like`."""
+    bend = _knee_bend(chain, span)
+    added = bend - _knee_bend(like, length(like[:, 2] - like[:, 0]))
+    sudden = added - smooth(added, _KNEE_BLUR * beat, rate)
+    # A bounce or a crouch that an effect adds is left whole.
+    is_pop = envelope(ramp(np.abs(sudden), *_POP), _KNEE_BLUR * beat, rate)
+    smooth_bend = np.maximum(bend - is_pop * sudden, 0)
+    thigh, shin = length(np.diff(chain, axis=1)).T
     return np.asarray(np.sqrt(thigh**2 + shin**2 + 2 * thigh * shin * np.cos(smooth_bend)))
 
 
-def without_knee_pops(chains: Array, targets: Array, standing: Array, rate: float, beat: float) -> tuple[Array, Array]:
-    """A drop of the hips, (frames,), and the targets, at which no nearly straight knee makes a sudden move.
+def _without_knee_pops(
+    chains: Array, like: Array, targets: Array, standing: Array, rate: float, beat: float
+) -> tuple[Array, Array]:
+    """A drop of the hips, (frames,), and the targets, at which no knee makes a sudden move that it lacks in `like`.
 
-    `chains` is (2, frames, 3, 3), `targets` (2, frames, 3) and `standing` (2, frames). A foot in the air gives way.
-    On a standing foot the hips do, and the foot by a few millimetres where the two legs disagree.
+    `chains` and `like` are (2, frames, 3, 3), `targets` (2, frames, 3) and `standing` (2, frames). A foot in the air
+    gives way. On a standing foot the hips do, and the foot by a few millimetres where the two legs disagree.
     """
     hips, knees, ankles = np.moveaxis(chains, 2, 0)
     full = length(knees - hips) + length(ankles - knees)
@@ -113,7 +120,8 @@ def without_knee_pops(chains: Array, targets: Array, standing: Array, rate: floa
     def spans(drop: Array) -> tuple[Array, Array, Array]:
         lines = targets - hips + drop[:, None] * Z
         wanted = np.minimum(length(lines), reach)
-        return lines, wanted, np.array([_smooth_span(*leg, rate, beat) for leg in zip(chains, wanted, strict=True)])
+        smoothed = [_smooth_span(*leg, rate, beat) for leg in zip(chains, like, wanted, strict=True)]
+        return lines, wanted, np.array(smoothed)
 
     drop = np.zeros(targets.shape[1])
     lines, wanted, smoothed = spans(drop)
@@ -128,21 +136,32 @@ def without_knee_pops(chains: Array, targets: Array, standing: Array, rate: floa
     return drop, targets + bearing[..., None] * on_ground + (1 - bearing[..., None]) * in_air
 
 
-def reached(
-    motion: Motion, targets: Array, turns: Array, standing: Array, drop: Array, active: Array, hinges: dict[Limb, Array]
-) -> tuple[Motion, float]:
-    """The hips lowered and the legs bent to these ankles, and the most by which a standing foot fell short.
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Where both feet are to be."""
 
-    `targets` is (2, frames, 3), `turns` (2, frames, 4), `standing` (2, frames), and `drop` and `active` (frames,).
+    ankles: Array  # (2, frames, 3)
+    turns: Array  # (2, frames, 4)
+    standing: Array  # (2, frames)
+
+
+def reached(
+    motion: Motion, steps: Steps, drop: Array, active: Array, hinges: dict[Limb, Array], like: Motion
+) -> tuple[Motion, float]:
+    """The hips lowered and the legs bent to these steps, and the most by which a standing foot fell short.
+
+    `drop` and `active` are (frames,). Knees move about as smoothly as they do in `like`, which has the same frames.
     """
     legs = motion.skeleton.humanoid("Placing feet").legs
     chains = np.array([positions(motion, leg.joints) for leg in legs]) - drop[:, None, None] * Z
-    more_drop, eased = without_knee_pops(chains, targets, standing, motion.rate, measurements.beat(motion))
+    models = np.array([positions(like, leg.joints) for leg in legs])
+    beat = measurements.beat(motion)
+    more_drop, eased = _without_knee_pops(chains, models, steps.ankles, steps.standing, motion.rate, beat)
+    targets = steps.ankles + (eased - steps.ankles) * active[:, None]
     result = lowered(motion, drop + more_drop * active)
     miss = 0.0
     for side, leg in enumerate(legs):
-        target = targets[side] + (eased - targets)[side] * active[:, None]
-        reach = ik.reach(result, leg, hinges[leg], target, turns[side])
+        reach = ik.reach(result, leg, hinges[leg], targets[side], steps.turns[side])
         result = reach.motion
-        miss = max(miss, float((reach.miss * standing[side]).max()))
+        miss = max(miss, float((reach.miss * steps.standing[side]).max()))
     return result, miss

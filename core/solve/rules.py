@@ -24,6 +24,7 @@ class Rules:
     whole: bool = True  # whether touches, volume and the floor are kept, beside feet and joint limits
     borrowed: bool = False  # the proposal has other clips' movement, so the source's touches and depths say little
     same_place: bool = False  # the proposal's world is exactly the source's
+    same_flight: bool = False  # in the air, the centre of mass takes the curve that it has in the source
     limits: str = "all"  # one of joint_limits.LIMITS
     clearance: float = 0.0  # metres
     pins: Sequence[Hold] = ()

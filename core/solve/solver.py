@@ -22,6 +22,7 @@ from ..maths import rotations
 from ..maths.filters import envelope, extended
 from ..maths.vectors import Array, length
 from . import foot_lock, ik, joint_limits
+from .flying import falling_like
 from .foot_slip import glide_leeway
 from .holds import Hold, keeping_touches
 from .rules import Rules
@@ -221,6 +222,8 @@ class _Solver:
             leeway = glide_leeway(self.source)
             planted = foot_lock.plant(motion, self.contacts, footing.ease, footing.active, guide=guide, leeway=leeway)
             motion = planted.motion
+        if rules.same_flight and self.free[roles.hips]:
+            motion = falling_like(self.source, motion, self.active)
         if not rules.whole:
             return motion
         holds = self.holds(motion)

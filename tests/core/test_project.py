@@ -12,7 +12,8 @@ from motion_style.core import version
 LAYERS = """
 core.version core.errors core.notes core.settings
 core.maths core.clip core.anatomy core.analysis core.solve core.formats core.display
-core.effects.base core.effects.looping core.effects.scope FAMILIES core.effects.catalogue core.recipes core.study
+core.effects.base core.effects.looping core.effects.keeping core.effects.scope
+FAMILIES core.effects.catalogue core.recipes core.study
 bridge.data bridge.rig bridge.history bridge.convert bridge.io bridge.edit bridge.preview
 api batch commands cli preferences operators panels registration
 """.split()  # noqa: SIM905

@@ -9,7 +9,7 @@ from ...analysis.expressivity import Wrists, with_arms
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import with_world
-from ...clip.skeleton import Limb, joints_of, uppers
+from ...clip.skeleton import Limb, ends, joints_of, uppers
 from ...maths import rotations
 from ...maths.filters import smooth
 from ...maths.moves import Exaggeration
@@ -58,8 +58,8 @@ def spread(motion: Motion, gains: Array, hinges: dict[Limb, Array], give: Array)
     shoulders = positions(motion, uppers(arms))
     sockets = rotations.unrotate(wrists.trunk[:, None], shoulders - wrists.hips[:, None]) / wrists.arm
     wanted = _within_reach(wrists.points * gains, wrists.points, sockets, give)
-    wanted = wrists.points + smooth(wanted - wrists.points, _NOISE, motion.rate)
-    targets = wrists.hips[:, None] + wrists.arm * rotations.rotate(wrists.trunk[:, None], wanted)
+    moves = wrists.arm * rotations.rotate(wrists.trunk[:, None], wanted - wrists.points)
+    targets = positions(motion, ends(arms)) + smooth(moves, _NOISE, motion.rate)
     for side, arm in enumerate(arms):
         motion = _with_wrist_at(motion, arm, hinges[arm], targets[:, side])
     return motion

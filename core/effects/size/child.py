@@ -15,7 +15,7 @@ from ...solve.rules import Footing, Rules
 from .. import scope
 from ..base import Context
 from .dynamic_scaling import MODES, Sizing, scaled
-from .manner import Coefficients, Manner, childlike, falling_like
+from .manner import Coefficients, Manner, childlike
 
 _CHILD_CHARACTER = (0.7, 1.4)  # metres: the heights at which a character is a child already
 _MANNER_BY_AGE = {2: 1.25, 5: 1.08, 9: 0.92, 13: 0.4, 18: 0}
@@ -105,9 +105,8 @@ def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coeffi
         return Edit(childlike(clip, _manner(settings), period, fitted), finished=True)
 
     moved = scope.masked(small, scope.Scope(), work).motion if settings.manner else small
-    rules = Rules(footing=Footing() if settings.manner else None)
-    result = scope.solved_behind_lead(proportions.reshaped(small, adult_build), moved, rules)
-    return falling_like(small, result) if settings.manner else result
+    rules = Rules(footing=Footing(), same_flight=True) if settings.manner else Rules()
+    return scope.solved_behind_lead(proportions.reshaped(small, adult_build), moved, rules)
 
 
 def child(motion: Motion, settings: Child, context: Context, fitted: Coefficients | None = None) -> Edit:

@@ -10,10 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
-from ...analysis.dynamics import point_masses
 from ...analysis.expressivity import Wrists
-from ...analysis.flight import flights, grounded, main_joints
+from ...analysis.flight import grounded
 from ...anatomy import body_parts, measurements
 from ...clip import timing
 from ...clip.kinematics import placement
@@ -259,17 +257,3 @@ def childlike(motion: Motion, manner: Manner, period: float | None, fitted: Coef
     if (stride := foot_placement.stride_in_legs(motion)) and not foot_placement.is_tied_to_scene(motion):
         longer = _LONGER_STRIDE * manner.stride * (1 - float(ramp(stride, *_LONG_STRIDE)))
     return foot_placement.stepping(motion, result, stride=1 + longer)
-
-
-def falling_like(before: Motion, after: Motion) -> Motion:
-    """Swinging limbs and sinking hips bend the path of the centre of mass. In flight, take that out again."""
-    airborne = flights(before, find_contacts(before), main_joints(before))
-    if not airborne:
-        return after
-    masses, old = point_masses(before)
-    _, new = point_masses(after)
-    lost = (old - new)[..., 2] @ masses
-    lift = np.zeros(len(before))
-    for start, stop in airborne:
-        lift[start:stop] = lost[start:stop] - np.linspace(lost[start], lost[stop - 1], stop - start)
-    return shifted(after, np.outer(lift, Z))

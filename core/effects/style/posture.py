@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.bends import hinges
-from ...analysis.carriage import on_feet, upright
+from ...analysis.bends import hinges, signed_bend
+from ...analysis.carriage import busy_hands, holding_on, on_feet, upright
 from ...analysis.flight import grounded
+from ...analysis.gait import find_gait
 from ...anatomy import measurements
 from ...anatomy.standard_pose import stance
 from ...clip.edit import Edit
@@ -16,7 +17,7 @@ from ...clip.motion import Motion
 from ...clip.posing import shifted, turned, with_world
 from ...clip.skeleton import Limb, ends, uppers
 from ...maths import rotations
-from ...maths.filters import smooth
+from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp
 from ...notes import Note
@@ -28,6 +29,9 @@ _HANGING_DROP = (0.1, 0.35)  # leg lengths of the wrist below the shoulder, over
 _HANGING_BLUR = 0.15  # seconds
 _SWING_BLUR = 0.7  # seconds: what is faster is an arm's swing
 _WIDEST_SWING = np.radians([50, 170])  # from the usual pose, over which a move stops being a swing
+_LOOSE_ELBOW = np.radians([45, 75])  # the bend over which a standing body's arm stops swinging loosely
+_STEPPING_BLUR = 0.3  # seconds
+_STOOP_HOLDING_ON = 0.3  # the share that is left: a ladder or a rail is where the head would go
 _MOST_ADDED_SWING = np.radians(60)
 _BOUNCE_CAP = 0.04  # leg lengths
 _NECK_SHARE = 0.3  # of the head's pitch
@@ -84,11 +88,26 @@ def _axis(motion: Motion, joint: int, axis: Array) -> Array:
 
 
 def _hanging(motion: Motion) -> Array:
-    """From 0 to 1 for each arm, (frames, 2). A raised arm is doing something, and is left to it."""
+    """From 0 to 1 for each arm, (frames, 2). One that is raised or touches something is at work, and is left to it."""
     arms = motion.skeleton.humanoid("Posture").arms
     drop = positions(motion, uppers(arms))[..., 2] - positions(motion, ends(arms))[..., 2]
     hanging = ramp(drop / measurements.leg_length(motion), *_HANGING_DROP)
-    return smooth(hanging, _HANGING_BLUR, motion.rate, mirrored=True)
+    return np.asarray(smooth(hanging, _HANGING_BLUR, motion.rate, mirrored=True) * (1 - busy_hands(motion)))
+
+
+def _swinging(motion: Motion) -> Array:
+    """From 0 to 1 for each arm, (frames, 2). A bent arm swings in a walk or run, and otherwise makes a gesture."""
+    arms = motion.skeleton.humanoid("Posture").arms
+    bends = np.column_stack([signed_bend(motion, arm, hinges(motion)[arm])[0] for arm in arms])
+    swinging = 1 - ramp(envelope(np.maximum(bends, 0), _STEPPING_BLUR, motion.rate), *_LOOSE_ELBOW)
+    if gait := find_gait(motion):
+        swinging = np.maximum(swinging, gait.stepping[:, None])
+    return smooth(swinging, _STEPPING_BLUR, motion.rate, mirrored=True)
+
+
+def _room_to_stoop(motion: Motion) -> Array:
+    """The share of a lean or slouch that the pose has room for, (frames, 1)."""
+    return np.asarray(upright(motion) * (1 - (1 - _STOOP_HOLDING_ON) * holding_on(motion)))[:, None]
 
 
 def _with_trunk(clip: Motion, settings: Posture) -> Motion:
@@ -97,14 +116,14 @@ def _with_trunk(clip: Motion, settings: Posture) -> Motion:
     slouch = np.radians(settings.slouch)
     spine = clip.skeleton.between(roles.hips, roles.chest) or [roles.hips]
     upper_back = spine[len(spine) // 2 :]
-    left = _axis(clip, roles.hips, X) * upright(clip)[:, None]
+    left = _axis(clip, roles.hips, X) * _room_to_stoop(clip)
     motion = turned(clip, roles.hips, lean / 2 * left)
     motion = turned(motion, spine[0], lean / 2 * left)
     for joint in upper_back:
         motion = turned(motion, joint, slouch / len(upper_back) * left)
     # The hips go back as the trunk goes forward, so that the weight stays over the feet.
     back = measurements.leg_length(clip) * np.sin(_LEAN_COUNTERWEIGHT * lean + _SLOUCH_COUNTERWEIGHT * slouch)
-    balancing = (upright(clip) * on_feet(clip))[:, None]
+    balancing = _room_to_stoop(clip) * on_feet(clip)[:, None]
     return shifted(motion, back * balancing * _axis(clip, roles.hips, Y) * HORIZONTAL)
 
 
@@ -120,8 +139,8 @@ def _with_head(clip: Motion, motion: Motion, settings: Posture) -> Motion:
     by_neck = _NECK_SHARE * pitch if neck else 0
     for joint in neck:
         motion = turned(motion, joint, by_neck / len(neck) * left)
-    by_back = np.radians(settings.lean + settings.slouch)
-    return turned(motion, head, (pitch - by_neck - by_back) * left)
+    by_back = np.radians(settings.lean + settings.slouch) * _room_to_stoop(clip) * _axis(clip, roles.chest, X)
+    return turned(motion, head, (pitch - by_neck) * left - by_back)
 
 
 def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Motion:
@@ -142,12 +161,15 @@ def _with_arms(clip: Motion, motion: Motion, settings: Posture) -> Motion:
     roles = clip.skeleton.humanoid("Posture")
     back = _axis(clip, roles.chest, Y)
     up = _axis(clip, roles.chest, Z)
-    for arm, sign, hangs in zip(roles.arms, (-1, 1), _hanging(clip).T[..., None], strict=True):
+    hanging = _hanging(clip)
+    added_swing = (settings.arm_swing - 1) * hanging * (_swinging(clip) if settings.arm_swing != 1 else 0)
+    for side, (arm, sign) in enumerate(zip(roles.arms, (-1, 1), strict=True)):
+        hangs = hanging[:, side, None]
         if (collarbone := clip.skeleton.collarbone(arm)) is not None:
             shrug = np.radians(settings.shoulder_height * back + _SHOULDER_SHARE * settings.slouch * up)
             motion = turned(motion, collarbone, sign * shrug)
         motion = with_world(motion, arm.upper, placement(clip, arm.upper).rotation)  # arms hang by their weight
-        motion = _with_more_swing(clip, motion, arm, (settings.arm_swing - 1) * hangs)
+        motion = _with_more_swing(clip, motion, arm, added_swing[:, side, None])
         motion = turned(motion, arm.upper, sign * np.radians(settings.arm_spread) * hangs * back)
         hinge = rotations.rotate(placement(motion, arm.upper).rotation, hinges(clip)[arm])
         motion = turned(motion, arm.lower, np.radians(settings.elbow_bend) * hangs * hinge)
@@ -188,4 +210,4 @@ def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
         notes.append(Note.assumed("The clip climbs, or uses a seat or a handhold, so its steps keep their length."))
     widen = settings.stance_width * measurements.leg_length(motion) / measurements.STANDARD_LEG
     result = foot_placement.stepping(motion, result, stride, widen)
-    return Edit(result, notes=tuple(notes))
+    return Edit(result, notes=tuple(notes), same_flight=True)
