@@ -31,10 +31,10 @@ def ankles(motion: Motion) -> tuple[Array, Array]:
     return positions(motion, ends(legs)), np.stack(turns, axis=1)
 
 
-def with_ankles(motion: Motion, targets: Array, turns: Array, standing: Array, like: Motion | None = None) -> Motion:
+def with_ankles(motion: Motion, targets: Array, turns: Array, standing: Array, like: Motion | None = None, hips_give: bool = True) -> Motion:
     """The legs bent to ankles like those of `ankles`. The hips sink where a standing foot, (frames, 2), is too far.
 
-    Knees bend the way that they do in `like`.
+    Knees bend the way that they do in `like`. Without `hips_give` the hips keep their path even if a knee pops.
     """
     legs = motion.skeleton.humanoid("Placing feet").legs
     beat = measurements.beat(motion)
@@ -42,7 +42,7 @@ def with_ankles(motion: Motion, targets: Array, turns: Array, standing: Array, l
     strain = (np.column_stack(short) * leg_reach.needed(standing, beat, motion.rate, mirrored=True)).max(axis=1)
     strain = np.clip(strain, 0, _DEEPEST_DROP * measurements.leg_length(motion))
     drop = leg_reach.hips_drop(strain, beat, motion.rate)
-    steps = leg_reach.Steps(targets.swapaxes(0, 1), rotations.normalized(turns).swapaxes(0, 1), standing.T)
+    steps = leg_reach.Steps(targets.swapaxes(0, 1), rotations.normalized(turns).swapaxes(0, 1), standing.T, hips_give)
     result, _ = leg_reach.reached(motion, steps, drop, np.ones(len(motion)), bends.hinges(like or motion), motion)
     return result
 

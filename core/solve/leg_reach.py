@@ -33,6 +33,16 @@ _SINKING = 0.5
 _BOUNCE_REACH = 1.2
 
 
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Where both feet are to be."""
+
+    ankles: Array  # (2, frames, 3)
+    turns: Array  # (2, frames, 4)
+    standing: Array  # (2, frames)
+    hips_give: bool = True  # their height may change a little to spare the knees
+
+
 def overreach(chain: Array, target: Array) -> Array:
     """How far a hip must sink for its ankle to reach the target, (frames,). Targets may have more axes in front."""
     hip, knee, ankle = np.moveaxis(chain, 1, 0)
@@ -104,18 +114,17 @@ def _smooth_span(chain: Array, like: Array, span: Array, rate: float, beat: floa
     return np.asarray(np.sqrt(thigh**2 + shin**2 + 2 * thigh * shin * np.cos(smooth_bend)))
 
 
-def _without_knee_pops(
-    chains: Array, like: Array, targets: Array, standing: Array, rate: float, beat: float
-) -> tuple[Array, Array]:
-    """A drop of the hips, (frames,), and the targets, at which no knee makes a sudden move that it lacks in `like`.
+def _without_knee_pops(chains: Array, like: Array, steps: Steps, rate: float, beat: float) -> tuple[Array, Array]:
+    """A drop of the hips, (frames,), and the ankles, at which no knee makes a sudden move that it lacks in `like`.
 
-    `chains` and `like` are (2, frames, 3, 3), `targets` (2, frames, 3) and `standing` (2, frames). A foot in the air
-    gives way. On a standing foot the hips do, and the foot by a few millimetres where the two legs disagree.
+    `chains` and `like` are (2, frames, 3, 3). A foot in the air gives way. On a standing foot the hips do, and the
+    foot by a few millimetres where the two legs disagree.
     """
+    targets = steps.ankles
     hips, knees, ankles = np.moveaxis(chains, 2, 0)
     full = length(knees - hips) + length(ankles - knees)
     reach = ik.comfortable_reach(length(ankles - hips), full)
-    bearing = needed(standing.T, beat, rate, mirrored=True).T
+    bearing = needed(steps.standing.T, beat, rate, mirrored=True).T
 
     def spans(drop: Array) -> tuple[Array, Array, Array]:
         lines = targets - hips + drop[:, None] * Z
@@ -127,22 +136,13 @@ def _without_knee_pops(
     lines, wanted, smoothed = spans(drop)
     points_down = smoothstep(-2 * lines[..., 2] / length(lines) - 0.5)
     shares = bearing * points_down
-    for _ in range(_KNEE_ROUNDS):
+    for _ in range(_KNEE_ROUNDS if steps.hips_give else 0):
         drop += ((wanted - smoothed) * shares).sum(axis=0) / np.maximum(shares.sum(axis=0), 1)
         lines, wanted, smoothed = spans(drop)
     limit = _KNEE_GIVE * full
     on_ground = (limit * np.tanh((wanted - smoothed) / limit) * points_down)[..., None] * Z
     in_air = unit(lines) * (smoothed - length(lines))[..., None]
     return drop, targets + bearing[..., None] * on_ground + (1 - bearing[..., None]) * in_air
-
-
-@dataclass(frozen=True, eq=False)
-class Steps:
-    """Where both feet are to be."""
-
-    ankles: Array  # (2, frames, 3)
-    turns: Array  # (2, frames, 4)
-    standing: Array  # (2, frames)
 
 
 def reached(
@@ -156,7 +156,7 @@ def reached(
     chains = np.array([positions(motion, leg.joints) for leg in legs]) - drop[:, None, None] * Z
     models = np.array([positions(like, leg.joints) for leg in legs])
     beat = measurements.beat(motion)
-    more_drop, eased = _without_knee_pops(chains, models, steps.ankles, steps.standing, motion.rate, beat)
+    more_drop, eased = _without_knee_pops(chains, models, steps, motion.rate, beat)
     targets = steps.ankles + (eased - steps.ankles) * active[:, None]
     result = lowered(motion, drop + more_drop * active)
     miss = 0.0

@@ -11,7 +11,7 @@ import numpy as np
 from ..analysis import overlap, solids
 from ..analysis.bends import hinges
 from ..analysis.contacts import find_contacts
-from ..analysis.touches import find_anchors
+from ..analysis.touches import WORLD, find_anchors
 from ..anatomy import measurements
 from ..anatomy.flesh import TRUNK
 from ..clip.kinematics import paths, placement
@@ -20,7 +20,7 @@ from ..clip.posing import carrier, with_feet_attached, with_world
 from ..clip.skeleton import SIDES, Limb, joints_of
 from ..maths import rotations
 from ..maths.filters import envelope, extended
-from ..maths.vectors import Array, length
+from ..maths.vectors import Array, angle_between, length
 from . import foot_lock, ik, joint_limits
 from .flying import falling_like
 from .foot_slip import glide_leeway
@@ -37,6 +37,7 @@ _SPINE = np.full(3, 4.0)  # for all of its joints together
 _HIPS_TURN = np.full(3, 6.0)
 _HIPS_SHIFT = np.array([25.0, 25.0, 60.0])
 
+_ELBOW_GIVE = np.radians(45)  # further than in the source, from which the trunk keeps away from a handhold
 _LEG_SLACK = 0.02  # leg lengths: shins pass close in any walk
 _BORROWED_SLACK = 0.04  # leg lengths by which shapes overlap in real captures
 _LETTING_GO = 0.5  # beats
@@ -98,20 +99,34 @@ class _Solver:
         return found
 
     def reaches(self, motion: Motion, holds: Sequence[Hold]) -> list[Reach]:
-        found = []
         old_roles = self.source.skeleton.humanoid("Keeping the body whole")
-        for limb, old in zip(self.roles.legs + self.roles.arms, old_roles.legs + old_roles.arms, strict=False):
-            for hold in (hold for hold in holds if hold.joint in (limb.lower, limb.end)):
-                root, middle, end = paths(motion, limb.joints)
-                if hold.joint == limb.lower:
-                    found.append(Reach(hold, limb.upper, length(middle - root), exact=True))
-                    continue
-                full = length(middle - root) + length(end - middle)
-                old_root, old_middle, old_end = paths(self.source, old.joints)
-                stretch = length(old_end - old_root) / (length(old_middle - old_root) + length(old_end - old_middle))
-                span = np.maximum(ik.comfortable_reach(stretch * full, full), length(end - root))
-                found.append(Reach(hold, limb.upper, span))
-        return found
+        limbs = zip(self.roles.legs + self.roles.arms, old_roles.legs + old_roles.arms, strict=False)
+        return [
+            self.reach(motion, hold, limb, old)
+            for limb, old in limbs
+            for hold in holds
+            if hold.joint in (limb.lower, limb.end)
+        ]
+
+    def reach(self, motion: Motion, hold: Hold, limb: Limb, old: Limb) -> Reach:
+        """`old` is the same limb in the source."""
+        root, middle, end = paths(motion, limb.joints)
+        upper = length(middle - root)
+        if hold.joint == limb.lower:
+            return Reach(hold, limb.upper, upper, upper, rigid=True)
+        lower = length(end - middle)
+        old_root, old_middle, old_end = paths(self.source, old.joints)
+        old_bend = angle_between(old_middle - old_root, old_end - old_middle)
+
+        def span(bend: Array) -> Array:
+            return np.asarray(np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(bend)))
+
+        furthest = np.maximum(ik.comfortable_reach(span(old_bend), upper + lower), length(end - root))
+        _, folded = self.limits.get(limb, (0, np.pi))
+        most_bend = np.maximum(old_bend, folded)
+        if limb in self.roles.arms and hold.anchor == WORLD:
+            most_bend = np.minimum(most_bend, old_bend + _ELBOW_GIVE)
+        return Reach(hold, limb.upper, span(most_bend), furthest)
 
     def allowed(self, freedoms: Sequence[Freedom]) -> list[Freedom]:
         return [freedom for freedom in freedoms if self.free[freedom.joint]]

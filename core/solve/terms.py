@@ -41,24 +41,29 @@ _NEIGHBOURHOOD = 0.3  # beats on either side of a moment, in which the input's d
 
 @dataclass(frozen=True, eq=False)
 class Reach:
-    """A hold on a limb's end or middle, with the distance from the limb's root at which it can be met."""
+    """A hold on a limb's end or middle, with the distances from the limb's root at which it can be met."""
 
     hold: Hold
     root: int
-    span: Array  # (frames,), in metres
-    exact: bool = False  # a knee or elbow cannot come nearer either
+    nearest: Array  # (frames,), in metres
+    furthest: Array
+    rigid: bool = False  # a knee or elbow cannot come nearer, where a limb would only be cramped
 
 
 def _out_of_reach(reach: Reach, clip: Motion, frames: Array) -> tuple[Array, Array, Array]:
-    """The root, the way from it to the hold, both (frames, 3), and the metres that are lacking, (frames,)."""
+    """The root, the way from it to the hold, both (frames, 3), and metres by which it is too far, (frames,).
+
+    Those are below zero where it is too near.
+    """
     root = placement(clip, reach.root).position
     line = reach.hold.position_in(clip, frames) - root
-    return root, unit(line), length(line) - reach.span[frames]
+    distance = length(line)
+    return root, unit(line), distance - np.clip(distance, reach.nearest[frames], reach.furthest[frames])
 
 
 @dataclass(frozen=True, eq=False)
 class InReach:
-    """The trunk brings each limb near enough to its hold."""
+    """The trunk brings each limb near enough to its hold, and leaves it room."""
 
     reaches: Sequence[Reach]
     grid: Grid
@@ -67,7 +72,7 @@ class InReach:
         frames = self.grid.frames[samples]
         for reach in self.reaches:
             root, direction, lacking = _out_of_reach(reach, clip, frames)
-            rows = np.flatnonzero((reach.hold.weight[frames] > 0) & (reach.exact | (lacking > 0)))
+            rows = np.flatnonzero((reach.hold.weight[frames] > 0) & (lacking != 0))
             faults = np.abs(lacking[rows]) / (_REACH_TOLERANCE * self.grid.leg)
             joints = reach.root, reach.hold.anchor
             yield Demands.of(rows, *joints, root[rows], direction[rows], lacking[rows], _REACH_WEIGHT, faults)
@@ -91,7 +96,7 @@ class Held:
             for reach in self.reaches:
                 if reach.hold is hold:
                     _, direction, lacking = _out_of_reach(reach, clip, frames)
-                    target = target - direction * (lacking if reach.exact else np.maximum(lacking, 0))[:, None]
+                    target = target - direction * (lacking if reach.rigid else np.maximum(lacking, 0))[:, None]
             point = placement(clip, hold.joint).position[rows]
             miss = target[rows] - point
             # One row along the miss, so that all of it is damped alike, and two that keep the point on that line.

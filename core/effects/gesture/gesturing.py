@@ -11,14 +11,17 @@ from ...clip.motion import Motion
 from ...clip.posing import with_world
 from ...clip.skeleton import Limb, ends, joints_of, uppers
 from ...maths import rotations
-from ...maths.filters import smooth
+from ...maths.filters import envelope, smooth
 from ...maths.moves import Exaggeration
-from ...maths.vectors import Array, length
+from ...maths.vectors import Array, length, ramp
 from ...solve import ik
 
 _FULL_REACH = 0.99  # arm lengths
+_STRAIGHTENING = 0.85  # share of the way to that: an elbow that bent in the source still does
 _SHRUG = 0.15  # share of the arm's swing that the collarbone takes
 _NOISE = 0.03  # seconds: a capture's jitter is not multiplied with the gesture
+_SNAP_BLUR = 0.1  # seconds
+_SNAP = (0.05, 0.15)  # arm lengths off the smooth course of the change, over which that becomes a snap
 _NEWTON_STEPS = 6
 _HARDER = Exaggeration(duration=0.06, adapt=0.5)
 _SOFTER = 0.025  # seconds of blur for an amount of -1
@@ -27,7 +30,8 @@ _SOFTER = 0.025  # seconds of blur for an amount of -1
 def _within_reach(wanted: Array, was: Array, shoulders: Array, give: Array) -> Array:
     """The nearest points that the arms reach, all (frames, 2, 3), when each axis yields by its `give`, (3,)."""
     line = wanted - shoulders
-    reach = np.maximum(length(was - shoulders), _FULL_REACH)
+    span = length(was - shoulders)
+    reach = span + _STRAIGHTENING * np.maximum(_FULL_REACH - span, 0)
     pull = np.zeros(reach.shape)
     for _ in range(_NEWTON_STEPS):  # on the reciprocal length, which is nearly straight in the pull
         shrink = 1 + pull[..., None] * give
@@ -51,6 +55,14 @@ def _with_wrist_at(motion: Motion, arm: Limb, hinge: Array, target: Array) -> Mo
     return replace(motion, rotations=turns)
 
 
+def _without_snaps(moves: Array, arm: float, rate: float) -> Array:
+    """A wrist that is wanted far out of reach would whip round its shoulder. The moves are (frames, 2, 3)."""
+    quiet = smooth(moves, _NOISE, rate)
+    calm = smooth(moves, _SNAP_BLUR, rate)
+    snapping = envelope(ramp(length(quiet - calm) / arm, *_SNAP), _SNAP_BLUR, rate)
+    return np.asarray(quiet + snapping[..., None] * (calm - quiet))
+
+
 def spread(motion: Motion, gains: Array, hinges: dict[Limb, Array], give: Array) -> Motion:
     """Multiply the wrists' coordinates in the trunk's frame by gains, (3,), as far as the arms reach."""
     arms = with_arms(motion).arms
@@ -59,7 +71,7 @@ def spread(motion: Motion, gains: Array, hinges: dict[Limb, Array], give: Array)
     sockets = rotations.unrotate(wrists.trunk[:, None], shoulders - wrists.hips[:, None]) / wrists.arm
     wanted = _within_reach(wrists.points * gains, wrists.points, sockets, give)
     moves = wrists.arm * rotations.rotate(wrists.trunk[:, None], wanted - wrists.points)
-    targets = positions(motion, ends(arms)) + smooth(moves, _NOISE, motion.rate)
+    targets = positions(motion, ends(arms)) + _without_snaps(moves, wrists.arm, motion.rate)
     for side, arm in enumerate(arms):
         motion = _with_wrist_at(motion, arm, hinges[arm], targets[:, side])
     return motion
