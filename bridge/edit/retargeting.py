@@ -68,7 +68,7 @@ def retarget(source: Object, clip: Motion | None, step: Step, transaction: Trans
     if character.library or (character.animation_data and character.animation_data.use_tweak_mode):
         raise MotionError(f"'{character.name}' is linked or in NLA tweak mode. Make it editable first.")
     target = _standing(character)
-    edit = runner.run_step(step, clip or reading.read(source).motion, {name: target.motion})
+    edit = runner.run_alone(step, clip or reading.read(source).motion, {name: target.motion})
     writing.check_even_scale(target)
     frames = first_frame + edit.motion.times * reading.fps_of(character)
     track = new_track(f"{action.name[:40]} on {character.name}", character)

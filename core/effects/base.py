@@ -22,6 +22,7 @@ class Context:
     frames: Array  # (frames,): from 0 to 1, how much each may change
     joints: Array  # (joints,): which may change
     anchors: Anchors = field(default_factory=Anchors)  # what a pin may hold on to
+    keeps_body: bool = True  # whether the solver will keep touches and volume
 
     @staticmethod
     def whole(motion: Motion, references: Mapping[str, Motion] | None = None) -> "Context":

@@ -92,4 +92,5 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> No
     lines += ["MOTION", f"Frames: {len(motion)}", f"Frame Time: {_frame_time(motion)}"]
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
         file.write("\n".join(lines) + "\n")
-        np.savetxt(file, np.column_stack(columns), fmt=f"%.{digits}f")
+        # Adding zero drops the sign of a rounding error, which may differ between two runs.
+        np.savetxt(file, np.round(np.column_stack(columns), digits) + 0.0, fmt=f"%.{digits}f")

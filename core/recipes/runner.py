@@ -18,6 +18,7 @@ from ..effects.time.tempo import at_tempo
 from ..errors import MotionError
 from ..formats import files
 from ..formats.source import Source
+from ..maths.vectors import Array
 from ..notes import Note
 from . import pinning
 from .memory import Memory
@@ -41,7 +42,7 @@ def run(
     """`pins` are those that the source has already. Pins find their anchors in `surroundings`, or in the references."""
     done = (memory and memory.longest_start(steps, source, references, pins)) or Run.start(source, pins)
     for step in steps[len(done.steps) :]:
-        done = done.without(step) if step.muted else _then(done, step, references, surroundings)
+        done = done.without(step) if step.muted else done.then(step, run_step(step, done, references, surroundings))
         if not all(pin.in_world for pin in (*pins, *done.pins)):  # an anchor may move before the run is next asked for
             memory = None
         if memory:
@@ -49,7 +50,7 @@ def run(
     return done
 
 
-def _then(done: Run, step: Step, references: Mapping[str, Motion], surroundings: Surroundings | None) -> Run:
+def run_step(step: Step, done: Run, references: Mapping[str, Motion], surroundings: Surroundings | None) -> Edit:
     motion, rate = done.motion, done.source.rate
     anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)
     edit = _proposed(step, motion, references, anchors)
@@ -58,7 +59,7 @@ def _then(done: Run, step: Step, references: Mapping[str, Motion], surroundings:
     # A slowed clip holds no more samples than before, but the result is written at the source's rate.
     timing.check_length(edit.motion.duration * rate, len(edit.motion.skeleton))
     edit = _pinned(step, motion, edit, done.pins, anchors, pinning.key_rate(done.source))
-    return done.then(step, _judged(step, motion, edit, references))
+    return _judged(step, motion, edit, references)
 
 
 def run_on_file(source: Source, steps: Sequence[Step], load: Callable[[str], Source] = files.read_reference) -> Source:
@@ -73,11 +74,9 @@ def run_on_file(source: Source, steps: Sequence[Step], load: Callable[[str], Sou
     )
 
 
-def run_step(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:
-    """One step by itself, on a clip without pins."""
-    anchors = Anchors(OtherClips(references))
-    edit = _pinned(step, motion, _proposed(step, motion, references, anchors), (), anchors, motion.rate)
-    return _judged(step, motion, edit, references)
+def run_alone(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:
+    """One step, on a clip without pins."""
+    return run_step(step, Run.start(motion, ()), references, None)
 
 
 def _proposed(step: Step, motion: Motion, references: Mapping[str, Motion], anchors: Anchors) -> Edit:
@@ -138,15 +137,15 @@ def _within_scope(step: Step, motion: Motion, references: Mapping[str, Motion], 
     def on_everything(clip: Motion) -> Edit:
         return step.effect.run(clip, step.settings, replace(Context.whole(clip, references), anchors=anchors))
 
+    def on_part(clip: Motion, frames: Array, joints: Array) -> Edit:
+        context = Context(references, frames, joints, keeps_body=step.scope.keep_body)
+        return step.effect.run(clip, step.settings, context)
+
     if not step.effect.scope:
         return on_everything(motion)
     if not step.effect.keeps_to_scope:
         return scope.masked(motion, step.scope, on_everything)
-    return scope.delegated(
-        motion,
-        step.scope,
-        lambda clip, frames, joints: step.effect.run(clip, step.settings, Context(references, frames, joints)),
-    )
+    return scope.delegated(motion, step.scope, on_part)
 
 
 def _sees_only_controls(step: Step, motion: Motion) -> bool:

@@ -20,7 +20,7 @@ from ..clip.posing import carrier, with_feet_attached, with_world
 from ..clip.skeleton import SIDES, Limb, joints_of
 from ..maths import rotations
 from ..maths.filters import envelope, extended
-from ..maths.vectors import Array, angle_between, length
+from ..maths.vectors import Array, angle_between, length, ramp
 from . import foot_lock, ik, joint_limits
 from .flying import falling_like
 from .foot_slip import glide_leeway
@@ -40,6 +40,8 @@ _HIPS_SHIFT = np.array([25.0, 25.0, 60.0])
 _ELBOW_GIVE = np.radians(45)  # further than in the source, from which the trunk keeps away from a handhold
 _LEG_SLACK = 0.02  # leg lengths: shins pass close in any walk
 _BORROWED_SLACK = 0.04  # leg lengths by which shapes overlap in real captures
+_FAR_FROM_TOUCH = (0.06, 0.3)  # leg lengths
+_HEADING_THERE = 0.8  # beats
 _LETTING_GO = 0.5  # beats
 _NEGLIGIBLE = 1e-5  # metres, or radians
 
@@ -209,6 +211,20 @@ class _Solver:
                 motion = with_world(motion, joint, rotations.turned_by(self.let_go(change, own), now))
         return motion
 
+    def heading_for_touches(self, motion: Motion, touches: Sequence[Hold]) -> Motion:
+        """An arm that is proposed far from its touch takes the source's way there. A quick correction would snap."""
+        turns = np.array(motion.rotations)
+        for arm in self.roles.arms:
+            own = [touch for touch in touches if touch.joint == arm.end]
+            if not own or not self.free[arm.joints].all():
+                continue
+            wrist = placement(motion, arm.end).position
+            miss = np.max([length(touch.position_in(motion) - wrist) * touch.weight for touch in own], axis=0)
+            share = envelope(ramp(miss / self.body.leg, *_FAR_FROM_TOUCH), _HEADING_THERE, self.beat) * self.active
+            source = self.source.rotations[:, arm.joints]
+            turns[:, arm.joints] = rotations.slerp(turns[:, arm.joints], source, share[:, None])
+        return replace(motion, rotations=turns)
+
     def held_arms(self, holds: Sequence[Hold]) -> Array:
         """(samples, joints): 1 on an arm while it is held, easing away before and after."""
         held = np.zeros((len(self.grid.frames), len(self.skeleton)))
@@ -242,6 +258,8 @@ class _Solver:
         if not rules.whole:
             return motion
         holds = self.holds(motion)
+        if self.same_body and (touches := holds[len(rules.pins) :]):
+            motion = self.heading_for_touches(motion, touches)
         holds += self.standing_feet(motion, holds)
         reaches = self.reaches(motion, holds)
 

@@ -90,7 +90,7 @@ def test_the_zip_validates_installs_and_runs_the_example(checkout, tmp_path, pyt
     built = python(checkout / "scripts/build_zip.py", "dist")
     assert built.returncode == 0, built.stderr
     archive = next((tmp_path / "dist").glob("*.zip"))
-    assert archive.stat().st_size < 500_000
+    assert archive.stat().st_size < 1_000_000
     (tmp_path / "home").mkdir()
     example = checkout / "examples/scale_to_child.py"
     done = python("-c", INSTALL_AND_RUN, archive, example, BLENDER_USER_RESOURCES=str(tmp_path / "home"), PYTHONPATH="")

@@ -265,7 +265,9 @@ def test_a_bvh_with_its_unit_in_the_frame_time_imports_at_its_height(release_1):
 
 def test_no_public_name_is_gone(release_1):
     then = read_json(release_1 / "public_names.json")["in Blender"]
-    assert lost(then, public_names.in_blender(release_1)) == []
+    # Elbows that bent backwards were a wrong result.
+    corrected = ["/operators/emphasize/limits/default was 'KNEES' and is 'ALL'"]
+    assert lost(then, public_names.in_blender(release_1)) == corrected
 
 
 def test_a_prop_that_was_keyed_after_the_old_steps_stays_through_a_new_step_and_a_replay(open_file):

@@ -119,8 +119,7 @@ def test_calibration_pose_is_left_out(frames):
     found = recognise(clips.with_hips(posed, lambda path: path * share), Corrections())
     assert found.setup.lead == frames
     assert (found.setup.floor, found.skeleton.stature) == pytest.approx((0, 1.75), abs=0.005)
-    slowed = positions(clips.run(found, "retime speed=0.25"))
-    expected = positions(clips.run(WALK, "retime speed=0.25"))
+    slowed, expected = (positions(clips.run(clip.take(slice(0, 50)), "retime speed=0.25")) for clip in (found, WALK))
     assert np.abs(slowed - expected)[4 * frames :].max() < 0.004  # no ringing
 
 

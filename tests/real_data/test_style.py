@@ -53,6 +53,6 @@ def test_the_lean_carries_over_to_other_rigs(data, blender, target):
         step = transfer(data, style)
         others = {name: references.load(name) for name in step.references()}
         wanted = np.subtract(*(styles.lean(others[name]) for name in (step.settings.styled, step.settings.neutral)))
-        assert styles.lean(runner.run_step(step, walk, others).motion) - styles.lean(walk) == pytest.approx(
+        assert styles.lean(runner.run_alone(step, walk, others).motion) - styles.lean(walk) == pytest.approx(
             wanted, rel=0.3, abs=2
         )

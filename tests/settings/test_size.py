@@ -75,7 +75,7 @@ def test_retargeting_keeps_feet_planted_unless_told_not_to():
     assert geometry.slide(kept) < 0.4 * geometry.slide(loose)
 
 
-@covers("retarget", "facing")
+@covers("retarget", "facing=character", "facing=clip")
 @pytest.mark.parametrize(("facing", "y"), [("character", 1), ("clip", -1)])
 def test_the_result_faces_as_the_character_or_as_the_clip(facing, y):
     result = after(walk(), f"retarget character=other facing={facing}", other=other_rigs.facing_back(standing(1)))

@@ -62,4 +62,4 @@ def facing(motion, headings):
 
 
 def edit(motion, step, **others):
-    return runner.run_step(Step.parse(step), motion, others)
+    return runner.run_alone(Step.parse(step), motion, others)

@@ -13,6 +13,8 @@ from ...clip.motion import Motion
 from ...clip.stretch import on_whole_frames
 from ...maths.vectors import Array
 from ...notes import Note
+from ...solve import solver
+from ...solve.rules import Rules
 from .. import scope
 from ..base import Context
 from . import gesturing
@@ -20,6 +22,8 @@ from .phases import Phases
 from .search import find_amount
 
 _SOLVED_ON = 400  # frames
+_AIMING_ROUNDS = 3
+_AIM_TOLERANCE = 0.02
 _TEMPO_ROUNDS = 4
 _TEMPO_TOLERANCE = 0.005  # share of the tempo
 
@@ -53,8 +57,24 @@ class Gesture:
         def measured(amount: float) -> float:
             return read(Wrists.of(gesturing.spread(sample, gains(amount), self.hinges, give)))
 
-        amount = find_amount(measured, wanted, -leeway, leeway)
-        self.motion = gesturing.spread(self.motion, gains(amount), self.hinges, give)
+        def spread_whole(clip: Motion, amount: float) -> Motion:
+            return self._kept_whole(clip, gesturing.spread(clip, gains(amount), self.hinges, give))
+
+        # The solver is too slow to search with, so the aim is moved by what it takes back.
+        aim = wanted
+        for _ in range(_AIMING_ROUNDS):
+            amount = find_amount(measured, aim, -leeway, leeway)
+            result = spread_whole(sample, amount)
+            missing = wanted - read(Wrists.of(result))
+            if abs(missing) < _AIM_TOLERANCE or abs(measured(amount) - aim) > _AIM_TOLERANCE:
+                break
+            aim += missing
+        self.motion = result if sample is self.motion else spread_whole(self.motion, amount)
+
+    def _kept_whole(self, before: Motion, after: Motion) -> Motion:
+        if not self.context.keeps_body:
+            return after
+        return solver.solve(before, after, Rules(same_place=True, joints=_arm_mask(before)))
 
     def set_snap(self, wanted: float) -> None:
         with_force = gesturing.forceful(self.motion)

@@ -17,7 +17,6 @@ from ...maths.vectors import Array, length, ramp
 from ...solve import ik
 
 _FULL_REACH = 0.99  # arm lengths
-_STRAIGHTENING = 0.85  # share of the way to that: an elbow that bent in the source still does
 _SHRUG = 0.15  # share of the arm's swing that the collarbone takes
 _NOISE = 0.03  # seconds: a capture's jitter is not multiplied with the gesture
 _SNAP_BLUR = 0.1  # seconds
@@ -30,8 +29,7 @@ _SOFTER = 0.025  # seconds of blur for an amount of -1
 def _within_reach(wanted: Array, was: Array, shoulders: Array, give: Array) -> Array:
     """The nearest points that the arms reach, all (frames, 2, 3), when each axis yields by its `give`, (3,)."""
     line = wanted - shoulders
-    span = length(was - shoulders)
-    reach = span + _STRAIGHTENING * np.maximum(_FULL_REACH - span, 0)
+    reach = np.maximum(length(was - shoulders), _FULL_REACH)
     pull = np.zeros(reach.shape)
     for _ in range(_NEWTON_STEPS):  # on the reciprocal length, which is nearly straight in the pull
         shrink = 1 + pull[..., None] * give
