@@ -5,12 +5,13 @@ import tempfile
 from pathlib import Path
 
 import bpy
+from PIL import Image, ImageDraw
 
 from motion_style import api
 from motion_style.panels.presets import ORDER
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from support import clips
+from support import clips, resting
 
 folder, wanted = Path(sys.argv[1]).absolute(), sys.argv[2:]
 scratch = tempfile.TemporaryDirectory()
@@ -18,6 +19,23 @@ scratch = tempfile.TemporaryDirectory()
 
 def reference(name, step, **turns):
     return str(clips.bvh(Path(scratch.name, f"{name}.bvh"), clips.run(clips.styled(clips.clip(), **turns), step)))
+
+
+def tile(title, size, moment, look="manikin"):
+    api.render(path := Path(scratch.name, "tile.png"), size=size, time=moment, look=look)
+    ImageDraw.Draw(picture := Image.open(path)).text((8, 6), title, "black", font_size=18)
+    return picture
+
+
+def add_stool(rig):
+    """It hangs from the rig, so that a render of the skin shows it."""
+    seat = rig.matrix_world @ rig.pose.bones["Hips"].head
+    height = seat.z - 0.13
+    bpy.ops.mesh.primitive_cylinder_add(radius=0.2, depth=height, location=(seat.x, seat.y, height / 2))
+    stool = bpy.context.object
+    stool.parent = rig
+    stool.matrix_parent_inverse = rig.matrix_world.inverted()
+    bpy.context.view_layer.objects.active = rig
 
 
 sad = reference(
@@ -58,8 +76,6 @@ for name, (clip, moment, trails, effect, settings) in PICTURES.items():
         )
 
 if "presets" in wanted or not wanted:
-    from PIL import Image, ImageDraw
-
     names = ["", *ORDER]
     sheet = Image.new("RGB", (5 * 240, 3 * 300), "white")
     for index, name in enumerate(names):
@@ -71,7 +87,21 @@ if "presets" in wanted or not wanted:
         if name in ORDER[:4]:  # a size shows only beside the original
             api.compare()
         moment = {"Cartoon": 0.42, "Snappy": 0.28}.get(name, 0.49) * api.inspect()["duration"]
-        api.render(tile := Path(scratch.name, "tile.png"), size=(240, 300), time=moment)
-        ImageDraw.Draw(picture := Image.open(tile)).text((8, 6), name or "Plain", "black", font_size=18)
-        sheet.paste(picture, (index % 5 * 240, index // 5 * 300))
+        sheet.paste(tile(name or "Plain", (240, 300), moment), (index % 5 * 240, index // 5 * 300))
     sheet.save(folder / "presets.png", optimize=True)
+
+if "seat" in wanted or not wanted:
+    stoop = {"lean": 15, "slouch": 25, "head_pitch": 25}
+    titles = {"Seated": None, "Stooped, Keep Body Whole off": False, "Stooped": True}
+    seated = clips.bvh(Path(scratch.name, "seated.bvh"), resting.seated_with_hands_on_thighs())
+    sheet = Image.new("RGB", (3 * 300, 340))
+    for index, (title, keep_body) in enumerate(titles.items()):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.context.scene.render.fps = 30
+        rig = api.add_sample("wave")
+        api.apply("retarget", api.import_motion(seated).rig, character=rig.name)
+        if keep_body is not None:
+            api.apply("posture", rig, keep_body=keep_body, **stoop)
+        add_stool(rig)
+        sheet.paste(tile(title, (300, 340), 1, "skin"), (index * 300, 0))
+    sheet.save(folder / "seat.png", optimize=True)

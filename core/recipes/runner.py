@@ -76,7 +76,7 @@ def run_on_file(source: Source, steps: Sequence[Step], load: Callable[[str], Sou
 
 def run_alone(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:
     """One step, on a clip without pins."""
-    return run_step(step, Run.start(motion, ()), references, None)
+    return run_step(step, replace(Run.start(motion), edit=Edit(motion)), references, None)
 
 
 def _proposed(step: Step, motion: Motion, references: Mapping[str, Motion], anchors: Anchors) -> Edit:

@@ -31,7 +31,9 @@ def ankles(motion: Motion) -> tuple[Array, Array]:
     return positions(motion, ends(legs)), np.stack(turns, axis=1)
 
 
-def with_ankles(motion: Motion, targets: Array, turns: Array, standing: Array, like: Motion | None = None, hips_give: bool = True) -> Motion:
+def with_ankles(
+    motion: Motion, targets: Array, turns: Array, standing: Array, like: Motion | None = None, hips_give: bool = True
+) -> Motion:
     """The legs bent to ankles like those of `ankles`. The hips sink where a standing foot, (frames, 2), is too far.
 
     Knees bend the way that they do in `like`. Without `hips_give` the hips keep their path even if a knee pops.

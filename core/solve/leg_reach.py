@@ -23,6 +23,7 @@ _ROLL_GAIN = 1.25  # times the roll that would just reach
 _FULLY_BEHIND = 0.2  # leg lengths
 _POP = np.radians([0.5, 2])  # off the smooth course of a knee, over which that becomes a pop
 _KNEE_ROUNDS = 2
+_TOUCHING_DOWN = 0.25  # of the time in which the hips get ready for a landing: till then the foot may give way
 _KNEE_GIVE = 0.012  # leg lengths
 
 # In beats.
@@ -125,6 +126,7 @@ def _without_knee_pops(chains: Array, like: Array, steps: Steps, rate: float, be
     full = length(knees - hips) + length(ankles - knees)
     reach = ik.comfortable_reach(length(ankles - hips), full)
     bearing = needed(steps.standing.T, beat, rate, mirrored=True).T
+    down = needed(steps.standing.T, _TOUCHING_DOWN * beat, rate, mirrored=True).T
 
     def spans(drop: Array) -> tuple[Array, Array, Array]:
         lines = targets - hips + drop[:, None] * Z
@@ -141,8 +143,8 @@ def _without_knee_pops(chains: Array, like: Array, steps: Steps, rate: float, be
         lines, wanted, smoothed = spans(drop)
     limit = _KNEE_GIVE * full
     on_ground = (limit * np.tanh((wanted - smoothed) / limit) * points_down)[..., None] * Z
-    in_air = unit(lines) * (smoothed - length(lines))[..., None]
-    return drop, targets + bearing[..., None] * on_ground + (1 - bearing[..., None]) * in_air
+    in_air = unit(lines) * np.minimum(smoothed - length(lines), 0)[..., None]
+    return drop, targets + down[..., None] * on_ground + (1 - down[..., None]) * in_air
 
 
 def reached(

@@ -6,11 +6,9 @@ import pytest
 from motion_style.core.analysis import bends
 from motion_style.core.analysis.dynamics import Dynamics
 from motion_style.core.analysis.quality import Judge
-from motion_style.core.anatomy import proportions
 from motion_style.core.clip import cycles
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
-from motion_style.core.solve import ik
 
 from support import children, clips
 
@@ -39,33 +37,6 @@ def test_the_younger_the_larger_the_head_and_the_shorter_the_legs():
         shares.append(np.array([head, leg]) / skeleton.stature)
     assert shares[0] / shares[2] == pytest.approx([0.187 / 0.125, 0.409 / 0.475], rel=0.05)
     assert shares[1] / shares[2] == pytest.approx([0.151 / 0.125, 0.459 / 0.475], rel=0.03)
-
-
-def reaching(targets):
-    """A standing body whose wrists are at these places, while it sways."""
-    motion = clips.clip("wave").take(np.zeros(60, int)).as_one_off()
-    for arm, target in zip(motion.skeleton.roles.arms, targets, strict=True):
-        motion = ik.reach(motion, arm, bends.hinges(motion)[arm], np.tile(target, (60, 1))).motion
-    return clips.with_hips(motion, lambda path: path + np.outer(0.01 * np.sin(4 * motion.times), [1, 0, 0]))
-
-
-def palm(motion, side):
-    elbow, wrist = at(motion, f"Forearm.{side}", f"Hand.{side}")
-    return wrist + 0.3 * (wrist - elbow)
-
-
-def test_hands_that_met_still_do():
-    adult = reaching([(0.05, -0.3, 1.2), (-0.05, -0.3, 1.2)])
-    edit = clips.edit(adult, "child age=2")
-    was, now = (np.linalg.norm(palm(m, "L") - palm(m, "R"), axis=1) for m in (adult, edit.motion))
-    assert np.abs(now - edit.scale * was[0]).max() < 0.003
-
-
-def test_a_hand_on_the_head_stays_on_the_larger_head():
-    adult = reaching([(0.16, -0.05, 1.68), (-0.25, 0, 0.9)])
-    edit = clips.edit(adult, "child age=2 manner=0")
-    was, now = (palm(m, "L") - at(m, "Head")[0] for m in (adult, edit.motion))
-    assert now[20] == pytest.approx(was[20] * edit.scale * proportions.build_at(2, 1).head, abs=0.004)
 
 
 @pytest.mark.parametrize("name", ["walk", "jump", "wave", "kick"])

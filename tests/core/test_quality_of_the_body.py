@@ -14,9 +14,9 @@ from motion_style.core.clip.flesh_shapes import Flesh
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.maths import rotations
 from motion_style.core.maths.vectors import X, Y, Z
-from motion_style.core.solve import ik
 
 from support import acts, clips
+from support.resting import holding_a_rail, lying, with_left_wrist_at
 
 NEW = ("self_intersection", "joint_limits", "contact_slide")
 
@@ -27,11 +27,6 @@ def metric(name, motion, *sources):
 
 def path_of(motion, bone):
     return positions(motion, [motion.skeleton.index(bone)])[:, 0]
-
-
-def with_left_wrist_at(motion, path):
-    arm = motion.skeleton.roles.arms[0]
-    return ik.reach(motion, arm, -Z, path).motion
 
 
 def with_bend(motion, bone, axis, degrees):
@@ -50,20 +45,6 @@ def hand_in_the_belly():
     still = acts.standing()
     wrist = path_of(still, "Hand.L")
     return with_left_wrist_at(still, wrist + spell(still)[:, None] * (path_of(still, "Spine") - wrist))
-
-
-def lying(seconds=3):
-    """On the back, whose flesh is 11 cm deep."""
-    flat = acts.turned(acts.standing(seconds), "Hips", X, -90)
-    return clips.with_hips(flat, lambda path: path * [1, 1, 0] + 0.11 * Z)
-
-
-def holding_a_rail(drift):
-    """The body sways, and the left hand follows it by this share."""
-    still = acts.standing(4)
-    sway = 0.1 * acts.sine(still, 0.7)
-    rail = path_of(still, "UpperArm.L") + np.array([0.05, -0.4, -0.1])
-    return with_left_wrist_at(acts.moved(still, X, sway), rail + np.outer(drift * sway, X))
 
 
 @pytest.mark.parametrize("name", ["walk", "jump", "wave", "kick"])

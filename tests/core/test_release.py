@@ -63,7 +63,8 @@ def test_a_gesture_profile_narrows_a_wave(release_1, saved_presets):
     printed("apply", wave, "-o", narrowed, "--preset", "Reserved")
     found = json.loads(printed("inspect", narrowed, "--neutral", wave, "--json"))
     # The profile is of the same wave after "expressivity spatial=-0.6".
-    assert -0.8 < found["expressivity"]["spatial"] < -0.25
+    assert found["expressivity"]["lateral"] == pytest.approx(-0.6, abs=0.1)
+    assert found["expressivity"]["vertical"] < -0.5
 
 
 @pytest.mark.parametrize("name", ["Small", "Bent", "Reserved"])

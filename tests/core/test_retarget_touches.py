@@ -3,13 +3,11 @@
 import numpy as np
 import pytest
 
-from motion_style.core.analysis.bends import hinges
-from motion_style.core.solve import ik
-
-from support import acts, clips, geometry
+from support import acts, geometry
 from support.acts import after, standing
 from support.geometry import AHEAD, LEFT, UP, at
 from support.other_rigs import booted, rebuilt
+from support.resting import palm, seated, with_wrists
 
 LEGS = 0.7  # of the stocky body's, against the sample's
 
@@ -23,26 +21,6 @@ def stocky():
 
 def on_stocky(clip):
     return after(clip, "retarget character=other", other=stocky())
-
-
-def with_wrists(motion, left):
-    """The left wrist at a place, (3,) or (frames, 3), and the right one at its mirror image."""
-    for arm, side in zip(motion.skeleton.roles.arms, (1, -1), strict=True):
-        target = np.broadcast_to(left, (len(motion), 3)) * [side, 1, 1]
-        motion = ik.reach(motion, arm, hinges(motion)[arm], target).motion
-    return motion
-
-
-def palm(motion, side="L"):
-    return at(motion, f"Hand.{side}") + geometry.pointing(
-        motion, f"Hand.{side}", LEFT * (0.07 if side == "L" else -0.07)
-    )
-
-
-def seated():
-    bends = {"Thigh_L": [-75, 0, 0], "Thigh_R": [-75, 0, 0], "Shin_L": [65, 0, 0], "Shin_R": [65, 0, 0]}
-    still = clips.styled(standing(4), **bends, Foot_L=[10, 0, 0], Foot_R=[10, 0, 0])
-    return acts.moved(still, UP, at(standing(4), "Foot.L")[0, 2] - at(still, "Foot.L")[0, 2])
 
 
 def test_a_clap_meets_between_broader_shoulders():

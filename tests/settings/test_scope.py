@@ -191,6 +191,13 @@ def test_clearance_takes_the_hands_away_from_the_hips(effect):
     assert gaps[1] > gaps[0] + 0.03
 
 
+@on_every_effect("keep_body")
+def test_the_arms_are_kept_off_the_body_unless_told_not_to(effect):
+    kept, loose = (scoped(effect, f"keep_body={keep} clearance=0.2", short_clip()) for keep in ("true", "false"))
+    gaps = [geometry.norm(geometry.line(result, "Thigh.R", "Hand.R")).min() for result in (kept, loose)]
+    assert gaps[0] > gaps[1] + 0.03
+
+
 @cache
 def loop():
     return lively(walk(1))

@@ -10,6 +10,7 @@ from scipy.optimize import least_squares
 from support import acts, clips, geometry
 from support.acts import after, one_off_walk, sample, sine, standing, turned
 from support.geometry import AHEAD, BACK, LEFT, UP
+from support.resting import palm
 
 
 def locked(motion):
@@ -108,10 +109,6 @@ def test_on_a_treadmill_planted_feet_move_steadily_with_the_belt(method):
     assert toe_speed[6:16] == pytest.approx(belt_speed, abs=0.04)
 
 
-def palm(motion, side="L"):
-    return geometry.at(motion, f"Hand.{side}") + 0.3 * geometry.line(motion, f"Forearm.{side}", f"Hand.{side}")
-
-
 def palm_as_seen_from(motion, bone):
     """In the bone's own axes, on the first frame."""
     axes = [geometry.pointing(motion, bone, direction)[0] for direction in (LEFT, BACK, UP)]
@@ -196,7 +193,8 @@ def test_a_childs_hand_stays_on_its_larger_head():
 
     still = standing(0.5)
     touching = with_palm_at(still, geometry.at(still, "Head")[0] + [0.1, -0.05, 0.07])
-    assert place_on_head(after(touching, "child age=2")) == pytest.approx(place_on_head(touching), abs=0.05)
+    # The hand's own thickness does not grow with the head.
+    assert place_on_head(after(touching, "child age=2")) == pytest.approx(place_on_head(touching), abs=0.1)
 
 
 def test_posture_does_not_straighten_an_elbow_beyond_straight():

@@ -18,7 +18,8 @@ from ...clip.motion import Motion
 from ...maths import rotations
 from ...maths.filters import smooth
 from ...maths.vectors import Array, Z, length, per_frame, ramp, reject, smoothstep
-from ...solve import foot_lock, foot_placement
+from ...solve import foot_placement, solver
+from ...solve.rules import Footing, Rules
 from . import matching
 from .candidates import Splice
 
@@ -147,12 +148,15 @@ class Splicer:
         agreement = (turns[splice.entry] * self.first_turns[splice.centre]).sum(axis=1)
         return turns * np.sign(agreement + 1e-12)[:, None], offsets
 
-    def _planted(self, joined: Motion, splice: Splice, reach: int) -> Motion:
-        """With the feet held within this many frames of the splice, and the first clip's marks carried on."""
+    def _solved(self, cut: Motion, joined: Motion, splice: Splice, reach: int) -> Motion:
+        """Made whole within this many frames of the splice, with the first clip's marks carried on.
+
+        `cut` is the two clips with no blend, which says how deep limbs may go and how far they may bend.
+        """
         frames = np.arange(len(joined))
         active = smoothstep((reach - np.abs(frames - splice.centre)) / (_PLANTING_FADE * joined.rate))
         active[: self.first.setup.lead] = 0
-        result = foot_lock.plant(joined, find_contacts(joined), active=active).motion
+        result = solver.solve(cut, joined, Rules(find_contacts(joined), Footing(active), borrowed=True, frames=active))
 
         def carried_on(marks: Array | None, find: Callable[[Motion], Array]) -> Array | None:
             if marks is None:
@@ -174,8 +178,11 @@ class Splicer:
             leaving = _around(first[lead:], frames - lead)
             return _by_bands(leaving, _around(second, splice.entry + steps), steps, self.radius)
 
+        def cut(first: Array, second: Array) -> Array:
+            return np.concatenate([first[: splice.centre], second[splice.entry :]])
+
         def spliced(first: Array, window: Array, second: Array) -> Array:
-            whole = np.concatenate([first[: splice.centre], second[splice.entry :]])
+            whole = cut(first, second)
             whole[frames[inside]] = window[inside]
             return np.asarray(whole)
 
@@ -194,4 +201,8 @@ class Splicer:
         offsets = spliced(self.first_offsets, window_offsets, second_offsets)
         scales = spliced(self.first.scales, window_scales, self.second.scales)
         result = signals.from_free(turns, offsets, replace(template.unmarked(), scales=scales))
-        return self._planted(result, splice, reach) if signals.has_body(self.first) else result
+        if not signals.has_body(self.first):
+            return result
+        cut_turns = cut(self.first_turns, second_turns)
+        plain_cut = signals.from_free(cut_turns, cut(self.first_offsets, second_offsets), result)
+        return self._solved(plain_cut, result, splice, reach)

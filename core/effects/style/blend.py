@@ -80,4 +80,6 @@ def transfer_style(motion: Motion, settings: TransferStyle, context: Context) ->
     change = rotations.to_vector(rotations.difference(styled.turns, neutral.turns))
     result, _ = weighted(own, others, weights)
     result = replace(result, turns=rotations.turned_by(amount * change, own.turns))
-    return group.finish(result, settings.keep_timing, votes=[amount / len(names)])
+    edit = group.finish(result, settings.keep_timing, votes=[amount / len(names)])
+    # A difference leaves the action this clip's own. With no neutral clip, the styled one takes its place.
+    return replace(edit, borrows=not settings.neutral)

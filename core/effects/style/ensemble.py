@@ -147,4 +147,4 @@ class Ensemble:
         template = timing.sample(self.base, self.times, self.rate) if self.time_map else self.base
         motion = signals.join(mixed, self.base, template)
         contacts = self._contacts(votes, frames)
-        return Edit(motion, self.time_map, notes=tuple(self.notes), contacts=contacts, borrows=True)
+        return Edit(motion, self.time_map, notes=tuple(self.notes), contacts=contacts, borrows=bool(self.references))
