@@ -20,7 +20,9 @@ from motion_style.core.formats import files
 from motion_style.core.recipes import runner
 from motion_style.core.recipes.step import Step
 
-LONG = ["scale", "denoise keep_feet=0", "scale_bands keep_feet=0", "emphasize keep_feet=0", "lock_feet", "emphasize"]
+JOG = "rigs/mixamo/Jog.fbx"
+KARATE = "cmu/bvh-daz-karate/martial_10.bvh"
+LONG = ["scale", "denoise", "scale_bands", "lock_feet", "emphasize"]
 SINGLE_CLIP = [
     "scale",
     "retime speed=2",
@@ -35,7 +37,7 @@ SINGLE_CLIP = [
     "child",
     "expressivity spatial=0.5",
 ]
-parts = sys.argv[1:] or ["long", "import", "redo", "growth"]
+parts = sys.argv[1:] or ["long", "karate", "import", "redo", "growth"]
 
 
 def timed(work, prepare=lambda: None, tries=3):
@@ -54,20 +56,20 @@ def empty_scene():
     bpy.context.scene.render.fps = 30
 
 
-def jog(frames):
-    """Mixamo's jog, 65 bones with all ten channels keyed, without its mesh."""
+def repeated(take, frames):
+    """Each curve with its values, on the rig without its mesh."""
     empty_scene()
-    rig = api.import_motion(DATA / "rigs/mixamo/Jog.fbx").rig
+    rig = api.import_motion(DATA / take).rig
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj != rig])
     for curve in track_of(rig.animation_data).curves:
         cycle = np.array([curve.evaluate(frame) for frame in range(*map(round, rig.animation_data.action.frame_range))])
         yield curve, np.resize(cycle, frames)
 
 
-def save_jog(frames):
-    for curve, values in list(jog(frames)):
+def save_take(frames, take=JOG):
+    for curve, values in list(repeated(take, frames)):
         keys.bake(curve, np.arange(1.0, frames + 1), values)
-    bpy.ops.wm.save_as_mainfile(filepath=(path := str(Path(SCRATCH.name, "jog.blend"))), compress=False)
+    bpy.ops.wm.save_as_mainfile(filepath=(path := str(Path(SCRATCH.name, "take.blend"))), compress=False)
     print(
         f"{frames} frames, {len(bpy.context.object.pose.bones)} bones, "
         f"{len(track_of(bpy.context.object.animation_data).curves)} curves"
@@ -115,17 +117,21 @@ def cmu_walk(frames):
 
 motion_style.register()
 if "long" in parts:
-    reopen = save_jog(10_000)
+    reopen = save_take(10_000)
     print(f"Blender's Butterworth smooth: {(own := timed(butterworth, reopen)):.2f} s")
     for text in LONG:
         print(f"  {text}: {(ours := timed(operator(text), reopen)):.2f} s, × {ours / own:.1f}", flush=True)
+if "karate" in parts:
+    reopen = save_take(10_000, KARATE)
+    own, ours = timed(butterworth, reopen), timed(operator("emphasize"), reopen)
+    print(f"Blender's Butterworth smooth: {own:.2f} s, emphasize: {ours:.2f} s, × {ours / own:.1f}", flush=True)
 if "import" in parts:
     files.write(path := Path(SCRATCH.name, "long.bvh"), cmu_walk(10_000))
     own = timed(lambda: bpy.ops.import_anim.bvh(filepath=str(path)), empty_scene, tries=1)
     ours = timed(lambda: bpy.ops.motion_style.import_motion(filepath=str(path)), empty_scene)
     print(f"BVH import: Blender's {own:.2f} s, ours {ours:.2f} s, {own / ours:.1f} times as fast")
 if "redo" in parts:
-    save_jog(300)()
+    save_take(300)()
     bpy.ops.ed.undo_push(), bpy.ops.ed.undo_push()
     print(f"bare undo, rewrite and push: {(own := redo(rewrite)):.3f} s")
     for text in SINGLE_CLIP:

@@ -96,7 +96,9 @@ def _from_channels(rig: Object, track: Track | None, samples: Samples, fps: floa
         stretch[index[name]] = own.along
     if as_adult:
         joints[1:] = [replace(joints[j], offset=joints[j].offset / stretch[parents[j]]) for j in range(1, len(joints))]
-    translations, turns, scales = (np.empty((len(samples.frames), len(joints), width)) for width in (3, 4, 3))
+    shape = len(samples.frames), len(joints)
+    # Each channel lies in one piece in memory, because all work goes joint by joint.
+    translations, turns, scales = (np.empty((*shape, width), order="F") for width in (3, 4, 3))
     for j, joint in enumerate(joints):
         translations[:, j], turns[:, j], scales[:, j] = joint.to_local(*samples.channels(joint))
     lengths = np.array([0, *(overall * bone.length for bone in bones)]) / stretch

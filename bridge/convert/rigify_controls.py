@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ...core.clip import timing
 from ...core.clip.edit import Edit
 from ...core.clip.kinematics import place
 from ...core.clip.motion import Motion
 from ...core.maths import rotations
+from ...core.maths.filters import cubic_at
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array, Y, cross, dot, length, unit
 from ..data import current
@@ -185,7 +185,7 @@ def _retimed(evaluated: Evaluated, at: Array) -> Evaluated:
     """What the rig will show once its keys have moved. `at` holds the old, fractional sample for each new one."""
 
     def sampled(values: Array) -> Array:
-        return timing.curve_at(values[:, None], at)[:, 0]
+        return cubic_at(values[:, None], at)[:, 0]
 
     world = {
         name: Rigid(sampled(old.position), rotations.normalized(sampled(old.rotation)))

@@ -112,7 +112,9 @@ def sample(curve: FCurve, points: Array, frames: Array) -> Array:
 def bake(curve: FCurve, frames: Array, values: Array) -> None:
     """Make the curve pass through these values, keeping its keys if it has one on each frame."""
     if lie_on(coordinates(curve)[:, 0], frames):
-        keys = read(curve, POINTS)
+        kinds = read(curve, ["handle_left_type", "handle_right_type"]).values()
+        by_hand = any((kind == manner).any() for kind in kinds for manner in SET_BY_HAND)
+        keys = read(curve, POINTS if by_hand else ["co"])  # `update` places all other handles
         change = values - keys["co"][:, 1]
         for points in keys.values():
             points[:, 1] += change

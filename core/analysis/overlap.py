@@ -51,18 +51,20 @@ def nearness_at(solids: Solids, pairs: Array, frames: Array, chosen: Array) -> N
     """For rows of frames and indices into the pairs, (rows,) each."""
     body = solids.body
     segment, other = pairs[chosen].T
-    centre = solids.centres[frames, segment]
+    centre = np.asfortranarray(solids.centres[frames, segment])
     axis = rotations.rotate(solids.turns[frames, segment], X) * body.half[segment, :1]
-    other_turn = solids.turns[frames, other]
-    own_centre = rotations.unrotate(other_turn, centre - solids.centres[frames, other])
-    probes = own_centre + _PROBES[:, None, None] * rotations.unrotate(other_turn, axis)
-    offsets = probes - np.clip(probes, -body.half[other], body.half[other])
-    distances = length(offsets)
-    nearest = distances.argmin(axis=0)
-    rows = np.arange(len(frames))
-    thickness = body.radii[segment] + body.half[segment, 1:].mean(axis=1)
-    gaps = distances[nearest, rows] - thickness - body.radii[other]
-    return Nearness(frames, chosen, gaps, centre + _PROBES[nearest, None] * axis, offsets[nearest, rows])
+    into_other = rotations.inverse(np.asfortranarray(solids.turns[frames, other]))
+    # These are (3, rows), and the probes (probes, 3, rows): numpy's loops are fastest along the last axis.
+    own_centre = rotations.rotate(into_other, centre - solids.centres[frames, other]).T
+    own_axis = rotations.rotate(into_other, axis).T
+    half = np.ascontiguousarray(body.half[other].T)
+    probes = own_centre + _PROBES[:, None, None] * own_axis
+    along = _PROBES[(np.maximum(np.abs(probes) - half, 0) ** 2).sum(axis=1).argmin(axis=0)]
+    nearest = own_centre + along * own_axis
+    offsets = (nearest - np.clip(nearest, -half, half)).T
+    thickness = body.radii + body.half[:, 1:].mean(axis=1)
+    gaps = length(offsets) - thickness[segment] - body.radii[other]
+    return Nearness(frames, chosen, gaps, centre + along[:, None] * axis, offsets)
 
 
 def nearness(solids: Solids, pairs: Array, within: float = 0.0) -> Nearness:

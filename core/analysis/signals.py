@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..clip import cycles, timing
+from ..clip import cycles
 from ..clip.kinematics import paths, place, placement
 from ..clip.motion import Motion
 from ..clip.posing import with_world
 from ..clip.skeleton import joints_of, uppers
 from ..maths import rotations
-from ..maths.filters import smooth
+from ..maths.filters import cubic_at, smooth
 from ..maths.vectors import Array, Z, accumulated, length, reject
 from .soles import belt_velocity, sole_points
 
@@ -34,9 +34,9 @@ class Signals:
 
     def at(self, frames: Array) -> "Signals":
         """Sampled at these fractional frames."""
-        turns = rotations.normalized(timing.curve_at(self.turns, frames))
-        travel = timing.curve_at(self.travel[:, None], frames)[:, 0]
-        return Signals(turns, timing.curve_at(self.offsets, frames), travel)
+        turns = rotations.normalized(cubic_at(self.turns, frames))
+        travel = cubic_at(self.travel[:, None], frames)[:, 0]
+        return Signals(turns, cubic_at(self.offsets, frames), travel)
 
     def with_signs_of(self, other: "Signals") -> "Signals":
         """The same rotations, each with the sign that is nearer the other's."""

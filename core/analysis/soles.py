@@ -1,6 +1,7 @@
 """Where each heel and toe is, and the treadmill that they may stand on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..clip.kinematics import placement
 from ..clip.motion import Motion, remembered
 from ..clip.skeleton import Limb
 from ..maths import rotations
-from ..maths.vectors import Array, Z, length, reject, spatial_median
+from ..maths.vectors import Array, Z, length, reject, side_by_side, spatial_median
 
 HEEL, TOE = 0, 1
 
@@ -30,10 +31,10 @@ class Sole:
     rotation: Array  # (frames, 4)
     offsets: Array  # (frames, heel and toe, 3), in the foot's turned frame
 
-    @property
+    @cached_property
     def points(self) -> Array:
         """(frames, heel and toe, 3), in the world."""
-        return np.asarray(self.ankle[:, None] + rotations.rotate(self.rotation[:, None], self.offsets))
+        return side_by_side([self.ankle + rotations.rotate(self.rotation, self.offsets[:, at]) for at in (HEEL, TOE)])
 
 
 def _flat_frames(ankle: Array, toe: Array) -> Array:
@@ -60,7 +61,7 @@ def _sole(motion: Motion, leg: Limb) -> Sole:
     if length(heel) >= _FARTHEST_HEEL * measurements.limb_length(motion, leg):
         heel = np.zeros(3)
     offsets = np.broadcast_arrays(heel, rotations.unrotate(turn, toe - ankle))
-    return Sole(ankle, turn, np.stack(offsets, axis=1))
+    return Sole(ankle, turn, side_by_side(offsets))
 
 
 @remembered

@@ -9,7 +9,7 @@ from ..anatomy import flesh, measurements
 from ..clip.kinematics import place
 from ..clip.motion import Motion, remembered
 from ..maths import rotations
-from ..maths.vectors import Array, length
+from ..maths.vectors import Array, length, side_by_side
 
 _SAMPLES_A_BEAT = 10  # 34 a second for an adult: enough to see a limb pass through another
 
@@ -38,8 +38,8 @@ class Body:
 
     def on(self, motion: Motion) -> "Solids":
         world = place(motion, self.joints.tolist())
-        joint_turns = np.stack([world[joint].rotation for joint in self.joints], axis=1)
-        joint_points = np.stack([world[joint].position for joint in self.joints], axis=1)
+        joint_turns = side_by_side([world[joint].rotation for joint in self.joints])
+        joint_points = side_by_side([world[joint].position for joint in self.joints])
         centres = joint_points + rotations.rotate(joint_turns, self.offsets)
         return Solids(self, centres, rotations.multiply(joint_turns, self.turns))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maths import rotations
-from ..maths.vectors import Array
+from ..maths.vectors import Array, side_by_side
 from .motion import Motion, remembered
 
 _SHORT_CLIP = 1500  # frames below which joints are placed together
@@ -109,7 +109,7 @@ def positions(motion: Motion, joints: Iterable[int] | None = None) -> Array:
     """World positions, (frames, joints, 3)."""
     chosen = list(range(len(motion.skeleton)) if joints is None else joints)
     world = place(motion, chosen)
-    return np.stack([world[joint].position for joint in chosen], axis=1)
+    return side_by_side([world[joint].position for joint in chosen])
 
 
 def paths(motion: Motion, joints: Iterable[int]) -> Array:

@@ -116,8 +116,10 @@ class Motion:
         step = math.ceil((len(self) - lead) / at_most) if at_most else 1
         if step == 1 and not lead:
             return self
-        thinned = self.take(slice(lead, None, step))
-        return replace(thinned, rate=self.rate / step)
+        known = _performances(self)
+        if step not in known:
+            known[step] = replace(self.take(slice(lead, None, step)), rate=self.rate / step)
+        return known[step]
 
     def usual_translations(self) -> Array:
         """Each joint's median offset from its parent, (joints, 3)."""
@@ -190,3 +192,9 @@ class remembered(Generic[T]):
         """For a new clip that is known to give the same result."""
         if old in self.results:
             self.results[new] = self.results[old]
+
+
+@remembered
+def _performances(motion: Motion) -> dict[int, Motion]:
+    """By their thinning. Handing out the same clip again keeps what is remembered of it."""
+    return {}

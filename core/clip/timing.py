@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import MotionError
 from ..maths import rotations
+from ..maths.filters import cubic_at
 from ..maths.vectors import Array
 from . import capacity, stepped
 from .motion import Motion, unit_scales
@@ -61,23 +62,6 @@ def chained(first: TimeMap | None, second: TimeMap | None) -> TimeMap | None:
     return TimeMap(source, result, cuts=bool(kept))
 
 
-def curve_at(values: Array, at: Array) -> Array:
-    """Catmull-Rom interpolation, which unlike straight lines keeps a parabola's acceleration.
-
-    `values` is (frames, joints, n) and `at` is (samples,), in frames. Returns (samples, joints, n).
-    """
-    if len(values) < 3:
-        t = np.clip(at, 0, len(values) - 1)[:, None, None]
-        return np.asarray(values[0] * (1 - t) + values[-1] * t)
-    before, after = (3 * (v[0] - v[1]) + v[2] for v in (values, values[::-1]))
-    padded = np.concatenate([before[None], values, after[None]])
-    at = np.clip(at, 0, len(values) - 1)
-    i = np.minimum(at.astype(int), len(values) - 2)
-    t = (at - i)[:, None, None]
-    weights = (t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1))
-    return np.asarray(sum(padded[i + k] * (weight / 2) for k, weight in enumerate(weights)))
-
-
 def nearest(values: Array, at: Array) -> Array:
     """`values` is (frames, ...) and `at` is (samples,), in frames. Returns (samples, ...)."""
     return np.asarray(values[np.clip(np.round(at).astype(int), 0, len(values) - 1)])
@@ -109,7 +93,7 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
         values = getattr(motion, name)
         result = np.repeat(values[:1], len(at), axis=0)
         moving = (values != values[0]).any(axis=(0, 2))
-        result[:, moving] = curve_at(values[lead:, moving], at - lead)
+        result[:, moving] = cubic_at(values[lead:, moving], at - lead)
         if name in steps:
             result = stepped.sampled_in_steps(steps[name], values, at, result)
         result[early] = values[held]

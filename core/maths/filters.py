@@ -33,6 +33,24 @@ def padded(values: Array, reach: int, mirrored: bool = False) -> Array:
     return np.pad(values, widths, "reflect", reflect_type="even" if mirrored else "odd")
 
 
+def cubic_at(values: Array, at: Array) -> Array:
+    """Catmull-Rom interpolation, which unlike straight lines keeps a parabola's acceleration.
+
+    `values` is (frames, joints, n) and `at` is (samples,), in frames. Returns (samples, joints, n).
+    """
+    if len(values) < 3:
+        t = np.clip(at, 0, len(values) - 1)[:, None, None]
+        return np.asarray(values[0] * (1 - t) + values[-1] * t)
+    before, after = (3 * (v[0] - v[1]) + v[2] for v in (values, values[::-1]))
+    # Time goes last, where numpy's loops are fastest.
+    longer = np.ascontiguousarray(np.concatenate([before[None], values, after[None]]).T)
+    at = np.clip(at, 0, len(values) - 1)
+    i = np.minimum(at.astype(int), len(values) - 2)
+    t = at - i
+    weights = (t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1))
+    return np.asarray(sum(longer.take(i + k, axis=-1) * (weight / 2) for k, weight in enumerate(weights))).T
+
+
 def _by_column(values: Array, work: Callable[[Array], Array], level: float = 1) -> Array:
     """Filter each channel that moves; the others are only multiplied by `level`."""
     result = np.array(values.reshape(len(values), -1).T, float, order="C")
@@ -145,17 +163,21 @@ def extended(values: Array, held: Array, ease: float, coasting: float = 0.0) -> 
     `values` and the result are (frames, channels), and `held` is (frames,).
     """
     result = np.where(held[:, None], values, 0.0)
-    for start, stop in runs(~held):
-        between_holds = start > 0 and stop < len(held)
-        span = min(ease, stop - start + 1) if between_holds else ease
-        away = np.arange(1, min(stop - start, int(span)) + 1)[:, None]
-        for edge, inward in ((start - 1, -1), (stop, 1)):
-            if not 0 <= edge < len(held):
-                continue
-            carried = values[edge] * (1 - smoothstep(away / span))
-            inner = edge + inward
-            if coasting and 0 <= inner < len(held) and held[inner]:
-                coast = away * np.maximum(1 - away / min(span, coasting * ease), 0) ** 2
-                carried = carried + (values[edge] - values[inner]) * coast
-            result[edge - inward * away[:, 0]] += carried
+    count = len(held)
+    frames = np.arange(count)
+    gaps = frames[~held]
+    previous = np.maximum.accumulate(np.where(held, frames, -1))[gaps]
+    following = np.minimum.accumulate(np.where(held, frames, count)[::-1])[::-1][gaps]
+    between_holds = (previous >= 0) & (following < count)
+    spans = np.where(between_holds, np.minimum(ease, following - previous), ease)
+    for edges, inward in ((previous, -1), (following, 1)):
+        near = (edges >= 0) & (edges < count) & (np.abs(gaps - edges) <= spans)
+        edge, span = edges[near], spans[near, None]
+        away = np.abs(gaps[near] - edge)[:, None]
+        carried = values[edge] * (1 - smoothstep(away / span))
+        if coasting:
+            inner = np.clip(edge + inward, 0, count - 1)
+            slope = (values[edge] - values[inner]) * held[inner, None]
+            carried += slope * away * np.maximum(1 - away / np.minimum(span, coasting * ease), 0) ** 2
+        result[gaps[near]] += carried
     return result

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from . import rotations
-from .filters import derivative, smooth
+from .filters import cubic_at, derivative, smooth
 from .vectors import Array, accumulated, length, smoothstep
 
 USUAL_MOVE = 0.4  # seconds
@@ -19,6 +19,9 @@ _TURN_NOISE = np.radians(3)
 _VELOCITY_BLUR = 0.03  # seconds
 _SIGMA_SHARE = 0.7  # of the wind-up's duration
 _KERNEL_REACH = 3.5  # standard deviations
+_FINEST_SIGMA = 1.15  # samples, of the shortest move, down to which a clip is thinned
+_THINNING_BLUR = 0.4  # thinned samples
+_FEWEST_SAMPLES = 8
 _AT_ONCE = 2048  # frames
 
 
@@ -94,6 +97,22 @@ class Exaggeration:
 
     def offsets(self, velocity: Array, rate: float, noise: float) -> Array:
         """What to add to a signal with this velocity, (frames, 3). Moves no larger than the noise get nothing."""
+        step = int(self._sigmas(np.array(_SHORTEST_MOVE), rate) / _FINEST_SIGMA)
+        if step < 2 or len(velocity) < _FEWEST_SAMPLES * step:
+            return self._offsets(velocity, rate, noise)
+        # What is added is smooth, so a high rate only multiplies the work.
+        count = (len(velocity) - 1) // step + 1
+        at = np.linspace(0, len(velocity) - 1, count)
+        calm = smooth(velocity, _THINNING_BLUR * step, rate=1, mirrored=True)
+        thinned = cubic_at(calm[:, None], at)[:, 0]
+        found = self._offsets(thinned, rate / at[1], noise)
+        return cubic_at(found[:, None], np.arange(len(velocity)) / at[1])[:, 0]
+
+    def _sigmas(self, seconds: Array, rate: float) -> Array:
+        """In frames, for moves that last so long."""
+        return np.asarray(_SIGMA_SHARE * self.duration * (seconds / USUAL_MOVE) ** self.adapt * rate)
+
+    def _offsets(self, velocity: Array, rate: float, noise: float) -> Array:
         count = len(velocity)
         blurred = smooth(velocity, _VELOCITY_BLUR, rate, mirrored=True)
         speed = length(blurred)
@@ -102,8 +121,7 @@ class Exaggeration:
             return np.zeros(velocity.shape)
         starts = np.array([move.start for move in moves])
         stops = np.array([move.stop for move in moves])
-        seconds = np.array([move.seconds for move in moves])
-        sigmas = _SIGMA_SHARE * self.duration * (seconds / USUAL_MOVE) ** self.adapt * rate
+        sigmas = self._sigmas(np.array([move.seconds for move in moves]), rate)
         lags, kernels = self._kernels(sigmas, rate)
         distances = _over_moves(np.add, speed, starts, stops)
         middles = _over_moves(np.add, speed * np.arange(count), starts, stops) / distances

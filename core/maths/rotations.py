@@ -44,8 +44,11 @@ def difference(a: Array, b: Array) -> Array:
 
 
 def rotate(q: Array, v: Array) -> Array:
-    twice = 2 * cross(q[..., 1:], v)
-    return np.asarray(v + q[..., :1] * twice + cross(q[..., 1:], twice))
+    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
+    vx, vy, vz = v[..., 0], v[..., 1], v[..., 2]
+    # v + w·t + q × t, where t = 2 q × v. Written out, it makes a third of the copies.
+    tx, ty, tz = 2 * (y * vz - z * vy), 2 * (z * vx - x * vz), 2 * (x * vy - y * vx)
+    return gathered(vx + w * tx + y * tz - z * ty, vy + w * ty + z * tx - x * tz, vz + w * tz + x * ty - y * tx)
 
 
 def unrotate(q: Array, v: Array) -> Array:
@@ -54,8 +57,9 @@ def unrotate(q: Array, v: Array) -> Array:
 
 def from_vector(v: Array) -> Array:
     """From rotation vectors: axis times angle in radians."""
-    half = length(v)[..., None] / 2
-    return np.concatenate([np.cos(half), v * (0.5 * np.sinc(half / np.pi))], axis=-1)
+    turn = np.maximum(length(v), TINY)
+    factor = np.sin(turn / 2) / turn
+    return gathered(np.cos(turn / 2), v[..., 0] * factor, v[..., 1] * factor, v[..., 2] * factor)
 
 
 def to_vector(q: Array) -> Array:

@@ -1,5 +1,6 @@
 """Array types, and operations on vectors along the last axis, (..., 3)."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +18,11 @@ def gathered(*components: Array) -> Array:
     """Vectors from their components. Each stays in one piece in memory, where the next sum finds it fastest."""
     stacked = np.array(components)
     return stacked.transpose(*range(1, stacked.ndim), 0)
+
+
+def side_by_side(parts: Sequence[Array]) -> Array:
+    """Arrays (frames, n) as (frames, parts, n), with each component in one piece in memory as in `gathered`."""
+    return np.array([part.T for part in parts]).transpose(2, 0, 1)
 
 
 def dot(a: Array, b: Array) -> Array:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..clip import timing
 from ..clip.anchors import Anchors, rigid_of
 from ..clip.edit import Edit
 from ..clip.kinematics import placement, positions
@@ -14,6 +13,7 @@ from ..clip.pins import Pin
 from ..clip.skeleton import ends
 from ..errors import MotionError
 from ..maths import rotations
+from ..maths.filters import cubic_at
 from ..maths.rigid import Rigid
 from ..maths.vectors import HORIZONTAL, Array
 from ..solve.holds import Hold
@@ -100,7 +100,7 @@ def carried(old: Grasp, pin: Pin, edit: Edit, anchors: Anchors) -> Grasp | None:
     at = (edit.time_map.inverse()(seconds) if edit.time_map else seconds) * old.rate - old.frames[0]
 
     def sampled(values: Array) -> Array:
-        return timing.curve_at(values[:, None], at)[:, 0]
+        return cubic_at(values[:, None], at)[:, 0]
 
     position = _resized(pin, sampled(old.local.position), edit, anchors)
     rotation = rotations.normalized(sampled(rotations.continuous(old.local.rotation)))

@@ -27,6 +27,7 @@ EASE = 0.35  # seconds
 _COASTING = 0.6  # share of the ease for which a correction keeps its slope
 _LEAST_PIVOT = np.radians(5)
 _PLACES_TRIED = 17
+_MOMENTS_TRIED = 100
 _DISTANCE_COST = 0.15  # of moving a foot, against sinking the hips as far
 _MARKER_SAMPLES = 20
 
@@ -75,14 +76,15 @@ def _level_shift(foot: Sole, chain: Array, standing: Array, slip: Array, active:
             continue
         # Of the places that the foot slid through, take the one that is near them all and easiest to reach.
         places = drift[np.linspace(0, len(drift) - 1, _PLACES_TRIED).astype(int)]
-        options = places[:, None] - drift
-        short = leg_reach.overreach(chain[stand], foot.ankle[stand] + options) - heel_room[stand]
+        moments = np.linspace(start, stop - 1, min(stop - start, _MOMENTS_TRIED)).astype(int)
+        options = places[:, None] - drift[moments - start]
+        short = leg_reach.overreach(chain[moments], foot.ankle[moments] + options) - heel_room[moments]
         strain = np.maximum(short, 0).max(axis=1)
         distance = np.sqrt((length(options) ** 2).mean(axis=1))
         hip, _, ankle = chain[start]
         cost = (strain + _DISTANCE_COST * distance) / length(hip - ankle)
         # Near ties are averaged, or rounding would decide between them.
-        shift[stand] = np.average(options, axis=0, weights=np.exp((cost.min() - cost) / _NEAR_TIE))
+        shift[stand] = np.average(places, axis=0, weights=np.exp((cost.min() - cost) / _NEAR_TIE)) - drift
     return shift
 
 
@@ -191,7 +193,8 @@ def plant(
     ankles = np.array([target.ankle for target in targets])
     turns = np.array([target.rotation for target in targets])
     steps = leg_reach.Steps(ankles, turns, standing.T)
-    result, miss = leg_reach.reached(motion, steps, drop, active, bends.hinges(motion), guide or motion)
+    like = guide or motion
+    result, miss = leg_reach.reached(motion, steps, drop, active, bends.hinges(like), like)
     for leg, foot, target in zip(legs, feet, targets, strict=True):
         if leg.toe is not None:  # toes stay flat while the heel lifts
             unroll = rotations.difference(foot.rotation, target.rotation)

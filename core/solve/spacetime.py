@@ -9,12 +9,11 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..clip import timing
 from ..clip.kinematics import place
 from ..clip.motion import Motion
 from ..maths import rotations
 from ..maths.banded import solve_smooth
-from ..maths.filters import widened
+from ..maths.filters import cubic_at, widened
 from ..maths.vectors import Array, cross, dot, smoothstep
 
 _ROUNDS = 8
@@ -156,7 +155,7 @@ def _on_all_frames(motion: Motion, before: Motion, after: Motion, freedoms: Sequ
     shifting = [freedom.joint for freedom in freedoms if freedom.shifts]
     change = rotations.to_vector(rotations.relative(before.rotations[:, turning], after.rotations[:, turning]))
     shift = after.translations[:, shifting] - before.translations[:, shifting]
-    both = timing.curve_at(np.concatenate([change, shift], axis=1), at) * is_free[:, None, None]
+    both = cubic_at(np.concatenate([change, shift], axis=1), at) * is_free[:, None, None]
     turns = np.array(motion.rotations)
     turns[:, turning] = rotations.multiply(turns[:, turning], rotations.from_vector(both[:, : len(turning)]))
     if not shifting:

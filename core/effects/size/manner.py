@@ -13,12 +13,11 @@ from ...analysis import signals
 from ...analysis.expressivity import Wrists
 from ...analysis.flight import grounded
 from ...anatomy import body_parts, measurements
-from ...clip import timing
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned
 from ...maths import rotations
-from ...maths.filters import derivative, smooth
+from ...maths.filters import cubic_at, derivative, smooth
 from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, Y, Z, length, ramp, smoothstep
 from ...solve import foot_placement, leg_reach
@@ -165,7 +164,7 @@ class _Child:
         """Both arms on one hurried clock; then each swing goes a little too far."""
         joints = np.flatnonzero(body_parts.mask(motion.skeleton, "arms"))
         turns = np.array(motion.rotations)
-        turns[:, joints] = rotations.normalized(timing.curve_at(turns[:, joints], self.hurried_frames()))
+        turns[:, joints] = rotations.normalized(cubic_at(turns[:, joints], self.hurried_frames()))
         for side, arm in enumerate(self.roles.arms):
             gain = self.fitted.arm_gain * self.manner.looseness * self.arm_variation[:, side, None]
             for joint in arm.joints:

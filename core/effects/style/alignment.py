@@ -9,12 +9,12 @@ from ...analysis import signals
 from ...analysis.gait import find_gait
 from ...analysis.signals import Signals
 from ...anatomy import measurements
-from ...clip import cycles, timing
+from ...clip import cycles
 from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...errors import MotionError
 from ...maths import dtw, rotations
-from ...maths.filters import smooth
+from ...maths.filters import cubic_at, smooth
 from ...maths.vectors import Array, Z, reject, smoothstep
 
 METHODS = {
@@ -94,7 +94,7 @@ def _features(motion: Motion) -> Array:
 
 def _at(features: Array, rate: float, times: Array) -> Array:
     """Features, (frames, features), sampled at these seconds."""
-    return timing.curve_at(features[:, None], times * rate)[:, 0]
+    return cubic_at(features[:, None], times * rate)[:, 0]
 
 
 def _mismatch(a: Array, b: Array) -> float:
