@@ -51,14 +51,14 @@ def timed(work, prepare=lambda: None, tries=3):
     return best
 
 
-def empty_scene():
+def empty_scene(fps=30):
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.context.scene.render.fps = 30
+    bpy.context.scene.render.fps = fps
 
 
-def repeated(take, frames):
+def repeated(take, frames, fps):
     """Each curve with its values, on the rig without its mesh."""
-    empty_scene()
+    empty_scene(fps)
     rig = api.import_motion(DATA / take).rig
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj != rig])
     for curve in track_of(rig.animation_data).curves:
@@ -66,8 +66,8 @@ def repeated(take, frames):
         yield curve, np.resize(cycle, frames)
 
 
-def save_take(frames, take=JOG):
-    for curve, values in list(repeated(take, frames)):
+def save_take(frames, take=JOG, fps=30):
+    for curve, values in list(repeated(take, frames, fps)):
         keys.bake(curve, np.arange(1.0, frames + 1), values)
     bpy.ops.wm.save_as_mainfile(filepath=(path := str(Path(SCRATCH.name, "take.blend"))), compress=False)
     print(
@@ -122,9 +122,10 @@ if "long" in parts:
     for text in LONG:
         print(f"  {text}: {(ours := timed(operator(text), reopen)):.2f} s, × {ours / own:.1f}", flush=True)
 if "karate" in parts:
-    reopen = save_take(10_000, KARATE)
-    own, ours = timed(butterworth, reopen), timed(operator("emphasize"), reopen)
-    print(f"Blender's Butterworth smooth: {own:.2f} s, emphasize: {ours:.2f} s, × {ours / own:.1f}", flush=True)
+    for fps in (120, 30):
+        reopen = save_take(10_000, KARATE, fps)
+        own, ours = timed(butterworth, reopen), timed(operator("emphasize"), reopen)
+        print(f"{fps} fps: Butterworth smooth {own:.2f} s, emphasize {ours:.2f} s, × {ours / own:.1f}", flush=True)
 if "import" in parts:
     files.write(path := Path(SCRATCH.name, "long.bvh"), cmu_walk(10_000))
     own = timed(lambda: bpy.ops.import_anim.bvh(filepath=str(path)), empty_scene, tries=1)

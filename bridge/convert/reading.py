@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 
 from ...core.anatomy import measurements
 from ...core.anatomy.recognition import Corrections, recognise
-from ...core.clip.motion import Motion, Scaling, Setup
+from ...core.clip.motion import Motion, Scaling, Setup, unit_scales
 from ...core.clip.skeleton import Build, Skeleton
 from ...core.errors import MotionError
 from ...core.maths import rotations
@@ -101,6 +101,8 @@ def _from_channels(rig: Object, track: Track | None, samples: Samples, fps: floa
     translations, turns, scales = (np.empty((*shape, width), order="F") for width in (3, 4, 3))
     for j, joint in enumerate(joints):
         translations[:, j], turns[:, j], scales[:, j] = joint.to_local(*samples.channels(joint))
+    if (scales == 1).all():
+        scales = unit_scales(*shape)
     lengths = np.array([0, *(overall * bone.length for bone in bones)]) / stretch
     driven = driven_joints(rig, joints)
     skeleton = Skeleton(

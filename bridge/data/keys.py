@@ -114,13 +114,13 @@ def bake(curve: FCurve, frames: Array, values: Array) -> None:
     if lie_on(coordinates(curve)[:, 0], frames):
         kinds = read(curve, ["handle_left_type", "handle_right_type"]).values()
         by_hand = any((kind == manner).any() for kind in kinds for manner in SET_BY_HAND)
-        keys = read(curve, POINTS if by_hand else ["co"])  # `update` places all other handles
+        keys = read(curve, POINTS if by_hand else ["co"])  # Blender places all other handles
         change = values - keys["co"][:, 1]
         for points in keys.values():
             points[:, 1] += change
         keys["co"][:, 1] = values
     else:
-        curve.keyframe_points.clear()  # new keys have automatic handles, which `update` places
+        curve.keyframe_points.clear()  # new keys have automatic handles
         keys = {"co": np.column_stack([frames, values]), "interpolation": np.full(len(frames), LINEAR)}
     _replace_keys(curve, keys)
 
@@ -159,4 +159,4 @@ def _replace_keys(curve: FCurve, keys: Keys) -> None:
     for modifier in curve.modifiers:
         # Its effect is in the values now. A cycle only acts outside them, and stays.
         modifier.mute = modifier.mute or modifier.type != "CYCLES"
-    curve.update()
+    curve.keyframe_points.handles_recalc()  # `update` would also sort the keys, which are in order

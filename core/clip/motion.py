@@ -103,9 +103,9 @@ class Motion:
         in_lead = np.arange(len(self))[frames] < self.setup.lead
         return replace(
             self,
-            rotations=self.rotations[frames],
-            translations=self.translations[frames],
-            scales=self.scales[frames],
+            rotations=_taken(self.rotations, frames),
+            translations=_taken(self.translations, frames),
+            scales=_taken(self.scales, frames),
             setup=replace(self.setup, lead=int(in_lead.sum())),
             **self.marks(lambda marks: marks[frames]),
         )
@@ -163,6 +163,16 @@ class Motion:
         rest[roots] += (1 - factor) * rest_pivot
         skeleton = replace(old, rest_translations=rest, tips=old.tips * factor, stature=old.stature * factor)
         return replace(self, skeleton=skeleton, translations=translations)
+
+
+def _taken(values: Array, frames: slice | Array) -> Array:
+    """Some frames, laid out in memory as the values are."""
+    if isinstance(frames, slice):
+        return values[frames]
+    chosen = np.arange(len(values))[frames]
+    if values.strides[0] == 0:
+        return np.broadcast_to(values[0], (len(chosen), *values.shape[1:]))
+    return values.T.take(chosen, axis=-1).T if values.flags.f_contiguous else values[chosen]
 
 
 @lru_cache(maxsize=8)
