@@ -20,6 +20,7 @@ _VELOCITY_BLUR = 0.03  # seconds
 _SIGMA_SHARE = 0.7  # of the wind-up's duration
 _KERNEL_REACH = 3.5  # standard deviations
 _FINEST_SIGMA = 1.15  # samples, of the shortest move, down to which a clip is thinned
+_LOWEST_RATE = 29  # samples a second
 _THINNING_BLUR = 0.4  # thinned samples
 _FEWEST_SAMPLES = 8
 _AT_ONCE = 2048  # frames
@@ -97,7 +98,7 @@ class Exaggeration:
 
     def offsets(self, velocity: Array, rate: float, noise: float) -> Array:
         """What to add to a signal with this velocity, (frames, 3). Moves no larger than the noise get nothing."""
-        step = int(self._sigmas(np.array(_SHORTEST_MOVE), rate) / _FINEST_SIGMA)
+        step = int(min(self._sigmas(np.array(_SHORTEST_MOVE), rate) / _FINEST_SIGMA, rate / _LOWEST_RATE))
         if step < 2 or len(velocity) < _FEWEST_SAMPLES * step:
             return self._offsets(velocity, rate, noise)
         # What is added is smooth, so a high rate only multiplies the work.
