@@ -1,7 +1,7 @@
 """Joints that are held at a place, and the holds that keep a clip's touches after it has changed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from ..anatomy import measurements
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..maths import rotations
-from ..maths.filters import runs, smooth
+from ..maths.filters import runs, smooth, widened
 from ..maths.vectors import HORIZONTAL, Array, Z, length, unit
 
 _NOISE = 0.07  # beats: what a touching part does faster than this is not put back into a result
+_FURTHEST_COPY = 0.45  # arm lengths
+_CHANGING_OVER = 0.5  # beats
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Hold:
     position: Array  # (frames, 3)
     rotation: Array | None = None  # (frames, 4)
     anchor: int = WORLD
+    yields: bool = False  # it is missed rather than forced, where something is in the way
 
     def position_in(self, clip: Motion, frames: Array | slice = slice(None)) -> Array:
         """In the world, (frames, 3). The clip holds these frames only."""
@@ -48,6 +51,18 @@ def _joint_of(body: Body, shape: int, centre: Array, turn: Array) -> tuple[Array
     """The position and rotation of the joint whose shape lies there, (frames, 3) and (frames, 4)."""
     rotation = rotations.difference(turn, body.turns[shape])
     return centre - rotations.rotate(rotation, body.offsets[shape]), rotation
+
+
+def _with_time_to_change(anchors: Array, reach: int) -> Array:
+    """One part's anchors, (frames,). It lets go of the body within this many frames of touching something else.
+
+    Two places that were one in the source may lie well apart in the result.
+    """
+    result = np.array(anchors)
+    for shape in set(anchors.tolist()) - {NOTHING, WORLD}:
+        on_other = (anchors != shape) & (anchors != NOTHING)
+        result[(anchors == shape) & widened(on_other, reach)] = NOTHING
+    return result
 
 
 class _Keeper:
@@ -107,8 +122,10 @@ class _Keeper:
             return
         was = self.old.on(self.source.take(touched))
         now = was if self.same_body and self.same_place else self.new.on(self.result.take(touched))
-        for part, column in zip(PARTS, anchors.T, strict=True):
+        changing = round(_CHANGING_OVER * measurements.beat(self.source) * self.source.rate)
+        for part, found in zip(PARTS, anchors.T, strict=True):
             name = SPOTS[part][0]
+            column = _with_time_to_change(found, changing)
             for anchor in np.unique(column[column != NOTHING]).tolist():
                 if name not in self.new.names or (anchor != WORLD and self.old.names[anchor] not in self.new.names):
                     continue
@@ -124,7 +141,7 @@ class _Keeper:
                     position[touched], rotation[touched] = self.on_body(name, anchor, was)
                     anchor_joint = int(self.new.joints[self.new.names.index(self.old.names[anchor])])
                 turns = rotation if name.endswith("hand") else None
-                yield Hold(joint, (column == anchor).astype(float), position, turns, anchor_joint)
+                yield Hold(joint, (column == anchor).astype(float), position, turns, anchor_joint, anchor != WORLD)
 
 
 def _without_noise(hold: Hold, result: Motion) -> Hold:
@@ -135,9 +152,35 @@ def _without_noise(hold: Hold, result: Motion) -> Hold:
     blur = _NOISE * measurements.beat(result)
     for start, stop in runs(hold.weight > 0):
         position[start:stop] = own[start:stop] + smooth((position - own)[start:stop], blur, result.rate)
-    return Hold(hold.joint, hold.weight, position, hold.rotation, hold.anchor)
+    return replace(hold, position=position)
+
+
+def _within_reason(hold: Hold, result: Motion) -> Hold:
+    """Without the spells that a body of another build cannot copy, such as a hand on a lap that its belly covers."""
+    arms = result.skeleton.humanoid("Keeping touches").arms
+    if hold.anchor == WORLD or not arms:
+        return hold
+    furthest = _FURTHEST_COPY * measurements.limb_length(result, arms[0])
+    miss = length(hold.position_in(result) - placement(result, hold.joint).position)
+    weight = np.array(hold.weight)
+    for start, stop in runs(hold.weight > 0):
+        weight[start:stop] *= miss[start:stop].mean() < furthest
+    return replace(hold, weight=weight)
+
+
+def _one_way(holds: list[Hold]) -> list[Hold]:
+    """Of two hands that rest on each other, one is held to the other. On a new body two holds would disagree."""
+    found = []
+    for index, hold in enumerate(holds):
+        mutual = [other for other in holds[:index] if (other.joint, other.anchor) == (hold.anchor, hold.joint)]
+        found.append(replace(hold, weight=hold.weight * (sum(other.weight for other in mutual) == 0)))
+    return found
 
 
 def keeping_touches(source: Motion, result: Motion, anchors: Array, same_place: bool) -> list[Hold]:
     """`anchors` are the source's, (frames, parts). With `same_place` the result's world is the source's."""
-    return [_without_noise(hold, result) for hold in _Keeper(source, result, same_place).holds(anchors)]
+    keeper = _Keeper(source, result, same_place)
+    holds = list(keeper.holds(anchors))
+    if not keeper.same_body:
+        holds = _one_way([_within_reason(hold, result) for hold in holds])
+    return [_without_noise(hold, result) for hold in holds]

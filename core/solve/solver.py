@@ -20,6 +20,7 @@ from ..clip.posing import carrier, with_feet_attached, with_world
 from ..clip.skeleton import SIDES, Limb, joints_of
 from ..maths import rotations
 from ..maths.filters import envelope, extended
+from ..maths.moves import capped
 from ..maths.vectors import Array, angle_between, length, ramp
 from . import foot_lock, ik, joint_limits
 from .flying import falling_like
@@ -40,6 +41,7 @@ _HIPS_SHIFT = np.array([25.0, 25.0, 60.0])
 _ELBOW_GIVE = np.radians(45)  # further than in the source, from which the trunk keeps away from a handhold
 _LEG_SLACK = 0.02  # leg lengths: shins pass close in any walk
 _BORROWED_SLACK = 0.04  # leg lengths by which shapes overlap in real captures
+_MOST_FORCED = 0.03  # leg lengths
 _FAR_FROM_TOUCH = (0.06, 0.3)  # leg lengths
 _HEADING_THERE = 0.8  # beats
 _LETTING_GO = 0.5  # beats
@@ -145,16 +147,31 @@ class _Solver:
             Freedom(roles.hips, _HIPS_TURN),
         ]
 
+    def pulling(self, holds: Sequence[Hold], reaches: Sequence[Reach]) -> list[Reach]:
+        """The reaches for which the trunk gives way."""
+        in_arms = {joint for arm in self.roles.arms for joint in arm.joints}
+        pelvis = self.body.joints[self.body.names.index("pelvis")]
+        seated = sum(hold.weight for hold in holds if hold.joint in (pelvis, self.roles.hips))
+        found = []
+        for reach in reaches:
+            hold = reach.hold
+            if hold.anchor in in_arms:  # a hand that rests on the other arm is for the arms to settle
+                continue
+            if hold.anchor != WORLD and not self.same_body:  # a shorter arm only lies less far down the lap
+                continue
+            if hold.joint in joints_of(self.roles.legs):  # hips that are held could help a foot only by tipping
+                hold = replace(hold, weight=hold.weight * (seated == 0))
+            found.append(replace(reach, hold=hold))
+        return found
+
     def with_trunk(self, motion: Motion, holds: Sequence[Hold], reaches: Sequence[Reach]) -> Motion:
         limbs = self.roles.legs + self.roles.arms
         in_limbs = {joint for limb in limbs for joint in self.skeleton.subtree(limb.upper)} | {
             limb.end for limb in limbs
         }
-        # A hand that rests on the other arm is for the arms to settle.
-        in_arms = {joint for arm in self.roles.arms for joint in arm.joints}
         terms: list[Term] = [
             Held([hold for hold in holds if hold.joint not in in_limbs], (), self.grid),
-            InReach([reach for reach in reaches if reach.hold.anchor not in in_arms], self.grid),
+            InReach(self.pulling(holds, reaches), self.grid),
             Floor(self.body, solids.thinned(self.source), [*TRUNK, "head"], self.floors, self.grid),
         ]
         freedoms = self.allowed([*self.trunk_freedoms(), Freedom(carrier(motion), _HIPS_SHIFT, shifts=True)])
@@ -187,11 +204,16 @@ class _Solver:
             if not own or not self.free[limb.joints].all():
                 continue
             end = placement(motion, limb.end).position
-            miss = sum((hold.position_in(motion) - end) * hold.weight[:, None] for hold in own)
+            miss = sum(self.to_go(hold, hold.position_in(motion) - end) for hold in own)
             miss = self.let_go(np.asarray(miss), own)
             if np.abs(miss).max() > _NEGLIGIBLE:
                 motion = ik.reach(motion, limb, self.hinges[limb], end + miss).motion
         return self.turned_as_held(motion, [hold for hold in holds if hold.joint in [limb.end for limb in limbs]])
+
+    def to_go(self, hold: Hold, miss: Array) -> Array:
+        """How much of a miss, (frames, 3), is made up regardless of what is in the way."""
+        forced = capped(miss, _MOST_FORCED * self.body.leg) if hold.yields else miss
+        return np.asarray(forced * hold.weight[:, None])
 
     def let_go(self, change: Array, holds: Sequence[Hold]) -> Array:
         """A change, (frames, 3), that is known while these hold, easing away before and after."""

@@ -12,8 +12,10 @@ from ...settings import setting
 from ...solve.rules import Footing, Rules
 from ..base import Context
 from ..keeping import solved
+from ..looping import in_a_loop
 from . import grounding
 from .facing import facing_like
+from .leg_room import with_room_for_legs
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
         contacts = find_contacts(clip)
         result = grounding.levelled(result, clip, character)
         if settings.keep_feet:
+            result = in_a_loop(result, seam, lambda shown: Edit(with_room_for_legs(shown, clip))).motion
             # Planting goes by the joints, so the soles' heights are settled after it.
             result = solved(clip, result, Rules(contacts, Footing(), whole=False), seam)
             result = grounding.grounded(result, clip, character, seam)
