@@ -98,7 +98,7 @@ class Exaggeration:
 
     def offsets(self, velocity: Array, rate: float, noise: float) -> Array:
         """What to add to a signal with this velocity, (frames, 3). Moves no larger than the noise get nothing."""
-        step = int(min(self._sigmas(np.array(_SHORTEST_MOVE), rate) / _FINEST_SIGMA, rate / _LOWEST_RATE))
+        step = int(min(float(self._sigmas(np.array(_SHORTEST_MOVE), rate)) / _FINEST_SIGMA, rate / _LOWEST_RATE))
         if step < 2 or len(velocity) < _FEWEST_SAMPLES * step:
             return self._offsets(velocity, rate, noise)
         # What is added is smooth, so a high rate only multiplies the work.

@@ -15,7 +15,8 @@ from ..maths.filters import runs, smooth, widened
 from ..maths.vectors import HORIZONTAL, Array, Z, length, unit
 
 _NOISE = 0.07  # beats: what a touching part does faster than this is not put back into a result
-_FURTHEST_COPY = 0.45  # arm lengths
+_FURTHEST_ON_BODY = 0.45  # arm lengths
+_FURTHEST_IN_WORLD = 0.7  # arm lengths
 _CHANGING_OVER = 0.5  # beats
 
 
@@ -51,6 +52,11 @@ def _joint_of(body: Body, shape: int, centre: Array, turn: Array) -> tuple[Array
     """The position and rotation of the joint whose shape lies there, (frames, 3) and (frames, 4)."""
     rotation = rotations.difference(turn, body.turns[shape])
     return centre - rotations.rotate(rotation, body.offsets[shape]), rotation
+
+
+def _reach_down(body: Body, shape: int, turn: Array) -> Array:
+    """From a shape's centre to its lowest point, (frames,), when it is turned so, (frames, 4)."""
+    return np.asarray(np.abs(rotations.unrotate(turn, Z)) @ body.half[shape] + body.radii[shape])
 
 
 def _with_time_to_change(anchors: Array, reach: int) -> Array:
@@ -110,7 +116,10 @@ class _Keeper:
             turn = rotations.multiply(yaw, turn)
         if self.same_body:
             return _joint_of(self.new, shape, centre, turn)
-        centre = centre + (self.new.radii[shape] - self.new.leg / self.old.leg * self.old.radii[old_shape]) * Z
+        # It is the underside that rests on something, and no lower than the floor.
+        underside = centre[:, 2] - self.new.leg / self.old.leg * _reach_down(self.old, old_shape, turn)
+        height = np.maximum(underside, self.result.setup.floor) + _reach_down(self.new, shape, turn)
+        centre = centre * HORIZONTAL + np.outer(height, Z)
         if not name.endswith("hand"):  # a longer trunk lies further along the floor
             centre = centre + (now.centres[spell, shape] - centre).mean(axis=0) * HORIZONTAL
         return _joint_of(self.new, shape, centre, turn)
@@ -158,9 +167,9 @@ def _without_noise(hold: Hold, result: Motion) -> Hold:
 def _within_reason(hold: Hold, result: Motion) -> Hold:
     """Without the spells that a body of another build cannot copy, such as a hand on a lap that its belly covers."""
     arms = result.skeleton.humanoid("Keeping touches").arms
-    if hold.anchor == WORLD or not arms:
+    if not any(hold.joint in arm.joints for arm in arms):
         return hold
-    furthest = _FURTHEST_COPY * measurements.limb_length(result, arms[0])
+    furthest = (_FURTHEST_IN_WORLD if hold.anchor == WORLD else _FURTHEST_ON_BODY) * measurements.limb_length(result, arms[0])
     miss = length(hold.position_in(result) - placement(result, hold.joint).position)
     weight = np.array(hold.weight)
     for start, stop in runs(hold.weight > 0):

@@ -155,10 +155,15 @@ class Floor:
         old_floor, floor = floors
         self.body = body.only(shared)
         heights = was.undersides()[:, was.body.indices(shared)] - old_floor
-        self.least = floor + body.leg / was.body.leg * _least_nearby(np.minimum(heights, 0), grid)
+        sunk = body.leg / was.body.leg * _least_nearby(np.minimum(heights, 0), grid)
+        if body is not was.body:  # a giant's head may sink in by more than the whole of another's
+            sunk = sunk * np.minimum(self.body.radii / body.leg / (was.body.only(shared).radii / was.body.leg), 1)
+        self.least = floor + sunk
 
     def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
         body = self.body
+        if not body.names:  # the input has no arms
+            return
         solids = body.on(clip)
         depths = self.least[samples] - solids.undersides()
         frames, shapes = np.nonzero(depths > 0)

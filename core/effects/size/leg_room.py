@@ -23,7 +23,7 @@ def _depths(motion: Motion) -> Array:
 
 def with_room_for_legs(result: Motion, clip: Motion) -> Motion:
     """The solver moves no standing foot, so the whole clip gets one wider stance."""
-    deeper = np.percentile(_depths(result), _USUAL) - np.percentile(_depths(clip), _USUAL)
+    deeper = float(np.percentile(_depths(result), _USUAL) - np.percentile(_depths(clip), _USUAL))
     if deeper <= _UNSEEN:
         return result
     widen = min(deeper - _UNSEEN, _WIDEST) * solids.body_of(result).leg
