@@ -7,6 +7,7 @@ from bpy.types import FCurve
 
 from ...core.clip import timing
 from ...core.clip.motion import Motion
+from ...core.clip.posing import carrier
 from ...core.errors import MotionError
 from ...core.maths.vectors import Array
 from ...core.recipes.run import Run
@@ -48,6 +49,16 @@ def _sampled_channels(take: Take, keyed: dict[Address, FCurve]) -> Array:
     return found
 
 
+def _check_pins(run: Run, limbs: list[ik_limbs.IkLimb]) -> None:
+    pinned = {step.settings.part for step in run.steps if step.effect.pins and not step.muted}
+    for limb in limbs:
+        if limb.part in pinned and not limb.leads:
+            raise MotionError(
+                f"The {limb.part.replace('_', ' ')} follows its IK target '{limb.constraint.target.name}', so a pin "
+                "would not show. Hold that target still instead, or turn the constraint off."
+            )
+
+
 def plan(take: Take, track: Track, run: Run) -> Plan:
     """`track` is the one that was read."""
     if (last := take.frames[0] + run.motion.duration * take.fps) > _LAST_FRAME:
@@ -63,7 +74,11 @@ def plan(take: Take, track: Track, run: Run) -> Plan:
     else:
         skeleton = take.motion.skeleton
         limbs = ik_limbs.find(take.rig, skeleton) if run.poses else []
-        wanted = wanted & ~skeleton.mask(joint for limb in limbs for joint in limb.joints)[:, None]
+        _check_pins(run, limbs)
+        left = [joint for limb in limbs for joint in limb.joints]
+        if run.edit.time_map and 0 in skeleton.driven and skeleton.roles and carrier(take.motion) != 0:
+            left.append(0)  # what carries the rig keeps its own timing
+        wanted = wanted & ~skeleton.mask(left)[:, None]
         for joint in sorted(skeleton.driven):
             if run.poses and wanted[joint].any():
                 raise writing.driven_refusal(take, joint)

@@ -32,6 +32,8 @@ _USUAL_FOOT = 0.15
 _USUAL_SOLE = 0.01
 _SOLE_RANGE = (-0.01, 0.2)
 _FLOOR_SNAP = 0.045
+_FLOOR_SNAP_WHEN_DOWN = 0.25
+_HIPS_DOWN = 0.65  # above the soles
 _HEAD_COLUMN = 0.25  # from the body's axis, within which the crown lies
 _FEET_COLUMN = 0.5  # the same for the soles
 _DEEPEST_SOLE = 0.25  # below the ankles
@@ -159,12 +161,23 @@ def floor_level(motion: Motion) -> float:
         bearing = positions(clip, loose or joints_of(roles.legs))
         if sole is not None and np.ptp(bearing, axis=0).max() < 1e-7 * leg:
             return origin
+        if sole is not None and _may_be_on_origin(clip, roles, sole):
+            return origin
         if sole is None:
             sole = _USUAL_SOLE * leg
         level = float(np.percentile(_lowest(clip, roles), 10)) - sole
         tolerance = _FLOOR_SNAP * leg
     nearest = min((origin, 0.0), key=lambda plane: abs(plane - level))
     return nearest if abs(nearest - level) <= tolerance else level
+
+
+def _may_be_on_origin(clip: Motion, roles: Roles, sole: float) -> bool:
+    """For a body that was built standing on it. The feet of one that mostly lies or crawls say little of the floor."""
+    leg = leg_length(clip)
+    feet = _lowest(clip, roles) - sole - clip.setup.origin[2]
+    hips = positions(clip, [leg.upper for leg in roles.legs])[..., 2].mean(axis=1) - clip.setup.origin[2]
+    is_down = np.percentile(hips - feet, 25) < _HIPS_DOWN * leg
+    return bool(is_down and abs(np.percentile(feet, 10)) < _FLOOR_SNAP_WHEN_DOWN * leg)
 
 
 def _sole_thickness(motion: Motion, roles: Roles, leg: float) -> float | None:

@@ -22,6 +22,8 @@ from .grasps import Grasp
 
 _STRIDE_BLUR = 0.3  # seconds: what is faster is the feet's stepping
 _SLACK = 0.1  # leg lengths that are left to the limb and the trunk
+_STANDING_SLACK = 3  # times that, for a body that goes nowhere: no stride has made it miss
+_LEAST_WALK = 0.5  # leg lengths
 _NEGLIGIBLE = 0.002  # metres
 _MOST_STRETCH = 1.0  # share of their length that steps may gain or lose. A body that stands has none to give
 
@@ -67,7 +69,8 @@ def _path_moved(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tupl
     slack = _SLACK * measurements.leg_length(motion)
     lag, pinned = _lag(motion, held, anchors)
     steady = smooth(lag, _STRIDE_BLUR, motion.rate, mirrored=True)[pinned]
-    if length(steady).max() < slack:
+    stands = length(np.ptp(grasps.between_feet(motion), axis=0)) < _LEAST_WALK * measurements.leg_length(motion)
+    if length(steady).max() < slack * (_STANDING_SLACK if stands else 1):
         return motion, []
     shift = np.zeros(lag.shape)
     if length(steady - steady.mean(axis=0)).max() > slack:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.quality import worsening
-from ..clip import stepped, timing
+from ..clip import deck, stepped, timing
 from ..clip.anchors import Anchors, OtherClips, Surroundings
 from ..clip.edit import Edit
 from ..clip.motion import Motion
@@ -83,12 +83,18 @@ def _proposed(step: Step, motion: Motion, references: Mapping[str, Motion], anch
     if len(motion) < 2:
         raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
     sees_steps = step.effect.sees_steps or step.effect.needs == "time"
-    shown = motion if sees_steps else stepped.with_in_betweens(motion)
+    smooth = motion if sees_steps else stepped.with_in_betweens(motion)
+    shown = deck.at_rest_on_deck(smooth) if step.effect.scope or step.effect.reshapes else smooth
     edit = _within_scope(step, shown, references, anchors)
     if step.effect.tempo:
         edit = at_tempo(shown, edit, step.effect.tempo(step.settings), step.scope.cyclic)
-    if shown is not motion:
-        edit = replace(edit, motion=motion if edit.motion is shown else _held_again(motion, edit))
+    if edit.motion is shown:
+        return replace(edit, motion=motion)
+    if shown is not smooth:
+        ride = smooth.resized(edit.scale)
+        edit = replace(edit, motion=deck.riding_like(ride, edit.motion, _source_frames(motion, edit)))
+    if smooth is not motion:
+        edit = replace(edit, motion=stepped.held_like(motion, edit.motion, _source_frames(motion, edit)))
     result = edit.motion
     if not edit.same_poses and not (np.isfinite(result.rotations).all() and np.isfinite(result.translations).all()):
         raise MotionError(f"{step.effect.label} found no valid pose for this clip. Try milder settings.")
@@ -123,14 +129,12 @@ def _judged(step: Step, motion: Motion, edit: Edit, references: Mapping[str, Mot
     return replace(edit, notes=(*edit.notes, *worsening(inputs, edit.motion)))
 
 
-def _held_again(motion: Motion, edit: Edit) -> Motion:
-    """The result of an effect that was shown in-betweens, with the poses held that the clip holds."""
+def _source_frames(motion: Motion, edit: Edit) -> Array:
+    """The clip's frame, whole or not, at each of its result's, (frames,)."""
     result = edit.motion
     if edit.time_map:
-        frames = edit.time_map.inverse()(result.times) * motion.rate
-    else:  # a retarget drops the calibration pose
-        frames = np.arange(len(motion) - len(result), len(motion), dtype=float)
-    return stepped.held_like(motion, result, frames)
+        return np.asarray(edit.time_map.inverse()(result.times) * motion.rate)
+    return np.arange(len(motion) - len(result), len(motion), dtype=float)  # a retarget drops the calibration pose
 
 
 def _within_scope(step: Step, motion: Motion, references: Mapping[str, Motion], anchors: Anchors) -> Edit:

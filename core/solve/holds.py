@@ -169,7 +169,9 @@ def _within_reason(hold: Hold, result: Motion) -> Hold:
     arms = result.skeleton.humanoid("Keeping touches").arms
     if not any(hold.joint in arm.joints for arm in arms):
         return hold
-    furthest = (_FURTHEST_IN_WORLD if hold.anchor == WORLD else _FURTHEST_ON_BODY) * measurements.limb_length(result, arms[0])
+    furthest = (_FURTHEST_IN_WORLD if hold.anchor == WORLD else _FURTHEST_ON_BODY) * measurements.limb_length(
+        result, arms[0]
+    )
     miss = length(hold.position_in(result) - placement(result, hold.joint).position)
     weight = np.array(hold.weight)
     for start, stop in runs(hold.weight > 0):

@@ -99,3 +99,10 @@ def test_a_chain_that_takes_in_the_spine_is_refused():
     with_ik(rig, "Forearm.L", empty("Target", (0.3, -0.3, 1.2)), chain=5)
     with pytest.raises(api.MotionError, match="Bake to FK Copy"):
         api.apply_preset("Sad", rig)
+
+
+def test_a_pin_on_a_hand_with_its_own_ik_is_refused():
+    rig = pinning.character(motion=reaching_back())
+    on_an_empty(rig)
+    with pytest.raises(api.MotionError, match="follows its IK target 'Target'"):
+        api.apply("pin", rig, part="left_hand")

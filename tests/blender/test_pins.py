@@ -213,3 +213,23 @@ def test_the_command_line_pins_on_a_character_in_another_file(tmp_path):
     assert cli.main(["apply", str(own), "-o", str(tmp_path / "out.bvh"), "--step", step]) == 0
     result = files.read(tmp_path / "out.bvh").motion
     assert off(geometry.at(result, "Hand.L"), geometry.at(beside, "Hand.R")) < HELD
+
+
+def test_a_replay_names_the_pin_whose_object_is_gone():
+    rig = pinning.character()
+    cup = cup_at_the_hand(rig)
+    pin_left_hand(rig, on="Cup")
+    api.apply("posture", rig, lean=5)
+    bpy.data.objects.remove(cup)
+    with pytest.raises(api.MotionError, match="Pin step of the left hand"):
+        api.change_step(1, rig, lean=10)
+
+
+def test_a_standing_body_reaches_for_an_object_that_was_moved_a_little():
+    rig = pinning.character()
+    cup = cup_at_the_hand(rig)
+    pin_left_hand(rig, on="Cup")
+    foot = seen_from(rig, "Foot.L", [1])
+    cup.location.y -= 0.12
+    api.apply("posture", rig, slouch=1)
+    assert off(seen_from(rig, "Foot.L", [1]), foot[0]) < HELD

@@ -13,7 +13,7 @@ from motion_style.core.clip.motion import unit_scales
 from motion_style.core.errors import MotionError
 from motion_style.core.maths import rotations
 
-from support import clips
+from support import acts, clips, resting
 
 WALK = clips.clip()
 
@@ -140,3 +140,7 @@ def test_stance_is_found_when_the_rest_pose_does_not_stand():
     odd = replace(WALK, skeleton=skeleton, rotations=turns, translations=rotations.unrotate(above, WALK.translations))
     changes = [rotations.multiply(orientations(m), rotations.inverse(stance(m).rotations)) for m in (WALK, odd)]
     assert np.degrees(rotations.angle(*changes)[:, list(old.roles.by_name().values())]).max() < 8
+
+
+def test_a_body_that_lies_with_its_feet_off_the_floor_has_the_floor_that_it_was_built_on():
+    assert recognise(acts.moved(resting.lying(), np.array([0, 0, 1]), 0.03), Corrections()).setup.floor == 0

@@ -1,13 +1,18 @@
 """What a clip touches, on a body of other proportions."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+
+from motion_style.core.anatomy import flesh
+from motion_style.core.clip.flesh_shapes import Flesh
 
 from support import acts, geometry
 from support.acts import after, standing
 from support.geometry import AHEAD, LEFT, UP, at
 from support.other_rigs import booted, rebuilt
-from support.resting import palm, seated, with_wrists
+from support.resting import lying, palm, seated, seated_with_hands_on_thighs, with_wrists
 
 LEGS = 0.7  # of the stocky body's, against the sample's
 
@@ -69,3 +74,38 @@ def test_a_hand_that_is_carried_still_on_a_treadmill_holds_nothing():
     clip = with_wrists(acts.turned(walk, "Spine", LEFT, 8 * acts.sine(walk, acts.STRIDE_HZ)), [0.2, -0.35, 1.3])
     result = on_stocky(clip)
     assert geometry.arm_swing(result) == pytest.approx(geometry.arm_swing(clip), abs=3)
+
+
+def with_shape(motion, **radii):
+    """With these parts so many leg lengths thick, as a skin would make them."""
+    shapes = flesh.shapes(motion)
+    own = tuple(replace(shapes[name], radius=radius) for name, radius in radii.items())
+    return replace(motion, skeleton=replace(motion.skeleton, flesh=Flesh(own)))
+
+
+def test_thick_shins_get_a_wider_stance():
+    thick = with_shape(standing(1), left_shin=0.2, right_shin=0.2)
+    results = (after(standing(), "retarget character=other", other=body) for body in (standing(1), thick))
+    plain, wide = (geometry.norm(geometry.line(result, "Foot.L", "Foot.R")).mean() for result in results)
+    assert wide > plain + 0.06
+
+
+def test_a_short_arm_does_not_bow_the_trunk_to_lie_on_the_lap():
+    clip = seated_with_hands_on_thighs()
+    short_armed = rebuilt(standing(1), Forearm=(0.2, 0, 0), Hand=(0.18, 0, 0))
+    result = after(clip, "retarget character=other", other=short_armed)
+    assert geometry.lean(result) == pytest.approx(geometry.lean(clip), abs=2)
+
+
+def test_a_slim_body_lies_on_the_floor_where_a_stout_one_did():
+    stout = acts.moved(with_shape(lying(), pelvis=0.3, waist=0.3, chest=0.3), UP, 0.15)
+    result = after(stout, "retarget character=other", other=standing(1))
+    assert at(result, "Chest")[:, 2].max() < 0.16
+
+
+def test_a_clip_without_arms_leaves_the_characters_at_rest():
+    clip = acts.walk()
+    armless = replace(clip, skeleton=replace(clip.skeleton, roles=replace(clip.skeleton.roles, arms=())))
+    result = after(armless, "retarget character=other", other=stocky())
+    assert geometry.travel(result) > 1
+    assert np.ptp(geometry.elbow_bend(result)) < 1

@@ -76,11 +76,15 @@ def pin(motion: Motion, settings: Pinning, context: Context) -> Edit:
         raise MotionError(f"This rig has no {made.part_name} that could be found. Name its bone with Correct Rig.")
     anchors = context.anchors
     part = rigid_of(motion, joint, np.array([first]))
-    bone = settings.bone or (made.on and anchors.surroundings.nearest_bone(made.on, part.position[0], start))
-    made = replace(made, bone=bone)
+    try:
+        bone = settings.bone or (made.on and anchors.surroundings.nearest_bone(made.on, part.position[0], start))
+        made = replace(made, bone=bone)
+        anchor = anchors.of(made, motion.skeleton)
+    except MotionError as error:  # a replay meets it too, while the user is changing another step
+        raise MotionError(f"The Pin step of the {made.part_name} needs changing or removing. {error}") from error
     if settings.snap and made.in_world:
         raise MotionError("Snap needs something to put the part on. Name an object or a bone, or turn Snap off.")
-    if anchors.of(made, motion.skeleton).joint in _moving_with(motion.skeleton, joint):
+    if anchor.joint in _moving_with(motion.skeleton, joint):
         raise MotionError(
             f"{made.anchor_name} moves with the {made.part_name}, so it cannot hold that. Choose something else."
         )
