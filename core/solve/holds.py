@@ -1,6 +1,6 @@
 """Joints that are held at a place, and the holds that keep a clip's touches after it has changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from ..analysis.touches import NOTHING, PARTS, SPOTS, WORLD
 from ..anatomy import measurements
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
+from ..clip.skeleton import Limb, joints_of
 from ..maths import rotations
 from ..maths.filters import runs, smooth, widened
 from ..maths.vectors import HORIZONTAL, Array, Z, length, unit
@@ -179,12 +180,16 @@ def _within_reason(hold: Hold, result: Motion) -> Hold:
     return replace(hold, weight=weight)
 
 
-def _one_way(holds: list[Hold]) -> list[Hold]:
-    """Of two hands that rest on each other, one is held to the other. On a new body two holds would disagree."""
+def _one_way(holds: list[Hold], arms: Sequence[Limb]) -> list[Hold]:
+    """Of two arms that rest on each other, one is held to the other. Two holds could agree only far away."""
+    in_arms = joints_of(arms)
+    taken: Array | int = 0
     found = []
-    for index, hold in enumerate(holds):
-        mutual = [other for other in holds[:index] if (other.joint, other.anchor) == (hold.anchor, hold.joint)]
-        found.append(replace(hold, weight=hold.weight * (sum(other.weight for other in mutual) == 0)))
+    for hold in holds:
+        if hold.anchor in in_arms:
+            hold = replace(hold, weight=hold.weight * (taken == 0))
+            taken = taken + hold.weight
+        found.append(hold)
     return found
 
 
@@ -193,5 +198,5 @@ def keeping_touches(source: Motion, result: Motion, anchors: Array, same_place: 
     keeper = _Keeper(source, result, same_place)
     holds = list(keeper.holds(anchors))
     if not keeper.same_body:
-        holds = _one_way([_within_reason(hold, result) for hold in holds])
-    return [_without_noise(hold, result) for hold in holds]
+        holds = [_within_reason(hold, result) for hold in holds]
+    return [_without_noise(hold, result) for hold in _one_way(holds, result.skeleton.humanoid("Keeping touches").arms)]

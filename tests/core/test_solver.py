@@ -160,3 +160,13 @@ def test_a_join_keeps_a_hand_from_passing_through_the_body():
     )
     joined = clips.edit(ahead, "transition to=other", other=behind).motion
     assert from_bone(joined, at(joined, "Hand.L"), "Hips", "Chest").min() > 0.12
+
+
+def test_hands_that_rest_on_each_other_are_not_dragged_off():
+    still = standing(4)
+    together = (acts.ramp(still, 0.5, 1.2) - acts.ramp(still, 2.6, 3.2))[:, None]
+    path = (1 - together) * np.array([0.35, -0.3, 1.1]) + together * np.array([0.03, -0.33, 1.15])
+    clip = resting.with_wrists(still, path)
+    assert find_touches(clip)[60, :2].all()
+    kept, loose = (geometry.distance(clip, each) for each in with_and_without(clip, "emphasize"))
+    assert kept < loose + 0.01

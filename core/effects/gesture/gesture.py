@@ -19,11 +19,11 @@ from .. import scope
 from ..base import Context
 from . import gesturing
 from .phases import Phases
-from .search import find_amount
+from .search import Search, find_amount
 
 _SOLVED_ON = 400  # frames
-_AIMING_ROUNDS = 3
-_AIM_TOLERANCE = 0.02
+_SPREAD_TOLERANCE = 0.02
+_SNAP_TOLERANCE = 0.004  # share of the snap
 _TEMPO_ROUNDS = 4
 _TEMPO_TOLERANCE = 0.005  # share of the tempo
 
@@ -54,22 +54,14 @@ class Gesture:
         """Move the wrists by the gains, (3,), for that amount within ± `leeway` at which they read as wanted."""
         sample = self.motion.performance(at_most=_SOLVED_ON)
 
-        def measured(amount: float) -> float:
-            return read(Wrists.of(gesturing.spread(sample, gains(amount), self.hinges, give)))
+        def spread_by(amount: float, clip: Motion = sample) -> Motion:
+            return gesturing.spread(clip, gains(amount), self.hinges, give)
 
-        def spread_whole(clip: Motion, amount: float) -> Motion:
-            return self._kept_whole(clip, gesturing.spread(clip, gains(amount), self.hinges, give))
-
-        # The solver is too slow to search with, so the aim is moved by what it takes back.
-        aim = wanted
-        for _ in range(_AIMING_ROUNDS):
-            amount = find_amount(measured, aim, -leeway, leeway)
-            result = spread_whole(sample, amount)
-            missing = wanted - read(Wrists.of(result))
-            if abs(missing) < _AIM_TOLERANCE or abs(measured(amount) - aim) > _AIM_TOLERANCE:
-                break
-            aim += missing
-        self.motion = result if sample is self.motion else spread_whole(self.motion, amount)
+        search = Search(spread_by, lambda clip: read(Wrists.of(clip)), -leeway, leeway, _SPREAD_TOLERANCE)
+        amount, result = search.through(partial(self._kept_whole, sample), wanted)
+        if sample is not self.motion:
+            result = self._kept_whole(self.motion, spread_by(amount, self.motion))
+        self.motion = result
 
     def _kept_whole(self, before: Motion, after: Motion) -> Motion:
         if not self.context.keeps_body:
@@ -78,8 +70,8 @@ class Gesture:
 
     def set_snap(self, wanted: float) -> None:
         with_force = gesturing.forceful(self.motion)
-        amount = find_amount(lambda amount: measure(with_force(amount)).snap / wanted, 1, *_SNAP_RANGE)
-        self.motion = with_force(amount)
+        search = Search(with_force, lambda clip: measure(clip).snap / wanted, *_SNAP_RANGE, _SNAP_TOLERANCE)
+        _, self.motion = search.through(partial(self._kept_whole, self.motion), 1)
 
     def _warp(self, clock_for: Callable[[Phases, float], Array], name: str, wanted: float, most: float) -> None:
         """Retime the clip until the Profile's measure of that name is as wanted."""

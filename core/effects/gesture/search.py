@@ -1,12 +1,16 @@
 """Finding the amount of a change at which a measure reads as asked."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from ...clip.motion import Motion
+
 _PROBES = np.array([0.12, 0.3, 0.6, 1])  # shares of the way to the limit
 _REFINEMENTS = 3
+_AIMING_ROUNDS = 3
 _RIGHT_ALREADY = 1e-3
 _CLOSE_ENOUGH = 1e-4
 
@@ -36,3 +40,31 @@ def find_amount(measured: Callable[[float], float], wanted: float, low: float, h
             refine(near, far)
             break
     return float(min(errors, key=lambda amount: abs(errors[amount])))
+
+
+@dataclass(frozen=True)
+class Search:
+    """A change of a clip by some amount between low and high, and a measure that rises with it."""
+
+    changed: Callable[[float], Motion]
+    read: Callable[[Motion], float]
+    low: float
+    high: float
+    tolerance: float  # of the measure
+
+    def measured(self, amount: float) -> float:
+        return self.read(self.changed(amount))
+
+    def through(self, solver: Callable[[Motion], Motion], wanted: float) -> tuple[float, Motion]:
+        """The amount and the solved clip. The solver is too slow to search with, so the aim makes up for it."""
+        aim = wanted
+        for _ in range(_AIMING_ROUNDS):
+            amount = find_amount(self.measured, aim, self.low, self.high)
+            proposal = self.changed(amount)
+            result = solver(proposal)
+            missing = wanted - self.read(result)
+            at_its_limit = abs(self.read(proposal) - aim) > self.tolerance
+            if abs(missing) < self.tolerance or at_its_limit:
+                break
+            aim += missing
+        return amount, result
