@@ -37,6 +37,10 @@ class Hold:
         anchor = placement(clip, self.anchor)
         return np.asarray(anchor.position + rotations.rotate(anchor.rotation, self.position[frames]))
 
+    def miss_in(self, clip: Motion) -> Array:
+        """Metres between the joint and where it belongs, (frames,)."""
+        return length(self.position_in(clip) - placement(clip, self.joint).position)
+
 
 def _surface_kept(local: Array, anchor: int, hand: int, old: Body, new: Body) -> Array:
     """Points near one body's shape, (frames, 3) in its axes, as far from the same spot of the other body's."""
@@ -173,7 +177,7 @@ def _within_reason(hold: Hold, result: Motion) -> Hold:
     furthest = (_FURTHEST_IN_WORLD if hold.anchor == WORLD else _FURTHEST_ON_BODY) * measurements.limb_length(
         result, arms[0]
     )
-    miss = length(hold.position_in(result) - placement(result, hold.joint).position)
+    miss = hold.miss_in(result)
     weight = np.array(hold.weight)
     for start, stop in runs(hold.weight > 0):
         weight[start:stop] *= miss[start:stop].mean() < furthest

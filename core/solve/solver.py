@@ -237,11 +237,10 @@ class _Solver:
         """An arm that is proposed far from its touch takes the source's way there. A quick correction would snap."""
         turns = np.array(motion.rotations)
         for arm in self.roles.arms:
-            own = [touch for touch in touches if touch.joint == arm.end]
+            own = [touch for touch in touches if touch.joint == arm.end or touch.anchor in arm.joints]
             if not own or not self.free[arm.joints].all():
                 continue
-            wrist = placement(motion, arm.end).position
-            miss = np.max([length(touch.position_in(motion) - wrist) * touch.weight for touch in own], axis=0)
+            miss = np.max([touch.miss_in(motion) * touch.weight for touch in own], axis=0)
             share = envelope(ramp(miss / self.body.leg, *_FAR_FROM_TOUCH), _HEADING_THERE, self.beat) * self.active
             source = self.source.rotations[:, arm.joints]
             turns[:, arm.joints] = rotations.slerp(turns[:, arm.joints], source, share[:, None])
