@@ -15,7 +15,7 @@ from ..maths.filters import envelope, widened
 from ..maths.vectors import HORIZONTAL, Array, length
 from ..solve import solver
 from ..solve.rules import Footing, Rules
-from .looping import in_a_loop
+from .looping import in_a_loop, with_neighbours
 
 _SHORTEST_REST = 0.2  # seconds for which the legs must be unchanged before the feet are let go
 _LETTING_GO = 0.05  # seconds
@@ -28,12 +28,9 @@ def solved(source: Motion, proposal: Motion, rules: Rules, seam: cycles.Seam) ->
 
     def work(longer: Motion) -> Edit:
         margin = longer.loop_view.margin
-        sunk = proposal.setup.floor - longer.setup.floor
-        around = replace(cycles.continued(source, seam, margin, margin), loop_view=longer.loop_view)
         frames = np.arange(-margin, len(proposal) + margin) % cycles.period(proposal, seam)
         frames[margin:-margin] = np.arange(len(proposal))
-        around = around.with_setup(floor=source.setup.floor - sunk)
-        return Edit(solver.solve(around, longer, rules.at(frames)))
+        return Edit(solver.solve(with_neighbours(source, seam), longer, rules.at(frames)))
 
     return in_a_loop(proposal, seam, work).motion
 

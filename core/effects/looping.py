@@ -8,7 +8,7 @@ import numpy as np
 from ..clip import cycles
 from ..clip.edit import Edit
 from ..clip.kinematics import placement
-from ..clip.motion import LoopView, Motion
+from ..clip.motion import LoopView, Motion, remembered
 from ..clip.timing import TimeMap
 from ..errors import MotionError
 from ..maths import rotations
@@ -28,16 +28,33 @@ def performance(motion: Motion, cyclic: str) -> tuple[Motion, cycles.Seam]:
     return clip, seam
 
 
-def in_a_loop(motion: Motion, seam: cycles.Seam, work: Work) -> Edit:
-    """Run with the neighbouring cycles in view, so that the seam is treated like any other moment."""
-    if seam == "none":
-        return work(motion)
+@remembered
+def _with_neighbours(motion: Motion) -> dict[cycles.Seam, Motion]:
+    """Handing out the same clip again keeps what is remembered of it, from the effect to the solver and for a redo."""
+    return {}
+
+
+def with_neighbours(motion: Motion, seam: cycles.Seam) -> Motion:
+    """The loop between some of its earlier and later cycles."""
+    known = _with_neighbours(motion)
+    if seam in known:
+        return known[seam]
     margin = round(LOOP_MARGIN * motion.rate)
     longer = replace(cycles.continued(motion, seam, margin, margin), loop_view=LoopView(margin, one_off=True))
     if roles := motion.skeleton.roles:  # the cycles before a climb lie below this one's floor
         lowest = placement(motion, roles.hips).position[:, 2].min()
         lowest_around = placement(longer, roles.hips).position[:, 2].min()
         longer = longer.with_setup(floor=motion.setup.floor - (lowest - lowest_around))
+    known[seam] = longer
+    return longer
+
+
+def in_a_loop(motion: Motion, seam: cycles.Seam, work: Work) -> Edit:
+    """Run with the neighbouring cycles in view, so that the seam is treated like any other moment."""
+    if seam == "none":
+        return work(motion)
+    longer = with_neighbours(motion, seam)
+    margin = longer.loop_view.margin
     edit = work(longer)
     if edit.motion is longer:
         return replace(edit, motion=motion)
