@@ -7,13 +7,21 @@ from ..clip.kinematics import positions
 from ..clip.motion import Motion, remembered
 from ..clip.skeleton import ends, uppers
 from ..maths.filters import envelope, smooth
-from ..maths.vectors import Array, Z, angle_between, ramp
+from ..maths.vectors import Array, Z, angle_between, length, ramp
+from .expressivity import Wrists
 from .touches import NOTHING, PARTS, WORLD, find_anchors
 
 _TIPPING = np.radians([35, 80])  # of the trunk from the vertical, over which it stops being upright
 _RISING = (0.3, 0.7)  # leg lengths of the hips above the lower ankle, over which a body comes to stand
 _BEARING = [PARTS.index(part) for part in ("left_knee", "right_knee", "seat", "back")]
 _HANDS = [PARTS.index(part) for part in ("left_hand", "right_hand")]
+_HANGING_DROP = (0.1, 0.35)  # leg lengths of the wrist below the shoulder, over which an arm comes to hang
+_HANGING_BLUR = 0.15  # seconds
+# Two hands carry one thing when they are this near, before the body, and keep their distance. In arm lengths.
+_WIDEST_GRIP = (0.9, 1.15)
+_BEFORE_BODY = (0.15, 0.3)
+_SLIPPING_GRIP = (0.025, 0.06)
+_STOOP_HOLDING_ON = 0.3  # the share that is left: a ladder or a rail is where the head would go
 _BLUR = 0.4  # beats
 _SETTLING = 1.0  # beats
 _REACHING = 2.0  # beats from one handhold to the next
@@ -46,9 +54,42 @@ def busy_hands(motion: Motion) -> Array:
     return envelope(touching.astype(float), _SETTLING * measurements.beat(motion), motion.rate)
 
 
+def hanging_arms(motion: Motion) -> Array:
+    """From 0 to 1 for each arm, (frames, 2). One that is raised or touches something is at work."""
+    arms = motion.skeleton.humanoid("A posture").arms
+    drop = positions(motion, uppers(arms))[..., 2] - positions(motion, ends(arms))[..., 2]
+    hanging = ramp(drop / measurements.leg_length(motion), *_HANGING_DROP)
+    return np.asarray(smooth(hanging, _HANGING_BLUR, motion.rate, mirrored=True) * (1 - busy_hands(motion)))
+
+
+def _carrying(motion: Motion) -> Array:
+    """From 0 to 1 as both hands come to carry one thing, such as a rifle or a box, (frames,)."""
+
+    def settled(values: Array) -> Array:
+        return smooth(values, _REACHING * measurements.beat(motion), motion.rate, mirrored=True)
+
+    wrists = Wrists.of(motion).points
+    apart = length(wrists[:, 0] - wrists[:, 1])
+    slipping = np.sqrt(settled((apart - settled(apart)) ** 2))
+    ahead = -wrists[..., 1].mean(axis=1)
+    carrying = (1 - ramp(apart, *_WIDEST_GRIP)) * ramp(ahead, *_BEFORE_BODY) * (1 - ramp(slipping, *_SLIPPING_GRIP))
+    return smooth(carrying, _SETTLING * measurements.beat(motion), motion.rate, mirrored=True)
+
+
+@remembered
+def free_arms(motion: Motion) -> Array:
+    """From 1 to 0 as each hand comes to rest on something, or to carry one thing with the other, (frames, 2)."""
+    return np.asarray((1 - busy_hands(motion)) * (1 - _carrying(motion))[:, None])
+
+
 @remembered
 def holding_on(motion: Motion) -> Array:
     """From 0 to 1 as the body comes to hold on to a ladder, a rail or the like, (frames,)."""
     touches = find_anchors(motion)
     holding = (touches.anchors[:, _HANDS] == WORLD).any(axis=1) & touches.on_furniture
     return envelope(holding.astype(float), _REACHING * measurements.beat(motion), motion.rate)
+
+
+def room_to_stoop(motion: Motion) -> Array:
+    """The share of a lean or slouch that the pose has room for, (frames,)."""
+    return np.asarray(upright(motion) * (1 - (1 - _STOOP_HOLDING_ON) * holding_on(motion)))

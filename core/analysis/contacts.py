@@ -165,3 +165,15 @@ def find_contacts(motion: Motion) -> Array:
         contacts[motion.setup.lead :] = _detect(longer)[margin : margin + len(clip)]
     contacts.flags.writeable = False
     return contacts
+
+
+@remembered
+def lifts(motion: Motion) -> Array:
+    """How far each foot is above the line from where it last stood to where it next will, (frames, 2), in metres."""
+    frames = np.arange(len(motion))
+    heights = sole_points(motion)[..., 2].min(axis=2)
+    found = np.zeros(heights.shape)
+    for side, down in enumerate(find_contacts(motion).any(axis=2).T):
+        if down.any():
+            found[:, side] = np.maximum(heights[:, side] - np.interp(frames, frames[down], heights[down, side]), 0)
+    return found

@@ -146,6 +146,12 @@ def stance(motion: Motion) -> Stance:
     return Stance(world, on_floor, np.array([volume ** (1 / 3) or 1.0 for volume in volumes]))
 
 
+def carried_axis(motion: Motion, joint: int, axis: Array) -> Array:
+    """Where a direction of the standard pose, (3,), points as this joint carries it, (frames, 3)."""
+    local = rotations.unrotate(stance(motion).rotations[joint], axis)
+    return rotations.rotate(placement(motion, joint).rotation, local)
+
+
 def _ankle_height(clip: Motion, roles: Roles) -> float:
     heights = positions(clip, ends(roles.legs))[..., 2].min(axis=1) - clip.setup.floor
     leg = measurements.leg_length(clip)

@@ -20,6 +20,8 @@ class Edit:
     time_map: TimeMap | None = None  # None leaves time alone
     scale: float = 1.0  # uniform, about the floor
     notes: tuple[Note, ...] = ()
+    # How many times as fast the runner is to play it, within the scope and on the ground: always, or at each frame.
+    tempo: Array | float = 1.0
     contacts: Array | None = None  # (frames, 2, 2): the result's footfalls, if they are not the input's
     same_footsteps: bool = False  # planted feet belong exactly where the input has them
     same_flight: bool = False  # jumps are to fall as they do in the input

@@ -50,7 +50,6 @@ class Effect(Generic[Settings]):
     retargets: bool = False  # its result is on the skeleton of its one reference
     pins: bool = False  # it adds a pin. Its reference is what that holds on to, and need not be a clip
     loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
-    tempo: Callable[[Settings], float] | None = None  # how many times as fast its result is then played
     sees_steps: bool = False  # it is shown stepped poses as they are, and not with in-betweens
     in_menu: bool = True  # not if only a preset can supply its settings
 

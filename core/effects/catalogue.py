@@ -22,11 +22,14 @@ from .size.retarget import Retarget, retarget
 from .size.scale import Scale, scale
 from .style.align_time import AlignTime, align_time
 from .style.bands import ScaleBands, SwapBands, scale_bands, swap_bands
-from .style.blend import Blend, TransferStyle, blend, transfer_style
+from .style.blend import Blend, blend
 from .style.components import SwapComponents, Synthesize, swap_components, synthesize
+from .style.limp import Limp, limp
 from .style.posture import Posture, posture
 from .style.saved_style import ApplyStyle, apply_style
 from .style.swaps import SwapChannels, SwapJoints, swap_channels, swap_joints
+from .style.transfer import TransferStyle, transfer_style
+from .style.vary import Vary, vary
 from .time.retime import Retime, Trim, retime, trim
 
 _KEEPING = ("keep_feet", "keep_body", "clearance")
@@ -59,10 +62,10 @@ _ALL: tuple[Effect[Any], ...] = (
     replace(_self_scoped("overlay", Overlay, overlay), part="arms", sees_steps=True),
     Effect("loop", "Loop", Loop, loop, loops=True, sees_steps=True),
     Effect("fix_physics", "Fix Physics", FixPhysics, fix_physics, scope=_WHOLE_BODY),
-    Effect("posture", "Posture", Posture, posture, scope=_WHOLE_CLIP, tempo=lambda settings: settings.tempo),
-    Effect(
-        "apply_style", "Saved Style", ApplyStyle, apply_style, scope=_WHOLE_CLIP, tempo=ApplyStyle.tempo, in_menu=False
-    ),
+    Effect("posture", "Posture", Posture, posture, scope=_WHOLE_CLIP),
+    replace(_self_scoped("apply_style", ApplyStyle, apply_style), label="Saved Style", in_menu=False),
+    _self_scoped("limp", Limp, limp),
+    _self_scoped("vary", Vary, vary),
     _self_scoped("align_time", AlignTime, align_time),
     _self_scoped("blend", Blend, blend),
     _self_scoped("transfer_style", TransferStyle, transfer_style),

@@ -58,11 +58,12 @@ def in_a_loop(motion: Motion, seam: cycles.Seam, work: Work) -> Edit:
     edit = work(longer)
     if edit.motion is longer:
         return replace(edit, motion=motion)
-    cycle = edit.motion.take(slice(margin, margin + len(motion)))
+    own = slice(margin, margin + len(motion))
+    cycle = edit.motion.take(own)
     cycle = replace(cycle, setup=motion.setup, loop_view=motion.loop_view)
     if seam == "repeats":
         cycle = closed_like(cycle, motion)
-    return replace(edit, motion=cycle)
+    return replace(edit, motion=cycle, contacts=None if edit.contacts is None else edit.contacts[own])
 
 
 def closed_like(cycle: Motion, original: Motion) -> Motion:

@@ -79,7 +79,7 @@ def mix(a: Motion, b: Motion, weights: Array) -> Motion:
     )
 
 
-def _time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
+def time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
     """How much each frame may change, (frames,), of a clip that begins `offset` seconds in."""
     times = offset + motion.times
     weights = np.ones(len(motion))
@@ -97,7 +97,7 @@ def _time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
 
 def _weights(motion: Motion, clip: Motion, scope: Scope) -> tuple[Array, Array]:
     """A weight for each frame of the motion's performance, (frames,), and the joints that may change, (joints,)."""
-    frames = _time_weights(clip, scope, motion.setup.lead / motion.rate)
+    frames = time_weights(clip, scope, motion.setup.lead / motion.rate)
     return frames, body_parts.mask(clip.skeleton, scope.part, scope.bones)
 
 

@@ -155,6 +155,6 @@ class Exaggeration:
 
 
 def capped(offsets: Array, most: float) -> Array:
-    """Vectors (frames, 3) whose length levels off at `most`."""
-    size = np.maximum(length(offsets), 1e-12)[:, None]
+    """Vectors (..., 3) whose length levels off at `most`."""
+    size = np.maximum(length(offsets), 1e-12)[..., None]
     return np.asarray(offsets * most * np.tanh(size / most) / size)

@@ -4,7 +4,7 @@ from dataclasses import astuple
 
 from ..analysis.expressivity import measure
 from ..clip.motion import Motion
-from ..effects.style.saved_style import Style
+from ..effects.style.learnt.learning import learn
 from .step import Step
 
 
@@ -13,4 +13,4 @@ def profile_steps(model: Motion) -> list[Step]:
 
 
 def style_steps(neutral: Motion, styled: Motion) -> list[Step]:
-    return [Step.of("apply_style", {"style": Style.between(neutral, styled).packed()})]
+    return [Step.of("apply_style", {"style": learn(neutral, styled)[0].packed()})]

@@ -86,8 +86,7 @@ def _proposed(step: Step, motion: Motion, references: Mapping[str, Motion], anch
     smooth = motion if sees_steps else stepped.with_in_betweens(motion)
     shown = deck.at_rest_on_deck(smooth) if step.effect.scope or step.effect.reshapes else smooth
     edit = _within_scope(step, shown, references, anchors)
-    if step.effect.tempo:
-        edit = at_tempo(shown, edit, step.effect.tempo(step.settings), step.scope.cyclic)
+    edit = at_tempo(shown, edit, step.scope)
     if edit.motion is shown:
         return replace(edit, motion=motion)
     if shown is not smooth:

@@ -24,7 +24,7 @@ from . import leg_reach
 from .foot_slip import Planted, beyond, fitted_belt, slips
 
 EASE = 0.35  # seconds
-_COASTING = 0.6  # share of the ease for which a correction keeps its slope
+COASTING = 0.6  # share of the ease for which a correction keeps its slope
 _LEAST_PIVOT = np.radians(5)
 _PLACES_TRIED = 17
 _MOMENTS_TRIED = 100
@@ -60,11 +60,11 @@ def _steadied(foot: Sole, down: Array, ease: float, active: Array) -> Sole:
         # Past a few degrees it is a slow roll or pivot, which belongs to the performance.
         size = np.maximum(length(wanted), 1e-9)[:, None]
         change[start:stop] = wanted * np.exp(-((size / _LEAST_PIVOT) ** 2))
-    change = extended(change, flat, ease / 2, _COASTING) * active[:, None]
+    change = extended(change, flat, ease / 2, COASTING) * active[:, None]
     return replace(foot, rotation=rotations.turned_by(change, foot.rotation))
 
 
-def _level_shift(foot: Sole, chain: Array, standing: Array, slip: Array, active: Array) -> Array:
+def level_shift(foot: Sole, chain: Array, standing: Array, slip: Array, active: Array) -> Array:
     """The horizontal correction of each stand, (frames, 3), from the slip, (frames - 1, 3)."""
     shift = np.zeros((len(standing), 3))
     heel_room = 0.5 * leg_reach.MOST_ROLL * length(foot.offsets[:, TOE]) * leg_reach.trailing(foot, chain)
@@ -111,8 +111,8 @@ def _target(motion: Motion, chain: Array, foot: Sole, down: Array, slip: Array, 
     floor = motion.setup.floor
     beat = measurements.beat(motion)
     standing = down.any(axis=1)
-    level = _level_shift(foot, chain, standing, slip, active)
-    shift = extended(level, standing, ease, _COASTING)
+    level = level_shift(foot, chain, standing, slip, active)
+    shift = extended(level, standing, ease, COASTING)
     height, settled = _height_shift(foot, standing, floor, round(_SETTLING * beat * rate), active)
     shift[:, 2] = smooth(extended(height, settled, ease)[:, 0], _HEIGHT_BLUR * beat, rate)
     sunk = floor - foot.points[..., 2].min(axis=1) - shift[:, 2]

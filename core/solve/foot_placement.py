@@ -14,7 +14,7 @@ from ..clip.posing import with_feet_attached
 from ..clip.skeleton import ends
 from ..maths import rotations
 from ..maths.filters import derivative, smooth
-from ..maths.vectors import HORIZONTAL, Array, X, Z, dot, length, smoothstep, unit
+from ..maths.vectors import HORIZONTAL, Array, X, Z, accumulated, dot, length, smoothstep, unit
 from . import leg_reach
 
 _DEEPEST_DROP = 0.2  # leg lengths
@@ -77,17 +77,27 @@ def is_tied_to_scene(motion: Motion) -> bool:
     return bool(climbs) or find_anchors(motion).on_furniture
 
 
+def restrided(motion: Motion, stride: Array | float) -> tuple[Array, Array]:
+    """For steps so many times as long, (frames,): the added travel, (frames, 3), and the ankles, (frames, 2, 3)."""
+    targets, _ = ankles(motion)
+    more = np.broadcast_to(stride, len(motion))[:, None] - 1
+    if not more.any():
+        return np.zeros((len(motion), 3)), targets
+    path, velocity = _path_and_velocity(motion)
+    walking = smoothstep(length(velocity) / measurements.natural_speed(motion) / _SLOWEST_WALK)
+    forward = (unit(velocity) * walking[:, None])[:, None]
+    travel = accumulated((more[1:] + more[:-1]) / 2 * np.diff(path, axis=0))
+    travel -= travel[motion.loop_view.margin]
+    ahead_of_hips = dot(targets - path[:, None], forward)[..., None]
+    return travel, targets + travel[:, None] + more[:, None] * ahead_of_hips * forward
+
+
 def stepping(before: Motion, after: Motion, stride: float = 1.0, widen: float = 0.0) -> Motion:
     """The changed body on the feet that it had before, with steps so many times as long and so many metres wider."""
-    targets, turns = ankles(before)
+    _, turns = ankles(before)
+    travel, targets = restrided(before, stride)
     if stride != 1:
-        path, velocity = _path_and_velocity(before)
-        walking = smoothstep(length(velocity) / measurements.natural_speed(before) / _SLOWEST_WALK)
-        forward = (unit(velocity) * walking[:, None])[:, None]
-        travel = (stride - 1) * (path - path[before.loop_view.margin])
         after = signals.carried(after, travel)
-        ahead_of_hips = dot(targets - path[:, None], forward)[..., None]
-        targets = targets + travel[:, None] + (stride - 1) * ahead_of_hips * forward
     if widen:
         left = rotations.rotate(rotations.about(Z, signals.heading(before)), X)
         targets = targets + widen / 2 * np.stack([left, -left], axis=1)

@@ -80,21 +80,21 @@ def trailing(foot: Sole, chain: Array) -> Array:
     return smoothstep(behind / _FULLY_BEHIND)
 
 
+def rocked(foot: Sole, radians: Array) -> Sole:
+    """The foot, up on its toe by an angle, (frames,)."""
+    heel, toe = np.moveaxis(foot.points, 1, 0)
+    turn = rotations.about(unit(cross(Z, toe - heel)), radians)
+    ankle = toe + rotations.rotate(turn, foot.ankle - toe)
+    return replace(foot, ankle=ankle, rotation=rotations.multiply(turn, foot.rotation))
+
+
 def rolled(foot: Sole, chain: Array, on_toe: Array, rate: float, beat: float) -> Sole:
     """The foot, rocked up on its toe, (frames,), where a trailing leg would not reach it otherwise."""
-    heel, toe = np.moveaxis(foot.points, 1, 0)
-    axis = unit(cross(Z, toe - heel))
-
-    def rocked(radians: Array) -> Sole:
-        turn = rotations.about(axis, radians)
-        ankle = toe + rotations.rotate(turn, foot.ankle - toe)
-        return replace(foot, ankle=ankle, rotation=rotations.multiply(turn, foot.rotation))
-
     short = overreach(chain, foot.ankle)
-    fully_rocked = rocked(np.full(len(axis), MOST_ROLL))
+    fully_rocked = rocked(foot, np.full(len(chain), MOST_ROLL))
     gained = np.maximum(short - overreach(chain, fully_rocked.ankle), 1e-6)
     wanted = MOST_ROLL * np.clip(short / gained, 0, 1) * trailing(foot, chain) * on_toe
-    return rocked(smooth(_ROLL_GAIN * wanted, _ROLL_BLUR * beat, rate))
+    return rocked(foot, smooth(_ROLL_GAIN * wanted, _ROLL_BLUR * beat, rate))
 
 
 def _knee_bend(chain: Array, span: Array) -> Array:

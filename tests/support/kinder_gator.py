@@ -2,32 +2,29 @@
 
 import csv
 import re
-import tempfile
-from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from motion_style.core.clip.kinematics import positions
-from motion_style.core.formats import files
-from motion_style.core.recipes import runner
 
 
 def action(path):
     return re.search(r"_\d+-(.*)-\d+$", path.stem)[1]
 
 
-def takes(data, group, fitted=None):
-    """A group's tables: all, or those of the actions that the child's manner was fitted on, or the others."""
-    paths = sorted(data.glob(f"kinder-gator/{group}/*.csv"))
-    every_other = sorted(set(map(action, paths)))[::2]
-    return [path for path in paths if fitted in (None, action(path) in every_other)]
+def person(path):
+    return re.search(r"p(\d+)_", path.stem)[1]
 
 
-def as_judged(source, judge):
-    with tempfile.TemporaryDirectory() as folder:
-        files.write(Path(folder, "take.csv"), runner.run_on_file(source, []))
-        return judge.read(Path(folder, "take.csv"))
+def takes(data, group):
+    return sorted(data.glob(f"kinder-gator/{group}/*.csv"))
+
+
+def fitted_on(data):
+    """The people and the actions that the child's manner was fitted to: four of each six, and every other one."""
+    people = [name for group in ("Adults", "Children") for name in sorted(set(map(person, takes(data, group))))[:4]]
+    return people, sorted(set(map(action, takes(data, "Adults"))))[::2]
 
 
 def median_error(path, motion):

@@ -11,11 +11,12 @@ from ...clip.motion import Motion
 from ...clip.skeleton import Build
 from ...notes import Kind, Note
 from ...settings import setting
-from ...solve.rules import Footing, Rules
+from ...solve.rules import Rules
 from .. import scope
 from ..base import Context
 from .dynamic_scaling import MODES, Sizing, scaled
-from .manner import Coefficients, Manner, childlike
+from .manner.traits import Coefficients, Manner
+from .manner.whole import childlike
 
 _CHILD_CHARACTER = (0.7, 1.4)  # metres: the heights at which a character is a child already
 _MANNER_BY_AGE = {2: 1.25, 5: 1.08, 9: 0.92, 13: 0.4, 18: 0}
@@ -95,18 +96,23 @@ def _sizing(adult: Motion, built: Motion, height: float, settings: Child, resize
     return Sizing(height, factor=None, actor_height=actor, resizes=resizes)
 
 
+def _is_frozen(motion: Motion) -> bool:
+    """A held pose has no manner."""
+    clip = motion.performance()
+    return not (np.ptp(clip.rotations, axis=0).any() or np.ptp(clip.translations, axis=0).any())
+
+
 def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coefficients) -> Motion:
     """The scaled clip in a child's manner, with its hands on what they touched on the adult's build."""
+    source = proportions.reshaped(small, adult_build)
+    if not settings.manner or _is_frozen(small):
+        return scope.solved_behind_lead(source, small, Rules())
     cycle = small.performance()
     seam = cycles.seam(cycle)
-    period = None if seam == "none" else cycles.period(cycle, seam) / small.rate
-
-    def work(clip: Motion) -> Edit:
-        return Edit(childlike(clip, _manner(settings), period, fitted), finished=True)
-
-    moved = scope.masked(small, scope.Scope(), work).motion if settings.manner else small
-    rules = Rules(footing=Footing(), same_flight=True) if settings.manner else Rules()
-    return scope.solved_behind_lead(proportions.reshaped(small, adult_build), moved, rules)
+    period = None if seam == "none" else cycles.period(cycle, seam)
+    moved = scope.masked(small, scope.Scope(), lambda clip: childlike(clip, _manner(settings), period, fitted))
+    rules = Rules(contacts=moved.contacts, same_flight=True)
+    return scope.solved_behind_lead(source, moved.motion, rules)
 
 
 def child(motion: Motion, settings: Child, context: Context, fitted: Coefficients | None = None) -> Edit:

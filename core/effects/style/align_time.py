@@ -18,7 +18,7 @@ from .. import scope
 from ..base import Context
 from . import alignment
 from .alignment import Warp
-from .ensemble import conformed, mismatch_note, shared_clock
+from .ensemble import conformed, shared_clock, unmatched_note
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,19 @@ class AlignTime:
     method: str = setting("auto", tip="How moments are matched", choices=alignment.METHODS)
 
 
+def _warp(base: Motion, other: Motion, settings: AlignTime) -> tuple[Warp, list[Note]]:
+    """A method that was asked for by name is used whatever the clips show."""
+    found = alignment.align(base, other, settings.method)
+    if found.same_action or found.warp.window or settings.method != "auto":
+        return found.warp, []
+    return alignment.evenly(base, other), [unmatched_note(settings.to, "only its length was taken")]
+
+
 def align_time(motion: Motion, settings: AlignTime, context: Context) -> Edit:
     other = conformed(context, settings.to, motion).motion
     if context.frames.min() < 1 or not context.joints.all():
         return _align_part(motion, other, settings, context)
-    warp, mismatch = alignment.align(other, motion, settings.method)
-    notes = mismatch_note(settings.to, mismatch)
+    warp, notes = _warp(other, motion, settings)
     duration = max(round(other.duration / motion.frame_time), 1) * motion.frame_time
     steps = max(round(duration * motion.rate), 1)
     timing.check_length(steps, len(motion.skeleton))
@@ -65,9 +72,9 @@ def _repeated(motion: Motion, warp: Warp, moments: Array, duration: float) -> Ed
 
 def _align_part(motion: Motion, other: Motion, settings: AlignTime, context: Context) -> Edit:
     """A range takes the other's pace and the rest shifts. A body part takes its rhythm within the clip's length."""
-    warp, mismatch = alignment.align(motion, other, settings.method)
+    warp, remarks = _warp(motion, other, settings)
     clock = shared_clock(motion, [warp], [1], context.frames)
-    notes = tuple(mismatch_note(settings.to, mismatch))
+    notes = tuple(remarks)
     if context.joints.all():
         moments, rate, time_map = on_whole_frames(motion, clock)
         return Edit(timing.sample(motion, moments, rate), time_map, notes=notes, same_poses=True)

@@ -16,6 +16,7 @@ from ...errors import MotionError
 from ...maths import dtw, rotations
 from ...maths.filters import cubic_at, smooth
 from ...maths.vectors import Array, Z, reject, smoothstep
+from .strides import find_strides
 
 METHODS = {
     "auto": "By steps where both clips have them, else by poses",
@@ -24,10 +25,15 @@ METHODS = {
     "constant": "One change of speed from end to end",
 }
 # Mismatches, where 0 is the same movement and 1 unrelated.
-MISMATCHED = 0.8
+_MISMATCHED = 0.8
 _STEPS_SUFFICE = 0.6
 _STEPS_PREFERRED = 0.15  # how much worse than by poses the steps may fit
 _EVEN_PREFERRED = 1.05  # times the mismatch by poses
+
+# Leg lengths by which aligned knees and ankles may move differently.
+_SAME_FOOTING = 0.1
+_OTHER_FOOTING = 0.22
+_OTHER_STEPPING = 0.4  # difference in the share of the time that is spent walking or running
 
 _COMPARED_AT = 30.0  # samples a second
 _LOOK_AHEAD = 0.1  # seconds: a difference in velocity counts as the distance that it makes in this time
@@ -35,6 +41,7 @@ _WARP_PENALTY = 0.1  # for a step off the diagonal, against poses of size 1
 _EVEN_SHARE = 0.08  # a little of the even warp keeps time from standing still
 _POSE_WARP_BLUR = 0.06  # seconds
 _STEP_WARP_BLUR = 0.05  # seconds
+_COMING_TO_REST = 0.1  # seconds
 
 # In cycles.
 _SAME_END = 0.12
@@ -103,6 +110,22 @@ def _mismatch(a: Array, b: Array) -> float:
 
 def _even_times(base: Motion, other: Motion) -> Array:
     return base.times * other.duration / base.duration
+
+
+def evenly(base: Motion, other: Motion) -> Warp:
+    """From end to end at one speed."""
+    return Warp(_even_times(base, other))
+
+
+def at_own_pace(base: Motion, other: Motion) -> Warp:
+    """The other clip plays once, or round and round if it is a loop. Under a loop, it is fitted to whole laps."""
+    other_loops = cycles.seam(other) != "none"
+    if cycles.seam(base) != "none":
+        laps = max(round(base.duration / other.duration), 1) if other_loops else 1
+        return Warp(laps * _even_times(base, other), (0, other.duration))
+    if other_loops:
+        return Warp(base.times, (0, other.duration))
+    return Warp(smooth(np.minimum(base.times, other.duration), _COMING_TO_REST, base.rate))
 
 
 def _comparable(clip: Motion, features: Array) -> tuple[Array, Array]:
@@ -182,18 +205,38 @@ def _by_steps(base: Motion, other: Motion) -> Warp | None:
 class Alignment(NamedTuple):
     warp: Warp
     mismatch: float  # that is left after it
+    same_action: bool
+    same_footing: bool  # the legs do the same, as in two gestures or idles
+
+
+def _legs_apart(base: Motion, a: Array, b: Array) -> float:
+    """The mean distance between the knees and ankles of two clips' features, in leg lengths."""
+    if base.skeleton.roles is None:
+        return 0.0
+    legs = (a - b).reshape(len(a), -1, 3)[:, 1:5]
+    return float(np.sqrt((legs**2).sum(axis=2).mean(axis=0)).mean())
+
+
+def _step_alike(base: Motion, other: Motion) -> bool:
+    if not signals.has_body(base):
+        return True
+    return bool(abs(find_strides(base).stepping.mean() - find_strides(other).stepping.mean()) < _OTHER_STEPPING)
 
 
 def align(base: Motion, other: Motion, method: str = "auto") -> Alignment:
     """Both clips are on one skeleton."""
     base_features = _features(base)
     other_features = _features(other)
+    step_alike = _step_alike(base, other)
 
     def scored(warp: Warp) -> Alignment:
         inside, _ = warp.wrapped(warp.times)
-        return Alignment(warp, _mismatch(base_features, _at(other_features, other.rate, inside)))
+        aligned = _at(other_features, other.rate, inside)
+        mismatch = _mismatch(base_features, aligned)
+        apart = _legs_apart(base, base_features, aligned) if step_alike else np.inf
+        return Alignment(warp, mismatch, mismatch <= _MISMATCHED and apart < _OTHER_FOOTING, apart < _SAME_FOOTING)
 
-    even = scored(Warp(_even_times(base, other)))
+    even = scored(evenly(base, other))
     if method == "constant" or even.mismatch < 1e-6:
         return even
     stepped = None

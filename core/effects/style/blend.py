@@ -1,4 +1,4 @@
-"""Blending and style transfer (Förger and Takala, examples 2 to 6)."""
+"""Blending (Förger and Takala, examples 2 to 4)."""
 
 from dataclasses import dataclass, replace
 
@@ -48,38 +48,3 @@ def blend(motion: Motion, settings: Blend, context: Context) -> Edit:
     else:
         group.notes += notes
     return group.finish(result, settings.keep_timing, weights)
-
-
-@dataclass(frozen=True)
-class TransferStyle:
-    """Add the difference between a styled clip and a neutral one"""
-
-    neutral: str | None = setting(None, clip=True, tip="The same action done plainly. This clip itself, if left out")
-    styled: str = setting("", clip=True, tip="The action done in the style")
-    amount: float = setting(1.0, limits=(-10, 10), usual=(-1, 2), neutral=0, tip="How much of the difference to add")
-    keep_timing: bool = setting(False, tip=KEEP_TIMING_TIP)
-
-
-def transfer_style(motion: Motion, settings: TransferStyle, context: Context) -> Edit:
-    amount = settings.amount
-    if not amount:
-        return Edit(motion)
-    names = [settings.styled]
-    weights = [amount]
-    if settings.neutral:
-        names.append(settings.neutral)
-        weights.append(-amount)
-    group = Ensemble(motion, context, names)
-    if not settings.keep_timing:
-        group.take_timing(weights, as_ratio=bool(settings.neutral))
-    own = group.own()
-    others = group.others()
-    styled = others[0]
-    neutral = others[1] if settings.neutral else own
-    # The difference is taken in the parent's frame and put in front, so that A + (B − A) is B.
-    change = rotations.to_vector(rotations.difference(styled.turns, neutral.turns))
-    result, _ = weighted(own, others, weights)
-    result = replace(result, turns=rotations.turned_by(amount * change, own.turns))
-    edit = group.finish(result, settings.keep_timing, votes=[amount / len(names)])
-    # A difference leaves the action this clip's own. With no neutral clip, the styled one takes its place.
-    return replace(edit, borrows=not settings.neutral)

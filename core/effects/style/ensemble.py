@@ -12,13 +12,14 @@ from ...anatomy.conform import Conformed, conform
 from ...clip import cycles, timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...clip.skeleton import joints_of
 from ...clip.stretch import on_whole_frames
 from ...clip.timing import TimeMap
 from ...errors import MotionError
 from ...maths.vectors import Array, ramp
 from ...notes import Note
 from ..base import Context
-from .alignment import MISMATCHED, Warp, align
+from .alignment import Warp, align, at_own_pace, evenly
 
 _SLOWEST_CLOCK = 0.2  # extrapolated timing never runs slower than this, or backwards
 _LEAST_SPEED_RATIO = 0.05
@@ -32,14 +33,23 @@ class Reference:
     warp: Warp
 
 
-def mismatch_note(name: str, mismatch: float) -> list[Note]:
-    if mismatch <= MISMATCHED:
-        return []
-    note = Note.warning(
-        f"'{name}' does not seem to show the same action: "
-        f"the mismatch is {mismatch:.2f}, where 0 is the same and 1 unrelated."
+def unmatched_note(name: str, instead: str) -> Note:
+    return Note.warning(f"'{name}' does not seem to show the same action, so {instead}.")
+
+
+def _warp_for(base: Motion, other: Motion, name: str, moves_legs: bool) -> tuple[Warp, list[Note]]:
+    """Matching the moments of two different actions would rush and freeze one of them, and tangle the legs."""
+    found = align(base, other)
+    if found.same_action:
+        return found.warp, []
+    if not moves_legs:
+        return at_own_pace(base, other), [unmatched_note(name, "it plays at its own pace")]
+    if found.same_footing:
+        return evenly(base, other), [unmatched_note(name, "it was only stretched to this clip's length")]
+    raise MotionError(
+        f"'{name}' shows another action than this clip, so their legs cannot be mixed. Choose a clip of the same "
+        "action or a body part above the legs, or use Transfer Style for its style, or Transition to go on to it."
     )
-    return [note]
 
 
 def conformed(context: Context, name: str, base: Motion) -> Conformed:
@@ -80,13 +90,14 @@ class Ensemble:
         self.signals = signals.split(base)
         self.references: list[Reference] = []
         self.notes: list[Note] = []
-        for name in names:
-            found = conformed(context, name, base)
-            warp, mismatch = align(base, found.motion)
-            self.references.append(Reference(found.motion, found.known, warp))
-            self.notes += mismatch_note(name, mismatch)
         roles = base.skeleton.roles
         self.moves_body = roles is None or bool(context.joints[roles.hips])
+        moves_legs = roles is None or self.moves_body or bool(context.joints[joints_of(roles.legs)].any())
+        for name in names:
+            found = conformed(context, name, base)
+            warp, notes = _warp_for(base, found.motion, name, moves_legs)
+            self.references.append(Reference(found.motion, found.known, warp))
+            self.notes += notes
         self.times = base.times  # the base's time at each frame of the result
         self.rate = base.rate
         self.time_map: TimeMap | None = None

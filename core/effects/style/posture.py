@@ -6,16 +6,16 @@ import numpy as np
 
 from ...analysis import signals
 from ...analysis.bends import hinges, signed_bend
-from ...analysis.carriage import busy_hands, holding_on, on_feet, upright
+from ...analysis.carriage import hanging_arms, on_feet, room_to_stoop, upright
 from ...analysis.flight import grounded
 from ...analysis.gait import find_gait
 from ...anatomy import measurements
-from ...anatomy.standard_pose import stance
+from ...anatomy.standard_pose import carried_axis
 from ...clip.edit import Edit
-from ...clip.kinematics import placement, positions
+from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned, with_world
-from ...clip.skeleton import Limb, ends, uppers
+from ...clip.skeleton import Limb
 from ...maths import rotations
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
@@ -25,13 +25,10 @@ from ...settings import setting
 from ...solve import foot_placement, leg_reach
 from ..base import Context
 
-_HANGING_DROP = (0.1, 0.35)  # leg lengths of the wrist below the shoulder, over which an arm comes to hang
-_HANGING_BLUR = 0.15  # seconds
 _SWING_BLUR = 0.7  # seconds: what is faster is an arm's swing
 _WIDEST_SWING = np.radians([50, 170])  # from the usual pose, over which a move stops being a swing
 _LOOSE_ELBOW = np.radians([45, 75])  # the bend over which a standing body's arm stops swinging loosely
 _STEPPING_BLUR = 0.3  # seconds
-_STOOP_HOLDING_ON = 0.3  # the share that is left: a ladder or a rail is where the head would go
 _MOST_ADDED_SWING = np.radians(60)
 _BOUNCE_CAP = 0.04  # leg lengths
 _NECK_SHARE = 0.3  # of the head's pitch
@@ -81,20 +78,6 @@ class Posture:
     tempo: float = _factor(0.1, 10, "Multiply the speed on the ground. Jumps still fall as gravity has it")
 
 
-def _axis(motion: Motion, joint: int, axis: Array) -> Array:
-    """Where a direction of the standard pose, (3,), points as this joint carries it, (frames, 3)."""
-    local = rotations.unrotate(stance(motion).rotations[joint], axis)
-    return rotations.rotate(placement(motion, joint).rotation, local)
-
-
-def _hanging(motion: Motion) -> Array:
-    """From 0 to 1 for each arm, (frames, 2). One that is raised or touches something is at work, and is left to it."""
-    arms = motion.skeleton.humanoid("Posture").arms
-    drop = positions(motion, uppers(arms))[..., 2] - positions(motion, ends(arms))[..., 2]
-    hanging = ramp(drop / measurements.leg_length(motion), *_HANGING_DROP)
-    return np.asarray(smooth(hanging, _HANGING_BLUR, motion.rate, mirrored=True) * (1 - busy_hands(motion)))
-
-
 def _swinging(motion: Motion) -> Array:
     """From 0 to 1 for each arm, (frames, 2). A bent arm swings in a walk or run, and otherwise makes a gesture."""
     arms = motion.skeleton.humanoid("Posture").arms
@@ -105,26 +88,21 @@ def _swinging(motion: Motion) -> Array:
     return smooth(swinging, _STEPPING_BLUR, motion.rate, mirrored=True)
 
 
-def _room_to_stoop(motion: Motion) -> Array:
-    """The share of a lean or slouch that the pose has room for, (frames, 1)."""
-    return np.asarray(upright(motion) * (1 - (1 - _STOOP_HOLDING_ON) * holding_on(motion)))[:, None]
-
-
 def _with_trunk(clip: Motion, settings: Posture) -> Motion:
     roles = clip.skeleton.humanoid("Posture")
     lean = np.radians(settings.lean)
     slouch = np.radians(settings.slouch)
     spine = clip.skeleton.between(roles.hips, roles.chest) or [roles.hips]
     upper_back = spine[len(spine) // 2 :]
-    left = _axis(clip, roles.hips, X) * _room_to_stoop(clip)
+    left = carried_axis(clip, roles.hips, X) * room_to_stoop(clip)[:, None]
     motion = turned(clip, roles.hips, lean / 2 * left)
     motion = turned(motion, spine[0], lean / 2 * left)
     for joint in upper_back:
         motion = turned(motion, joint, slouch / len(upper_back) * left)
     # The hips go back as the trunk goes forward, so that the weight stays over the feet.
     back = measurements.leg_length(clip) * np.sin(_LEAN_COUNTERWEIGHT * lean + _SLOUCH_COUNTERWEIGHT * slouch)
-    balancing = _room_to_stoop(clip) * on_feet(clip)[:, None]
-    return shifted(motion, back * balancing * _axis(clip, roles.hips, Y) * HORIZONTAL)
+    balancing = room_to_stoop(clip)[:, None] * on_feet(clip)[:, None]
+    return shifted(motion, back * balancing * carried_axis(clip, roles.hips, Y) * HORIZONTAL)
 
 
 def _with_head(clip: Motion, motion: Motion, settings: Posture) -> Motion:
@@ -134,12 +112,14 @@ def _with_head(clip: Motion, motion: Motion, settings: Posture) -> Motion:
     if not joints:
         return motion
     *neck, head = joints
-    left = _axis(clip, roles.chest, X) * upright(clip)[:, None]
+    left = carried_axis(clip, roles.chest, X) * upright(clip)[:, None]
     pitch = np.radians(settings.head_pitch)
     by_neck = _NECK_SHARE * pitch if neck else 0
     for joint in neck:
         motion = turned(motion, joint, by_neck / len(neck) * left)
-    by_back = np.radians(settings.lean + settings.slouch) * _room_to_stoop(clip) * _axis(clip, roles.chest, X)
+    by_back = (
+        np.radians(settings.lean + settings.slouch) * room_to_stoop(clip)[:, None] * carried_axis(clip, roles.chest, X)
+    )
     return turned(motion, head, (pitch - by_neck) * left - by_back)
 
 
@@ -159,9 +139,9 @@ def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Mo
 
 def _with_arms(clip: Motion, motion: Motion, settings: Posture) -> Motion:
     roles = clip.skeleton.humanoid("Posture")
-    back = _axis(clip, roles.chest, Y)
-    up = _axis(clip, roles.chest, Z)
-    hanging = _hanging(clip)
+    back = carried_axis(clip, roles.chest, Y)
+    up = carried_axis(clip, roles.chest, Z)
+    hanging = hanging_arms(clip)
     added_swing = (settings.arm_swing - 1) * hanging * (_swinging(clip) if settings.arm_swing != 1 else 0)
     for side, (arm, sign) in enumerate(zip(roles.arms, (-1, 1), strict=True)):
         hangs = hanging[:, side, None]
@@ -193,7 +173,7 @@ def _hips_rise(clip: Motion, settings: Posture) -> Array:
 def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
     roles = motion.skeleton.humanoid("Posture")
     if replace(settings, tempo=1.0) == Posture():
-        return Edit(motion)
+        return Edit(motion, tempo=settings.tempo)
     result = _with_trunk(motion, settings)
     result = _with_head(motion, result, settings)
     if roles.arms:
@@ -210,4 +190,4 @@ def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
         notes.append(Note.assumed("The clip climbs, or uses a seat or a handhold, so its steps keep their length."))
     widen = settings.stance_width * measurements.leg_length(motion) / measurements.STANDARD_LEG
     result = foot_placement.stepping(motion, result, stride, widen)
-    return Edit(result, notes=tuple(notes), same_flight=True)
+    return Edit(result, notes=tuple(notes), tempo=settings.tempo, same_flight=True)

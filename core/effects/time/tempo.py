@@ -21,6 +21,7 @@ from ...clip.motion import Motion
 from ...clip.stretch import on_whole_frames, stretch
 from ...maths.vectors import Array, ramp, smoothstep
 from ..looping import LOOP_MARGIN, performance, without_repeated_frame
+from ..scope import Scope, time_weights
 from .arcs import Arc, with_arcs
 
 # Leg lengths that a slower flight may go higher. Past that, the pace changes around it.
@@ -48,12 +49,13 @@ class _Flight:
     stretch: float
 
 
-def _flights(clip: Motion, wanted: float) -> list[_Flight]:
-    """Each flight, with how far it can follow the stretch that is wanted."""
+def _flights(clip: Motion, stretches: Array) -> list[_Flight]:
+    """Each flight, with how far it can follow the stretches that are wanted, (frames - 1,)."""
     heights = centre_height(clip)
     falls = free_falls(clip)
     found = []
     for (take_off, landing), is_stride in zip(falls, _strides(clip, falls), strict=True):
+        wanted = float(stretches[take_off:landing].mean())
         seconds = (landing - take_off) / clip.rate
         downward = fall(heights[take_off : landing + 1], clip.rate)
         beats = seconds / measurements.beat(clip) / (_STRIDE_OVER_HOP if is_stride else 1)
@@ -86,17 +88,17 @@ def _changes_foot(standing: Array, take_off: int, landing: int) -> bool:
     return bool(before.sum() == after.sum() == 1 and (before != after).all())
 
 
-def _stretches(clip: Motion, flights: list[_Flight], wanted: float) -> Array:
+def _stretches(clip: Motion, flights: list[_Flight], wanted: Array) -> Array:
     """The stretch of each step from one frame to the next, (frames - 1,)."""
     steps = len(clip) - 1
     beat_samples = measurements.beat(clip) * clip.rate
-    stretches = np.full(steps, wanted)
+    stretches = np.array(wanted)
     made_up = np.zeros(steps)
     for index, flight in enumerate(flights):
         stretches[flight.take_off : flight.landing] = flight.stretch
         previous = flights[index - 1].landing if index else 0
         following = flights[index + 1].take_off if index + 1 < len(flights) else steps
-        excess = flight.stretch - wanted
+        excess = flight.stretch - wanted[flight.take_off : flight.landing].mean()
         # Each side's steps on the ground, from the flight outward.
         for ground in (np.arange(previous, flight.take_off)[::-1], np.arange(flight.landing, following)):
             near = ground[: max(round(_MAKING_UP * beat_samples), 1)]
@@ -108,55 +110,68 @@ def _stretches(clip: Motion, flights: list[_Flight], wanted: float) -> Array:
             owed = excess * (easing.sum() + flight.rhythmic * (flight.landing - flight.take_off) / 2)
             share = np.sin(np.pi * away / len(near)) ** 2
             made_up[near] -= owed * share / share.sum()
-    least, most = wanted * np.array(_GROUND_RANGE)
+    least, most = np.outer(_GROUND_RANGE, wanted)
     return np.asarray(stretches + np.clip(made_up, least - wanted, most - wanted))
 
 
-def _rounded(clip: Motion, stretches: Array, wanted: float) -> Array:
+def _rounded(clip: Motion, stretches: Array, wanted: Array) -> Array:
     """The stretches, (frames - 1,), changed to end on a whole frame. A flight that keeps its time is spared."""
     frame = clip.frame_time * clip.rate
     missing = max(round(stretches.sum() / frame), _FEWEST_ROUNDED) * frame - stretches.sum()
-    room = stretches * np.minimum(np.abs((stretches - 1) / (wanted - 1)), 1)
+    room = stretches * np.minimum(np.abs(stretches - 1) / np.abs(wanted - 1).max(), 1)
     if room.sum() < _FEWEST_ROUNDED * frame:
         room = stretches
     return np.asarray(stretches + missing * room / room.sum())
 
 
-def _around_flights(before: Motion, after: Motion, seam: cycles.Seam, wanted: float) -> Edit | None:
-    """The changed clip at its new pace, or None if it never flies. A loop ends with its first frame."""
+def _on_the_clock(clip: Motion, stretches: Array) -> Edit:
+    moments, rate, time_map = on_whole_frames(clip, np.append(0, np.cumsum(stretches)) / clip.rate)
+    return Edit(timing.sample(clip, moments, rate) if time_map else clip, time_map)
+
+
+def _around_flights(before: Motion, after: Motion, seam: cycles.Seam, wanted: Array) -> Edit | None:
+    """The changed clip at the stretches that are wanted, (frames - 1,). A loop ends with its first frame.
+
+    None if it never flies and is stretched evenly, which needs no new frames.
+    """
     margin = 0 if seam == "none" else round(LOOP_MARGIN * before.rate)
 
     def in_view(clip: Motion) -> Motion:
         return cycles.continued(clip, "repeats", margin, margin).as_one_off() if margin else clip
 
-    seen = in_view(replace(before, contacts=find_contacts(before)))
-    flights = _flights(seen, wanted)
+    seen = in_view(before)
+    laps = (np.arange(len(seen) - 1) - margin) % len(wanted)
+    flights = []
+    if signals.has_body(before):
+        seen = in_view(replace(before, contacts=find_contacts(before)))
+        flights = _flights(seen, wanted[laps])
     if not flights:
-        return None
+        return _on_the_clock(after, wanted) if np.ptp(wanted) else None
     own_steps = slice(margin, margin + len(before) - 1)
-    stretches = _rounded(before, _stretches(seen, flights, wanted)[own_steps], wanted)
+    stretches = _rounded(before, _stretches(seen, flights, wanted[laps])[own_steps], wanted)
     # What is seen at some stretch falls more slowly by its square.
-    every_lap = stretches[(np.arange(len(seen) - 1) - margin) % len(stretches)]
+    every_lap = stretches[laps]
     arcs = [
         Arc(flight.take_off, flight.landing, flight.fall * every_lap[flight.take_off : flight.landing].mean() ** 2)
         for flight in flights
     ]
     refitted = with_arcs(in_view(after), arcs, find_contacts(seen).any(axis=2))
     refitted = replace(refitted.take(slice(margin, margin + len(after))), loop_view=after.loop_view)
-    clock = np.append(0, np.cumsum(stretches)) / before.rate
-    moments, rate, time_map = on_whole_frames(refitted, clock)
-    return Edit(timing.sample(refitted, moments, rate) if time_map else refitted, time_map)
+    return _on_the_clock(refitted, stretches)
 
 
-def _in_flight(motion: Motion, changed: Motion, wanted: float, cyclic: str) -> Edit | None:
+def _paced(motion: Motion, changed: Motion, tempo: Array | float, within: Scope) -> Edit | None:
     """`_around_flights` for a clip that may have a calibration pose, or be a loop that leads on to its start."""
-    if not signals.has_body(motion) or len(motion) - motion.setup.lead < 3:
+    if len(motion) - motion.setup.lead < 3:
         return None
-    before, seam = performance(motion, cyclic)
+    before, seam = performance(motion, within.cyclic)
     after = changed.take(slice(motion.setup.lead, None)).with_setup(frame_time=motion.frame_time)
     closed_before, closed_after = (
         cycles.continued(clip, seam, 0, 1) if seam == "leads_on" else clip for clip in (before, after)
     )
+    shares = time_weights(before, within, motion.setup.lead / motion.rate)
+    steps = len(closed_before) - 1
+    wanted = np.broadcast_to(tempo, steps + 1)[:steps] ** -shares[:steps]
     edit = _around_flights(closed_before, closed_after, seam, wanted)
     if edit and motion.setup.lead:
         edit = behind_lead(motion, edit)
@@ -165,9 +180,9 @@ def _in_flight(motion: Motion, changed: Motion, wanted: float, cyclic: str) -> E
     return edit
 
 
-def at_tempo(motion: Motion, edit: Edit, tempo: float, cyclic: str = "auto") -> Edit:
-    """An edit that kept every frame of the clip in place, then played this many times as fast on the ground."""
-    if abs(tempo - 1) < 1e-6:
+def at_tempo(motion: Motion, edit: Edit, within: Scope) -> Edit:
+    """An edit that kept every frame of the clip in place, then played at its tempo."""
+    if np.abs(edit.tempo - 1).max() < 1e-6:
         return edit
-    timed = _in_flight(motion, edit.motion, 1 / tempo, cyclic) or stretch(edit.motion, 1 / tempo)
+    timed = _paced(motion, edit.motion, edit.tempo, within) or stretch(edit.motion, 1 / float(np.mean(edit.tempo)))
     return replace(timed, notes=edit.notes, same_poses=timed.same_poses and edit.motion is motion)

@@ -1,0 +1,71 @@
+"""Write the presets that are saved styles: those learnt from CMU's subject 137, and Sneaky, which is authored here."""
+
+import json
+from dataclasses import fields, replace
+
+import numpy as np
+from common import CHECKOUT, DATA
+
+from motion_style.core.effects.style.learnt import model
+from motion_style.core.effects.style.learnt.learning import learn
+from motion_style.core.effects.style.learnt.model import BONES, Style
+from motion_style.core.formats import files
+
+CREDIT = "Learnt from an actor's walk at mocap.cs.cmu.edu, funded by NSF EIA-0196217"
+NEUTRAL = "137_29_normal-walk"
+LEARNT = {
+    "Drunk": ("137_16_drunk-walk", "Swaying, with a weaving path and loose arms"),
+    "Gangly": ("137_20_gangly-teen-walk", "Loose and loping, with round shoulders"),
+    "Graceful": ("137_24_graceful-lady-walk", "Upright and gliding, with the hands held out"),
+    "Strong": ("137_42_strong-man-walk", "Slow and broad, with the chest out"),
+    "Dinosaur": ("137_12_dinosaur-walk", "Crouched and stalking, with small arms held up"),
+}
+
+
+def even_handed(style):
+    """Averaged with its mirror image. The actor always turned the same way, and a character may not."""
+    other = model.other_handed(style)
+    return Style(**{item.name: (getattr(style, item.name) + getattr(other, item.name)) / 2 for item in fields(Style)})
+
+
+def sneaky():
+    left = {
+        "Hips": (8, 0, 0),
+        "Spine": (9, 0, 0),
+        "Chest": (8, 0, 0),
+        "Neck": (-4, 0, 0),
+        "Head": (-19, 0, 0),
+        "Shoulder.L": (0, -12, -8),
+        "UpperArm.L": (-8, -8, -8),
+        "Forearm.L": (0, 0, -75),
+        "Hand.L": (35, 25, 0),
+    }
+    carriage = np.radians([left.get(bone, (0, 0, 0)) for bone in BONES])
+    carriage[model.IN_ARMS[1]] = model.mirrored(carriage[model.IN_ARMS[0]])
+    legs = np.zeros((model.WAVES, model.LEG_SIGNALS))
+    legs[0, model.HEIGHT] = -0.07
+    legs[0, model.KNEE_BEND] = np.radians(60)
+    legs[0, model.FOOT_PITCHES] = np.radians(-18)
+    legs[0, model.FOOT_BACKS] = -0.05
+    swing = np.ones(len(BONES))
+    swing[model.PARTS["arms"]] = 0.35
+    gains = np.ones((len(model.PARTS), len(model.BANDS))) * [1, 0.7, 0.5]
+    style = Style(tempo=0.65, carriage=carriage, standing=carriage, elbows=np.radians([25, 25]), gains=gains)
+    return replace(style, stride=0.85, lift=np.full(2, 2.5), roll=0.4, legs=legs, swing=swing)
+
+
+def write(name, description, style):
+    step = json.dumps({"effect": "apply_style", "style": style.packed()})
+    text = f'{{\n  "version": 1,\n  "description": "{description}",\n  "steps": [\n    {step}\n  ]\n}}\n'
+    (CHECKOUT / "presets" / f"{name}.json").write_text(text)
+    print(f"{name}: tempo {style.tempo:.2f}, stride {style.stride:.2f}, weave {style.weave:.3f}")
+
+
+if __name__ == "__main__":
+    neutral = files.read(DATA / f"cmu/styles/{NEUTRAL}.amc").motion
+    for name, (take, description) in LEARNT.items():
+        style, _ = learn(neutral, files.read(DATA / f"cmu/styles/{take}.amc").motion)
+        # The actor's plain walk is slow and the changes of pace are large. Half of each suits a clip of any pace.
+        style = replace(style, tempo=np.sqrt(style.tempo))
+        write(name, f"{description}. {CREDIT}", even_handed(style))
+    write("Sneaky", "Crouched and on tiptoe, with high, slow steps", sneaky())

@@ -1,0 +1,1 @@
+"""How children move differently from small adults. Times are in beats, √(leg / g): 0.25 s at seven years."""

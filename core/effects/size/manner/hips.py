@@ -1,0 +1,92 @@
+"""A child's hips: the weight goes from leg to leg, and the bounce goes up as much as down."""
+
+import numpy as np
+
+from ....analysis.bends import bends
+from ....analysis.carriage import on_feet
+from ....analysis.contacts import find_contacts
+from ....analysis.flight import grounded
+from ....maths import rotations
+from ....maths.filters import derivative, envelope
+from ....maths.moves import capped
+from ....maths.vectors import HORIZONTAL, Array, X, ramp
+from .cues import Cues, Whim
+from .footwork import Footwork
+from .trunk import vigour
+
+_SETTLING = 1.3  # how soon the weight comes to rest on one leg, for a signal of spread 1
+_PELVIS_TURN = np.array([0, -1, 0.6])  # with the weight on the left, the right hip drops and comes forward
+_WANDER_CAP = 0.07  # leg lengths
+_HIGHEST_RISE = 0.055  # leg lengths: onto the toes
+_DEEPEST_DIP = 0.02  # leg lengths, which bend a straight knee by 23°
+_TRAVELLER_RISE = 0.15  # share of the added bounce
+_REACHING_UP = (0.1, 0.8)  # arm lengths above where the hands have been of late
+_SPRINGING_SPEED = 0.5  # arm lengths a beat
+
+# A walking child's standing knee is bent by 6 to 19° (Schwartz et al. 2008). An adult capture's is often softer.
+_SOFT_KNEE = np.radians([8, 26, 55])  # where straightening begins, is greatest, and ends
+_STRAIGHTER_WALK = np.radians(8)
+_MOST_STRAIGHTENING = 1.3  # times that
+
+
+def restless_weight(cues: Cues) -> Array:
+    """From 1 on the left foot to -1 on the right, (frames,), while the body stands on both."""
+    on_both = cues.blurred(find_contacts(cues.motion).any(axis=2).all(axis=1).astype(float), beats=1) ** 2
+    whim = cues.whims(Whim.WEIGHT, (7, 22), 1)[:, 0]
+    return np.asarray(np.tanh(_SETTLING * whim) * on_both * cues.stays * cues.stands)
+
+
+def weight_with_steps(cues: Cues, weight: Array, feet: Footwork) -> Array:
+    """The weight, (frames,), as much as the sway asks for. It is off a foot before that steps."""
+    lifting = envelope(feet.catching.astype(float), cues.beat, cues.motion.rate)
+    return np.asarray(cues.manner.sway * (weight * (1 - lifting.max(axis=1)) + lifting[:, 1] - lifting[:, 0]))
+
+
+def pelvis_turn(cues: Cues, weight: Array) -> Array:
+    """Rotation vectors in the body's axes, (frames, 3)."""
+    return np.outer(cues.fitted.hip_drop * weight, _PELVIS_TURN)
+
+
+def loose_heels(cues: Cues, weight: Array) -> Array:
+    """Radians by which the unloaded heel lifts, (frames, 2), which bends its knee."""
+    unloaded = np.outer(weight, [-1, 1]).clip(0)
+    return np.asarray(cues.fitted.loose_knee * unloaded * np.minimum(unloaded, 1))
+
+
+def straighter_knees(cues: Cues) -> Array:
+    """Radians to add to each knee's bend, (frames, 2): a walker's soft ones straighten."""
+    bend = bends(cues.motion)[:, :2]
+    least, softest, most = _SOFT_KNEE
+    soft = ramp(bend, least, softest) * (1 - ramp(bend, softest, most))
+    return np.asarray(
+        -_STRAIGHTER_WALK * min(cues.manner.bounce, _MOST_STRAIGHTENING) * soft * (1 - cues.stays[:, None])
+    )
+
+
+def level_shift(cues: Cues, weight: Array, feet: Footwork) -> Array:
+    """In metres, (frames, 3): over the feet, with the weight shift, and wandering further than the adult's."""
+    bearing = cues.blurred(feet.contacts.any(axis=2).astype(float), beats=0.6) + 0.3
+    over_feet = (feet.offsets * bearing[..., None]).sum(axis=1) / bearing.sum(axis=1)[:, None]
+    path = cues.blurred(cues.hips, beats=0.15, mirrored=False) / cues.leg
+    wander = cues.quick_part(path, beats=2, mirrored=False) * HORIZONTAL
+    wander = capped(cues.fitted.wander_gain * cues.manner.sway * wander, _WANDER_CAP)
+    wander *= (cues.stays * grounded(cues.motion))[:, None]
+    own = wander + cues.fitted.weight_shift * weight[:, None] * rotations.rotate(cues.facing, X)
+    return np.asarray(cues.blurred(over_feet, beats=0.5) * HORIZONTAL + cues.leg * own)
+
+
+def bounce(cues: Cues) -> Array:
+    """In metres, (frames,): more of the hips' own rise and fall, and a spring that goes with the hands."""
+    fitted = cues.fitted
+    height = cues.blurred(cues.hips[:, 2], beats=0.15, mirrored=False) / cues.leg
+    own = fitted.bounce_gain * cues.quick_part(height, beats=1, mirrored=False)
+    rising = derivative(cues.wrists[..., 2], cues.motion.rate).sum(axis=1) * cues.beat
+    reaching_up = ramp(cues.quick_part(cues.wrists[..., 2].max(axis=1), beats=5), *_REACHING_UP)
+    spring = fitted.spring * cues.blurred(np.tanh(rising / _SPRINGING_SPEED), beats=0.3)
+    spring += fitted.tiptoe * cues.blurred(reaching_up, beats=0.4)
+    # A traveller only rises: it is to be no lower on its legs than the adult.
+    travelling = _TRAVELLER_RISE * cues.blurred(np.maximum(own, 0), beats=0.2) * (1 - cues.stays)
+    rise = cues.manner.bounce * vigour(cues) * ((own + spring) * cues.stays + travelling)
+    cap = np.where(rise > 0, _HIGHEST_RISE, _DEEPEST_DIP) * max(cues.manner.bounce, 1)
+    rise = cues.blurred(cap * np.tanh(rise / cap), beats=0.1)
+    return np.asarray(cues.leg * rise * grounded(cues.motion) * on_feet(cues.motion))

@@ -1,0 +1,72 @@
+"""Putting a style on a clip. Each stretch takes what applies to it."""
+
+import numpy as np
+
+from ....analysis import signals
+from ....clip import cycles
+from ....clip.edit import Edit
+from ....clip.motion import Motion
+from ....maths.noise import wandering
+from ....maths.vectors import Array, ramp
+from ....solve import foot_placement
+from ... import scope
+from ...base import Context
+from ...looping import in_a_loop
+from .legs import with_legs
+from .model import BONES, PARTS, Style
+from .standard import Standard
+from .upper_body import UNREST_SIGNALS, upper_change
+
+_UNREST_SWINGS = (5, 14)  # beats
+_WEAVE_SWINGS = (8, 18)  # beats
+_LONG_STRIDE = (1.5, 2.6)  # leg lengths over which a stride runs out of room to grow
+_LEAST_GROWTH = 0.3
+
+
+def _in_scope(motion: Motion, joints: Array) -> Array:
+    """Which of the trunk's bones may change, (bones, 1). The arms must not make up for one that will not."""
+    roles = motion.skeleton.humanoid("A style")
+    chosen = np.ones((len(BONES), 1))
+    chosen[PARTS["back"], 0] = joints[[roles.hips, roles.chest, roles.chest]]
+    return chosen
+
+
+def _stride(style: Style, clip: Standard, amount: float) -> Array:
+    """A factor, (frames,)."""
+    if clip.tied_to_scene:
+        return np.ones(len(clip.clip))
+    factor = style.stride**amount
+    if factor > 1:
+        length = foot_placement.stride_in_legs(clip.clip)
+        factor **= 1 - (1 - _LEAST_GROWTH) * float(ramp(length, *_LONG_STRIDE))
+    return np.asarray(1 + (factor - 1) * clip.strides.stepping)
+
+
+def styled(motion: Motion, style: Style, amount: float, context: Context, keeps_path: bool, seed: int = 0) -> Edit:
+    """At the clip's own pace. A loop ends with its first frame."""
+    roles = motion.skeleton.humanoid("A style")
+    seam = cycles.seam(motion)
+    period = None if seam == "none" else cycles.period(motion, seam)
+    moves_hips = bool(context.joints[roles.hips])
+
+    def work(longer: Motion) -> Edit:
+        clip = Standard(longer, "this clip")
+        own_frames = np.arange(len(longer)) - longer.loop_view.margin
+        frames = context.frames[own_frames % period if period else own_frames]
+
+        def noise(beats: tuple[int, int], count: int) -> Array:
+            swings = (beats[0] * clip.beat, beats[1] * clip.beat)
+            return wandering(own_frames / motion.rate, period and period / motion.rate, swings, [seed, count], count)
+
+        same_gait = clip.strides.stepping * (1 - np.abs(clip.strides.running - style.running))
+        change = upper_change(style, clip, amount, same_gait, noise(_UNREST_SWINGS, UNREST_SIGNALS))
+        result = clip.changed(change * _in_scope(motion, context.joints))
+        stride = 1 + (_stride(style, clip, amount) - 1) * frames * (moves_hips and not keeps_path)
+        travel, ankles = foot_placement.restrided(longer, stride)
+        weave = noise(_WEAVE_SWINGS, 1)[:, 0]
+        result, contacts = with_legs(style, clip, signals.carried(result, travel), ankles, amount, same_gait, weave)
+        untouched = signals.carried(longer, travel) if travel.any() else longer
+        mixed = scope.mix(untouched, result, np.outer(frames, context.joints))
+        return Edit(mixed, contacts=contacts if moves_hips else None, same_flight=True)
+
+    return in_a_loop(motion, seam, work)

@@ -1,0 +1,189 @@
+"""Learning from two walks, or two runs. They are aligned by the phase of the stride."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....analysis import signals
+from ....analysis.bends import bends
+from ....analysis.contacts import lifts
+from ....analysis.soles import sole_points
+from ....anatomy import measurements
+from ....clip.kinematics import placement, positions
+from ....clip.skeleton import ends, uppers
+from ....maths import rotations
+from ....maths.filters import derivative, smooth
+from ....maths.vectors import HORIZONTAL, Array, X, ramp, unit
+from .gains import band_gains
+from .model import FOOT_BACKS, FOOT_PITCHES, FOOT_SIDES, IN_ARMS, TRUNK, WEAKEST_WAVE, Style, evened, waves
+from .standard import Standard
+
+_LEAST_STRIDES = 0.6
+_TURNING = (0.06, 0.16)  # radians a beat, over which a stretch counts less
+_TURN_COUNTS = 0.05
+_STRIDES_FOR_UNREST = (2.5, 5)
+_CHANCE_UNREST = 1.3  # times the neutral clip's, which any two takes may differ by
+# How much of a walk's carriage holds without the steps, by bone and axis. Part of a lean is only there to get along,
+# and so are arms that are held forward and bent.
+_STANDING_ARM = [[1, 1, 1], [0.4, 0.8, 0.8], [0.5, 0.5, 0.5], [1, 1, 1]]
+_STANDING_SHARES = np.array([*np.full((len(TRUNK), 3), 0.85), *_STANDING_ARM, *_STANDING_ARM])
+_STRIDE = waves(np.linspace(0, 1, 32, endpoint=False))  # one, evenly sampled
+_NEARLY_LOWEST = 0.1  # of the sum of the sines at which upper arm and forearm point down
+_SMALL_SWING = np.radians(1)
+_SMALL_LIFT = 0.005  # leg lengths
+_SMALL_ROLL = np.radians(2)
+_LEAST_SWING = 0.15
+_STRIDE_RANGE = (0.25, 1.6)
+_LIFT_RANGE = (0.3, 2.5)
+_ROLL_RANGE = (0.3, 1.15)
+
+
+def strides_in(clip: Standard) -> float:
+    return float(np.gradient(clip.strides.phases) @ clip.strides.stepping)
+
+
+def steps(clip: Standard) -> bool:
+    """Whether there is enough of a walk or run in the clip to learn from."""
+    return strides_in(clip) > _LEAST_STRIDES and clip.strides.stepping.mean() > 0.25
+
+
+def _turn(bone: Array) -> Array:
+    """Radians to the left, (frames,), of a leg bone's cross axis, which stays level as it swings or rolls."""
+    across = rotations.rotate(bone, X)
+    return np.asarray(np.arctan2(across[:, 1], across[:, 0]))
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    table: Array  # (waves, ...)
+    unrest: Array  # (...): the spread of the slow part of what is left
+
+
+class _Walker:
+    """A clip's steps, of which the straight and steady count most."""
+
+    def __init__(self, clip: Standard) -> None:
+        self.clip = clip
+        strides = clip.strides
+        turning = np.abs(derivative(signals.heading(clip.motion), clip.motion.rate)) * clip.beat
+        straight = 1 - ramp(clip.blurred(turning, beats=1), *_TURNING)
+        under_way = ramp(strides.speed / np.average(strides.speed, weights=strides.stepping), 0.5, 0.9)
+        self.weights = strides.stepping**2 * np.maximum(straight * under_way, _TURN_COUNTS)
+        self.cadence = float(self.mean(np.gradient(strides.phases))) * clip.motion.rate * clip.beat  # strides a beat
+        self.stride = self.mean(strides.speed) / self.cadence
+
+    def mean(self, values: Array) -> Array:
+        return np.asarray(np.average(values, axis=0, weights=self.weights))
+
+    def fit(self, values: Array) -> _Fit:
+        """Of (frames, ...), to the stride's waves."""
+        basis = waves(self.clip.strides.phases)
+        flat = values.reshape(len(values), -1)
+        root = np.sqrt(self.weights)[:, None]
+        table = np.linalg.lstsq(basis * root, flat * root, rcond=WEAKEST_WAVE)[0]
+        left = self.clip.blurred((flat - basis @ table) * self.clip.strides.stepping[:, None], beats=0.4)
+        shape = values.shape[1:]
+        return _Fit(table.reshape(-1, *shape), np.sqrt(self.mean(left**2)).reshape(shape))
+
+    def lowest_arms(self, table: Array) -> Array:
+        """The turns, (bones, 3), of a table's arms as each swings through its lowest, where it would come to rest."""
+        heights = _STRIDE @ self.fit(self.clip.arm_lines[..., 2].sum(axis=2)).table
+        turns = np.array(table[0])
+        for arm, height in zip(IN_ARMS, heights.T, strict=True):
+            low = np.exp((height.min() - height) / _NEARLY_LOWEST)
+            turns[arm] = np.tensordot(low @ _STRIDE / low.sum(), table[:, arm], 1)
+        return turns
+
+    def legs(self) -> _Fit:
+        """The model's leg signals."""
+        motion = self.clip.motion
+        legs = motion.skeleton.humanoid("A style").legs
+        size = measurements.leg_length(motion)
+        hips = positions(motion, uppers(legs)) / size
+        ankles = positions(motion, ends(legs)) / size
+        seat = hips.mean(axis=1)
+        path = smooth(seat * HORIZONTAL, self.clip.beat / self.cadence / 2.5, motion.rate)
+        facing = self.clip.facing[:, None]
+        sway = rotations.unrotate(self.clip.facing, seat - path)[:, 0]
+        feet = rotations.unrotate(facing, ankles - path[:, None])
+        turns = [_turn(rotations.relative(self.clip.facing, placement(motion, leg.end).rotation)) for leg in legs]
+        knees = [_turn(motion.rotations[:, leg.upper]) for leg in legs]
+        bent = bends(self.clip.clip)[:, :2].min(axis=1).clip(0)
+        return self.fit(
+            np.column_stack(
+                [sway, feet[..., 0], feet[..., 1], *turns, self._pitches(), *knees, bent, self._hips_height()]
+            )
+        )
+
+    def _hips_height(self) -> Array:
+        """In leg lengths, (frames,), above a flat foot's ankle, which two rigs have at different heights."""
+        clip = self.clip.clip
+        legs = clip.skeleton.humanoid("A style").legs
+        ground = (sole_points(clip)[..., 2].min(axis=2) - lifts(clip)).mean(axis=1)
+        hips = positions(clip, uppers(legs))[..., 2].mean(axis=1) - ground
+        ankles = positions(clip, ends(legs))[..., 2].min(axis=1) - ground
+        return np.asarray((hips - np.percentile(ankles, 10)) / measurements.leg_length(clip))
+
+    def _pitches(self) -> Array:
+        """Radians by which each toe is above its heel, (frames, 2)."""
+        heels, toes = np.moveaxis(sole_points(self.clip.clip), 2, 0)
+        return np.asarray(np.arcsin(unit(toes - heels)[..., 2]))
+
+    def lift(self) -> Array:
+        """The feet's mean height, (2,)."""
+        return np.asarray(self.mean(lifts(self.clip.clip)) / measurements.leg_length(self.clip.clip) + _SMALL_LIFT)
+
+    def roll(self) -> float:
+        """The spread of the feet's pitch."""
+        return float(np.sqrt(self.mean(self._pitches() ** 2).mean()) + _SMALL_ROLL)
+
+
+def _excess(styled: Array, neutral: Array) -> Array:
+    """The spread that must be added to the one to get the other."""
+    return np.asarray(np.sqrt(np.maximum(styled**2 - (_CHANCE_UNREST * neutral) ** 2, 0)))
+
+
+def _size(harmonics: Array) -> Array:
+    """Of each bone's swing, (bones,), from (waves - 1, bones, 3)."""
+    return np.asarray(np.sqrt((harmonics**2).sum(axis=(0, 2)) / 2) + _SMALL_SWING)
+
+
+def learnt_from_steps(neutral: Standard, styled: Standard) -> Style:
+    plain = _Walker(neutral)
+    acted = _Walker(styled)
+    usual = rotations.mean(neutral.turns[plain.weights > plain.weights.mean() / 2])
+    before = plain.fit(rotations.to_vector(rotations.difference(neutral.turns, usual)))
+    after = acted.fit(rotations.to_vector(rotations.difference(styled.turns, usual)))
+    legs_before = plain.legs()
+    legs_after = acted.legs()
+    # A smaller swing is a share of the clip's own. Taking away a fixed amount could reverse it.
+    swing = np.clip(_size(after.table[1:]) / _size(before.table[1:]), _LEAST_SWING, 1)
+    # Rotation vectors do not subtract, so the change is taken at each phase, and fitted again.
+    acted_turns, plain_turns = (rotations.from_vector(np.tensordot(_STRIDE, fit.table, 1)) for fit in (after, before))
+    change = np.tensordot(
+        np.linalg.pinv(_STRIDE), rotations.to_vector(rotations.difference(acted_turns, plain_turns)), 1
+    )
+    long_enough = float(ramp(min(strides_in(neutral), strides_in(styled)), *_STRIDES_FOR_UNREST))
+    tempo = float(acted.cadence / plain.cadence)
+    stride = float(np.clip(acted.stride / plain.stride, *_STRIDE_RANGE))
+    roll = float(np.clip(acted.roll() / plain.roll(), *_ROLL_RANGE))
+    scaled_legs = np.array(legs_before.table)
+    scaled_legs[:, FOOT_BACKS] *= stride
+    scaled_legs[:, FOOT_PITCHES] *= roll
+    return Style(
+        tempo=tempo,
+        carriage=change[0],
+        standing=_STANDING_SHARES * evened(acted.lowest_arms(after.table) - plain.lowest_arms(before.table)),
+        hands=(acted.mean(styled.arm_lines) - plain.mean(neutral.arm_lines)).mean(axis=(0, 1)),
+        elbows=plain.mean(neutral.elbows),
+        gains=band_gains(neutral, plain.weights, styled, acted.weights, tempo),
+        unrest=long_enough * _excess(after.unrest, before.unrest),
+        weave=long_enough * float(_excess(legs_after.unrest[FOOT_SIDES], legs_before.unrest[FOOT_SIDES]).mean()),
+        running=float(plain.mean(neutral.strides.running)),
+        stride=stride,
+        lift=np.clip(acted.lift() / plain.lift(), *_LIFT_RANGE),
+        roll=roll,
+        legs=legs_after.table - scaled_legs,
+        swing=swing,
+        cycle=change[1:] + (1 - swing[:, None]) * before.table[1:],
+    )

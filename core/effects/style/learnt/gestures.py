@@ -1,0 +1,109 @@
+"""What belongs to one gesture. It is filed under the arm's pose, so it is found wherever a clip's arm does the like."""
+
+import numpy as np
+
+from ....analysis.carriage import upright
+from ....maths import rotations
+from ....maths.filters import cubic_at, derivative
+from ....maths.moves import capped
+from ....maths.vectors import Array, length, ramp
+from ..alignment import Warp
+from .gains import band_gains
+from .model import ARM, BONES, IN_ARMS, IN_TRUNK, KEY_POSE, KEY_WIDTH, Style, mirrored
+from .standard import Standard
+
+_MOST_KEYS = 12
+# Distances between poses: about the radians by which upper arm and forearm point elsewhere.
+_KEY_SPACING = 0.35
+_SAME_POSE = (0.55, 1.0)
+_MOST_CHANGE = np.radians(30)  # with more, it would be another gesture
+_TEMPO_RANGE = (0.5, 2)
+_SOME_FRAMES = 0.05  # share of a clip, below which a mean is taken for less than it says
+
+
+def _poses(clip: Standard) -> Array:
+    """(frames, 2, KEY_POSE)."""
+    return clip.arm_lines.reshape(-1, 2, KEY_POSE)
+
+
+def _nearness(poses: Array, keys: Array) -> Array:
+    """(poses, keys), from (poses, KEY_POSE) and (keys, KEY_POSE)."""
+    return np.asarray(np.exp(-0.5 * (length(poses[:, None] - keys) / _KEY_SPACING) ** 2))
+
+
+def gesture_keys(neutral: Standard, changes: Array) -> Array:
+    """From what each frame has beyond the carriage, (frames, bones, 3). The right arm's are filed mirrored."""
+    rows = []
+    for side, arm in enumerate(IN_ARMS):
+        own = np.concatenate([changes[:, arm], changes[:, IN_TRUNK]], axis=1)
+        row = np.column_stack([_poses(neutral)[:, side], (mirrored(own) if side else own).reshape(len(own), -1)])
+        rows.append(row[neutral.free[:, side] - neutral.idle[:, side] > 0.5])
+    samples = np.concatenate(rows)
+    if not len(samples):
+        return np.zeros((0, KEY_WIDTH))
+    poses = samples[:, :KEY_POSE]
+    chosen = [int(length(poses - poses.mean(axis=0)).argmin())]
+    gaps = length(poses - poses[chosen[0]])
+    while len(chosen) < _MOST_KEYS and gaps.max() > _KEY_SPACING:
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, length(poses - poses[chosen[-1]]))
+    nearness = _nearness(poses, poses[chosen])
+    return np.column_stack([poses[chosen], nearness.T @ samples[:, KEY_POSE:] / nearness.sum(axis=0)[:, None]])
+
+
+def _mean(values: Array, weights: Array) -> Array:
+    """Over frames. It shrinks to zero where hardly any count."""
+    return np.asarray(np.tensordot(weights, values, 1) / max(weights.sum(), _SOME_FRAMES * len(weights)))
+
+
+def _tempo(neutral: Standard, styled: Standard, warp: Warp) -> float:
+    """From how long the moves take, and not the waiting before and after."""
+    lines = _poses(neutral).reshape(len(neutral.motion), -1)
+    moving = length(derivative(np.hstack([lines, neutral.turns[:, 0]]), neutral.motion.rate)) + 1e-6
+    lasts = np.average(derivative(warp.times, neutral.motion.rate), weights=neutral.blurred(moving, beats=1))
+    return float(np.clip(styled.beat / neutral.beat / max(float(lasts), 1e-6), *_TEMPO_RANGE))
+
+
+def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Style:
+    """From two takes of one action without steps. `warp` gives the styled clip's time for each neutral frame."""
+    frames = warp.wrapped(warp.times)[0] * styled.motion.rate
+    turns = rotations.normalized(cubic_at(styled.turns, frames))
+    changes = rotations.to_vector(rotations.difference(turns, neutral.turns))
+    both_idle = neutral.idle * cubic_at(styled.idle[:, None], frames)[:, 0].clip(0, 1)
+    carriage = np.zeros((len(BONES), 3))
+    carriage[IN_TRUNK] = _mean(changes[:, IN_TRUNK], upright(neutral.clip))
+    for side, arm in enumerate(IN_ARMS):
+        carriage[arm] = _mean(changes[:, arm], both_idle[:, side])
+        carriage[arm.start] = changes[:, arm.start].mean(axis=0)  # a shoulder is carried, whatever its arm does
+        changes[:, arm.start] -= carriage[arm.start]
+    changes[:, IN_TRUNK] -= carriage[IN_TRUNK]
+    tempo = _tempo(neutral, styled, warp)
+    return Style(
+        tempo=tempo,
+        carriage=carriage,
+        standing=carriage,
+        elbows=np.array([_mean(neutral.elbows[:, side], both_idle[:, side]) for side in range(2)]),
+        gains=band_gains(neutral, np.ones(len(neutral.motion)), styled, np.ones(len(styled.motion)), tempo),
+        keys=gesture_keys(neutral, changes),
+    )
+
+
+def gesture_change(keys: Array, clip: Standard) -> tuple[Array, Array]:
+    """The turns that the keys ask for, (frames, bones, 3), and how well each arm's pose is known, (frames, 2)."""
+    change = np.zeros((len(clip.motion), len(BONES), 3))
+    known = np.zeros((len(change), 2))
+    if not len(keys):
+        return change, known
+    trunk = []
+    for side, arm in enumerate(IN_ARMS):
+        poses = _poses(clip)[:, side]
+        gap = length(poses[:, None] - keys[:, :KEY_POSE]).min(axis=1)
+        known[:, side] = clip.blurred(1 - ramp(gap, *_SAME_POSE), beats=0.6) * (clip.free - clip.idle)[:, side]
+        nearness = _nearness(poses, keys[:, :KEY_POSE]) + 1e-12
+        found = (nearness @ keys[:, KEY_POSE:] / nearness.sum(axis=1)[:, None]).reshape(len(poses), -1, 3)
+        found = capped(clip.blurred(mirrored(found) if side else found, beats=0.4), _MOST_CHANGE)
+        found *= known[:, side, None, None]
+        change[:, arm] = found[:, : len(ARM)]
+        trunk.append(found[:, len(ARM) :])
+    change[:, IN_TRUNK] = np.sum(trunk, axis=0) / np.maximum(known.sum(axis=1), 1)[:, None, None]
+    return change, known

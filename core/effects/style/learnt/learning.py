@@ -1,0 +1,65 @@
+"""Learning a style from a neutral clip and a styled one, which are aligned with each other once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....analysis.carriage import upright
+from ....clip.motion import Motion
+from ....errors import MotionError
+from ....maths import rotations
+from ....maths.vectors import Array
+from ....notes import Note
+from ..alignment import align
+from ..strides import same_gait
+from .from_steps import learnt_from_steps, steps
+from .gestures import learnt_from_gesture
+from .model import BONES, IN_TRUNK, PARTS, Style
+from .standard import Standard
+
+_FEWEST_FRAMES = 4
+_BOWING = np.array([1, 0, 0])
+
+
+def _upright_turns(clip: Standard) -> Array:
+    """The trunk's usual ones, (bones, 4)."""
+    weights = upright(clip.clip)
+    return rotations.mean(clip.turns[weights >= np.median(weights), IN_TRUNK])
+
+
+def _carriage_alone(neutral: Standard, styled: Standard) -> Style:
+    """Of two different actions, only how far back and head are bowed can be compared."""
+    carriage = np.zeros((len(BONES), 3))
+    change = rotations.difference(_upright_turns(styled), _upright_turns(neutral))
+    carriage[IN_TRUNK] = rotations.to_vector(change) * _BOWING
+    return Style(carriage=carriage, standing=carriage)
+
+
+def _without_arms(style: Style) -> Style:
+    in_trunk = np.arange(len(BONES))[:, None] < IN_TRUNK.stop
+    gains = np.where(np.array(list(PARTS))[:, None] == "arms", 1, style.gains)
+    swing = np.where(in_trunk[:, 0], style.swing, 1)
+    tables = {name: getattr(style, name) * in_trunk for name in ("carriage", "standing", "unrest", "cycle")}
+    return replace(style, gains=gains, swing=swing, **tables)
+
+
+def _learnt(neutral: Standard, styled: Standard) -> Style | None:
+    """None if the clips show different actions."""
+    if steps(neutral) and steps(styled):
+        return learnt_from_steps(neutral, styled) if same_gait(neutral.strides, styled.strides) else None
+    alignment = align(neutral.motion, styled.motion)
+    return learnt_from_gesture(neutral, styled, alignment.warp) if alignment.same_action else None
+
+
+def learn(neutral_clip: Motion, styled_clip: Motion) -> tuple[Style, tuple[Note, ...]]:
+    if min(len(neutral_clip.performance()), len(styled_clip.performance())) < _FEWEST_FRAMES:
+        raise MotionError("Learning a style needs at least four frames of each clip. Choose longer ones.")
+    neutral = Standard(neutral_clip.performance(), "neutral")
+    styled = Standard(styled_clip.performance(), "styled")
+    if style := _learnt(neutral, styled):
+        return style if neutral.has_arms and styled.has_arms else _without_arms(style), ()
+    note = Note.warning(
+        "The neutral and the styled clip show different actions, so only the carriage of back and head was taken. "
+        "For the rest, give a neutral clip of the styled one's action."
+    )
+    return _carriage_alone(neutral, styled), (note,)

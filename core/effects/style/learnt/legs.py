@@ -1,0 +1,122 @@
+"""What a style asks of hips and feet. The feet keep the clip's own footfalls, so none is planted in the air."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....analysis.carriage import on_feet, room_to_stoop
+from ....analysis.contacts import find_contacts, lifts
+from ....analysis.soles import HEEL, TOE, Sole, sole_points, soles, stacked_points
+from ....anatomy import measurements
+from ....clip.kinematics import paths
+from ....clip.motion import Motion
+from ....clip.posing import shifted, turned
+from ....maths import rotations
+from ....maths.vectors import Array, X, Y, Z, cross, ramp, unit
+from ....solve import standing_tall
+from .model import (
+    FOOT_BACKS,
+    FOOT_PITCHES,
+    FOOT_SIDES,
+    FOOT_TURNS,
+    HEIGHT,
+    KNEE_BEND,
+    KNEE_TURNS,
+    LEG_SIGNALS,
+    SWAY,
+    Style,
+    waves,
+)
+from .standard import Standard
+
+_OTHER_GAIT_SHARE = 0.5  # of a walk's lift and roll that a run takes, and the reverse
+# Shares of a walk's constants that hold for any other action.
+_KEPT_OFF_THE_WALK = np.full(LEG_SIGNALS, 0.5)
+_KEPT_OFF_THE_WALK[FOOT_BACKS] = 0.15
+_KEPT_OFF_THE_WALK[FOOT_PITCHES] = _KEPT_OFF_THE_WALK[HEIGHT] = 0
+_STANDING_WEAVE = 0.35  # the hips can only sway over feet that stay
+_MOST_ROLL = 1.3
+_TIPTOE = np.radians([4, 12])  # over which a lifted heel is a style, and no error of the fit
+_ON_THE_GROUND = 0.015  # leg lengths above the foot's lowest point
+_MOST_ADDED_LIFT = 0.15  # leg lengths
+
+
+def _levelling_off(values: Array, most: float) -> Array:
+    """Positive values level off, and negative ones stay."""
+    return np.asarray(np.minimum(values, most * np.tanh(np.abs(values) / most)))
+
+
+def _pitched(clip: Standard, foot: Sole, factor: Array, added: Array) -> Sole:
+    """With its pitch multiplied and added to, both (frames,). Its lowest point stays as high as it was."""
+    heel, toe = np.moveaxis(foot.points, 1, 0)
+    line = unit(toe - heel)
+    # The cross product's length is the pitch's cosine, so a foot that points straight down is left alone.
+    turn = rotations.from_vector(((factor - 1) * line[:, 2] + added)[:, None] * cross(line, Z))
+    ankle = toe + rotations.rotate(turn, foot.ankle - toe)
+    tipped = Sole(ankle, rotations.multiply(turn, foot.rotation), foot.offsets)
+    sunk = foot.points[..., 2].min(axis=1) - tipped.points[..., 2].min(axis=1)
+    return replace(tipped, ankle=ankle + np.outer(clip.blurred(sunk, beats=0.2), Z))
+
+
+def _foot(style: Style, clip: Standard, side: int, ankle: Array, wanted: Array, power: Array) -> Sole:
+    """From where the stride puts its ankle, (frames, 3), the leg signals, and the factors' power, (frames,)."""
+    motion = clip.clip
+    leg = measurements.leg_length(motion)
+    aside, back, turn, pitch = (wanted[:, part][:, side] for part in (FOOT_SIDES, FOOT_BACKS, FOOT_TURNS, FOOT_PITCHES))
+    higher = _levelling_off((style.lift[side] ** power - 1) * lifts(motion)[:, side] / leg, _MOST_ADDED_LIFT)
+    shift = rotations.rotate(clip.facing, np.column_stack([aside, back, higher]))
+    foot = soles(motion)[side]
+    foot = Sole(ankle + leg * shift, rotations.multiply(rotations.about(Z, turn), foot.rotation), foot.offsets)
+    flat = clip.blurred(find_contacts(motion)[:, side].all(axis=1).astype(float), beats=0.2)
+    pitch = pitch * (1 - flat * (1 - ramp(-pitch, *_TIPTOE)))
+    return _pitched(clip, foot, np.minimum(style.roll**power, _MOST_ROLL), pitch)
+
+
+def _contacts(motion: Motion, feet: list[Sole]) -> Array:
+    """The clip's own, but a foot that now stands on its toe has its heel up."""
+    contacts = np.array(find_contacts(motion))
+    heights = stacked_points(feet)[..., 2] / measurements.leg_length(motion)
+    on_toe = contacts[..., HEEL] & (heights[..., HEEL] - heights[..., TOE] > _ON_THE_GROUND)
+    was_level = np.diff(sole_points(motion)[..., 2])[..., 0] > -_ON_THE_GROUND * measurements.leg_length(motion)
+    contacts[on_toe & was_level] = False, True
+    return contacts
+
+
+def with_legs(
+    style: Style, clip: Standard, changed: Motion, ankles: Array, amount: float, same_gait: Array, weave: Array
+) -> tuple[Motion, Array]:
+    """The changed body on its feet, and its contacts. `ankles` are where the stride puts them, (frames, 2, 3).
+
+    `same_gait` and the seeded `weave` are (frames,).
+    """
+    motion = clip.clip
+    stepping = clip.strides.stepping
+    stands = on_feet(motion) * room_to_stoop(motion)
+    off_the_walk = np.outer(stands * (1 - same_gait), _KEPT_OFF_THE_WALK * style.legs[0])
+    wanted = amount * (same_gait[:, None] * waves(clip.strides.phases) @ style.legs + off_the_walk)
+    weave = amount * style.weave * weave * stands
+    wanted[:, SWAY] += weave * (_STANDING_WEAVE + (1 - _STANDING_WEAVE) * stepping)
+    wanted[:, FOOT_SIDES] += (weave * stepping)[:, None]
+    power = amount * (same_gait + _OTHER_GAIT_SHARE * (stepping - same_gait))
+
+    # The feet keep their places on the whole, and it is the hips that go ahead of them.
+    hips_ahead = clip.blurred(wanted[:, FOOT_BACKS].mean(axis=1), beats=1.5)
+    wanted[:, FOOT_BACKS] -= hips_ahead[:, None]
+    if clip.tied_to_scene:
+        wanted[:, FOOT_SIDES.start : FOOT_PITCHES.stop] = power[:] = 0
+    leg = measurements.leg_length(motion)
+    shift = np.outer(wanted[:, SWAY], X) - np.outer(hips_ahead, Y)
+    changed = shifted(changed, leg * rotations.rotate(clip.facing, shift))
+    for limb, turn in zip(motion.skeleton.humanoid("A style").legs, wanted[:, KNEE_TURNS].T, strict=True):
+        hip, _, ankle = paths(changed, limb.joints)
+        changed = turned(changed, limb.upper, turn[:, None] * unit(hip - ankle))
+    feet = [_foot(style, clip, side, ankles[:, side], wanted, power) for side in range(2)]
+
+    standing = standing_tall.Standing(
+        feet,
+        _contacts(motion, feet),
+        knees=wanted[:, [KNEE_BEND] * 2],
+        rise=leg * wanted[:, HEIGHT],
+        by_knees=1 - same_gait,  # a stride's own curve is smoother than one that follows from the knees
+    )
+    return standing_tall.stood(motion, changed, standing)

@@ -1,0 +1,127 @@
+"""A clip on the standard body, where a style means the same whatever the rig."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ....analysis import signals
+from ....analysis.bends import bends
+from ....analysis.carriage import free_arms, hanging_arms
+from ....anatomy import measurements
+from ....anatomy.conform import conform
+from ....clip.kinematics import placement, positions
+from ....clip.motion import Motion
+from ....clip.posing import with_world
+from ....display import sample
+from ....maths import rotations
+from ....maths.filters import envelope, smooth
+from ....maths.vectors import Array, Z, ramp, unit
+from ....solve import foot_placement
+from ..strides import find_strides
+from .model import BONES, WEAKEST_WAVE, waves
+
+_IN_HEADING = ("Hips", "UpperArm.L", "UpperArm.R")  # parents come first
+_LOOSE_ELBOW = np.radians([50, 80])  # the bend over which a standing body's arm comes to be at work
+_STRIDE_BLUR = 3.0  # beats
+_RUNNERS_ARM = (0.35, 0.6)  # how far down the upper arm must point on the whole
+
+
+def on_standard_body(motion: Motion, name: str) -> Motion:
+    motion.skeleton.humanoid("A style")
+    body = sample.CLIPS["wave"]().take(slice(0, 2))
+    return replace(conform(motion, body, name).motion, loop_view=motion.loop_view)
+
+
+class Standard:
+    def __init__(self, clip: Motion, name: str) -> None:
+        self.clip = clip
+        self.motion = on_standard_body(clip, name)
+        self.has_arms = bool(clip.skeleton.humanoid("A style").arms)
+        self.beat = measurements.beat(clip)
+        self.strides = find_strides(clip)
+        self.facing = rotations.about(Z, signals.heading(self.motion))  # (frames, 4)
+
+    def blurred(self, values: Array, beats: float) -> Array:
+        return smooth(values, beats * self.beat, self.motion.rate, mirrored=True)
+
+    @cached_property
+    def tied_to_scene(self) -> bool:
+        return foot_placement.is_tied_to_scene(self.clip)
+
+    @cached_property
+    def turns(self) -> Array:
+        """(frames, BONES, 4)."""
+        skeleton = self.motion.skeleton
+        turns = np.array(self.motion.rotations[:, [skeleton.index(bone) for bone in BONES]])
+        for bone in _IN_HEADING:
+            world = placement(self.motion, skeleton.index(bone)).rotation
+            turns[:, BONES.index(bone)] = rotations.relative(self.facing, world)
+        return rotations.continuous(turns)
+
+    @cached_property
+    def arm_lines(self) -> Array:
+        """The directions of upper arm and forearm in the heading's frame, (frames, 2, 2, 3). The right is mirrored."""
+        arms = self.motion.skeleton.humanoid("A style").arms
+        lines = np.stack([unit(np.diff(positions(self.motion, arm.joints), axis=1)) for arm in arms], axis=1)
+        return np.asarray(rotations.unrotate(self.facing[:, None, None], lines) * [[[1, 1, 1]], [[-1, 1, 1]]])
+
+    @cached_property
+    def elbows(self) -> Array:
+        """Their bend, (frames, 2)."""
+        return np.asarray(bends(self.motion)[:, 2:].clip(0))
+
+    @cached_property
+    def free(self) -> Array:
+        """From 1 to 0 as a hand comes to hold or rest on something, (frames, 2)."""
+        return free_arms(self.clip) if self.has_arms else np.zeros((len(self.clip), 2))
+
+    @cached_property
+    def idle(self) -> Array:
+        """From 1 to 0 as an arm comes to do the action, (frames, 2). A bent one is idle only in a walk or run."""
+        if not self.has_arms:
+            return self.free
+        bent = ramp(envelope(self.elbows, self.beat, self.motion.rate), *_LOOSE_ELBOW)
+        stepping = self.strides.stepping[:, None]
+        hanging = hanging_arms(self.clip) * np.maximum(1 - bent, stepping)
+        points_down = ramp(self.blurred(-self.arm_lines[:, :, 0, 2], beats=1.5), *_RUNNERS_ARM)
+        pumping = points_down * stepping * self.strides.running[:, None]
+        return np.asarray(self.blurred(np.maximum(hanging, pumping), beats=0.6) * self.free)
+
+    def swing(self, inner: float, outer: float) -> Array:
+        """The movement that lies between two blurs of so many beats, as rotation vectors, (frames, BONES, 3)."""
+        fine, coarse = (rotations.normalized(self.blurred(self.turns, beats)) for beats in (inner, outer))
+        change = rotations.difference(fine, coarse)
+        # The sine of the angle, so that a half turn, whose way round is anyone's guess, counts for nothing.
+        return np.asarray(2 * change[..., :1] * change[..., 1:])
+
+    def stride_swing(self) -> Array:
+        """The movement about the usual pose of the strides nearby, (frames, BONES, 3)."""
+        flat = self.turns.reshape(len(self.turns), -1)
+        harmonics = waves(self.strides.phases)[:, 1:] * self.strides.stepping[:, None]
+        # A blur alone would take some of the swing for the pose, at the ends of a clip above all.
+        fitted = np.linalg.lstsq(harmonics, flat - flat.mean(axis=0), rcond=WEAKEST_WAVE)[0]
+        usual = self.blurred(flat - harmonics @ fitted, _STRIDE_BLUR).reshape(self.turns.shape)
+        return rotations.to_vector(rotations.difference(self.turns, rotations.normalized(usual)))
+
+    def changed(self, change: Array) -> Motion:
+        """The clip on its own rig, with the bones above the legs turned further by (frames, BONES, 3)."""
+        skeleton = self.motion.skeleton
+        turns = rotations.turned_by(change, self.turns)
+        local = [index for index, bone in enumerate(BONES) if bone not in _IN_HEADING]
+        all_turns = np.array(self.motion.rotations)
+        all_turns[:, [skeleton.index(BONES[index]) for index in local]] = turns[:, local]
+        styled = replace(self.motion, rotations=all_turns)
+        for bone in _IN_HEADING:
+            world = rotations.multiply(self.facing, turns[:, BONES.index(bone)])
+            styled = with_world(styled, skeleton.index(bone), world)
+        return with_same_change(self.clip, self.motion, styled)
+
+
+def with_same_change(motion: Motion, plain: Motion, styled: Motion) -> Motion:
+    """The clip, changed as the plain one is into the styled one on another body."""
+    plain_turns, plain_offsets = signals.to_free(conform(plain, motion, "the style").motion)
+    styled_turns, styled_offsets = signals.to_free(conform(styled, motion, "the style").motion)
+    turns, offsets = signals.to_free(motion)
+    turns = rotations.multiply(rotations.difference(styled_turns, plain_turns), turns)
+    return signals.from_free(turns, offsets + styled_offsets - plain_offsets, motion)

@@ -1,0 +1,115 @@
+"""What a style asks of trunk, head and arms at each moment of a clip. Turns are (frames, bones, 3)."""
+
+import numpy as np
+
+from ....analysis.carriage import room_to_stoop, upright
+from ....maths.moves import capped
+from ....maths.vectors import Array, cross, length
+from .gains import by_bone
+from .gestures import gesture_change
+from .model import ARM, BANDS, BONES, IN_ARMS, IN_TRUNK, PARTS, Style, mirrored, waves
+from .standard import Standard
+
+_STRIDE_BLUR = 2.0  # beats: what is quicker is the stride's swing
+# Powers of a gain. A walk says only so much of how someone does other things, and less of the action itself.
+_IDLE_POWER = 0.7
+_WORKING_POWER = np.array([0, 0.15, 0.25])  # by band: a reach goes as far as it did
+_MOST_GAIN = 1.5
+_MOST_ADDED = {"back": np.radians(4), "head": np.radians(6), "arms": np.radians(25)}
+_OTHER_GAIT_SHARE = 0.7  # of a walk's swing that a run takes, and the reverse
+_UPPER_ARM = ARM.index("UpperArm")
+_FOLDED_ARM = 0.45  # arm lengths from shoulder to wrist
+_MOST_CARRIED = np.radians(35)
+_WITH_THE_BACK = 0.6
+_WORKING_WIDER = np.array([0, 0.5, -1.5])  # times the spread: a little up, and mostly round to the side
+_MOST_WIDER = np.radians(22)
+_LEAST_BEND = np.radians(5)
+_UNREST_IN_STEP = 0.8  # bones of one part share a signal, and so add up to more than the actor's did
+_SIGNAL_OF = np.array([0, 0, 0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3])  # by bone
+UNREST_SIGNALS = 3 * 4
+
+
+def _at_leisure(clip: Standard) -> Array:
+    """How far each bone is free to take a style, (frames, bones)."""
+    free = np.ones((len(clip.motion), len(BONES))) * upright(clip.clip)[:, None]
+    free[:, IN_TRUNK] = room_to_stoop(clip.clip)[:, None]
+    for side, arm in enumerate(IN_ARMS):
+        free[:, arm.start + 1 : arm.stop] *= clip.idle[:, side, None]
+    return np.asarray(free)
+
+
+def _carriage(style: Style, clip: Standard, amount: float) -> Array:
+    """An elbow that is bent as far as the style's already bends no further, and a straight one cannot open."""
+    change = amount * (style.standing + clip.strides.stepping[:, None, None] * (style.carriage - style.standing))
+    own = clip.blurred(clip.elbows, _STRIDE_BLUR)
+    for side, (arm, bends_about) in enumerate(zip(IN_ARMS, (-1, 1), strict=True)):
+        forearm = arm.start + ARM.index("Forearm")
+        added = bends_about * change[:, forearm, 2]
+        ahead_already = (own[:, side] - style.elbows[side]) * np.sign(added)
+        change[:, forearm] *= np.clip(1 - ahead_already / np.maximum(np.abs(added), _LEAST_BEND), 0, 1)[:, None]
+    return np.asarray(change)
+
+
+def _hands_carried(style: Style, clip: Standard, amount: float) -> Array:
+    """A runner's elbows are bent already, so the upper arms take the hands to where a walker's style has them."""
+    change = np.zeros((len(clip.motion), len(BONES), 3))
+    for side, arm in enumerate(IN_ARMS):
+        hand = clip.blurred(clip.arm_lines[:, side].mean(axis=1), beats=1)
+        turn = cross(hand, amount * style.hands) / np.maximum(length(hand), _FOLDED_ARM)[:, None] ** 2
+        turn = capped(turn, _MOST_CARRIED)
+        change[:, arm.start + _UPPER_ARM] = mirrored(turn) if side else turn
+    return change
+
+
+def _drawn_along(style: Style, trunk: Array, amount: float) -> Array:
+    """An arm at work goes some way with the back, and works wider if the style holds arms out.
+
+    `trunk` is the change so far.
+    """
+    change = np.zeros(trunk.shape)
+    for arm in IN_ARMS:
+        spread = amount * style.standing[arm.start + _UPPER_ARM, 1]
+        change[:, arm.start + _UPPER_ARM] = _WITH_THE_BACK * trunk[:, PARTS["back"]].sum(axis=1)
+        change[:, arm.start + _UPPER_ARM] += capped(spread * _WORKING_WIDER, _MOST_WIDER)
+    return change
+
+
+def _cycle(style: Style, clip: Standard, amount: float) -> Array:
+    added = np.tensordot(waves(clip.strides.phases)[:, 1:], style.cycle, 1)
+    gain = np.maximum(amount * (style.swing - 1), -1)
+    return np.asarray(amount * added + gain[:, None] * clip.stride_swing())
+
+
+def _resized(style: Style, clip: Standard, amount: float, idle: Array, at_work: Array, known: Array) -> Array:
+    """Each band by its gain. The weights are (frames, bones): idle, at work, and at work in a known gesture."""
+    change = np.zeros((len(clip.motion), len(BONES), 3))
+    for band, (gains, edges) in enumerate(zip(by_bone(style.gains).T, BANDS, strict=True)):
+        power = _IDLE_POWER * idle + _WORKING_POWER[band] * (at_work + 3 * known)
+        factor = np.minimum(gains ** (amount * power), _MOST_GAIN ** max(abs(amount), 1))
+        change += (factor - 1)[..., None] * clip.swing(*edges)
+    for part, bones in PARTS.items():
+        change[:, bones] = capped(change[:, bones], _MOST_ADDED[part] * max(abs(amount), 1))
+    return change
+
+
+def upper_change(style: Style, clip: Standard, amount: float, same_gait: Array, noise: Array) -> Array:
+    """`same_gait`, (frames,), is how far the clip steps as the style's clips did, and `noise` is (frames, signals)."""
+    leisure = _at_leisure(clip)
+    gesture, known_arms = gesture_change(style.keys, clip)
+    at_work = np.zeros(leisure.shape)
+    known = np.zeros(leisure.shape)
+    for side, arm in enumerate(IN_ARMS):
+        at_work[:, arm] = ((clip.free - clip.idle)[:, side] * upright(clip.clip))[:, None]
+        known[:, arm] = known_arms[:, side, None]
+    other_gait = (clip.strides.stepping - same_gait)[:, None]
+    in_step = leisure * (same_gait[:, None] + _OTHER_GAIT_SHARE * other_gait)
+    unrest = _UNREST_IN_STEP * amount * style.unrest * noise.reshape(len(noise), -1, 3)[:, _SIGNAL_OF]
+    carriage = leisure[..., None] * _carriage(style, clip, amount)
+    return np.asarray(
+        carriage
+        + leisure[..., None] * (unrest + other_gait[..., None] * _hands_carried(style, clip, amount))
+        + (at_work - known)[..., None] * _drawn_along(style, carriage, amount)
+        + in_step[..., None] * _cycle(style, clip, amount)
+        + _resized(style, clip, amount, leisure - in_step, at_work, known)
+        + amount * gesture * upright(clip.clip)[:, None, None]
+    )

@@ -1,0 +1,108 @@
+"""The stretches of a clip that walk or run, however short, and where in the stride each moment is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...analysis import signals
+from ...analysis.carriage import on_feet, upright
+from ...analysis.contacts import find_contacts
+from ...anatomy import measurements
+from ...clip import cycles
+from ...clip.kinematics import paths
+from ...clip.motion import Motion, remembered
+from ...clip.skeleton import ends
+from ...maths import rotations
+from ...maths.filters import derivative, smooth
+from ...maths.vectors import HORIZONTAL, Array, Y, Z, dot, ramp
+from ..looping import with_neighbours
+
+_LEAST_STEP = 0.06  # leg lengths by which a foot must get ahead of the other
+_LONGEST_STEP = 5.5  # beats
+_WALKING_SPEED = (0.015, 0.05)  # natural speeds, forward
+_AIRBORNE = (0.03, 0.15)  # share of the time, over which a walk becomes a run
+_RUNNING_SPEED = (0.4, 0.6)  # natural speeds, below which nothing is a run
+_OTHER_GAIT = 0.6  # difference in running
+
+
+@dataclass(frozen=True, eq=False)
+class Strides:
+    """All are (frames,)."""
+
+    phases: Array  # in strides: the left foot swings past the right at whole numbers
+    stepping: Array  # from 0 to 1
+    running: Array  # from 0 to 1
+    speed: Array  # forward, in natural speeds
+
+    @property
+    def usual_running(self) -> float:
+        """From 0 for a walk, or no steps at all, to 1 for a run."""
+        return float(self.running @ self.stepping / max(self.stepping.sum(), 1))
+
+    def at(self, frames: slice) -> "Strides":
+        return Strides(self.phases[frames], self.stepping[frames], self.running[frames], self.speed[frames])
+
+
+def same_gait(a: Strides, b: Strides) -> bool:
+    """False if one walks and the other runs."""
+    return abs(a.usual_running - b.usual_running) < _OTHER_GAIT
+
+
+def _passes(ahead: Array) -> tuple[Array, Array]:
+    """The fractional frames at which one foot passes the other, and whether it is the left. Both are (passes,).
+
+    `ahead` is how far the left is in front, (frames,).
+    """
+    clear = np.flatnonzero(np.abs(ahead) > _LEAST_STEP)
+    changes = np.flatnonzero(np.diff(np.sign(ahead[clear])))
+    before, after = clear[changes], clear[changes + 1]
+    share = ahead[before] / (ahead[before] - ahead[after])
+    return before + share * (after - before), ahead[after] > 0
+
+
+def _phases(ahead: Array, beat: float) -> tuple[Array, Array]:
+    """The phase, and whether the feet take turns, both (frames,). `beat` is in frames."""
+    frames = np.arange(len(ahead))
+    passes, is_left = _passes(ahead)
+    steps = np.diff(passes)
+    regular = steps < _LONGEST_STEP * beat
+    if not regular.any():
+        return np.zeros(len(ahead)), np.zeros(len(ahead), bool)
+    in_turn = np.zeros(len(ahead), bool)
+    knots = dict(zip(passes, (np.arange(len(passes)) + (not is_left[0])) / 2, strict=True))
+    # A run of steps reaches half a step beyond its first and last pass, or to an end of the clip that is a step away.
+    for index in np.flatnonzero(regular):
+        first, last, step = passes[index], passes[index + 1], steps[index]
+        start = 0 if first < 1.2 * step else first - step / 2
+        stop = frames[-1] if frames[-1] - last < 1.2 * step else last + step / 2
+        in_turn |= (frames >= start) & (frames <= stop)
+        for outer, edge, way in ((index - 1, first, -1), (index + 1, last, 1)):
+            if outer not in range(len(steps)):
+                knots[edge + way * 1.2 * step] = knots[edge] + way * 0.6
+            elif not regular[outer]:
+                knots[edge + way * 0.49 * step] = knots[edge] + way * 0.245
+    moments = sorted(knots)
+    return np.interp(frames, moments, [knots[moment] for moment in moments]), in_turn
+
+
+@remembered
+def find_strides(motion: Motion) -> Strides:
+    """From the ankles' passing, which a shuffle shows as plainly as a march."""
+    if (seam := cycles.seam(motion)) != "none":
+        longer = with_neighbours(motion, seam)
+        return find_strides(longer).at(slice(longer.loop_view.margin, longer.loop_view.margin + len(motion)))
+    beat = measurements.beat(motion)
+
+    def blurred(values: Array, beats: float) -> Array:
+        return smooth(values.astype(float), beats * beat, motion.rate, mirrored=True)
+
+    forward = rotations.rotate(rotations.about(Z, signals.heading(motion)), -Y)
+    left, right = paths(motion, ends(motion.skeleton.humanoid("A stride").legs))
+    ahead = smooth(dot(left - right, forward), 0.1 * beat, motion.rate) / measurements.leg_length(motion)
+    phases, in_turn = _phases(ahead, beat * motion.rate)
+    velocity = derivative(signals.body_path(motion) * HORIZONTAL, motion.rate) - signals.belt(motion)
+    speed = blurred(dot(velocity, forward), beats=1.2) / measurements.natural_speed(motion)
+    stepping = blurred(in_turn, beats=0.5) * ramp(speed, *_WALKING_SPEED) * upright(motion) * on_feet(motion)
+    airborne = blurred(~find_contacts(motion).any(axis=(1, 2)), beats=2)
+    running = ramp(airborne, *_AIRBORNE) * ramp(speed, *_RUNNING_SPEED)
+    return Strides(smooth(phases, 0.3 * beat, motion.rate), stepping, running, speed)

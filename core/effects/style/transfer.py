@@ -1,0 +1,82 @@
+"""Style transfer (Förger and Takala, examples 5 and 6), for any action."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...clip.edit import Edit
+from ...clip.motion import Motion
+from ...maths import rotations
+from ...settings import setting
+from ..base import Context
+from .alignment import align
+from .ensemble import Ensemble, conformed
+from .learnt.applying import styled
+from .learnt.learning import learn
+from .mixing import KEEP_TIMING_TIP, weighted
+from .strides import find_strides, same_gait
+
+_SAME_TAKE = np.radians(0.5)  # the mean angle by which two readings of one clip may differ
+
+
+@dataclass(frozen=True)
+class TransferStyle:
+    """Add the difference between a styled clip and a neutral one. They may show another action than this clip"""
+
+    neutral: str | None = setting(
+        None, clip=True, tip="The styled clip's action, done plainly. This clip itself, if left out"
+    )
+    styled: str = setting("", clip=True, tip="An action done in the style")
+    amount: float = setting(1.0, limits=(-10, 10), usual=(-1, 2), neutral=0, tip="How much of the difference to add")
+    keep_timing: bool = setting(False, tip=KEEP_TIMING_TIP)
+
+
+def _is_the_neutral_clip(motion: Motion, name: str, context: Context) -> bool:
+    neutral = conformed(context, name, motion).motion
+    if len(neutral) != len(motion):
+        return False
+    hips = motion.skeleton.humanoid("A style").hips
+    body = motion.skeleton.subtree(hips)[1:]
+    return bool(rotations.angle(neutral.rotations[:, body], motion.rotations[:, body]).mean() < _SAME_TAKE)
+
+
+def _is_matched_by_moments(motion: Motion, settings: TransferStyle, context: Context) -> bool:
+    """The neutral clip itself can become the styled one moment by moment. A creature has no other way."""
+    if motion.skeleton.roles is None:
+        return True
+    if settings.neutral and not _is_the_neutral_clip(motion, settings.neutral, context):
+        return False
+    acted = conformed(context, settings.styled, motion).motion
+    return align(motion, acted).same_action and same_gait(find_strides(motion), find_strides(acted))
+
+
+def _by_moments(motion: Motion, settings: TransferStyle, context: Context) -> Edit:
+    amount = settings.amount
+    names = [settings.styled]
+    weights = [amount]
+    if settings.neutral:
+        names.append(settings.neutral)
+        weights.append(-amount)
+    group = Ensemble(motion, context, names)
+    if not settings.keep_timing:
+        group.take_timing(weights, as_ratio=bool(settings.neutral))
+    own = group.own()
+    others = group.others()
+    neutral = others[1] if settings.neutral else own
+    # The difference is taken in the parent's frame and put in front, so that A + (B − A) is B.
+    change = rotations.to_vector(rotations.difference(others[0].turns, neutral.turns))
+    result, _ = weighted(own, others, weights)
+    result = replace(result, turns=rotations.turned_by(amount * change, own.turns))
+    return group.finish(result, settings.keep_timing, votes=[amount])
+
+
+def transfer_style(motion: Motion, settings: TransferStyle, context: Context) -> Edit:
+    if not settings.amount:
+        return Edit(motion)
+    if _is_matched_by_moments(motion, settings, context):
+        return _by_moments(motion, settings, context)
+    neutral = context.references[settings.neutral] if settings.neutral else motion
+    style, notes = learn(neutral, context.references[settings.styled])
+    edit = styled(motion, style, settings.amount, context, settings.keep_timing)
+    takes_timing = not settings.keep_timing and context.joints[motion.skeleton.humanoid("A style").hips]
+    return replace(edit, notes=notes, tempo=float(style.tempo**settings.amount) if takes_timing else 1.0)
