@@ -32,6 +32,7 @@ from .core.notes import Note
 from .core.recipes import learning, presets
 from .core.recipes import recipe as recipes
 from .core.recipes.step import Step
+from .core.recipes.variations import variations
 
 __all__ = [
     "MotionError",
@@ -60,6 +61,7 @@ __all__ = [
     "save_style",
     "steps",
     "trails",
+    "vary_each",
 ]
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -95,6 +97,27 @@ def apply(effect: str, rig: Object | None = None, *, output: str = "in_place", *
     """Apply one effect to the rig's active action: in place, as a "new_action" or as a "layer"."""
     step = Step.of(effect, settings)
     return _into(output, step.effect.label, rig, [step])
+
+
+def vary_each(rigs: Sequence[Object], *, output: str = "in_place", **settings: Any) -> list[Result]:
+    """Give each character its own `vary`, with seeds that count up in the order of their names.
+
+    Those that share an action each get a new one. One that is refused stays as it is, and its note says why.
+    """
+    ordered = sorted({characters.require_rig(rig) for rig in rigs}, key=lambda rig: rig.name)
+    sharing = [
+        rig for rig in ordered if (track := track_of(rig.animation_data)) and characters.others_holding(rig, track)
+    ]
+    in_place = _choice("output", output, list(OUTPUTS)) == "in_place"
+    results = []
+    for rig, steps in zip(ordered, variations([Step.of("vary", settings)], len(ordered)), strict=True):
+        try:
+            results.append(_into("new_action" if in_place and rig in sharing else output, "Vary", rig, steps))
+        except UsageError:
+            raise
+        except MotionError as error:
+            results.append(Result(rig, (Note.warning(f"'{rig.name}' is unchanged. {error}"),)))
+    return results
 
 
 def make_local(rig: Object | None = None) -> None:
@@ -213,7 +236,7 @@ def save_preset(name: str, rig: Object | None = None, *, replace: bool = False) 
 
 def save_style(name: str, neutral: str, styled: str, *, replace: bool = False) -> Path:
     """Save the difference between two clips, as a preset that needs neither."""
-    return presets.save(name, learning.style_steps(references.load(neutral), references.load(styled)), replace=replace)
+    return learning.save_style(name, references.load(neutral), references.load(styled), replace)
 
 
 def save_profile(name: str, rig: Object | None = None, *, replace: bool = False) -> Path:

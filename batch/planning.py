@@ -52,10 +52,19 @@ def _targets(inputs: Sequence[Path], output: Path, ending: str | None, one_file:
     return [output / (path.stem + (ending or files.usual_output(path))) for path in inputs]
 
 
+def _numbered(target: Path, count: int) -> list[Path]:
+    return [target.with_stem(f"{target.stem}_{number:0{len(str(count))}}") for number in range(1, count + 1)]
+
+
 def plan(
-    given: Sequence[Path], output: Path, ending: str | None, also_read: Sequence[Path], summary: Path | None
-) -> dict[Path, Path]:
-    """Each input's output. Nothing that is read or written may be written over.
+    given: Sequence[Path],
+    output: Path,
+    ending: str | None,
+    also_read: Sequence[Path],
+    summary: Path | None,
+    variations: int | None = None,
+) -> dict[Path, list[Path]]:
+    """Each input's output, or its numbered variations. Nothing that is read or written may be written over.
 
     `also_read` is what the steps come from and refer to.
     """
@@ -66,12 +75,14 @@ def plan(
     guard = Guard([*inputs, *also_read])
     if summary:
         guard.claim(summary, "the summary")
-    for path, target in zip(inputs, targets, strict=True):
-        files.check_writable(target)
-        guard.claim(target, f"the result of {path}")
+    numbered = [_numbered(target, variations) if variations else [target] for target in targets]
+    for path, results in zip(inputs, numbered, strict=True):
+        for target in results:
+            files.check_writable(target)
+            guard.claim(target, f"the result of {path}")
     if summary:
         writing.check_place(summary)
-    return dict(zip(inputs, targets, strict=True))
+    return dict(zip(inputs, numbered, strict=True))
 
 
 def _summary_rows(task: Task, outcome: Outcome) -> list[Row]:

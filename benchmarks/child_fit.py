@@ -36,11 +36,11 @@ BY_EYE = Coefficients(
     abruptness=0.9,
     head_gain=0.8,
     head_wander=0.04,
-    wander_gain=1.0,
+    wander_gain=0.8,
     bounce_gain=2.0,
     spring=0.015,
     tiptoe=0.025,
-    weight_shift=0.03,
+    weight_shift=0.02,
     hip_drop=0.06,
     loose_knee=0.12,
     stance=0.08,
@@ -133,7 +133,6 @@ if __name__ == "__main__":
     real = np.vstack([table(adults), wanted])
     done = np.array([kinder_gator.action(path) for paths in groups for path in paths])
     spread = (real - [real[done == action].mean(axis=0) for action in done]).std(axis=0)
-    spread[-1] /= 2  # the knees' bend counts double: a crouch spoils all the rest
     logs = np.zeros(len(astuple(BY_EYE)))
     with Pool(2) as pool:
         for _ in range(2):

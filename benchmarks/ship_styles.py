@@ -67,5 +67,7 @@ if __name__ == "__main__":
         style, _ = learn(neutral, files.read(DATA / f"cmu/styles/{take}.amc").motion)
         # The actor's plain walk is slow and the changes of pace are large. Half of each suits a clip of any pace.
         style = replace(style, tempo=np.sqrt(style.tempo))
+        if name != "Drunk":  # the others' unrest is the actor's looking about, and no part of the style
+            style = replace(style, unrest=style.unrest / 3)
         write(name, f"{description}. {CREDIT}", even_handed(style))
     write("Sneaky", "Crouched and on tiptoe, with high, slow steps", sneaky())

@@ -9,6 +9,7 @@ from ..batch import planning
 from ..batch.tasks import Outcome, Task
 from ..core.errors import UsageError
 from ..core.formats import files
+from ..core.recipes.variations import variations
 from .options import (
     Declare,
     clear_progress,
@@ -27,15 +28,19 @@ _LOOK_EVERY = 0.01  # seconds, at what the workers have done
 
 
 def _tasks(options: argparse.Namespace) -> list[Task]:
-    steps = tuple(given_steps(options))
+    steps = given_steps(options)
     also_read = files_behind(steps, options)
-    targets = planning.plan(options.inputs, options.output, options.format, also_read, options.summary)
-    if options.into != "in_place" and any(files.kind(target) != ".blend" for target in targets.values()):
+    recipes = [steps] if options.variations is None else variations(steps, options.variations)
+    targets = planning.plan(
+        options.inputs, options.output, options.format, also_read, options.summary, options.variations
+    )
+    if options.into != "in_place" and any(files.kind(target) != ".blend" for target, *_ in targets.values()):
         raise UsageError(f"Only a .blend file can hold the result of --into {options.into}. End the output in .blend.")
     measure = options.summary is not None
     return [
-        Task(given_input(path, options), steps, target, options.skip_existing, measure, options.into)
-        for path, target in targets.items()
+        Task(given_input(path, options), tuple(recipe), target, options.skip_existing, measure, options.into)
+        for path, results in targets.items()
+        for recipe, target in zip(recipes, results, strict=True)
     ]
 
 
@@ -76,6 +81,7 @@ def declare(command: Declare) -> None:
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="a file, or a folder for several inputs")
     add("--format", metavar="EXT", help="the type of the results in a folder")
     add("--into", default="in_place", choices=("in_place", "new_action", "layer"), help="where a .blend file gets it")
+    add("--variations", type=int, metavar="N", help="write N numbered results of each input, each with its own vary")
     add("--jobs", type=int, default=1, metavar="N", help="how many processes work at once")
     add("--skip-existing", action="store_true", help="leave results that are there already")
     add("--summary", type=Path, metavar="TABLE", help="write each clip's duration, speed and quality, as .csv or .json")

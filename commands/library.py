@@ -40,8 +40,9 @@ def _presets(options: argparse.Namespace) -> int:
             steps = [step.relative_to(Path()) for step in given_steps(options)]
             tell(presets.save(name, steps, replace=options.replace))
         case ["save-style", name, neutral, styled]:
-            steps = learning.style_steps(opening.clip_named(neutral), opening.clip_named(styled))
-            tell(presets.save(name, steps, replace=options.replace))
+            path = learning.save_style(name, opening.clip_named(neutral), opening.clip_named(styled), options.replace)
+            remark = presets.find(name).description
+            tell(path, [remark] if remark else [])
         case ["rename", name, new_name]:
             tell(presets.rename(name, new_name))
         case ["delete", name]:

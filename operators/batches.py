@@ -181,7 +181,7 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         targets = planning.plan(chosen, out, ending, also_read, summary)
         return [
             Task(Input(path, Corrections()), steps, target, self.skip_existing, measure=True)
-            for path, target in targets.items()
+            for path, (target,) in targets.items()
         ]
 
 

@@ -118,11 +118,15 @@ class EffectOperator(Base):
         missing = {name: offered[name] for name in self.settings if name in offered and not getattr(self, name)}
         properties.fill(self, self.settings, missing)
 
-    def run(self, context: Context) -> Iterable[str]:
-        self._take_listed_clips()
+    def _values(self) -> dict[str, Any]:
         values = properties.values(self, self.settings)
         if getattr(self, "selected_bones", False):
             values["bones"] = characters.selected_bones(characters.require_rig())
+        return values
+
+    def run(self, context: Context) -> Iterable[str]:
+        self._take_listed_clips()
+        values = self._values()
         if self.step >= 0:
             return api.change_step(self.step, discard_edits=self.discard_edits, **values).notes
         before = characters.require_rig()
@@ -265,6 +269,22 @@ class MOTION_STYLE_OT_posture(EffectOperator):
 class MOTION_STYLE_OT_apply_style(EffectOperator):
     bl_idname = "motion_style.apply_style"
     bl_options = {"REGISTER", "UNDO", "INTERNAL"}
+
+
+class MOTION_STYLE_OT_limp(EffectOperator):
+    bl_idname = "motion_style.limp"
+
+
+class MOTION_STYLE_OT_vary(EffectOperator):
+    bl_idname = "motion_style.vary"
+
+    def run(self, context: Context) -> Iterable[str]:
+        selected = {characters.rig_of(obj) for obj in current.view_layer().objects.selected}
+        rigs = [rig for rig in selected | {characters.require_rig()} if rig]
+        if self.step >= 0 or len(rigs) == 1:
+            return super().run(context)
+        results = api.vary_each(rigs, output=self.output, **self._values())
+        return dict.fromkeys(note for result in results for note in result.notes)
 
 
 class MOTION_STYLE_OT_retarget(EffectOperator):

@@ -90,7 +90,7 @@ class _SavesPreset(Base):
         return set(current.window_manager().invoke_props_dialog(self, confirm_text="Save"))
 
     def saved(self, path: Path) -> list[str]:
-        return _library_changed(f"Saved the preset '{path.stem}'.")
+        return _library_changed(f"Saved the preset '{path.stem}'. {presets.find(path.stem).description}".strip())
 
 
 class MOTION_STYLE_OT_save_preset(_SavesPreset):

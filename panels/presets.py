@@ -6,7 +6,12 @@ from ..core.recipes import presets
 from ..operators.presets import listed
 from .common import RigPanel, button, paragraph
 
-ORDER = ["Toddler", "Child", "Teen", "Giant", "Cartoon", "Snappy", "Sad", "Tired", "Old", "Proud", "Angry", "Happy"]
+# Bodies, moods, and manners. A gap parts them, so that the eye has three short lists to scan.
+GROUPS = (
+    ("Toddler", "Child", "Teen", "Old", "Strong", "Giant"),
+    ("Sad", "Tired", "Drunk", "Happy", "Proud", "Angry"),
+    ("Graceful", "Gangly", "Sneaky", "Cartoon", "Snappy", "Dinosaur"),
+)
 _LIBRARY_ICONS = {"rename_preset": "GREASEPENCIL", "export_preset": "EXPORT", "delete_preset": "TRASH"}
 
 
@@ -16,17 +21,20 @@ class MOTION_STYLE_PT_presets(RigPanel):
     def draw_rig(self, context: Context, rig: Object) -> None:
         found, problems = listed()
         shipped = {preset.name for preset in found if preset.shipped}
-        grid = self.layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
-        for name in ORDER:
-            if name in shipped:
-                button(grid, "apply_preset", {"name": name}, text=name)
+        for names in GROUPS:
+            grid = self.layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+            for name in names:
+                if name in shipped:
+                    button(grid, "apply_preset", {"name": name}, text=name)
         column = self.layout.column(align=True)
         for preset in found:
             if not preset.shipped:
                 button(column, "apply_preset", {"name": preset.name}, text=preset.name, translate=False)
         if problems:
             paragraph(self.layout, context, f"{len(problems)} cannot be read. See Preferences.", "ERROR")
-        button(self.layout, "posture")
+        row = self.layout.row(align=True)
+        for effect in ("posture", "limp", "vary"):
+            button(row, effect)
 
 
 def draw_library(layout: UILayout, context: Context) -> None:

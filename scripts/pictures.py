@@ -8,7 +8,7 @@ import bpy
 from PIL import Image, ImageDraw
 
 from motion_style import api
-from motion_style.panels.presets import ORDER
+from motion_style.panels.presets import GROUPS
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support import clips, resting
@@ -76,15 +76,15 @@ for name, (clip, moment, trails, effect, settings) in PICTURES.items():
         )
 
 if "presets" in wanted or not wanted:
-    names = ["", *ORDER]
-    sheet = Image.new("RGB", (5 * 240, 3 * 300), "white")
+    names = ["", *(name for group in GROUPS for name in group), "Limp"]
+    sheet = Image.new("RGB", (5 * 240, 4 * 300), "white")
     for index, name in enumerate(names):
         bpy.ops.wm.read_homefile(use_empty=True)
         bpy.context.scene.render.fps = 30
         rig = api.add_sample("jump" if name in ("Cartoon", "Snappy") else "walk")
         if name:
             api.apply_preset(name)
-        if name in ORDER[:4]:  # a size shows only beside the original
+        if name in ("Toddler", "Child", "Teen", "Giant"):  # a size shows only beside the original
             api.compare()
         moment = {"Cartoon": 0.42, "Snappy": 0.28}.get(name, 0.49) * api.inspect()["duration"]
         sheet.paste(tile(name or "Plain", (240, 300), moment), (index % 5 * 240, index // 5 * 300))

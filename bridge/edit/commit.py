@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 
-import bpy
 import numpy as np
 from bpy.types import FCurve, Object
 
@@ -136,7 +135,7 @@ def mistimed(rig: Object, others: list[Track]) -> list[Note]:
 
 
 def shared(rig: Object, track: Track) -> list[Note]:
-    sharing = [obj.name for obj in bpy.data.objects if obj != rig and characters.holds(obj, track)]
+    sharing = [obj.name for obj in characters.others_holding(rig, track)]
     return [Note.warning(f"'{name}' plays the same action, and changes with it.") for name in sharing[:1]]
 
 

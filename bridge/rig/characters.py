@@ -201,6 +201,10 @@ def holds(rig: Object, track: Track) -> bool:
     return track in (track_of(rig.animation_data), *in_strips(rig))
 
 
+def others_holding(rig: Object, track: Track) -> list[Object]:
+    return [obj for obj in bpy.data.objects if obj != rig and holds(obj, track)]
+
+
 def clip_named(rig: Object, name: str) -> Track:
     named = {track.action.name: track for track in clips(rig)}
     # Importers add to a take's name: "Armature|Walk" from FBX, "Walk_Armature" from glTF before Blender 4.4,

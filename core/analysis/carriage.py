@@ -8,6 +8,7 @@ from ..clip.motion import Motion, remembered
 from ..clip.skeleton import ends, uppers
 from ..maths.filters import envelope, smooth
 from ..maths.vectors import Array, Z, angle_between, length, ramp
+from .bends import bends
 from .expressivity import Wrists
 from .touches import NOTHING, PARTS, WORLD, find_anchors
 
@@ -21,6 +22,7 @@ _HANGING_BLUR = 0.15  # seconds
 _WIDEST_GRIP = (0.9, 1.15)
 _BEFORE_BODY = (0.15, 0.3)
 _SLIPPING_GRIP = (0.025, 0.06)
+_BENT_ELBOW = np.radians([25, 45])  # one at least
 _STOOP_HOLDING_ON = 0.3  # the share that is left: a ladder or a rail is where the head would go
 _BLUR = 0.4  # beats
 _SETTLING = 1.0  # beats
@@ -73,6 +75,7 @@ def _carrying(motion: Motion) -> Array:
     slipping = np.sqrt(settled((apart - settled(apart)) ** 2))
     ahead = -wrists[..., 1].mean(axis=1)
     carrying = (1 - ramp(apart, *_WIDEST_GRIP)) * ramp(ahead, *_BEFORE_BODY) * (1 - ramp(slipping, *_SLIPPING_GRIP))
+    carrying *= ramp(bends(motion)[:, 2:].max(axis=1), *_BENT_ELBOW)
     return smooth(carrying, _SETTLING * measurements.beat(motion), motion.rate, mirrored=True)
 
 

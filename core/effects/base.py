@@ -50,6 +50,7 @@ class Effect(Generic[Settings]):
     retargets: bool = False  # its result is on the skeleton of its one reference
     pins: bool = False  # it adds a pin. Its reference is what that holds on to, and need not be a clip
     loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
+    varies: bool = False  # its setting `seed` chooses a person, and counts up in a crowd
     sees_steps: bool = False  # it is shown stepped poses as they are, and not with in-betweens
     in_menu: bool = True  # not if only a preset can supply its settings
 

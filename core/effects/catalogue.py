@@ -65,7 +65,7 @@ _ALL: tuple[Effect[Any], ...] = (
     Effect("posture", "Posture", Posture, posture, scope=_WHOLE_CLIP),
     replace(_self_scoped("apply_style", ApplyStyle, apply_style), label="Saved Style", in_menu=False),
     _self_scoped("limp", Limp, limp),
-    _self_scoped("vary", Vary, vary),
+    replace(_self_scoped("vary", Vary, vary), varies=True),
     _self_scoped("align_time", AlignTime, align_time),
     _self_scoped("blend", Blend, blend),
     _self_scoped("transfer_style", TransferStyle, transfer_style),

@@ -34,6 +34,8 @@ SETTINGS = {
     "fix_physics": ({"force": 1.2}, {"amount": 0}),
     "posture": ({"lean": 10}, {}),
     "apply_style": ({"style": STYLE}, {"style": STYLE, "amount": 0}),
+    "limp": ({}, {"amount": 0}),
+    "vary": ({}, {"amount": 0}),
     "align_time": ({"to": "Other"}, None),
     "blend": ({"clips": "Other"}, {"clips": "Other", "weights": "0"}),
     "transfer_style": ({"styled": "Other"}, {"styled": "Other", "amount": 0}),

@@ -177,10 +177,35 @@ def test_actions_without_steps_are_warped_by_their_poses():
     assert errors[0] < 0.05 < 0.12 < errors[1]
 
 
-def test_other_actions_get_a_warning_and_other_creatures_a_refusal():
-    assert re.search(
-        r"same action: the mismatch is [01]\.\d\d", edit(A, "blend clips=b", b=clips.clip("wave")).notes[0].text
-    )
+@pytest.mark.parametrize("step", [step for step in EVERY_METHOD if "clips=" in step or "source=" in step])
+def test_the_legs_of_another_action_are_refused(step):
+    with pytest.raises(MotionError, match="'b' shows another action"):
+        edit(A, f"{step} part=all", b=clips.clip("wave"), c=C, d=D)
+
+
+def test_the_arms_of_another_action_play_at_their_own_pace():
+    wave = clips.clip("wave")
+    made = edit(A, "swap_joints source=b part=right_arm keep_body=no", b=wave)
+    arm = A.skeleton.roles.arms[1].joints
+    assert "at its own pace" in made.notes[0].text
+    assert np.degrees(rotations.angle(made.motion.rotations[:70, arm], wave.rotations[:70, arm])).max() < 1
+
+
+def test_two_gestures_that_cannot_be_matched_are_blended_evenly_and_aligned_by_their_length():
+    wave = clips.clip("wave")
+    still = wave.take(np.zeros(2 * len(wave) - 1, int))
+    nodding = clips.styled(still, Spine=np.outer(10 * np.sin(3 * still.times), [1, 0, 0]))
+    blended = edit(wave, "blend clips=b keep_timing=yes", b=nodding)
+    assert "only stretched" in blended.notes[0].text
+    spine = wave.skeleton.index("Spine")
+    halfway = rotations.slerp(wave.rotations[:, spine], nodding.rotations[::2, spine], 0.5)
+    assert np.degrees(rotations.angle(blended.motion.rotations[:, spine], halfway)).max() < 0.5
+    aligned = edit(wave, "align_time to=b", b=nodding)
+    assert "only its length" in aligned.notes[0].text
+    assert gap(aligned.motion.take(slice(None, None, 2)), wave) < 1e-6
+
+
+def test_other_creatures_get_a_refusal():
     blob = clips.unrecognised(B, map(str, range(21)))
     with pytest.raises(MotionError, match=r"not found on 'b': hips, left_thigh"):
         edit(A, "blend clips=b", b=blob)

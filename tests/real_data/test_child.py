@@ -16,6 +16,14 @@ def test_cadence_and_stride_are_those_of_the_age(data, measure, tmp_path, name, 
     assert now <= max(was, 2)
 
 
+@pytest.mark.parametrize("name", [*children.WALKS, *children.RUNS, "xia/neutral_01_000.bvh"])
+def test_a_child_on_its_way_is_no_lower_than_a_small_adult(data, name):
+    adult, child = (clips.run(files.read(data / name).motion, step) for step in ("child manner=0", "child"))
+    assert children.hips_height(child) > children.hips_height(adult) - 0.005
+    _, most = children.standing_knee_norm(data)
+    assert children.standing_knee(child) < max(most, children.standing_knee(adult) + 1)
+
+
 @pytest.mark.parametrize(("before", "action"), [("Running", "Dance"), ("Walking", "Wave"), ("Walking", "Death")])
 def test_a_robot_with_loose_feet_and_a_flying_head_is_measured_alike(data, blender, before, action):
     from motion_style import api

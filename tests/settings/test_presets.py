@@ -139,3 +139,48 @@ def test_toddler_is_a_two_year_old_with_wide_short_steps_and_the_arms_held_out()
     assert times("Toddler", width) > 1.5
     assert times("Toddler", stride) < 0.9
     assert more("Toddler", geometry.arm_spread) > 15
+
+
+def test_drunk_weaves_and_sways_unlike_from_stride_to_stride():
+    result = with_preset("Drunk", walk(8))
+    weave = geometry.at(result, "Hips")[:, 0] - geometry.at(walk(8), "Hips")[:, 0].mean()
+    assert np.ptp(weave) > 0.12
+    assert np.std([stride.mean() for stride in np.array_split(geometry.lean(result), 8)]) > 3
+
+
+def test_gangly_has_round_shoulders_and_a_loose_swing():
+    assert more("Gangly", geometry.lean) > 3
+    assert times("Gangly", lambda motion: geometry.twist(motion).std()) > 1.5
+
+
+def test_graceful_is_upright_and_narrow_with_the_hands_held_out():
+    assert more("Graceful", geometry.lean) < -2
+    assert times("Graceful", width) < 0.9
+    assert more("Graceful", geometry.elbow_bend) > 15
+
+
+def test_strong_is_slow_and_broad():
+    assert times("Strong", pace) < 0.85
+    assert times("Strong", width) > 1.2
+    assert more("Strong", geometry.arm_spread) > 4
+
+
+def test_dinosaur_is_crouched_with_small_arms_held_up():
+    assert more("Dinosaur", geometry.lean) > 15
+    assert more("Dinosaur", hips_height) < -0.03
+    assert more("Dinosaur", geometry.elbow_bend) > 40
+
+
+def test_sneaky_is_crouched_slow_and_on_tiptoe_with_the_eyes_ahead():
+    def lowest_ankle(motion):
+        return geometry.at(motion, "Foot.L")[:, 2].min()
+
+    assert more("Sneaky", hips_height) < -0.04
+    assert more("Sneaky", lowest_ankle) > 0.015
+    assert times("Sneaky", pace) < 0.7
+    assert more("Sneaky", geometry.lean) > 12
+    assert abs(more("Sneaky", geometry.head_pitch)) < 6
+
+
+def test_limp_lurches_to_the_left():
+    assert more("Limp", geometry.tilt) > 2

@@ -24,6 +24,8 @@ EXAMPLES = {
     "fix_physics": "force=1.2",
     "posture": "lean=10 slouch=10 head_pitch=20 arm_swing=2 knee_bend=30 stride=0.8 bounce=2",
     "apply_style": "style={style} keep_timing=true",
+    "limp": "keep_timing=true",
+    "vary": "seed=1 amount=2 keep_timing=true",
     "align_time": "to=other",
     "blend": "clips=other keep_timing=true",
     "transfer_style": "styled=other amount=0.7 keep_timing=true",

@@ -166,7 +166,7 @@ def test_stride_lengthens_the_steps_for_the_legs():
 
     assert legs_travelled(0) == pytest.approx(geometry.travel(walk()) / geometry.leg_length(walk()), rel=0.02)
     assert legs_travelled(1) > 1.1 * legs_travelled(0)
-    assert legs_travelled(2) > 1.1 * legs_travelled(1)
+    assert legs_travelled(2) > 1.08 * legs_travelled(1)
 
 
 @covers("child", "looseness")

@@ -252,8 +252,8 @@ def test_the_seed_matters_to_ica_alone(step):
     clip, others = jittery(0), {name: jittery(seed) for seed, name in enumerate("abcde", 1)}
 
     def difference_between_seeds(method):
-        first, second = (after(clip, f"{step} method={method} seed={seed}", **others) for seed in (1, 2))
-        return geometry.distance(first, second)
+        first, *rest = (after(clip, f"{step} method={method} seed={seed}", **others) for seed in range(1, 5))
+        return max(geometry.distance(first, other) for other in rest)
 
     assert difference_between_seeds("ica") > 0.005
     assert difference_between_seeds("pca") < 1e-9

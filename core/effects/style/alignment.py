@@ -34,6 +34,7 @@ _EVEN_PREFERRED = 1.05  # times the mismatch by poses
 _SAME_FOOTING = 0.1
 _OTHER_FOOTING = 0.22
 _OTHER_STEPPING = 0.4  # difference in the share of the time that is spent walking or running
+_UNDER_WAY = 0.05  # natural speeds
 
 _COMPARED_AT = 30.0  # samples a second
 _LOOK_AHEAD = 0.1  # seconds: a difference in velocity counts as the distance that it makes in this time
@@ -220,7 +221,10 @@ def _legs_apart(base: Motion, a: Array, b: Array) -> float:
 def _step_alike(base: Motion, other: Motion) -> bool:
     if not signals.has_body(base):
         return True
-    return bool(abs(find_strides(base).stepping.mean() - find_strides(other).stepping.mean()) < _OTHER_STEPPING)
+    # A clip that is too short to show a whole step still shows that it travels.
+    stepping = [find_strides(clip).stepping.mean() for clip in (base, other)]
+    travelling = [np.mean(find_strides(clip).speed > _UNDER_WAY) for clip in (base, other)]
+    return bool(min(np.ptp(stepping), np.ptp(travelling)) < _OTHER_STEPPING)
 
 
 def align(base: Motion, other: Motion, method: str = "auto") -> Alignment:

@@ -27,7 +27,7 @@ _HURRY = 1.75  # times as fast, off the sore leg
 
 _STOOP = {"Spine": (3, 0, 0), "Chest": (2, 0, 0), "Neck": (3, 0, 0)}
 _ON_THE_GOOD_LEG = {"Hips": (0, 5, -5), "Spine": (0, -4, 3), "Chest": (0, -2, 2)}  # while standing
-_WEIGHT_SHIFT = 0.09  # leg lengths, of which a standing body takes half
+_WEIGHT_SHIFT = 0.04  # leg lengths: the hips never quite get over the sore foot
 _STEP_TO = 0.07  # leg lengths by which the sore foot lands further ahead, and the good one less far
 _TOE_OUT = np.radians(14)
 _LIFTS = (0.5, 0.9)
@@ -62,7 +62,8 @@ def _sore_left_leg(running: float) -> Style:
     legs = np.zeros((model.WAVES, model.LEG_SIGNALS))
     legs[:, model.HEIGHT] = -_DIP * _bump(_BEARING)
     legs[:, model.FOOT_SIDES.start] = _SWING_WIDE * _bump(0)
-    legs[:, model.SWAY] = -_WEIGHT_SHIFT / 3 * (_bump(0) - _bump(_BEARING))
+    legs[:, model.SWAY] = _WEIGHT_SHIFT * _bump(_BEARING)
+    legs[0, model.SWAY] -= 1.5 * _WEIGHT_SHIFT
     legs[0, model.FOOT_BACKS] = -_STEP_TO, _STEP_TO
     legs[0, [model.FOOT_TURNS.start, model.KNEE_TURNS.start]] = _TOE_OUT
     return Style(

@@ -18,6 +18,7 @@ from ...maths.vectors import HORIZONTAL, Array, Y, Z, dot, ramp
 from ..looping import with_neighbours
 
 _LEAST_STEP = 0.06  # leg lengths by which a foot must get ahead of the other
+_USUAL_STEP = 1.9  # beats
 _LONGEST_STEP = 5.5  # beats
 _WALKING_SPEED = (0.015, 0.05)  # natural speeds, forward
 _AIRBORNE = (0.03, 0.15)  # share of the time, over which a walk becomes a run
@@ -64,6 +65,8 @@ def _phases(ahead: Array, beat: float) -> tuple[Array, Array]:
     """The phase, and whether the feet take turns, both (frames,). `beat` is in frames."""
     frames = np.arange(len(ahead))
     passes, is_left = _passes(ahead)
+    if len(passes) == 1 and len(ahead) < 2 * _USUAL_STEP * beat:  # a single step, cut from a walk
+        return (not is_left[0]) / 2 + (frames - passes[0]) / (2 * _USUAL_STEP * beat), np.ones(len(ahead), bool)
     steps = np.diff(passes)
     regular = steps < _LONGEST_STEP * beat
     if not regular.any():

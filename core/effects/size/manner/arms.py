@@ -18,6 +18,7 @@ from .cues import Cues, Whim
 
 _HURRYING_SPEED = 0.35  # arm lengths a beat
 _MOST_SWING = np.radians(20)
+_LOOSER_OUTWARDS = (1, 1.8, 1.8)  # shoulder, elbow and wrist
 _MOST_BEND = np.radians(18)
 _UNEQUAL_SPREAD = 0.6  # share of the spread
 _STILL_ARM_STRAYS = 0.3
@@ -59,8 +60,8 @@ def _with_unequal_swings(cues: Cues, motion: Motion, free: Array) -> Motion:
     sizes = fitted.arm_inequality * cues.lopsided(Whim.ARM_SIZE, _SWINGS) - fitted.arm_trim * cues.manner.quickness
     turns = np.array(motion.rotations)
     for side, arm in enumerate(cues.roles.arms):
-        for joint in arm.joints:
-            quick = capped(overshoot * cues.swing(turns[:, joint], beats=0.7), _MOST_SWING)
+        for joint, looseness in zip(arm.joints, _LOOSER_OUTWARDS, strict=True):
+            quick = capped(looseness * overshoot * cues.swing(turns[:, joint], beats=0.7), _MOST_SWING)
             slow = sizes[:, side, None] * cues.swing(turns[:, joint], beats=5)
             turns[:, joint] = rotations.turned_by((quick + slow) * free[:, side, None], turns[:, joint])
     return replace(motion, rotations=turns)

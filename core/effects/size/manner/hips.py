@@ -15,10 +15,13 @@ from .footwork import Footwork
 from .trunk import vigour
 
 _SETTLING = 1.3  # how soon the weight comes to rest on one leg, for a signal of spread 1
+_WITH_THE_HAND = 1.5  # for an arm length: the weight goes under a hand that rises
 _PELVIS_TURN = np.array([0, -1, 0.6])  # with the weight on the left, the right hip drops and comes forward
 _WANDER_CAP = 0.07  # leg lengths
 _HIGHEST_RISE = 0.055  # leg lengths: onto the toes
-_DEEPEST_DIP = 0.02  # leg lengths, which bend a straight knee by 23°
+_DEEPEST_DIP = 0.03  # leg lengths, which bend a straight knee by 28°
+_DEEPER_SQUAT = 0.06  # leg lengths more, where both knees are bent already, as before a jump
+_SQUATTING = np.radians([20, 50])
 _TRAVELLER_RISE = 0.15  # share of the added bounce
 _REACHING_UP = (0.1, 0.8)  # arm lengths above where the hands have been of late
 _SPRINGING_SPEED = 0.5  # arm lengths a beat
@@ -32,8 +35,9 @@ _MOST_STRAIGHTENING = 1.3  # times that
 def restless_weight(cues: Cues) -> Array:
     """From 1 on the left foot to -1 on the right, (frames,), while the body stands on both."""
     on_both = cues.blurred(find_contacts(cues.motion).any(axis=2).all(axis=1).astype(float), beats=1) ** 2
-    whim = cues.whims(Whim.WEIGHT, (7, 22), 1)[:, 0]
-    return np.asarray(np.tanh(_SETTLING * whim) * on_both * cues.stays * cues.stands)
+    whim = cues.whims(Whim.WEIGHT, (5, 16), 1)[:, 0]
+    left, right = cues.quick_part(cues.wrists[..., 2], beats=4).T
+    return np.asarray(np.tanh(_SETTLING * whim + _WITH_THE_HAND * (left - right)) * on_both * cues.stays * cues.stands)
 
 
 def weight_with_steps(cues: Cues, weight: Array, feet: Footwork) -> Array:
@@ -79,7 +83,7 @@ def bounce(cues: Cues) -> Array:
     """In metres, (frames,): more of the hips' own rise and fall, and a spring that goes with the hands."""
     fitted = cues.fitted
     height = cues.blurred(cues.hips[:, 2], beats=0.15, mirrored=False) / cues.leg
-    own = fitted.bounce_gain * cues.quick_part(height, beats=1, mirrored=False)
+    own = fitted.bounce_gain * cues.quick_part(height, beats=2.5, mirrored=False)
     rising = derivative(cues.wrists[..., 2], cues.motion.rate).sum(axis=1) * cues.beat
     reaching_up = ramp(cues.quick_part(cues.wrists[..., 2].max(axis=1), beats=5), *_REACHING_UP)
     spring = fitted.spring * cues.blurred(np.tanh(rising / _SPRINGING_SPEED), beats=0.3)
@@ -87,6 +91,7 @@ def bounce(cues: Cues) -> Array:
     # A traveller only rises: it is to be no lower on its legs than the adult.
     travelling = _TRAVELLER_RISE * cues.blurred(np.maximum(own, 0), beats=0.2) * (1 - cues.stays)
     rise = cues.manner.bounce * vigour(cues) * ((own + spring) * cues.stays + travelling)
-    cap = np.where(rise > 0, _HIGHEST_RISE, _DEEPEST_DIP) * max(cues.manner.bounce, 1)
+    squatting = cues.blurred(ramp(bends(cues.motion)[:, :2].min(axis=1), *_SQUATTING), beats=0.3)
+    cap = np.where(rise > 0, _HIGHEST_RISE, _DEEPEST_DIP + _DEEPER_SQUAT * squatting) * max(cues.manner.bounce, 1)
     rise = cues.blurred(cap * np.tanh(rise / cap), beats=0.1)
     return np.asarray(cues.leg * rise * grounded(cues.motion) * on_feet(cues.motion))

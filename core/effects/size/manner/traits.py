@@ -7,33 +7,33 @@ from dataclasses import dataclass
 class Coefficients:
     """Fitted by benchmarks/child_fit.py to Kinder-Gator (Aloba et al. 2018). A gain is a share that is added."""
 
-    hurry: float = 1.1  # how much of their time the arms' moves give to the holds
-    arm_gain: float = 0.61  # of the arms' quick swing
-    arm_trim: float = 0.16  # share of their slow movement that is taken away
+    hurry: float = 1.2  # how much of their time the arms' moves give to the holds
+    arm_gain: float = 0.49  # of the arms' quick swing
+    arm_trim: float = 0.15  # share of their slow movement that is taken away
     arm_lag: float = 0.27  # beats between the two arms
     arm_inequality: float = 0.12  # share by which one arm's moves are larger, and the other's smaller
-    elbow_inequality: float = 0.28  # the same, of the elbows' bend
+    elbow_inequality: float = 0.25  # the same, of the elbows' bend
     arm_spread: float = 0.03  # radians by which hanging arms are held out
-    arm_wander: float = 0.056  # radians by which a moving arm strays from the adult's course
+    arm_wander: float = 0.061  # radians by which a moving arm strays from the adult's course
 
-    trunk_gain: float = 0.49
-    trunk_drive: float = 0.096  # radians for an arm length of the wrists' movement
-    twist_drive: float = 0.91  # the same, for turning the shoulders
-    recoil: float = 0.089  # the same, against their quick movement
-    abruptness: float = 0.85  # gain of the quick part of the trunk's and head's own movement
-    head_gain: float = 0.8
-    head_wander: float = 0.021  # radians
+    trunk_gain: float = 0.47
+    trunk_drive: float = 0.098  # radians for an arm length of the wrists' movement
+    twist_drive: float = 0.92  # the same, for turning the shoulders
+    recoil: float = 0.088  # the same, against their quick movement
+    abruptness: float = 0.88  # gain of the quick part of the trunk's and head's own movement
+    head_gain: float = 0.76
+    head_wander: float = 0.022  # radians
 
-    wander_gain: float = 2.0  # of the hips' level movement
-    bounce_gain: float = 1.7  # of their rise and fall
-    spring: float = 0.0095  # leg lengths that they dip and rise with the hands
-    tiptoe: float = 0.026  # leg lengths that they rise when a hand reaches up
-    weight_shift: float = 0.059  # leg lengths to either side
-    hip_drop: float = 0.073  # radians by which the unloaded hip drops
+    wander_gain: float = 1.5  # of the hips' level movement
+    bounce_gain: float = 1.0  # of their rise and fall
+    spring: float = 0.0075  # leg lengths that they dip and rise with the hands
+    tiptoe: float = 0.034  # leg lengths that they rise when a hand reaches up
+    weight_shift: float = 0.04  # leg lengths to either side
+    hip_drop: float = 0.044  # radians by which the unloaded hip drops
     loose_knee: float = 0.06  # radians by which the unloaded heel lifts
-    stance: float = 0.078  # leg lengths by which the feet stand further apart
-    scatter: float = 0.04  # leg lengths by which a step on the spot misses the adult's
-    lift_gain: float = 1.6  # of the height of such a step
+    stance: float = 0.081  # leg lengths by which the feet stand further apart
+    scatter: float = 0.067  # leg lengths by which a step on the spot misses the adult's
+    lift_gain: float = 1.2  # of the height of such a step
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def _sway(cues: Cues) -> Array:
     drive[:, 2] *= cues.idle**2  # a walker's shoulders follow the arms already
     drive[:, 0] += fitted.recoil * (quick[..., 2] - quick[..., 1]).sum(axis=1)
     drive += fitted.abruptness * cues.body_swing(trunk, beats=0.3)
-    sway = cues.manner.sway * vigour(cues)[:, None] * (fitted.trunk_gain * cues.body_swing(trunk, beats=2) + drive)
+    sway = cues.manner.sway * vigour(cues)[:, None] * (fitted.trunk_gain * cues.body_swing(trunk, beats=5) + drive)
     sway *= cues.idle[:, None] ** _IDLENESS_EXPONENTS
     return capped(sway, _TRUNK_CAP * max(cues.manner.sway, 1))
 

@@ -12,7 +12,7 @@ from ....clip.kinematics import paths
 from ....clip.motion import Motion
 from ....clip.posing import shifted, turned
 from ....maths import rotations
-from ....maths.vectors import Array, X, Y, Z, cross, ramp, unit
+from ....maths.vectors import HORIZONTAL, Array, X, Y, Z, cross, ramp, unit
 from ....solve import standing_tall
 from .model import (
     FOOT_BACKS,
@@ -32,9 +32,9 @@ from .standard import Standard
 _OTHER_GAIT_SHARE = 0.5  # of a walk's lift and roll that a run takes, and the reverse
 # Shares of a walk's constants that hold for any other action.
 _KEPT_OFF_THE_WALK = np.full(LEG_SIGNALS, 0.5)
-_KEPT_OFF_THE_WALK[FOOT_BACKS] = 0.15
-_KEPT_OFF_THE_WALK[FOOT_PITCHES] = _KEPT_OFF_THE_WALK[HEIGHT] = 0
+_KEPT_OFF_THE_WALK[FOOT_BACKS] = _KEPT_OFF_THE_WALK[FOOT_PITCHES] = _KEPT_OFF_THE_WALK[HEIGHT] = 0
 _STANDING_WEAVE = 0.35  # the hips can only sway over feet that stay
+_COUNTERWEIGHT = 0.17  # a standing body's hips go back by this share of how far its head goes forward
 _MOST_ROLL = 1.3
 _TIPTOE = np.radians([4, 12])  # over which a lifted heel is a style, and no error of the fit
 _ON_THE_GROUND = 0.015  # leg lengths above the foot's lowest point
@@ -82,6 +82,13 @@ def _contacts(motion: Motion, feet: list[Sole]) -> Array:
     return contacts
 
 
+def _top_over_hips(motion: Motion) -> Array:
+    """The level way from the hips to the top of the spine, (frames, 3)."""
+    roles = motion.skeleton.humanoid("A style")
+    hips, top = paths(motion, [roles.hips, roles.top])
+    return np.asarray((top - hips) * HORIZONTAL)
+
+
 def with_legs(
     style: Style, clip: Standard, changed: Motion, ankles: Array, amount: float, same_gait: Array, weave: Array
 ) -> tuple[Motion, Array]:
@@ -106,7 +113,10 @@ def with_legs(
         wanted[:, FOOT_SIDES.start : FOOT_PITCHES.stop] = power[:] = 0
     leg = measurements.leg_length(motion)
     shift = np.outer(wanted[:, SWAY], X) - np.outer(hips_ahead, Y)
-    changed = shifted(changed, leg * rotations.rotate(clip.facing, shift))
+    counterweight = (
+        _COUNTERWEIGHT * (stands * (1 - stepping))[:, None] * (_top_over_hips(motion) - _top_over_hips(changed))
+    )
+    changed = shifted(changed, leg * rotations.rotate(clip.facing, shift) + counterweight)
     for limb, turn in zip(motion.skeleton.humanoid("A style").legs, wanted[:, KNEE_TURNS].T, strict=True):
         hip, _, ankle = paths(changed, limb.joints)
         changed = turned(changed, limb.upper, turn[:, None] * unit(hip - ankle))

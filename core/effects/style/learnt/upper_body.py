@@ -17,6 +17,8 @@ _WORKING_POWER = np.array([0, 0.15, 0.25])  # by band: a reach goes as far as it
 _MOST_GAIN = 1.5
 _MOST_ADDED = {"back": np.radians(4), "head": np.radians(6), "arms": np.radians(25)}
 _OTHER_GAIT_SHARE = 0.7  # of a walk's swing that a run takes, and the reverse
+_MOST_IN_OTHER_GAIT = np.radians(20)  # a runner's arm is near the end of its range already
+_UNREST_OFF_THE_WALK = 0.55
 _UPPER_ARM = ARM.index("UpperArm")
 _FOLDED_ARM = 0.45  # arm lengths from shoulder to wrist
 _MOST_CARRIED = np.radians(35)
@@ -103,13 +105,16 @@ def upper_change(style: Style, clip: Standard, amount: float, same_gait: Array, 
         known[:, arm] = known_arms[:, side, None]
     other_gait = (clip.strides.stepping - same_gait)[:, None]
     in_step = leisure * (same_gait[:, None] + _OTHER_GAIT_SHARE * other_gait)
+    cycle = _cycle(style, clip, amount)
+    cycle += other_gait[..., None] * (capped(cycle, _MOST_IN_OTHER_GAIT) - cycle)
     unrest = _UNREST_IN_STEP * amount * style.unrest * noise.reshape(len(noise), -1, 3)[:, _SIGNAL_OF]
+    unrest *= (_UNREST_OFF_THE_WALK + (1 - _UNREST_OFF_THE_WALK) * same_gait)[:, None, None]
     carriage = leisure[..., None] * _carriage(style, clip, amount)
     return np.asarray(
         carriage
         + leisure[..., None] * (unrest + other_gait[..., None] * _hands_carried(style, clip, amount))
         + (at_work - known)[..., None] * _drawn_along(style, carriage, amount)
-        + in_step[..., None] * _cycle(style, clip, amount)
+        + in_step[..., None] * cycle
         + _resized(style, clip, amount, leisure - in_step, at_work, known)
         + amount * gesture * upright(clip.clip)[:, None, None]
     )
