@@ -5,13 +5,13 @@ import io
 from multiprocessing import Pool
 from pathlib import Path
 
-import posture_judge
 from common import DATA, SCRATCH, measured, run
 from measure import skate
 
 from motion_style.core.formats import files
 
 import child_judge
+import posture_judge
 from support import children, kinder_gator
 
 STEPS = {"child": "child age=7", "scale": "scale", "seed 1": "child age=7 seed=1", "seed 2": "child age=7 seed=2"}

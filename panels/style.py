@@ -49,7 +49,7 @@ class MOTION_STYLE_PT_style(RigPanel):
         group = references.listed()
         reference_list(layout, "style")
         if not group.clips:
-            paragraph(layout, context, "Add a clip of the same action in another style.", "INFO")
+            paragraph(layout, context, "Add a clip that has the style you want.", "INFO")
         column = layout.column(align=True)
         column.active = bool(group.clips)
         for effects in _METHOD_ROWS:

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis.bends import hinges
+from ..analysis.bends import hinges, signed_bend
 from ..analysis.carriage import on_feet
 from ..analysis.flight import grounded
 from ..analysis.soles import HEEL, TOE, Sole, soles
 from ..anatomy import measurements
 from ..clip.kinematics import paths, placement, positions
 from ..clip.motion import Motion
-from ..clip.posing import shifted, with_feet_attached, with_world
+from ..clip.posing import shifted, turned, with_feet_attached, with_world
 from ..clip.skeleton import Limb
 from ..maths import rotations
 from ..maths.filters import envelope, extended, smooth
@@ -22,6 +22,7 @@ from .foot_slip import beyond, fitted_belt, glide_leeway, slips
 _MOST_ROLL = np.radians(30)
 _HEEL_IS_UP = np.radians(2)
 _DEEP_BEND = np.radians([35, 60])  # a knee that is so bent opens or closes as it must
+_HEEL_GIVES = 0.06  # leg lengths
 _TIGHTER_LEG = 0.004  # leg lengths by which one leg must be tighter to have most of the say
 _BLUR = 0.22  # beats
 
@@ -49,6 +50,16 @@ def _too_high(before: Motion, after: Motion, leg: Limb, ankle: Array, more_bend:
     span_squared = thigh**2 + shin**2 + 2 * thigh * shin * np.cos(wanted)
     too_high = line[:, 2] - np.sqrt(np.maximum(span_squared - length(line[:, :2]) ** 2, 0))
     return np.asarray(too_high * (1 - ramp(bend, *_DEEP_BEND)) * ramp(line[:, 2] / (thigh + shin), 0.5, 0.75))
+
+
+def _straightened(before: Motion, after: Motion, knees: Array) -> Motion:
+    """IK resists straightening a knee, so it is shown one that has been opened as far as is wanted, (frames, 2)."""
+    for leg, more in zip(before.skeleton.humanoid("Placing feet").legs, knees.T, strict=True):
+        hinge = hinges(before)[leg]
+        opening = np.clip(more, -signed_bend(before, leg, hinge)[0].clip(0), 0)
+        axis = rotations.rotate(placement(after, leg.upper).rotation, hinge)
+        after = turned(after, leg.lower, opening[:, None] * axis)
+    return after
 
 
 def held_still(before: Motion, motion: Motion, feet: list[Sole], contacts: Array) -> list[Sole]:
@@ -86,8 +97,9 @@ def stood(before: Motion, after: Motion, standing: Standing) -> tuple[Motion, Ar
 
     # The tighter leg sets the hips' height, unless it trails and can lift its heel.
     trailing = [leg_reach.trailing(foot, positions(after, leg.joints)) for leg, foot in zip(legs, feet, strict=True)]
-    bearing = blurred(contacts.any(axis=2)) * (1 - np.column_stack(trailing) * on_toe)
+    bearing = blurred(contacts.any(axis=2))
     excess = too_high(after)
+    excess -= np.column_stack(trailing) * on_toe * np.clip(excess, 0, _HEEL_GIVES * measurements.leg_length(before))
     margin = (excess - excess.max(axis=1, keepdims=True)) / measurements.leg_length(before)
     say = bearing * (np.exp(margin / _TIGHTER_LEG) + 0.05) + 1e-9
     sink = (excess * say).sum(axis=1) / say.sum(axis=1) * np.minimum(2 * bearing.sum(axis=1), 1)
@@ -102,7 +114,7 @@ def stood(before: Motion, after: Motion, standing: Standing) -> tuple[Motion, Ar
         contacts[:, side, HEEL] &= (roll < _HEEL_IS_UP) | ~contacts[:, side, TOE]
         rocked.append(leg_reach.rocked(foot, roll))
 
-    after = with_feet_attached(before, after)
+    after = with_feet_attached(before, _straightened(before, after, standing.knees))
     targets = np.array([foot.ankle for foot in rocked])
     short = [leg_reach.overreach(positions(after, leg.joints), ankle) for leg, ankle in zip(legs, targets, strict=True)]
     strain = (np.column_stack(short) * contacts.any(axis=2)).max(axis=1).clip(0)

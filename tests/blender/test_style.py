@@ -147,3 +147,34 @@ def test_trails_follow_the_result_and_show_speed():
     ops.trails(show=False)
     ops.preview(look="NONE")
     assert list(bpy.data.objects) == [rig]
+
+
+def crowd(count):
+    """Copies of one character that all play the same action, and are selected."""
+    first = scenes.rig_for(WALK, name="Extra")
+    rigs = [first, *(first.copy() for _ in range(count - 1))]
+    for rig in rigs[1:]:
+        bpy.context.scene.collection.objects.link(rig)
+    for rig in rigs:
+        rig.select_set(True)
+    return rigs
+
+
+def test_vary_gives_each_selected_character_an_action_and_a_seed_of_its_own():
+    *rigs, bystander = crowd(4)
+    bystander.select_set(False)
+    shared = bystander.animation_data.action
+    before = lean(bystander)
+    ops.vary(seed=5)
+    assert [api.steps(rig)["steps"][0]["seed"] for rig in rigs] == [5, 6, 7]
+    assert len({shared, *(rig.animation_data.action for rig in rigs)}) == 4
+    assert len({round(lean(rig), 1) for rig in rigs}) == 3
+    assert (bystander.animation_data.action, lean(bystander)) == (shared, before)
+
+
+def test_a_character_that_cannot_vary_is_named_and_the_others_still_do():
+    first, second = crowd(2)
+    second.animation_data_clear()
+    done, refused = api.vary_each([second, first], amount=2)
+    assert (done.rig, api.steps(first)["steps"][0]["amount"]) == (first, 2)
+    assert refused.notes[0].startswith(f"'{second.name}' is unchanged.")

@@ -43,12 +43,12 @@ class Child:
         1.0, limits=(0, 2), usual=(0, 1), tip="How far it moves as children do, with the whole body"
     )
     mode: str = setting("character", label="Change", tip="What to change", choices=MODES)
-    sway: float = _part("How much trunk and hips join in")
-    bounce: float = _part("How much the hips rise and dip")
+    sway: float = _part("How much trunk and hips join in, and the weight shifts")
+    bounce: float = _part("How much the hips rise onto the toes and dip, and the feet lift")
     quickness: float = _part("How much the arms hurry from hold to hold")
-    stride: float = _part("How much longer the steps are for the legs")
+    stride: float = _part("How much longer and wider the steps are for the legs")
     looseness: float = _part("How far arms and head swing beyond their mark")
-    unevenness: float = _part("How much one move differs from the next")
+    unevenness: float = _part("How lopsided it is, how much repeats differ, and how much the feet shift")
     seed: int = setting(
         0, limits=(0, 1_000_000), usual=(0, 100), advanced=True, tip="Another number gives another unevenness"
     )

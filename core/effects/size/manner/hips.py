@@ -27,9 +27,10 @@ _REACHING_UP = (0.1, 0.8)  # arm lengths above where the hands have been of late
 _SPRINGING_SPEED = 0.5  # arm lengths a beat
 
 # A walking child's standing knee is bent by 6 to 19° (Schwartz et al. 2008). An adult capture's is often softer.
-_SOFT_KNEE = np.radians([8, 26, 55])  # where straightening begins, is greatest, and ends
-_STRAIGHTER_WALK = np.radians(8)
-_MOST_STRAIGHTENING = 1.3  # times that
+_SOFT_KNEE = np.radians([8, 26, 70])  # where straightening begins, is greatest, and ends
+_STRAIGHTER_WALK = np.radians(13)
+_STRAIGHTER_STANCE = np.radians(4)
+_MOST_STRAIGHTENING = 1.1  # times those
 
 
 def restless_weight(cues: Cues) -> Array:
@@ -58,13 +59,12 @@ def loose_heels(cues: Cues, weight: Array) -> Array:
 
 
 def straighter_knees(cues: Cues) -> Array:
-    """Radians to add to each knee's bend, (frames, 2): a walker's soft ones straighten."""
+    """Radians to add to each knee's bend, (frames, 2): soft ones straighten, so that a dip starts from standing tall."""
     bend = bends(cues.motion)[:, :2]
     least, softest, most = _SOFT_KNEE
     soft = ramp(bend, least, softest) * (1 - ramp(bend, softest, most))
-    return np.asarray(
-        -_STRAIGHTER_WALK * min(cues.manner.bounce, _MOST_STRAIGHTENING) * soft * (1 - cues.stays[:, None])
-    )
+    straighter = (_STRAIGHTER_WALK + (_STRAIGHTER_STANCE - _STRAIGHTER_WALK) * cues.stays) * cues.stands
+    return np.asarray(-min(cues.manner.bounce, _MOST_STRAIGHTENING) * soft * straighter[:, None])
 
 
 def level_shift(cues: Cues, weight: Array, feet: Footwork) -> Array:
