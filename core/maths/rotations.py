@@ -69,6 +69,12 @@ def to_vector(q: Array) -> Array:
     return np.asarray(q[..., 1:] * (np.copysign(turn, q[..., 0]) / np.maximum(sine, TINY))[..., None])
 
 
+def swing(q: Array, usual: Array) -> Array:
+    """A rotation vector from `usual` to `q` as long as the angle's sine, so that it does not flip at a half turn."""
+    change = difference(q, usual)
+    return np.asarray(2 * change[..., :1] * change[..., 1:])
+
+
 def turned_by(vectors: Array, q: Array) -> Array:
     """q, turned further by rotation vectors in its parent's frame."""
     return multiply(from_vector(vectors), q)

@@ -39,17 +39,25 @@ def lean(motion):
     return np.degrees(np.arctan2(-line[:, 1], line[:, 2])).mean()
 
 
+def head_pitch(motion):
+    """Degrees by which the face points down."""
+    clip, head = motion.performance(), motion.skeleton.roles.head
+    face = rotations.unrotate(stance(clip).rotations[head], np.array([0, -1.0, 0]))
+    return -np.degrees(np.arcsin(rotations.rotate(orientations(clip)[:, head], face)[:, 2])).mean()
+
+
+def share_of_the_way(source, result, real):
+    return 1 - posture_distance(result, real) / posture_distance(source, real)
+
+
 def traits(motion):
     """Lean and head pitch in degrees, arm swing, steps a minute, and bounce. Lengths are in legs."""
     clip, roles = motion.performance(), motion.skeleton.roles
-    looking = rotations.rotate(
-        orientations(clip)[:, roles.head],
-        rotations.unrotate(stance(clip).rotations[roles.head], np.array([0, -1.0, 0])),
-    )
     elbows = in_body_frame(clip, [arm.lower for arm in roles.arms]) - in_body_frame(
         clip, [arm.upper for arm in roles.arms]
     )
     height = positions(clip, [roles.hips])[:, 0, 2] / measurements.leg_length(clip)
     bounce = (height - np.polyval(np.polyfit(clip.times, height, 2), clip.times)).std()
-    pitch = -np.degrees(np.arcsin(looking[:, 2])).mean()
-    return np.array([lean(clip), pitch, elbows[..., 1].std(axis=0).mean(), cadence_and_stride(clip)[0], bounce])
+    return np.array(
+        [lean(clip), head_pitch(clip), elbows[..., 1].std(axis=0).mean(), cadence_and_stride(clip)[0], bounce]
+    )

@@ -13,13 +13,14 @@ from ...clip.kinematics import paths
 from ...clip.motion import Motion, remembered
 from ...clip.skeleton import ends
 from ...maths import rotations
-from ...maths.filters import derivative, smooth
+from ...maths.filters import derivative, envelope, smooth
 from ...maths.vectors import HORIZONTAL, Array, Y, Z, dot, ramp
 from ..looping import with_neighbours
 
 _LEAST_STEP = 0.06  # leg lengths by which a foot must get ahead of the other
 _USUAL_STEP = 1.9  # beats
 _LONGEST_STEP = 5.5  # beats
+_QUICKEST_STRIDES = (0.75, 0.95)  # in a beat: a sprinter makes 0.7
 _WALKING_SPEED = (0.015, 0.05)  # natural speeds, forward
 _AIRBORNE = (0.03, 0.15)  # share of the time, over which a walk becomes a run
 _RUNNING_SPEED = (0.4, 0.6)  # natural speeds, below which nothing is a run
@@ -105,7 +106,11 @@ def find_strides(motion: Motion) -> Strides:
     phases, in_turn = _phases(ahead, beat * motion.rate)
     velocity = derivative(signals.body_path(motion) * HORIZONTAL, motion.rate) - signals.belt(motion)
     speed = blurred(dot(velocity, forward), beats=1.2) / measurements.natural_speed(motion)
-    stepping = blurred(in_turn, beats=0.5) * ramp(speed, *_WALKING_SPEED) * upright(motion) * on_feet(motion)
+    stepping = in_turn * ramp(speed, *_WALKING_SPEED) * upright(motion) * on_feet(motion)
     airborne = blurred(~find_contacts(motion).any(axis=(1, 2)), beats=2)
+    # Feet that pass twice in an instant are pivoting or stumbling.
+    phases = smooth(phases, 0.3 * beat, motion.rate)
+    too_quick = ramp(derivative(phases, motion.rate) * beat, *_QUICKEST_STRIDES)
+    stepping = blurred(stepping * (1 - envelope(too_quick, beat, motion.rate)), beats=0.8)
     running = ramp(airborne, *_AIRBORNE) * ramp(speed, *_RUNNING_SPEED)
-    return Strides(smooth(phases, 0.3 * beat, motion.rate), stepping, running, speed)
+    return Strides(phases, stepping, running, speed)

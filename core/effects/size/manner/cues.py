@@ -79,8 +79,7 @@ class Cues:
         """How turns (frames, 4) move about their average over this long, as small rotation vectors (frames, 3)."""
         turns = rotations.continuous(turns)
         without_noise = rotations.normalized(self.blurred(turns, _NOISE_BLUR))
-        change = rotations.difference(without_noise, rotations.normalized(self.blurred(turns, beats)))
-        return np.asarray(2 * change[:, :1] * change[:, 1:])
+        return rotations.swing(without_noise, rotations.normalized(self.blurred(turns, beats)))
 
     def body_swing(self, world: Array, beats: float) -> Array:
         """The swing of world rotations in the body's own axes."""

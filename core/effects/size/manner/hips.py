@@ -59,7 +59,7 @@ def loose_heels(cues: Cues, weight: Array) -> Array:
 
 
 def straighter_knees(cues: Cues) -> Array:
-    """Radians to add to each knee's bend, (frames, 2): soft ones straighten, so that a dip starts from standing tall."""
+    """Radians to add to each knee's bend, (frames, 2): soft ones straighten, so that dips start from higher up."""
     bend = bends(cues.motion)[:, :2]
     least, softest, most = _SOFT_KNEE
     soft = ramp(bend, least, softest) * (1 - ramp(bend, softest, most))

@@ -15,7 +15,7 @@ from ....maths import rotations
 from ....maths.filters import derivative, smooth
 from ....maths.vectors import HORIZONTAL, Array, X, ramp, unit
 from .gains import band_gains
-from .model import FOOT_BACKS, FOOT_PITCHES, FOOT_SIDES, IN_ARMS, TRUNK, WEAKEST_WAVE, Style, evened, waves
+from .model import FOOT_BACKS, FOOT_PITCHES, FOOT_SIDES, IN_ARMS, IN_TRUNK, TRUNK, WEAKEST_WAVE, Style, evened, waves
 from .standard import Standard
 
 _LEAST_STRIDES = 0.6
@@ -148,6 +148,14 @@ def _size(harmonics: Array) -> Array:
     return np.asarray(np.sqrt((harmonics**2).sum(axis=(0, 2)) / 2) + _SMALL_SWING)
 
 
+def _standing(carriage: Array) -> Array:
+    """What holds of a walk's carriage, (bones, 3), without the steps. The head ends up looking just as low."""
+    whole = evened(carriage)
+    kept = _STANDING_SHARES * whole
+    kept[TRUNK.index("Head")] += (whole - kept)[IN_TRUNK].sum(axis=0)
+    return np.asarray(kept)
+
+
 def learnt_from_steps(neutral: Standard, styled: Standard) -> Style:
     plain = _Walker(neutral)
     acted = _Walker(styled)
@@ -173,7 +181,7 @@ def learnt_from_steps(neutral: Standard, styled: Standard) -> Style:
     return Style(
         tempo=tempo,
         carriage=change[0],
-        standing=_STANDING_SHARES * evened(acted.lowest_arms(after.table) - plain.lowest_arms(before.table)),
+        standing=_standing(acted.lowest_arms(after.table) - plain.lowest_arms(before.table)),
         hands=(acted.mean(styled.arm_lines) - plain.mean(neutral.arm_lines)).mean(axis=(0, 1)),
         elbows=plain.mean(neutral.elbows),
         gains=band_gains(neutral, plain.weights, styled, acted.weights, tempo),

@@ -91,9 +91,7 @@ class Standard:
     def swing(self, inner: float, outer: float) -> Array:
         """The movement that lies between two blurs of so many beats, as rotation vectors, (frames, BONES, 3)."""
         fine, coarse = (rotations.normalized(self.blurred(self.turns, beats)) for beats in (inner, outer))
-        change = rotations.difference(fine, coarse)
-        # The sine of the angle, so that a half turn, whose way round is anyone's guess, counts for nothing.
-        return np.asarray(2 * change[..., :1] * change[..., 1:])
+        return rotations.swing(fine, coarse)
 
     def stride_swing(self) -> Array:
         """The movement about the usual pose of the strides nearby, (frames, BONES, 3)."""
@@ -102,7 +100,7 @@ class Standard:
         # A blur alone would take some of the swing for the pose, at the ends of a clip above all.
         fitted = np.linalg.lstsq(harmonics, flat - flat.mean(axis=0), rcond=WEAKEST_WAVE)[0]
         usual = self.blurred(flat - harmonics @ fitted, _STRIDE_BLUR).reshape(self.turns.shape)
-        return rotations.to_vector(rotations.difference(self.turns, rotations.normalized(usual)))
+        return rotations.swing(self.turns, rotations.normalized(usual))
 
     def changed(self, change: Array) -> Motion:
         """The clip on its own rig, with the bones above the legs turned further by (frames, BONES, 3)."""

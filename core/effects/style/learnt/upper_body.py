@@ -3,8 +3,10 @@
 import numpy as np
 
 from ....analysis.carriage import room_to_stoop, upright
+from ....anatomy.standard_pose import carried_axis
+from ....maths import rotations
 from ....maths.moves import capped
-from ....maths.vectors import Array, cross, length
+from ....maths.vectors import Array, X, cross, length, ramp
 from .gains import by_bone
 from .gestures import gesture_change
 from .model import ARM, BANDS, BONES, IN_ARMS, IN_TRUNK, PARTS, Style, mirrored, waves
@@ -19,6 +21,7 @@ _MOST_ADDED = {"back": np.radians(4), "head": np.radians(6), "arms": np.radians(
 _OTHER_GAIT_SHARE = 0.7  # of a walk's swing that a run takes, and the reverse
 _MOST_IN_OTHER_GAIT = np.radians(20)  # a runner's arm is near the end of its range already
 _UNREST_OFF_THE_WALK = 0.55
+_STROLLING = (0, 0.2)  # natural speeds: a few slow steps take little of a march's swing
 _UPPER_ARM = ARM.index("UpperArm")
 _FOLDED_ARM = 0.45  # arm lengths from shoulder to wrist
 _MOST_CARRIED = np.radians(35)
@@ -52,6 +55,16 @@ def _carriage(style: Style, clip: Standard, amount: float) -> Array:
     return np.asarray(change)
 
 
+def _with_gaze(clip: Standard, carriage: Array) -> Array:
+    """A bow only tilts a head that looks aside, so that one nods for the rest."""
+    head = BONES.index("Head")
+    left = rotations.unrotate(clip.facing, carried_axis(clip.motion, clip.motion.skeleton.index("Head"), X))
+    missing = carriage[:, IN_TRUNK, 0].sum(axis=1) * (1 - left[:, 0].clip(0))
+    nodding = np.array(carriage)
+    nodding[:, head] += missing[:, None] * rotations.rotate(clip.turns[:, head], X)
+    return nodding
+
+
 def _hands_carried(style: Style, clip: Standard, amount: float) -> Array:
     """A runner's elbows are bent already, so the upper arms take the hands to where a walker's style has them."""
     change = np.zeros((len(clip.motion), len(BONES), 3))
@@ -78,6 +91,7 @@ def _drawn_along(style: Style, trunk: Array, amount: float) -> Array:
 
 def _cycle(style: Style, clip: Standard, amount: float) -> Array:
     added = np.tensordot(waves(clip.strides.phases)[:, 1:], style.cycle, 1)
+    added *= clip.blurred(ramp(clip.strides.speed, *_STROLLING), beats=1)[:, None, None]
     gain = np.maximum(amount * (style.swing - 1), -1)
     return np.asarray(amount * added + gain[:, None] * clip.stride_swing())
 
@@ -109,7 +123,7 @@ def upper_change(style: Style, clip: Standard, amount: float, same_gait: Array, 
     cycle += other_gait[..., None] * (capped(cycle, _MOST_IN_OTHER_GAIT) - cycle)
     unrest = _UNREST_IN_STEP * amount * style.unrest * noise.reshape(len(noise), -1, 3)[:, _SIGNAL_OF]
     unrest *= (_UNREST_OFF_THE_WALK + (1 - _UNREST_OFF_THE_WALK) * same_gait)[:, None, None]
-    carriage = leisure[..., None] * _carriage(style, clip, amount)
+    carriage = _with_gaze(clip, leisure[..., None] * _carriage(style, clip, amount))
     return np.asarray(
         carriage
         + leisure[..., None] * (unrest + other_gait[..., None] * _hands_carried(style, clip, amount))
