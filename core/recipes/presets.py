@@ -14,6 +14,8 @@ from . import recipe
 from .step import Step
 
 SHIPPED = Path(__file__).resolve().parents[2] / "presets"
+# A script may save its own preset under any other name, even one that has been shipped since.
+_RESERVED = "toddler child teen giant cartoon snappy sad tired old proud angry happy"
 _MAX_AMOUNT = 3
 _MAX_NAME_BYTES = 120
 _BAD_FILE_NAME = re.compile(
@@ -104,7 +106,8 @@ def _users_file(name: str) -> Path:
 def _place_for(name: str, replace: bool = False) -> Path:
     if not name or _BAD_FILE_NAME.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
         raise UsageError(f"{name!r} cannot name a preset. Use a short name of letters, digits and spaces.")
-    if name.casefold() not in _files():
+    known = _files().get(name.casefold())
+    if known is None or (known.parent == SHIPPED and name.casefold() not in _RESERVED.split()):
         return folder() / f"{name}.json"
     taken = _users_file(name)
     if not replace:

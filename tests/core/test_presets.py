@@ -97,6 +97,13 @@ def test_a_name_cannot_leave_the_folder_or_take_a_shipped_one(name, tmp_path):
     assert not list(tmp_path.rglob("*"))
 
 
+def test_a_name_that_the_first_release_left_free_can_still_be_saved_under():
+    presets.save("sneaky", STEPS)
+    assert list(presets.find("Sneaky").steps) == STEPS
+    presets.delete("Sneaky")
+    assert presets.find("Sneaky").shipped
+
+
 def test_a_broken_or_newer_preset_is_named_and_skipped():
     presets.save("Fine", STEPS)
     for name, text in (

@@ -1,7 +1,6 @@
 """Adding a style that was learnt earlier."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from ...clip.edit import Edit
 from ...clip.motion import Motion
@@ -22,18 +21,17 @@ class ApplyStyle:
     style: tuple[float, ...] = setting((), limits=(-100, 100), learnt=True, tip="What was learnt")
 
 
-@lru_cache(maxsize=8)
-def _read(numbers: tuple[float, ...]) -> Style:
+def _read(numbers: tuple[float, ...], motion: Motion) -> Style:
     if not numbers:
         raise no_style()
     version, *rest = numbers
     if version > VERSION:
         raise UsageError("This style was saved by a newer Motion Style. Update Motion Style.")
-    return Style.unpacked(rest) if version == VERSION else version_1.upgraded(rest)
+    return Style.unpacked(rest) if version == VERSION else version_1.upgraded(rest, motion)
 
 
 def apply_style(motion: Motion, settings: ApplyStyle, context: Context) -> Edit:
-    style = _read(settings.style)
+    style = _read(settings.style, motion)
     if not settings.amount:
         return Edit(motion)
     edit = styled(motion, style, settings.amount, context, keeps_path=False)

@@ -1,6 +1,6 @@
 """Styles saved by the first release: a tempo, a stride, and every bone's turn by the phase of the foot strikes.
 
-One is acted by the sample character's walk, and learnt again from that.
+One is acted by the clip that it is for, or by the sample walk if that takes no steps, and learnt again from that.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,12 @@ import numpy as np
 
 from ....analysis import signals
 from ....analysis.contacts import find_contacts
-from ....analysis.gait import find_gait
+from ....analysis.gait import Gait, find_gait
+from ....clip.motion import Motion
 from ....display import sample
 from ....maths import rotations
 from ....maths.vectors import Array
-from .from_steps import learnt_from_steps
+from .from_steps import learnt_from_steps, steps
 from .model import ARM, TRUNK, WAVES, Style, no_style, waves
 from .standard import Standard
 
@@ -22,14 +23,20 @@ _BONES = (*TRUNK, *(f"{bone}.{side}" for side in "LR" for bone in (*ARM, "Thigh"
 _SHAPE = (WAVES, 3 * len(_BONES) + 1)  # the last column is the hips' height
 
 
-def upgraded(numbers: Sequence[float]) -> Style:
+def _walker(motion: Motion) -> tuple[Motion, Gait]:
+    """On the standard body."""
+    clip = Standard(motion, "this clip")
+    if steps(clip) and (gait := find_gait(motion)):
+        return replace(clip.motion, contacts=find_contacts(motion)), gait
+    return _walker(sample.CLIPS["walk"]())
+
+
+def upgraded(numbers: Sequence[float], motion: Motion) -> Style:
     """From the numbers after the version."""
     if len(numbers) != 2 + np.prod(_SHAPE) or min(numbers[:2]) <= 0:
         raise no_style()
     tempo, stride, *table = numbers
-    walk = sample.CLIPS["walk"]()
-    gait = find_gait(walk)
-    assert gait
+    walk, gait = _walker(motion)
     change: Array = waves(gait.phases) @ np.reshape(table, _SHAPE)
     joints = [walk.skeleton.index(bone) for bone in _BONES]
     own = signals.split(walk)
@@ -38,6 +45,8 @@ def upgraded(numbers: Sequence[float]) -> Style:
     offsets = np.array(own.offsets)
     offsets[:, 0, 2] += change[:, -1]
     acted = signals.join(replace(own, turns=turns, offsets=offsets, travel=own.travel * stride), walk, walk)
-    marked = replace(acted, contacts=find_contacts(walk))
-    style = learnt_from_steps(Standard(walk, "neutral"), Standard(marked, "styled"))
+    neutral = Standard(walk, "neutral")
+    styled = Standard(acted, "styled")
+    styled.strides = neutral.strides  # the two have the same frames
+    style = learnt_from_steps(neutral, styled)
     return replace(style, tempo=tempo, stride=stride)
