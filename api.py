@@ -110,6 +110,7 @@ def vary_each(rigs: Sequence[Object], *, output: str = "in_place", **settings: A
     ]
     in_place = _choice("output", output, list(OUTPUTS)) == "in_place"
     results = []
+    refusals = []
     for rig, steps in zip(ordered, variations([Step.of("vary", settings)], len(ordered)), strict=True):
         try:
             results.append(_into("new_action" if in_place and rig in sharing else output, "Vary", rig, steps))
@@ -117,6 +118,9 @@ def vary_each(rigs: Sequence[Object], *, output: str = "in_place", **settings: A
             raise
         except MotionError as error:
             results.append(Result(rig, (Note.warning(f"'{rig.name}' is unchanged. {error}"),)))
+            refusals.append(error)
+    if len(refusals) == len(results):
+        raise refusals[0]
     return results
 
 

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 from common import CHECKOUT, DATA
+from scipy.spatial.transform import Rotation
 
 from motion_style.core.effects.style.learnt import model
 from motion_style.core.effects.style.learnt.learning import learn
@@ -38,9 +39,10 @@ def sneaky():
         "Shoulder.L": (0, -12, -8),
         "UpperArm.L": (-8, -8, -8),
         "Forearm.L": (0, 0, -75),
-        "Hand.L": (35, 25, 0),
     }
     carriage = np.radians([left.get(bone, (0, 0, 0)) for bone in BONES])
+    palm_down_and_drooping = Rotation.from_euler("XY", [70, 35], degrees=True)
+    carriage[BONES.index("Hand.L")] = palm_down_and_drooping.as_rotvec()
     carriage[model.IN_ARMS[1]] = model.mirrored(carriage[model.IN_ARMS[0]])
     legs = np.zeros((model.WAVES, model.LEG_SIGNALS))
     legs[0, model.HEIGHT] = -0.07
@@ -50,7 +52,7 @@ def sneaky():
     swing = np.ones(len(BONES))
     swing[model.PARTS["arms"]] = 0.35
     gains = np.ones((len(model.PARTS), len(model.BANDS))) * [1, 0.7, 0.5]
-    style = Style(tempo=0.65, carriage=carriage, standing=carriage, elbows=np.radians([25, 25]), gains=gains)
+    style = Style(pace=0.75, tempo=0.65, carriage=carriage, standing=carriage, elbows=np.radians([25, 25]), gains=gains)
     return replace(style, stride=0.85, lift=np.full(2, 2.5), roll=0.4, legs=legs, swing=swing)
 
 
@@ -66,7 +68,7 @@ if __name__ == "__main__":
     for name, (take, description) in LEARNT.items():
         style, _ = learn(neutral, files.read(DATA / f"cmu/styles/{take}.amc").motion)
         # The actor's plain walk is slow and the changes of pace are large. Half of each suits a clip of any pace.
-        style = replace(style, tempo=np.sqrt(style.tempo))
+        style = replace(style, pace=np.sqrt(style.pace), tempo=np.sqrt(style.tempo))
         if name != "Drunk":  # the others' unrest is the actor's looking about, and no part of the style
             style = replace(style, unrest=style.unrest / 3)
         write(name, f"{description}. {CREDIT}", even_handed(style))

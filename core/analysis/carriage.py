@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..anatomy import measurements
-from ..clip.kinematics import positions
+from ..clip.kinematics import paths, positions
 from ..clip.motion import Motion, remembered
 from ..clip.skeleton import ends, uppers
 from ..maths.filters import envelope, smooth
@@ -20,6 +20,7 @@ _HANGING_DROP = (0.1, 0.35)  # leg lengths of the wrist below the shoulder, over
 _HANGING_BLUR = 0.15  # seconds
 # Two hands carry one thing when they are this near, before the body, and keep their distance. In arm lengths.
 _WIDEST_GRIP = (0.9, 1.15)
+_GRIP_OVER_SHOULDERS = 1.7  # for a cartoon, whose arms are short for its width
 _BEFORE_BODY = (0.15, 0.3)
 _SLIPPING_GRIP = (0.025, 0.06)
 _BENT_ELBOW = np.radians([25, 45])  # one at least
@@ -70,11 +71,16 @@ def _carrying(motion: Motion) -> Array:
     def settled(values: Array) -> Array:
         return smooth(values, _REACHING * measurements.beat(motion), motion.rate, mirrored=True)
 
-    wrists = Wrists.of(motion).points
+    found = Wrists.of(motion)
+    wrists = found.points
+    left, right = paths(motion, uppers(motion.skeleton.humanoid("A posture").arms))
+    widest = max(1, _GRIP_OVER_SHOULDERS * length(left - right).mean() / found.arm)
     apart = length(wrists[:, 0] - wrists[:, 1])
     slipping = np.sqrt(settled((apart - settled(apart)) ** 2))
     ahead = -wrists[..., 1].mean(axis=1)
-    carrying = (1 - ramp(apart, *_WIDEST_GRIP)) * ramp(ahead, *_BEFORE_BODY) * (1 - ramp(slipping, *_SLIPPING_GRIP))
+    carrying = (
+        (1 - ramp(apart / widest, *_WIDEST_GRIP)) * ramp(ahead, *_BEFORE_BODY) * (1 - ramp(slipping, *_SLIPPING_GRIP))
+    )
     carrying *= ramp(bends(motion)[:, 2:].max(axis=1), *_BENT_ELBOW)
     return smooth(carrying, _SETTLING * measurements.beat(motion), motion.rate, mirrored=True)
 

@@ -34,7 +34,7 @@ def seam(motion: Motion) -> Seam:
     if len(motion) < _FEWEST_SAMPLES or motion.setup.lead or motion.loop_view.one_off:
         return "none"
     kind = _smooth_seam(motion.rotations)
-    return "repeats" if kind == "none" and _nearly_repeats(motion.rotations) else kind
+    return "repeats" if kind == "none" and _nearly_repeats(_without_fingers(motion)) else kind
 
 
 def is_rough(motion: Motion) -> bool:
@@ -42,10 +42,19 @@ def is_rough(motion: Motion) -> bool:
     return _smooth_seam(motion.rotations) == "none"
 
 
+def _without_fingers(motion: Motion) -> Array:
+    """The other joints' rotations, (samples, joints, 4). Cycles are published whose fingers alone do not close."""
+    skeleton = motion.skeleton
+    arms = skeleton.roles.arms if skeleton.roles else ()
+    fingers = [joint for arm in arms for joint in skeleton.subtree(arm.end) if joint != arm.end]
+    surveyed = np.append(np.arange(0, len(motion) - 1, 1 + len(motion) // _SURVEYED), -1)
+    return np.delete(motion.rotations[surveyed], fingers, axis=1)
+
+
 def _nearly_repeats(q: Array) -> bool:
     """From the rotations, (frames, joints, 4)."""
     worst = rotations.angle(q[-1], q[0]).max()
-    farthest = _distance(q[:: 1 + len(q) // _SURVEYED], q[0]).max()
+    farthest = _distance(q, q[0]).max()
     gap = _distance(q[-1], q[0])
     return any(worst < angle and gap < share * farthest for angle, share in _NEAR_MISSES)
 

@@ -20,6 +20,9 @@ from ..solve.rules import Rules
 from .keeping import kept, solved
 from .looping import Work, closed_like, in_a_loop, performance, without_repeated_frame
 
+CYCLIC_TIP = "Whether the clip is a loop that must stay closed"
+CYCLIC = {"auto": "If its end meets its start", "yes": "Treat it as a loop", "no": "Treat it as a one-off"}
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -34,12 +37,7 @@ class Scope:
     )
     part: str = setting("all", label="Body Part", tip="The part of the body to change", choices=body_parts.PARTS)
     bones: tuple[str, ...] = setting((), tip="The bones to change, by name. Wins over the body part")
-    cyclic: str = setting(
-        "auto",
-        label="Loop",
-        tip="Whether the clip is a loop that must stay closed",
-        choices={"auto": "If its end meets its start", "yes": "Treat it as a loop", "no": "Treat it as a one-off"},
-    )
+    cyclic: str = setting("auto", label="Loop", tip=CYCLIC_TIP, choices=CYCLIC)
     keep_feet: bool = setting(
         True, label="Keep Feet Planted", tip="Hold planted feet still where the legs or hips changed"
     )

@@ -162,3 +162,29 @@ def test_variations_past_the_limit_or_over_the_input_are_refused(tmp_path, count
     source = clips.bvh(tmp_path / "walk_2.bvh", walk())
     assert cli.main(["apply", str(source), "-o", str(tmp_path / name), "--variations", count]) == 2
     assert list(tmp_path.glob("*.bvh")) == [source]
+
+
+def shuffled(motion, settings=""):
+    shuffle = after(walk(4), "posture stride=0.3 tempo=1.4")
+    return after(motion, f"transfer_style neutral=plain styled=old {settings}".strip(), plain=walk(3), old=shuffle)
+
+
+def test_a_shuffles_quick_steps_do_not_hurry_a_gesture():
+    assert shuffled(walk()).duration == pytest.approx(walk().duration / 1.4, rel=0.03)
+    assert shuffled(sample("wave")).duration > sample("wave").duration
+
+
+def test_the_opposite_of_a_shuffle_is_a_stride_that_legs_can_take():
+    assert 1.2 < geometry.travel(shuffled(walk(), "amount=-1")) / geometry.travel(walk()) < 1.5
+
+
+def test_a_loop_whose_fingers_alone_do_not_close_stays_closed():
+    loop = clips.with_finger(walk(1))
+    loop = turned(loop, "Finger", LEFT, np.linspace(0, 25, len(loop)))
+    result = after(loop, "child")
+    assert geometry.pose_change(result.take(slice(0, 1)), result.take(slice(-1, None)))[0, :-1].max() < 0.1
+
+
+def test_a_backward_walk_is_told_that_it_does_not_limp():
+    backward = walk(3).take(slice(None, None, -1))
+    assert "Only forward steps" in clips.edit(backward, "limp").notes[0].text

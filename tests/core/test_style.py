@@ -191,6 +191,14 @@ def test_the_arms_of_another_action_play_at_their_own_pace():
     assert np.degrees(rotations.angle(made.motion.rotations[:70, arm], wave.rotations[:70, arm])).max() < 1
 
 
+def test_under_a_loop_the_arms_of_another_action_are_not_squeezed_into_one_cycle():
+    loop, wave = clips.clip().take(slice(0, 34)), clips.clip("wave")
+    made = edit(loop, "swap_joints source=b part=right_arm keep_body=no", b=wave).motion
+    arm = A.skeleton.roles.arms[1].joints
+    fastest = [rotations.angle(clip.rotations[1:, arm], clip.rotations[:-1, arm]).max() for clip in (made, wave)]
+    assert cycles.seam(made) == "repeats" and fastest[0] < 1.3 * fastest[1]
+
+
 def test_two_gestures_that_cannot_be_matched_are_blended_evenly_and_aligned_by_their_length():
     wave = clips.clip("wave")
     still = wave.take(np.zeros(2 * len(wave) - 1, int))

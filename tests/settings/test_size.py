@@ -194,3 +194,15 @@ def test_another_seed_gives_another_unevenness_and_nothing_else():
 
     assert difference_between_seeds("unevenness=1") > 0.01
     assert difference_between_seeds("unevenness=0") < 1e-9
+
+
+@covers("child", "cyclic=auto", "cyclic=yes", "cyclic=no")
+def test_a_child_keeps_closed_what_is_or_is_called_a_loop():
+    def gap(motion, cyclic):
+        heads = geometry.line(after(motion, f"child cyclic={cyclic}"), "Toe.L", "Head")
+        return geometry.norm(heads[-1] - heads[0])
+
+    loop = acts.turned(acts.standing(3), "Chest", geometry.LEFT, 2 * acts.sine(acts.standing(3), 1))
+    rough = acts.turned(loop, "Hand.L", geometry.LEFT, np.linspace(0, 40, len(loop)))
+    assert max(gap(loop, "auto"), gap(rough, "yes")) < 0.001
+    assert min(gap(loop, "no"), gap(rough, "auto")) > 0.005

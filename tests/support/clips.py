@@ -63,3 +63,16 @@ def facing(motion, headings):
 
 def edit(motion, step, **others):
     return runner.run_alone(Step.parse(step), motion, others)
+
+
+def with_finger(motion):
+    """With one more joint, "Finger", on the left hand."""
+    old, hand = motion.skeleton, motion.skeleton.index("Hand.L")
+
+    def longer(values, axis):
+        return np.concatenate([values, values.take([hand], axis)], axis)
+
+    tables = {name: longer(getattr(old, name), 0) for name in ("rest_rotations", "rest_translations", "tips")}
+    skeleton = replace(old, names=(*old.names, "Finger"), parents=(*old.parents, hand), **tables)
+    channels = {name: longer(getattr(motion, name), 1) for name in ("rotations", "translations", "scales")}
+    return replace(motion, skeleton=skeleton, **channels)

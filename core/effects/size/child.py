@@ -14,6 +14,7 @@ from ...settings import setting
 from ...solve.rules import Rules
 from .. import scope
 from ..base import Context
+from ..looping import performance
 from .dynamic_scaling import MODES, Sizing, scaled
 from .manner.traits import Coefficients, Manner
 from .manner.whole import childlike
@@ -55,6 +56,7 @@ class Child:
     amount: float = setting(
         1.0, limits=(0, 1.5), usual=(0, 1), neutral=0, advanced=True, tip="How far to go from the adult, in everything"
     )
+    cyclic: str = setting("auto", label="Loop", advanced=True, tip=scope.CYCLIC_TIP, choices=scope.CYCLIC)
     actor_height: float | None = setting(
         None,
         limits=(0.05, 100),
@@ -106,13 +108,13 @@ def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coeffi
     """The scaled clip in a child's manner, with its hands on what they touched on the adult's build."""
     source = proportions.reshaped(small, adult_build)
     if not settings.manner or _is_frozen(small):
-        return scope.solved_behind_lead(source, small, Rules())
-    cycle = small.performance()
-    seam = cycles.seam(cycle)
+        return scope.solved_behind_lead(source, small, Rules(), settings.cyclic)
+    cycle, seam = performance(small, settings.cyclic)
     period = None if seam == "none" else cycles.period(cycle, seam)
-    moved = scope.masked(small, scope.Scope(), lambda clip: childlike(clip, _manner(settings), period, fitted))
+    within = scope.Scope(cyclic=settings.cyclic)
+    moved = scope.masked(small, within, lambda clip: childlike(clip, _manner(settings), period, fitted))
     rules = Rules(contacts=moved.contacts, same_flight=True)
-    return scope.solved_behind_lead(source, moved.motion, rules)
+    return scope.solved_behind_lead(source, moved.motion, rules, settings.cyclic)
 
 
 def child(motion: Motion, settings: Child, context: Context, fitted: Coefficients | None = None) -> Edit:

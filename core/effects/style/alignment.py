@@ -34,6 +34,7 @@ _EVEN_PREFERRED = 1.05  # times the mismatch by poses
 _SAME_FOOTING = 0.1
 _OTHER_FOOTING = 0.22
 _OTHER_STEPPING = 0.4  # difference in the share of the time that is spent walking or running
+_ON_THE_WAY = 0.3  # share of the time
 _UNDER_WAY = 0.05  # natural speeds
 
 _COMPARED_AT = 30.0  # samples a second
@@ -119,11 +120,13 @@ def evenly(base: Motion, other: Motion) -> Warp:
 
 
 def at_own_pace(base: Motion, other: Motion) -> Warp:
-    """The other clip plays once, or round and round if it is a loop. Under a loop, it is fitted to whole laps."""
+    """The other clip plays once, or round and round if it is a loop. Under a loop, it is made to close."""
     other_loops = cycles.seam(other) != "none"
+    if cycles.seam(base) != "none" and other_loops:
+        return Warp(max(round(base.duration / other.duration), 1) * _even_times(base, other), (0, other.duration))
     if cycles.seam(base) != "none":
-        laps = max(round(base.duration / other.duration), 1) if other_loops else 1
-        return Warp(laps * _even_times(base, other), (0, other.duration))
+        shown = min(base.duration, other.duration)
+        return Warp(base.times * shown / base.duration, (0, shown))
     if other_loops:
         return Warp(base.times, (0, other.duration))
     return Warp(smooth(np.minimum(base.times, other.duration), _COMING_TO_REST, base.rate))
@@ -218,6 +221,10 @@ def _legs_apart(base: Motion, a: Array, b: Array) -> float:
     return float(np.sqrt((legs**2).sum(axis=2).mean(axis=0)).mean())
 
 
+def _is_on_its_way(clip: Motion) -> bool:
+    return signals.has_body(clip) and bool(find_strides(clip).stepping.mean() > _ON_THE_WAY)
+
+
 def _step_alike(base: Motion, other: Motion) -> bool:
     if not signals.has_body(base):
         return True
@@ -232,13 +239,15 @@ def align(base: Motion, other: Motion, method: str = "auto") -> Alignment:
     base_features = _features(base)
     other_features = _features(other)
     step_alike = _step_alike(base, other)
+    both_step = step_alike and all(_is_on_its_way(clip) for clip in (base, other))
 
     def scored(warp: Warp) -> Alignment:
         inside, _ = warp.wrapped(warp.times)
         aligned = _at(other_features, other.rate, inside)
         mismatch = _mismatch(base_features, aligned)
         apart = _legs_apart(base, base_features, aligned) if step_alike else np.inf
-        return Alignment(warp, mismatch, mismatch <= _MISMATCHED and apart < _OTHER_FOOTING, apart < _SAME_FOOTING)
+        same_action = mismatch <= _MISMATCHED and (apart < _OTHER_FOOTING or both_step)
+        return Alignment(warp, mismatch, same_action, apart < _SAME_FOOTING)
 
     even = scored(evenly(base, other))
     if method == "constant" or even.mismatch < 1e-6:
@@ -246,6 +255,8 @@ def align(base: Motion, other: Motion, method: str = "auto") -> Alignment:
     stepped = None
     if method != "dtw" and (warp := _by_steps(base, other)):
         stepped = scored(warp)
+        if both_step:
+            stepped = stepped._replace(same_action=True)  # two gaits that are in step can be mixed, however unlike
     if stepped and (method == "steps" or stepped.mismatch < _STEPS_SUFFICE):
         return stepped
     if method == "steps":
@@ -255,6 +266,6 @@ def align(base: Motion, other: Motion, method: str = "auto") -> Alignment:
     posed = scored(_by_poses(base, other, base_features, other_features))
     if method == "dtw":
         return posed
-    if stepped and stepped.mismatch < posed.mismatch + _STEPS_PREFERRED:
+    if stepped and (stepped.mismatch < posed.mismatch + _STEPS_PREFERRED or stepped.same_action > posed.same_action):
         return stepped
     return even if even.mismatch < _EVEN_PREFERRED * posed.mismatch else posed

@@ -47,8 +47,8 @@ def _warp_for(base: Motion, other: Motion, name: str, moves_legs: bool) -> tuple
     if found.same_footing:
         return evenly(base, other), [unmatched_note(name, "it was only stretched to this clip's length")]
     raise MotionError(
-        f"'{name}' shows another action than this clip, so their legs cannot be mixed. Choose a clip of the same "
-        "action or a body part above the legs, or use Transfer Style for its style, or Transition to go on to it."
+        f"'{name}' shows another action than this clip, so their legs cannot be mixed. Trim both to the same action, "
+        "choose a body part above the legs, or use Transfer Style for its style."
     )
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...analysis.gait import find_gait
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
 from ...maths.vectors import Array
+from ...notes import Note
 from ...settings import setting
 from ..base import Context
 from .learnt import model
@@ -34,6 +36,7 @@ _LIFTS = (0.5, 0.9)
 _STRIDE = 0.72
 _ROLL = 0.7
 _TEMPO = 0.7
+_SOME_STEPS = 0.5
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,9 @@ def limp(motion: Motion, settings: Limp, context: Context) -> Edit:
         style = model.other_handed(style)
         phases = phases + 0.5
     edit = styled(motion, style, settings.amount, context, settings.keep_timing)
+    if strides.stepping.max() < _SOME_STEPS and find_gait(motion):
+        note = Note.warning("Only forward steps limp, and this clip takes none. The sore leg is only rested.")
+        edit = replace(edit, notes=(note,))
     if settings.keep_timing or not context.joints[hips]:
         return edit
     tempo = _TEMPO * _HURRY ** (model.waves(phases) @ _bump(_BEARING))

@@ -8,7 +8,7 @@ from ...errors import UsageError
 from ...settings import setting
 from ..base import Context
 from .learnt import version_1
-from .learnt.applying import styled
+from .learnt.applying import styled, tempo
 from .learnt.model import VERSION, Style, no_style
 
 
@@ -35,4 +35,4 @@ def apply_style(motion: Motion, settings: ApplyStyle, context: Context) -> Edit:
     if not settings.amount:
         return Edit(motion)
     edit = styled(motion, style, settings.amount, context, keeps_path=False)
-    return edit if settings.keep_timing else replace(edit, tempo=float(style.tempo**settings.amount))
+    return edit if settings.keep_timing else replace(edit, tempo=tempo(motion, style, settings.amount))

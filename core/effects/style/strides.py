@@ -7,6 +7,7 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.carriage import on_feet, upright
 from ...analysis.contacts import find_contacts
+from ...analysis.soles import sole_points
 from ...anatomy import measurements
 from ...clip import cycles
 from ...clip.kinematics import paths
@@ -21,6 +22,7 @@ _LEAST_STEP = 0.06  # leg lengths by which a foot must get ahead of the other
 _USUAL_STEP = 1.9  # beats
 _LONGEST_STEP = 5.5  # beats
 _QUICKEST_STRIDES = (0.75, 0.95)  # in a beat: a sprinter makes 0.7
+_ON_THE_SPOT = 0.5  # leg lengths
 _WALKING_SPEED = (0.015, 0.05)  # natural speeds, forward
 _AIRBORNE = (0.03, 0.15)  # share of the time, over which a walk becomes a run
 _RUNNING_SPEED = (0.4, 0.6)  # natural speeds, below which nothing is a run
@@ -89,6 +91,17 @@ def _phases(ahead: Array, beat: float) -> tuple[Array, Array]:
     return np.interp(frames, moments, [knots[moment] for moment in moments]), in_turn
 
 
+def _velocity(motion: Motion) -> Array:
+    """The body's over the ground, (frames, 3). On the spot with no steady belt, the lower foot is the ground."""
+    path = signals.body_path(motion) * HORIZONTAL
+    belt = signals.belt(motion)
+    if belt.any() or np.ptp(path, axis=0).max() > _ON_THE_SPOT * measurements.leg_length(motion):
+        return np.asarray(derivative(path, motion.rate) - belt)
+    feet = sole_points(motion).mean(axis=2)
+    lower = feet[..., 2].argmin(axis=1)
+    return np.asarray(derivative(path[:, None] - feet, motion.rate)[np.arange(len(motion)), lower])
+
+
 @remembered
 def find_strides(motion: Motion) -> Strides:
     """From the ankles' passing, which a shuffle shows as plainly as a march."""
@@ -104,8 +117,7 @@ def find_strides(motion: Motion) -> Strides:
     left, right = paths(motion, ends(motion.skeleton.humanoid("A stride").legs))
     ahead = smooth(dot(left - right, forward), 0.1 * beat, motion.rate) / measurements.leg_length(motion)
     phases, in_turn = _phases(ahead, beat * motion.rate)
-    velocity = derivative(signals.body_path(motion) * HORIZONTAL, motion.rate) - signals.belt(motion)
-    speed = blurred(dot(velocity, forward), beats=1.2) / measurements.natural_speed(motion)
+    speed = blurred(dot(_velocity(motion), forward), beats=1.2) / measurements.natural_speed(motion)
     stepping = in_turn * ramp(speed, *_WALKING_SPEED) * upright(motion) * on_feet(motion)
     airborne = blurred(~find_contacts(motion).any(axis=(1, 2)), beats=2)
     # Feet that pass twice in an instant are pivoting or stumbling.

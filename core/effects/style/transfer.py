@@ -11,7 +11,7 @@ from ...settings import setting
 from ..base import Context
 from .alignment import align
 from .ensemble import Ensemble, conformed
-from .learnt.applying import styled
+from .learnt.applying import styled, tempo
 from .learnt.learning import learn
 from .mixing import KEEP_TIMING_TIP, weighted
 from .strides import find_strides, same_gait
@@ -79,4 +79,4 @@ def transfer_style(motion: Motion, settings: TransferStyle, context: Context) ->
     style, notes = learn(neutral, context.references[settings.styled])
     edit = styled(motion, style, settings.amount, context, settings.keep_timing)
     takes_timing = not settings.keep_timing and context.joints[motion.skeleton.humanoid("A style").hips]
-    return replace(edit, notes=notes, tempo=float(style.tempo**settings.amount) if takes_timing else 1.0)
+    return replace(edit, notes=notes, tempo=tempo(motion, style, settings.amount) if takes_timing else 1.0)

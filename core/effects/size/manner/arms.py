@@ -11,12 +11,13 @@ from ....clip.kinematics import placement
 from ....clip.motion import Motion
 from ....clip.posing import turned
 from ....maths import rotations
-from ....maths.filters import cubic_at
+from ....maths.filters import cubic_at, envelope
 from ....maths.moves import capped
-from ....maths.vectors import Array, Y, smoothstep
+from ....maths.vectors import Array, Y, ramp, smoothstep
 from .cues import Cues, Whim
 
 _HURRYING_SPEED = 0.35  # arm lengths a beat
+_FLUNG_SPEED = (2, 3.5)  # the same: an arm that is flung so hard already would only jerk
 _MOST_SWING = np.radians(20)
 _LOOSER_OUTWARDS = (1, 1.8, 1.8)  # shoulder, elbow and wrist
 _MOST_BEND = np.radians(18)
@@ -96,7 +97,8 @@ def _astray(cues: Cues, motion: Motion, free: Array) -> Motion:
 
 
 def with_arms(cues: Cues) -> Motion:
-    free = free_arms(cues.motion)
+    flung = envelope(ramp(cues.wrist_speeds, *_FLUNG_SPEED), cues.beat, cues.motion.rate)
+    free = free_arms(cues.motion) * (1 - flung)
     motion = _on_their_own_clocks(cues, free)
     motion = _with_unequal_swings(cues, motion, free)
     return _astray(cues, _carried_unequally(cues, motion, free), free)

@@ -12,6 +12,7 @@ from ....solve import foot_placement
 from ... import scope
 from ...base import Context
 from ...looping import in_a_loop
+from ..strides import find_strides
 from .legs import with_legs
 from .model import BONES, PARTS, Style
 from .standard import Standard
@@ -21,6 +22,7 @@ _UNREST_SWINGS = (5, 14)  # beats
 _WEAVE_SWINGS = (8, 18)  # beats
 _LONG_STRIDE = (1.5, 2.6)  # leg lengths over which a stride runs out of room to grow
 _LEAST_GROWTH = 0.3
+_STRIDE_RANGE = (0.15, 1.45)  # what legs can do, whatever the amount
 
 
 def _in_scope(motion: Motion, joints: Array) -> Array:
@@ -35,11 +37,19 @@ def _stride(style: Style, clip: Standard, amount: float) -> Array:
     """A factor, (frames,)."""
     if clip.tied_to_scene:
         return np.ones(len(clip.clip))
-    factor = style.stride**amount
+    factor = float(np.clip(style.stride**amount, *_STRIDE_RANGE))
     if factor > 1:
         length = foot_placement.stride_in_legs(clip.clip)
         factor **= 1 - (1 - _LEAST_GROWTH) * float(ramp(length, *_LONG_STRIDE))
     return np.asarray(1 + (factor - 1) * clip.strides.stepping)
+
+
+def tempo(motion: Motion, style: Style, amount: float) -> Array | float:
+    """For an Edit."""
+    stepping = find_strides(motion).stepping
+    if style.pace == style.tempo or not stepping.any():
+        return float(style.pace**amount)
+    return np.asarray((style.pace * (style.tempo / style.pace) ** stepping) ** amount)
 
 
 def styled(motion: Motion, style: Style, amount: float, context: Context, keeps_path: bool, seed: int = 0) -> Edit:

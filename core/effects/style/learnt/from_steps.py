@@ -32,6 +32,7 @@ _NEARLY_LOWEST = 0.1  # of the sum of the sines at which upper arm and forearm p
 _SMALL_SWING = np.radians(1)
 _SMALL_LIFT = 0.005  # leg lengths
 _SMALL_ROLL = np.radians(2)
+_SHUFFLING_PACE = 0.8
 _LEAST_SWING = 0.15
 _STRIDE_RANGE = (0.25, 1.6)
 _LIFT_RANGE = (0.3, 2.5)
@@ -179,6 +180,7 @@ def learnt_from_steps(neutral: Standard, styled: Standard) -> Style:
     scaled_legs[:, FOOT_BACKS] *= stride
     scaled_legs[:, FOOT_PITCHES] *= roll
     return Style(
+        pace=min(tempo, max(tempo * stride, _SHUFFLING_PACE)),  # quick steps are no haste if they are short
         tempo=tempo,
         carriage=change[0],
         standing=_standing(acted.lowest_arms(after.table) - plain.lowest_arms(before.table)),

@@ -79,6 +79,7 @@ def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Styl
     changes[:, IN_TRUNK] -= carriage[IN_TRUNK]
     tempo = _tempo(neutral, styled, warp)
     return Style(
+        pace=tempo,
         tempo=tempo,
         carriage=carriage,
         standing=carriage,

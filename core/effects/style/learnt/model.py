@@ -59,7 +59,7 @@ class Style:
     """The fields' order is the saved one. The defaults change nothing."""
 
     # What holds for any action.
-    tempo: float = 1.0
+    pace: float = 1.0  # a factor on the speed
     carriage: Array = field(default_factory=_zeros(len(BONES), 3))
     standing: Array = field(default_factory=_zeros(len(BONES), 3))  # the carriage where the clip does not step
     hands: Array = field(default_factory=_zeros(3))  # the left hand's usual place from its shoulder, in arm lengths
@@ -70,6 +70,7 @@ class Style:
 
     # What belongs to the step cycle.
     running: float = 0.0  # from 0, learnt from walks, to 1
+    tempo: float = 1.0  # the same as the pace, for steps
     stride: float = 1.0
     lift: Array = field(default_factory=_ones(2))  # factors on each foot's height in the swing
     roll: float = 1.0  # a factor on the feet's pitch
@@ -95,7 +96,9 @@ class Style:
                 raise no_style()
             values[item.name] = rest[: blank.size].reshape(blank.shape)[()]
             rest = rest[blank.size :]
-        factors = np.hstack([np.ravel(values[name]) for name in ("tempo", "gains", "stride", "lift", "roll", "swing")])
+        factors = np.hstack(
+            [np.ravel(values[name]) for name in ("pace", "tempo", "gains", "stride", "lift", "roll", "swing")]
+        )
         if len(rest) % KEY_WIDTH or factors.min() <= 0:
             raise no_style()
         return Style(**values, keys=rest.reshape(-1, KEY_WIDTH))

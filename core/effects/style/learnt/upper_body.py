@@ -39,6 +39,7 @@ def _at_leisure(clip: Standard) -> Array:
     free = np.ones((len(clip.motion), len(BONES))) * upright(clip.clip)[:, None]
     free[:, IN_TRUNK] = room_to_stoop(clip.clip)[:, None]
     for side, arm in enumerate(IN_ARMS):
+        free[:, arm.start] *= clip.free[:, side]
         free[:, arm.start + 1 : arm.stop] *= clip.idle[:, side, None]
     return np.asarray(free)
 
@@ -124,7 +125,7 @@ def upper_change(style: Style, clip: Standard, amount: float, same_gait: Array, 
     unrest = _UNREST_IN_STEP * amount * style.unrest * noise.reshape(len(noise), -1, 3)[:, _SIGNAL_OF]
     unrest *= (_UNREST_OFF_THE_WALK + (1 - _UNREST_OFF_THE_WALK) * same_gait)[:, None, None]
     carriage = _with_gaze(clip, leisure[..., None] * _carriage(style, clip, amount))
-    return np.asarray(
+    change = (
         carriage
         + leisure[..., None] * (unrest + other_gait[..., None] * _hands_carried(style, clip, amount))
         + (at_work - known)[..., None] * _drawn_along(style, carriage, amount)
@@ -132,3 +133,8 @@ def upper_change(style: Style, clip: Standard, amount: float, same_gait: Array, 
         + _resized(style, clip, amount, leisure - in_step, at_work, known)
         + amount * gesture * upright(clip.clip)[:, None, None]
     )
+    # Hands that hold something stay together only if both arms tilt and turn with the chest.
+    with_chest = change[:, PARTS["back"]].sum(axis=1) * [_WITH_THE_BACK, 1, 1]
+    for side, arm in enumerate(IN_ARMS):
+        change[:, arm.start + _UPPER_ARM] += (1 - clip.free[:, side, None]) * with_chest
+    return np.asarray(change)

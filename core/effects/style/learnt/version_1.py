@@ -49,4 +49,4 @@ def upgraded(numbers: Sequence[float], motion: Motion) -> Style:
     styled = Standard(acted, "styled")
     styled.strides = neutral.strides  # the two have the same frames
     style = learnt_from_steps(neutral, styled)
-    return replace(style, tempo=tempo, stride=stride)
+    return replace(style, pace=tempo, tempo=tempo, stride=stride)
