@@ -44,6 +44,7 @@ _EVEN_SHARE = 0.08  # a little of the even warp keeps time from standing still
 _POSE_WARP_BLUR = 0.06  # seconds
 _STEP_WARP_BLUR = 0.05  # seconds
 _COMING_TO_REST = 0.1  # seconds
+_MOST_HURRY = 1.5  # times as fast, that a loop may play to fit into another
 
 # In cycles.
 _SAME_END = 0.12
@@ -122,7 +123,7 @@ def evenly(base: Motion, other: Motion) -> Warp:
 def at_own_pace(base: Motion, other: Motion) -> Warp:
     """The other clip plays once, or round and round if it is a loop. Under a loop, it is made to close."""
     other_loops = cycles.seam(other) != "none"
-    if cycles.seam(base) != "none" and other_loops:
+    if cycles.seam(base) != "none" and other_loops and other.duration < _MOST_HURRY * base.duration:
         return Warp(max(round(base.duration / other.duration), 1) * _even_times(base, other), (0, other.duration))
     if cycles.seam(base) != "none":
         shown = min(base.duration, other.duration)

@@ -27,7 +27,7 @@ _DIP = 0.04  # leg lengths
 _SWING_WIDE = 0.06  # leg lengths
 _HURRY = 1.75  # times as fast, off the sore leg
 
-_STOOP = {"Spine": (3, 0, 0), "Chest": (2, 0, 0), "Neck": (3, 0, 0)}
+_STOOP = {"Spine": (3, 0, 0), "Chest": (2, 0, 0), "Neck": (3, 0, 0), "UpperArm.L": (-5, -3, 0)}  # a hand hovers near it
 _ON_THE_GOOD_LEG = {"Hips": (0, 5, -5), "Spine": (0, -4, 3), "Chest": (0, -2, 2)}  # while standing
 _WEIGHT_SHIFT = 0.04  # leg lengths: the hips never quite get over the sore foot
 _STEP_TO = 0.07  # leg lengths by which the sore foot lands further ahead, and the good one less far
