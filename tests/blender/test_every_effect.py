@@ -84,7 +84,7 @@ def test_no_effect_is_left_out():
 @pytest.mark.parametrize("kind", RIGS | MAY_REFUSE)
 def test_every_effect(kind):
     rig = (RIGS | MAY_REFUSE)[kind]()
-    scenes.rig_for(OTHER, name="Other")
+    scenes.rig_for(OTHER, name="Other").select_set(False)
     bpy.context.view_layer.objects.active, name, worked = rig, rig.name, set()
     plain, before = seen(rig), scenes.snapshot(rig)
     for effect, (changing, neutral) in SETTINGS.items():

@@ -17,8 +17,8 @@ from ...settings import setting
 from .. import scope
 from ..base import Context
 from . import alignment
-from .alignment import Warp
 from .ensemble import conformed, shared_clock, unmatched_note
+from .warps import Warp, evenly
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def _warp(base: Motion, other: Motion, settings: AlignTime) -> tuple[Warp, list[
     found = alignment.align(base, other, settings.method)
     if found.same_action or found.warp.window or settings.method != "auto":
         return found.warp, []
-    return alignment.evenly(base, other), [unmatched_note(settings.to, "only its length was taken")]
+    return evenly(base, other), [unmatched_note(settings.to, "only its length was taken")]
 
 
 def align_time(motion: Motion, settings: AlignTime, context: Context) -> Edit:

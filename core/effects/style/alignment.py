@@ -1,13 +1,11 @@
 """Finding the moment of one clip that matches each frame of another."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ...analysis import signals
 from ...analysis.gait import find_gait
-from ...analysis.signals import Signals
 from ...anatomy import measurements
 from ...clip import cycles
 from ...clip.kinematics import positions
@@ -17,6 +15,7 @@ from ...maths import dtw, rotations
 from ...maths.filters import cubic_at, smooth
 from ...maths.vectors import Array, Z, reject, smoothstep
 from .strides import find_strides
+from .warps import Warp, evenly
 
 METHODS = {
     "auto": "By steps where both clips have them, else by poses",
@@ -43,47 +42,11 @@ _WARP_PENALTY = 0.1  # for a step off the diagonal, against poses of size 1
 _EVEN_SHARE = 0.08  # a little of the even warp keeps time from standing still
 _POSE_WARP_BLUR = 0.06  # seconds
 _STEP_WARP_BLUR = 0.05  # seconds
-_COMING_TO_REST = 0.1  # seconds
-_MOST_HURRY = 1.5  # times as fast, that a loop may play to fit into another
 
 # In cycles.
 _SAME_END = 0.12
 _END_FADE = 0.5
 _NEARLY_WHOLE = 0.08
-
-
-@dataclass(frozen=True, eq=False)
-class Warp:
-    """The other clip's time for each frame of the base. Past a `window` it goes round again."""
-
-    times: Array  # (frames,)
-    window: tuple[float, float] | None = None
-    paced: Array | None = None  # (frames,): where the other's speed means anything
-
-    def wrapped(self, times: Array) -> tuple[Array, Array]:
-        """Times inside the other clip, and the laps made. All are (frames,)."""
-        if self.window is None:
-            return times, np.zeros(len(times))
-        start, end = self.window
-        laps, into = np.divmod(times - start, end - start)
-        return start + into, laps
-
-    def follow(self, other: Signals, rate: float, times: Array) -> Signals:
-        """The other clip at these of its times, (frames,)."""
-        inside, laps = self.wrapped(times)
-        sampled = other.at(inside * rate)
-        if self.window is None:
-            return sampled
-        # No two cycles are alike, so the difference between the window's ends is spread across it.
-        start, end = self.window
-        edges = other.at(np.array([start, end]) * rate)
-        share = ((inside - start) / (end - start))[:, None, None] - 0.5
-        gap = rotations.to_vector(rotations.relative(edges.turns[1], edges.turns[0]))
-        return Signals(
-            rotations.multiply(sampled.turns, rotations.from_vector(share * gap)),
-            sampled.offsets + share * (edges.offsets[0] - edges.offsets[1]),
-            sampled.travel + laps[:, None] * (edges.travel[1] - edges.travel[0]),
-        )
 
 
 def _features(motion: Motion) -> Array:
@@ -111,28 +74,6 @@ def _mismatch(a: Array, b: Array) -> float:
     return float(np.sqrt(((a - b) ** 2).sum() / max((a**2).sum() + (b**2).sum(), 1e-12)))
 
 
-def _even_times(base: Motion, other: Motion) -> Array:
-    return base.times * other.duration / base.duration
-
-
-def evenly(base: Motion, other: Motion) -> Warp:
-    """From end to end at one speed."""
-    return Warp(_even_times(base, other))
-
-
-def at_own_pace(base: Motion, other: Motion) -> Warp:
-    """The other clip plays once, or round and round if it is a loop. Under a loop, it is made to close."""
-    other_loops = cycles.seam(other) != "none"
-    if cycles.seam(base) != "none" and other_loops and other.duration < _MOST_HURRY * base.duration:
-        return Warp(max(round(base.duration / other.duration), 1) * _even_times(base, other), (0, other.duration))
-    if cycles.seam(base) != "none":
-        shown = min(base.duration, other.duration)
-        return Warp(base.times * shown / base.duration, (0, shown))
-    if other_loops:
-        return Warp(base.times, (0, other.duration))
-    return Warp(smooth(np.minimum(base.times, other.duration), _COMING_TO_REST, base.rate))
-
-
 def _comparable(clip: Motion, features: Array) -> tuple[Array, Array]:
     """Times (samples,), and the features there at a size of 1, with their velocities, (samples, 2 × features)."""
     times = np.linspace(0, clip.duration, max(round(clip.duration * _COMPARED_AT), 2) + 1)
@@ -148,7 +89,7 @@ def _by_poses(base: Motion, other: Motion, base_features: Array, other_features:
     matched = np.bincount(base_samples, other_times[other_samples]) / np.bincount(base_samples)
     matched[[0, -1]] = 0, other.duration
     warped = smooth(np.interp(base.times, base_times, matched), _POSE_WARP_BLUR, base.rate)
-    return Warp((1 - _EVEN_SHARE) * warped + _EVEN_SHARE * _even_times(base, other))
+    return Warp((1 - _EVEN_SHARE) * warped + _EVEN_SHARE * evenly(base, other).times)
 
 
 def _straight_through(wanted: Array, known: Array, times: Array) -> Array | None:

@@ -19,7 +19,8 @@ from ...errors import MotionError
 from ...maths.vectors import Array, ramp
 from ...notes import Note
 from ..base import Context
-from .alignment import Warp, align, at_own_pace, evenly
+from .alignment import align
+from .warps import Warp, at_own_pace, evenly
 
 _SLOWEST_CLOCK = 0.2  # extrapolated timing never runs slower than this, or backwards
 _LEAST_SPEED_RATIO = 0.05

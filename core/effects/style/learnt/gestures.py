@@ -7,7 +7,7 @@ from ....maths import rotations
 from ....maths.filters import cubic_at, derivative
 from ....maths.moves import capped
 from ....maths.vectors import Array, length, ramp
-from ..alignment import Warp
+from ..warps import Warp
 from .gains import band_gains
 from .model import ARM, BONES, IN_ARMS, IN_TRUNK, KEY_POSE, KEY_WIDTH, Style, mirrored
 from .standard import Standard
