@@ -65,7 +65,8 @@ def hanging_arms(motion: Motion) -> Array:
     return np.asarray(smooth(hanging, _HANGING_BLUR, motion.rate, mirrored=True) * (1 - busy_hands(motion)))
 
 
-def _carrying(motion: Motion) -> Array:
+@remembered
+def carrying(motion: Motion) -> Array:
     """From 0 to 1 as both hands come to carry one thing, such as a rifle or a box, (frames,)."""
 
     def settled(values: Array) -> Array:
@@ -78,17 +79,17 @@ def _carrying(motion: Motion) -> Array:
     apart = length(wrists[:, 0] - wrists[:, 1])
     slipping = np.sqrt(settled((apart - settled(apart)) ** 2))
     ahead = -wrists[..., 1].mean(axis=1)
-    carrying = (
+    share = (
         (1 - ramp(apart / widest, *_WIDEST_GRIP)) * ramp(ahead, *_BEFORE_BODY) * (1 - ramp(slipping, *_SLIPPING_GRIP))
     )
-    carrying *= ramp(bends(motion)[:, 2:].max(axis=1), *_BENT_ELBOW)
-    return smooth(carrying, _SETTLING * measurements.beat(motion), motion.rate, mirrored=True)
+    share *= ramp(bends(motion)[:, 2:].max(axis=1), *_BENT_ELBOW)
+    return smooth(share, _SETTLING * measurements.beat(motion), motion.rate, mirrored=True)
 
 
 @remembered
 def free_arms(motion: Motion) -> Array:
     """From 1 to 0 as each hand comes to rest on something, or to carry one thing with the other, (frames, 2)."""
-    return np.asarray((1 - busy_hands(motion)) * (1 - _carrying(motion))[:, None])
+    return np.asarray((1 - busy_hands(motion)) * (1 - carrying(motion))[:, None])
 
 
 @remembered

@@ -56,3 +56,10 @@ def test_the_lean_carries_over_to_other_rigs(data, blender, target):
         assert styles.lean(runner.run_alone(step, walk, others).motion) - styles.lean(walk) == pytest.approx(
             wanted, rel=0.3, abs=2
         )
+
+
+@pytest.mark.parametrize("action", ["13", "16", "18", "22"])
+def test_a_sad_walk_makes_other_actions_more_like_the_sad_actors(data, action):
+    plain, real = (files.read(data / f"xia/{style}_{action}_000.bvh") for style in ("neutral", "depressed"))
+    made = runner.run_on_file(plain, [transfer(data, "depressed")])
+    assert styles.share_of_the_way(plain.motion, made.motion, real.motion) > 0.08

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....analysis.carriage import room_to_stoop, upright
+from ....analysis.carriage import carrying, room_to_stoop, upright
 from ....anatomy.standard_pose import carried_axis
 from ....maths import rotations
 from ....maths.moves import capped
@@ -39,7 +39,7 @@ def _at_leisure(clip: Standard) -> Array:
     free = np.ones((len(clip.motion), len(BONES))) * upright(clip.clip)[:, None]
     free[:, IN_TRUNK] = room_to_stoop(clip.clip)[:, None]
     for side, arm in enumerate(IN_ARMS):
-        free[:, arm.start] *= clip.free[:, side]
+        free[:, arm.start] *= 1 - carrying(clip.clip) if clip.has_arms else 0
         free[:, arm.start + 1 : arm.stop] *= clip.idle[:, side, None]
     return np.asarray(free)
 
