@@ -188,3 +188,14 @@ def test_a_loop_whose_fingers_alone_do_not_close_stays_closed():
 def test_a_backward_walk_is_told_that_it_does_not_limp():
     backward = walk(3).take(slice(None, None, -1))
     assert "Only forward steps" in clips.edit(backward, "limp").notes[0].text
+
+
+@pytest.mark.parametrize(("hz", "seconds", "pace"), [(1, 6, 1), (1.3, 6, 1.3), (0.75, 4, 0.75)])
+def test_a_gestures_pace_is_how_quick_it_is_and_not_how_often_it_is_repeated(hz, seconds, pace):
+    def flapping(hz, seconds):
+        still = acts.standing(seconds)
+        return acts.with_arms_forward(still, 90 + 25 * acts.sine(still, hz))
+
+    wave = sample("wave")
+    result = after(wave, "transfer_style neutral=a styled=b", a=flapping(1, 3), b=flapping(hz, seconds))
+    assert wave.duration / result.duration == pytest.approx(pace, rel=0.08)

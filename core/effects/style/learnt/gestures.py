@@ -17,7 +17,9 @@ _MOST_KEYS = 12
 _KEY_SPACING = 0.35
 _SAME_POSE = (0.55, 1.0)
 _MOST_CHANGE = np.radians(30)  # with more, it would be another gesture
-_TEMPO_RANGE = (0.5, 2)
+_TEMPO_RANGE = (0.65, 1.5)
+_NOISE_BLUR = 0.2  # beats
+_STILL = 0.003  # radians a beat
 _SOME_FRAMES = 0.05  # share of a clip, below which a mean is taken for less than it says
 
 
@@ -31,13 +33,17 @@ def _nearness(poses: Array, keys: Array) -> Array:
     return np.asarray(np.exp(-0.5 * (length(poses[:, None] - keys) / _KEY_SPACING) ** 2))
 
 
-def gesture_keys(neutral: Standard, changes: Array) -> Array:
-    """From what each frame has beyond the carriage, (frames, bones, 3). The right arm's are filed mirrored."""
+def gesture_keys(neutral: Standard, changes: Array, counts: Array | bool = True) -> Array:
+    """From what each frame has beyond the carriage, (frames, bones, 3). The right arm's are filed mirrored.
+
+    Of the frames in which an arm is at work, those are taken that `counts`, (frames, 2), has.
+    """
+    at_work = (neutral.free - neutral.idle > 0.5) & counts
     rows = []
     for side, arm in enumerate(IN_ARMS):
         own = np.concatenate([changes[:, arm], changes[:, IN_TRUNK]], axis=1)
         row = np.column_stack([_poses(neutral)[:, side], (mirrored(own) if side else own).reshape(len(own), -1)])
-        rows.append(row[neutral.free[:, side] - neutral.idle[:, side] > 0.5])
+        rows.append(row[at_work[:, side]])
     samples = np.concatenate(rows)
     if not len(samples):
         return np.zeros((0, KEY_WIDTH))
@@ -56,12 +62,12 @@ def _mean(values: Array, weights: Array) -> Array:
     return np.asarray(np.tensordot(weights, values, 1) / max(weights.sum(), _SOME_FRAMES * len(weights)))
 
 
-def _tempo(neutral: Standard, styled: Standard, warp: Warp) -> float:
-    """From how long the moves take, and not the waiting before and after."""
-    lines = _poses(neutral).reshape(len(neutral.motion), -1)
-    moving = length(derivative(np.hstack([lines, neutral.turns[:, 0]]), neutral.motion.rate)) + 1e-6
-    lasts = np.average(derivative(warp.times, neutral.motion.rate), weights=neutral.blurred(moving, beats=1))
-    return float(np.clip(styled.beat / neutral.beat / max(float(lasts), 1e-6), *_TEMPO_RANGE))
+def _quickness(clip: Standard) -> float:
+    """Acceleration over speed, in a beat, which neither the size of the moves nor their number changes."""
+    lines = clip.blurred(np.hstack([_poses(clip).reshape(len(clip.motion), -1), clip.turns[:, 0]]), _NOISE_BLUR)
+    velocity = derivative(lines, clip.motion.rate) * clip.beat
+    acceleration = derivative(velocity, clip.motion.rate) * clip.beat
+    return float(np.sqrt(((acceleration**2).mean() + _STILL**2) / ((velocity**2).mean() + _STILL**2)))
 
 
 def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Style:
@@ -69,15 +75,17 @@ def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Styl
     frames = warp.wrapped(warp.times)[0] * styled.motion.rate
     turns = rotations.normalized(cubic_at(styled.turns, frames))
     changes = rotations.to_vector(rotations.difference(turns, neutral.turns))
-    both_idle = neutral.idle * cubic_at(styled.idle[:, None], frames)[:, 0].clip(0, 1)
+    styled_idle = cubic_at(styled.idle[:, None], frames)[:, 0].clip(0, 1)
+    both_idle = neutral.idle * styled_idle
+    both_upright = upright(neutral.clip) * np.interp(frames, np.arange(len(styled.clip)), upright(styled.clip))
     carriage = np.zeros((len(BONES), 3))
-    carriage[IN_TRUNK] = _mean(changes[:, IN_TRUNK], upright(neutral.clip))
+    carriage[IN_TRUNK] = _mean(changes[:, IN_TRUNK], both_upright)
     for side, arm in enumerate(IN_ARMS):
         carriage[arm] = _mean(changes[:, arm], both_idle[:, side])
         carriage[arm.start] = changes[:, arm.start].mean(axis=0)  # a shoulder is carried, whatever its arm does
         changes[:, arm.start] -= carriage[arm.start]
     changes[:, IN_TRUNK] -= carriage[IN_TRUNK]
-    tempo = _tempo(neutral, styled, warp)
+    tempo = float(np.clip(_quickness(styled) / _quickness(neutral), *_TEMPO_RANGE))
     return Style(
         pace=tempo,
         tempo=tempo,
@@ -85,7 +93,7 @@ def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Styl
         standing=carriage,
         elbows=np.array([_mean(neutral.elbows[:, side], both_idle[:, side]) for side in range(2)]),
         gains=band_gains(neutral, np.ones(len(neutral.motion)), styled, np.ones(len(styled.motion)), tempo),
-        keys=gesture_keys(neutral, changes),
+        keys=gesture_keys(neutral, changes, counts=styled_idle < 0.5),
     )
 
 

@@ -12,6 +12,7 @@ from ....maths.vectors import Array
 from ....notes import Note
 from ..alignment import align
 from ..strides import same_gait
+from ..warps import evenly
 from .from_steps import learnt_from_steps, steps
 from .gestures import learnt_from_gesture
 from .model import BONES, IN_TRUNK, PARTS, Style
@@ -48,7 +49,12 @@ def _learnt(neutral: Standard, styled: Standard) -> Style | None:
     if steps(neutral) and steps(styled):
         return learnt_from_steps(neutral, styled) if same_gait(neutral.strides, styled.strides) else None
     alignment = align(neutral.motion, styled.motion)
-    return learnt_from_gesture(neutral, styled, alignment.warp) if alignment.same_action else None
+    if alignment.same_action:
+        return learnt_from_gesture(neutral, styled, alignment.warp)
+    if not alignment.same_footing:
+        return None
+    # A tired wave may have little in common with a plain one, and still shows how it is carried. Its pace is a guess.
+    return replace(learnt_from_gesture(neutral, styled, evenly(neutral.motion, styled.motion)), pace=1.0, tempo=1.0)
 
 
 def learn(neutral_clip: Motion, styled_clip: Motion) -> tuple[Style, tuple[Note, ...]]:
