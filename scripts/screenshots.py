@@ -73,8 +73,8 @@ with window(1000, SETUP):
 
 with window(2600, SETUP + OPEN_ALL):
     click(TAB[0], 270)
-    sidebar, cuts = ImageGrab.grab(xdisplay=":78"), (558, 1242, 1788, 2110)
-    sheet = Image.new("RGB", (3 * 256, 684), (61, 61, 61))
+    sidebar, cuts = ImageGrab.grab(xdisplay=":78"), (558, 1175, 1724, 2170)
+    sheet = Image.new("RGB", (3 * 256, 620), (61, 61, 61))
     for column, (top, bottom) in enumerate(pairwise(cuts)):
         sheet.paste(sidebar.crop((872, top, 1128, bottom)), (256 * column, 0))
     sheet.save(folder / "sub-panels.png", optimize=True)
