@@ -139,8 +139,7 @@ def _around_flights(before: Motion, after: Motion, seam: cycles.Seam, wanted: Ar
     def in_view(clip: Motion) -> Motion:
         return cycles.continued(clip, "repeats", margin, margin).as_one_off() if margin else clip
 
-    seen = in_view(before)
-    laps = (np.arange(len(seen) - 1) - margin) % len(wanted)
+    laps = np.arange(-margin, len(wanted) + margin) % len(wanted)
     flights = []
     if signals.has_body(before):
         seen = in_view(replace(before, contacts=find_contacts(before)))

@@ -98,7 +98,7 @@ def _stepped(
         landing = min(stop, len(frames) - 1)
         move = stance[landing] + scatter[landing] - offsets[start]
         if catching[start]:
-            move = capped(move[None], _CATCH_LENGTH * cues.leg)[0]
+            move = capped(move, _CATCH_LENGTH * cues.leg)
             height = _CATCH_LIFT * cues.leg
         elif lift.max() > _LEAST_LIFT * cues.leg and len(lift) > _SHORTEST_SWING * cues.beat * cues.motion.rate:
             height = most[start] * np.tanh(gain[start] * lift.max() / most[start])

@@ -28,7 +28,7 @@ def _stride(cues: Cues) -> float:
 
 
 def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coefficients) -> Edit:
-    """The clip in a child's manner, with its footfalls. Its feet are near their places, and still need planting."""
+    """The clip in a child's manner, on planted feet, with its footfalls."""
     cues = Cues(motion, manner, fitted, period)
     weight = hips.restless_weight(cues)
     feet = footwork(cues, weight)

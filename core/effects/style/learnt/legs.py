@@ -12,8 +12,8 @@ from ....clip.kinematics import paths
 from ....clip.motion import Motion
 from ....clip.posing import shifted, turned
 from ....maths import rotations
-from ....maths.vectors import HORIZONTAL, Array, X, Y, Z, cross, ramp, unit
-from ....solve import standing_tall
+from ....maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp, unit
+from ....solve import leg_reach, standing_tall
 from .model import (
     FOOT_BACKS,
     FOOT_PITCHES,
@@ -50,12 +50,11 @@ def _pitched(clip: Standard, foot: Sole, factor: Array, added: Array) -> Sole:
     """With its pitch multiplied and added to, both (frames,). Its lowest point stays as high as it was."""
     heel, toe = np.moveaxis(foot.points, 1, 0)
     line = unit(toe - heel)
-    # The cross product's length is the pitch's cosine, so a foot that points straight down is left alone.
-    turn = rotations.from_vector(((factor - 1) * line[:, 2] + added)[:, None] * cross(line, Z))
-    ankle = toe + rotations.rotate(turn, foot.ankle - toe)
-    tipped = Sole(ankle, rotations.multiply(turn, foot.rotation), foot.offsets)
+    # Scaled by the pitch's cosine, so that a foot that points straight down is left alone.
+    toes_up = ((factor - 1) * line[:, 2] + added) * length(line * HORIZONTAL)
+    tipped = leg_reach.rocked(foot, -toes_up)
     sunk = foot.points[..., 2].min(axis=1) - tipped.points[..., 2].min(axis=1)
-    return replace(tipped, ankle=ankle + np.outer(clip.blurred(sunk, beats=0.2), Z))
+    return replace(tipped, ankle=tipped.ankle + np.outer(clip.blurred(sunk, beats=0.2), Z))
 
 
 def _foot(style: Style, clip: Standard, side: int, ankle: Array, wanted: Array, power: Array) -> Sole:

@@ -1,7 +1,7 @@
 """A clip on the standard body, where a style means the same whatever the rig."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -27,17 +27,16 @@ _STRIDE_BLUR = 3.0  # beats
 _RUNNERS_ARM = (0.35, 0.6)  # how far down the upper arm must point on the whole
 
 
-def on_standard_body(motion: Motion, name: str) -> Motion:
-    motion.skeleton.humanoid("A style")
-    body = sample.CLIPS["wave"]().take(slice(0, 2))
-    return replace(conform(motion, body, name).motion, loop_view=motion.loop_view)
+@cache
+def _standard_body() -> Motion:
+    return sample.CLIPS["wave"]().take(slice(0, 2))
 
 
 class Standard:
     def __init__(self, clip: Motion, name: str) -> None:
         self.clip = clip
-        self.motion = on_standard_body(clip, name)
         self.has_arms = bool(clip.skeleton.humanoid("A style").arms)
+        self.motion = replace(conform(clip, _standard_body(), name).motion, loop_view=clip.loop_view)
         self.beat = measurements.beat(clip)
         self.strides = find_strides(clip)
         self.facing = rotations.about(Z, signals.heading(self.motion))  # (frames, 4)
@@ -113,10 +112,10 @@ class Standard:
         for bone in _IN_HEADING:
             world = rotations.multiply(self.facing, turns[:, BONES.index(bone)])
             styled = with_world(styled, skeleton.index(bone), world)
-        return with_same_change(self.clip, self.motion, styled)
+        return _with_same_change(self.clip, self.motion, styled)
 
 
-def with_same_change(motion: Motion, plain: Motion, styled: Motion) -> Motion:
+def _with_same_change(motion: Motion, plain: Motion, styled: Motion) -> Motion:
     """The clip, changed as the plain one is into the styled one on another body."""
     plain_turns, plain_offsets = signals.to_free(conform(plain, motion, "the style").motion)
     styled_turns, styled_offsets = signals.to_free(conform(styled, motion, "the style").motion)
