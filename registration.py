@@ -7,7 +7,7 @@ import bpy
 
 from . import operators, panels, preferences
 from .bridge.edit import running
-from .operators import contacts, references, status
+from .operators import contacts, references, sliders, status, watching
 
 _undo = ExitStack()
 
@@ -26,6 +26,11 @@ def register() -> None:
     scene: Any = bpy.types.Scene
     scene.motion_style_references = cast(Any, bpy.props).PointerProperty(type=references.ReferenceList)
     _undo.callback(delattr, scene, "motion_style_references")
+    manager: Any = bpy.types.WindowManager
+    manager.motion_style_controls = cast(Any, bpy.props).PointerProperty(type=sliders.Controls)
+    _undo.callback(delattr, manager, "motion_style_controls")
+    watching.start()
+    _undo.callback(watching.stop)
     preferences.SECTIONS[:] = [panels.presets.draw_library]
     for menu, entry in panels.MENU_ENTRIES:
         menu.append(entry)

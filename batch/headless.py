@@ -71,7 +71,10 @@ def open_file(path: Path, rig_name: str | None) -> Object:
             raise importing.unreadable(error) from None
         bpy.ops.file.make_paths_absolute()  # the result may be saved in another folder
         selection.leave_mode()
-        return _choose_rig(rig_name)
+        rig = _choose_rig(rig_name)
+        if rig.animation_data and rig.animation_data.use_tweak_mode:
+            rig.animation_data.use_tweak_mode = False
+        return rig
     start()
     importing.run_importer(path)
     rig = _choose_rig(rig_name)

@@ -51,7 +51,7 @@ def first_clip(given: Input, steps: Sequence[Step] = (), outputs: Sequence[Path]
     """The input's character in Blender, playing its chosen action after the steps, and notes."""
     from . import headless
 
-    rig, clips, notes = opening.open_input(given)
+    rig, clips, notes = opening.open_input(given, one_clip=True)
     headless.check_not_in_use(outputs)
     if clips or steps:
         rig, told = _edit(rig, clips[:1], steps)
@@ -90,7 +90,7 @@ def _apply_in_blender(task: Task) -> Outcome:
     from ..bridge.io import exporting, importing
     from . import headless
 
-    rig, clips, notes = opening.open_input(task.given)
+    rig, clips, notes = opening.open_input(task.given, one_clip=files.kind(task.output) in files.WRITERS)
     headless.check_not_in_use([task.output])
     if len(clips) > 1 and _holds_one_action(task):
         notes.append(f"Of {len(clips)} actions this is '{clips[0].action.name}'. Choose another with --action.")

@@ -23,9 +23,13 @@ def reading_notes(source: Source) -> list[str]:
     return texts([*source.notes, *assumptions(source.motion)])
 
 
-def open_input(given: Input) -> tuple["Object", list["Track"], list[str]]:
-    """The input's character in an emptied Blender, its chosen actions, and notes."""
+def open_input(given: Input, one_clip: bool = False) -> tuple["Object", list["Track"], list[str]]:
+    """The input's character in an emptied Blender, its chosen actions, and notes.
+
+    Where only `one_clip` is wanted and none is named, that is what the character plays.
+    """
     from .. import api
+    from ..bridge.rig import nla
     from . import headless
 
     known = given.known
@@ -35,11 +39,13 @@ def open_input(given: Input) -> tuple["Object", list["Track"], list[str]]:
         return rig, headless.choose_clips(rig, None), reading_notes(source)
     rig = headless.open_file(given.path.absolute(), given.rig)
     api.correct_rig(rig, roles=known.roles, height=known.height, floor=known.floor, rate=known.rate)
-    clips = headless.choose_clips(rig, given.action)
+    flattens = given.flatten or (one_clip and given.action is None and nla.is_mixed(rig))
+    notes = list(api.flatten_nla(rig).notes) if flattens else []
+    clips = headless.choose_clips(rig, None)[:1] if flattens else headless.choose_clips(rig, given.action)
     if given.bake:
         rig = headless.baked(rig, clips[:1])
         clips = headless.choose_clips(rig, None)[:1]
-    return rig, clips, []
+    return rig, clips, notes
 
 
 def is_capture(name: str) -> bool:

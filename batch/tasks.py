@@ -19,6 +19,7 @@ class Input:
     rig: str | None = None
     action: str | None = None
     bake: bool = False
+    flatten: bool = False
 
     @property
     def needs_blender(self) -> bool:

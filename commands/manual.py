@@ -4,6 +4,7 @@ from typing import Any
 
 from ..core.effects.catalogue import EFFECTS
 from ..core.effects.scope import Scope
+from ..core.recipes import membership
 from ..core.recipes.step import Keying, settings_of
 from ..core.settings import Setting, describe
 from ..core.study.design import Condition, Plan
@@ -32,11 +33,17 @@ def _allowed(setting: Setting) -> str:
     return f"list: {single}" if setting.many else single
 
 
+def _entries() -> list[tuple[str, str, dict[str, Setting]]]:
+    """The name, summary and settings of all that a step can name."""
+    effects = [(effect.name, effect.summary, settings_of(effect)) for effect in EFFECTS.values()]
+    return [*effects, (membership.NAME, membership.UsePreset.__doc__ or "", membership.SETTINGS)]
+
+
 def as_text() -> str:
     lines = []
-    for effect in EFFECTS.values():
-        lines.append(f"{effect.name}: {effect.summary}")
-        for name, setting in settings_of(effect).items():
+    for effect, summary, settings in _entries():
+        lines.append(f"{effect}: {summary}")
+        for name, setting in settings.items():
             lines.append(f"  {f'{name}={_shown(setting.default)}':24} {setting.tip} [{_allowed(setting)}]")
         lines.append("")
     return "\n".join(lines).rstrip()
@@ -53,15 +60,15 @@ def _table(settings: dict[str, Setting]) -> list[str]:
 def as_markdown() -> str:
     lines = ["# Effects", "", "Generated from the settings by `make docs`. In operators, zero stands for unset."]
     shared = describe(Scope)
-    for effect in EFFECTS.values():
+    for effect, summary, settings in _entries():
         lines += [
             "",
-            f"## `{effect.name}`",
+            f"## `{effect}`",
             "",
-            f"{effect.summary}.",
-            *_table({name: item for name, item in settings_of(effect).items() if shared.get(name) != item}),
+            f"{summary}.",
+            *_table({name: item for name, item in settings.items() if shared.get(name) != item}),
         ]
-        if taken := [f"`{name}`" for name, item in settings_of(effect).items() if shared.get(name) == item]:
+        if taken := [f"`{name}`" for name, item in settings.items() if shared.get(name) == item]:
             lines += ["", f"It takes the [shared settings](#shared-settings) {', '.join(taken)}."]
     lines += [
         "",
@@ -73,8 +80,8 @@ def as_markdown() -> str:
         "",
         "## Study files",
     ]
-    for title, settings in (("At the top", Plan), ("`[[conditions]]`", Condition), ("`[display]`", Display)):
-        lines += ["", f"### {title}", *_table(describe(settings))]
+    for title, section in (("At the top", Plan), ("`[[conditions]]`", Condition), ("`[display]`", Display)):
+        lines += ["", f"### {title}", *_table(describe(section))]
     return "\n".join(lines) + "\n"
 
 

@@ -12,7 +12,7 @@ from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, UsageError
 from ..core.formats.layouts import LAYOUTS
 from ..core.recipes import presets, recipe
-from ..core.recipes.step import Step
+from ..core.recipes.step import Step, words_of
 
 AddArgument: TypeAlias = Callable[..., argparse.Action]
 _BAR_WIDTH = 30  # characters
@@ -33,6 +33,7 @@ def reading_options() -> argparse.ArgumentParser:
     add("--action", metavar="NAME", help="which action of an FBX, glTF or .blend file")
     add("--rig", metavar="NAME", help="which armature, if there are several")
     add("--bake", action="store_true", help="work on an FK copy of a rig with constraints")
+    add("--flatten-nla", action="store_true", help="work on the mix of a .blend file's NLA strips, as one action")
     add("--rate", type=float, metavar="FPS", help="the capture's frame rate")
     add("--height", type=float, metavar="METRES", help="how tall the input's character stands")
     add("--floor", type=float, metavar="LEVEL", help="the floor's height, in the file's unit")
@@ -58,8 +59,10 @@ def given_steps(options: argparse.Namespace) -> list[Step]:
     for item in options.steps or ():
         if isinstance(item, _PresetName):
             steps += presets.find(item).by_amount(options.amount)
+        elif isinstance(item, Path):
+            steps += recipe.load(item, presets.steps_of)
         else:
-            steps += recipe.load(item) if isinstance(item, Path) else [Step.parse(item)]
+            steps += presets.steps_of(*words_of(item))
     return steps
 
 
@@ -67,7 +70,10 @@ def files_behind(steps: Sequence[Step], options: argparse.Namespace) -> list[Pat
     """The recipes and presets that the steps were given in, and the clips that they refer to."""
     given = options.steps or ()
     recipes = [item for item in given if isinstance(item, Path)]
-    preset_files = [presets.find(item).path for item in given if isinstance(item, _PresetName)]
+    names = {item for item in given if isinstance(item, _PresetName)} | {
+        step.preset.use.name for step in steps if step.preset
+    }
+    preset_files = [path for path, _ in presets.stamp() if path.stem.casefold() in {name.casefold() for name in names}]
     return [*recipes, *preset_files, *opening.reference_files(steps)]
 
 
@@ -76,7 +82,7 @@ def given_input(path: Path, options: argparse.Namespace) -> Input:
         raise UsageError("Write --role as ROLE=BONE, such as left_foot=Bone.012.")
     roles = dict(pair.split("=", 1) for pair in options.role)
     known = Corrections(roles, options.height, options.floor, options.rate, options.up, options.layout, options.plant)
-    return Input(path, known, options.rig, options.action, options.bake)
+    return Input(path, known, options.rig, options.action, options.bake, options.flatten_nla)
 
 
 def complain(error: MotionError | str) -> None:

@@ -5,7 +5,7 @@ Operator properties, recipe keys, command-line steps and the reference page all 
 
 import csv
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -37,6 +37,9 @@ class Setting:
     neutral: float | None = None  # the value that changes nothing: where a preset's amount starts from
     learnt: bool = False  # numbers that were measured, and that nobody types
     advanced: bool = False
+    moment: bool = False  # seconds from the clip's start, and not a duration
+    steady: Any = None  # the value with which the clip keeps its timing and path, if the setting can change those
+    check: Callable[[Any], Any] | None = None  # parses a value that has a form of its own
     sliders: str | tuple[str, ...] = ()  # for a list of numbers: their labels, or "clips" or "components"
 
     @property
@@ -47,6 +50,8 @@ class Setting:
         """A checked value from Python, JSON or command-line text."""
         if value is None and self.default is None:
             return None
+        if self.check:
+            return self.check(value)
         if not self.many:
             return self._parse_one(value)
         if isinstance(value, str):
@@ -107,7 +112,7 @@ def describe(settings_class: type) -> dict[str, Setting]:
 def _described(settings_class: type) -> dict[str, Setting]:
     hints = get_type_hints(settings_class)
     found = {}
-    for item in fields(settings_class):
+    for item in (item for item in fields(settings_class) if item.metadata):
         hint = hints[item.name]
         inner_types = get_args(hint)  # of `float | None` or `tuple[float, ...]`
         kind = inner_types[0] if inner_types else hint

@@ -2,11 +2,28 @@
 
 from typing import Any
 
-from . import batches, contacts, effects, files, measures, presets, previews, references, rigs, steps
+from . import (
+    actions,
+    batches,
+    contacts,
+    dragging,
+    effects,
+    files,
+    measures,
+    presets,
+    previews,
+    references,
+    rigs,
+    sliders,
+    steps,
+)
 
 CLASSES: tuple[Any, ...] = (
     *effects.CLASSES,
     *steps.CLASSES,
+    *sliders.CLASSES,
+    *dragging.CLASSES,
+    *actions.CLASSES,
     *batches.CLASSES,
     *measures.CLASSES,
     *presets.CLASSES,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from bpy.props import BoolProperty
 from bpy.types import Context, Object, Operator, UILayout
 
 from ..bridge.data import current
@@ -62,10 +63,10 @@ def any_rig(rig: Object) -> None:
     """For operators that need a rig and nothing more."""
 
 
-def first_key_frame(rig: Object) -> float:
-    """The frame from which the core counts the action's time."""
-    key_range = characters.require_track(rig).key_range()
-    return key_range[0] if key_range else 0
+def fit_range_option(options: Any, default: bool = False) -> Any:
+    return BoolProperty(
+        name="Set Scene Range", description="Have the scene's range follow the clip", default=default, options=options
+    )
 
 
 def typed(value: float) -> float:

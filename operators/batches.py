@@ -15,9 +15,10 @@ from .. import api
 from ..batch import opening, planning
 from ..batch.tasks import Input, Outcome, Task
 from ..bridge.data import current
+from ..bridge.history import stepped
 from ..bridge.io import references
 from ..bridge.preview import video
-from ..bridge.rig import characters
+from ..bridge.rig import characters, nla
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError
 from ..core.formats.source import Source
@@ -98,29 +99,51 @@ class _WithPreset(Stepwise):
 
 
 class MOTION_STYLE_OT_apply_to_actions(_WithPreset):
-    """Apply a preset to many actions of this character, which is resized once"""
+    """Apply this action's steps, or a preset, to many actions of this character, which is resized once"""
 
     bl_idname = "motion_style.apply_to_actions"
     bl_label = "Apply to Actions"
     bl_options = {"UNDO"}
-    requires = characters.require_editable
+    requires = nla.require_changeable
 
     actions: StringProperty(name="Actions", description="Which, by name. * stands for anything", default="*")
+    source: EnumProperty(
+        name="Apply",
+        description="What the actions get",
+        items=[
+            ("STEPS", "This Action's Steps", "In the place of any that they have of the same kinds"),
+            ("PRESET", "A Preset", "After any steps that they have"),
+        ],
+        default="PRESET",
+        options={"SKIP_SAVE"},
+    )
+
+    def draw(self, context: Context) -> None:
+        self.layout.row().prop(self, "source", expand=True)
+        column = self.layout.column()
+        column.use_property_split = True
+        column.use_property_decorate = False
+        for name in ("actions",) if self.source == "STEPS" else ("name", "amount", "actions"):
+            column.prop(self, name)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self._clicked = True
+        asked = self.properties.is_property_set("source") or self.properties.is_property_set("name", ghost=False)
+        if not asked and stepped.has_steps(nla.track_in_hand(characters.require_rig())):
+            self.source = "STEPS"
         self.name = self.name or "Child"
         return set(current.window_manager().invoke_props_dialog(self, confirm_text="Apply"))
 
     def pieces(self) -> Pieces:
         refusals: list[Note] = []
         total = 0
-        with closing(api.apply_action_by_action(self.name, actions=self.actions, amount=typed(self.amount))) as running:
-            for done, total, refusal in running:
+        name = self.name if self.source == "PRESET" else ""
+        with closing(api.apply_action_by_action(name, actions=self.actions, amount=typed(self.amount))) as running:
+            for done, total, refusal, remarks in running:
                 refusals += refusal
-                self.notes += texts(refusal)
+                self.notes += texts([*remarks, *refusal])
                 yield done, total
-        self.notes.insert(0, f"Applied {self.name} to {total - len(refusals)} of {total} actions.")
+        self.notes.insert(0, f"Applied {name or 'the steps'} to {total - len(refusals)} of {total} actions.")
 
 
 class MOTION_STYLE_OT_apply_to_files(_WithPreset):

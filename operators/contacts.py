@@ -18,7 +18,7 @@ from ..bridge.rig.contact_marks import FOOT_POINTS, PLANTED_ABOVE
 from ..core.analysis.touches import PARTS
 from ..core.errors import MotionError
 from ..core.maths.vectors import Array
-from .base import Base, first_key_frame
+from .base import Base
 
 _ROWS = (*FOOT_POINTS, *PARTS)  # from the top
 # Warm on the left and cool on the right.
@@ -256,7 +256,7 @@ class MOTION_STYLE_OT_paint_contacts(Base):
 
     def _apply(self, stroke: _Stroke) -> None:
         rig = characters.require_rig()
-        first = first_key_frame(rig)
+        first = (characters.require_track(rig).key_range() or (0,))[0]
         fps = reading.fps_of(rig)
         start, end = (round(max(frame - first, 0) / fps, _TIME_DECIMALS) for frame in stroke.span)
         state = "planted" if stroke.plants else "lifted"

@@ -1,30 +1,30 @@
 """One operator for each effect. Their properties come from the effects' settings."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import bpy
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..bridge.convert import reading
-from ..bridge.data import current, selection
-from ..bridge.history import changes, records
-from ..bridge.rig import characters
+from ..bridge.data import current, scene_range, selection
+from ..bridge.history import records
+from ..bridge.rig import characters, nla
 from ..core.effects.catalogue import EFFECTS
-from ..core.notes import Kind
-from ..core.recipes.step import Keying, settings_of
-from ..core.settings import Setting, describe
-from . import properties, references
-from .base import HIDDEN, Base, first_key_frame
+from ..core.errors import MotionError
+from ..core.recipes.step import caption, settings_of
+from ..core.settings import Setting
+from . import dialogs, frames, properties, references, status
+from .base import HIDDEN, Base, fit_range_option
 
 _DIALOG_WIDTH = 340  # pixels
 _SCOPE_AT_TOP = ("keep_feet", "keep_body", "clearance", "part")  # shown among the effect's own settings
-_components: dict[str, list[str]] = {}  # what each effect last found, to label its sliders
 
 
 class EffectOperator(Base):
-    requires: ClassVar[Callable[[Object], Any]] = characters.require_editable
+    requires: ClassVar[Callable[[Object], Any]] = nla.require_changeable
     effect: ClassVar[str]
     settings: ClassVar[dict[str, Setting]]
 
@@ -32,83 +32,90 @@ class EffectOperator(Base):
         step: int
         output: str
         discard_edits: bool
+        fit_range: bool
 
     def __init_subclass__(cls) -> None:
         effect = EFFECTS[cls.bl_idname.removeprefix("motion_style.")]
         cls.effect = effect.name
-        cls.settings = settings_of(effect) | {"tolerance": describe(Keying)["tolerance"]}
+        cls.settings = settings_of(effect) | dialogs.KEYING
         cls.bl_label = effect.label
         cls.bl_description = effect.summary
-        cls.__annotations__ = properties.declare_all(cls.settings) | {
+        cls.__annotations__ = properties.declare_all(cls.settings) | frames.declare_for_operator(cls.settings)
+        cls.__annotations__ |= {
             "step": IntProperty(
                 default=-1, options=HIDDEN, description="Change this applied step instead of adding one"
             ),
             "output": properties.output_choice(),
-            "discard_edits": BoolProperty(options=HIDDEN, description="Replay even if keys were edited by hand"),
+            "discard_edits": BoolProperty(options=HIDDEN, description="Leave out all keys that were edited by hand"),
+            "fit_range": fit_range_option({"SKIP_SAVE"}, default=effect.loops),
         }
         if "bones" in effect.scope:
-            cls.__annotations__["selected_bones"] = BoolProperty(
-                name="Only Selected Bones", description="Change only the bones that are selected", options={"SKIP_SAVE"}
-            )
+            cls.__annotations__["selected_bones"] = dialogs.selected_bones_option()
+
+    def _as_clicked(self) -> None:
+        if not self.properties.is_property_set("fit_range"):
+            self.fit_range = self.fit_range or scene_range.follows()
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
+        self._as_clicked()
         if self.step < 0:
             return self.execute(context)
         rig = characters.require_rig()
-        track = characters.require_track(rig)
-        applied = records.record_of(track).steps[self.step]
-        values = {name: value for name, value in applied.values().items() if name != "muted"}
-        properties.fill(self, self.settings, values)
-        self.discard_edits = changes.edited_by_hand(rig, track)
-        return set(current.window_manager().invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Replay"))
+        applied = records.record_of(nla.track_in_hand(rig)).steps[self.step].values()
+        properties.fill(self, self.settings, {name: applied[name] for name in applied.keys() & self.settings})
+        return self._ask("Replay")
+
+    def _ask(self, confirm_text: str) -> set[Any]:
+        self.check(bpy.context)
+        return set(current.window_manager().invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text=confirm_text))
+
+    def check(self, context: Context) -> bool:
+        with suppress(MotionError):  # there is no preview range
+            frames.settle(self, self.settings, self._view())
+        return True
+
+    def _view(self) -> frames.View:
+        return frames.View.of_new_step(characters.require_rig())
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
         self.layout.use_property_decorate = False
-        if self.discard_edits:
-            self.layout.label(text="Your own key edits will be left out", icon="ERROR")
-            self.layout.label(text="A copy of the edited action is kept", icon="BLANK1")
-        scope = EFFECTS[self.effect].scope
-        in_scope_section = [name for name in scope if name not in _SCOPE_AT_TOP]
+        shared = [name for name in EFFECTS[self.effect].shared if name not in _SCOPE_AT_TOP]
         advanced = [name for name, setting in self.settings.items() if setting.advanced]
-        in_sections = {*in_scope_section, *advanced, "tolerance"}
+        in_sections = {*shared, *advanced, *dialogs.KEYING}
         for name, setting in self.settings.items():
             if setting.sliders:
                 self._draw_sliders(setting)
             elif not setting.learnt and name not in in_sections:
                 self._draw_setting(name)
-        if advanced:
-            self._draw_section("motion_style_advanced", "Advanced", advanced)
-        if "bones" in scope:
-            self._draw_section("motion_style_scope", "Range and Bones", [*in_scope_section, "selected_bones"])
-        elif scope:
-            self._draw_section("motion_style_scope", "Range", in_scope_section)
-        in_output_section = ["output", "tolerance"] if self.step < 0 else ["tolerance"]
-        self._draw_section("motion_style_output", "Output", in_output_section)
+        clips = [name for name, setting in self.settings.items() if setting.clip and not EFFECTS[self.effect].pins]
+        dialogs.draw_section(self, "Advanced", [*clips, *advanced])
+        dialogs.draw_range(self, shared)
+        dialogs.draw_section(self, "Output", [*["output"] * (self.step < 0), *dialogs.KEYING, "fit_range"])
 
     def _draw_setting(self, name: str) -> None:
-        self.layout.prop(self, name)
-
-    def _draw_section(self, identifier: str, title: str, names: list[str]) -> None:
-        header, body = self.layout.panel(identifier, default_closed=True)
-        header.label(text=title)
-        if body:  # None while the section is closed
-            for name in names:
-                body.prop(self, name)
+        setting = self.settings[name]
+        if not setting.clip:
+            dialogs.draw_setting(self, self.layout, name)
+            return
+        # A path would be cut off in its field, which is under Advanced.
+        text = getattr(self, name)
+        for index, clip in enumerate(properties.from_csv(text) if setting.many else filter(None, [text])):
+            split = self.layout.split(factor=dialogs.LABEL_SHARE)
+            label = split.row()
+            label.alignment = "RIGHT"
+            label.label(text="" if index else setting.title)
+            split.label(text=caption(clip), icon="ACTION", translate=False)
 
     def _draw_sliders(self, setting: Setting) -> None:
         column = self.layout.column(align=True)
         if getattr(self, setting.name):  # text that does not fit the sliders
             column.prop(self, setting.name)
             return
-        components = _components.get(self.effect, [])
-        for index, label in enumerate(properties.slider_labels(self, setting)):
-            if setting.sliders == "clips":
-                label = references.caption(label)
-            elif setting.sliders == "components" and index < len(components):
-                column.label(text=components[index].rstrip("."))
-                label = "Amount"
-            column.prop(self, properties.sliders_name(setting), index=index, text=label)
+        rig = characters.rig_of(current.view_layer().objects.active)
+        column.use_property_split = setting.sliders != "components"  # their labels need the whole width
+        for index, label in enumerate(properties.slider_labels(self, setting, status.components(rig) if rig else ())):
+            column.prop(self, properties.sliders_name(setting), index=index, text=label, translate=False)
 
     def _take_listed_clips(self) -> None:
         """With no clip named, use the panel's list."""
@@ -119,22 +126,22 @@ class EffectOperator(Base):
         properties.fill(self, self.settings, missing)
 
     def _values(self) -> dict[str, Any]:
-        values = properties.values(self, self.settings)
-        if getattr(self, "selected_bones", False):
-            values["bones"] = characters.selected_bones(characters.require_rig())
-        return values
+        return dialogs.values(self, self._view())
 
     def run(self, context: Context) -> Iterable[str]:
         self._take_listed_clips()
-        values = self._values()
-        if self.step >= 0:
-            return api.change_step(self.step, discard_edits=self.discard_edits, **values).notes
+        values: dict[str, Any] = self._values() | {"fit_range": self.fit_range}
         before = characters.require_rig()
-        result = api.apply(self.effect, output=self.output, **values)
+        if self.step >= 0:
+            # An influence that is not given may be that of the step's preset, or keyed.
+            given = {name: value for name, value in values.items() if name != "influence" or value}
+            result = api.change_step(self.step, discard_edits=self.discard_edits, **given)
+        else:
+            result = api.apply(self.effect, output=self.output, **values)
         if result.rig != before and result.rig.name in current.view_layer().objects:
             selection.leave_mode()
             selection.select_only([result.rig])
-        _components[self.effect] = [note.text for note in result.note_data if note.kind is Kind.COMPONENT]
+        status.keep_components(result.rig, result.note_data)
         return result.notes
 
 
@@ -168,14 +175,17 @@ class MOTION_STYLE_OT_pin(EffectOperator):
         """A new pin asks what to hold first. It starts from the present frame, on any other object that is selected."""
         if self.step >= 0:
             return super().invoke(context, event)
+        self._as_clicked()
         rig = characters.require_rig()
-        seconds = (current.scene().frame_current - first_key_frame(rig)) / reading.fps_of(rig)
         others = [obj for obj in context.selected_objects if obj.type == "EMPTY" or characters.rig_of(obj) != rig]
-        offered = {"start": max(seconds, 0), "on": others[0].name if others else ""}
+        offered = {
+            "start": self._view().seconds("start", current.scene().frame_current) or 0,
+            "on": others[0].name if others else "",
+        }
         for name, value in offered.items():
             if not self.properties.is_property_set(name):
                 setattr(self, name, value)
-        return set(current.window_manager().invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Pin"))
+        return self._ask("Pin")
 
     def _draw_setting(self, name: str) -> None:
         if name == "on":
@@ -271,6 +281,11 @@ class MOTION_STYLE_OT_apply_style(EffectOperator):
     bl_options = {"REGISTER", "UNDO", "INTERNAL"}
 
 
+class MOTION_STYLE_OT_hand_edits(EffectOperator):
+    bl_idname = "motion_style.hand_edits"
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
+
+
 class MOTION_STYLE_OT_limp(EffectOperator):
     bl_idname = "motion_style.limp"
 
@@ -279,8 +294,7 @@ class MOTION_STYLE_OT_vary(EffectOperator):
     bl_idname = "motion_style.vary"
 
     def run(self, context: Context) -> Iterable[str]:
-        selected = {characters.rig_of(obj) for obj in current.view_layer().objects.selected}
-        rigs = [rig for rig in selected | {characters.require_rig()} if rig]
+        rigs = dialogs.selected_rigs()
         if self.step >= 0 or len(rigs) == 1:
             return super().run(context)
         results = api.vary_each(rigs, output=self.output, **self._values())
@@ -289,7 +303,12 @@ class MOTION_STYLE_OT_vary(EffectOperator):
 
 class MOTION_STYLE_OT_retarget(EffectOperator):
     bl_idname = "motion_style.retarget"
-    requires = characters.require_track
+    requires = nla.require_motion
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        if not self.properties.is_property_set("place"):
+            self.place = "CHARACTER"  # or it may start out of view
+        return super().invoke(context, event)
 
 
 CLASSES = tuple(EffectOperator.__subclasses__())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
@@ -10,12 +10,11 @@ from bpy.types import Context, Event, FileHandler, Object, OperatorFileListEleme
 
 from .. import api, preferences
 from ..bridge.data import current
-from ..bridge.rig import characters
+from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
 from ..core.formats.files import READERS
 from ..core.formats.layouts import LAYOUTS
-from ..core.notes import texts
-from .base import HIDDEN, MOTION_FILES, Base, typed
+from .base import HIDDEN, MOTION_FILES, Base, fit_range_option, typed
 
 
 class MOTION_STYLE_OT_import_motion(Base):
@@ -67,6 +66,7 @@ class MOTION_STYLE_OT_import_motion(Base):
         default=True,
         options={"SKIP_SAVE"},
     )
+    fit_range: fit_range_option({"SKIP_SAVE"}, default=True)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self.use_file_rate = preferences.value("use_file_rate")
@@ -83,6 +83,7 @@ class MOTION_STYLE_OT_import_motion(Base):
             "up": None if self.up == "AUTO" else self.up,
             "layout": None if self.layout_name == "AUTO" else self.layout_name,
             "plant_feet": self.plant_feet,
+            "fit_range": self.fit_range,
         }
         # Skeletons come along when a whole folder is dropped, and their motions find them.
         paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths
@@ -101,9 +102,10 @@ class MOTION_STYLE_OT_import_motion(Base):
 
 
 class SavesFile(Base):
-    """Asks for a path whose ending follows a `format` property."""
+    """Asks for a path. A typed ending chooses the `format`, and a chosen format the ending."""
 
     bl_options = set()
+    _last_folder: ClassVar[dict[str, Path]] = {}  # by operator
 
     filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
     check_existing: BoolProperty(default=True, options=HIDDEN)
@@ -112,16 +114,29 @@ class SavesFile(Base):
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         rig = characters.require_rig()
-        action = rig.animation_data.action if rig.animation_data else None
-        self.filepath = f"{bpy.path.clean_name((action or rig).name)}.{self.format.lower()}"
+        track = nla.track_in_hand(rig)
+        name = f"{bpy.path.clean_name((track.action if track else rig).name)}.{self.format.lower()}"
+        folder = self._last_folder.get(self.bl_idname) or Path(bpy.data.filepath).parent
+        self.filepath = str(folder / name)
+        self._shown_format = self.format
         return self.choose_file()
 
     def check(self, context: Context) -> bool:
-        before = self.filepath
-        path = Path(before)
-        if path.name:
-            self.filepath = str(path.with_suffix(f".{self.format.lower()}"))
-        return bool(self.filepath != before)
+        before = self.filepath, self.format
+        path = Path(self.filepath)
+        typed_format = path.suffix.removeprefix(".").upper()
+        described: Any = self.properties.bl_rna
+        is_known = typed_format in described.properties["format"].enum_items
+        if is_known and self.format == getattr(self, "_shown_format", self.format):
+            self.format = typed_format
+        elif path.name:
+            self.filepath = str(path.with_name(f"{path.stem if is_known else path.name}.{self.format.lower()}"))
+        self._shown_format = self.format
+        return bool((self.filepath, self.format) != before)
+
+    def finish(self, notes: list[str]) -> set[Any]:
+        self._last_folder[self.bl_idname] = Path(bpy.path.abspath(self.filepath)).parent
+        return super().finish(notes)
 
 
 def _files_for_selected(path: Path) -> dict[Path, Object]:
@@ -130,7 +145,9 @@ def _files_for_selected(path: Path) -> dict[Path, Object]:
     rigs = set()
     for obj in current.view_layer().objects.selected:
         if rig := characters.rig_of(obj):
-            name = bpy.path.clean_name(characters.require_track(rig).action.name)
+            nla.require_motion(rig)
+            track = nla.track_in_hand(rig)
+            name = bpy.path.clean_name((track.action if track else rig).name)
             targets[path.with_stem(name)] = rig
             rigs.add(rig)
     names_clash = len(targets) < len(rigs)
@@ -145,7 +162,7 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
 
     bl_idname = "motion_style.export_motion"
     bl_label = "Export Motion"
-    requires = characters.require_track
+    requires = nla.require_motion
 
     format: EnumProperty(
         name="Format",
@@ -176,7 +193,7 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
         for target, rig in targets.items():
             api.export_motion(target, rig, all_actions=self.all_actions)
         names = ", ".join(target.name for target in targets)
-        return [f"Wrote {names}.", *texts(characters.layers_note(characters.require_rig()))]
+        return [f"Wrote {names}."]
 
 
 class MOTION_STYLE_FH_motion(FileHandler):

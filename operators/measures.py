@@ -9,13 +9,13 @@ from .. import api
 from ..bridge.convert import reading
 from ..bridge.data import current
 from ..bridge.io import references as clips
-from ..bridge.rig import characters
+from ..bridge.rig import characters, nla
 from ..core.analysis import expressivity
 from ..core.analysis.quality import TOO_SHORT, Judging
 from ..core.errors import MotionError
 from ..core.settings import describe
 from . import properties, references, status
-from .base import Base, first_key_frame
+from .base import Base
 
 
 class MOTION_STYLE_OT_measure_expressivity(Base):
@@ -24,13 +24,13 @@ class MOTION_STYLE_OT_measure_expressivity(Base):
     bl_idname = "motion_style.measure_expressivity"
     bl_label = "Measure Expressivity"
     bl_options = set()
-    requires = characters.require_track
+    requires = nla.require_motion
 
     neutral: StringProperty(name="Neutral", description="The clip to measure against", options={"SKIP_SAVE"})
 
     def run(self, context: Context) -> Iterable[str]:
         rig = characters.require_rig()
-        motion = reading.read(rig).motion
+        motion = clips.played_by(rig)
         neutral_name = self.neutral or references.from_list().get("neutral")
         expressivity.measure(motion)  # refuses where the report would only be empty
         neutral = clips.load(neutral_name, rig) if neutral_name else None
@@ -43,7 +43,7 @@ class MOTION_STYLE_OT_check_quality(Base):
 
     bl_idname = "motion_style.check_quality"
     bl_label = "Check Quality"
-    requires = characters.require_track
+    requires = nla.require_motion
 
     def run(self, context: Context) -> Iterable[str]:
         rig = characters.require_rig()
@@ -51,7 +51,7 @@ class MOTION_STYLE_OT_check_quality(Base):
         found = api.inspect(rig, **settings)["quality"]
         if found is None:
             raise MotionError(TOO_SHORT)
-        timeline = {"start": first_key_frame(rig), "fps": reading.fps_of(rig)}
+        timeline = {"start": (nla.frame_range(rig) or (0,))[0], "fps": reading.fps_of(rig)}
         status.add_finding(rig, "quality", found | timeline)
         return [f"The verdict is {found['verdict']}."]
 
@@ -60,10 +60,10 @@ MOTION_STYLE_OT_check_quality.__annotations__ = properties.declare_all(describe(
 
 
 class MOTION_STYLE_OT_go_to_frame(Base):
-    """Go to the frame at which this is worst"""
+    """Go to this frame"""
 
     bl_idname = "motion_style.go_to_frame"
-    bl_label = "Go to Worst Frame"
+    bl_label = "Go to Frame"
     bl_options = {"INTERNAL"}
 
     frame: IntProperty(name="Frame", description="The frame to show")

@@ -11,13 +11,12 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from .. import api
-from ..bridge.data import current
-from ..bridge.rig import characters
+from ..bridge.data import current, scene_range
+from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
-from ..core.recipes import presets
-from . import references
-from .base import HIDDEN, Base, typed
-from .properties import output_choice
+from ..core.recipes import membership, presets
+from . import dialogs, frames, properties, references
+from .base import HIDDEN, Base, fit_range_option, typed
 from .steps import has_history
 
 
@@ -53,35 +52,76 @@ class MOTION_STYLE_OT_apply_preset(Base):
 
     bl_idname = "motion_style.apply_preset"
     bl_label = "Apply Preset"
-    requires = characters.require_editable
+    requires = nla.require_changeable
+    settings = {name: setting for name, setting in membership.SETTINGS.items() if name not in ("name", "amount")}
+    settings |= dialogs.KEYING
 
     name: StringProperty(name="Preset", description="The preset to apply", search=search, search_options={"SORT"})
     amount: FloatProperty(
         name="Amount", description="How much of the preset", default=1, soft_min=0, soft_max=2, options={"SKIP_SAVE"}
     )
-
-    output: output_choice()
+    replace: BoolProperty(
+        name="Replace Last of Its Kind",
+        description="Have a mood take the place of the last mood, and a body that of the last body. Shift-click adds",
+        options={"SKIP_SAVE"},
+    )
+    all_selected: BoolProperty(
+        name="All Selected", description="Apply it to every selected character", options={"SKIP_SAVE"}
+    )
+    selected_bones: dialogs.selected_bones_option()
+    output: properties.output_choice()
+    fit_range: fit_range_option({"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Any, given: Any) -> str:
         found, _ = listed()
         for preset in found:
-            if preset.name == properties.name and preset.description:
-                return preset.description
+            if preset.name == given.name and preset.description:
+                return f"{preset.description.rstrip('.')}.\nShift-click adds it, where a click would replace another"
         return cls.__doc__ or ""
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
+        clicked = {"replace": True, "all_selected": True, "fit_range": scene_range.follows()}
+        for name, value in clicked.items():
+            if not self.properties.is_property_set(name):
+                setattr(self, name, value)
+        self.replace &= not event.shift
         if self.name:
             return self.execute(context)
+        frames.show(self, self.settings, frames.View.of_new_step(characters.require_rig()))
         return set(current.window_manager().invoke_props_dialog(self))
 
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
+        for name in ("name", "amount", "keep_timing", "replace", "all_selected"):
+            self.layout.prop(self, name)
+        dialogs.draw_range(self, ["start", "end", "fade", "part", "bones"])
+        dialogs.draw_section(self, "Output", ["output", *dialogs.KEYING, "fit_range"])
+
     def run(self, context: Context) -> Iterable[str]:
-        return api.apply_preset(self.name, amount=typed(self.amount), output=self.output).notes
+        values = dialogs.values(self, frames.View.of_new_step(characters.require_rig()))
+        # What is left as it is does not overrule a step that was saved with its own.
+        options = {
+            name: value
+            for name, value in values.items()
+            if self.settings[name].parse(value) != self.settings[name].default
+        }
+        options |= {"amount": typed(self.amount), "replace": self.replace, "fit_range": self.fit_range}
+        rigs = dialogs.selected_rigs() if self.all_selected else []
+        if len(rigs) < 2:
+            return api.apply_preset(self.name, output=self.output, **options).notes
+        results = api.preset_each(self.name, rigs, output=self.output, **options)
+        return dict.fromkeys(note for result in results for note in result.notes)
+
+
+MOTION_STYLE_OT_apply_preset.__annotations__ |= properties.declare_all(MOTION_STYLE_OT_apply_preset.settings)
+MOTION_STYLE_OT_apply_preset.__annotations__ |= frames.declare_for_operator(MOTION_STYLE_OT_apply_preset.settings)
 
 
 class _SavesPreset(Base):
     bl_options = set()
-    requires = characters.require_track
+    requires = nla.require_motion
 
     name: StringProperty(name="Name", description="The new preset's name", options={"SKIP_SAVE"})
     replace: BoolProperty(name="Replace", description="Replace your preset of that name", options={"SKIP_SAVE"})
@@ -98,7 +138,7 @@ class MOTION_STYLE_OT_save_preset(_SavesPreset):
 
     bl_idname = "motion_style.save_preset"
     bl_label = "Save as Preset"
-    requires = has_history  # type: ignore[assignment]
+    requires = has_history
 
     def run(self, context: Context) -> Iterable[str]:
         return self.saved(api.save_preset(self.name, replace=self.replace))

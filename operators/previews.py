@@ -11,7 +11,7 @@ from ..bridge.convert import reading
 from ..bridge.data import current
 from ..bridge.history import records
 from ..bridge.preview import shown
-from ..bridge.rig import characters
+from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
 from .base import Base, any_rig
 from .files import SavesFile
@@ -38,7 +38,7 @@ class MOTION_STYLE_OT_preview(Base):
 
 
 def _can_compare(rig: Object) -> None:
-    if not shown.original_beside(rig) and not records.record_of(characters.require_track(rig)).recipe:
+    if not shown.original_beside(rig) and not records.record_of(nla.require_motion(rig)).recipe:
         raise MotionError("No step has been applied to this action yet, so there is nothing to compare.")
 
 
@@ -76,7 +76,7 @@ class MOTION_STYLE_OT_forces(Base):
     bl_idname = "motion_style.forces"
     bl_label = "Show Forces"
     bl_options = {"UNDO"}
-    requires = characters.require_track
+    requires = nla.require_motion
 
     show: BoolProperty(name="Show", description="Draw them, or remove them", default=True, options={"SKIP_SAVE"})
 

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from bpy.types import Operator
 
 from .. import api
+from ..core.recipes.step import caption
 from ..core.settings import Setting
 from .base import HIDDEN, typed
 
@@ -20,11 +21,11 @@ def _title(choice: str) -> str:
     return choice.upper() if choice in _ACRONYMS else choice.replace("_", " ").title()
 
 
-def declare(setting: Setting) -> Any:
+def declare(setting: Setting, **more: Any) -> Any:
     name = f"{setting.title} ({setting.unit})" if setting.unit else setting.title
-    about: dict[str, Any] = {"name": name, "description": setting.tip, "options": {"SKIP_SAVE"}}
+    about: dict[str, Any] = {"name": name, "description": setting.tip, "options": {"SKIP_SAVE"}} | more
     if setting.many or (setting.kind is str and not setting.choices):
-        default = "" if setting.sliders else _to_property(setting, setting.default)
+        default = "" if setting.sliders else to_property(setting, setting.default)
         return StringProperty(default=default, **about)
     if setting.choices:
         items = [(value.upper(), _title(value), tip) for value, tip in setting.choices.items()]
@@ -52,7 +53,7 @@ def _with_sliders(settings: Mapping[str, Setting]) -> list[Setting]:
     return [setting for setting in settings.values() if setting.sliders]
 
 
-def _padded(numbers: Sequence[float]) -> list[float]:
+def padded(numbers: Sequence[float]) -> list[float]:
     """A value for every slider."""
     zeros = [0.0] * (MOST_SLIDERS - len(numbers))
     return [*numbers[:MOST_SLIDERS], *zeros]
@@ -67,7 +68,7 @@ def declare_all(settings: Mapping[str, Setting]) -> dict[str, Any]:
             name=setting.title,
             description=setting.tip,
             size=MOST_SLIDERS,
-            default=_padded(setting.default),
+            default=padded(setting.default),
             soft_min=low,
             soft_max=high,
             options=HIDDEN,
@@ -75,17 +76,22 @@ def declare_all(settings: Mapping[str, Setting]) -> dict[str, Any]:
     return declared
 
 
-def slider_labels(operator: Operator, setting: Setting) -> Sequence[str]:
+def labels(setting: Setting, clips: Sequence[str], count: int, components: Sequence[str] = ()) -> Sequence[str]:
+    """Of a setting's sliders. `components` are the notes that say what each moves."""
     if not isinstance(setting.sliders, str):
         return setting.sliders
-    clips = _from_csv(getattr(operator, "clips", ""))
     if setting.sliders == "clips":
-        return clips
-    count = getattr(operator, "count", len(clips))
-    return [f"Component {index + 1}" for index in range(count)]
+        return [caption(clip) for clip in clips]
+    described = [note.removeprefix("Component ").rstrip(".") for note in components[:count]]
+    return [*described, *(f"Component {index + 1}" for index in range(len(described), count))]
 
 
-def _from_csv(text: str) -> list[str]:
+def slider_labels(operator: Operator, setting: Setting, components: Sequence[str] = ()) -> Sequence[str]:
+    clips = from_csv(getattr(operator, "clips", ""))
+    return labels(setting, clips, getattr(operator, "count", len(clips)), components)
+
+
+def from_csv(text: str) -> list[str]:
     return next(csv.reader([text], skipinitialspace=True), [])
 
 
@@ -95,7 +101,7 @@ def _to_csv(items: Iterable[object]) -> str:
     return text.getvalue()
 
 
-def _to_property(setting: Setting, value: Any) -> Any:
+def to_property(setting: Setting, value: Any) -> Any:
     """A property cannot hold None, so that becomes empty text, zero or False."""
     if setting.many:
         if not value:
@@ -107,7 +113,7 @@ def _to_property(setting: Setting, value: Any) -> Any:
 
 def fill(operator: Operator, settings: Mapping[str, Setting], given: Mapping[str, Any]) -> None:
     for name, value in given.items():
-        setattr(operator, name, _to_property(settings[name], value))
+        setattr(operator, name, to_property(settings[name], value))
     for setting in _with_sliders(settings):
         _move_text_into_sliders(operator, setting)
 
@@ -122,7 +128,7 @@ def _move_text_into_sliders(operator: Operator, setting: Setting) -> None:
         numbers = [equal_share] * count
     fits = len(numbers) == count or (setting.sliders == "components" and len(numbers) < count)
     if numbers and fits and count <= MOST_SLIDERS:
-        setattr(operator, sliders_name(setting), _padded(numbers))
+        setattr(operator, sliders_name(setting), padded(numbers))
         setattr(operator, setting.name, "")
 
 

@@ -19,7 +19,6 @@ from ..bridge.data import current, stored
 from ..bridge.io import references
 from ..bridge.rig import characters
 from ..core.errors import MotionError
-from ..core.formats.files import READABLE
 from .base import HIDDEN, MOTION_FILES, Base, typed
 
 VERSION = 1  # of the list, as it is stored in the scene
@@ -54,12 +53,6 @@ def name_of(item: Reference) -> str:
     if item.rig:
         return f"{item.rig.name}#{item.action.name}" if item.action else str(item.rig.name)
     return str(item.filepath)
-
-
-def caption(name: str) -> str:
-    """The action of "rig#action", or a file's name without its folder and ending."""
-    _, _, clip = name.rpartition("#")
-    return Path(clip).stem if clip.lower().endswith(READABLE) else clip
 
 
 def _clamped(index: int, count: int) -> int:
@@ -107,7 +100,7 @@ def _add(**values: Any) -> None:
     group.version = VERSION
 
 
-def _clips_in_scene() -> list[tuple[Object, Action | None]]:
+def clips_in_scene() -> list[tuple[Object, Action | None]]:
     """Each character with each of its actions, and then those that have none."""
     animated: list[tuple[Object, Action | None]] = []
     still: list[tuple[Object, Action | None]] = []
@@ -123,7 +116,7 @@ def _clips_in_scene() -> list[tuple[Object, Action | None]]:
 
 def _offer(operator: Operator, context: Context | None) -> list[tuple[str, str, str]]:
     _offered.clear()
-    for index, (rig, action) in enumerate(_clips_in_scene()):
+    for index, (rig, action) in enumerate(clips_in_scene()):
         action_name = action.name if action else "no action"
         _offered.append((str(index), f"{rig.name}: {action_name}", ""))
     return _offered
@@ -144,7 +137,7 @@ class MOTION_STYLE_OT_reference_from_scene(Base):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
-        rig, action = _clips_in_scene()[int(self.choice)]
+        rig, action = clips_in_scene()[int(self.choice)]
         _add(rig=rig, action=action)
 
 

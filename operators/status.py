@@ -1,6 +1,6 @@
 """What the panel shows about the active character. Drawing must not read an action, so a timer does."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import bpy
@@ -10,10 +10,11 @@ from ..bridge.convert import reading
 from ..bridge.data import current, stored
 from ..bridge.data.tracks import track_of
 from ..bridge.history import records
-from ..bridge.rig import characters, rigify
+from ..bridge.rig import characters, nla, rigify
 from ..core.analysis import expressivity
 from ..core.analysis.summary import summarise
 from ..core.errors import MotionError
+from ..core.notes import Kind, Note
 
 _MOST_KEPT = 32  # sets of findings
 _SURVEY_DELAY = 0.15  # seconds
@@ -21,13 +22,14 @@ _SCALE_DECIMALS = 4
 
 progress: list[int] = []  # done and total, while a long job runs
 _found: dict[Hashable, dict[str, Any]] = {}
+_components: dict[int, list[str]] = {}
 _notes: dict[Hashable, list[str]] = {}
 
 
 def _state(rig: Object) -> Hashable:
     """What the findings depend on, short of the keys themselves."""
     playing = None
-    if track := track_of(rig.animation_data):
+    if track := nla.track_in_hand(rig):
         playing = (track.action.session_uid, track.handle, records.record_of(track).recipe)
     corrections = str(stored.get(rig, "corrections"))
     return rig.session_uid, playing, corrections, reading.scene_fps(current.scene())
@@ -44,7 +46,9 @@ def _kind_of(rig: Object) -> dict[str, Any]:
 
 def survey(rig: Object) -> dict[str, Any]:
     try:
-        motion = reading.read(rig, evaluate=False).motion
+        strips = nla.playing_strips(rig)
+        track = nla.track_in_hand(rig) or (track_of(strips[0]) if strips else None)
+        motion = reading.read(rig, evaluate=False, track=track).motion
         found = dict(summarise(motion))
         if motion.skeleton.driven:
             found |= _kind_of(rig)
@@ -94,6 +98,22 @@ def announce(rig: Object | None, notes: list[str]) -> None:
     if rig and notes:
         _notes.clear()
         _notes[_state(rig)] = notes
+
+
+def refuse(reason: str) -> None:
+    """For a control, which cannot report as an operator does."""
+    announce(characters.rig_of(current.view_layer().objects.active), [reason])
+    current.redraw()
+
+
+def components(rig: Object) -> list[str]:
+    """What each slider of the character's last decomposition moves."""
+    return _components.get(rig.session_uid, [])
+
+
+def keep_components(rig: Object, told: Iterable[Note]) -> None:
+    if found := [note.text for note in told if note.kind is Kind.COMPONENT]:
+        _components[rig.session_uid] = found
 
 
 def notes(rig: Object) -> list[str]:

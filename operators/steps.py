@@ -1,4 +1,4 @@
-"""Taking steps back."""
+"""Rearranging the applied steps, and taking them back."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,13 +7,11 @@ from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..bridge.data import current
-from ..bridge.history import changes, stepped
+from ..bridge.data import scene_range
+from ..bridge.history import stepped
 from ..bridge.rig import characters
 from ..core.errors import MotionError
-from .base import HIDDEN, Base
-
-_HAND_EDITS = "Keys were edited by hand. Replaying the steps leaves those edits out; a copy of them is kept."
+from .base import HIDDEN, Base, fit_range_option
 
 
 def has_history(rig: Object) -> None:
@@ -21,34 +19,39 @@ def has_history(rig: Object) -> None:
         raise MotionError("No step has been applied to this character's action yet.")
 
 
-class MOTION_STYLE_OT_restore(Base):
+class _ChangesSteps(Base):
+    requires = has_history
+
+    fit_range: fit_range_option(HIDDEN)
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        self.fit_range = scene_range.follows()
+        return self.execute(context)
+
+
+class MOTION_STYLE_OT_restore(_ChangesSteps):
     """Bring back the action's original keys and the character's size"""
 
     bl_idname = "motion_style.restore"
     bl_label = "Restore"
-    requires = has_history
 
     all_actions: BoolProperty(
         name="All Actions", description="Restore every action of the character", options={"SKIP_SAVE"}
     )
 
     def run(self, context: Context) -> Iterable[str]:
-        return api.restore(all_actions=self.all_actions).notes
+        return api.restore(all_actions=self.all_actions, fit_range=self.fit_range).notes
 
 
-class _Replays(Base):
+class _OnOneStep(_ChangesSteps):
     bl_options = {"UNDO"}
-    requires = has_history
 
     index: IntProperty(name="Step", description="Which step, counted from 0", options={"SKIP_SAVE"})
-    discard_edits: BoolProperty(description="Replay even if keys were edited by hand", options=HIDDEN)
 
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        rig = characters.require_rig()
-        if not changes.edited_by_hand(rig, characters.require_track(rig)):
-            return self.execute(context)
-        self.discard_edits = True
-        return set(current.window_manager().invoke_confirm(self, event, message=_HAND_EDITS, confirm_text="Replay"))
+
+class _Replays(_OnOneStep):
+    discard_edits: BoolProperty(description="Leave out all keys that were edited by hand", options=HIDDEN)
+    whole_box: BoolProperty(description="Take the other steps of its preset along", options=HIDDEN)
 
 
 class MOTION_STYLE_OT_remove_step(_Replays):
@@ -58,7 +61,8 @@ class MOTION_STYLE_OT_remove_step(_Replays):
     bl_label = "Remove Step"
 
     def run(self, context: Context) -> Iterable[str]:
-        return api.remove_step(self.index, discard_edits=self.discard_edits).notes
+        options = {"discard_edits": self.discard_edits, "whole_box": self.whole_box, "fit_range": self.fit_range}
+        return api.remove_step(self.index, **options).notes
 
 
 class MOTION_STYLE_OT_mute_step(_Replays):
@@ -70,7 +74,42 @@ class MOTION_STYLE_OT_mute_step(_Replays):
     mute: BoolProperty(name="Mute", description="Leave the step out", default=True, options={"SKIP_SAVE"})
 
     def run(self, context: Context) -> Iterable[str]:
-        return api.change_step(self.index, discard_edits=self.discard_edits, muted=self.mute).notes
+        if self.whole_box:
+            return api.adjust(self.index, fit_range=self.fit_range, muted=self.mute).notes
+        options = {"discard_edits": self.discard_edits, "fit_range": self.fit_range}
+        return api.change_step(self.index, muted=self.mute, **options).notes
+
+
+class MOTION_STYLE_OT_move_step(_OnOneStep):
+    """Move this step to another place in the stack"""
+
+    bl_idname = "motion_style.move_step"
+    bl_label = "Move Step"
+
+    to: IntProperty(name="To", description="The step whose place it takes, counted from 0", options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> Iterable[str]:
+        return api.move_step(self.index, self.to, fit_range=self.fit_range).notes
+
+
+class MOTION_STYLE_OT_duplicate_step(_OnOneStep):
+    """Add a copy of this step below it"""
+
+    bl_idname = "motion_style.duplicate_step"
+    bl_label = "Duplicate Step"
+
+    def run(self, context: Context) -> Iterable[str]:
+        return api.duplicate_step(self.index, fit_range=self.fit_range).notes
+
+
+class MOTION_STYLE_OT_update_steps(_ChangesSteps):
+    """Apply the influence that has been keyed or set on the rig. In a window this happens by itself"""
+
+    bl_idname = "motion_style.update_steps"
+    bl_label = "Update Steps"
+
+    def run(self, context: Context) -> Iterable[str]:
+        return api.update_steps(fit_range=self.fit_range).notes
 
 
 class MOTION_STYLE_OT_make_local(Base):
@@ -84,4 +123,12 @@ class MOTION_STYLE_OT_make_local(Base):
         api.make_local()
 
 
-CLASSES = (MOTION_STYLE_OT_restore, MOTION_STYLE_OT_remove_step, MOTION_STYLE_OT_mute_step, MOTION_STYLE_OT_make_local)
+CLASSES = (
+    MOTION_STYLE_OT_restore,
+    MOTION_STYLE_OT_remove_step,
+    MOTION_STYLE_OT_mute_step,
+    MOTION_STYLE_OT_move_step,
+    MOTION_STYLE_OT_duplicate_step,
+    MOTION_STYLE_OT_update_steps,
+    MOTION_STYLE_OT_make_local,
+)

@@ -1,11 +1,11 @@
 """Layout only."""
 
-from . import gesture, joins, main, menus, presets, style, tools
+from . import gesture, joins, main, menus, presets, stack, style, tools
 
 CLASSES = (
     main.MOTION_STYLE_PT_main,
     presets.MOTION_STYLE_PT_presets,
-    main.MOTION_STYLE_PT_steps,
+    main.MOTION_STYLE_PT_tools,
     tools.MOTION_STYLE_PT_preview,
     tools.MOTION_STYLE_PT_timing,
     style.MOTION_STYLE_UL_references,
@@ -16,6 +16,7 @@ CLASSES = (
     tools.MOTION_STYLE_PT_cleanup,
     main.MOTION_STYLE_PT_rig,
     main.MOTION_STYLE_PT_files,
+    stack.MOTION_STYLE_PT_steps,
     menus.MOTION_STYLE_MT_all,
 )
 MENU_ENTRIES = menus.ENTRIES

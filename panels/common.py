@@ -50,6 +50,11 @@ class RigPanel(Sidebar):
         raise NotImplementedError
 
 
+class ToolPanel(RigPanel):
+    bl_parent_id = "MOTION_STYLE_PT_tools"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
 def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
     """Labels do not wrap by themselves."""
     has_icon = icon != "NONE"

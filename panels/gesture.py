@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Context, Object, UILayout
 
 from ..operators import references, status
-from .common import RigPanel, button, fact, paragraph
+from .common import ToolPanel, button, fact, paragraph
 
 _MEASURES = ("spatial", "lateral", "frontal", "vertical", "temporal", "fluidity", "power")
 
@@ -20,9 +20,8 @@ def _draw_measures(layout: UILayout, measures: dict[str, Any]) -> None:
             fact(column, name.title(), f"{measures[name]:+.2f}")
 
 
-class MOTION_STYLE_PT_gesture(RigPanel):
+class MOTION_STYLE_PT_gesture(ToolPanel):
     bl_label = "Emphasis and Gesture"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         layout = self.layout

@@ -7,16 +7,15 @@ from bpy.types import Context, Object, UILayout
 from ..bridge.preview import shown
 from ..core.analysis.quality import METRICS
 from ..operators import status
-from .common import RigPanel, button, toggle
+from .common import ToolPanel, button, toggle
 from .style import reference_list
 
 _ICONS: dict[str, Any] = {"good": "CHECKMARK", "mediocre": "ERROR", "bad": "CANCEL"}
 _NAME_SHARE = 0.58  # of a metric's row
 
 
-class MOTION_STYLE_PT_joins(RigPanel):
+class MOTION_STYLE_PT_joins(ToolPanel):
     bl_label = "Join and Loop"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         reference_list(self.layout, "joins")
@@ -47,9 +46,8 @@ def _draw_quality(layout: UILayout, quality: dict[str, Any]) -> None:
             go_to_button(split, metric["time"], _value_with_unit(metric))
 
 
-class MOTION_STYLE_PT_quality(RigPanel):
+class MOTION_STYLE_PT_quality(ToolPanel):
     bl_label = "Quality"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         button(self.layout, "check_quality")

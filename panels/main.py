@@ -1,19 +1,17 @@
-"""The Motion Style tab: the character, the first buttons, and the applied steps."""
+"""The Motion Style tab: the character, the first buttons, its rig and its files."""
 
 from typing import Any
 
 from bpy.types import Context, Object, UILayout
 
 from .. import preferences
-from ..bridge.data.tracks import track_of
-from ..bridge.history import records
+from ..bridge.data import scene_range
 from ..bridge.preview import shown
-from ..bridge.rig import characters
+from ..bridge.rig import characters, nla
 from ..core.anatomy import units
 from ..core.errors import MotionError
-from ..core.recipes.step import Step, settings_of
 from ..operators import status
-from .common import RigPanel, Sidebar, button, fact, paragraph, toggle
+from .common import RigPanel, Sidebar, ToolPanel, button, fact, paragraph, toggle
 
 _MAIN_BUTTON_HEIGHT = 1.5  # of a usual button's
 _ROLE_ABBREVIATIONS = {"left_": "L ", "right_": "R ", "upper_": "", "forearm": "elbow"}
@@ -44,6 +42,22 @@ def _headline(found: dict[str, Any] | None) -> str:
     return f"{found['height']:.2f} m{doubt}, {duration}"
 
 
+def _draw_character(layout: UILayout, rig: Object, found: dict[str, Any] | None) -> None:
+    layout.label(text=rig.name, icon="OUTLINER_OB_ARMATURE", translate=False)
+    track = nla.track_in_hand(rig)
+    strips = nla.playing_strips(rig)
+    playing = track.action.name if track else f"{len(strips)} NLA strips" if strips else "Pick Action"
+    row = layout.row(align=True)
+    button(row, "play_action", text=playing, icon="ACTION" if track or not strips else "NLA", translate=False)
+    toggle(row, "follow_range", scene_range.follows(), text="", icon="PREVIEW_RANGE")
+    if strips:
+        button(row, "flatten_nla", text="", icon="NLA_PUSHDOWN")
+    row = layout.row(align=True)
+    button(row, "load_motion", icon="FILEBROWSER")
+    button(row, "load_from_rig", text="", icon="ARMATURE_DATA")
+    layout.label(text=_headline(found), icon="BLANK1")
+
+
 class MOTION_STYLE_PT_main(Sidebar):
     bl_label = "Motion Style"
 
@@ -61,13 +75,10 @@ class MOTION_STYLE_PT_main(Sidebar):
     def draw_rig(self, context: Context, rig: Object) -> None:
         layout = self.layout
         found = status.findings(rig)
-        box = layout.box().column(align=True)
-        box.label(text=rig.name, icon="OUTLINER_OB_ARMATURE", translate=False)
-        if track := track_of(rig.animation_data):
-            box.label(text=track.action.name, icon="ACTION", translate=False)
-        box.label(text=_headline(found), icon="BLANK1")
+        track = nla.track_in_hand(rig)
+        _draw_character(layout.box().column(align=True), rig, found)
         try:
-            characters.require_editable(rig)
+            nla.require_changeable(rig)
             if found and "error" in found:
                 raise MotionError(found["error"])
         except MotionError as error:
@@ -85,43 +96,12 @@ class MOTION_STYLE_PT_main(Sidebar):
         button(row, "restore")
 
 
-def _caption(step: Step) -> str:
-    """The effect, with the first number that the user changed, or else its first setting if that is a number."""
-    values = step.values()
-    settings = settings_of(step.effect)
-    numbers = [name for name, value in values.items() if isinstance(value, float) and name in settings]
-    candidates = [name for name in numbers if values[name] != settings[name].default]
-    first_setting = next(iter(settings), None)
-    if first_setting in numbers:
-        candidates.append(first_setting)
-    detail = ""
-    if candidates:
-        name = candidates[0]
-        unit = settings[name].unit or "×"
-        detail = f"{values[name]:.3g} {unit}".replace(" °", "°")
-    return f"{step.effect.label} {detail}"
-
-
-class MOTION_STYLE_PT_steps(RigPanel):
-    bl_label = "Applied Steps"
+class MOTION_STYLE_PT_tools(RigPanel):
+    bl_label = "Tools"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
-        steps = records.record_of(track_of(rig.animation_data)).steps
-        column = self.layout.column(align=True)
-        for index, step in enumerate(steps):
-            row = column.row(align=True)
-            eye = "HIDE_ON" if step.muted else "HIDE_OFF"
-            button(row, "mute_step", {"index": index, "mute": not step.muted}, text="", icon=eye)
-            named = row.row(align=True)
-            named.active = not step.muted
-            button(named, step.effect.name, {"step": index}, text=_caption(step))
-            button(row, "remove_step", {"index": index}, text="", icon="X")
-        if steps:
-            button(self.layout, "save_preset")
-        else:
-            column.label(text="None yet")
-        for note in status.notes(rig):
-            paragraph(self.layout, context, note)
+        """Its sub-panels hold all."""
 
 
 def _short_title(role: str) -> str:
@@ -130,9 +110,8 @@ def _short_title(role: str) -> str:
     return role.title()
 
 
-class MOTION_STYLE_PT_rig(RigPanel):
+class MOTION_STYLE_PT_rig(ToolPanel):
     bl_label = "Rig"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         row = self.layout.row(align=True)
@@ -155,9 +134,8 @@ class MOTION_STYLE_PT_rig(RigPanel):
             fact(column, _short_title(role), without_namespace or "(object)")
 
 
-class MOTION_STYLE_PT_files(RigPanel):
+class MOTION_STYLE_PT_files(ToolPanel):
     bl_label = "Files and Batches"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         _draw_import_buttons(self.layout)

@@ -2,16 +2,12 @@
 
 from bpy.types import Context, Object, UILayout
 
-from ..core.recipes import presets
+from ..core.recipes import presets, stack
 from ..operators.presets import listed
 from .common import RigPanel, button, paragraph
 
-# Bodies, moods, and manners. A gap parts them, so that the eye has three short lists to scan.
-GROUPS = (
-    ("Toddler", "Child", "Teen", "Old", "Strong", "Giant"),
-    ("Sad", "Tired", "Drunk", "Happy", "Proud", "Angry"),
-    ("Graceful", "Gangly", "Sneaky", "Cartoon", "Snappy", "Dinosaur"),
-)
+GROUPS = (stack.MOODS, (*stack.BODIES, *stack.EMPHASES))
+_AS_CLICKED = {"replace": True, "all_selected": True}
 _LIBRARY_ICONS = {"rename_preset": "GREASEPENCIL", "export_preset": "EXPORT", "delete_preset": "TRASH"}
 
 
@@ -25,11 +21,11 @@ class MOTION_STYLE_PT_presets(RigPanel):
             grid = self.layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
             for name in names:
                 if name in shipped:
-                    button(grid, "apply_preset", {"name": name}, text=name)
+                    button(grid, "apply_preset", {"name": name} | _AS_CLICKED, text=name)
         column = self.layout.column(align=True)
         for preset in found:
             if not preset.shipped:
-                button(column, "apply_preset", {"name": preset.name}, text=preset.name, translate=False)
+                button(column, "apply_preset", {"name": preset.name} | _AS_CLICKED, text=preset.name, translate=False)
         if problems:
             paragraph(self.layout, context, f"{len(problems)} cannot be read. See Preferences.", "ERROR")
         row = self.layout.row(align=True)

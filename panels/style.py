@@ -4,8 +4,9 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout, UIList
 
+from ..core.recipes.step import caption
 from ..operators import references
-from .common import RigPanel, button, paragraph
+from .common import ToolPanel, button, paragraph
 
 _NAME_SHARE = 0.62  # of a row in the list
 _METHOD_ROWS = (
@@ -23,11 +24,10 @@ class MOTION_STYLE_UL_references(UIList):
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name_of_active: Any, *_: Any
     ) -> None:
         split = layout.split(factor=_NAME_SHARE, align=True)
-        name = references.caption(references.name_of(item)) or "(deleted)"
+        name = caption(references.name_of(item)) or "(deleted)"
+        name += " (neutral)" if item.neutral else ""
         split.label(text=name, icon="ACTION" if item.rig else "FILE", translate=False)
-        row = split.row(align=True)
-        row.prop(item, "weight", text="")
-        row.prop(item, "neutral", text="", icon="RADIOBUT_ON" if item.neutral else "RADIOBUT_OFF", emboss=False)
+        split.prop(item, "weight", text="")
 
 
 def reference_list(layout: UILayout, place: str) -> None:
@@ -40,15 +40,16 @@ def reference_list(layout: UILayout, place: str) -> None:
     button(row, "reference_remove", text="", icon="REMOVE")
 
 
-class MOTION_STYLE_PT_style(RigPanel):
+class MOTION_STYLE_PT_style(ToolPanel):
     bl_label = "Style"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         layout = self.layout
         group = references.listed()
         reference_list(layout, "style")
-        if not group.clips:
+        if 0 <= group.active < len(group.clips):
+            layout.prop(group.clips[group.active], "neutral", text="This Is the Neutral Clip")
+        else:
             paragraph(layout, context, "Add a clip that has the style you want.", "INFO")
         column = layout.column(align=True)
         column.active = bool(group.clips)

@@ -5,12 +5,11 @@ from bpy.types import Context, Object
 from .. import preferences
 from ..bridge.preview import shown
 from ..bridge.rig import contact_marks
-from .common import RigPanel, button, paragraph, toggle
+from .common import ToolPanel, button, paragraph, toggle
 
 
-class MOTION_STYLE_PT_timing(RigPanel):
+class MOTION_STYLE_PT_timing(ToolPanel):
     bl_label = "Size and Timing"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         column = self.layout.column(align=True)
@@ -25,9 +24,8 @@ class MOTION_STYLE_PT_timing(RigPanel):
         button(row, "trim")
 
 
-class MOTION_STYLE_PT_cleanup(RigPanel):
+class MOTION_STYLE_PT_cleanup(ToolPanel):
     bl_label = "Feet and Clean-up"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         row = self.layout.row(align=True)
@@ -47,9 +45,8 @@ class MOTION_STYLE_PT_cleanup(RigPanel):
         )
 
 
-class MOTION_STYLE_PT_preview(RigPanel):
+class MOTION_STYLE_PT_preview(ToolPanel):
     bl_label = "Preview"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         showing = shown.look_of(rig)

@@ -179,11 +179,17 @@ def _recognised(take: Take, known: Corrections, record: records.Record, measured
 
 
 def read(
-    rig: Object, evaluate: bool = True, known: Corrections | None = None, track: Track | None = None, now: bool = False
+    rig: Object,
+    evaluate: bool = True,
+    known: Corrections | None = None,
+    track: Track | None = None,
+    now: bool = False,
+    frames: Array | None = None,
 ) -> Take:
     """The track, or else the rig's active action, or else (or with `now`) its present pose.
 
     With `evaluate` off, a rig with constraints gives its keyed channels, and is only measured as evaluated.
+    Channels are sampled at their keys, or at evenly spaced `frames`.
     """
     current.view_layer().update()
     track = None if now else track or track_of(rig.animation_data)
@@ -193,7 +199,7 @@ def read(
     if layout and evaluate:
         take = _rigify_body(rig, track, fps, layout)
     else:
-        take = _from_channels(rig, track, sampling.sample(rig, track, fps), fps)
+        take = _from_channels(rig, track, sampling.sample(rig, track, fps, frames=frames), fps)
     everything, measured_on = np.arange(len(take.frames)), None
     if take.motion.skeleton.driven and evaluate:
         take = replace(take, motion=_evaluated(take, everything))

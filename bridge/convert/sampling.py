@@ -72,13 +72,15 @@ def _finite_points(track: Track, curve: FCurve) -> Array:
     return points
 
 
-def sample(rig: Object, track: Track | None, fps: float, only: str | None = None) -> Samples:
+def sample(
+    rig: Object, track: Track | None, fps: float, only: str | None = None, frames: Array | None = None
+) -> Samples:
     """Without keys, the one frame that shows now. `only` is a path, to spare sampling the others."""
     keyed = {address: curve for address, curve in track.by_address().items() if curve.keyframe_points} if track else {}
     if not track or not keyed:
         return Samples(np.array([float(current.scene().frame_current)]))
     points = {address: _finite_points(track, curve) for address, curve in keyed.items()}
-    frames = _sample_frames(keyed, points, fps)
+    frames = _sample_frames(keyed, points, fps) if frames is None else frames
     check_length(len(frames), len(current.pose_bones(rig)))
     values = {
         address: keys.sample(curve, points[address], frames)

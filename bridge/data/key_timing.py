@@ -14,6 +14,7 @@ from . import keys
 FrameMap = Callable[[Array], Array]
 
 _FEWEST_SAMPLES = 8  # fewer keys may have been set by hand, one on each frame
+_WIDEST_SAMPLES = 2  # frames from key to key
 _STILL = 1e-5  # what a channel that never moves may vary by
 
 
@@ -180,3 +181,27 @@ def _split(a: Array, b: Array, c: Array, d: Array, frame: float) -> tuple[Array,
     u = np.interp(frame, x, t)
     ab, bc, cd = a + u * (b - a), b + u * (c - b), c + u * (d - c)
     return ab, ab + u * (bc - ab), bc + u * (cd - bc), cd
+
+
+def onto_whole_frames(curves: Iterable[FCurve]) -> list[FCurve]:
+    """Keys that were set by hand go to the nearest frame, and samples are taken anew. Returns those that changed."""
+    changed = []
+    for curve in curves:
+        points = keys.coordinates(curve)
+        at = points[:, 0]
+        if not len(at) or np.array_equal(at, at.round()):
+            continue
+        changed.append(curve)
+        if len(np.unique(at.round())) == len(at) and (
+            len(at) < _FEWEST_SAMPLES or np.diff(at).mean() > _WIDEST_SAMPLES
+        ):
+            moved = keys.read(curve, keys.POINTS)
+            for array in moved.values():
+                array[:, 0] += at.round() - at
+            moved["co"][:, 0] = at.round()
+            keys.write(curve, moved)
+        else:
+            frames = np.arange(round(at[0]), round(at[-1]) + 1.0)
+            values = keys.sample(curve, points, frames)
+            (keys.set_stepped if keys.is_stepped(curve) else keys.bake)(curve, frames, values)
+    return changed

@@ -13,6 +13,7 @@ Keys: TypeAlias = dict[str, Array]
 
 POINTS = ("co", "handle_left", "handle_right")
 _ENUMS = ("interpolation", "handle_left_type", "handle_right_type", "easing", "type")
+SELECTION = ("select_control_point", "select_left_handle", "select_right_handle")
 _FLOATS = ("back", "amplitude", "period")
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
 _FREE, _ALIGNED = 0, 3
@@ -42,6 +43,8 @@ def _address(curve: Any) -> tuple[int, int]:
 
 def _number_type(name: str) -> type:
     """Blender copies memory directly, six times as fast, only when an array's type is its own."""
+    if name in SELECTION:
+        return np.bool_
     return np.uint8 if name in _ENUMS else np.float32
 
 

@@ -27,3 +27,8 @@ def is_bone_location(path: str) -> bool:
 def renamed(path: str, owners: Mapping[str, str]) -> str:
     owner = owner_of(path)
     return owners.get(owner, owner) + path.removeprefix(owner)
+
+
+def of_property(name: str) -> str:
+    """A custom one, of the object."""
+    return f'["{bpy.utils.escape_identifier(name)}"]'

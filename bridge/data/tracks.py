@@ -8,6 +8,9 @@ from bpy.types import Action, FCurve
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 
+INFLUENCE = " · influence"  # ends the name of a property that holds a step's influence
+_INFLUENCE_PATH = f'{INFLUENCE}"]'
+
 Address = tuple[str, int]  # a curve's data path and index
 
 
@@ -38,13 +41,19 @@ class Track:
 
     @property
     def curves(self) -> list[FCurve]:
-        return list(self._collection() or ())
+        """Those of the motion. A step's influence is a setting, and says nothing of the clip or its length."""
+        return [curve for curve in self._collection() or () if not curve.data_path.endswith(_INFLUENCE_PATH)]
+
+    @property
+    def influence_curves(self) -> list[FCurve]:
+        return [curve for curve in self._collection() or () if curve.data_path.endswith(_INFLUENCE_PATH)]
 
     def path_of(self, curve: FCurve) -> str:
         return curve.data_path.removeprefix(self.prefix)
 
     def by_address(self) -> dict[Address, FCurve]:
-        return {(self.path_of(curve), curve.array_index): curve for curve in self.curves}
+        paths = ((curve.data_path.removeprefix(self.prefix), curve) for curve in self._collection() or ())
+        return {(path, curve.array_index): curve for path, curve in paths if not path.endswith(_INFLUENCE_PATH)}
 
     def find_curve(self, path: str, index: int = 0) -> FCurve | None:
         collection = self._collection()

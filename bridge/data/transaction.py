@@ -14,7 +14,9 @@ Arguments = ParamSpec("Arguments")
 class Transaction:
     """A `with` block. Whatever changes the scene inside it says first how to take that back."""
 
-    def __init__(self) -> None:
+    def __init__(self, trial: bool = False) -> None:
+        """A `trial` is taken back even if it succeeds."""
+        self._trial = trial
         self._undo = ExitStack()
         self._finish = ExitStack()
         self._spare = set[int]()
@@ -35,7 +37,7 @@ class Transaction:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        (self._finish if error is None else self._undo).close()
+        (self._finish if error is None and not self._trial else self._undo).close()
         # Each removal scans the whole file, so they go together. One may leave another unused.
         while unused := [a for a in bpy.data.actions if a.session_uid in self._spare and not a.users]:
             bpy.data.batch_remove(unused)

@@ -12,7 +12,7 @@ from ...core.maths.vectors import Array
 from ...core.notes import Kind, Note
 from ..convert import reading, reshaping, writing
 from ..convert.writing import Channel
-from ..data import curves, keys, stored
+from ..data import curves, key_timing, keys, stored
 from ..data.tracks import Address, Track
 from ..history import body_copies, bone_stretch, object_scale, originals, records, stored_pins
 from ..history.history import History
@@ -85,6 +85,9 @@ def _write_keys(history: History, plan: Plan, from_original: bool) -> None:
     if plan.run.marks_changed or marks_resampled:
         contact_marks.write(history.rig, track, plan.motion, plan.frames)
         history.written(track, contact_marks.ADDRESSES)
+    if plan.run.on_whole_frames:
+        moved = key_timing.onto_whole_frames(track.curves)
+        history.written(track, [(curve.data_path, curve.array_index) for curve in moved])
     # Frames that were added have no range that could have moved along.
     if edit.grows and track.action.use_frame_range and history.leads(track):
         track.action.frame_end = plan.frames[-1]

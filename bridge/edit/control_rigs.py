@@ -13,6 +13,7 @@ from ...core.clip.anchors import Anchors
 from ...core.clip.edit import Edit
 from ...core.clip.motion import Motion
 from ...core.clip.pins import Pin
+from ...core.clip.timeline import Timeline, Timing
 from ...core.effects import scope
 from ...core.errors import MotionError
 from ...core.maths.vectors import Array
@@ -31,20 +32,26 @@ from . import commit, planning, running
 from .planning import Plan
 
 
-def _stretches(rig: Object, steps: Sequence[Step]) -> Iterator[list[Step]]:
-    """Steps that can share one reading. One that filters the channels leaves the pose unknown."""
+def _stretches(rig: Object, steps: Sequence[Step]) -> Iterator[list[int]]:
+    """The indices of steps that can share one reading. One that filters the channels leaves the pose unknown."""
     # A Rigify body can be written back whole. Another rig's driven joints cannot, even to move them in time.
     read_as = {"time": "pose"} if rigify.layout_of(rig) else {}
-    active = (step for step in steps if not step.muted)
-    for needs, group in groupby(active, lambda step: read_as.get(step.effect.needs, step.effect.needs)):
-        if needs == "channels":
-            yield from ([step] for step in group)
+    needs = {index: step.effect.needs for index, step in enumerate(steps) if not step.skipped}
+    for need, group in groupby(needs, lambda index: read_as.get(needs[index], needs[index])):
+        indices = list(group)
+        if need == "channels":
+            yield from ([index] for index in indices)
         else:
-            yield list(group)
+            yield list(range(indices[0], indices[-1] + 1))
 
 
 def _for_rigify(step: Step, take: Take) -> Step:
     """The step with its body part or bones in the terms of what was read: the controls, or the body that they move."""
+    in_preset = step.preset.given_scope if step.preset and "part" in step.effect.scope else {}
+    if step.preset and in_preset.keys() & {"part", "bones"}:
+        own = _for_rigify(replace(step, scope=step.preset.scope, preset=None), take).scope
+        use = replace(step.preset.use, keep_timing=step.preset.keeps_timing)
+        return replace(step, preset=replace(step.preset, use=use, scope=own))
     chosen, skeleton = step.scope, take.motion.skeleton
     if take.body and chosen.bones:
         for bone in chosen.bones:
@@ -75,7 +82,8 @@ def _telling_frames(history: History, plan: Plan) -> Array:
 def _commit_if_it_shows(history: History, plan: Plan) -> list[Note]:
     rig, time_map = history.rig, plan.run.edit.time_map
     may_be_overruled = plan.take.motion.skeleton.driven - {0} and (plan.channels or (time_map and not time_map.cuts))
-    frames = _telling_frames(history, plan) if may_be_overruled else None
+    must_show = may_be_overruled and not plan.run.steps[0].effect.as_keyed
+    frames = _telling_frames(history, plan) if must_show else None
     before = None if frames is None else evaluation.deforming(rig, frames)
     notes = commit.commit(history, plan, from_original=False)
     characters.refresh(rig)
@@ -123,12 +131,13 @@ def _filters_rigify(plan: Plan) -> bool:
 def _must_be_looked_at(plan: Plan) -> bool:
     """Channels say nothing of the feet or of a pin, so Blender must show what body they give."""
     take = plan.take
-    if take.body or not take.motion.skeleton.driven or plan.run.steps[0].effect.needs == "pose":
+    effect = plan.run.steps[0].effect
+    if take.body or not take.motion.skeleton.driven or effect.needs == "pose" or effect.as_keyed:
         return False
     return _filters_rigify(plan) or bool(plan.run.pins or _has_ik_limbs(take))
 
 
-def _mend(history: History, before: _Before, done: Plan) -> list[Note]:
+def _mend(history: History, before: _Before, done: Plan, earlier: Timeline) -> list[Note]:
     """Hand the body that the changed channels give to the solver, and hold its pins."""
     take = reading.read(history.rig)
     step, changed = done.run.steps[-1], done.run.edit
@@ -136,7 +145,8 @@ def _mend(history: History, before: _Before, done: Plan) -> list[Note]:
     body = _with_ik_as_pins(take)[0].motion
     motion = body
     if replants:
-        motion = scope.replanted(before.motion, body, _for_rigify(step, take).scope, changed.limits)
+        within = scope.fitted(_for_rigify(step, take).as_run(earlier).scope, before.motion)
+        motion = scope.replanted(before.motion, body, within, changed.limits)
     seen = Edit(motion, changed.time_map, changed.scale)
     held = pinning.respected(before.grasps, seen, Anchors(SceneAnchors(take)), motion.rate)
     # Whatever the step was, this poses the body.
@@ -147,28 +157,39 @@ def _mend(history: History, before: _Before, done: Plan) -> list[Note]:
     return [*before.notes, *held.notes, *(worsening([before.motion], held.motion) if replants else ())]
 
 
-def _plan(rig: Object, history: History, steps: list[Step]) -> Plan:
-    needs = {step.effect.needs for step in steps}
+def _plan(rig: Object, history: History, steps: list[Step], earlier: Timeline, drafted_from: int | None) -> Plan:
+    needs = {step.effect.needs for step in steps if not step.skipped}
     is_pinned_rigify = bool(history.record.pins and rigify.layout_of(rig))
     evaluate = "pose" in needs or ("time" in needs and is_pinned_rigify)
     take = reading.read(rig, evaluate=evaluate)
     if rigify.layout_of(rig):
-        steps = [_for_rigify(step, take) for step in steps]
+        steps = [step if step.skipped else _for_rigify(step, take) for step in steps]
     seen, constraints = _with_ik_as_pins(take) if evaluate else (take, ())
-    return planning.plan(take, history.track, running.run(seen, steps, constraints))
+    return planning.plan(take, history.track, running.run(seen, steps, constraints, earlier, drafted_from))
 
 
-def apply(history: History, steps: Sequence[Step]) -> tuple[list[Plan], list[Note]]:
-    """On the keys as they are. Returns the plans that changed something, and all notes."""
+def apply(
+    history: History, steps: Sequence[Step], earlier: Timeline, drafted_from: int | None = None
+) -> tuple[list[Plan], Timeline, list[Note]]:
+    """On the keys as they are, which steps of the `earlier` timeline made.
+
+    Returns the plans that changed something, the timeline of these steps, and all notes.
+    """
     rig, done, notes = history.rig, list[Plan](), list[Note]()
-    for stretch in _stretches(rig, steps):
-        plan = _plan(rig, history, stretch)
+    timeline = [Timing()] * len(steps)
+    for indices in _stretches(rig, steps):
+        first = indices[0]
+        so_far = [*earlier, *timeline[:first]]
+        drafted = None if drafted_from is None else drafted_from - first
+        plan = _plan(rig, history, [steps[index] for index in indices], so_far, drafted)
+        timeline[first : indices[-1] + 1] = plan.run.timeline
         notes += plan.run.notes()
         if plan.run.changed_nothing() and not commit.resizes_character(history, plan):
             continue
-        before = _Before.of(rig) if _must_be_looked_at(plan) else None
+        is_exact = drafted is None or drafted >= len(indices)
+        before = _Before.of(rig) if is_exact and _must_be_looked_at(plan) else None
         notes += _commit_if_it_shows(history, plan)
         if before:
-            notes += _mend(history, before, plan)
+            notes += _mend(history, before, plan, so_far)
         done.append(plan)
-    return done, notes
+    return done, timeline, notes

@@ -1,6 +1,7 @@
 """Applying steps, all or none, wherever their result is to go."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from enum import Enum
 
@@ -14,8 +15,9 @@ from ..data.results import Result
 from ..data.tracks import Track, play, track_of
 from ..data.transaction import Transaction
 from ..history import records
-from ..rig import characters
+from ..rig import characters, flattening, nla
 from . import copies, editing, layers, retargeting
+from .live import adjusting, influence_keys
 
 
 class Destination(Enum):
@@ -63,21 +65,41 @@ def _as_new_action(rig: Object, steps: Sequence[Step], label: str, transaction: 
     return Result(rig, (*result.note_data, Note.done(text)))
 
 
-def _as_layer(rig: Object, steps: Sequence[Step], label: str, transaction: Transaction) -> Result:
+def _layer_over(rig: Object, steps: Sequence[Step], label: str, transaction: Transaction) -> tuple[Track, list[Note]]:
+    """The change of the active action, as an action to be combined with it."""
     base, pose = characters.require_track(rig), characters.pose_of(rig)
     layer = _play_copies(rig, [base], label, transaction)
     records.store(layer, replace(records.record_of(layer), companions={}))
     dense = [replace(step, tolerance=None) for step in steps]  # it is the difference whose keys are reduced
     prepared = editing.prepare(rig, dense, transaction, on_present_keys=True)
     if prepared.changes_timing_or_body:
-        raise MotionError(f"{label} changes the timing or the size here, which a layer cannot hold. Choose New Action.")
+        raise MotionError(
+            f"{label} changes the timing or the size here, which a layer cannot hold. "
+            "Turn on Keep Timing, or choose New Action."
+        )
     if not prepared.changes_anything:
         raise MotionError("These settings change nothing, so there is no layer to make. Choose others.")
     notes = prepared.finish()
     stored.put(layer.action, "history", None)
+    for curve in layer.influence_curves:
+        layer.remove_curve(curve)
     layers.make_additive(rig, layer, base, max(step.tolerance or 0 for step in steps))
     characters.set_pose(rig, pose)
+    return layer, notes
+
+
+def _as_layer(rig: Object, steps: Sequence[Step], label: str, transaction: Transaction) -> Result:
+    if nla.is_tweaking(rig):
+        raise MotionError("A layer goes on top of all strips. Press Tab in the NLA editor to leave tweak mode first.")
+    base = track_of(rig.animation_data)
+    if base or not nla.playing_strips(rig):
+        layer, notes = _layer_over(rig, steps, label, transaction)
+    else:
+        # The mix is gone before the outer transaction ends, so all that names it is settled here.
+        with flattening.mix_as_action(rig), Transaction() as on_mix:
+            layer, notes = _layer_over(rig, steps, label, on_mix)
     strip = layers.stack(rig, layer, base)
+    influence_keys.show(rig, None)
     characters.refresh(rig)
     return Result(rig, (*notes, Note.done(f"The change is the NLA strip '{strip}'. Key its Animated Influence.")))
 
@@ -86,7 +108,7 @@ def _chosen(asked: Destination, steps: Sequence[Step]) -> Destination:
     for step in steps:
         if step.retargets:  # which makes a new action by itself
             return Destination.IN_PLACE
-        if step.on_duplicate and not step.muted:
+        if step.on_duplicate and not step.skipped:
             return Destination.DUPLICATE
     return asked if steps else Destination.IN_PLACE
 
@@ -110,6 +132,21 @@ def apply(
 ) -> Result:
     """`label` names a new action or a layer."""
     if not steps:
-        characters.require_editable(rig)
-    with Transaction() as transaction:
-        return _to(_chosen(destination, steps), rig, steps, label, transaction)
+        nla.require_changeable(rig)
+        return Result(rig, ())
+    destination = _chosen(destination, steps)
+    if destination is Destination.LAYER:
+        with Transaction() as transaction:
+            return _as_layer(rig, steps, label, transaction)
+    with ExitStack() as inside:
+        flattened = []
+        if steps[0].retargets:
+            inside.enter_context(flattening.mix_as_action(rig))
+        elif nla.has_only_a_mix(rig):
+            flattened = flattening.flatten(rig, inside.enter_context(Transaction()))
+        else:
+            inside.enter_context(nla.strip_as_action(rig))
+        caught_up = adjusting.catch_up(rig) if adjusting.is_behind(rig) else []
+        with Transaction() as transaction:
+            result = _to(destination, rig, steps, label, transaction)
+    return Result(result.rig, (*flattened, *caught_up, *result.note_data))

@@ -1,24 +1,19 @@
-"""Adding steps to a rig's action, and replaying them: read once, run in memory, commit once."""
+"""Adding steps to a rig's action: read once, run in memory, commit once."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bpy.types import Object
 
 from ...core.clip.motion import Motion
-from ...core.clip.skeleton import Build
 from ...core.errors import MotionError
 from ...core.notes import Kind, Note
 from ...core.recipes.step import Step
-from ..convert import reading, reshaping
-from ..data import keys
-from ..data.strips import Following
+from ..convert import reading
 from ..data.transaction import Transaction
-from ..history import anchor_names, body_copies, bone_stretch, object_scale, records, stored_pins
+from ..history import bone_stretch, object_scale, stored_pins
 from ..history.history import History
-from ..rig import characters, contact_marks
-from . import backups, commit, control_rigs, planning, restoring, retiming, running
+from . import backups, commit, control_rigs, planning, recording, replaying, restoring, running
 from .planning import Plan
 
 _SAME_MOVEMENT = 1e-5  # relative
@@ -34,45 +29,9 @@ class Prepared:
     finish: Callable[[], list[Note]]  # makes it so
 
 
-def _open(rig: Object, transaction: Transaction) -> History:
-    track = characters.require_editable(rig)
-    if track.key_range() is None and not records.record_of(track).original:
-        raise MotionError(f"The action '{track.action.name}' has no keys. Choose another in the Action Editor.")
-    (history,) = restoring.open_histories(rig, [track], transaction)
-    return history
-
-
-def _following(history: History) -> Following:
-    tracks = [*history.members, *characters.companions(history.rig, history.track)]
-    moves = json.loads(history.record.strips)
-    return Following(characters.animated_blocks(history.rig), {track.action: moves for track in tracks})
-
-
-def _close(history: History, following: Following, steps: Sequence[Step], result: Motion | None) -> None:
-    """`result` is given if running these steps on the original is what made the keys."""
-    history.begin()
-    history.update(
-        recipe=records.packed_steps([step.in_place() for step in steps]),
-        movement=running.movement(result) if result else -1.0,
-        strips=json.dumps(following.finish()),
-        anchors=anchor_names.packed(history.rig, steps, history.record.pins),
-    )
-    history.seal()
-    contact_marks.tidy(history.rig, history.track)
-    characters.refresh(history.rig)
-
-
 def _changes_timing_or_body(plan: Plan) -> bool:
     edit = plan.run.edit
     return bool(edit.time_map) or edit.scale != 1 or edit.motion.skeleton.build != plan.take.motion.skeleton.build
-
-
-def _starts_as_adult(history: History, steps: Sequence[Step]) -> bool:
-    """Whether the build goes back with the keys, before these steps replace the present ones."""
-    if restoring.reshapes(steps) and body_copies.are_linked(history.rig):  # they could not make it again
-        return False
-    gives_up_size = history.record.size != 1 and not any(step.resizes for step in steps)
-    return restoring.reshapes(history.steps) or gives_up_size
 
 
 def _from_original(history: History, steps: Sequence[Step]) -> Plan | None:
@@ -97,21 +56,23 @@ def _from_original(history: History, steps: Sequence[Step]) -> Plan | None:
 
 def _from_keys(history: History, steps: Sequence[Step]) -> Plan:
     take = reading.read(history.rig)
-    return planning.plan(take, history.track, running.run(take, steps))
+    return planning.plan(take, history.track, running.run(take, steps, earlier=history.record.timeline))
 
 
 def prepare(rig: Object, steps: Sequence[Step], transaction: Transaction, on_present_keys: bool = False) -> Prepared:
     """Get ready to add steps. They are run with the applied ones where possible, which gives what a recipe gives."""
-    history = _open(rig, transaction)
-    applied, following = history.steps, _following(history)
-    keeps_muted = any(step.muted for step in steps)
+    history = recording.open_history(rig, transaction)
+    replaying.keep_hand_edits(history)
+    record = recording.Recording(history)
+    applied = history.steps
+    keeps_muted = any(step.skipped for step in steps)
     if reading.steps_through_frames(rig):
         backups.back_up(history, transaction)
-        plans, notes = control_rigs.apply(history, steps)
+        plans, timeline, notes = control_rigs.apply(history, steps, record.timeline)
 
         def record_steps() -> list[Note]:
             if plans or keeps_muted:
-                _close(history, following, [*applied, *steps], None)
+                record.close([*applied, *steps], [*record.timeline, *timeline], None)
             return notes
 
         changes_timing_or_body = any(map(_changes_timing_or_body, plans))
@@ -127,63 +88,8 @@ def prepare(rig: Object, steps: Sequence[Step], transaction: Transaction, on_pre
         notes = [note for note in plan.run.notes(first) if not (resizes and note.kind is Kind.UNCHANGED)]
         if changes_anything or keeps_muted:
             notes += commit.commit(history, plan, from_original=whole is not None)
-            _close(history, following, [*applied, *steps], whole.run.motion if whole else None)
+            earlier = () if whole else record.timeline
+            record.close([*applied, *steps], [*earlier, *plan.run.timeline], whole.run.motion if whole else None)
         return notes
 
     return Prepared(changes_anything, _changes_timing_or_body(plan), lambda: plan.run.motion, write)
-
-
-def _replay_through_blender(history: History, steps: Sequence[Step], transaction: Transaction) -> list[Note]:
-    """A rig with constraints is read by playing it, so its keys and size must really go back first."""
-    rig, record = history.rig, history.record
-    keeps_build = restoring.reshapes(steps) or not _starts_as_adult(history, steps)
-    backups.back_up(history, transaction)
-    # Its IK targets must keep time while it is played, so the companions go back to the original's timing too.
-    if record.timing_known:
-        retiming.adopt_companions(history, record.time_map, record.size)
-    has_companions = history.companions or characters.companions(rig, history.track)
-    take = reading.read(rig, evaluate=False) if has_companions else None
-    if take:
-        retiming.start_over(history, take, None, 1.0)
-    history.rewind(history.track)
-    history.drop_edits()
-    if record.size != 1:
-        commit.resize(history, 1.0)
-    history.update(size=1.0, pace=1.0, knots="", timing_known=True, pins="")
-    characters.refresh(rig)
-    notes = control_rigs.apply(history, steps)[1]
-    if take:  # in one go from where each was keyed, so that the same settings leave it exactly as it was
-        retiming.start_over(history, take, history.record.time_map, history.record.size)
-    if not keeps_build and bone_stretch.build_of(rig) != Build():
-        notes += reshaping.to_adult(rig)
-        body_copies.settle(rig)
-    return notes
-
-
-@keys.remembering()
-def replay(rig: Object, change: Callable[[list[Step]], list[Step]], discard_edits: bool) -> list[Note]:
-    """Go back to the original, and apply what `change` makes of the applied steps."""
-    with Transaction() as transaction:
-        history = _open(rig, transaction)
-        steps = change(history.steps)
-        if any(step.on_duplicate for step in steps):
-            raise MotionError("An earlier step cannot be turned into a duplicate. Restore, then scale a duplicate.")
-        if any(step.retargets for step in steps):
-            raise MotionError("A retarget makes a new action, so it cannot be replayed here. Use Retarget itself.")
-        if history.edited and not discard_edits:
-            raise MotionError(
-                f"Keys of '{history.track.action.name}' were edited by hand, and replaying the steps would leave "
-                "that out. Confirm with discard_edits=True; a copy of the edited action is kept."
-            )
-        if not steps:
-            return restoring.take_back(rig, [history])
-        following, notes = _following(history), history.keep_edits()
-        if reading.steps_through_frames(rig):
-            notes += _replay_through_blender(history, steps, transaction)
-            _close(history, following, steps, None)
-            return notes
-        take = reading.read_original(rig, history.track, _starts_as_adult(history, steps))
-        plan = planning.plan(take, history.original_of(history.track), running.run(take, steps))
-        notes += [*plan.run.notes(), *commit.commit(history, plan, from_original=True)]
-        _close(history, following, steps, plan.run.motion)
-        return notes

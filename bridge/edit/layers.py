@@ -1,5 +1,6 @@
 """Turning a changed copy of an action into an additive NLA strip above it."""
 
+import zlib
 from collections import defaultdict
 from typing import Any, cast
 
@@ -8,9 +9,15 @@ from bpy.types import FCurve, Object
 
 from ...core.maths import rotations
 from ...core.maths.vectors import Array, dot
+from ...core.notes import Kind, Note
 from ..convert import writing
-from ..data import keys
+from ..data import keys, stored
+from ..data.curves import digest
 from ..data.tracks import Track, assign, track_of
+from ..data.transaction import Transaction
+from ..history import stepped
+from ..rig import characters
+from ..rig.nla import playing_strips
 
 
 def _difference(path: str, new: Array, old: Array) -> Array:
@@ -58,8 +65,12 @@ def make_additive(rig: Object, layer: Track, base: Track, tolerance: float) -> N
         writing.write_curves(own, frames, change, tolerance)
 
 
-def stack(rig: Object, layer: Track, base: Track) -> str:
-    """Have both play as strips. Returns the name of the layer's."""
+def _digest(track: Track) -> str:
+    return f"{zlib.crc32(repr(sorted(map(digest, track.curves))).encode()):x}"
+
+
+def stack(rig: Object, layer: Track, base: Track | None) -> str:
+    """Have both play as strips, or the layer on top of those that there are. Returns the name of the layer's."""
     animation: Any = rig.animation_data
 
     def add_strip(track: Track, blend: str) -> Any:
@@ -71,9 +82,42 @@ def stack(rig: Object, layer: Track, base: Track) -> str:
         return strip
 
     # A second strip of the base would cover the layers that lie on the first.
-    if not any(track_of(strip) == base for nla in animation.nla_tracks if not nla.mute for strip in nla.strips):
+    pushes_down = base is not None and base not in map(track_of, playing_strips(rig))
+    if base and pushes_down:
         add_strip(base, animation.action_blend_type)
+    stored.put(layer.action, "layer", {"keys": _digest(layer), "pushed_down": pushes_down})
     strip = add_strip(layer, "COMBINE")
     strip.influence, strip.use_animated_influence = 1, True
     animation.action, animation.use_nla = None, True
     return str(strip.name)
+
+
+def take_off(rig: Object) -> list[Note]:
+    """Remove the layers' strips. An action that was pushed down for them is the active one again."""
+    animation: Any = rig.animation_data
+    notes = [Note.done("Took the layers off.")]
+    pushed_down = False
+    with Transaction() as transaction:
+        for strip in stepped.layers_of(rig):
+            layer, action = track_of(strip), strip.action
+            made = stored.get(action, "layer")
+            pushed_down |= bool(made["pushed_down"])
+            _remove_strip(animation, strip)
+            transaction.discard_if_unused(action)
+            if layer and _digest(layer) != made["keys"]:
+                characters.keep_on_save(action)
+                notes.append(Note(Kind.KEPT, f"The layer '{action.name}' had been edited, and is kept as an action."))
+    left = playing_strips(rig)
+    if pushed_down and len(left) == 1 and (base := track_of(left[0])):
+        assign(animation, base)
+        _remove_strip(animation, left[0])
+    characters.refresh(rig)
+    return notes
+
+
+def _remove_strip(animation: Any, strip: Any) -> None:
+    """And its track, if that is empty then."""
+    for nla in [nla for nla in animation.nla_tracks if strip in list(nla.strips)]:
+        nla.strips.remove(strip)
+        if not nla.strips:
+            animation.nla_tracks.remove(nla)

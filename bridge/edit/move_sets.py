@@ -3,14 +3,20 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from fnmatch import fnmatchcase
+from typing import Any
 
 from bpy.types import Object
 
 from ...core.errors import MotionError
+from ...core.notes import Note
+from ...core.recipes import stack
 from ...core.recipes.step import Step
+from ..data import paths
 from ..data.tracks import Track, play, track_of
-from ..rig import characters
-from . import destinations
+from ..history import records
+from ..rig import characters, nla
+from . import destinations, replaying
+from .live import influence_keys
 
 
 def matching(rig: Object, pattern: str) -> list[Track]:
@@ -24,44 +30,84 @@ def matching(rig: Object, pattern: str) -> list[Track]:
     return tracks
 
 
+def switch_to(rig: Object, track: Track, pose: list[Any]) -> None:
+    """Play the track with its companions. Bones that it does not key take this pose."""
+    if track == track_of(rig.animation_data):
+        return
+    if rig.animation_data and rig.animation_data.action and not rig.animation_data.action.library:
+        rig.animation_data.action.use_fake_user = True  # or saving would drop it
+    for block in (block for block in characters.animated_blocks(rig) if block != rig):
+        if other := characters.companion(block, rig, track):
+            play(block, other)
+    play(rig, track)
+    characters.set_pose(rig, pose)
+    influence_keys.show(rig, track)
+
+
+def pick(rig: Object, name: str) -> None:
+    """Bones that only the action before keyed go back to their rest."""
+    characters.require_local(rig)
+    track = characters.clip_named(rig, name)
+    old = track_of(rig.animation_data)
+    left = {path for path, _ in old.by_address()} - {path for path, _ in track.by_address()} if old else set()
+    pose = [
+        (bone, channel, characters.AT_REST[channel] if f"{paths.of_bone(bone)}.{channel}" in left else values)
+        for bone, channel, values in characters.pose_of(rig)
+    ]
+    switch_to(rig, track, pose)
+    characters.refresh(rig)
+
+
+def for_other_actions(steps: Sequence[Step]) -> tuple[list[Step], list[Note]]:
+    """Those of an action's steps that mean something on another."""
+    boxes = [box for box in stack.boxes(steps) if not box.muted]
+    left_out = dict.fromkeys(box.label for box in boxes if any(step.effect.of_one_clip for step in box.steps))
+    wanted = stack.flat(box for box in boxes if box.label not in left_out)
+    if not wanted:
+        raise MotionError("This action has no steps that would suit the others. Apply some, or name a preset.")
+    return wanted, [Note.done(f"{', '.join(left_out)} stays with this action.")] if left_out else []
+
+
 def each_playing(rig: Object, tracks: Sequence[Track], finally_play: Track | None) -> Generator[Track, None, None]:
     """Play the tracks in turn, each from the pose that the rig has now, so that their order does not matter."""
     pose = characters.pose_of(rig)
-
-    def switch_to(track: Track) -> None:
-        if track == track_of(rig.animation_data):
-            return
-        if rig.animation_data and rig.animation_data.action:
-            rig.animation_data.action.use_fake_user = True  # or saving would drop it
-        for block in (block for block in characters.animated_blocks(rig) if block != rig):
-            if other := characters.companion(block, rig, track):
-                play(block, other)
-        play(rig, track)
-        characters.set_pose(rig, pose)
-
     try:
         for track in tracks:
-            switch_to(track)
+            switch_to(rig, track, pose)
             yield track
     finally:
         if finally_play:
-            switch_to(finally_play)
+            switch_to(rig, finally_play, pose)
 
 
 def is_a_pose(track: Track) -> bool:
     return (ends := track.key_range()) is None or ends[1] - ends[0] < 1.5
 
 
+def _bring_in_line(rig: Object, track: Track, steps: Sequence[Step]) -> None:
+    """The action gets these steps in the place of any that it has of their kinds, so that none is done twice."""
+    own = records.record_of(track).steps
+    wanted = stack.merged(own, steps)
+    if wanted[: len(own)] == own:
+        destinations.apply(rig, wanted[len(own) :])
+    else:
+        replaying.replay(rig, lambda applied: stack.merged(applied, steps), following=True)
+
+
 def apply_to_each(
-    rig: Object, tracks: Sequence[Track], steps: Sequence[Step]
+    rig: Object, tracks: Sequence[Track], steps: Sequence[Step], merging: bool = False
 ) -> Generator[tuple[str, MotionError | None], None, None]:
     """Yields each action's name once it is done, or refused and left as it was."""
     if any(step.retargets for step in steps):
         raise MotionError("Retarget takes one action at a time. Retarget each, then apply the other steps to all.")
-    with closing(each_playing(rig, tracks, characters.require_track(rig))) as playing:
+    steps = [step.in_place() for step in steps]
+    with nla.strip_as_action(rig), closing(each_playing(rig, tracks, characters.require_track(rig))) as playing:
         for track in playing:
             try:
-                destinations.apply(rig, [] if is_a_pose(track) else [step.in_place() for step in steps])
+                if merging and not is_a_pose(track):
+                    _bring_in_line(rig, track, steps)
+                else:
+                    destinations.apply(rig, [] if is_a_pose(track) else steps)
             except MotionError as error:
                 yield track.action.name, error
             else:

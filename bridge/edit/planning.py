@@ -9,7 +9,9 @@ from ...core.clip import timing
 from ...core.clip.motion import Motion
 from ...core.clip.posing import carrier
 from ...core.errors import MotionError
+from ...core.maths.filters import cubic_at
 from ...core.maths.vectors import Array
+from ...core.recipes.pinning import key_rate
 from ...core.recipes.run import Run
 from ..convert import rigify_controls, writing
 from ..convert.reading import Take
@@ -27,14 +29,20 @@ class Plan:
     run: Run
     motion: Motion  # the run's result, at the samples that get keys
     channels: list[Channel]  # all others keep their keys, which move with the time map
-
-    @property
-    def frames(self) -> Array:
-        return _frames(self.take, self.run, self.motion)
+    frames: Array  # (samples,)
 
 
 def _frames(take: Take, run: Run, motion: Motion) -> Array:
     return np.asarray(take.frames[0] + np.linspace(0, run.motion.duration * take.fps, len(motion)))
+
+
+def _whole_frames(take: Take, run: Run) -> tuple[Array, Array]:
+    """The frames nearest to the result, and its seconds at each. Both are (frames,), and end where it ends."""
+    first, last = np.round(_frames(take, run, run.motion)[[0, -1]])
+    frames = np.arange(first, max(last, first + 1) + 1)
+    seconds = (frames - take.frames[0]) / take.fps
+    seconds[[0, -1]] = 0, run.motion.duration
+    return frames, np.clip(seconds, 0, run.motion.duration)
 
 
 def _sampled_channels(take: Take, keyed: dict[Address, FCurve]) -> Array:
@@ -50,7 +58,7 @@ def _sampled_channels(take: Take, keyed: dict[Address, FCurve]) -> Array:
 
 
 def _check_pins(run: Run, limbs: list[ik_limbs.IkLimb]) -> None:
-    pinned = {step.settings.part for step in run.steps if step.effect.pins and not step.muted}
+    pinned = {step.settings.part for step in run.steps if step.effect.pins and not step.skipped}
     for limb in limbs:
         if limb.part in pinned and not limb.leads:
             raise MotionError(
@@ -59,33 +67,69 @@ def _check_pins(run: Run, limbs: list[ik_limbs.IkLimb]) -> None:
             )
 
 
+def _on_rigify(take: Take, track: Track, run: Run) -> Plan:
+    motion = run.motion
+    frames = _frames(take, run, motion)
+    controls = rigify_controls.plan(take, track, run.edit, frames)
+    channels = [replace(channel, tolerance=float(run.tolerances.max())) for channel in controls]
+    if run.on_whole_frames:
+        frames, seconds = _whole_frames(take, run)
+        at = seconds * motion.rate
+        channels = [replace(channel, values=cubic_at(channel.values[:, None], at)[:, 0]) for channel in channels]
+        motion = timing.sample(motion, seconds, take.fps)
+    return Plan(take, run, motion, channels, frames)
+
+
+def _writable(take: Take, run: Run) -> Array:
+    """The rebuilt channels, (joints, 3), less those that constraints look after."""
+    skeleton = take.motion.skeleton
+    limbs = ik_limbs.find(take.rig, skeleton) if run.poses else []
+    _check_pins(run, limbs)
+    left = [joint for limb in limbs for joint in limb.joints]
+    if run.edit.time_map and 0 in skeleton.driven and skeleton.roles and carrier(take.motion) != 0:
+        left.append(0)  # what carries the rig keeps its own timing
+    wanted = run.rebuilt & ~skeleton.mask(left)[:, None]
+    for joint in sorted(skeleton.driven):
+        if run.poses and wanted[joint].any():
+            raise writing.driven_refusal(take, joint)
+    return np.asarray(wanted)
+
+
+def _on_bones(take: Take, track: Track, run: Run) -> Plan:
+    keyed = track.by_address()
+    wanted = _writable(take, run)
+    tolerances = run.tolerances
+    motion = run.motion
+    is_plain = not take.motion.skeleton.driven
+    moves_samples = run.edit.time_map is not None
+    if run.on_whole_frames:
+        frames, seconds = _whole_frames(take, run)
+        if not keys.lie_on(_frames(take, run, motion), frames):
+            motion = timing.sample(motion, seconds, take.fps)
+        moves_samples = moves_samples or not keys.lie_on(take.frames, frames)
+    else:
+        if moves_samples and is_plain:
+            has_hand_edits = any(step.effect.as_keyed and not step.skipped for step in run.steps)
+            motion = timing.at_rate(motion, key_rate(take.motion) if has_hand_edits else take.motion.rate)
+        frames = _frames(take, run, motion)
+    if moves_samples and is_plain:
+        # A capture is keyed at its own rate again, as a file is. Keys that were set by hand only move.
+        sampled = _sampled_channels(take, keyed)
+        tolerances = np.where(sampled & ~wanted, run.tolerance, tolerances)
+        wanted = wanted | sampled
+    channels = writing.plan(take, keyed, motion.resized(1 / run.edit.scale), wanted, tolerances)
+    return Plan(take, run, motion, channels, frames)
+
+
 def plan(take: Take, track: Track, run: Run) -> Plan:
     """`track` is the one that was read."""
     if (last := take.frames[0] + run.motion.duration * take.fps) > _LAST_FRAME:
         raise MotionError(f"The result would end at frame {last:,.0f}, past Blender's last. Make it shorter.")
-    if not run.rebuilt.any():
-        return Plan(take, run, run.motion, [])
-    keyed, motion, wanted = track.by_address(), run.motion, run.rebuilt
+    is_plain = not (take.body or take.motion.skeleton.driven)
+    if not run.rebuilt.any() and not (run.on_whole_frames and is_plain):
+        return Plan(take, run, run.motion, [], _frames(take, run, run.motion))
     if run.poses:
         writing.check_even_scale(take)
-    if take.body:
-        controls = rigify_controls.plan(take, track, run.edit, _frames(take, run, motion))
-        channels = [replace(channel, tolerance=float(run.tolerances.max())) for channel in controls]
-    else:
-        skeleton = take.motion.skeleton
-        limbs = ik_limbs.find(take.rig, skeleton) if run.poses else []
-        _check_pins(run, limbs)
-        left = [joint for limb in limbs for joint in limb.joints]
-        if run.edit.time_map and 0 in skeleton.driven and skeleton.roles and carrier(take.motion) != 0:
-            left.append(0)  # what carries the rig keeps its own timing
-        wanted = wanted & ~skeleton.mask(left)[:, None]
-        for joint in sorted(skeleton.driven):
-            if run.poses and wanted[joint].any():
-                raise writing.driven_refusal(take, joint)
-        if run.edit.time_map and not take.motion.skeleton.driven:
-            # A capture is keyed at its own rate again, as a file is. Keys that were set by hand only move.
-            motion = timing.at_rate(motion, take.motion.rate)
-            wanted = wanted | _sampled_channels(take, keyed)
-        channels = writing.plan(take, keyed, motion.resized(1 / run.edit.scale), wanted, run.tolerances)
-    writing.check_unmuted(keyed, channels)
-    return Plan(take, run, motion, channels)
+    made = _on_rigify(take, track, run) if take.body else _on_bones(take, track, run)
+    writing.check_unmuted(track.by_address(), made.channels)
+    return made

@@ -19,7 +19,8 @@ from ..history.history import History
 from ..history.rest_pose import RestPose
 from ..rig import characters, contact_marks
 from ..rig.binding import rotation_property
-from . import commit
+from . import commit, layers
+from .live import influence_keys
 
 _ROTATIONS = ("rotation_quaternion", "rotation_euler", "rotation_axis_angle")
 
@@ -75,14 +76,16 @@ def _late_companions(history: History) -> list[Note]:
     ]
 
 
-def take_back(rig: Object, histories: Sequence[History], whole_body: bool = False) -> list[Note]:
-    """The body goes back too, if these steps changed it."""
+def take_back(
+    rig: Object, histories: Sequence[History], whole_body: bool = False, with_steps: bool = True
+) -> list[Note]:
+    """The body goes back too, if these steps changed it. `with_steps` is as for `History.keep_edits`."""
     moves = {member.action: json.loads(history.record.strips) for history in histories for member in history.members}
     following = Following(characters.animated_blocks(rig), moves)
     whole_body = whole_body or any(history.record.size != 1 or reshapes(history.steps) for history in histories)
     notes = _late_companions(histories[0]) + commit.shared(rig, histories[0].track) if len(histories) == 1 else []
     for history in histories:
-        notes += history.keep_edits() + _left_posed(history)
+        notes += history.keep_edits(with_steps or history.record.has_riders) + _left_posed(history)
         for member in history.members:
             history.rewind(member)
             notes += _unplayed(history, member)
@@ -92,6 +95,7 @@ def take_back(rig: Object, histories: Sequence[History], whole_body: bool = Fals
         notes += _restore_body(rig, tracks)
     following.finish()
     contact_marks.tidy(rig, *tracks)
+    influence_keys.show(rig, track_of(rig.animation_data))
     characters.refresh(rig)
     return notes
 
@@ -112,6 +116,9 @@ def restore(rig: Object, all_actions: bool = False) -> list[Note]:
     tracks = (
         [track for track in characters.clips(rig) if stepped.has_steps(track)] if all_actions else stepped.in_use(rig)
     )
+    if stepped.layers_of(rig) and not rig.animation_data.action:  # type: ignore[union-attr]
+        characters.require_local(rig)
+        return layers.take_off(rig)
     if not (tracks or stepped.has_another_body(rig)):
         raise MotionError(f"No step has been applied to '{rig.name}' and its action, so there is nothing to restore.")
     characters.require_local(rig)

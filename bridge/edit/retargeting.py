@@ -1,20 +1,24 @@
 """Putting a clip on another character, as a new action."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
 from ...core.anatomy.footing import footing
 from ...core.anatomy.recognition import Corrections
+from ...core.clip import timing
 from ...core.clip.edit import UNCHANGED
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError
 from ...core.maths import rotations
 from ...core.notes import Note
 from ...core.recipes import runner
-from ...core.recipes.step import Step
+from ...core.recipes.step import Step, caption
 from ..convert import reading, rigify_controls, writing
+from ..data import current
 from ..data.tracks import new_track, play, track_of
 from ..data.transaction import Transaction
 from ..io import importing, references
@@ -65,13 +69,34 @@ def retarget(source: Object, clip: Motion | None, step: Step, transaction: Trans
     character = _character_named(name, transaction)
     if character == source:
         raise MotionError(f"The clip is on '{source.name}' already. Name another character.")
+    clip = clip or reading.read(source).motion
+    return character, put_on(character, clip, step, f"{action.name[:40]} on {character.name}", first_frame, transaction)
+
+
+def load(character: Object, source: str, settings: Mapping[str, Any]) -> list[Note]:
+    """Give the character the clip that a reference names, as a new action from the scene's first frame on."""
+    step = Step.of("retarget", {"place": "character", **settings, "character": character.name})
+    clip = references.load(source, character)
+    with Transaction() as transaction:
+        put_on(character, clip, step, caption(source)[:60], current.scene().frame_start, transaction)
+    return [Note.done(f"'{character.name}' plays the new action '{characters.require_track(character).action.name}'.")]
+
+
+def put_on(
+    character: Object, clip: Motion, step: Step, action_name: str, first_frame: float, transaction: Transaction
+) -> list[Note]:
+    (name,) = step.references()
     if character.library or (character.animation_data and character.animation_data.use_tweak_mode):
         raise MotionError(f"'{character.name}' is linked or in NLA tweak mode. Make it editable first.")
     target = _standing(character)
-    edit = runner.run_alone(step, clip or reading.read(source).motion, {name: target.motion})
+    edit = runner.run_alone(step, clip, {name: target.motion})
     writing.check_even_scale(target)
-    frames = first_frame + edit.motion.times * reading.fps_of(character)
-    track = new_track(f"{action.name[:40]} on {character.name}", character)
+    fps = reading.fps_of(character)
+    if step.whole_frames or step.tolerance:
+        edit = replace(edit, motion=timing.at_rate(edit.motion, fps))
+        first_frame = round(first_frame)
+    frames = first_frame + edit.motion.times * fps
+    track = new_track(action_name, character)
     if target.body:
         channels = rigify_controls.plan(target, track, edit, frames, every=True)
     else:
@@ -84,4 +109,4 @@ def retarget(source: Object, clip: Motion | None, step: Step, transaction: Trans
         transaction.on_success(characters.keep_on_save, played.action)
     play(character, track)
     characters.refresh(character)
-    return character, list(edit.notes)
+    return list(edit.notes)

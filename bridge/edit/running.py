@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.clip.motion import Motion
 from ...core.clip.pins import Pin
+from ...core.clip.timeline import Timeline
 from ...core.maths import rotations
 from ...core.maths.vectors import length
 from ...core.recipes import runner
@@ -25,11 +26,18 @@ def pins_of(take: Take) -> tuple[Pin, ...]:
     return stored_pins.unpacked(records.record_of(take.track).pins, take.motion)
 
 
-def run(take: Take, steps: Sequence[Step], constraints: tuple[Pin, ...] = ()) -> Run:
-    """`constraints` are the pins that stand for the rig's own IK."""
+def run(
+    take: Take,
+    steps: Sequence[Step],
+    constraints: tuple[Pin, ...] = (),
+    earlier: Timeline = (),
+    drafted_from: int | None = None,
+) -> Run:
+    """`constraints` are the pins that stand for the rig's own IK. The rest is as for `runner.run`."""
     names = runner.references_of([step for step in steps if not step.effect.pins])
     clips = {name: references.load(name, take.rig) for name in names}
-    return runner.run(steps, take.motion, clips, MEMORY, (*pins_of(take), *constraints), SceneAnchors(take))
+    pins = (*pins_of(take), *constraints)
+    return runner.run(steps, take.motion, clips, MEMORY, pins, SceneAnchors(take), earlier, drafted_from)
 
 
 def movement(motion: Motion) -> float:

@@ -21,6 +21,8 @@ class Changes:
     digests: dict[Address, str]  # of the curves as they are now
     edited: bool  # it holds work that running the steps would not make again
     lost: tuple[str, ...] = ()  # the owners that have been deleted
+    touched: frozenset[Address] | None = None  # the curves that hold that work, if it is known which
+    markers_edited: bool = False
 
 
 def _resolves(block: Any, path: str) -> bool:
@@ -65,7 +67,9 @@ def since_last_step(rig: Object, track: Track, rest: RestPose) -> Changes:
     followed = {(paths.renamed(path, renamed), index): digest for (path, index), digest in left.items()}
     # Blender renames nothing in an action that is not assigned.
     same_curves = now in (followed, left)
-    edited = record.hand_edited or not same_curves or originals.markers_digest(track.action) != record.markers
+    markers_edited = originals.markers_digest(track.action) != record.markers
+    edited = record.hand_edited or not same_curves or markers_edited
+    touched = frozenset(() if same_curves else (own for own in {*now, *followed} if now.get(own) != followed.get(own)))
     if growth == 1:
         for address in ((paths.renamed(path, renamed), index) for path, index in unwritten):
             if now.get(address) == followed[address]:
@@ -73,7 +77,7 @@ def since_last_step(rig: Object, track: Track, rest: RestPose) -> Changes:
     vanished = {paths.owner_of(path) for path, index in followed if (path, index) not in now}
     doubtful = vanished | {renamed.get(owner, owner) for owner in moved}
     lost = tuple(owner for owner in sorted(doubtful) if owner and not _exists(rig, owner))
-    return Changes(renamed, growth, now, edited, lost)
+    return Changes(renamed, growth, now, edited, lost, None if record.hand_edited else touched, markers_edited)
 
 
 def came_late(companion: Track) -> bool:
@@ -82,7 +86,7 @@ def came_late(companion: Track) -> bool:
     return bool(record.knots) or record.size != 1 or not record.timing_known
 
 
-def edited_by_hand(rig: Object, track: Track) -> bool:
-    rest = RestPose.of(rig)
-    members = [track, *(other for other in records.companions_of(track) if not came_late(other))]
-    return any(since_last_step(rig, member, rest).edited for member in members)
+def bones_keyed(rig: Object, track: Track) -> bool:
+    """Whether the artist has changed the keys of a pose since the last step."""
+    touched = since_last_step(rig, track, RestPose.of(rig)).touched or ()
+    return any(path.rpartition(".")[2].startswith(("location", "rotation_", "scale")) for path, _ in touched)

@@ -2,7 +2,8 @@
 
 import json
 import uuid
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -30,10 +31,7 @@ def _up_to_date(track: Track, record: Record, found: Changes) -> Record:
     if record.original is None or (not found.renamed and found.growth == 1):
         return record
     original = originals.brought_up_to_date(originals.track_in(record.original, track), found.renamed, found.growth)
-    steps = [
-        replace(step, scope=replace(step.scope, bones=tuple(_bone_now(b, found.renamed) for b in step.scope.bones)))
-        for step in record.steps
-    ]
+    steps = [step.with_bones_renamed(lambda name: _bone_now(name, found.renamed)) for step in record.steps]
     unkeyed = []
     for bone, name, values in json.loads(record.unkeyed):
         factor = found.growth if bone and name == "location" else 1
@@ -50,6 +48,8 @@ class History:
         self._digests: dict[Track, dict[Address, str]] = {}
         self._edited: list[Track] = []
         self.lost_owners: list[str] = []  # bones and shape keys that have been deleted
+        self.touched: set[Address] | None = set()  # the track's curves that were edited by hand, if it is known which
+        self.markers_edited = False
         if self.record.original:
             self._catch_up(rest or RestPose.of(rig))
 
@@ -58,6 +58,9 @@ class History:
         of_version_1 = version_1.wrote(self.track)
         if of_version_1 and found[self.track].edited:  # its one fingerprint does not say which was edited
             found = {member: replace(own, edited=True) for member, own in found.items()}
+        touched = found[self.track].touched
+        self.touched = None if touched is None else set(touched)
+        self.markers_edited = found[self.track].markers_edited
         for member, own in found.items():
             record = records.record_of(member)
             self._transaction.discard_if_unused(record.original)
@@ -89,6 +92,36 @@ class History:
     @property
     def edited(self) -> bool:
         return bool(self._edited)
+
+    @property
+    def track_edited(self) -> bool:
+        return self.track in self._edited
+
+    def accept_edits(self) -> None:
+        """For when steps and riders hold all that was done to the track."""
+        self._edited.remove(self.track)
+        self.update(hand_edited=False)
+
+    def take_companions_as_keyed(self) -> None:
+        """One that the artist has edited joins again as it is now, so that a replay only moves its keys."""
+        if self.record.timing_known:
+            for companion in [member for member in self._edited if member != self.track]:
+                self.release(companion)
+                self._edited.remove(companion)
+
+    @contextmanager
+    def undone_by(self, transaction: Transaction) -> Iterator[None]:
+        """For work that may fail while the history stays open."""
+        outer, self._transaction = self._transaction, transaction
+        digests = {member: dict(own) for member, own in self._digests.items()}
+        for name, value in (("_digests", digests), ("_edited", self._edited[:]), ("companions", self.companions[:])):
+            transaction.on_failure(setattr, self, name, value)
+        for member in self.members:
+            transaction.on_failure(records.store, member, records.record_of(member))
+        try:
+            yield
+        finally:
+            self._transaction = outer
 
     def original_of(self, member: Track) -> Track:
         """The track itself, while it has no history."""
@@ -152,10 +185,15 @@ class History:
         ours = {other.slot for other in (*self.members, *characters.companions(self.rig, self.track))}
         return all(other.slot in ours for other in slots)
 
-    def keep_edits(self) -> list[Note]:
-        """Save the actions as they are now, if they hold work that the steps cannot make again."""
+    def keep_edits(self, with_steps: bool = True) -> list[Note]:
+        """Save the actions as they are now, if they hold work that the steps cannot make again.
+
+        `with_steps` says that the steps and riders that hold hand edits are about to go too.
+        """
         kept: list[Action] = []
-        for action in dict.fromkeys(member.action for member in self._edited):
+        in_steps = self.record.has_riders or any(step.effect.as_keyed for step in self.steps)
+        edited = [*self._edited, self.track] if with_steps and in_steps else self._edited
+        for action in dict.fromkeys(member.action for member in edited):
             kept.append(copy := originals.plain_copy(action, f"{action.name[:50]} (edited)"))
             self._transaction.on_success(characters.keep_on_save, copy)
             self._transaction.discard_if_unused(copy)
@@ -189,5 +227,7 @@ class History:
             records.store(member, self._sealed(member, records.record_of(member)))
 
     def forget(self) -> None:
+        for curve in self.track.influence_curves:
+            self.track.remove_curve(curve)
         for member in self.members:
             records.store(member, None)

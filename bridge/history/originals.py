@@ -18,6 +18,9 @@ def plain_copy(action: Action, name: str) -> Action:
     copy = action.copy()
     copy.name, copy.use_fake_user = name, False
     stored.clear(copy)
+    for track in tracks_in(copy):
+        for curve in track.influence_curves:
+            track.remove_curve(curve)
     return copy
 
 

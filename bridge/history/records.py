@@ -1,17 +1,21 @@
 """Each edited track's one original and its list of steps, kept on the action."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from bpy.types import Action
 
+from ...core.clip import timeline
+from ...core.clip.timeline import Timing
 from ...core.clip.timing import TimeMap
 from ...core.recipes import recipe
 from ...core.recipes.step import Step
 from ..data import stored
-from ..data.tracks import Track, tracks_in
+from ..data.tracks import Address, Track, tracks_in
 
 AS_ORIGINAL = ""  # in place of the digest of a curve that no step has written
 
@@ -41,13 +45,34 @@ class Record:
     movement: float = -1.0  # of the result, to tell whether running the steps again would give the same
     pins: str = ""  # those that hold on the result, as stored_pins packs them
     anchors: str = ""  # what pins hold on to, as anchor_names packs it
+    timings: str = ""  # each step's, as timeline packs them
+    span: str = "[]"  # the result's first and last frame, for the panel
+    influences: str = "{}"  # the digest of each keyed influence, by the name of its property
+    riders: str = "[]"  # the path and index of each curve that the artist keyed on the result, and that poses no bone
+    own_markers: bool = False  # the artist has set markers on the result
     # Version 1 had these in place of curves, markers, knots and rest.
     fingerprint: str = ""
     bones: str = ""
 
     @property
     def steps(self) -> list[Step]:
-        return recipe.from_data(json.loads(self.recipe)) if self.recipe else []
+        return list(_unpacked_steps(self.recipe))
+
+    @property
+    def timeline(self) -> Sequence[Timing]:
+        """Earlier versions kept one time map for all steps, or none. That then counts as the last one's."""
+        if self.timings:
+            return _unpacked_timeline(self.timings)
+        count = len(self.steps)
+        return [*[Timing()] * (count - 1), Timing(self.time_map)][:count]
+
+    @property
+    def rider_addresses(self) -> list[Address]:
+        return [(path, index) for path, index in json.loads(self.riders)]
+
+    @property
+    def has_riders(self) -> bool:
+        return bool(self.rider_addresses) or self.own_markers
 
     @property
     def time_map(self) -> TimeMap | None:
@@ -55,6 +80,17 @@ class Record:
             return None
         source, result, cuts = json.loads(self.knots)
         return TimeMap(np.array(source), np.array(result), cuts)
+
+
+# The panel asks for both on every redraw.
+@lru_cache(maxsize=16)
+def _unpacked_steps(text: str) -> tuple[Step, ...]:
+    return tuple(recipe.from_data(json.loads(text))) if text else ()
+
+
+@lru_cache(maxsize=4)
+def _unpacked_timeline(text: str) -> tuple[Timing, ...]:
+    return tuple(timeline.unpacked(text))
 
 
 def packed_steps(steps: list[Step]) -> str:

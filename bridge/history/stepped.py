@@ -1,9 +1,12 @@
 """What of a character has been changed by steps, and so can be restored."""
 
+from typing import Any
+
 from bpy.types import Object
 
+from ..data import stored
 from ..data.tracks import Track, track_of
-from ..rig import characters
+from ..rig import characters, nla
 from . import body_copies, object_scale, records
 
 
@@ -22,5 +25,10 @@ def has_another_body(rig: Object) -> bool:
     return object_scale.is_resized(rig) or bool(body_copies.original_of(rig.data) and not rig.override_library)
 
 
+def layers_of(rig: Object) -> list[Any]:
+    """The playing strips that the Layer output made."""
+    return [strip for strip in nla.playing_strips(rig) if stored.get(strip.action, "layer")]
+
+
 def can_restore(rig: Object) -> bool:
-    return bool(in_use(rig)) or has_another_body(rig)
+    return bool(in_use(rig) or layers_of(rig)) or has_another_body(rig)

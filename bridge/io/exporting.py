@@ -16,7 +16,7 @@ from ...core.formats.disk import gltf_sides
 from ...core.formats.disk.writing import replacing
 from ...core.formats.source import Source
 from ..convert import reading
-from ..data import current, key_timing, selection
+from ..data import current, key_timing, scene_range, selection
 from ..data.tracks import assign
 from ..rig import characters
 from . import format_addons, importing
@@ -40,7 +40,7 @@ def _only_character(rig: Object) -> Iterator[None]:
             obj.hide_viewport = obj.hide_select = False
             obj.hide_set(False)
         selection.select_only(wanted)
-        key_timing.set_range(scene, *importing.whole_frames(*ends))
+        key_timing.set_range(scene, *scene_range.whole_frames(*ends))
         yield
     finally:
         for obj, in_viewport, in_layer, unselectable in hidden:

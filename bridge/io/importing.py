@@ -1,11 +1,11 @@
 """Bringing motion files into the scene."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import ID, Action, Object, Scene
 
 from ...core.anatomy import units
@@ -13,16 +13,17 @@ from ...core.anatomy.recognition import Corrections, assumptions
 from ...core.errors import MotionError
 from ...core.formats import files
 from ...core.formats.source import Source
+from ...core.maths.vectors import Array
 from ...core.notes import Note
 from ..convert import armatures, reading
-from ..data import current, key_timing, selection, stored
+from ..data import current, key_timing, scene_range, selection, stored
 from ..data.results import Result
 from ..data.tracks import track_of, tracks_in
 from ..data.transaction import Transaction
+from ..history import stepped
+from ..history.history import History
 from ..rig import characters, corrections
 from . import format_addons
-
-_NEARLY_WHOLE = 0.01  # frames
 
 
 def set_fps(scene: Scene, fps: float) -> None:
@@ -30,15 +31,10 @@ def set_fps(scene: Scene, fps: float) -> None:
     scene.render.fps_base = scene.render.fps / fps
 
 
-def whole_frames(first: float, last: float) -> tuple[int, int]:
-    """The frames that hold keys from `first` to `last`."""
-    return math.floor(first + _NEARLY_WHOLE), math.ceil(last - _NEARLY_WHOLE)
-
-
 def fit_timeline(rig: Object) -> None:
     """Play just the rig's action."""
     if (track := track_of(rig.animation_data)) and (ends := track.key_range()):
-        key_timing.set_range(current.scene(), *whole_frames(*ends))
+        key_timing.set_range(current.scene(), *scene_range.whole_frames(*ends))
 
 
 def add_source(source: Source, name: str, known: Corrections) -> Result:
@@ -60,9 +56,14 @@ def add_source(source: Source, name: str, known: Corrections) -> Result:
 
 def rescale_time(actions: set[Action], factor: float, about: float) -> None:
     """Move freshly imported keys and strips to another frame rate."""
+
+    def to_frames(frames: Array) -> Array:
+        return np.asarray(about + factor * (frames - about))
+
     for action in actions:
         for track in tracks_in(action):
-            key_timing.move_keys(track.curves, lambda frames: about + factor * (frames - about))
+            key_timing.move_keys([*track.curves, *track.influence_curves], to_frames)
+        key_timing.move_markers_and_range(action, to_frames, None)
         action.update_tag()
     for block in (*bpy.data.objects, *bpy.data.shape_keys):
         for nla in block.animation_data.nla_tracks if block.animation_data else ():
@@ -95,7 +96,7 @@ def run_importer(path: Path) -> None:
             if files.kind(path) == ".fbx":
                 bpy.ops.import_scene.fbx(filepath=str(path))
             else:
-                bpy.ops.import_scene.gltf(filepath=str(path))
+                bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)  # its spheres can hide the body
     except (RuntimeError, OSError) as error:
         raise unreadable(error) from None
 
@@ -139,6 +140,19 @@ def way_back() -> Callable[[], None]:
     return go_back
 
 
+def _rescale_with_histories(rigs: list[Object], before: set[ID], factor: float) -> None:
+    """Moving the keys of an action that has steps is no edit by hand."""
+    with Transaction() as transaction:
+        owners = {track: rig for rig in rigs for track in characters.clips(rig) if track.action not in before}
+        owners |= {track: rig for rig in rigs for track in owners if characters.holds(rig, track)}
+        histories = [History(rig, track, transaction) for track, rig in owners.items() if stepped.has_steps(track)]
+        rescale_time({action for action in bpy.data.actions if action not in before}, factor, about=1)
+        for history in histories:
+            for member in history.members:
+                history.written(member)
+            history.seal()
+
+
 def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
     scene = current.scene()
     before = _blocks()
@@ -152,7 +166,7 @@ def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
         if not rigs:
             raise MotionError("The file holds no armature. Export the character with its skeleton.")
     if not use_file_rate and (changed := reading.scene_fps(scene)) != fps:
-        rescale_time({action for action in bpy.data.actions if action not in before}, fps / changed, about=1)
+        _rescale_with_histories(rigs, before, fps / changed)
         scene.render.fps, scene.render.fps_base = rate
     rig = max(rigs, key=lambda rig: (track_of(rig.animation_data) is not None, len(current.bones(rig))))
     selection.select_only([rig])
@@ -161,7 +175,6 @@ def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
 
 def import_file(path: Path, known: Corrections, use_file_rate: bool) -> Result:
     files.check_readable(path)
-    first_in_scene = not any(track_of(obj.animation_data) for obj in current.scene().objects)
     with files.naming(path):
         if files.kind(path) in files.READERS:
             source = files.read(path, known)
@@ -170,7 +183,5 @@ def import_file(path: Path, known: Corrections, use_file_rate: bool) -> Result:
             result = add_source(source, path.stem, known)
         else:
             result = _add_through_blender(path, use_file_rate)
-    if first_in_scene:
-        fit_timeline(result.rig)
     current.view_layer().update()
     return result

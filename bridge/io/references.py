@@ -16,7 +16,7 @@ from ...core.recipes.step import split_reference
 from ..convert import reading
 from ..data import current
 from ..data.tracks import Track, track_of
-from ..rig import characters
+from ..rig import characters, flattening
 from . import importing
 
 
@@ -31,6 +31,12 @@ def _of_rig(rig: Object, track: Track | None) -> Motion:
             f"Put '{track.action.name}' on a copy of it."
         )
     return reading.read(rig, track=track).motion
+
+
+def played_by(rig: Object) -> Motion:
+    """Its active action, or the mix of its strips."""
+    with flattening.mix_as_action(rig):
+        return reading.read(rig).motion
 
 
 def rig_named(name: str) -> Object | None:
@@ -63,7 +69,7 @@ def _from_file(path: Path, action: str | None, modified: int) -> Motion:
 
 def load(name: str, edited: Object | None = None) -> Motion:
     if rig := rig_named(name):
-        return _of_rig(rig, None)
+        return played_by(rig)
     if name in bpy.data.actions:
         return _of_rig(*_rig_for(name, edited))
     place, action = split_reference(name)

@@ -8,7 +8,7 @@ from ..convert import reading
 from ..data import current, stored
 from ..edit import copies, restoring
 from ..history import bone_stretch, records
-from ..rig import characters
+from ..rig import characters, flattening
 from . import figures, forces
 from .shown import forces_of, look_of, original_beside, trails_of
 
@@ -107,12 +107,16 @@ def _fits_build(figure: Object, rig: Object) -> bool:
 def update(rig: Object) -> None:
     """Draw again what was drawn from the action or the build."""
     shown = [figure for character in _with_original(rig) for figure in _figures_of(character)]
-    if not all(_fits_build(figure, rig) for figure in shown):
-        show(rig, stored.get(shown[0], "preview")["look"])
-    if trails_of(rig):
-        show_trails(rig, True)
-    if forces_of(rig):
-        show_forces(rig, True)
+    fit = all(_fits_build(figure, rig) for figure in shown)
+    if fit and not (trails_of(rig) or forces_of(rig)):
+        return
+    with flattening.mix_as_action(rig):
+        if not fit:
+            show(rig, stored.get(shown[0], "preview")["look"])
+        if trails_of(rig):
+            show_trails(rig, True)
+        if forces_of(rig):
+            show_forces(rig, True)
 
 
 def compare(rig: Object, on: bool) -> Object | None:

@@ -12,7 +12,13 @@ from ..data import current, paths, stored
 from ..data.tracks import Track, play, track_of, tracks_in
 
 _POSING_CONSTRAINTS = ("IK", "COPY_LOCATION", "COPY_ROTATION", "COPY_TRANSFORMS")
-_POSE_CHANNELS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
+AT_REST = {
+    "location": (0, 0, 0),
+    "rotation_quaternion": (1, 0, 0, 0),
+    "rotation_euler": (0, 0, 0),
+    "rotation_axis_angle": (0, 0, 1, 0),
+    "scale": (1, 1, 1),
+}
 
 
 def rig_of(obj: Object | None) -> Object | None:
@@ -43,10 +49,16 @@ def _refuse_tweak_mode(rig: Object) -> None:
         raise MotionError(f"'{rig.name}' is in NLA tweak mode. Press Tab in the NLA editor to leave it.")
 
 
-def require_local(rig: Object) -> None:
-    _refuse_tweak_mode(rig)
+def refuse_linked(rig: Object, track: Track | None) -> None:
+    if track and (track.action.library or track.action.override_library):
+        raise MotionError(f"The action '{track.action.name}' is linked from another file. Use Make Local Copy first.")
     if rig.library:
         raise MotionError(f"'{rig.name}' is linked from another file. Use Object > Library Override > Make first.")
+
+
+def require_local(rig: Object) -> None:
+    _refuse_tweak_mode(rig)
+    refuse_linked(rig, None)
 
 
 def require_track(rig: Object) -> Track:
@@ -59,17 +71,13 @@ def require_track(rig: Object) -> Track:
             f"'{rig.name}' has no slot of '{animation.action.name}' assigned. Pick one in the Action Editor."
         )
     if animation and any(nla.strips for nla in animation.nla_tracks):
-        raise MotionError(
-            f"'{rig.name}' has only NLA strips and no active action. Pick a strip's action in the Action Editor."
-        )
-    raise MotionError(f"'{rig.name}' has no action. Assign one in the Action Editor, or use Import Motion.")
+        raise MotionError(f"'{rig.name}' has only NLA strips and no active action. Pick an action, or use Flatten NLA.")
+    raise MotionError(f"'{rig.name}' has no action. Pick one, or use Load Motion onto Character.")
 
 
 def require_editable(rig: Object) -> Track:
     track = require_track(rig)
-    if track.action.library or track.action.override_library:
-        raise MotionError(f"The action '{track.action.name}' is linked from another file. Use Make Local Copy first.")
-    require_local(rig)
+    refuse_linked(rig, track)
     return track
 
 
@@ -88,7 +96,7 @@ def selected_bones(rig: Object) -> list[str]:
 
 def pose_of(rig: Object) -> list[Any]:
     """Every bone's channels as they stand: (bone, property, values)."""
-    return [(bone.name, name, getattr(bone, name)[:]) for bone in current.pose_bones(rig) for name in _POSE_CHANNELS]
+    return [(bone.name, name, getattr(bone, name)[:]) for bone in current.pose_bones(rig) for name in AT_REST]
 
 
 def set_pose(rig: Object, pose: list[Any]) -> None:
@@ -102,7 +110,7 @@ def layers_note(rig: Object) -> list[Note]:
     playing = {track_of(strip) for nla in nla_tracks if not nla.mute for strip in nla.strips if not strip.mute}
     if playing <= {track_of(rig.animation_data)}:
         return []
-    text = "Only the active action was used, not the NLA strips under it. Bake them into one action to include them."
+    text = "Only the active action was used, not the NLA strips under it. Use Flatten NLA to include them."
     return [Note.warning(text)]
 
 

@@ -9,6 +9,7 @@ from ..maths.vectors import Array
 from ..notes import Note
 from .motion import Motion
 from .pins import Pin
+from .timeline import Join, Timing, joins_in
 from .timing import TimeMap, chained
 
 UNCHANGED = 1e-6  # metres, radians or scale: below what a key's float32 holds
@@ -30,6 +31,8 @@ class Edit:
     finished: bool = False  # the solver has had its say, or is to have none
     same_poses: bool = False  # the time map and scale say it all, so keys can move instead of being baked
     pins: tuple[Pin, ...] = ()  # on the result: from an effect those that it adds, and from the runner all
+    joins: tuple[Join, ...] = ()  # where other clips take over
+    changed: Array | None = None  # as `changed_channels`, from an effect that may have resampled all the others
 
     @property
     def grows(self) -> bool:
@@ -46,11 +49,14 @@ class Edit:
             limits=later.limits,
             same_poses=self.same_poses and later.same_poses,
             pins=later.pins,
+            joins=tuple(joins_in([Timing(None, self.joins), Timing(later.time_map, later.joins)])),
         )
 
 
 def changed_channels(before: Motion, edit: Edit) -> Array:
     """Which of each joint's location, rotation and scale the edit's time map and scale do not explain, (joints, 3)."""
+    if edit.changed is not None:
+        return edit.changed
     if edit.same_poses or edit.motion is before:
         return np.zeros((len(before.skeleton), 3), bool)
     after = edit.motion.resized(1 / edit.scale)

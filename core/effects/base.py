@@ -9,6 +9,7 @@ import numpy as np
 from ..clip.anchors import Anchors
 from ..clip.edit import Edit
 from ..clip.motion import Motion
+from ..clip.timeline import Timeline
 from ..maths.vectors import Array
 
 Settings = TypeVar("Settings")
@@ -23,6 +24,8 @@ class Context:
     joints: Array  # (joints,): which may change
     anchors: Anchors = field(default_factory=Anchors)  # what a pin may hold on to
     keeps_body: bool = True  # whether the solver will keep touches and volume
+    timeline: Timeline = ()  # of the steps before this one
+    draft: bool = False  # a slider is being dragged, so a quick likeness will do
 
     @staticmethod
     def whole(motion: Motion, references: Mapping[str, Motion] | None = None) -> "Context":
@@ -43,16 +46,26 @@ class Effect(Generic[Settings]):
     part: str = "all"  # the body part that it changes unless told otherwise
     # It may change timing or travel, so its result cannot be cut down to the scope afterwards.
     keeps_to_scope: bool = False
+    fades_itself: bool = False  # it goes by the weights of its frames, and takes an influence even without a scope
+    as_keyed: bool = False  # its result is the artist's own, which nothing may hold, mend or judge
+    of_one_clip: bool = False  # its settings would mean nothing on the character's other actions
+    main: str = ""  # the setting that its box always shows, if that is not `amount` or else its first number
     # Its result is made of its references, so a fault that they had already is none of its own.
     judged_against_references: bool = False
     resizes: bool = False  # it has the setting `mode`, and gives the character the size of its result
     reshapes: bool = False  # it may give the character another build
     retargets: bool = False  # its result is on the skeleton of its one reference
     pins: bool = False  # it adds a pin. Its reference is what that holds on to, and need not be a clip
+    cuts: bool = False  # its result ends at another moment of the action than its input
     loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
     varies: bool = False  # its setting `seed` chooses a person, and counts up in a crowd
     sees_steps: bool = False  # it is shown stepped poses as they are, and not with in-betweens
     in_menu: bool = True  # not if only a preset can supply its settings
+
+    @property
+    def shared(self) -> tuple[str, ...]:
+        """All settings of the shared scope that it takes."""
+        return ("influence", *self.scope) if self.scope or self.fades_itself else ()
 
     @property
     def summary(self) -> str:

@@ -8,6 +8,7 @@ from ..clip.edit import Edit
 from ..clip.motion import Motion
 from .base import Context, Effect, Settings
 from .cleanup.denoise import Denoise, denoise
+from .cleanup.hand_edits import HandEdits, hand_edits
 from .cleanup.lock_feet import LockFeet, lock_feet
 from .cleanup.mark_contacts import MarkContacts, mark_contacts
 from .cleanup.physics import FixPhysics, fix_physics
@@ -35,7 +36,6 @@ from .time.retime import Retime, Trim, retime, trim
 _KEEPING = ("keep_feet", "keep_body", "clearance")
 _EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", *_KEEPING)
 _WHOLE_BODY = ("start", "end", "fade", "cyclic")
-_WHOLE_CLIP = ("part", "bones", "cyclic", *_KEEPING)
 
 
 def _self_scoped(
@@ -46,23 +46,44 @@ def _self_scoped(
 
 
 _ALL: tuple[Effect[Any], ...] = (
-    Effect("child", "Make Child", Child, child, resizes=True, reshapes=True),
+    Effect("child", "Make Child", Child, child, resizes=True, reshapes=True, fades_itself=True, main="age"),
     Effect("scale", "Scale", Scale, scale, needs="time", resizes=True),
-    Effect("retime", "Retime", Retime, retime, needs="time"),
-    Effect("trim", "Trim", Trim, trim, needs="time"),
+    Effect("retime", "Retime", Retime, retime, needs="time", fades_itself=True),
+    Effect("trim", "Trim", Trim, trim, needs="time", cuts=True, of_one_clip=True),
     Effect("lock_feet", "Lock Feet", LockFeet, lock_feet, scope=_WHOLE_BODY),
-    Effect("pin", "Pin", Pinning, pin, pins=True),
-    Effect("mark_contacts", "Mark Contacts", MarkContacts, mark_contacts),
+    Effect("pin", "Pin", Pinning, pin, pins=True, fades_itself=True, of_one_clip=True),
+    Effect("mark_contacts", "Mark Contacts", MarkContacts, mark_contacts, of_one_clip=True),
+    Effect(
+        "hand_edits",
+        "Hand Edits",
+        HandEdits,
+        hand_edits,
+        needs="channels",
+        fades_itself=True,
+        as_keyed=True,
+        of_one_clip=True,
+        sees_steps=True,
+        in_menu=False,
+    ),
     Effect("denoise", "Denoise", Denoise, denoise, needs="channels", scope=_EVERY_SCOPE, sees_steps=True),
     Effect("retarget", "Retarget", Retarget, retarget, retargets=True),
     Effect("emphasize", "Emphasize", Emphasize, emphasize, needs="channels", scope=_EVERY_SCOPE),
     _self_scoped("expressivity", Expressivity, expressivity),
     _self_scoped("clone_expressivity", CloneExpressivity, clone_expressivity),
-    Effect("transition", "Transition", Transition, transition, judged_against_references=True, sees_steps=True),
+    Effect(
+        "transition",
+        "Transition",
+        Transition,
+        transition,
+        cuts=True,
+        judged_against_references=True,
+        sees_steps=True,
+        of_one_clip=True,
+    ),
     replace(_self_scoped("overlay", Overlay, overlay), part="arms", sees_steps=True),
-    Effect("loop", "Loop", Loop, loop, loops=True, sees_steps=True),
+    Effect("loop", "Loop", Loop, loop, cuts=True, loops=True, sees_steps=True),
     Effect("fix_physics", "Fix Physics", FixPhysics, fix_physics, scope=_WHOLE_BODY),
-    Effect("posture", "Posture", Posture, posture, scope=_WHOLE_CLIP),
+    Effect("posture", "Posture", Posture, posture, scope=_EVERY_SCOPE, fades_itself=True),
     replace(_self_scoped("apply_style", ApplyStyle, apply_style), label="Saved Style", in_menu=False),
     _self_scoped("limp", Limp, limp),
     replace(_self_scoped("vary", Vary, vary), varies=True),

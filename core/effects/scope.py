@@ -7,7 +7,7 @@ import numpy as np
 
 from ..analysis import signals
 from ..anatomy import body_parts
-from ..clip import cycles
+from ..clip import cycles, influence
 from ..clip.edit import Edit
 from ..clip.lead import behind_lead
 from ..clip.motion import Motion
@@ -18,19 +18,36 @@ from ..maths.vectors import Array, smoothstep
 from ..settings import setting
 from ..solve.rules import Rules
 from .keeping import kept, solved
-from .looping import Work, closed_like, in_a_loop, performance, without_repeated_frame
+from .looping import closed_like, in_a_loop, performance, without_repeated_frame
 
+_SAME_WEIGHT = 0.01
 CYCLIC_TIP = "Whether the clip is a loop that must stay closed"
 CYCLIC = {"auto": "If its end meets its start", "yes": "Treat it as a loop", "no": "Treat it as a one-off"}
 
 
 @dataclass(frozen=True)
 class Scope:
+    influence: str | None = setting(
+        None,
+        check=influence.checked,
+        tip="How much the step counts, from 0 to 1. Seconds of its input with a value for each, as in 0:0,2:0,3.5:1, "
+        "change it over time",
+    )
     start: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", tip="Where the effect begins, from the clip's start"
+        None,
+        limits=(0, 100_000),
+        usual=(0, 60),
+        unit="s",
+        moment=True,
+        tip="Where the effect begins, from the clip's start",
     )
     end: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", tip="Where the effect ends, from the clip's start"
+        None,
+        limits=(0, 100_000),
+        usual=(0, 60),
+        unit="s",
+        moment=True,
+        tip="Where the effect ends, from the clip's start",
     )
     fade: float = setting(
         0.2, limits=(0, 10), usual=(0, 1), unit="s", tip="How long it fades in and out, inside that range"
@@ -53,6 +70,8 @@ class Scope:
         unit="m",
         tip="Extra room between the body and the forearms and hands, except where they rest on something",
     )
+
+    draft: bool = False  # no setting: a slider is being dragged, so the solver is left out
 
     @property
     def makes_room(self) -> bool:
@@ -90,7 +109,13 @@ def time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
         raise MotionError(
             f"No frame of this {times[-1]:.2f} s clip lies between the start and the end. Give them in seconds."
         )
-    return weights
+    return np.asarray(weights * influence.influence_of(scope.influence)(times))
+
+
+def fitted(scope: Scope, motion: Motion) -> Scope:
+    """A loop that an effect fades into or out of cannot stay closed, unless the user insists."""
+    at_start, at_end = time_weights(motion, scope, 0)[[min(motion.setup.lead, len(motion) - 1), -1]]
+    return replace(scope, cyclic="no") if scope.cyclic == "auto" and abs(at_start - at_end) > _SAME_WEIGHT else scope
 
 
 def _weights(motion: Motion, clip: Motion, scope: Scope) -> tuple[Array, Array]:
@@ -104,7 +129,7 @@ def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycl
     if scope.makes_room:
         edit = replace(edit, same_poses=False)
     # On a control rig the channels are not the body.
-    if signals.has_body(result) and not (edit.same_poses or edit.finished):
+    if signals.has_body(result) and not (edit.same_poses or edit.finished or (scope.draft and not scope.makes_room)):
         frames, joints = _weights(motion, clip, scope)
         rules = Rules(whole=scope.keep_body, clearance=scope.clearance, frames=frames, joints=joints)
         result = kept(clip, edit, rules, scope.keep_feet, seam)
@@ -127,14 +152,22 @@ def solved_behind_lead(source: Motion, proposal: Motion, rules: Rules, cyclic: s
     return (behind_lead(proposal, edit) if proposal.setup.lead else edit).motion
 
 
-def masked(motion: Motion, scope: Scope, work: Work) -> Edit:
-    """Run an effect that keeps every frame where it is on the whole performance, then keep what the scope asks for."""
+def masked(motion: Motion, scope: Scope, work: Callable[[Motion, Array], Edit], fades_itself: bool = False) -> Edit:
+    """Run an effect that keeps every frame where it is on the whole performance, then keep what the scope asks for.
+
+    It is given a weight for each frame that it sees, which only one that `fades_itself` is to go by.
+    """
     clip, seam = performance(motion, scope.cyclic)
     frames, joints = _weights(motion, clip, scope)
-    edit = in_a_loop(clip, seam, work)
+
+    def in_view(longer: Motion) -> Edit:
+        own_frames = np.arange(len(longer)) - longer.loop_view.margin
+        return work(longer, frames if seam == "none" else frames[own_frames % cycles.period(clip, seam)])
+
+    edit = in_a_loop(clip, seam, in_view)
     if edit.motion is clip and not scope.makes_room:
         return replace(edit, motion=motion)
-    result = mix(clip, edit.motion, np.outer(frames, joints))
+    result = mix(clip, edit.motion, np.outer(np.ones(len(clip)) if fades_itself else frames, joints))
     if edit.same_footsteps and signals.has_body(clip):
         result = with_feet_attached(clip, result)
     return _finished(motion, clip, replace(edit, motion=result), scope, seam)

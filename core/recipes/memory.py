@@ -43,16 +43,22 @@ class Memory:
         return sum(map(_size, {clip for entry in self._entries for clip in entry.clips}))
 
     def keep(self, run: Run, references: Mapping[str, Motion]) -> None:
-        used = {name: references[name] for step in run.steps if not step.muted for name in step.references()}
+        used = {name: references[name] for step in run.steps if not step.skipped for name in step.references()}
         self._entries.append(_Entry(run, used))
         while self.size > self.budget:
             self._entries.pop(0)
 
     def longest_start(
-        self, steps: Sequence[Step], source: Motion, references: Mapping[str, Motion], pins: tuple[Pin, ...] = ()
+        self,
+        steps: Sequence[Step],
+        source: Motion,
+        references: Mapping[str, Motion],
+        pins: tuple[Pin, ...] = (),
+        beyond: int = 0,
     ) -> Run | None:
-        """The kept run of this source that has done most of these steps."""
+        """The kept run of this source that has done most of these steps, and more than `beyond`."""
         started = [entry for entry in self._entries if entry.run.steps == tuple(steps[: len(entry.run.steps)])]
+        started = [entry for entry in started if len(entry.run.steps) > beyond]
         for entry in sorted(started, key=lambda entry: -len(entry.run.steps)):
             pairs = [(entry.run.source, source), *((clip, references[name]) for name, clip in entry.references.items())]
             if entry.run.source_pins == pins and all(same_clip(*pair) for pair in pairs):

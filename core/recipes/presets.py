@@ -4,13 +4,15 @@ import math
 import os
 import re
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..errors import MotionError, UsageError, suggestion
 from ..formats.rows import write_json
-from . import recipe
+from . import membership, recipe, stack
 from .step import Step
 
 SHIPPED = Path(__file__).resolve().parents[2] / "presets"
@@ -40,10 +42,16 @@ class Preset:
     def shipped(self) -> bool:
         return self.path.parent == SHIPPED
 
-    def by_amount(self, amount: float) -> list[Step]:
+    def applied(self, **settings: Any) -> list[Step]:
+        """Its steps as one box, with these settings of a preset."""
+        members = tuple(step.with_preset({"name": self.name}) for step in self.steps)
+        return stack.flat([stack.Box(0, members).changed(settings)]) if members else []
+
+    def by_amount(self, amount: float, **settings: Any) -> list[Step]:
+        """An amount of 0 gives no steps."""
         if not (math.isfinite(amount) and 0 <= amount <= _MAX_AMOUNT):
             raise UsageError(f"The amount must be from 0 to {_MAX_AMOUNT}, not {amount:g}.")
-        return [step.by_amount(amount) for step in self.steps] if amount else []
+        return self.applied(amount=amount, **settings) if amount else []
 
 
 def folder() -> Path:
@@ -67,9 +75,27 @@ def stamp() -> tuple[tuple[Path, int], ...]:
     return tuple((path, path.lstat().st_mtime_ns) for path in _files().values())
 
 
-def _read(path: Path) -> Preset:
-    steps, description = recipe.load_described(path)
-    return Preset(path, tuple(steps), description)
+def _on_their_own(steps: Sequence[Step]) -> list[Step]:
+    """Steps that no longer belong to the presets that they came from."""
+    return [replace(step.as_run(()), muted=step.skipped, preset=None) for step in steps]
+
+
+def _read(path: Path, within: tuple[Path, ...] = ()) -> Preset:
+    """`within` are the presets that name this one."""
+    if path in within:
+        raise UsageError(f"The preset '{path.stem}' holds itself. Take that step out.")
+    steps, description = recipe.load_described(path, partial(steps_of, within=(*within, path)))
+    return Preset(path, tuple(_on_their_own(steps)), description)
+
+
+def steps_of(effect: str, values: Mapping[str, Any], within: tuple[Path, ...] = ()) -> list[Step]:
+    """The step of an effect, or the steps of a preset as they are in the library now."""
+    if effect != membership.NAME:
+        return [Step.of(effect, values)]
+    if not values.get("name") or not isinstance(values["name"], str):
+        raise UsageError('Say which preset, as in "preset name=Sad amount=0.4".')
+    settings = {key: value for key, value in values.items() if key != "name"}
+    return _read(_path_of(values["name"]), within).applied(**settings)
 
 
 def library() -> tuple[list[Preset], list[str]]:
@@ -116,7 +142,7 @@ def _place_for(name: str, replace: bool = False) -> Path:
 
 
 def _write(path: Path, steps: Sequence[Step], description: str) -> Path:
-    data = recipe.to_data(steps)
+    data = recipe.to_data(_on_their_own(steps))
     if description:
         data["description"] = description
     write_json(path, data)

@@ -1,9 +1,9 @@
 """Recipes: a versioned list of steps, as JSON."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..errors import MotionError, UsageError, suggestion
 from ..formats.text import read_text
@@ -12,12 +12,19 @@ from .step import Step
 VERSION = 1
 _KEYS = ("version", "description", "steps")
 
+# From an effect's name and its settings to steps. A preset gives several.
+Expand: TypeAlias = Callable[[str, Mapping[str, Any]], list[Step]]
+
+
+def _one_step(name: str, values: Mapping[str, Any]) -> list[Step]:
+    return [Step.of(name, values)]
+
 
 def to_data(steps: Iterable[Step]) -> dict[str, Any]:
     return {"version": VERSION, "steps": [{"effect": step.effect.name, **step.values()} for step in steps]}
 
 
-def from_data(data: Any) -> list[Step]:
+def from_data(data: Any, expand: Expand = _one_step) -> list[Step]:
     if not isinstance(data, Mapping) or not isinstance(data.get("steps"), list):
         raise UsageError('A recipe looks like {"version": 1, "steps": [{"effect": "scale", "height": 1.22}]}.')
     for key in data:
@@ -32,18 +39,18 @@ def from_data(data: Any) -> list[Step]:
     for number, step in enumerate(data["steps"], 1):
         if not isinstance(step, Mapping) or not isinstance(step.get("effect"), str):
             raise UsageError(f'Step {number} of the recipe names no effect. Add one, such as "effect": "scale".')
-        steps.append(Step.of(step["effect"], {key: value for key, value in step.items() if key != "effect"}))
+        steps += expand(step["effect"], {key: value for key, value in step.items() if key != "effect"})
     return steps
 
 
-def load(path: Path) -> list[Step]:
-    return load_described(path)[0]
+def load(path: Path, expand: Expand = _one_step) -> list[Step]:
+    return load_described(path, expand)[0]
 
 
-def load_described(path: Path) -> tuple[list[Step], str]:
+def load_described(path: Path, expand: Expand = _one_step) -> tuple[list[Step], str]:
     try:
         data = json.loads(read_text(path))
-        return [step.relative_to(path.parent) for step in from_data(data)], str(data.get("description", ""))
+        return [step.relative_to(path.parent) for step in from_data(data, expand)], str(data.get("description", ""))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The recipe {path.name} is not valid JSON ({error}). Mend it in a text editor.") from None
     except MotionError as error:

@@ -9,6 +9,7 @@ from ..clip import timing
 from ..clip.edit import Edit, changed_channels
 from ..clip.motion import Motion
 from ..clip.pins import Pin
+from ..clip.timeline import Timing
 from ..maths.vectors import Array
 from ..notes import Kind, Note
 from .step import Step
@@ -26,6 +27,7 @@ class Run:
     marks_changed: bool = False  # the contact marks differ by more than their timing
     poses: bool = False  # a step has posed the body in the world, and not only filtered its channels
     source_pins: tuple[Pin, ...] = ()  # those that the source came with
+    timeline: tuple[Timing, ...] = ()  # for each step
 
     @staticmethod
     def start(source: Motion, pins: tuple[Pin, ...] = ()) -> "Run":
@@ -42,6 +44,15 @@ class Run:
     @property
     def pins(self) -> tuple[Pin, ...]:
         return self.edit.pins
+
+    @property
+    def tolerance(self) -> float:
+        """The largest Reduce Keys of its steps, or 0."""
+        return max((step.tolerance or 0 for step in self.steps if not step.skipped), default=0)
+
+    @property
+    def on_whole_frames(self) -> bool:
+        return any((step.whole_frames or step.tolerance) and not step.skipped for step in self.steps)
 
     @property
     def resizes(self) -> bool:
@@ -63,30 +74,39 @@ class Run:
 
     def without(self, step: Step) -> "Run":
         """With a muted step in the list."""
-        return replace(self, steps=(*self.steps, step), step_notes=(*self.step_notes, ()))
+        return replace(
+            self, steps=(*self.steps, step), step_notes=(*self.step_notes, ()), timeline=(*self.timeline, Timing())
+        )
 
     def then(self, step: Step, edit: Edit) -> "Run":
         """With one more step, and the edit that it made of the result so far."""
         steps = (*self.steps, step)
+        timeline = (*self.timeline, Timing(edit.time_map, edit.joins))
         if step.retargets:  # nothing ties the new skeleton's channels to the source's
-            return replace(Run.start(edit.motion), steps=steps, step_notes=(*self.step_notes, edit.notes))
+            afresh = Run.start(edit.motion)
+            return replace(afresh, steps=steps, step_notes=(*self.step_notes, edit.notes), timeline=timeline)
         before, after = self.motion, edit.motion
         changed = changed_channels(before, edit)
         marks_changed = any(_changes_marks(old, after.marks()[name], edit) for name, old in before.marks().items())
         changes_body = edit.scale != 1 or after.skeleton.build != before.skeleton.build
         notes = edit.notes
-        if not (changed.any() or edit.time_map or changes_body or marks_changed or step.effect.pins):
+        if not (
+            changed.any() or edit.time_map or changes_body or marks_changed or step.effect.pins or step.whole_frames
+        ):
             notes += (Note(Kind.UNCHANGED, f"Nothing changed in the step {step.effect.label}."),)
+        # Keys that were reduced for polishing stay few once they have been polished.
+        keeps_tolerances = step.effect.as_keyed and not step.tolerance
         return Run(
             self.source,
             steps,
             self.edit.then(edit),
             (*self.step_notes, notes),
             self.rebuilt | changed,
-            np.where(changed, step.tolerance or 0, self.tolerances),
+            self.tolerances if keeps_tolerances else np.where(changed, step.tolerance or 0, self.tolerances),
             self.marks_changed or marks_changed,
             self.poses or (step.effect.needs == "pose" and bool(changed.any())),
             self.source_pins,
+            timeline,
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..clip.edit import Edit
 from ..clip.motion import Motion
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame
+from ..clip.timeline import Timeline
 from ..effects import scope
 from ..effects.base import Context
 from ..effects.time.tempo import at_tempo
@@ -28,7 +30,7 @@ from .step import Step
 
 def references_of(steps: Sequence[Step]) -> list[str]:
     """The names of the clips that `run` must be given."""
-    return list(dict.fromkeys(name for step in steps if not step.muted for name in step.references()))
+    return list(dict.fromkeys(name for step in steps if not step.skipped for name in step.references()))
 
 
 def run(
@@ -38,28 +40,59 @@ def run(
     memory: Memory | None = None,
     pins: tuple[Pin, ...] = (),
     surroundings: Surroundings | None = None,
+    earlier: Timeline = (),
+    drafted_from: int | None = None,
 ) -> Run:
-    """`pins` are those that the source has already. Pins find their anchors in `surroundings`, or in the references."""
-    done = (memory and memory.longest_start(steps, source, references, pins)) or Run.start(source, pins)
-    for step in steps[len(done.steps) :]:
-        done = done.without(step) if step.muted else done.then(step, run_step(step, done, references, surroundings))
-        if not all(pin.in_world for pin in (*pins, *done.pins)):  # an anchor may move before the run is next asked for
+    """`pins` are those that the source has already, and `earlier` is the timeline of the steps that made it.
+
+    Pins find their anchors in `surroundings`, or in the references.
+    From the step `drafted_from` on, a likeness will do.
+    """
+    if earlier and any(step.looks_back for step in steps):
+        memory = None
+    done = Run.start(source, pins)
+    while len(done.steps) < len(steps):
+        index = len(done.steps)
+        step = steps[index].following((*earlier, *done.timeline))
+        settled = takewhile(lambda later: later.set_on is None, steps[index + 1 :])
+        if memory and (kept := memory.longest_start([*done.steps, step, *settled], source, references, pins, index)):
+            done = kept
+            continue
+        draft = drafted_from is not None and index >= drafted_from
+        if step.skipped:
+            done = done.without(step)
+        else:
+            done = done.then(step, run_step(step, done, references, surroundings, (*earlier, *done.timeline), draft))
+        anchor_may_move = not all(pin.in_world for pin in (*pins, *done.pins))  # before the run is next asked for
+        if draft or anchor_may_move:
             memory = None
         if memory:
             memory.keep(done, references)
     return done
 
 
-def run_step(step: Step, done: Run, references: Mapping[str, Motion], surroundings: Surroundings | None) -> Edit:
+def run_step(
+    step: Step,
+    done: Run,
+    references: Mapping[str, Motion],
+    surroundings: Surroundings | None,
+    timeline: Timeline = (),
+    draft: bool = False,
+) -> Edit:
     motion, rate = done.motion, done.source.rate
+    if len(motion) < 2:
+        raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
+    step = step.as_run(timeline)
+    step = replace(step, scope=replace(scope.fitted(step.scope, motion), draft=draft))
     anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)
-    edit = _proposed(step, motion, references, anchors)
+    context = replace(Context.whole(motion, references), anchors=anchors, timeline=timeline, draft=draft)
+    edit = _proposed(step, motion, context)
     if edit.time_map and not np.isclose(motion.rate, rate):
         edit = ending_on_a_frame(edit)
     # A slowed clip holds no more samples than before, but the result is written at the source's rate.
     timing.check_length(edit.motion.duration * rate, len(edit.motion.skeleton))
     edit = _pinned(step, motion, edit, done.pins, anchors, pinning.key_rate(done.source))
-    return _judged(step, motion, edit, references)
+    return edit if draft else _judged(step, motion, edit, references)
 
 
 def run_on_file(source: Source, steps: Sequence[Step], load: Callable[[str], Source] = files.read_reference) -> Source:
@@ -79,13 +112,13 @@ def run_alone(step: Step, motion: Motion, references: Mapping[str, Motion]) -> E
     return run_step(step, replace(Run.start(motion), edit=Edit(motion)), references, None)
 
 
-def _proposed(step: Step, motion: Motion, references: Mapping[str, Motion], anchors: Anchors) -> Edit:
-    if len(motion) < 2:
-        raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
+def _proposed(step: Step, motion: Motion, context: Context) -> Edit:
+    if not step.effect.resizes and not scope.time_weights(motion, step.scope, 0).any():
+        return Edit(motion)
     sees_steps = step.effect.sees_steps or step.effect.needs == "time"
     smooth = motion if sees_steps else stepped.with_in_betweens(motion)
     shown = deck.at_rest_on_deck(smooth) if step.effect.scope or step.effect.reshapes else smooth
-    edit = _within_scope(step, shown, references, anchors)
+    edit = _within_scope(step, shown, context)
     edit = at_tempo(shown, edit, step.scope)
     if edit.motion is shown:
         return replace(edit, motion=motion)
@@ -106,7 +139,7 @@ def _pinned(step: Step, motion: Motion, edit: Edit, pins: tuple[Pin, ...], ancho
         return edit
     if step.retargets:
         return replace(edit, notes=(*edit.notes, Note.warning("Pins end with Retarget. Pin the new character again.")))
-    if not edit.pins and (_has_the_poses_of(motion, edit) or _sees_only_controls(step, motion)):
+    if not edit.pins and (_has_the_poses_of(motion, edit) or _sees_only_controls(step, motion) or step.effect.as_keyed):
         return replace(edit, pins=pinning.carried_pins(pins, edit, anchors))
     before, lost = pinning.grasp_all(pins, motion, anchors)
     edit = replace(edit, notes=(*edit.notes, *lost))
@@ -136,18 +169,21 @@ def _source_frames(motion: Motion, edit: Edit) -> Array:
     return np.arange(len(motion) - len(result), len(motion), dtype=float)  # a retarget drops the calibration pose
 
 
-def _within_scope(step: Step, motion: Motion, references: Mapping[str, Motion], anchors: Anchors) -> Edit:
-    def on_everything(clip: Motion) -> Edit:
-        return step.effect.run(clip, step.settings, replace(Context.whole(clip, references), anchors=anchors))
+def _within_scope(step: Step, motion: Motion, context: Context) -> Edit:
+    effect = step.effect
+
+    def on_everything(clip: Motion, frames: Array) -> Edit:
+        frames = frames if effect.fades_itself else np.ones(len(clip))
+        return effect.run(clip, step.settings, replace(context, frames=frames))
 
     def on_part(clip: Motion, frames: Array, joints: Array) -> Edit:
-        context = Context(references, frames, joints, keeps_body=step.scope.keep_body)
-        return step.effect.run(clip, step.settings, context)
+        part = replace(context, frames=frames, joints=joints, keeps_body=step.scope.keep_body)
+        return effect.run(clip, step.settings, part)
 
-    if not step.effect.scope:
-        return on_everything(motion)
-    if not step.effect.keeps_to_scope:
-        return scope.masked(motion, step.scope, on_everything)
+    if not effect.scope:
+        return on_everything(motion, scope.time_weights(motion, step.scope, 0))
+    if not effect.keeps_to_scope:
+        return scope.masked(motion, step.scope, on_everything, effect.fades_itself)
     return scope.delegated(motion, step.scope, on_part)
 
 
@@ -158,4 +194,4 @@ def _sees_only_controls(step: Step, motion: Motion) -> bool:
 
 def _may_have_spoilt(step: Step, motion: Motion, edit: Edit) -> bool:
     scaled_by_law = step.resizes and edit.same_poses  # which leaves every metric as it was
-    return not (edit.motion is motion or scaled_by_law or _sees_only_controls(step, motion))
+    return not (edit.motion is motion or scaled_by_law or step.effect.as_keyed or _sees_only_controls(step, motion))

@@ -2,18 +2,28 @@
 
 import os
 import shlex
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 
+from ..clip import timeline
+from ..clip.influence import influence_of
+from ..clip.timeline import Timeline
 from ..effects.base import Effect
 from ..effects.catalogue import EFFECTS
+from ..effects.cleanup import hand_edits
 from ..effects.scope import Scope
 from ..errors import UsageError, suggestion
+from ..formats.files import READABLE
+from ..maths.vectors import Array
 from ..settings import Setting, build, describe, setting
+from . import membership
+from .membership import Membership
+
+_SAME_MOMENT = 1e-4  # seconds
 
 
 @dataclass(frozen=True)
@@ -29,12 +39,13 @@ class Keying:
         label="Reduce Keys",
         tip="Write as few keys as keep each bone within this, and its location within 5 mm for each degree",
     )
+    whole_frames: bool = setting(False, tip="Put the result's keys on whole frames. Reduce Keys does so too")
 
 
 def settings_of(effect: Effect[Any]) -> dict[str, Setting]:
     """The effect's own settings, then those that it takes of the shared scope."""
     shared = describe(Scope) | {"part": replace(describe(Scope)["part"], default=effect.part)}
-    return describe(effect.settings) | {name: shared[name] for name in effect.scope}
+    return describe(effect.settings) | {name: shared[name] for name in effect.shared}
 
 
 def split_reference(name: str) -> tuple[str, str | None]:
@@ -43,6 +54,44 @@ def split_reference(name: str) -> tuple[str, str | None]:
     if mark and place and not os.path.isfile(name):
         return place, action
     return name, None
+
+
+def caption(name: str) -> str:
+    """A reference in short: the action of "rig#action", or a file's name without its folder and ending."""
+    _, _, clip = name.rpartition("#")
+    return PureWindowsPath(clip).stem if clip.lower().endswith(READABLE) else clip
+
+
+def _at_other_moments(settings: Any, old: Timeline, new: Timeline) -> Any:
+    """Settings or a scope for the result of one timeline, for that of another. A moment that is gone stays put."""
+
+    def landed(seconds: Array) -> Array:
+        found = timeline.landings(new, timeline.origins(old, seconds))
+        return np.where(np.abs(found - seconds) > _SAME_MOMENT, found.round(5), seconds)
+
+    moved: dict[str, Any] = {}
+    for name, item in describe(type(settings)).items():
+        if item.moment and (seconds := getattr(settings, name)):
+            moved[name] = max(float(landed(np.array([seconds]))[0]), 0.0)
+    if isinstance(settings, Scope):
+        moved["influence"] = influence_of(settings.influence).retimed(landed).text
+    return replace(settings, **moved)
+
+
+def words_of(text: str) -> tuple[str, dict[str, str]]:
+    """The effect and the settings in the command line's form: scale height=1.22"""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split = True
+    words.commenters = ""
+    words.escape = ""  # backslashes are Windows paths
+    try:
+        name, *pairs = list(words) or [""]
+    except ValueError:
+        raise UsageError(f"The step '{text}' has a quote that is not closed.") from None
+    for pair in pairs:
+        if "=" not in pair:
+            raise UsageError(f"Write '{pair}' as name=value, for example \"scale height=1.22\".")
+    return name, dict(pair.split("=", 1) for pair in pairs)
 
 
 @dataclass(frozen=True)
@@ -54,66 +103,132 @@ class Step:
     tolerance: float | None = None
     # Users write mode=duplicate. It says where the result goes, so no effect sees it.
     on_duplicate: bool = False
+    whole_frames: bool = False
+    preset: Membership | None = None  # if it came from one
+    # While a stack is changed: the timeline of the input that its moments were set on.
+    set_on: Timeline | None = field(default=None, compare=False)
 
     @staticmethod
     def of(name: str, values: Mapping[str, Any]) -> "Step":
+        if name == "flatten_nla":
+            raise UsageError("flatten_nla comes before all steps. Use --flatten-nla, or api.flatten_nla.")
         if name not in EFFECTS:
-            raise UsageError(f"There is no effect '{name}'. {suggestion(name, EFFECTS)}")
+            raise UsageError(f"There is no effect '{name}'. {suggestion(name, [*EFFECTS, membership.NAME])}")
         effect = EFFECTS[name]
         known = settings_of(effect)
         for key in values:
-            if key not in known and key not in describe(Keying):
+            if key not in known and key not in (*describe(Keying), membership.NAME):
                 raise UsageError(f"'{name}' has no setting '{key}'. {suggestion(key, known)}")
-        scope = {"keep_feet": False} | {key: values.get(key, known[key].default) for key in effect.scope}
+        scope = {"keep_feet": False} | {key: values.get(key, known[key].default) for key in effect.shared}
         settings = build(effect.settings, values)
         keying = build(Keying, values)
         on_duplicate = effect.resizes and settings.mode == "duplicate"
         if on_duplicate:
             settings = replace(settings, mode="character")
-        return Step(effect, settings, build(Scope, scope), keying.muted, keying.tolerance, on_duplicate)
+        preset = Membership.of(values[membership.NAME]) if values.get(membership.NAME) else None
+        return Step(effect, settings, build(Scope, scope), on_duplicate=on_duplicate, preset=preset, **asdict(keying))
 
     @staticmethod
     def parse(text: str) -> "Step":
-        """From the command line's form: scale height=1.22"""
-        words = shlex.shlex(text, posix=True)
-        words.whitespace_split = True
-        words.commenters = ""
-        words.escape = ""  # backslashes are Windows paths
-        try:
-            name, *pairs = list(words) or [""]
-        except ValueError:
-            raise UsageError(f"The step '{text}' has a quote that is not closed.") from None
-        for pair in pairs:
-            if "=" not in pair:
-                raise UsageError(f"Write '{pair}' as name=value, for example \"scale height=1.22\".")
-        return Step.of(name, dict(pair.split("=", 1) for pair in pairs))
+        return Step.of(*words_of(text))
+
+    @property
+    def skipped(self) -> bool:
+        return self.muted or bool(self.preset and not self.preset.use.amount)
 
     @property
     def resizes(self) -> bool:
         """Whether the character must end up at the size that the result is made for."""
-        return self.effect.resizes and self.settings.mode != "timing" and not self.muted
+        return self.effect.resizes and self.settings.mode != "timing" and not self.skipped
 
     @property
     def retargets(self) -> bool:
-        return self.effect.retargets and not self.muted
+        return self.effect.retargets and not self.skipped
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether its result depends on what earlier steps did to time, and not only on the clip that they gave."""
+        return self.effect.as_keyed or bool(self.preset and self.preset.place and self.preset.given_scope)
+
+    @property
+    def has_moments(self) -> bool:
+        scopes = [self.scope, *([self.preset.scope] if self.preset else [])]
+        if any(influence_of(scope.influence).seconds for scope in scopes):
+            return True
+        return any(
+            item.moment and getattr(own, name)
+            for own in (self.settings, *scopes)
+            for name, item in describe(type(own)).items()
+        )
 
     def in_place(self) -> "Step":
         return replace(self, on_duplicate=False)
 
-    def by_amount(self, amount: float) -> "Step":
-        """With each setting that has a neutral value this far along from it. Factors go by powers."""
-        values = self.values()
+    def changed(self, values: Mapping[str, Any]) -> "Step":
+        return replace(Step.of(self.effect.name, self.values() | dict(values)), set_on=self.set_on) if values else self
+
+    def with_bones_renamed(self, name_now: Callable[[str], str]) -> "Step":
+        def renamed(scope: Scope) -> Scope:
+            return replace(scope, bones=tuple(map(name_now, scope.bones)))
+
+        preset = self.preset and replace(self.preset, scope=renamed(self.preset.scope))
+        settings = hand_edits.renamed(self.settings, name_now) if self.effect.as_keyed else self.settings
+        return replace(self, settings=settings, scope=renamed(self.scope), preset=preset)
+
+    def following(self, earlier: Timeline) -> "Step":
+        """With its moments where they are after steps of this timeline."""
+        old = self.set_on
+        if old is None:
+            return self
+
+        def followed(settings: Any, back: int = 0) -> Any:
+            return _at_other_moments(settings, old[: len(old) - back], earlier[: len(earlier) - back])
+
+        preset = self.preset and replace(self.preset, scope=followed(self.preset.scope, self.preset.place))
+        return replace(self, settings=followed(self.settings), scope=followed(self.scope), preset=preset, set_on=None)
+
+    def with_preset(self, values: Mapping[str, Any]) -> "Step":
+        """With these settings of its preset. A step that came from none has all of its own at an amount of 1."""
+        old = self.preset or Membership.of({})
+        new = Membership.of(old.values() | dict(values))
+        kept = dict(old.saved)
+        saved = {}
+        moved = {}
         for name, item in describe(self.effect.settings).items():
-            if item.neutral is not None and name in values and amount != 1:
-                is_factor = item.neutral == 1 and item.limits[0] > 0
-                value = values[name] ** amount if is_factor else item.neutral + amount * (values[name] - item.neutral)
-                values[name] = float(np.clip(value, *item.limits))
-        return Step.of(self.effect.name, values)
+            if item.neutral is None or (value := getattr(self.settings, name)) is None:
+                continue
+            is_as_saved = name in kept and np.isclose(membership.scaled(item, kept[name], old.use.amount), value)
+            saved[name] = kept[name] if is_as_saved else membership.unscaled(item, value, old.use.amount)
+            if new.use.amount != old.use.amount:
+                moved[name] = membership.scaled(item, saved[name], new.use.amount)
+        return replace(self, settings=replace(self.settings, **moved), preset=replace(new, saved=tuple(saved.items())))
+
+    def as_run(self, earlier: Timeline) -> "Step":
+        """With all that its preset says made its own. `earlier` is the timeline of the steps before it."""
+        if self.preset is None:
+            return self
+        given = self.preset.given_scope
+        within_preset = earlier[max(len(earlier) - self.preset.place, 0) :]
+
+        def on_own_input(seconds: Array) -> Array:
+            return timeline.forward(within_preset, seconds)
+
+        given |= {name: float(on_own_input(np.array(given[name]))) for name in given.keys() & {"start", "end"}}
+        if "influence" in given:
+            given["influence"] = influence_of(given["influence"]).retimed(on_own_input).text
+        if "part" not in self.effect.scope:
+            given = {name: value for name, value in given.items() if name not in ("part", "bones")}
+        steady = {name: item.steady for name, item in describe(self.effect.settings).items() if item.steady}
+        settings = replace(self.settings, **steady) if self.preset.keeps_timing else self.settings
+        return replace(
+            self, settings=settings, scope=replace(self.scope, **given) if self.effect.shared else self.scope
+        )
 
     def values(self) -> dict[str, Any]:
         """Every setting that is set, so that a stored step outlives a change of defaults."""
-        values = asdict(self.settings) | {name: getattr(self.scope, name) for name in self.effect.scope}
-        values |= {"muted": self.muted or None, "tolerance": self.tolerance}
+        values = vars(self.settings) | {name: getattr(self.scope, name) for name in self.effect.shared}
+        values |= {"muted": self.muted or None, "tolerance": self.tolerance, "whole_frames": self.whole_frames or None}
+        values[membership.NAME] = self.preset and self.preset.values()
         if self.on_duplicate:
             values["mode"] = "duplicate"
         return {name: value for name, value in values.items() if value is not None}

@@ -20,6 +20,6 @@ def variations(steps: Sequence[Step], count: int) -> list[list[Step]]:
     """The seed of `vary` counts up from its own. A recipe without that step gets it at its end."""
     if not 1 <= count <= MOST:
         raise UsageError(f"There can be from 1 to {MOST} variations at once, not {count}.")
-    if not any(step.effect.varies and not step.muted for step in steps):
+    if not any(step.effect.varies and not step.skipped for step in steps):
         steps = [*steps, Step.of("vary", {})]
     return [[_reseeded(step, index) for step in steps] for index in range(count)]

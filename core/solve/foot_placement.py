@@ -92,14 +92,17 @@ def restrided(motion: Motion, stride: Array | float) -> tuple[Array, Array]:
     return travel, targets + travel[:, None] + more[:, None] * ahead_of_hips * forward
 
 
-def stepping(before: Motion, after: Motion, stride: float = 1.0, widen: float = 0.0) -> Motion:
-    """The changed body on the feet that it had before, with steps so many times as long and so many metres wider."""
+def stepping(before: Motion, after: Motion, stride: Array | float = 1.0, widen: Array | float = 0.0) -> Motion:
+    """The changed body on the feet that it had before, with steps so many times as long and so many metres wider.
+
+    Each is one number, or (frames,).
+    """
     _, turns = ankles(before)
     travel, targets = restrided(before, stride)
-    if stride != 1:
+    if np.any(stride != 1):
         after = signals.carried(after, travel)
-    if widen:
-        left = rotations.rotate(rotations.about(Z, signals.heading(before)), X)
-        targets = targets + widen / 2 * np.stack([left, -left], axis=1)
+    if np.any(widen):
+        left = rotations.rotate(rotations.about(Z, signals.heading(before)), X) * np.reshape(widen, (-1, 1))
+        targets = targets + np.stack([left, -left], axis=1) / 2
     standing = find_contacts(before).any(axis=2)
     return with_ankles(with_feet_attached(before, after), targets, turns, standing, before)

@@ -14,7 +14,7 @@ from ..errors import MotionError, UsageError, suggestion
 from ..formats import files
 from ..formats.text import read_text
 from ..recipes import presets, recipe
-from ..recipes.step import Step
+from ..recipes.step import Step, words_of
 from ..settings import build, describe, setting
 from .dots import Display
 
@@ -92,12 +92,12 @@ def _recipe_files(condition: Condition, home: Path) -> list[Path]:
 
 
 def _steps(recipe_files: list[Path], given: object, home: Path) -> tuple[Step, ...]:
-    steps = [step for path in recipe_files for step in recipe.load(path)]
+    steps = [step for path in recipe_files for step in recipe.load(path, presets.steps_of)]
     for step in given if isinstance(given, list) else [given]:
         if isinstance(step, str):
-            steps.append(Step.parse(step))
+            steps += presets.steps_of(*words_of(step))
         else:
-            steps += recipe.from_data({"version": recipe.VERSION, "steps": [step]})
+            steps += recipe.from_data({"version": recipe.VERSION, "steps": [step]}, presets.steps_of)
     return tuple(step.relative_to(home) for step in steps)
 
 

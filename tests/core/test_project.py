@@ -61,6 +61,7 @@ def test_imports_point_one_way_and_no_family_of_effects_uses_another(checkout):
 def test_the_interface_changes_data_only_through_the_api_and_batches(checkout):
     only_read = """
     data.current data.selection data.stored data.tracks.track_of rig.characters rig.contact_marks rig.rigify
+    data.paths data.scene_range rig.nla history.influence_names
     history.records history.changes history.stepped convert.reading io.references preview.shown preview.video
     """
     allowed = tuple(f"bridge.{name}" for name in only_read.split())

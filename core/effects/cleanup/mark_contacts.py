@@ -46,10 +46,20 @@ class MarkContacts:
         "both", tip="Which part of the foot", choices={"both": "Heel and toe", "heel": "The heel", "toe": "The toe"}
     )
     start: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", tip="The first moment to mark, from the clip's start"
+        None,
+        limits=(0, 100_000),
+        usual=(0, 60),
+        unit="s",
+        moment=True,
+        tip="The first moment to mark, from the clip's start",
     )
     end: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", tip="The last moment to mark, from the clip's start"
+        None,
+        limits=(0, 100_000),
+        usual=(0, 60),
+        unit="s",
+        moment=True,
+        tip="The last moment to mark, from the clip's start",
     )
 
 

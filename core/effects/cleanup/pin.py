@@ -6,6 +6,7 @@ import numpy as np
 
 from ...clip.anchors import rigid_of
 from ...clip.edit import Edit
+from ...clip.influence import Influence
 from ...clip.motion import Motion
 from ...clip.pins import Pin
 from ...clip.skeleton import Skeleton
@@ -36,10 +37,10 @@ class Pinning:
         None, tip="The bone to hold it on: that character's, or else its own. With none, a character's nearest"
     )
     start: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", tip="When it takes hold, from the clip's start"
+        None, limits=(0, 100_000), usual=(0, 60), unit="s", moment=True, tip="When it takes hold, from the clip's start"
     )
     end: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", tip="When it lets go, from the clip's start"
+        None, limits=(0, 100_000), usual=(0, 60), unit="s", moment=True, tip="When it lets go, from the clip's start"
     )
     fade: float = setting(
         0.3, limits=(0, 10), usual=(0, 1), unit="s", tip="How long it takes to get there before, and to leave after"
@@ -70,14 +71,19 @@ def _moving_with(skeleton: Skeleton, joint: int) -> list[int]:
 def pin(motion: Motion, settings: Pinning, context: Context) -> Edit:
     first, last = _frames(motion, settings)
     start, end = first / motion.rate, last / motion.rate
+    first += int(np.argmax(context.frames[first : last + 1]))  # it takes its place from where it first holds most
     made = Pin(settings.part, (start - settings.fade, start, end, end + settings.fade), settings.on or "")
+    if context.frames.min() < 1:
+        made = replace(made, influence=Influence.through(motion.times, context.frames).text)
     joint = motion.skeleton.humanoid("Pin").by_name().get(settings.part)
     if joint is None:
         raise MotionError(f"This rig has no {made.part_name} that could be found. Name its bone with Correct Rig.")
     anchors = context.anchors
     part = rigid_of(motion, joint, np.array([first]))
     try:
-        bone = settings.bone or (made.on and anchors.surroundings.nearest_bone(made.on, part.position[0], start))
+        bone = settings.bone or (
+            made.on and anchors.surroundings.nearest_bone(made.on, part.position[0], first / motion.rate)
+        )
         made = replace(made, bone=bone)
         anchor = anchors.of(made, motion.skeleton)
     except MotionError as error:  # a replay meets it too, while the user is changing another step

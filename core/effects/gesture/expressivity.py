@@ -52,7 +52,7 @@ class Expressivity:
         0.0, limits=(-3, 3), usual=(-1, 1), neutral=0, tip="Moves run into each other, or come in bursts"
     )
     power: float = setting(0.0, limits=(-4, 4), usual=(-1, 1), neutral=0, tip="Moves start and stop hard, or softly")
-    keep_length: bool = setting(False, tip=_KEEP_LENGTH_TIP)
+    keep_length: bool = setting(False, steady=True, tip=_KEEP_LENGTH_TIP)
 
 
 def _widen(gesture: Gesture, start: Profile, extent: float) -> None:
@@ -100,7 +100,7 @@ class CloneExpressivity:
 
     source: str | None = setting(None, clip=True, tip="A clip of the person to gesture like, on any rig")
     amount: float = setting(1.0, limits=(-1, 2), usual=(0, 1), neutral=0, tip="How far to go")
-    keep_length: bool = setting(False, tip=_KEEP_LENGTH_TIP)
+    keep_length: bool = setting(False, steady=True, tip=_KEEP_LENGTH_TIP)
     profile: tuple[float, ...] = setting(
         (), limits=(1e-6, 1000), learnt=True, tip="A saved profile's measures, in place of a clip"
     )

@@ -11,6 +11,7 @@ from ...anatomy.conform import conform
 from ...clip import cycles, timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...clip.timeline import Join
 from ...clip.timing import TimeMap
 from ...errors import MotionError
 from ...maths.filters import smooth
@@ -39,7 +40,12 @@ class Transition:
     choice: int = setting(1, limits=(1, 20), label="Candidate", tip="Which of the candidates to use. 1 scored best")
     candidates: int = setting(5, limits=(1, 20), advanced=True, tip="How many joins to try and score")
     centre: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 20), unit="s", tip="The middle of the first blend, in this clip"
+        None,
+        limits=(0, 100_000),
+        usual=(0, 20),
+        unit="s",
+        moment=True,
+        tip="The middle of the first blend, in this clip",
     )
     entry: float | None = setting(
         None, limits=(0, 100_000), usual=(0, 20), unit="s", tip="The same moment in the next clip"
@@ -116,7 +122,7 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
     radius = max(round(settings.length * motion.rate / 2), 1)
     count = max(settings.candidates, settings.choice)
     notes = []
-    centres: list[int] = []
+    joins: list[Join] = []
     result = _travelling(motion)
     for name in settings.to:
         given = context.references[name]
@@ -129,17 +135,16 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
         skipped = given.setup.lead / given.rate
         centre = _frame(settings.centre, result, "centre")
         entry = _frame(settings.entry, other, "entry", skipped)
-        if centres:  # those settings are for the first join
+        if joins:  # those settings are for the first join
             centre = entry = None
         candidates = _ranked(result, other, find_splices(result, other, radius, count, centre, entry), radius)
         rank = min(settings.choice, len(candidates))
         chosen = candidates[rank - 1]
         result = chosen.motion
-        centres.append(chosen.splice.centre)
+        joins.append(Join(name, chosen.splice.centre / motion.rate, chosen.splice.entry / motion.rate + skipped))
         notes.append(
             Note.done(
-                f"Joined at {chosen.splice.centre / motion.rate:.2f} s, "
-                f"{chosen.splice.entry / motion.rate + skipped:.2f} s into the next clip. "
+                f"Joined at {joins[-1].at:.2f} s, {joins[-1].entry:.2f} s into the next clip. "
                 f"Candidate {rank} of {len(candidates)} is {GRADES[chosen.verdict]}."
             )
         )
@@ -149,5 +154,5 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
     samples_in_frame = max(round(motion.frame_time * motion.rate), 1)
     beyond_last_frame = (len(result) - 1) % samples_in_frame
     result = result.take(slice(0, len(result) - beyond_last_frame)).as_one_off(False)
-    kept = np.array([0, np.clip(centres[0], 1, min(len(motion), len(result)) - 1) / motion.rate])
-    return Edit(result, TimeMap(kept, kept, cuts=True), notes=tuple(notes))
+    kept = np.array([0, np.clip(round(joins[0].at * motion.rate), 1, min(len(motion), len(result)) - 1) / motion.rate])
+    return Edit(result, TimeMap(kept, kept, cuts=True), notes=tuple(notes), joins=tuple(joins))

@@ -7,6 +7,7 @@ import numpy as np
 from ...anatomy import proportions, units
 from ...clip import cycles
 from ...clip.edit import Edit
+from ...clip.influence import Influence
 from ...clip.motion import Motion
 from ...clip.skeleton import Build
 from ...notes import Kind, Note
@@ -104,17 +105,27 @@ def _is_frozen(motion: Motion) -> bool:
     return not (np.ptp(clip.rotations, axis=0).any() or np.ptp(clip.translations, axis=0).any())
 
 
-def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coefficients) -> Motion:
+def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coefficients, within: scope.Scope) -> Motion:
     """The scaled clip in a child's manner, with its hands on what they touched on the adult's build."""
-    source = proportions.reshaped(small, adult_build)
-    if not settings.manner or _is_frozen(small):
-        return scope.solved_behind_lead(source, small, Rules(), settings.cyclic)
-    cycle, seam = performance(small, settings.cyclic)
-    period = None if seam == "none" else cycles.period(cycle, seam)
-    within = scope.Scope(cyclic=settings.cyclic)
-    moved = scope.masked(small, within, lambda clip: childlike(clip, _manner(settings), period, fitted))
-    rules = Rules(contacts=moved.contacts, same_flight=True)
-    return scope.solved_behind_lead(source, moved.motion, rules, settings.cyclic)
+    moved = Edit(small)
+    rules = Rules()
+    if settings.manner and not _is_frozen(small):
+        cycle, seam = performance(small, within.cyclic)
+        period = None if seam == "none" else cycles.period(cycle, seam)
+        moved = scope.masked(small, within, lambda clip, _: childlike(clip, _manner(settings), period, fitted))
+        rules = Rules(contacts=moved.contacts, same_flight=True)
+    if within.draft:
+        return moved.motion
+    return scope.solved_behind_lead(proportions.reshaped(small, adult_build), moved.motion, rules, within.cyclic)
+
+
+def _scope_of_manner(motion: Motion, scaled_clip: Edit, settings: Child, context: Context) -> scope.Scope:
+    """An influence fades the manner alone. A body has one size."""
+    within = scope.Scope(cyclic=settings.cyclic, draft=context.draft)
+    if context.frames.min() == 1:
+        return within
+    seconds = scaled_clip.time_map(motion.times) if scaled_clip.time_map else motion.times
+    return scope.fitted(replace(within, influence=Influence.through(seconds, context.frames).text), scaled_clip.motion)
 
 
 def child(motion: Motion, settings: Child, context: Context, fitted: Coefficients | None = None) -> Edit:
@@ -152,5 +163,6 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
         notes.insert(0, Note(Kind.RESIZED, made))
     if not (reshapes or settings.manner) or len(motion.performance()) < 4:
         return replace(edit, notes=tuple(notes), same_poses=edit.same_poses and not reshapes)
-    result = _refitted(edit.motion, adult.skeleton.build, settings, fitted or Coefficients())
+    within = _scope_of_manner(motion, edit, settings, context)
+    result = _refitted(edit.motion, adult.skeleton.build, settings, fitted or Coefficients(), within)
     return replace(edit, motion=result, notes=tuple(notes), same_poses=False)

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...anatomy.conform import conform
 from ...clip import cycles
 from ...clip.edit import Edit
+from ...clip.kinematics import placement
 from ...clip.motion import Motion
+from ...maths.vectors import HORIZONTAL
 from ...notes import Note
 from ...settings import setting
 from ...solve.rules import Footing, Rules
@@ -31,6 +36,21 @@ class Retarget:
         tip="Which way the result faces",
         choices={"character": "The way that the character faces", "clip": "The way that the clip does in the world"},
     )
+    place: str = setting(
+        "clip",
+        label="Start",
+        tip="Where the result starts",
+        choices={
+            "clip": "As far from the character's origin as the clip does from its own",
+            "character": "Where the character stands at rest",
+        },
+    )
+
+
+def _from_where_it_stands(result: Motion) -> Motion:
+    hips = result.skeleton.humanoid("Starting in place").hips
+    away = placement(result, hips).position[0] - placement(result.at_rest(), hips).position[0]
+    return signals.carried(result, np.tile(-away * HORIZONTAL, (len(result), 1)))
 
 
 def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
@@ -49,4 +69,6 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
             result = solved(clip, result, Rules(contacts, Footing(), whole=False), seam)
             result = grounding.grounded(result, clip, character, seam)
         result = solved(clip, result, Rules(contacts), seam)
+        if settings.place == "character":
+            result = _from_where_it_stands(result)
     return Edit(result, notes=(Note.done(f"Put the clip on '{settings.character}'."),))

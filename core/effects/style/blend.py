@@ -24,7 +24,7 @@ class Blend:
         sliders="clips",
         tip="Each one's share, equal if left out. This clip takes what is left of 1. Below 0 or above 1 exaggerates",
     )
-    keep_timing: bool = setting(False, tip=KEEP_TIMING_TIP)
+    keep_timing: bool = setting(False, steady=True, tip=KEEP_TIMING_TIP)
 
 
 def blend(motion: Motion, settings: Blend, context: Context) -> Edit:

@@ -46,7 +46,10 @@ def _described(found: Components, energy: Array, skeleton: Skeleton) -> list[Not
     labels = np.array(body_parts.labels(skeleton) if skeleton.roles else skeleton.names)
     notes = []
     for number, (share, joints) in enumerate(zip(found.shares, energy, strict=True), 1):
-        notes.append(Note(Kind.COMPONENT, f"Component {number}: {share:.0%}, {_strongest_parts(joints, labels)}."))
+        # In a walk most components move both legs, so the strongest bone tells them apart.
+        bone = skeleton.names[int(np.argmax(joints.round(9)))].rpartition(":")[2]
+        moved = _strongest_parts(joints, labels) + (f", most of all {bone}" if skeleton.roles else "")
+        notes.append(Note(Kind.COMPONENT, f"Component {number}: {share:.0%}, {moved}."))
     if not found.converged:
         warning = "ICA did not converge, so its components are partly mixed. Try another seed, or PCA."
         notes.append(Note.warning(warning))
@@ -72,7 +75,7 @@ class Synthesize:
     )
     method: str = setting("pca", tip="How the components are found", choices=METHODS)
     seed: int = setting(0, limits=(0, 1_000_000), tip=_SEED_TIP)
-    keep_timing: bool = setting(False, tip=KEEP_TIMING_TIP)
+    keep_timing: bool = setting(False, steady=True, tip=KEEP_TIMING_TIP)
 
 
 def synthesize(motion: Motion, settings: Synthesize, context: Context) -> Edit:

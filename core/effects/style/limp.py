@@ -45,7 +45,9 @@ class Limp:
 
     side: str = setting("left", tip="Which leg is sore", choices={"left": "The left leg", "right": "The right leg"})
     amount: float = setting(1.0, limits=(0, 2), usual=(0, 1.5), neutral=0, tip="How sore it is")
-    keep_timing: bool = setting(False, tip="Keep this clip's own timing and path, and change only its poses")
+    keep_timing: bool = setting(
+        False, steady=True, tip="Keep this clip's own timing and path, and change only its poses"
+    )
 
 
 def _bump(phase: float) -> Array:

@@ -23,6 +23,7 @@ from ...maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp
 from ...notes import Note
 from ...settings import setting
 from ...solve import foot_placement, leg_reach
+from .. import scope
 from ..base import Context
 
 _SWING_BLUR = 0.7  # seconds: what is faster is an arm's swing
@@ -31,6 +32,7 @@ _LOOSE_ELBOW = np.radians([45, 75])  # the bend over which a standing body's arm
 _STEPPING_BLUR = 0.3  # seconds
 _MOST_ADDED_SWING = np.radians(60)
 _BOUNCE_CAP = 0.04  # leg lengths
+_BARELY = 0.1  # influence under which the legs go back to being exactly the clip's
 _NECK_SHARE = 0.3  # of the head's pitch
 _SHOULDER_SHARE = 0.6  # of the slouch
 # Radians that the legs tip back for one of lean, and for one of slouch.
@@ -42,8 +44,8 @@ def _angle(most: float, tip: str) -> float:
     return setting(0.0, limits=(-2 * most, 2 * most), usual=(-most, most), unit="°", neutral=0, tip=tip)
 
 
-def _factor(least: float, most: float, tip: str) -> float:
-    return setting(1.0, limits=(least, most), usual=(max(least, 0.1), 2), neutral=1, tip=tip)
+def _factor(least: float, most: float, tip: str, steady: float | None = None) -> float:
+    return setting(1.0, limits=(least, most), usual=(max(least, 0.1), 2), neutral=1, steady=steady, tip=tip)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Posture:
     arm_spread: float = _angle(30, "Hold hanging arms away from the body, or close to it")
     elbow_bend: float = _angle(45, "Bend hanging arms, or straighten them")
     arm_swing: float = _factor(0, 4, "Multiply the swing of hanging arms")
-    stride: float = _factor(0.2, 2, "Multiply the length of the steps")
+    stride: float = _factor(0.2, 2, "Multiply the length of the steps", steady=1.0)
     stance_width: float = setting(
         0.0,
         limits=(-0.3, 0.6),
@@ -75,7 +77,7 @@ class Posture:
         tip="Lower the hips by as much as bends straight knees this far",
     )
     bounce: float = _factor(0, 4, "Multiply the rise and fall of the hips")
-    tempo: float = _factor(0.1, 10, "Multiply the speed on the ground. Jumps still fall as gravity has it")
+    tempo: float = _factor(0.1, 10, "Multiply the speed on the ground. Jumps still fall as gravity has it", steady=1.0)
 
 
 def _swinging(motion: Motion) -> Array:
@@ -179,6 +181,9 @@ def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
     if roles.arms:
         result = _with_arms(motion, result, settings)
     result = shifted(result, np.outer(_hips_rise(motion, settings) * on_feet(motion), Z))
+    # The feet are placed on the faded body. Fading them afterwards would drag them over the ground.
+    shares = context.frames
+    result = scope.mix(motion, result, np.outer(shares, np.ones(len(motion.skeleton))))
 
     notes = []
     stride = settings.stride
@@ -189,5 +194,9 @@ def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
         stride = 1.0
         notes.append(Note.assumed("The clip climbs, or uses a seat or a handhold, so its steps keep their length."))
     widen = settings.stance_width * measurements.leg_length(motion) / measurements.STANDARD_LEG
-    result = foot_placement.stepping(motion, result, stride, widen)
+    result = foot_placement.stepping(motion, result, stride**shares, widen * shares)
+    if shares.min() < _BARELY:
+        travel, _ = foot_placement.restrided(motion, stride**shares)
+        untouched = signals.carried(motion, travel) if travel.any() else motion
+        result = scope.mix(untouched, result, np.outer(ramp(shares, 0, _BARELY), np.ones(len(motion.skeleton))))
     return Edit(result, notes=tuple(notes), tempo=settings.tempo, same_flight=True)

@@ -17,7 +17,8 @@ class ApplyStyle:
     """Add a style that Save Style learnt. It comes with a preset"""
 
     amount: float = setting(1.0, limits=(-3, 3), usual=(-1, 2), neutral=0, tip="How much of the style to add")
-    keep_timing: bool = setting(False, tip="Keep this clip's own pace")
+    keep_timing: bool = setting(False, steady=True, tip="Keep this clip's own pace")
+    keep_path: bool = setting(False, steady=True, tip="Keep this clip's own path, and the length of its steps")
     style: tuple[float, ...] = setting((), limits=(-100, 100), learnt=True, tip="What was learnt")
 
 
@@ -34,5 +35,5 @@ def apply_style(motion: Motion, settings: ApplyStyle, context: Context) -> Edit:
     style = _read(settings.style, motion)
     if not settings.amount:
         return Edit(motion)
-    edit = styled(motion, style, settings.amount, context, keeps_path=False)
+    edit = styled(motion, style, settings.amount, context, keeps_path=settings.keep_path)
     return edit if settings.keep_timing else replace(edit, tempo=tempo(motion, style, settings.amount))

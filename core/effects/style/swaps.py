@@ -26,7 +26,7 @@ class SwapJoints:
 
     source: str = setting("", clip=True, tip="The clip to take it from")
     amount: float = setting(1.0, limits=(-10, 10), usual=(0, 1), tip="How fully it is replaced")
-    keep_timing: bool = setting(False, tip=KEEP_TIMING_TIP + ". Only matters if the hips are swapped")
+    keep_timing: bool = setting(False, steady=True, tip=KEEP_TIMING_TIP + ". Only matters if the hips are swapped")
 
 
 def swap_joints(motion: Motion, settings: SwapJoints, context: Context) -> Edit:

@@ -28,7 +28,7 @@ class TransferStyle:
     )
     styled: str = setting("", clip=True, tip="An action done in the style")
     amount: float = setting(1.0, limits=(-10, 10), usual=(-1, 2), neutral=0, tip="How much of the difference to add")
-    keep_timing: bool = setting(False, tip=KEEP_TIMING_TIP)
+    keep_timing: bool = setting(False, steady=True, tip=KEEP_TIMING_TIP)
 
 
 def _is_the_neutral_clip(motion: Motion, name: str, context: Context) -> bool:

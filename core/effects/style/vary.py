@@ -52,7 +52,9 @@ class Vary:
 
     seed: int = setting(0, limits=(0, 1_000_000), usual=(0, 100), tip="Another number gives another person")
     amount: float = setting(1.0, limits=(0, 3), usual=(0, 2), neutral=0, tip="How much people differ")
-    keep_timing: bool = setting(False, tip="Keep this clip's own timing and path, and change only its poses")
+    keep_timing: bool = setting(
+        False, steady=True, tip="Keep this clip's own timing and path, and change only its poses"
+    )
 
 
 class _Draws:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...clip.edit import Edit
 from ...clip.motion import Motion
-from ...clip.stretch import stretch
-from ...clip.timing import TimeMap
+from ...clip.stretch import on_whole_frames, stretch
+from ...clip.timing import TimeMap, sample
 from ...errors import MotionError
 from ...notes import Note
 from ...settings import setting
@@ -19,7 +19,7 @@ class Retime:
     """Play the clip faster or slower"""
 
     speed: float = setting(
-        1.0, limits=(0.01, 100), usual=(0.25, 4), neutral=1, tip="2 is twice as fast, 0.5 half as fast"
+        1.0, limits=(0.01, 100), usual=(0.25, 4), neutral=1, steady=1.0, tip="2 is twice as fast, 0.5 half as fast"
     )
     duration: float | None = setting(
         None, limits=(0.01, 100_000), usual=(0, 60), unit="s", tip="Length of the result. Wins over the speed"
@@ -27,7 +27,12 @@ class Retime:
 
 
 def retime(motion: Motion, settings: Retime, context: Context) -> Edit:
-    return stretch(motion, settings.duration / motion.duration if settings.duration else 1 / settings.speed)
+    factor = settings.duration / motion.duration if settings.duration else 1 / settings.speed
+    if not np.ptp(context.frames):
+        return stretch(motion, factor ** float(context.frames[0]))
+    between_frames = (context.frames[1:] + context.frames[:-1]) / 2
+    moments, rate, time_map = on_whole_frames(motion, np.append(0, np.cumsum(factor**between_frames)) / motion.rate)
+    return Edit(sample(motion, moments, rate), time_map, same_poses=True) if time_map else Edit(motion)
 
 
 @dataclass(frozen=True)
@@ -35,10 +40,20 @@ class Trim:
     """Keep a part of the clip. With no times given, cut off a calibration pose"""
 
     start: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", tip="Where the kept part starts, from the clip's start"
+        None,
+        limits=(0, 100_000),
+        usual=(0, 60),
+        unit="s",
+        moment=True,
+        tip="Where the kept part starts, from the clip's start",
     )
     end: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", tip="Where the kept part ends, from the clip's start"
+        None,
+        limits=(0, 100_000),
+        usual=(0, 60),
+        unit="s",
+        moment=True,
+        tip="Where the kept part ends, from the clip's start",
     )
 
 

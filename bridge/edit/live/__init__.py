@@ -1,0 +1,1 @@
+"""What keeps applied steps live: the artist's keys among them, and keyed influence."""

@@ -1,0 +1,120 @@
+"""Changing the applied steps of whatever a character has in hand: its active action, or a strip's."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from bpy.types import Object
+
+from ....core.errors import MotionError
+from ....core.notes import Note
+from ....core.recipes import stack
+from ....core.recipes.step import Step
+from ...data import paths, scene_range
+from ...data.transaction import Transaction
+from ...history import influence_names, records, stepped
+from ...rig import nla
+from .. import replaying
+from . import influence_keys
+
+
+def fit_range(rig: Object) -> None:
+    """Have the scene play just what the character does. A loop's last frame is its first again, and is left out."""
+    if not (ends := nla.frame_range(rig)):
+        return
+    steps = records.record_of(nla.track_in_hand(rig)).steps
+    cutting = [step.effect for step in steps if step.effect.cuts and not step.skipped]
+    repeats_its_start = bool(cutting) and cutting[-1].loops
+    scene_range.fit(ends[0], ends[1] - repeats_its_start)
+
+
+def replay(rig: Object, change: replaying.Change, discard_edits: bool = False, following: bool = False) -> list[Note]:
+    with nla.strip_as_action(rig):
+        return replaying.replay(rig, change, discard_edits, following)
+
+
+def of_one_step(change: Callable[[list[Step], int], list[Step]], index: int, discard_edits: bool) -> replaying.Change:
+    """A script that discards hand edits does not count them among the steps."""
+
+    def counted(steps: list[Step]) -> list[Step]:
+        places = [place for place, step in enumerate(steps) if not (discard_edits and step.effect.as_keyed)]
+        return change(steps, places[index] if 0 <= index < len(places) else index)
+
+    return counted
+
+
+def adjusted(steps: list[Step], index: int, in_preset: bool, settings: Mapping[str, Any]) -> list[Step]:
+    return (stack.with_step_changed if in_preset else stack.with_box_changed)(steps, index, settings)
+
+
+def replace_rival(rig: Object, preset: list[Step]) -> list[Note] | None:
+    """None if the action has no preset of this one's kind."""
+    applied = records.record_of(nla.track_in_hand(rig)).steps
+    if not preset or any(step.retargets or step.on_duplicate for step in preset):
+        return None
+    if stack.with_rival_replaced(applied, preset) is None:
+        return None
+    return replay(rig, lambda steps: stack.with_rival_replaced(steps, preset) or steps, following=True)
+
+
+def is_behind(rig: Object) -> bool:
+    """Whether an influence has been set or keyed since the keys were made."""
+    track = nla.track_in_hand(rig)
+    if not track or not stepped.has_steps(track) or rig.library:
+        return False
+    return influence_keys.read(rig, track) != records.record_of(track).steps
+
+
+def catch_up(rig: Object) -> list[Note]:
+    if is_behind(rig):
+        return replay(rig, list, following=True)
+    track = nla.track_in_hand(rig)
+    if not (rig.library or influence_keys.are_shown(rig, track)):
+        influence_keys.show(rig, track)
+    return []
+
+
+def influence_path(rig: Object, index: int) -> str:
+    track = nla.track_in_hand(rig)
+    steps = records.record_of(track).steps
+    box = stack.box_of(steps, index)
+    names = [name for name, own in influence_names.of(steps).items() if own.first == box.first]
+    if not names:
+        raise MotionError(f"{box.label} holds for the whole clip, so it has no influence. Mute it to leave it out.")
+    if not influence_keys.are_shown(rig, track):
+        influence_keys.show(rig, track)
+    return paths.of_property(names[0])
+
+
+class Drag:
+    """What `api.dragging` gives. Each call shows a quick likeness, and one that is refused leaves the last on show."""
+
+    def __init__(self, session: replaying.Replay) -> None:
+        self._session = session
+        self.steps = session.steps(following=True)
+        self.note_data: list[Note] = []  # of the exact result
+
+    def adjust(self, index: int, *, in_preset: bool = False, show: bool = True, **settings: Any) -> None:
+        steps = adjusted(self.steps, index, in_preset, settings)
+        if show:
+            self._session.draft(steps)
+        self.steps = steps
+
+
+@contextmanager
+def dragging(rig: Object) -> Iterator[Drag]:
+    """Its end gives the exact result of the last change. After a failure the steps are as they were."""
+    failure: BaseException | None = None
+    with nla.strip_as_action(rig), Transaction() as transaction:
+        session = replaying.Replay(rig, transaction)
+        drag = Drag(session)
+        try:
+            yield drag
+            drag.note_data = session.finish(drag.steps)
+        except BaseException as error:
+            if not session.has_drafted:
+                raise
+            failure = error
+            session.finish(session.steps())
+    if failure:
+        raise failure

@@ -1,0 +1,46 @@
+"""What the artist has keyed on the result beside its bones, such as a switch or a marker. It rides through a replay."""
+
+import numpy as np
+
+from ....core.clip import timeline
+from ....core.maths.vectors import Array
+from ...convert.ruler import Ruler
+from ...data import curves, key_timing
+from ...data.tracks import Track
+from ...data.transaction import Transaction
+from ...history import originals
+from ...history.history import History
+
+
+class Riders:
+    """Made before the keys go back. `finish` then puts the riders at the same moments of the new result."""
+
+    def __init__(self, history: History, transaction: Transaction) -> None:
+        self.history = history
+        self.record = history.record
+        self.kept: Track | None = None
+        if self.record.rider_addresses or self.record.own_markers:
+            self.kept = originals.track_in(originals.put_away(history.track.action), history.track)
+            self.ruler = Ruler.of(history.rig, history.track)
+            transaction.discard_if_unused(self.kept.action)
+
+    def finish(self, new: timeline.Timeline) -> None:
+        if self.kept is None:
+            return
+        ruler, track = self.ruler, self.history.track
+        time_map = timeline.between(self.record.timeline, new, ruler.seconds(np.arange(ruler.first, ruler.last + 1)))
+
+        def to_frames(frames: Array) -> Array:
+            return ruler.frames(time_map(ruler.seconds(frames))) if time_map else frames
+
+        for address in self.record.rider_addresses:
+            if source := self.kept.find_curve(*address):
+                curve = track.ensure_curve(*address, source.group.name if source.group else "")
+                curves.copy(source, curve)
+                key_timing.move_keys([curve], to_frames)
+            elif deleted := track.find_curve(*address):
+                track.remove_curve(deleted)
+        self.history.written(track, self.record.rider_addresses)
+        if self.record.own_markers:
+            originals.copy_back_markers_and_range(self.kept.action, track.action)
+            key_timing.move_markers_and_range(track.action, to_frames, None)

@@ -1,0 +1,211 @@
+"""The steps as the sidebar shows them: a box for each, and one for all that came from one preset.
+
+Steps are counted singly everywhere, so a box is known by the index of any of its steps.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..clip.timeline import Timeline
+from ..effects.scope import Scope
+from ..errors import MotionError, UsageError, suggestion
+from ..settings import Setting, describe
+from . import membership
+from .step import Keying, Step, settings_of
+
+# A click on one of these takes the place of another of its kind.
+BODIES = ("Toddler", "Child", "Teen", "Giant")
+EMPHASES = ("Cartoon", "Snappy")
+MOODS = (
+    "Sad",
+    "Tired",
+    "Drunk",
+    "Happy",
+    "Proud",
+    "Angry",
+    "Old",
+    "Strong",
+    "Graceful",
+    "Gangly",
+    "Sneaky",
+    "Dinosaur",
+)
+
+
+@dataclass(frozen=True)
+class Box:
+    first: int  # its first step's index
+    steps: tuple[Step, ...]
+
+    @property
+    def stop(self) -> int:
+        return self.first + len(self.steps)
+
+    @property
+    def is_preset(self) -> bool:
+        return self.steps[0].preset is not None
+
+    @property
+    def label(self) -> str:
+        step = self.steps[0]
+        return step.preset.use.name if step.preset else step.effect.label
+
+    @property
+    def muted(self) -> bool:
+        return all(step.muted for step in self.steps)
+
+    @property
+    def scope(self) -> Scope:
+        step = self.steps[0]
+        return step.preset.scope if step.preset else step.scope
+
+    @property
+    def fades(self) -> bool:
+        return any("influence" in step.effect.shared for step in self.steps)
+
+    @property
+    def settings(self) -> dict[str, Setting]:
+        if not self.is_preset:
+            return settings_of(self.steps[0].effect) | describe(Keying)
+        taken = {name for step in self.steps for name in step.effect.shared} | {"amount"}
+        if self.fades:
+            taken |= {"start", "end", "fade"}
+        if not any(step.effect.resizes for step in self.steps):
+            taken.add("keep_timing")
+        return {name: item for name, item in membership.SETTINGS.items() if name in taken} | describe(Keying)
+
+    def value(self, name: str) -> Any:
+        step = self.steps[0]
+        if name in describe(Keying):
+            return getattr(step, name)
+        own = step.preset.use if step.preset else step.settings
+        return getattr(own if hasattr(own, name) else self.scope, name)
+
+    def changed(self, values: Mapping[str, Any]) -> "Box":
+        if not self.is_preset:
+            return replace(self, steps=(self.steps[0].changed(values),))
+        for name in values.keys() - self.settings:
+            if name in membership.SETTINGS and name != "name":
+                if membership.SETTINGS[name].parse(values[name]) == self.value(name):
+                    continue
+                raise UsageError(f"{self.label} changes the whole body's size, so it cannot take '{name}'.")
+            raise UsageError(f"The preset {self.label} has no setting '{name}'. {suggestion(name, self.settings)}")
+        keying = {name: value for name, value in values.items() if name in describe(Keying)}
+        own = {name: value for name, value in values.items() if name not in keying}
+        return replace(self, steps=tuple(step.with_preset(own).changed(keying) for step in self.steps))
+
+
+def boxes(steps: Sequence[Step]) -> list[Box]:
+    found: list[Box] = []
+    for index, step in enumerate(steps):
+        before = steps[index - 1].preset if index else None
+        if step.preset and before and step.preset.place > before.place and step.preset.use == before.use:
+            found[-1] = replace(found[-1], steps=(*found[-1].steps, step))
+        else:
+            found.append(Box(index, (step,)))
+    return found
+
+
+def flat(stack: Iterable[Box]) -> list[Step]:
+    return [
+        replace(step, preset=step.preset.at(place)) if step.preset else step
+        for box in stack
+        for place, step in enumerate(box.steps)
+    ]
+
+
+def box_of(steps: Sequence[Step], index: int) -> Box:
+    if not 0 <= index < len(steps):
+        raise MotionError(f"There is no step {index}: the action has {len(steps)}, counted from 0.")
+    return next(box for box in boxes(steps) if index < box.stop)
+
+
+def _in_place_of(steps: Sequence[Step], old: Box, *new: Box) -> list[Step]:
+    return flat(box for own in boxes(steps) for box in (new if own.first == old.first else [own]))
+
+
+def with_box_changed(steps: Sequence[Step], index: int, values: Mapping[str, Any]) -> list[Step]:
+    box = box_of(steps, index)
+    return _in_place_of(steps, box, box.changed(values))
+
+
+def _is_for_the_preset(box: Box, step: Step, name: str, value: Any) -> bool:
+    """A step's own setting wins, unless its preset overrules it or the two are the same thing."""
+    if step.preset is None or name not in membership.SETTINGS:
+        return False
+    if name == "amount" and name in settings_of(step.effect):
+        low, high = membership.SETTINGS[name].limits
+        in_range = low <= settings_of(step.effect)[name].parse(value) <= high
+        return len(box.steps) == 1 and dict(step.preset.saved).get(name) == 1 and in_range
+    if name in ("start", "end", "fade") and len(box.steps) == 1 and name in step.effect.scope:
+        return True
+    return name == "influence" or name in step.preset.given_scope or name not in settings_of(step.effect)
+
+
+def with_step_changed(steps: Sequence[Step], index: int, values: Mapping[str, Any]) -> list[Step]:
+    """Settings that the step does not have itself go to its preset."""
+    box = box_of(steps, index)
+    shared = {name: value for name, value in values.items() if _is_for_the_preset(box, steps[index], name, value)}
+    changed = with_box_changed(steps, index, shared)
+    changed[index] = changed[index].changed({name: value for name, value in values.items() if name not in shared})
+    return changed
+
+
+def without_step(steps: Sequence[Step], index: int) -> list[Step]:
+    box = box_of(steps, index)
+    others = tuple(step for place, step in enumerate(box.steps, box.first) if place != index)
+    return _in_place_of(steps, box, replace(box, steps=others))
+
+
+def without_box(steps: Sequence[Step], index: int) -> list[Step]:
+    return _in_place_of(steps, box_of(steps, index))
+
+
+def duplicated(steps: Sequence[Step], index: int) -> list[Step]:
+    box = box_of(steps, index)
+    return _in_place_of(steps, box, box, box)
+
+
+def moved(steps: Sequence[Step], index: int, to: int) -> list[Step]:
+    """The box of one step takes the place of the box of another."""
+    stack = boxes(steps)
+    old, new = (stack.index(box_of(steps, own)) for own in (index, to))
+    stack.insert(new, stack.pop(old))
+    return flat(stack)
+
+
+def _kind(box: Box) -> object:
+    if not box.is_preset:
+        return box.steps[0].effect.name
+    return next((names for names in (BODIES, EMPHASES, MOODS) if box.label in names), (box.label,))
+
+
+def with_rival_replaced(steps: Sequence[Step], preset: Sequence[Step]) -> list[Step] | None:
+    """The preset in the place of the last of its kind, whose range and influence it takes. None if there is none."""
+    (new,) = boxes(preset)
+    rivals = [box for box in boxes(steps) if _kind(box) == _kind(new)]
+    if not rivals:
+        return None
+    old = rivals[-1]
+    taken_over = [name for name in new.settings if name not in ("amount", "muted") and name in old.settings]
+    unset = [name for name in taken_over if new.value(name) == new.settings[name].default]
+    return _in_place_of(steps, old, new.changed({name: old.value(name) for name in unset}))
+
+
+def merged(steps: Sequence[Step], wanted: Sequence[Step]) -> list[Step]:
+    """An action's steps, with each wanted box in the place of one of its kind, or else at the end."""
+    stack = boxes(steps)
+    free = list(range(len(stack)))
+    for new in boxes(wanted):
+        if (place := next((place for place in free if _kind(stack[place]) == _kind(new)), None)) is None:
+            stack.append(new)
+        else:
+            stack[place] = new
+            free.remove(place)
+    return flat(stack)
+
+
+def set_on(steps: Sequence[Step], timeline: Timeline) -> list[Step]:
+    """Steps of this timeline that will stay on their moments of the action, whatever comes to lie before them."""
+    return [replace(step, set_on=timeline[:index]) if step.has_moments else step for index, step in enumerate(steps)]
