@@ -18,26 +18,32 @@ from motion_style.bridge.edit import running
 from motion_style.core.clip import cycles
 from motion_style.core.formats import files
 from motion_style.core.recipes import runner
-from motion_style.core.recipes.step import Step
+from motion_style.core.recipes.step import Step, words_of
 
 JOG = "rigs/mixamo/Jog.fbx"
 KARATE = "cmu/bvh-daz-karate/martial_10.bvh"
 LONG = ["scale", "denoise", "scale_bands", "lock_feet", "emphasize"]
-SINGLE_CLIP = [
-    "scale",
-    "retime speed=2",
-    "trim start=1",
-    "denoise",
-    "scale_bands",
-    "emphasize",
-    "lock_feet",
-    "posture lean=10",
-    "loop",
-    "fix_physics",
-    "child",
-    "expressivity spatial=0.5",
+# A step, its slider, and the values between which that is dragged.
+SLIDERS = [
+    ("scale", "height", 1.0, 1.5),
+    ("retime speed=2", "speed", 0.6, 1.6),
+    ("trim start=1", "start", 0.3, 1.2),
+    ("denoise", "cutoff", 3, 6),
+    ("scale_bands", "gains", [1.2] * 6, [1.8] * 6),
+    ("emphasize", "strength", 0.6, 1.4),
+    ("lock_feet", "ease", 0.1, 0.4),
+    ("pin start=1 end=1.2", "end", 1.3, 1.6),
+    ("mark_contacts state=planted start=1 end=2", "end", 2.2, 3),
+    ("posture lean=10", "lean", 5, 20),
+    ("limp", "amount", 0.4, 1.2),
+    ("vary", "amount", 0.4, 1.2),
+    ("loop", "longest", 1.2, 4),
+    ("fix_physics", "amount", 0.3, 0.9),
+    ("child", "age", 5, 9),
+    ("expressivity spatial=0.5", "spatial", 0.2, 0.8),
+    *((f"preset name={name}", "amount", 0.4, 1.2) for name in api.preset_names()),
 ]
-parts = sys.argv[1:] or ["long", "karate", "import", "redo", "growth"]
+parts = sys.argv[1:] or ["long", "karate", "import", "sliders", "growth"]
 
 
 def timed(work, prepare=lambda: None, tries=3):
@@ -109,6 +115,21 @@ def redo(work):
     return timed(cycle, tries=5)
 
 
+def slider(reopen, text, name, low, high):
+    """The bare cycle, a drag's first change and its usual one, and an exact change with its undo step."""
+    reopen()
+    bpy.ops.ed.undo_push(), bpy.ops.ed.undo_push()
+    bare = redo(rewrite)
+    reopen()
+    effect, settings = words_of(text)
+    api.apply(effect, **settings)
+    values = iter(np.random.default_rng(0).permutation(np.linspace(low, high, 11)).tolist())
+    with api.dragging() as drag:
+        first, *later = (timed(lambda: drag.adjust(0, **{name: next(values)}), tries=1) for _ in range(6))
+    exact = timed(lambda: (api.adjust(0, **{name: next(values)}), bpy.ops.ed.undo_push()), tries=5)
+    return bare, first, np.median(later), exact
+
+
 def cmu_walk(frames):
     source = files.read(DATA / "cmu/bvh/02_01.bvh")
     cycle = runner.run_on_file(source, [Step.parse("loop")]).motion
@@ -131,12 +152,12 @@ if "import" in parts:
     own = timed(lambda: bpy.ops.import_anim.bvh(filepath=str(path)), empty_scene, tries=1)
     ours = timed(lambda: bpy.ops.motion_style.import_motion(filepath=str(path)), empty_scene)
     print(f"BVH import: Blender's {own:.2f} s, ours {ours:.2f} s, {own / ours:.1f} times as fast")
-if "redo" in parts:
-    save_take(300)()
-    bpy.ops.ed.undo_push(), bpy.ops.ed.undo_push()
-    print(f"bare undo, rewrite and push: {(own := redo(rewrite)):.3f} s")
-    for text in SINGLE_CLIP:
-        print(f"  {text}: {(ours := redo(operator(text))):.3f} s, × {ours / own:.1f}", flush=True)
+if "sliders" in parts:
+    reopen = save_take(300)
+    for row in SLIDERS:
+        bare, *ours = slider(reopen, *row)
+        first, dragged, exact = np.divide(ours, bare)
+        print(f"  {row[0]}: bare {bare:.3f} s, dragged × {dragged:.1f} (first × {first:.1f}), exact × {exact:.1f}")
 if "growth" in parts:
     for text in ("scale", "denoise", "lock_feet", "emphasize"):
         costs = []

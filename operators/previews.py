@@ -38,7 +38,7 @@ class MOTION_STYLE_OT_preview(Base):
 
 
 def _can_compare(rig: Object) -> None:
-    if not shown.original_beside(rig) and not records.record_of(nla.require_motion(rig)).recipe:
+    if not shown.original_beside(rig) and not records.record_of(nla.track_in_hand(rig)).recipe:
         raise MotionError("No step has been applied to this action yet, so there is nothing to compare.")
 
 

@@ -148,8 +148,8 @@ def of(box: Box) -> Any:
     """The controls of a box of the active character."""
     manager: Any = current.window_manager()
     items = getattr(manager.motion_style_controls, kind_of(box))
-    while len(items) <= box.first:
-        items.add().index = len(items) - 1
+    for index in range(len(items), box.first + 1):
+        items.add().index = index
     return items[box.first]
 
 

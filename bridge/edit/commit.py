@@ -24,7 +24,7 @@ from .planning import Plan
 _OBJECT_PLACEMENT = [(path, axis) for path in ("location", "scale") for axis in range(3)]
 
 
-def _note_unkeyed(history: History, channels: list[Channel]) -> None:
+def note_unkeyed(history: History, channels: list[Channel]) -> None:
     """A channel that loses its curve again would keep whatever value that left in it."""
     keyed = history.original_of(history.track).by_address()
     unkeyed = json.loads(history.record.unkeyed)
@@ -72,7 +72,7 @@ def _write_keys(history: History, plan: Plan, from_original: bool) -> None:
     source = (history.original_of(track) if from_original else track).by_address()
     baked = {address for channel in plan.channels for address in channel.addresses}
     baked -= {address for address, curve in source.items() if curve.mute}
-    _note_unkeyed(history, plan.channels)
+    note_unkeyed(history, plan.channels)
     if from_original:
         # Keys that are about to be replaced need not come back first, unless more than the keys may differ.
         with_modifiers = {address for address, curve in source.items() if curve.modifiers}

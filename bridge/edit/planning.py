@@ -32,13 +32,13 @@ class Plan:
     frames: Array  # (samples,)
 
 
-def _frames(take: Take, run: Run, motion: Motion) -> Array:
+def frames_of(take: Take, run: Run, motion: Motion) -> Array:
     return np.asarray(take.frames[0] + np.linspace(0, run.motion.duration * take.fps, len(motion)))
 
 
 def _whole_frames(take: Take, run: Run) -> tuple[Array, Array]:
     """The frames nearest to the result, and its seconds at each. Both are (frames,), and end where it ends."""
-    first, last = np.round(_frames(take, run, run.motion)[[0, -1]])
+    first, last = np.round(frames_of(take, run, run.motion)[[0, -1]])
     frames = np.arange(first, max(last, first + 1) + 1)
     seconds = (frames - take.frames[0]) / take.fps
     seconds[[0, -1]] = 0, run.motion.duration
@@ -69,7 +69,7 @@ def _check_pins(run: Run, limbs: list[ik_limbs.IkLimb]) -> None:
 
 def _on_rigify(take: Take, track: Track, run: Run) -> Plan:
     motion = run.motion
-    frames = _frames(take, run, motion)
+    frames = frames_of(take, run, motion)
     controls = rigify_controls.plan(take, track, run.edit, frames)
     channels = [replace(channel, tolerance=float(run.tolerances.max())) for channel in controls]
     if run.on_whole_frames:
@@ -104,14 +104,14 @@ def _on_bones(take: Take, track: Track, run: Run) -> Plan:
     moves_samples = run.edit.time_map is not None
     if run.on_whole_frames:
         frames, seconds = _whole_frames(take, run)
-        if not keys.lie_on(_frames(take, run, motion), frames):
+        if not keys.lie_on(frames_of(take, run, motion), frames):
             motion = timing.sample(motion, seconds, take.fps)
         moves_samples = moves_samples or not keys.lie_on(take.frames, frames)
     else:
         if moves_samples and is_plain:
             has_hand_edits = any(step.effect.as_keyed and not step.skipped for step in run.steps)
             motion = timing.at_rate(motion, key_rate(take.motion) if has_hand_edits else take.motion.rate)
-        frames = _frames(take, run, motion)
+        frames = frames_of(take, run, motion)
     if moves_samples and is_plain:
         # A capture is keyed at its own rate again, as a file is. Keys that were set by hand only move.
         sampled = _sampled_channels(take, keyed)
@@ -127,7 +127,7 @@ def plan(take: Take, track: Track, run: Run) -> Plan:
         raise MotionError(f"The result would end at frame {last:,.0f}, past Blender's last. Make it shorter.")
     is_plain = not (take.body or take.motion.skeleton.driven)
     if not run.rebuilt.any() and not (run.on_whole_frames and is_plain):
-        return Plan(take, run, run.motion, [], _frames(take, run, run.motion))
+        return Plan(take, run, run.motion, [], frames_of(take, run, run.motion))
     if run.poses:
         writing.check_even_scale(take)
     made = _on_rigify(take, track, run) if take.body else _on_bones(take, track, run)

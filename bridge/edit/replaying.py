@@ -22,6 +22,7 @@ from . import backups, commit, control_rigs, planning, recording, restoring, ret
 from .live import hand_keys
 from .live.hand_keys import Baseline
 from .live.riders import Riders
+from .live.sketching import Sketch
 
 Change = Callable[[list[Step]], list[Step]]
 
@@ -100,6 +101,8 @@ class Replay:
         self._riders = None if discard_edits else Riders(history, transaction)
         self._takes: dict[bool, Take] = {}  # the original, by whether it was read on the adult
         self._kept: list[Note] | None = None
+        self._must_be_played = reading.steps_through_frames(rig)
+        self._sketch: Sketch | None = None
         self.has_drafted = False
 
     def steps(self, following: bool = False) -> list[Step]:
@@ -107,29 +110,49 @@ class Replay:
         steps, timeline = self._recording.steps, self._recording.timeline
         return stack.set_on(steps, timeline) if following else list(steps)
 
-    def _write(self, steps: Sequence[Step], drafted_from: int | None) -> tuple[Timeline, Motion | None, list[Note]]:
-        history = self._history
+    def _begin(self, steps: Sequence[Step]) -> list[Note]:
         _check(steps)
         if self._kept is None:
-            self._kept = history.keep_edits(with_steps=self._discards)
-        if reading.steps_through_frames(history.rig):
-            with Transaction() as transaction, history.undone_by(transaction):
-                timeline, notes = _through_blender(history, steps, transaction, drafted_from)
-            return timeline, None, [*self._kept, *notes]
-        as_adult = _starts_as_adult(history, steps)
-        if as_adult not in self._takes:
-            self._takes[as_adult] = reading.read_original(history.rig, history.track, as_adult)
-        take = self._takes[as_adult]
-        run = running.run(take, steps, drafted_from=drafted_from)
-        plan = planning.plan(take, history.original_of(history.track), run)
-        notes = [*self._kept, *run.notes(), *commit.commit(history, plan, from_original=True)]
-        return run.timeline, run.motion, notes
+            self._kept = self._history.keep_edits(with_steps=self._discards)
+        return self._kept
 
-    @keys.remembering()
+    def _play(self, steps: Sequence[Step], drafted_from: int | None) -> tuple[Timeline, list[Note]]:
+        with Transaction() as transaction, self._history.undone_by(transaction):
+            return _through_blender(self._history, steps, transaction, drafted_from)
+
+    def _original(self, steps: Sequence[Step]) -> Take:
+        as_adult = _starts_as_adult(self._history, steps)
+        if as_adult not in self._takes:
+            self._takes[as_adult] = reading.read_original(self._history.rig, self._history.track, as_adult)
+        return self._takes[as_adult]
+
+    def _write(self, steps: Sequence[Step]) -> tuple[Timeline, Motion | None, list[Note]]:
+        history = self._history
+        if self._must_be_played:
+            timeline, notes = self._play(steps, None)
+            return timeline, None, notes
+        take = self._original(steps)
+        plan = planning.plan(take, history.original_of(history.track), running.run(take, steps))
+        notes = plan.run.notes()
+        if self._sketch:
+            history.rewind(history.track)
+            if self._sketch.has_resized:
+                commit.resize(history, plan.motion.scaling.size, plan)
+        return plan.run.timeline, plan.run.motion, [*notes, *commit.commit(history, plan, from_original=True)]
+
     def draft(self, steps: Sequence[Step]) -> None:
         """Show a likeness, from the first step that has changed on."""
+        self._begin(steps)
         pairs = zip(steps, self._recording.steps, strict=False)
-        self._write(steps, next((index for index, (new, old) in enumerate(pairs) if new != old), len(steps)))
+        first = next((index for index, (new, old) in enumerate(pairs) if new != old), len(steps))
+        if self._must_be_played:
+            with keys.remembering():
+                self._play(steps, first)
+        else:
+            take = self._original(steps)
+            run = running.run(take, steps, drafted_from=first, thinned=True)
+            self._sketch = self._sketch or Sketch(self._history)
+            self._sketch.show(take, run)
         self.has_drafted = True
         characters.refresh(self._history.rig)
 
@@ -140,13 +163,14 @@ class Replay:
             steps = stack.flat(box for box in stack.boxes(steps) if not box.steps[0].effect.as_keyed)
         if not steps:
             return restoring.take_back(history.rig, [history], with_steps=self._discards)
-        timeline, result, notes = self._write(steps, None)
+        kept = self._begin(steps)
+        timeline, result, notes = self._write(steps)
         if self._riders:
             self._riders.finish(timeline)
         else:
             history.update(riders="[]", own_markers=False)
         self._recording.close(steps, timeline, None if history.record.has_riders else result)
-        return notes
+        return [*kept, *notes]
 
 
 @keys.remembering()

@@ -32,12 +32,13 @@ def run(
     constraints: tuple[Pin, ...] = (),
     earlier: Timeline = (),
     drafted_from: int | None = None,
+    thinned: bool = False,
 ) -> Run:
     """`constraints` are the pins that stand for the rig's own IK. The rest is as for `runner.run`."""
     names = runner.references_of([step for step in steps if not step.effect.pins])
     clips = {name: references.load(name, take.rig) for name in names}
     pins = (*pins_of(take), *constraints)
-    return runner.run(steps, take.motion, clips, MEMORY, pins, SceneAnchors(take), earlier, drafted_from)
+    return runner.run(steps, take.motion, clips, MEMORY, pins, SceneAnchors(take), earlier, drafted_from, thinned)
 
 
 def movement(motion: Motion) -> float:

@@ -10,7 +10,7 @@ from ..analysis.quality import worsening
 from ..clip import deck, stepped, timing
 from ..clip.anchors import Anchors, OtherClips, Surroundings
 from ..clip.edit import Edit
-from ..clip.motion import Motion
+from ..clip.motion import Motion, remembered
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame
 from ..clip.timeline import Timeline
@@ -27,6 +27,16 @@ from .memory import Memory
 from .run import Run
 from .step import Step
 
+_DRAFT_RATE = 12  # samples a second
+_FEWEST_THINNED = 60  # samples
+
+
+@remembered
+def _thinned(motion: Motion) -> Motion | None:
+    """None if it has few samples already. Each draft gets the same clip, and so what is known of it."""
+    samples = max(round(motion.duration * _DRAFT_RATE), _FEWEST_THINNED)
+    return timing.at_rate(motion, samples / motion.duration) if 1.5 * samples < len(motion) else None
+
 
 def references_of(steps: Sequence[Step]) -> list[str]:
     """The names of the clips that `run` must be given."""
@@ -42,11 +52,12 @@ def run(
     surroundings: Surroundings | None = None,
     earlier: Timeline = (),
     drafted_from: int | None = None,
+    thinned: bool = False,
 ) -> Run:
     """`pins` are those that the source has already, and `earlier` is the timeline of the steps that made it.
 
     Pins find their anchors in `surroundings`, or in the references.
-    From the step `drafted_from` on, a likeness will do.
+    From the step `drafted_from` on, a likeness will do, which may be `thinned` to fewer samples.
     """
     if earlier and any(step.looks_back for step in steps):
         memory = None
@@ -59,6 +70,8 @@ def run(
             done = kept
             continue
         draft = drafted_from is not None and index >= drafted_from
+        if thinned and draft and step.effect.needs == "pose":
+            done = replace(done, edit=replace(done.edit, motion=_thinned(done.motion) or done.motion))
         if step.skipped:
             done = done.without(step)
         else:

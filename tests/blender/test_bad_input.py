@@ -27,16 +27,11 @@ def one_frame(rig, folder):
     rig.pose.bones[0].keyframe_insert("location", frame=3)
 
 
-def nla_only(rig, folder):
-    strip = rig.animation_data.nla_tracks.new().strips.new("Strip", 1, rig.animation_data.action)
+def muted_strips_only(rig, folder):
+    nla = rig.animation_data.nla_tracks.new()
+    nla.strips.new("Strip", 1, rig.animation_data.action)
+    nla.mute = True
     no_action(rig, folder)
-    return strip
-
-
-def tweak_mode(rig, folder):
-    nla_only(rig, folder).select = True
-    rig.animation_data.nla_tracks.active = rig.animation_data.nla_tracks[0]
-    rig.animation_data.use_tweak_mode = True
 
 
 def linked_action(rig, folder):
@@ -56,11 +51,10 @@ def edit_mode(rig, folder):
 
 CASES = {
     nothing_selected: "Nothing is selected. Click",
-    no_action: "has no action. Assign",
+    no_action: "has no action. Pick one",
     empty_action: "has no keys. Choose",
     one_frame: "only one frame",
-    nla_only: "only NLA strips",
-    tweak_mode: "tweak mode. Press Tab",
+    muted_strips_only: "only NLA strips",
     linked_action: "linked from another file. Use Make Local Copy",
     nan_key: "not a number .* at frame 21. Delete",
     edit_mode: "Edit Mode. Switch",

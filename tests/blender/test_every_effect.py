@@ -78,7 +78,8 @@ def seen(rig):
 
 
 def test_no_effect_is_left_out():
-    assert set(SETTINGS) | {"retarget"} == set(EFFECTS)  # that one is how Rigify gets its clip
+    # Retarget is how Rigify gets its clip, and hand edits have a file of their own.
+    assert set(SETTINGS) | {"retarget", "hand_edits"} == set(EFFECTS)
 
 
 @pytest.mark.parametrize("kind", RIGS | MAY_REFUSE)

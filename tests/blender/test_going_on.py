@@ -97,14 +97,11 @@ def test_any_change_to_a_long_curve_counts_as_an_edit(edit, made_by_the_step):
     before = scenes.snapshot(rig)
     ops.posture(head_pitch=20, keep_feet=False)
     make(scenes.curve(rig, path, 1))
-    with pytest.raises(api.MotionError, match="edited by hand"):
-        api.change_step(0, head_pitch=10)
-    assert is_there(scenes.curve(rig, path, 1))
-    api.change_step(0, head_pitch=10, discard_edits=True)
+    assert "is kept as the action" in api.change_step(0, head_pitch=10, discard_edits=made_by_the_step).notes[0]
     (kept,) = kept_actions()
     assert is_there(tracks_in(kept)[0].find_curve(path, 1)) and not is_there(scenes.curve(rig, path, 1))
-    bpy.data.actions.remove(kept)
     ops.restore()
+    bpy.data.batch_remove(kept_actions())
     assert scenes.snapshot(rig) == before
 
 

@@ -81,8 +81,6 @@ def test_hand_edits_are_never_lost():
     ops.scale()
     scenes.track(rig).curves[0].keyframe_points[3].co.y = 7
     ops.retime(speed=2)
-    with pytest.raises(RuntimeError, match="edited by hand"):
-        ops.remove_step(index=1)
     assert "kept as the action" in api.restore().notes[1]
     kept = bpy.data.actions["RigAction (edited)"]
     assert (tracks_in(kept)[0].curves[0].keyframe_points[3].co.y, kept.use_fake_user) == (7, True)

@@ -179,11 +179,11 @@ def test_restoring_all_actions_brings_back_the_pose_of_a_bone_that_had_no_keys(o
 
 
 @pytest.mark.parametrize("name", EDITED)
-def test_hand_edits_are_not_replayed_away_unasked(open_file, name):
+def test_hand_edits_outlast_a_replay_and_can_still_be_discarded(open_file, name):
     rig, recorded = open_file(name)
-    with pytest.raises(api.MotionError, match="by hand"):
-        api.change_step(1, rig, speed=2)
-    assert_is_as(rig, recorded["after"])
+    api.change_step(1, rig, muted=False)
+    assert api.steps(rig)["steps"][-1]["effect"] == "hand_edits"
+    np.testing.assert_allclose(measure(rig)["joints"], recorded["after"]["joints"], rtol=0, atol=0.02)
     api.change_step(1, rig, speed=2, discard_edits=True)
     assert api.steps(rig)["steps"][1]["speed"] == 2
     assert "Walk (edited)" in bpy.data.actions

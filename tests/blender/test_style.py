@@ -7,6 +7,7 @@ import pytest
 from motion_style import api, cli
 from motion_style.bridge.convert import reading
 from motion_style.core.clip.kinematics import positions
+from motion_style.core.recipes.step import caption
 from motion_style.operators import references
 
 from support import clips, scenes, styles
@@ -93,7 +94,7 @@ def test_the_selected_reference_is_used_although_one_above_it_was_deleted():
 
 
 def test_a_references_caption_drops_a_files_ending_and_no_actions_number():
-    assert [references.caption(name) for name in ("Rig#Walk.001", "takes/Walk.BVH")] == ["Walk.001", "Walk"]
+    assert [caption(name) for name in ("Rig#Walk.001", "takes/Walk.BVH")] == ["Walk.001", "Walk"]
 
 
 def test_retarget_gives_the_character_a_new_action():

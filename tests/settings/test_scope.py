@@ -62,7 +62,7 @@ PARTS = {name: {name} for name in SMALLEST_PARTS} | {
 
 def on_every_effect(setting, choices=()):
     """Run a test on each effect that takes a shared setting, and count it as covered there."""
-    effects = [name for name, effect in EFFECTS.items() if setting in effect.scope]
+    effects = [name for name, effect in EFFECTS.items() if effect.scope and setting in effect.shared]
     names = [f"{setting}={choice}" for choice in choices] or [setting]
 
     def decorate(test):
@@ -144,6 +144,14 @@ def test_a_long_fade_brings_the_change_in_gently(effect):
     loose_feet = "keep_feet=false" if "keep_feet" in EFFECTS[effect].scope else ""
     sudden, gentle = (scoped(effect, f"start=1.2 fade={fade} {loose_feet}") for fade in (0.2, 1.2))
     assert change_in_the_first(1.5, gentle) < 0.5 * change_in_the_first(1.5, sudden)
+
+
+@on_every_effect("influence")
+def test_a_keyed_influence_brings_the_change_in_and_zero_leaves_the_clip(effect):
+    result = scoped(effect, "influence=0:0,1.2:0,1.6:1")
+    assert change_in_the_first(1, result) < 0.01
+    assert change_in_the_last(0.5, result) > 0.5
+    assert geometry.distance(clip(), scoped(effect, "influence=0")) == 0
 
 
 def changed_bones(motion, result):

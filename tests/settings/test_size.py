@@ -82,6 +82,14 @@ def test_the_result_faces_as_the_character_or_as_the_clip(facing, y):
     assert y * geometry.at(result, "Hips")[-1, 1] > 1
 
 
+@covers("retarget", "place=clip", "place=character")
+@pytest.mark.parametrize(("place", "away"), [("clip", 3), ("character", 0)])
+def test_the_result_starts_where_the_clip_does_or_where_the_character_stands(place, away):
+    result = after(acts.moved(walk(), geometry.LEFT, 3), f"retarget character=other place={place}", other=standing(1))
+    assert geometry.norm(geometry.at(result, "Hips")[0, :2]) == pytest.approx(away, abs=0.05)
+    assert geometry.travel(result) == pytest.approx(geometry.travel(walk()), rel=0.02)
+
+
 @covers("child", "age", "mode=character")
 @pytest.mark.parametrize(("age", "median_height"), [(3, 0.956), (7, 1.213), (12, 1.5)])
 def test_age_sets_the_height(age, median_height):

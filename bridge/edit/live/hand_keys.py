@@ -25,6 +25,7 @@ from ...rig import characters, contact_marks
 from ...rig.binding import Joint, bind
 
 _SAME_END = 0.51  # frames
+_NOTICEABLE = 0.03  # radians or metres
 _MOST_OF_THEM = 0.5  # share of the curves or bones
 
 
@@ -74,9 +75,10 @@ def _as_step(history: History, touched: set[Address], baseline: Baseline) -> tup
         return None, False
     take = reading.read(rig, evaluate=False, frames=frames)
     channels = hand_edits.differing(before, take.motion, _channels(take.joints, touched))
-    keyed_bones = _channels(take.joints, set(now)).any(axis=1).sum()
-    if history.touched is None and channels.any(axis=1).sum() > _MOST_OF_THEM * keyed_bones:
-        return None, False  # an earlier release made those keys, and these steps give others
+    if history.touched is None:  # an earlier release made the keys, and did not note which were its own
+        channels = hand_edits.differing(before, take.motion, channels, _NOTICEABLE)
+        if channels.any(axis=1).sum() > _MOST_OF_THEM * _channels(take.joints, set(now)).any(axis=1).sum():
+            return None, False
     with_marks = not touched.isdisjoint(contact_marks.ADDRESSES)
     if not (channels.any() or with_marks):
         return None, False

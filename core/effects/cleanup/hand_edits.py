@@ -66,12 +66,12 @@ def _size(channel: str, change: Array) -> Array:
     return rotations.angle(change, rotations.IDENTITY) if channel == "rotations" else length(change)
 
 
-def differing(before: Motion, after: Motion, among: Array) -> Array:
+def differing(before: Motion, after: Motion, among: Array, least: float = _NOTHING) -> Array:
     """Which of these locations, rotations and scales, (joints, 3), differ in two clips with the same frames."""
     found = np.zeros(among.shape, bool)
     for joint, column in np.argwhere(among):
         channel = _CHANNELS[column]
-        found[joint, column] = _size(channel, _change(channel, before, after, joint)).max() > _NOTHING
+        found[joint, column] = _size(channel, _change(channel, before, after, joint)).max() > least
     return found
 
 

@@ -105,17 +105,18 @@ def _is_frozen(motion: Motion) -> bool:
     return not (np.ptp(clip.rotations, axis=0).any() or np.ptp(clip.translations, axis=0).any())
 
 
+def _in_manner(motion: Motion, settings: Child, fitted: Coefficients, within: scope.Scope) -> Edit:
+    if not settings.manner or _is_frozen(motion):
+        return Edit(motion)
+    cycle, seam = performance(motion, within.cyclic)
+    period = None if seam == "none" else cycles.period(cycle, seam)
+    return scope.masked(motion, within, lambda clip, _: childlike(clip, _manner(settings), period, fitted))
+
+
 def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coefficients, within: scope.Scope) -> Motion:
     """The scaled clip in a child's manner, with its hands on what they touched on the adult's build."""
-    moved = Edit(small)
-    rules = Rules()
-    if settings.manner and not _is_frozen(small):
-        cycle, seam = performance(small, within.cyclic)
-        period = None if seam == "none" else cycles.period(cycle, seam)
-        moved = scope.masked(small, within, lambda clip, _: childlike(clip, _manner(settings), period, fitted))
-        rules = Rules(contacts=moved.contacts, same_flight=True)
-    if within.draft:
-        return moved.motion
+    moved = _in_manner(small, settings, fitted, within)
+    rules = Rules() if moved.motion is small else Rules(contacts=moved.contacts, same_flight=True)
     return scope.solved_behind_lead(proportions.reshaped(small, adult_build), moved.motion, rules, within.cyclic)
 
 
@@ -152,6 +153,10 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
             )
         )
 
+    fitted = fitted or Coefficients()
+    has_manner = bool(reshapes or settings.manner) and len(motion.performance()) >= 4
+    if context.draft and has_manner:  # on the adult, whose analysis is known from the last draft
+        motion = _in_manner(motion, settings, fitted, _scope_of_manner(motion, Edit(motion), settings, context)).motion
     adult = built = motion
     if reshapes:
         adult = proportions.reshaped(motion, Build())
@@ -161,8 +166,10 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
     if edit.scale != 1:
         made = f"Made a {settings.age:g}-year-old, {edit.motion.skeleton.stature:.2f} m tall."
         notes.insert(0, Note(Kind.RESIZED, made))
-    if not (reshapes or settings.manner) or len(motion.performance()) < 4:
+    if has_manner and context.draft:
+        return replace(edit, same_poses=False)
+    if not has_manner:
         return replace(edit, notes=tuple(notes), same_poses=edit.same_poses and not reshapes)
     within = _scope_of_manner(motion, edit, settings, context)
-    result = _refitted(edit.motion, adult.skeleton.build, settings, fitted or Coefficients(), within)
+    result = _refitted(edit.motion, adult.skeleton.build, settings, fitted, within)
     return replace(edit, motion=result, notes=tuple(notes), same_poses=False)

@@ -15,7 +15,7 @@ from .learnt import model
 from .learnt.applying import styled
 from .learnt.gestures import gesture_keys
 from .learnt.model import BONES, IN_ARMS, Style
-from .learnt.standard import Standard
+from .learnt.standard import Standard, of_this_clip
 
 # Spreads between people. These were chosen by eye, in degrees about the body's left, back and up.
 _CARRIAGE = {
@@ -109,7 +109,7 @@ def vary(motion: Motion, settings: Vary, context: Context) -> Edit:
     if not settings.amount:
         return Edit(motion)
     hips = motion.skeleton.humanoid("Vary").hips
-    clip = Standard(motion, "this clip")
+    clip = of_this_clip(motion)
     style = _person(_Draws(settings.seed), clip)
     edit = styled(motion, style, settings.amount, context, settings.keep_timing, settings.seed)
     if settings.keep_timing or not context.joints[hips]:

@@ -171,7 +171,10 @@ def _paced(motion: Motion, changed: Motion, tempo: Array | float, within: Scope)
     shares = time_weights(before, within, motion.setup.lead / motion.rate)
     steps = len(closed_before) - 1
     wanted = np.broadcast_to(tempo, steps + 1)[:steps] ** -shares[:steps]
-    edit = _around_flights(closed_before, closed_after, seam, wanted)
+    if within.draft:
+        edit = _on_the_clock(closed_after, wanted) if np.ptp(wanted) else None
+    else:
+        edit = _around_flights(closed_before, closed_after, seam, wanted)
     if edit and motion.setup.lead:
         edit = behind_lead(motion, edit)
     if edit and seam == "leads_on":
@@ -183,5 +186,8 @@ def at_tempo(motion: Motion, edit: Edit, within: Scope) -> Edit:
     """An edit that kept every frame of the clip in place, then played at its tempo."""
     if np.abs(edit.tempo - 1).max() < 1e-6:
         return edit
-    timed = _paced(motion, edit.motion, edit.tempo, within) or stretch(edit.motion, 1 / float(np.mean(edit.tempo)))
+    share = float(time_weights(motion, within, 0)[-1])  # if it is not paced, that is the same throughout
+    timed = _paced(motion, edit.motion, edit.tempo, within) or stretch(
+        edit.motion, float(np.mean(edit.tempo)) ** -share
+    )
     return replace(timed, notes=edit.notes, same_poses=timed.same_poses and edit.motion is motion)

@@ -15,7 +15,7 @@ from ...looping import in_a_loop
 from ..strides import find_strides
 from .legs import with_legs
 from .model import BONES, PARTS, Style
-from .standard import Standard
+from .standard import Standard, of_this_clip
 from .upper_body import UNREST_SIGNALS, upper_change
 
 _UNREST_SWINGS = (5, 14)  # beats
@@ -60,7 +60,7 @@ def styled(motion: Motion, style: Style, amount: float, context: Context, keeps_
     moves_hips = bool(context.joints[roles.hips])
 
     def work(longer: Motion) -> Edit:
-        clip = Standard(longer, "this clip")
+        clip = of_this_clip(longer)
         own_frames = np.arange(len(longer)) - longer.loop_view.margin
         frames = context.frames[own_frames % period if period else own_frames]
 

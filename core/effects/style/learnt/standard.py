@@ -1,7 +1,7 @@
 """A clip on the standard body, where a style means the same whatever the rig."""
 
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -112,13 +112,22 @@ class Standard:
         for bone in _IN_HEADING:
             world = rotations.multiply(self.facing, turns[:, BONES.index(bone)])
             styled = with_world(styled, skeleton.index(bone), world)
-        return _with_same_change(self.clip, self.motion, styled)
+        return self._with_change(styled)
+
+    @cached_property
+    def _on_own_rig(self) -> tuple[Array, Array]:
+        return signals.to_free(conform(self.motion, self.clip, "the style").motion)
+
+    def _with_change(self, styled: Motion) -> Motion:
+        """The clip, changed as its standard body is into the styled one."""
+        plain_turns, plain_offsets = self._on_own_rig
+        styled_turns, styled_offsets = signals.to_free(conform(styled, self.clip, "the style").motion)
+        turns, offsets = signals.to_free(self.clip)
+        turns = rotations.multiply(rotations.difference(styled_turns, plain_turns), turns)
+        return signals.from_free(turns, offsets + styled_offsets - plain_offsets, self.clip)
 
 
-def _with_same_change(motion: Motion, plain: Motion, styled: Motion) -> Motion:
-    """The clip, changed as the plain one is into the styled one on another body."""
-    plain_turns, plain_offsets = signals.to_free(conform(plain, motion, "the style").motion)
-    styled_turns, styled_offsets = signals.to_free(conform(styled, motion, "the style").motion)
-    turns, offsets = signals.to_free(motion)
-    turns = rotations.multiply(rotations.difference(styled_turns, plain_turns), turns)
-    return signals.from_free(turns, offsets + styled_offsets - plain_offsets, motion)
+@lru_cache(maxsize=2)
+def of_this_clip(clip: Motion) -> Standard:
+    """Kept, because a slider asks again on every change. It holds its clip, so it cannot be `remembered` of that."""
+    return Standard(clip, "this clip")
