@@ -21,7 +21,8 @@ from ..core.recipes.stack import Box
 from ..core.recipes.step import Keying, settings_of
 from ..core.settings import Setting, describe
 from . import dragging, frames, properties, status
-from .base import typed
+
+_DECIMALS = 5  # a 32-bit slider holds no more
 
 
 def _box(item: Any) -> Box:
@@ -63,7 +64,9 @@ def _to_control(box: Box, setting: Setting, value: Any) -> Any:
 
 def _from_control(box: Box, setting: Setting, value: Any) -> Any:
     if setting.sliders:
-        return [typed(float(np.clip(number, *setting.limits))) for number in value[: slider_count(box, setting)]]
+        return [
+            float(np.clip(round(number, _DECIMALS), *setting.limits)) for number in value[: slider_count(box, setting)]
+        ]
     if setting.choices and not setting.many:
         return list(setting.choices)[value]
     if setting.unit == "s":
@@ -74,7 +77,7 @@ def _from_control(box: Box, setting: Setting, value: Any) -> Any:
     if setting.default is None and not value:
         return None
     if setting.kind in (int, float) and not setting.many:
-        return setting.kind(np.clip(typed(value), *setting.limits))  # a slider stops at its end
+        return setting.kind(np.clip(round(value, _DECIMALS), *setting.limits))  # a slider stops at its end
     return value
 
 

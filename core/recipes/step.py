@@ -148,7 +148,11 @@ class Step:
     @property
     def looks_back(self) -> bool:
         """Whether its result depends on what earlier steps did to time, and not only on the clip that they gave."""
-        return self.effect.as_keyed or bool(self.preset and self.preset.place and self.preset.given_scope)
+        return (
+            self.effect.as_keyed
+            or self.effect.cuts
+            or bool(self.preset and self.preset.place and self.preset.given_scope)
+        )
 
     @property
     def has_moments(self) -> bool:

@@ -5,6 +5,10 @@ from functools import cache
 import numpy as np
 import pytest
 
+from motion_style.core.clip import timeline
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
+
 from support import acts, geometry
 from support.acts import STRIDE_FRAMES, after, one_off_walk, sample, standing, walk
 from support.covering import covers
@@ -155,3 +159,13 @@ def test_a_loop_keeps_feet_planted_unless_told_not_to():
     skating = acts.with_travel(one_off_walk(), 1.1)
     kept, loose = (after(skating, f"loop keep_feet={keep}") for keep in ("true", "false"))
     assert geometry.slide(kept) < 0.3 * geometry.slide(loose)
+
+
+@pytest.mark.parametrize("joins", [["jump,wave"], ["jump", "wave"]])
+def test_a_second_join_comes_after_the_action_of_the_first(joins):
+    others = {name: acts.sample(name) for name in ("jump", "wave")}
+    steps = [Step.parse(f"transition to={names} candidates=1") for names in joins]
+    done = runner.run(steps, acts.sample("kick"), others)
+    first, second = timeline.joins_in(done.timeline)
+    hips = geometry.at(done.motion, "Hips")[geometry.between(done.motion, first.at, second.at), 2]
+    assert hips.max() == pytest.approx(geometry.at(others["jump"], "Hips")[:, 2].max(), abs=0.01)

@@ -50,18 +50,20 @@ def _steered(first: Motion, second: Motion, splice: Splice) -> Splice:
 
 
 def find_splices(
-    first: Motion, second: Motion, radius: int, count: int, centre: int | None, entry: int | None
+    first: Motion, second: Motion, radius: int, count: int, centre: int | None, entry: int | None, since: int = 0
 ) -> list[Splice]:
     """The best places that keep both main actions, each clearly apart from the better ones.
 
     `radius` is half of the blend, in frames. A centre or an entry that is given is not searched for.
+    The first clip's main action is sought from the frame `since` on, where the last clip that was joined to it begins.
     """
     first_poses = Poses.of(first)
     second_poses = Poses.of(second)
     searched = round(_SEARCHED * first.rate)
     spacing = max(round(first.rate / matching.SEARCH_RATE), 1)
 
-    _, action_end = matching.main_action(first, first_poses)
+    last_clip = first.take(slice(since, None)) if since else first
+    action_end = since + matching.main_action(last_clip, Poses.of(last_clip) if since else first_poses)[1]
     earliest = min(action_end + radius, len(first) - 1)
     latest = max(min(len(first) - 1 - radius // 2, earliest + searched), earliest)
     centres = np.arange(earliest, latest + 1, spacing) if centre is None else np.array([centre])

@@ -11,7 +11,7 @@ from ...anatomy.conform import conform
 from ...clip import cycles, timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
-from ...clip.timeline import Join
+from ...clip.timeline import Join, joins_in
 from ...clip.timing import TimeMap
 from ...errors import MotionError
 from ...maths.filters import smooth
@@ -137,7 +137,9 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
         entry = _frame(settings.entry, other, "entry", skipped)
         if joins:  # those settings are for the first join
             centre = entry = None
-        candidates = _ranked(result, other, find_splices(result, other, radius, count, centre, entry), radius)
+        last_join = max((join.at for join in joins or joins_in(context.timeline)), default=0)
+        since = int(np.clip(round(last_join * motion.rate), 0, len(result) - 4))
+        candidates = _ranked(result, other, find_splices(result, other, radius, count, centre, entry, since), radius)
         rank = min(settings.choice, len(candidates))
         chosen = candidates[rank - 1]
         result = chosen.motion
