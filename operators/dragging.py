@@ -1,16 +1,16 @@
 """A change of a step's control: a likeness while the mouse is down, and then the exact result as one undo step."""
 
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import bpy
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Window
 
 from .. import api
 from ..bridge.data import current, scene_range
 from ..bridge.rig import characters
 from ..core.errors import MotionError
-from ..core.notes import texts
 from . import status
 from .base import Base
 
@@ -28,7 +28,14 @@ def ask(index: int, of_preset: bool, values: dict[str, Any]) -> None:
     is_new = not wanted
     wanted.setdefault((index, of_preset), {}).update(values)
     if is_new:
-        operators: Any = bpy.ops
+        # Starting a modal operator closes the active button, which must not happen while that is still calling here.
+        bpy.app.timers.register(partial(_follow, bpy.context.window), persistent=True)
+
+
+def _follow(window: Window | None) -> None:
+    windows = list(current.window_manager().windows)
+    operators: Any = bpy.ops
+    with bpy.context.temp_override(window=window if window in windows else windows[0]):
         operators.motion_style.drag("INVOKE_DEFAULT", True)
 
 
@@ -86,7 +93,7 @@ class MOTION_STYLE_OT_drag(Base):
             wanted.clear()
             current.redraw()
         status.keep_components(characters.require_rig(), self._drag.note_data)
-        return texts(self._drag.note_data)
+        return status.news(self._drag.note_data)
 
     def execute(self, context: Context) -> set[Any]:
         return super().execute(context) if wanted else {"CANCELLED"}

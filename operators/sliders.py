@@ -151,7 +151,9 @@ def of(box: Box) -> Any:
     """The controls of a box of the active character."""
     manager: Any = current.window_manager()
     items = getattr(manager.motion_style_controls, kind_of(box))
-    for index in range(len(items), box.first + 1):
+    # A list moves as it grows, away from under its buttons, so it gets room for all steps before it has any.
+    count = len(records.record_of(nla.track_in_hand(characters.require_rig())).steps)
+    for index in range(len(items), count):
         items.add().index = index
     return items[box.first]
 

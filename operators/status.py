@@ -14,7 +14,7 @@ from ..bridge.rig import characters, nla, rigify
 from ..core.analysis import expressivity
 from ..core.analysis.summary import summarise
 from ..core.errors import MotionError
-from ..core.notes import Kind, Note
+from ..core.notes import Kind, Note, texts
 
 _MOST_KEPT = 32  # sets of findings
 _SURVEY_DELAY = 0.15  # seconds
@@ -98,6 +98,11 @@ def announce(rig: Object | None, notes: list[str]) -> None:
     if rig and notes:
         _notes.clear()
         _notes[_state(rig)] = notes
+
+
+def news(told: Iterable[Note]) -> list[str]:
+    """After a slider, the stack itself shows what the steps have done."""
+    return texts(note for note in told if note.kind not in (Kind.DONE, Kind.RESIZED, Kind.COMPONENT))
 
 
 def refuse(reason: str) -> None:

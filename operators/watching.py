@@ -49,7 +49,7 @@ def _apply_influences(rig: Object) -> None:
     if asked == _Seen.refused:
         return
     try:
-        status.announce(rig, list(api.update_steps(rig, fit_range=scene_range.follows()).notes))
+        status.announce(rig, status.news(api.update_steps(rig, fit_range=scene_range.follows()).note_data))
     except MotionError as error:
         _Seen.refused = asked
         status.refuse(str(error))

@@ -72,10 +72,12 @@ def _draw_settings(layout: UILayout, rig: Object, box: Box, settings: Sequence[S
 def _draw_summary(layout: UILayout, rig: Object, box: Box) -> None:
     """What tells a step from another of its kind."""
     step = box.steps[0]
-    if step.effect.as_keyed:
+    if step.effect.as_keyed and not box.is_preset:
         names = [name.rpartition(":")[2] or rig.name for name in hand_edits.bones_in(step.settings)] or ["Contacts"]
         more = f" and {len(names) - _MOST_BONES_NAMED} more" if len(names) > _MOST_BONES_NAMED else ""
         layout.label(text=", ".join(names[:_MOST_BONES_NAMED]) + more, icon="BONE_DATA", translate=False)
+    if step.effect.pins and not box.is_preset:
+        layout.prop(sliders.of(box), "part", text="", icon="PINNED")
     view = frames.View.of(rig, box)
     for join in timeline.joins_in(records.record_of(nla.track_in_hand(rig)).timeline[box.first : box.stop]):
         frame = view.frame("centre", join.at)
