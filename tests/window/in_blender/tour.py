@@ -17,6 +17,7 @@ import watching
 ops = bpy.ops.motion_style
 STARTED = time.monotonic()
 PATIENCE = 15  # seconds, for what a timer or a busy machine draws late
+STATUS_BAR = (500, 5)  # where a click does nothing
 LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
 SETTINGS = {"transition": {"candidates": 1}}
@@ -252,8 +253,10 @@ def redo_panels():
     assert "child" in effects
     rig = new_character()
     list_a_file()
-    # A saved style comes only with a preset, and Pin asks first. Retarget changes the active character, so is last.
-    for name in sorted(set(effects) - {"apply_style", "pin"}, key=lambda name: (name == "retarget", name)):
+    # Pin asks first, and two are never clicked. Retarget changes the active character, so is last.
+    for name in sorted(
+        set(effects) - {"apply_style", "hand_edits", "pin"}, key=lambda name: (name == "retarget", name)
+    ):
         click(getattr(ops, name), **SETTINGS.get(name, {}))
         operator = f"MOTION_STYLE_OT_{name}"
         yield from popup(f"the redo panel of {name}", bpy.ops.screen.redo_last, operator, f"{operator}.tolerance")
@@ -267,12 +270,83 @@ def dialogs():
     yield from popup("Correct Rig", ops.correct_rig, "MOTION_STYLE_OT_correct_rig.left_foot")
     click(ops.apply_preset, name="Bent")
     yield from popup("a step's dialog", ops.apply_style, "MOTION_STYLE_OT_apply_style.amount", step=0)
+    yield from popup("the redo panel of a preset", bpy.ops.screen.redo_last, "MOTION_STYLE_OT_apply_preset.end_frame")
     curves_of(rig.animation_data.action)[0].keyframe_points[3].co.y += 0.1
-    yield from popup("a step's dialog after hand edits", ops.apply_style, "key edits", step=0)
+    click(ops.lock_feet)
+    yield from popup("the dialog of hand edits", ops.hand_edits, "MOTION_STYLE_OT_hand_edits.tolerance", step=1)
+
+
+def applied():
+    return sys.modules[f"{watching.PACKAGE}.api"].steps()["steps"]
+
+
+def controls(kind, index=0):
+    return getattr(bpy.context.window_manager.motion_style_controls, kind)[index]
+
+
+def until(state, is_so):
+    deadline = time.monotonic() + PATIENCE
+    while not is_so():
+        assert time.monotonic() < deadline, f"Waited in vain for {state}"
+        yield
+
+
+def every_box():
+    """Muted, so that no step needs to run."""
+    new_character()
+    kinds = sorted(
+        set(dir(ops)) & set(dir(bpy.context.window_manager.motion_style_controls)) - {"retarget", "hand_edits"}
+    )
+    needs = {"blend": {"clips": ["a.bvh"]}, "synthesize": {"clips": ["a.bvh"]}, "transition": {"to": ["a.bvh"]}}
+    steps = [{"effect": kind, "muted": True, **needs.get(kind, {})} for kind in kinds]
+    sys.modules[f"{watching.PACKAGE}.api"].apply_recipe({"version": 1, "steps": steps})
+    yield from expect("a box for each effect", f"motion_style.remove_step(index={len(kinds) - 1}")
+    for index, kind in enumerate(kinds):
+        controls(kind, index).expanded = True
+    yield from expect("each box unfolded", *(f"MOTION_STYLE_PG_{kind}.tolerance" for kind in kinds))
+
+
+def dragging():
+    rig = new_character()
+    click(ops.apply_preset, name="Happy")
+    click(ops.apply_preset, name="Sad")
+    yield from expect("a preset's box", "MOTION_STYLE_PG_preset.amount", "Influence")
+    (sad,) = applied()
+    ends = [rig.animation_data.action.frame_range[1]]
+    send("LEFTMOUSE", "PRESS", *STATUS_BAR)
+    yield
+    for amount in (1.5, 2):
+        controls("preset").amount = amount
+        yield from until("a draft", lambda: curves_of(rig.animation_data.action)[0].range()[1] > ends[-1] + 1)
+        ends.append(curves_of(rig.animation_data.action)[0].range()[1])
+        assert applied() == [sad]
+    send("LEFTMOUSE", "RELEASE", *STATUS_BAR)
+    yield from until("the exact result", lambda: applied()[0]["preset"]["amount"] == 2)
+    yield
+    with inside():
+        bpy.ops.ed.undo()
+    assert applied() == [sad], "A drag is one undo step"
+
+
+def keying():
+    rig = new_character()
+    click(ops.apply_preset, name="Sad")
+    for frame, value in ((20, 0.0), (50, 1.0)):
+        rig["Sad · influence"] = value
+        rig.keyframe_insert('["Sad · influence"]', frame=frame)
+    yield from until("the keyed influence", lambda: "influence" in applied()[0]["preset"])
+    rig.pose.bones["Head"].rotation_quaternion.x += 0.2
+    rig.pose.bones["Head"].keyframe_insert("rotation_quaternion", frame=30)
+    yield from expect("new hand edits", "Hand Edits", "motion_style.mute_step(index=1")
+    click(ops.mute_step, index=1, whole_box=True)
+    controls("preset").expanded = True
+    yield from expect("their step, and a preset unfolded", "Head", "MOTION_STYLE_PG_preset.end_frame", "Posture")
+    click(ops.posture, lean=5, output="LAYER")
+    yield from expect("a layer", "2 NLA strips", "NlaStrip.influence", "motion_style.flatten_nla")
 
 
 def pins():
-    rig = new_character("WAVE")
+    new_character("WAVE")
     cup = bpy.data.objects.new("Cup", None)
     bpy.context.scene.collection.objects.link(cup)
     cup.select_set(True)
@@ -285,7 +359,7 @@ def pins():
     send("RET", "PRESS", x=50, y=150)
     yield
     yield from popup("the redo panel of Pin", bpy.ops.screen.redo_last, f"{dialog}.tolerance")
-    (step,) = sys.modules[f"{watching.PACKAGE}.api"].steps(rig)["steps"]
+    (step,) = applied()
     assert step["on"] == "Cup" and step["start"] > 0.5, step
 
 
@@ -315,7 +389,8 @@ def never_drawn():
 
 
 def tour():
-    for stop in (open_the_tab, without_a_clip, sidebar, linked_action, contacts, contacts_in_a_low_timeline, progress):
+    with_sidebar = (open_the_tab, without_a_clip, sidebar, linked_action, every_box, dragging, keying)
+    for stop in (*with_sidebar, contacts, contacts_in_a_low_timeline, progress):
         yield from stop()
     area().spaces.active.show_region_ui = False  # the rest is quicker without the sidebar
     for stop in (menus, redo_panels, dialogs, pins, preferences):

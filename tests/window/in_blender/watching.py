@@ -5,6 +5,7 @@ import sys
 import bpy
 
 PACKAGE = "bl_ext.user_default.motion_style"
+READERS_OF_KEYS = ("_fetch", "key_range")
 
 ever_drawn = set()  # names of the panels, menus, lists and operators that the add-on's code drew in
 shown = set()  # since `start`: those names, and the text, operators and properties in their layouts
@@ -16,9 +17,17 @@ def _note_layout(items):
         _note_layout(item.get("items", ()))
 
 
+def _is_in_a_panel(frame):
+    while frame and not frame.f_globals.get("__name__", "").startswith(f"{PACKAGE}.panels"):
+        frame = frame.f_back
+    return frame is not None and not frame.f_globals["__name__"].endswith("menus")  # the Timeline shows contact marks
+
+
 def _on_event(frame, event, argument):
     if not frame.f_globals.get("__name__", "").startswith(PACKAGE):
         return
+    if frame.f_code.co_name in READERS_OF_KEYS and _is_in_a_panel(frame):
+        print(f"PROBLEM: a panel reads an action, in {frame.f_code.co_name}", flush=True)
     if event == "c_call" and argument.__qualname__ == "GPUBatch.draw":
         shown.add(f"shapes in {bpy.context.area.type}")
     if event == "c_call" and (argument.__module__, argument.__name__) == ("blf", "draw"):
