@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 from common import DATA
-from looks import compare
 
 from motion_style.core.analysis.quality import GRADES, Judge
 from motion_style.core.formats import files
 
+from looks import compare
 from support import joins
 
 # Each metric, and the measures of looks.py for the same fault.

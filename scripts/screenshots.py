@@ -1,23 +1,17 @@
-"""Drive a real Blender window, from installing the zip on, and take the manual's screenshots.
+"""Take the manual's screenshots of the sidebar. The clicks suit Blender 4.3's default layout.
 
-Usage: screenshots.py BLENDER ZIP FOLDER. Needs Xvfb, xdotool and Pillow. The clicks suit Blender's default layout.
+Usage: screenshots.py BLENDER ZIP FOLDER.
 """
 
-import os
-import subprocess
 import sys
-import tempfile
-import time
-from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
-from PIL import Image, ImageGrab
+from PIL import Image
+from real_window import click, install, picture, window
 
 blender, package, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3])
-scratch = tempfile.TemporaryDirectory()
-os.environ |= {"BLENDER_USER_RESOURCES": scratch.name, "MOTION_STYLE_PRESETS": scratch.name, "DISPLAY": ":78"}
-WIDTH, TAB, SAMPLE, FIRST_BUTTON = 1400, (1142, 220), (1000, 185), (1000, 211)
+WIDTH, TAB, SAMPLE, MAKE_CHILD, COMPARE = 1400, (1142, 220), (1000, 185), (1000, 232), (940, 262)
 
 SETUP = """
 import bpy
@@ -37,43 +31,16 @@ bpy.ops.motion_style.add_sample(clip="WAVE")
 bpy.app.timers.register(lambda: bpy.ops.motion_style.check_quality() and None, first_interval=2)
 """
 
+install(blender, package)
+with window(blender, WIDTH, 1000, "--python-expr", SETUP):
+    for place in (TAB, SAMPLE, MAKE_CHILD, COMPARE):
+        click(*place, wait=4)
+    picture().crop((0, 26, 1156, 908)).save(folder / "panel.png", optimize=True)
 
-@contextmanager
-def window(height, setup):
-    screen = subprocess.Popen(["Xvfb", ":78", "-screen", "0", f"{WIDTH}x{height}x24", "-nolisten", "tcp"])
-    time.sleep(2)
-    program = subprocess.Popen(
-        [blender, "--window-geometry", "0", "0", str(WIDTH), str(height), "--python-expr", setup]
-    )
-    time.sleep(14)
-    try:
-        yield
-    finally:
-        for process in (program, screen):
-            process.terminate()
-            process.wait()
-
-
-def click(x, y):
-    subprocess.run(
-        f"xdotool mousemove {x - 3} {y} sleep .3 mousemove {x} {y} sleep .4 click 1 mousemove 300 300".split(),
-        check=True,
-    )
-    time.sleep(3)
-
-
-subprocess.run([blender, "-c", "extension", "install-file", "-r", "user_default", "-e", package], check=True)
-no_splash = "import bpy; bpy.context.preferences.view.show_splash = False; bpy.ops.wm.save_userpref()"
-subprocess.run([blender, "-b", "--python-expr", no_splash], check=True)
-
-with window(1000, SETUP):
-    for place in (TAB, SAMPLE, FIRST_BUTTON, (940, 241)):  # the last is Compare
-        click(*place)
-    ImageGrab.grab(xdisplay=":78").crop((0, 26, 1156, 908)).save(folder / "panel.png", optimize=True)
-
-with window(2600, SETUP + OPEN_ALL):
-    click(TAB[0], 270)
-    sidebar, cuts = ImageGrab.grab(xdisplay=":78"), (558, 1175, 1724, 2170)
+with window(blender, WIDTH, 2600, "--python-expr", SETUP + OPEN_ALL):
+    click(TAB[0], 270, wait=3)
+    sidebar, cuts = picture(), (558, 1175, 1724, 2170)
+    sidebar.save("/tmp/w/tall.png")
     sheet = Image.new("RGB", (3 * 256, 620), (61, 61, 61))
     for column, (top, bottom) in enumerate(pairwise(cuts)):
         sheet.paste(sidebar.crop((872, top, 1128, bottom)), (256 * column, 0))

@@ -157,11 +157,18 @@ def _mend(history: History, before: _Before, done: Plan, earlier: Timeline) -> l
     return [*before.notes, *held.notes, *(worsening([before.motion], held.motion) if replants else ())]
 
 
-def _plan(rig: Object, history: History, steps: list[Step], earlier: Timeline, drafted_from: int | None) -> Plan:
+def _plan(
+    rig: Object,
+    history: History,
+    steps: list[Step],
+    earlier: Timeline,
+    drafted_from: int | None,
+    known: dict[bool, Take],
+) -> Plan:
     needs = {step.effect.needs for step in steps if not step.skipped}
     is_pinned_rigify = bool(history.record.pins and rigify.layout_of(rig))
     evaluate = "pose" in needs or ("time" in needs and is_pinned_rigify)
-    take = reading.read(rig, evaluate=evaluate)
+    take = known[evaluate] = known.get(evaluate) or reading.read(rig, evaluate=evaluate)
     if rigify.layout_of(rig):
         steps = [step if step.skipped else _for_rigify(step, take) for step in steps]
     seen, constraints = _with_ik_as_pins(take) if evaluate else (take, ())
@@ -169,19 +176,25 @@ def _plan(rig: Object, history: History, steps: list[Step], earlier: Timeline, d
 
 
 def apply(
-    history: History, steps: Sequence[Step], earlier: Timeline, drafted_from: int | None = None
+    history: History,
+    steps: Sequence[Step],
+    earlier: Timeline,
+    drafted_from: int | None = None,
+    first_takes: dict[bool, Take] | None = None,
 ) -> tuple[list[Plan], Timeline, list[Note]]:
     """On the keys as they are, which steps of the `earlier` timeline made.
 
     Returns the plans that changed something, the timeline of these steps, and all notes.
+    `first_takes` keeps the readings of these keys, by whether they were evaluated, for another call on the same.
     """
     rig, done, notes = history.rig, list[Plan](), list[Note]()
     timeline = [Timing()] * len(steps)
+    known = {} if first_takes is None else first_takes
     for indices in _stretches(rig, steps):
         first = indices[0]
         so_far = [*earlier, *timeline[:first]]
         drafted = None if drafted_from is None else drafted_from - first
-        plan = _plan(rig, history, [steps[index] for index in indices], so_far, drafted)
+        plan = _plan(rig, history, [steps[index] for index in indices], so_far, drafted, known)
         timeline[first : indices[-1] + 1] = plan.run.timeline
         notes += plan.run.notes()
         if plan.run.changed_nothing() and not commit.resizes_character(history, plan):
@@ -192,4 +205,5 @@ def apply(
         if before:
             notes += _mend(history, before, plan, so_far)
         done.append(plan)
+        known = {}
     return done, timeline, notes

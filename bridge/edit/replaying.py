@@ -36,7 +36,11 @@ def _starts_as_adult(history: History, steps: Sequence[Step]) -> bool:
 
 
 def _through_blender(
-    history: History, steps: Sequence[Step], transaction: Transaction, drafted_from: int | None = None
+    history: History,
+    steps: Sequence[Step],
+    transaction: Transaction,
+    drafted_from: int | None = None,
+    takes: dict[bool, Take] | None = None,
 ) -> tuple[Timeline, list[Note]]:
     """A rig with constraints is read by playing it, so its keys and size must really go back first."""
     rig, record = history.rig, history.record
@@ -55,7 +59,7 @@ def _through_blender(
         commit.resize(history, 1.0)
     history.update(size=1.0, pace=1.0, knots="", timing_known=True, pins="")
     characters.refresh(rig)
-    _, timeline, notes = control_rigs.apply(history, steps, (), drafted_from)
+    _, timeline, notes = control_rigs.apply(history, steps, (), drafted_from, takes)
     if take:  # in one go from where each was keyed, so that the same settings leave it exactly as it was
         retiming.start_over(history, take, history.record.time_map, history.record.size)
     if not keeps_build and bone_stretch.build_of(rig) != Build():
@@ -99,7 +103,7 @@ class Replay:
             keep_hand_edits(history)
         self._recording = recording.Recording(history)
         self._riders = None if discard_edits else Riders(history, transaction)
-        self._takes: dict[bool, Take] = {}  # the original, by whether it was read on the adult
+        self._takes: dict[bool, Take] = {}  # the original, for each way of reading it
         self._kept: list[Note] | None = None
         self._must_be_played = reading.steps_through_frames(rig)
         self._sketch: Sketch | None = None
@@ -118,7 +122,7 @@ class Replay:
 
     def _play(self, steps: Sequence[Step], drafted_from: int | None) -> tuple[Timeline, list[Note]]:
         with Transaction() as transaction, self._history.undone_by(transaction):
-            return _through_blender(self._history, steps, transaction, drafted_from)
+            return _through_blender(self._history, steps, transaction, drafted_from, self._takes)
 
     def _original(self, steps: Sequence[Step]) -> Take:
         as_adult = _starts_as_adult(self._history, steps)
