@@ -25,6 +25,8 @@ from ..history.history import History
 from ..rig import characters, corrections
 from . import format_addons
 
+_JOINT_RADIUS = 0.008  # of the skeleton's size
+
 
 def set_fps(scene: Scene, fps: float) -> None:
     scene.render.fps = max(round(fps), 1)
@@ -96,7 +98,7 @@ def run_importer(path: Path) -> None:
             if files.kind(path) == ".fbx":
                 bpy.ops.import_scene.fbx(filepath=str(path))
             else:
-                bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)  # its spheres can hide the body
+                bpy.ops.import_scene.gltf(filepath=str(path))
     except (RuntimeError, OSError) as error:
         raise unreadable(error) from None
 
@@ -140,6 +142,14 @@ def way_back() -> Callable[[], None]:
     return go_back
 
 
+def _shrink_bone_shapes(rig: Object) -> None:
+    """The glTF importer draws each bone as a ball, whose size ignores the rig's scale and can hide the whole body."""
+    extent = np.ptp([bone.head_local for bone in current.bones(rig)], axis=0).max()
+    for bone in current.pose_bones(rig) if extent else ():
+        bone.use_custom_shape_bone_size = False
+        bone.custom_shape_scale_xyz = [_JOINT_RADIUS * extent] * 3
+
+
 def _rescale_with_histories(rigs: list[Object], before: set[ID], factor: float) -> None:
     """Moving the keys of an action that has steps is no edit by hand."""
     with Transaction() as transaction:
@@ -168,6 +178,8 @@ def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
     if not use_file_rate and (changed := reading.scene_fps(scene)) != fps:
         _rescale_with_histories(rigs, before, fps / changed)
         scene.render.fps, scene.render.fps_base = rate
+    for rig in rigs if files.kind(path) not in (".blend", ".fbx") else ():
+        _shrink_bone_shapes(rig)
     rig = max(rigs, key=lambda rig: (track_of(rig.animation_data) is not None, len(current.bones(rig))))
     selection.select_only([rig])
     return Result(rig, ())

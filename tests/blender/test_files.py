@@ -97,3 +97,10 @@ def test_the_zip_validates_installs_and_runs_the_example(checkout, tmp_path, pyt
     assert done.returncode == 0, done.stderr
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "child.blend"))
     assert [step["effect"] for step in api.steps()["steps"]] == ["retime", "scale"]
+
+
+def test_an_imported_gltf_in_centimetres_is_not_hidden_by_its_bone_shapes(tmp_path):
+    api.export_motion(tmp_path / "hero.glb", scenes.rekey(scenes.rig_for(scenes.short_walk()), scenes.like_mixamo))
+    rig = api.import_motion(tmp_path / "hero.glb").rig
+    for bone in rig.pose.bones:
+        assert not bone.use_custom_shape_bone_size and bone.custom_shape_scale_xyz.x * rig.scale.x < 0.02

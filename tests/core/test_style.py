@@ -102,8 +102,8 @@ def test_independent_components_find_the_body_parts():
         for name, bone in zip("bcd", ["Head", "UpperArm_L", "Forearm_R"], strict=True)
     }
     notes = edit(A, "synthesize clips=b,c,d method=ica amounts=0", **others).notes
-    assert sorted(note.text.split(", ")[1] for note in notes) == ["head", "left arm", "right arm"]
-    assert any(note.text.endswith("most of all Head.") for note in notes)
+    assert sorted(note.text.split("(")[1] for note in notes) == ["head).", "left arm).", "right arm)."]
+    assert any(note.text.endswith(", Head (head).") for note in notes)
 
 
 def disguised(motion):

@@ -48,7 +48,7 @@ def _described(found: Components, energy: Array, skeleton: Skeleton) -> list[Not
     for number, (share, joints) in enumerate(zip(found.shares, energy, strict=True), 1):
         # In a walk most components move both legs, so the strongest bone tells them apart.
         bone = skeleton.names[int(np.argmax(joints.round(9)))].rpartition(":")[2]
-        moved = _strongest_parts(joints, labels) + (f", most of all {bone}" if skeleton.roles else "")
+        moved = f"{bone} ({_strongest_parts(joints, labels)})" if skeleton.roles else _strongest_parts(joints, labels)
         notes.append(Note(Kind.COMPONENT, f"Component {number}: {share:.0%}, {moved}."))
     if not found.converged:
         warning = "ICA did not converge, so its components are partly mixed. Try another seed, or PCA."
