@@ -21,6 +21,11 @@ def setting(default: T, *, tip: str, **details: Any) -> T:
     return field(default=default, metadata={"tip": tip, **details})
 
 
+def moment(tip: str) -> float | None:
+    """Declare an optional time in the step's input."""
+    return setting(None, limits=(0, 100_000), usual=(0, 60), unit="s", moment=True, tip=tip)
+
+
 @dataclass(frozen=True)
 class Setting:
     name: str

@@ -11,7 +11,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, OperatorFileListElement
 
-from .. import api
+from ..api.applying import apply_action_by_action
 from ..batch import opening, planning
 from ..batch.tasks import Input, Outcome, Task
 from ..bridge.data import current
@@ -138,7 +138,7 @@ class MOTION_STYLE_OT_apply_to_actions(_WithPreset):
         refusals: list[Note] = []
         total = 0
         name = self.name if self.source == "PRESET" else ""
-        with closing(api.apply_action_by_action(name, actions=self.actions, amount=typed(self.amount))) as running:
+        with closing(apply_action_by_action(name, actions=self.actions, amount=typed(self.amount))) as running:
             for done, total, refusal, remarks in running:
                 refusals += refusal
                 self.notes += texts([*remarks, *refusal])

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Operator
 
-from .. import api
+from ..api.applying import OUTPUTS
 from ..core.recipes.step import caption
 from ..core.settings import Setting
 from .base import HIDDEN, typed
@@ -41,7 +41,7 @@ def declare(setting: Setting, **more: Any) -> Any:
 
 
 def output_choice() -> Any:
-    items = [(name.upper(), _title(name), tip) for name, tip in api.OUTPUTS.items()]
+    items = [(name.upper(), _title(name), tip) for name, tip in OUTPUTS.items()]
     return EnumProperty(name="Output", description="Where the result goes", items=items, options={"SKIP_SAVE"})
 
 

@@ -76,6 +76,8 @@ def _draw_summary(layout: UILayout, rig: Object, box: Box) -> None:
         names = [name.rpartition(":")[2] or rig.name for name in hand_edits.bones_in(step.settings)] or ["Contacts"]
         more = f" and {len(names) - _MOST_BONES_NAMED} more" if len(names) > _MOST_BONES_NAMED else ""
         layout.label(text=", ".join(names[:_MOST_BONES_NAMED]) + more, icon="BONE_DATA", translate=False)
+    if step.is_outside:
+        layout.label(text="Outside the clip", icon="ERROR")
     if step.effect.pins and not box.is_preset:
         layout.prop(sliders.of(box), "part", text="", icon="PINNED")
     view = frames.View.of(rig, box)

@@ -48,6 +48,11 @@ class Track:
     def influence_curves(self) -> list[FCurve]:
         return [curve for curve in self._collection() or () if curve.data_path.endswith(_INFLUENCE_PATH)]
 
+    @property
+    def is_only_influence(self) -> bool:
+        curves = self._collection() or ()
+        return len(curves) > 0 and all(curve.data_path.endswith(_INFLUENCE_PATH) for curve in curves)
+
     def path_of(self, curve: FCurve) -> str:
         return curve.data_path.removeprefix(self.prefix)
 

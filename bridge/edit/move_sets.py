@@ -44,17 +44,19 @@ def switch_to(rig: Object, track: Track, pose: list[Any]) -> None:
     influence_keys.show(rig, track)
 
 
-def pick(rig: Object, name: str) -> None:
-    """Bones that only the action before keyed go back to their rest."""
-    characters.require_local(rig)
-    track = characters.clip_named(rig, name)
-    old = track_of(rig.animation_data)
-    left = {path for path, _ in old.by_address()} - {path for path, _ in track.by_address()} if old else set()
-    pose = [
-        (bone, channel, characters.AT_REST[channel] if f"{paths.of_bone(bone)}.{channel}" in left else values)
+def _pose_without_action(rig: Object) -> list[Any]:
+    """What the active action keys is at rest, so that the frame on show does not leak into another action."""
+    active = track_of(rig.animation_data)
+    keyed = {path for path, _ in active.by_address()} if active else set()
+    return [
+        (bone, channel, characters.AT_REST[channel] if f"{paths.of_bone(bone)}.{channel}" in keyed else values)
         for bone, channel, values in characters.pose_of(rig)
     ]
-    switch_to(rig, track, pose)
+
+
+def pick(rig: Object, name: str) -> None:
+    characters.require_local(rig)
+    switch_to(rig, characters.clip_named(rig, name), _pose_without_action(rig))
     characters.refresh(rig)
 
 
@@ -69,8 +71,8 @@ def for_other_actions(steps: Sequence[Step]) -> tuple[list[Step], list[Note]]:
 
 
 def each_playing(rig: Object, tracks: Sequence[Track], finally_play: Track | None) -> Generator[Track, None, None]:
-    """Play the tracks in turn, each from the pose that the rig has now, so that their order does not matter."""
-    pose = characters.pose_of(rig)
+    """Play the tracks in turn, each from the same pose, so that their order does not matter."""
+    pose = _pose_without_action(rig)
     try:
         for track in tracks:
             switch_to(rig, track, pose)

@@ -19,7 +19,7 @@ from ..history import body_copies, bone_stretch
 from ..history.history import History
 from ..rig import characters
 from . import backups, commit, control_rigs, planning, recording, restoring, retiming, running
-from .live import hand_keys
+from .live import hand_keys, riders
 from .live.hand_keys import Baseline
 from .live.riders import Riders
 from .live.sketching import Sketch
@@ -53,6 +53,7 @@ def _through_blender(
     take = reading.read(rig, evaluate=False) if has_companions else None
     if take:
         retiming.start_over(history, take, None, 1.0)
+    riders.set_as_first_keyed(history)
     history.rewind(history.track)
     history.drop_edits()
     if record.size != 1:
@@ -111,8 +112,7 @@ class Replay:
 
     def steps(self, following: bool = False) -> list[Step]:
         """The applied ones. Those that are `following` stay on their moments when an earlier one changes the timing."""
-        steps, timeline = self._recording.steps, self._recording.timeline
-        return stack.set_on(steps, timeline) if following else list(steps)
+        return stack.set_on(self._recording.steps, self._recording.timeline, following)
 
     def _begin(self, steps: Sequence[Step]) -> list[Note]:
         _check(steps)

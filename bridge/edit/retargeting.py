@@ -12,7 +12,7 @@ from ...core.anatomy.recognition import Corrections
 from ...core.clip import timing
 from ...core.clip.edit import UNCHANGED
 from ...core.clip.motion import Motion
-from ...core.errors import MotionError
+from ...core.errors import MotionError, UsageError
 from ...core.maths import rotations
 from ...core.notes import Note
 from ...core.recipes import runner
@@ -75,6 +75,8 @@ def retarget(source: Object, clip: Motion | None, step: Step, transaction: Trans
 
 def load(character: Object, source: str, settings: Mapping[str, Any]) -> list[Note]:
     """Give the character the clip that a reference names, as a new action from the scene's first frame on."""
+    if "character" in settings:
+        raise UsageError("The motion goes onto the rig that is given, so there is no setting 'character'.")
     step = Step.of("retarget", {"place": "character", **settings, "character": character.name})
     clip = references.load(source, character)
     with Transaction() as transaction:

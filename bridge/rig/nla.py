@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import bpy
 from bpy.types import Object
 
 from ...core.errors import MotionError
@@ -33,6 +34,16 @@ def is_tweaking(rig: Object) -> bool:
     return bool(rig.animation_data and rig.animation_data.use_tweak_mode)
 
 
+def _stray_influence(rig: Object) -> Track | None:
+    """Outside tweak mode, Blender puts a key for a strip's step into a new active action."""
+    active = track_of(rig.animation_data)
+    return active if active and active.is_only_influence and not is_tweaking(rig) else None
+
+
+def has_stray_influence(rig: Object) -> bool:
+    return bool(_stray_influence(rig) and _strip_in_hand(rig))
+
+
 def _strip_in_hand(rig: Object) -> Any:
     """The one being tweaked, or the only one that plays while no action is active."""
     animation: Any = rig.animation_data
@@ -40,12 +51,12 @@ def _strip_in_hand(rig: Object) -> Any:
         strips = [strip for nla in animation.nla_tracks for strip in nla.strips if strip.action == animation.action]
         return next((strip for strip in strips if strip.active), strips[0] if strips else None)
     playing = playing_strips(rig)
-    return playing[0] if len(playing) == 1 and not animation.action else None
+    return playing[0] if len(playing) == 1 and (not animation.action or _stray_influence(rig)) else None
 
 
 def track_in_hand(rig: Object) -> Track | None:
     """The one whose steps the panel shows."""
-    return track_of(rig.animation_data) or track_of(_strip_in_hand(rig))
+    return track_of(_strip_in_hand(rig)) or track_of(rig.animation_data)
 
 
 def has_only_a_mix(rig: Object) -> bool:
@@ -128,6 +139,17 @@ def playing_alone(rig: Object, track: Track) -> Iterator[None]:
         characters.refresh(rig)
 
 
+def _adopt_influence(rig: Object, stray: Track, track: Track) -> None:
+    for source in stray.influence_curves:
+        curve = track.ensure_curve(source.data_path, 0, "")
+        for key in source.keyframe_points:
+            curve.keyframe_points.insert(scene_frame(rig, key.co.x, inverse=True), key.co.y)
+    animation: Any = rig.animation_data
+    animation.action = None
+    if not stray.action.users:
+        bpy.data.actions.remove(stray.action)
+
+
 @contextmanager
 def strip_as_action(rig: Object) -> Iterator[None]:
     """Within the block, the strip in hand is the active action. It then plays whichever action that has become."""
@@ -139,6 +161,8 @@ def strip_as_action(rig: Object) -> Iterator[None]:
         yield
         return
     characters.refuse_linked(rig, None)
+    if stray := _stray_influence(rig):
+        _adopt_influence(rig, stray, track)
     with outside_tweak_mode(rig), playing_alone(rig, track):
         yield
         if (result := track_of(rig.animation_data)) and result != track:

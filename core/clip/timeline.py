@@ -30,10 +30,16 @@ class Timing:
 
     time_map: TimeMap | None = None
     joins: tuple[Join, ...] = ()
+    duration: float | None = None  # of its result, if that is known
 
 
 Timeline: TypeAlias = Sequence[Timing]
 Origins: TypeAlias = tuple[Array, Array]  # each moment's clip, which is "" for the source, and its seconds there
+
+
+def duration(timeline: Timeline) -> float:
+    """Of the result. Infinite if it is not known."""
+    return next((timing.duration for timing in reversed(timeline) if timing.duration is not None), np.inf)
 
 
 def forward(timeline: Timeline, seconds: Array) -> Array:
@@ -111,11 +117,13 @@ def _knots(time_map: TimeMap) -> list[list[float]]:
 
 
 def packed(timeline: Timeline) -> str:
-    return json.dumps([[own.time_map and _knots(own.time_map), list(map(astuple, own.joins))] for own in timeline])
+    return json.dumps(
+        [[own.time_map and _knots(own.time_map), list(map(astuple, own.joins)), own.duration] for own in timeline]
+    )
 
 
 def unpacked(text: str) -> list[Timing]:
     return [
-        Timing(knots and TimeMap(np.array(knots[0]), np.array(knots[1])), tuple(Join(*join) for join in joins))
-        for knots, joins in json.loads(text)
+        Timing(knots and TimeMap(np.array(knots[0]), np.array(knots[1])), tuple(Join(*join) for join in joins), seconds)
+        for knots, joins, seconds in json.loads(text)
     ]

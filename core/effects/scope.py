@@ -15,7 +15,7 @@ from ..clip.posing import with_feet_attached
 from ..errors import MotionError
 from ..maths import rotations
 from ..maths.vectors import Array, smoothstep
-from ..settings import setting
+from ..settings import moment, setting
 from ..solve.rules import Rules
 from .keeping import kept, solved
 from .looping import closed_like, in_a_loop, performance, without_repeated_frame
@@ -33,22 +33,8 @@ class Scope:
         tip="How much the step counts, from 0 to 1. Seconds of its input with a value for each, as in 0:0,2:0,3.5:1, "
         "change it over time",
     )
-    start: float | None = setting(
-        None,
-        limits=(0, 100_000),
-        usual=(0, 60),
-        unit="s",
-        moment=True,
-        tip="Where the effect begins, from the clip's start",
-    )
-    end: float | None = setting(
-        None,
-        limits=(0, 100_000),
-        usual=(0, 60),
-        unit="s",
-        moment=True,
-        tip="Where the effect ends, from the clip's start",
-    )
+    start: float | None = moment("Where the effect begins, from the clip's start")
+    end: float | None = moment("Where the effect ends, from the clip's start")
     fade: float = setting(
         0.2, limits=(0, 10), usual=(0, 1), unit="s", tip="How long it fades in and out, inside that range"
     )

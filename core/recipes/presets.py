@@ -77,7 +77,7 @@ def stamp() -> tuple[tuple[Path, int], ...]:
 
 def _on_their_own(steps: Sequence[Step]) -> list[Step]:
     """Steps that no longer belong to the presets that they came from."""
-    return [replace(step.as_run(()), muted=step.skipped, preset=None) for step in steps]
+    return [replace(step.as_run(()), muted=step.skipped, preset=None, cut_off=()) for step in steps]
 
 
 def _read(path: Path, within: tuple[Path, ...] = ()) -> Preset:

@@ -75,13 +75,16 @@ class Run:
     def without(self, step: Step) -> "Run":
         """With a muted step in the list."""
         return replace(
-            self, steps=(*self.steps, step), step_notes=(*self.step_notes, ()), timeline=(*self.timeline, Timing())
+            self,
+            steps=(*self.steps, step),
+            step_notes=(*self.step_notes, ()),
+            timeline=(*self.timeline, Timing(duration=self.motion.duration)),
         )
 
     def then(self, step: Step, edit: Edit) -> "Run":
         """With one more step, and the edit that it made of the result so far."""
         steps = (*self.steps, step)
-        timeline = (*self.timeline, Timing(edit.time_map, edit.joins))
+        timeline = (*self.timeline, Timing(edit.time_map, edit.joins, edit.motion.duration))
         if step.retargets:  # nothing ties the new skeleton's channels to the source's
             afresh = Run.start(edit.motion)
             return replace(afresh, steps=steps, step_notes=(*self.step_notes, edit.notes), timeline=timeline)
@@ -90,9 +93,8 @@ class Run:
         marks_changed = any(_changes_marks(old, after.marks()[name], edit) for name, old in before.marks().items())
         changes_body = edit.scale != 1 or after.skeleton.build != before.skeleton.build
         notes = edit.notes
-        if not (
-            changed.any() or edit.time_map or changes_body or marks_changed or step.effect.pins or step.whole_frames
-        ):
+        counts_anyway = step.effect.pins or step.whole_frames or step.is_outside
+        if not (changed.any() or edit.time_map or changes_body or marks_changed or counts_anyway):
             notes += (Note(Kind.UNCHANGED, f"Nothing changed in the step {step.effect.label}."),)
         # Keys that were reduced for polishing stay few once they have been polished.
         keeps_tolerances = step.effect.as_keyed and not step.tolerance

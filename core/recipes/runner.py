@@ -95,6 +95,9 @@ def run_step(
     motion, rate = done.motion, done.source.rate
     if len(motion) < 2:
         raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
+    if step.is_outside:
+        outside = Note.warning(f"{step.label} lies outside the clip, and waits until its moment is back.")
+        return Edit(motion, notes=(outside,), pins=done.pins)
     step = step.as_run(timeline)
     step = replace(step, scope=replace(scope.fitted(step.scope, motion), draft=draft))
     anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)

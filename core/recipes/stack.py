@@ -48,8 +48,7 @@ class Box:
 
     @property
     def label(self) -> str:
-        step = self.steps[0]
-        return step.preset.use.name if step.preset else step.effect.label
+        return self.steps[0].label
 
     @property
     def muted(self) -> bool:
@@ -90,6 +89,10 @@ class Box:
                 if membership.SETTINGS[name].parse(values[name]) == self.value(name):
                     continue
                 raise UsageError(f"{self.label} changes the whole body's size, so it cannot take '{name}'.")
+            if any(name in settings_of(step.effect) for step in self.steps):
+                raise UsageError(
+                    f"'{name}' belongs to a step inside {self.label}. Change that step once it is applied."
+                )
             raise UsageError(f"The preset {self.label} has no setting '{name}'. {suggestion(name, self.settings)}")
         keying = {name: value for name, value in values.items() if name in describe(Keying)}
         own = {name: value for name, value in values.items() if name not in keying}
@@ -116,8 +119,8 @@ def flat(stack: Iterable[Box]) -> list[Step]:
 
 
 def box_of(steps: Sequence[Step], index: int) -> Box:
-    if not 0 <= index < len(steps):
-        raise MotionError(f"There is no step {index}: the action has {len(steps)}, counted from 0.")
+    if index not in range(len(steps)):
+        raise MotionError(f"There is no step {index!r}: the action has {len(steps)}, counted from 0.")
     return next(box for box in boxes(steps) if index < box.stop)
 
 
@@ -206,6 +209,12 @@ def merged(steps: Sequence[Step], wanted: Sequence[Step]) -> list[Step]:
     return flat(stack)
 
 
-def set_on(steps: Sequence[Step], timeline: Timeline) -> list[Step]:
-    """Steps of this timeline that will stay on their moments of the action, whatever comes to lie before them."""
-    return [replace(step, set_on=timeline[:index]) if step.has_moments else step for index, step in enumerate(steps)]
+def set_on(steps: Sequence[Step], timeline: Timeline, all_follow: bool = True) -> list[Step]:
+    """Steps of this timeline that will stay on their moments of the action, whatever comes to lie before them.
+
+    One that waits for a moment that was cut off always does.
+    """
+    return [
+        replace(step, set_on=timeline[:index]) if step.cut_off or (all_follow and step.has_moments) else step
+        for index, step in enumerate(steps)
+    ]

@@ -20,10 +20,9 @@ from ..errors import UsageError, suggestion
 from ..formats.files import READABLE
 from ..maths.vectors import Array
 from ..settings import Setting, build, describe, setting
-from . import membership
+from . import membership, moments
 from .membership import Membership
-
-_SAME_MOMENT = 1e-4  # seconds
+from .moments import CutOff, Follower
 
 
 @dataclass(frozen=True)
@@ -62,22 +61,6 @@ def caption(name: str) -> str:
     return PureWindowsPath(clip).stem if clip.lower().endswith(READABLE) else clip
 
 
-def _at_other_moments(settings: Any, old: Timeline, new: Timeline) -> Any:
-    """Settings or a scope for the result of one timeline, for that of another. A moment that is gone stays put."""
-
-    def landed(seconds: Array) -> Array:
-        found = timeline.landings(new, timeline.origins(old, seconds))
-        return np.where(np.abs(found - seconds) > _SAME_MOMENT, found.round(5), seconds)
-
-    moved: dict[str, Any] = {}
-    for name, item in describe(type(settings)).items():
-        if item.moment and (seconds := getattr(settings, name)):
-            moved[name] = max(float(landed(np.array([seconds]))[0]), 0.0)
-    if isinstance(settings, Scope):
-        moved["influence"] = influence_of(settings.influence).retimed(landed).text
-    return replace(settings, **moved)
-
-
 def words_of(text: str) -> tuple[str, dict[str, str]]:
     """The effect and the settings in the command line's form: scale height=1.22"""
     words = shlex.shlex(text, posix=True)
@@ -105,6 +88,7 @@ class Step:
     on_duplicate: bool = False
     whole_frames: bool = False
     preset: Membership | None = None  # if it came from one
+    cut_off: tuple[CutOff, ...] = ()  # those of its moments that earlier steps have taken out of the clip
     # While a stack is changed: the timeline of the input that its moments were set on.
     set_on: Timeline | None = field(default=None, compare=False)
 
@@ -117,7 +101,7 @@ class Step:
         effect = EFFECTS[name]
         known = settings_of(effect)
         for key in values:
-            if key not in known and key not in (*describe(Keying), membership.NAME):
+            if key not in known and key not in (*describe(Keying), membership.NAME, moments.KEY):
                 raise UsageError(f"'{name}' has no setting '{key}'. {suggestion(key, known)}")
         scope = {"keep_feet": False} | {key: values.get(key, known[key].default) for key in effect.shared}
         settings = build(effect.settings, values)
@@ -126,11 +110,23 @@ class Step:
         if on_duplicate:
             settings = replace(settings, mode="character")
         preset = Membership.of(values[membership.NAME]) if values.get(membership.NAME) else None
-        return Step(effect, settings, build(Scope, scope), on_duplicate=on_duplicate, preset=preset, **asdict(keying))
+        return Step(
+            effect,
+            settings,
+            build(Scope, scope),
+            on_duplicate=on_duplicate,
+            preset=preset,
+            cut_off=moments.parsed(values.get(moments.KEY, ())),
+            **asdict(keying),
+        )
 
     @staticmethod
     def parse(text: str) -> "Step":
         return Step.of(*words_of(text))
+
+    @property
+    def label(self) -> str:
+        return self.preset.use.name if self.preset else self.effect.label
 
     @property
     def skipped(self) -> bool:
@@ -155,6 +151,11 @@ class Step:
         )
 
     @property
+    def is_outside(self) -> bool:
+        """Whether earlier steps have cut off all that it was meant for."""
+        return any(moment.is_decisive for moment in self.cut_off)
+
+    @property
     def has_moments(self) -> bool:
         scopes = [self.scope, *([self.preset.scope] if self.preset else [])]
         if any(influence_of(scope.influence).seconds for scope in scopes):
@@ -169,7 +170,10 @@ class Step:
         return replace(self, on_duplicate=False)
 
     def changed(self, values: Mapping[str, Any]) -> "Step":
-        return replace(Step.of(self.effect.name, self.values() | dict(values)), set_on=self.set_on) if values else self
+        if not values:
+            return self
+        step = Step.of(self.effect.name, self.values() | dict(values))
+        return replace(step, set_on=self.set_on, cut_off=moments.still_cut_off(step.cut_off, values))
 
     def with_bones_renamed(self, name_now: Callable[[str], str]) -> "Step":
         def renamed(scope: Scope) -> Scope:
@@ -185,11 +189,13 @@ class Step:
         if old is None:
             return self
 
-        def followed(settings: Any, back: int = 0) -> Any:
-            return _at_other_moments(settings, old[: len(old) - back], earlier[: len(earlier) - back])
-
-        preset = self.preset and replace(self.preset, scope=followed(self.preset.scope, self.preset.place))
-        return replace(self, settings=followed(self.settings), scope=followed(self.scope), preset=preset, set_on=None)
+        follower = Follower(old, earlier, self.cut_off)
+        settings, scope, preset = follower.moved(self.settings), follower.moved(self.scope), self.preset
+        if preset:
+            preset = replace(preset, scope=follower.moved(preset.scope, moments.IN_PRESET, preset.place))
+        return replace(
+            self, settings=settings, scope=scope, preset=preset, cut_off=tuple(follower.cut_off), set_on=None
+        )
 
     def with_preset(self, values: Mapping[str, Any]) -> "Step":
         """With these settings of its preset. A step that came from none has all of its own at an amount of 1."""
@@ -205,7 +211,9 @@ class Step:
             saved[name] = kept[name] if is_as_saved else membership.unscaled(item, value, old.use.amount)
             if new.use.amount != old.use.amount:
                 moved[name] = membership.scaled(item, saved[name], new.use.amount)
-        return replace(self, settings=replace(self.settings, **moved), preset=replace(new, saved=tuple(saved.items())))
+        preset = replace(new, saved=tuple(saved.items()))
+        cut_off = moments.still_cut_off(self.cut_off, [moments.IN_PRESET + name for name in values])
+        return replace(self, settings=replace(self.settings, **moved), preset=preset, cut_off=cut_off)
 
     def as_run(self, earlier: Timeline) -> "Step":
         """With all that its preset says made its own. `earlier` is the timeline of the steps before it."""
@@ -233,6 +241,7 @@ class Step:
         values = vars(self.settings) | {name: getattr(self.scope, name) for name in self.effect.shared}
         values |= {"muted": self.muted or None, "tolerance": self.tolerance, "whole_frames": self.whole_frames or None}
         values[membership.NAME] = self.preset and self.preset.values()
+        values[moments.KEY] = [list(moment) for moment in self.cut_off] or None
         if self.on_duplicate:
             values["mode"] = "duplicate"
         return {name: value for name, value in values.items() if value is not None}

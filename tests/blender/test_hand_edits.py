@@ -141,3 +141,16 @@ def test_a_refusal_makes_no_step_of_them_and_presets_leave_them_out():
     assert scenes.snapshot(rig) == before and effects() == ["posture"]
     ops.lock_feet()
     assert "hand_edits" in effects() and "hand_edits" not in api.save_preset("Mine").read_text()
+
+
+def test_a_keyed_switch_to_fk_and_its_pose_outlast_a_replay():
+    rig = rigify.human(acts.walk())
+    ops.apply_preset(name="Sad")
+    switch = rig.pose.bones["upper_arm_parent.R"]
+    for frame, value in ((20, 0.0), (30, 1.0)):
+        switch["IK_FK"] = value
+        switch.keyframe_insert('["IK_FK"]', frame=frame)
+    turn(rig, "upper_arm_fk.R", [40])
+    keyed = scenes.heads(rig, range(1, 70, 6), rigify.SEEN)
+    api.adjust(0, amount=1)
+    assert np.abs(scenes.heads(rig, range(1, 70, 6), rigify.SEEN) - keyed).max() < 1e-3

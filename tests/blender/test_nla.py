@@ -124,3 +124,16 @@ def test_a_mood_that_keeps_its_timing_does_not_slide_as_a_faded_layer():
         strip.fcurves[0].keyframe_points.insert(frame, value)
     toes = scenes.heads(rig, range(30, 91), ["Toe.L", "Toe.R"])[..., :2]
     assert 30 * np.linalg.norm(np.diff(toes, axis=0), axis=-1).min(axis=1).mean() < 0.02
+
+
+def test_influence_that_is_keyed_on_a_strip_outside_tweak_mode_goes_into_its_action():
+    rig = scenes.rig_for(acts.walk(4))
+    strip = artist.push_down(rig)
+    strip.frame_start_ui = 101
+    ops.posture(lean=20)
+    for frame, value in ((131, 0.0), (161, 1.0)):
+        rig["Posture · influence"] = value
+        rig.keyframe_insert(api.influence_path(0), frame=frame)
+        api.update_steps()
+    assert api.steps()["steps"][0]["influence"] == "1:0,2:1"
+    assert rig.animation_data.action is None and len(bpy.data.actions) == 2

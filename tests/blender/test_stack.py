@@ -285,3 +285,28 @@ def test_a_stepped_file_that_is_imported_at_another_rate_has_not_been_edited(tmp
     assert bpy.context.scene.render.fps == 24
     notes = api.adjust(0, amount=0.5).notes + api.restore().notes
     assert "hand" not in " ".join(notes) and labels(rig) == []
+
+
+def test_influence_outside_the_clip_does_not_lengthen_the_action_and_a_driver_is_refused():
+    rig = scenes.rig_for(scenes.short_walk())
+    ops.posture(lean=10, influence="-1:0,9:1")
+    api.adjust(0, lean=20)
+    assert scenes.track(rig).action.frame_range[:] == (1, 45) and api.steps()["steps"][0]["influence"] == "-1:0,9:1"
+    rig.driver_add(api.influence_path(0))
+    with pytest.raises(api.MotionError, match="has a driver"):
+        api.update_steps()
+
+
+def test_apply_to_actions_does_not_depend_on_the_frame_on_show():
+    results = []
+    for frame in (1, 14):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        rig = scenes.sample("wave")
+        for curve in [curve for curve in scenes.track(rig).curves if "Thigh" in curve.data_path]:
+            scenes.track(rig).remove_curve(curve)
+        api.play_action("Walk")
+        scenes.go_to(frame)
+        api.apply_to_actions("Old", actions="Wave")
+        api.play_action("Wave")
+        results.append(scenes.throughout(rig))
+    assert np.abs(results[0] - results[1]).max() < 1e-6

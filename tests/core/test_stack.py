@@ -104,3 +104,26 @@ def test_later_steps_can_stay_on_their_moments_when_an_earlier_one_changes_the_t
     slowed = stack.with_box_changed(stack.set_on(found, done.timeline), 0, {"speed": 0.5})
     _, pin, posture = runner.run(slowed, acts.sample("wave"), {}).steps
     assert np.allclose([pin.settings.start, pin.settings.end], [2, 3]) and posture.scope.influence == "2:0,4:1"
+
+
+def changed_and_followed(done, index, **values):
+    found = stack.with_box_changed(stack.set_on(done.steps, done.timeline), index, values)
+    again = runner.run(found, done.source, {"wave": acts.sample("wave")})
+    assert recipe.from_data(json.loads(json.dumps(recipe.to_data(again.steps)))) == list(again.steps)
+    return again
+
+
+@pytest.mark.parametrize("cut", [{"start": 0.8}, {"start": 2}, {"end": 0.4}])
+def test_ranges_that_a_trim_cuts_off_come_back(cut):
+    found = steps("trim start=0.1", "pin start=0.5 end=1", "preset name=Sad start=0.4 end=1.2")
+    done = runner.run(found, acts.sample("wave"), {})
+    shorter = changed_and_followed(done, 0, **cut)
+    assert [step.is_outside for step in shorter.steps[1:]] == [cut != {"start": 0.8}] * 2
+    assert list(changed_and_followed(shorter, 0, start=0.1, end=None).steps) == found
+
+
+def test_a_pin_in_a_joined_clip_waits_while_the_join_is_muted():
+    found = steps("transition to=wave centre=1.5 candidates=1", "pin start=2 end=2.1")
+    muted = changed_and_followed(runner.run(found, acts.walk(), {"wave": acts.sample("wave")}), 0, muted=True)
+    assert not muted.pins and "Pin lies outside the clip" in muted.notes()[0].text
+    assert list(changed_and_followed(muted, 0, muted=False).steps) == found

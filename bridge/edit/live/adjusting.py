@@ -38,7 +38,7 @@ def of_one_step(change: Callable[[list[Step], int], list[Step]], index: int, dis
 
     def counted(steps: list[Step]) -> list[Step]:
         places = [place for place, step in enumerate(steps) if not (discard_edits and step.effect.as_keyed)]
-        return change(steps, places[index] if 0 <= index < len(places) else index)
+        return change(steps, places[index] if index in range(len(places)) else index)
 
     return counted
 
@@ -62,7 +62,7 @@ def is_behind(rig: Object) -> bool:
     track = nla.track_in_hand(rig)
     if not track or not stepped.has_steps(track) or rig.library:
         return False
-    return influence_keys.read(rig, track) != records.record_of(track).steps
+    return nla.has_stray_influence(rig) or influence_keys.read(rig, track) != records.record_of(track).steps
 
 
 def catch_up(rig: Object) -> list[Note]:
@@ -92,9 +92,12 @@ class Drag:
     def __init__(self, session: replaying.Replay) -> None:
         self._session = session
         self.steps = session.steps(following=True)
+        self.is_over = False
         self.note_data: list[Note] = []  # of the exact result
 
     def adjust(self, index: int, *, in_preset: bool = False, show: bool = True, **settings: Any) -> None:
+        if self.is_over:
+            raise MotionError("This drag has ended. Use api.adjust, or start another.")
         steps = adjusted(self.steps, index, in_preset, settings)
         if show:
             self._session.draft(steps)
@@ -116,5 +119,7 @@ def dragging(rig: Object) -> Iterator[Drag]:
                 raise
             failure = error
             session.finish(session.steps())
+        finally:
+            drag.is_over = True
     if failure:
         raise failure

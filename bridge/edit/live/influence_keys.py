@@ -68,6 +68,8 @@ def read(rig: Object, track: Track) -> list[Step]:
     ruler = Ruler.of(rig, track) if found else None
     for name, box in influence_names.of(steps).items():
         curve = found.get(paths.of_property(name))
+        if rig.animation_data and rig.animation_data.drivers.find(paths.of_property(name)):
+            raise MotionError(f"'{name}' has a driver, which the steps cannot follow. Delete it, and set keys instead.")
         own = influence_of(box.scope.influence)
         value = rig.get(name) if values_are_its_own else None
         if curve and ruler and not curves.is_muted(curve):
@@ -105,6 +107,18 @@ def _move(curve: FCurve, old: Array, new: Array) -> None:
     curve.update()
 
 
+def _is_inside(frames: Array, ruler: Ruler) -> bool:
+    return bool(((frames > ruler.first - 0.5) & (frames < ruler.last + 0.5)).all())
+
+
+def _key(curve: FCurve, frames: Array, values: Sequence[float], ruler: Ruler) -> None:
+    """Keys outside the clip would lengthen the action for strips and exporters, so its ends stand for them."""
+    inside = np.unique(np.clip(frames, ruler.first, ruler.last))
+    points = np.column_stack([inside, Influence.through(frames, values)(inside)])
+    keys.write(curve, dict.fromkeys(keys.POINTS, points))
+    _move(curve, inside, inside)
+
+
 class Keys:
     """Made before the steps change. `finish` then has the curves follow their boxes, to other names and frames."""
 
@@ -120,8 +134,10 @@ class Keys:
             if path in found and curves.is_muted(found[path]):
                 self.idle[name] = path
             elif path in found:
-                frames = _key_frames(box, Ruler.of(rig, track), records.record_of(track).timeline)
-                self.old[box.scope.influence] = path, frames
+                ruler = Ruler.of(rig, track)
+                frames = _key_frames(box, ruler, records.record_of(track).timeline)
+                if _is_inside(frames, ruler):
+                    self.old[box.scope.influence] = path, frames
 
     def finish(self, asked: Sequence[Step], steps: Sequence[Step], whole: timeline.Timeline) -> str:
         """`asked` are the same steps before their moments followed a change of timing. Returns the curves' digests."""
@@ -137,14 +153,12 @@ class Keys:
             frames = _key_frames(box, ruler, whole)
             path, old_frames = self.old.get(stack.box_of(asked, box.first).scope.influence, ("", np.zeros(0)))
             made[name] = curve = track.ensure_curve(influence_names.scratch_path(len(made)), 0, _GROUP)
-            if len(old_frames) == len(frames):
+            if len(old_frames) == len(frames) and _is_inside(frames, ruler):
                 curves.copy(spare[path], curve)
                 keys.write(curve, keys.read(spare[path], keys.SELECTION))
+                _move(curve, old_frames, frames)
             else:
-                old_frames = frames
-                points = np.column_stack([frames, influence_of(box.scope.influence).values])
-                keys.write(curve, dict.fromkeys(keys.POINTS, points))
-            _move(curve, old_frames, frames)
+                _key(curve, frames, influence_of(box.scope.influence).values, ruler)
         for curve in spare.values():
             track.remove_curve(curve)
         for name, curve in made.items():

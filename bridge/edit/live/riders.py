@@ -1,15 +1,30 @@
 """What the artist has keyed on the result beside its bones, such as a switch or a marker. It rides through a replay."""
 
+from contextlib import suppress
+from typing import Any
+
 import numpy as np
 
 from ....core.clip import timeline
 from ....core.maths.vectors import Array
 from ...convert.ruler import Ruler
-from ...data import curves, key_timing
+from ...data import curves, key_timing, paths
 from ...data.tracks import Track
 from ...data.transaction import Transaction
 from ...history import originals
 from ...history.history import History
+
+
+def set_as_first_keyed(history: History) -> None:
+    """A switch that loses its curve for a replay would keep the value of the frame on show, and so change the body."""
+    for path, index in history.record.rider_addresses:
+        curve = history.track.find_curve(path, index)
+        if curve and curve.keyframe_points and path.endswith('"]'):
+            owner, name = paths.owner_of(path), paths.name_in(path)
+            with suppress(ValueError, KeyError):  # the bone or the property is gone
+                holder: Any = history.rig.path_resolve(owner) if owner else history.rig
+                if isinstance(holder[name], int | float):
+                    holder[name] = type(holder[name])(curve.keyframe_points[0].co.y)
 
 
 class Riders:

@@ -11,7 +11,7 @@ from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...errors import MotionError
 from ...maths.vectors import Array
-from ...settings import setting
+from ...settings import moment, setting
 from ..base import Context
 
 
@@ -45,22 +45,8 @@ class MarkContacts:
     point: str = setting(
         "both", tip="Which part of the foot", choices={"both": "Heel and toe", "heel": "The heel", "toe": "The toe"}
     )
-    start: float | None = setting(
-        None,
-        limits=(0, 100_000),
-        usual=(0, 60),
-        unit="s",
-        moment=True,
-        tip="The first moment to mark, from the clip's start",
-    )
-    end: float | None = setting(
-        None,
-        limits=(0, 100_000),
-        usual=(0, 60),
-        unit="s",
-        moment=True,
-        tip="The last moment to mark, from the clip's start",
-    )
+    start: float | None = moment("The first moment to mark, from the clip's start")
+    end: float | None = moment("The last moment to mark, from the clip's start")
 
 
 def _chosen_frames(motion: Motion, settings: MarkContacts) -> Array:

@@ -12,7 +12,7 @@ from ...clip.pins import Pin
 from ...clip.skeleton import Skeleton
 from ...errors import MotionError
 from ...notes import Note
-from ...settings import setting
+from ...settings import moment, setting
 from ..base import Context
 
 _PARTS = {
@@ -36,12 +36,8 @@ class Pinning:
     bone: str | None = setting(
         None, tip="The bone to hold it on: that character's, or else its own. With none, a character's nearest"
     )
-    start: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", moment=True, tip="When it takes hold, from the clip's start"
-    )
-    end: float | None = setting(
-        None, limits=(0, 100_000), usual=(0, 60), unit="s", moment=True, tip="When it lets go, from the clip's start"
-    )
+    start: float | None = moment("When it takes hold, from the clip's start")
+    end: float | None = moment("When it lets go, from the clip's start")
     fade: float = setting(
         0.3, limits=(0, 10), usual=(0, 1), unit="s", tip="How long it takes to get there before, and to leave after"
     )

@@ -17,7 +17,7 @@ from ...errors import MotionError
 from ...maths.filters import smooth
 from ...maths.vectors import Array, Z, length, reject
 from ...notes import Note
-from ...settings import setting
+from ...settings import moment, setting
 from ..base import Context
 from .candidates import Splice, find_splices
 from .splicing import Splicer
@@ -39,14 +39,7 @@ class Transition:
     length: float = setting(0.4, limits=(0.05, 5), usual=(0.1, 1.5), unit="s", tip="How long the blend lasts")
     choice: int = setting(1, limits=(1, 20), label="Candidate", tip="Which of the candidates to use. 1 scored best")
     candidates: int = setting(5, limits=(1, 20), advanced=True, tip="How many joins to try and score")
-    centre: float | None = setting(
-        None,
-        limits=(0, 100_000),
-        usual=(0, 20),
-        unit="s",
-        moment=True,
-        tip="The middle of the first blend, in this clip",
-    )
+    centre: float | None = moment("The middle of the first blend, in this clip")
     entry: float | None = setting(
         None, limits=(0, 100_000), usual=(0, 20), unit="s", tip="The same moment in the next clip"
     )

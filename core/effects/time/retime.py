@@ -10,7 +10,7 @@ from ...clip.stretch import on_whole_frames, stretch
 from ...clip.timing import TimeMap, sample
 from ...errors import MotionError
 from ...notes import Note
-from ...settings import setting
+from ...settings import moment, setting
 from ..base import Context
 
 
@@ -39,22 +39,8 @@ def retime(motion: Motion, settings: Retime, context: Context) -> Edit:
 class Trim:
     """Keep a part of the clip. With no times given, cut off a calibration pose"""
 
-    start: float | None = setting(
-        None,
-        limits=(0, 100_000),
-        usual=(0, 60),
-        unit="s",
-        moment=True,
-        tip="Where the kept part starts, from the clip's start",
-    )
-    end: float | None = setting(
-        None,
-        limits=(0, 100_000),
-        usual=(0, 60),
-        unit="s",
-        moment=True,
-        tip="Where the kept part ends, from the clip's start",
-    )
+    start: float | None = moment("Where the kept part starts, from the clip's start")
+    end: float | None = moment("Where the kept part ends, from the clip's start")
 
 
 def trim(motion: Motion, settings: Trim, context: Context) -> Edit:

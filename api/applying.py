@@ -1,0 +1,139 @@
+"""Adding steps, to one action or to many."""
+
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from bpy.types import Object
+
+from ..bridge.data.results import Result
+from ..bridge.edit import crowds, destinations, move_sets
+from ..bridge.edit.live import adjusting
+from ..bridge.preview import previews
+from ..bridge.rig import characters, nla
+from ..core.errors import system_failures
+from ..core.notes import Note
+from ..core.recipes import presets, stack
+from ..core.recipes import recipe as recipes
+from ..core.recipes.step import Step
+from ..core.recipes.variations import variations
+from .common import FilePath, after_change, applied_steps, choice, full_path
+
+OUTPUTS = {
+    "in_place": "Change the action itself. Restore brings it back",
+    "new_action": "Leave the action alone and change a copy",
+    "layer": "Put the change on an NLA layer above the action, with an influence that you can key",
+}
+
+
+@system_failures()
+def _into(output: str, label: str, rig: Object | None, steps: Sequence[Step], fit_range: bool = False) -> Result:
+    destination = destinations.Destination(choice("output", output, list(OUTPUTS)))
+    return after_change(destinations.apply(characters.require_rig(rig), steps, destination, label), fit_range)
+
+
+def apply(
+    effect: str, rig: Object | None = None, *, output: str = "in_place", fit_range: bool | None = None, **settings: Any
+) -> Result:
+    """Apply one effect, or "preset", to the rig's active action: in place, as a "new_action" or as a "layer"."""
+    found = presets.steps_of(effect, settings)
+    loops = any(step.effect.loops for step in found)
+    label = stack.boxes(found)[0].label if found else effect
+    return _into(output, label, rig, found, loops if fit_range is None else fit_range)
+
+
+def apply_recipe(
+    recipe: Mapping[str, Any] | FilePath, rig: Object | None = None, *, output: str = "in_place"
+) -> Result:
+    """Apply all of a recipe's steps, or none. Takes the recipe, or the path of its JSON file."""
+    found = (
+        recipes.from_data(recipe, presets.steps_of)
+        if isinstance(recipe, Mapping)
+        else recipes.load(full_path(recipe), presets.steps_of)
+    )
+    return _into(output, "Styled", rig, found)
+
+
+@system_failures()
+def apply_preset(
+    name: str,
+    rig: Object | None = None,
+    *,
+    amount: float = 1.0,
+    output: str = "in_place",
+    replace: bool = False,
+    fit_range: bool = False,
+    **settings: Any,
+) -> Result:
+    """Apply a shipped or saved preset's steps, all or none. With `replace`, a mood takes the place of another."""
+    preset = presets.find(name)
+    wanted = preset.by_amount(amount, **settings)
+    rig = characters.require_rig(rig)
+    if replace and output.lower() == "in_place" and (notes := adjusting.replace_rival(rig, wanted)) is not None:
+        return after_change(Result(rig, tuple(notes)), fit_range)
+    return _into(output, preset.name, rig, wanted, fit_range)
+
+
+def _own_action(rig: Object, output: str) -> str:
+    """The output with which a change reaches no other character."""
+    track = nla.track_in_hand(rig)
+    is_shared = track and characters.others_holding(rig, track)
+    return "new_action" if choice("output", output, list(OUTPUTS)) == "in_place" and is_shared else output
+
+
+def vary_each(rigs: Sequence[Object], *, output: str = "in_place", **settings: Any) -> list[Result]:
+    """Give each character its own `vary`, with seeds that count up in the order of their names.
+
+    Those that share an action each get a new one. One that is refused stays as it is, and its note says why.
+    """
+    ordered = crowds.in_order(rigs)
+    recipes_for = dict(zip(ordered, variations([Step.of("vary", settings)], len(ordered)), strict=True))
+    outputs = {rig: _own_action(rig, output) for rig in ordered}
+    return crowds.each(ordered, lambda rig: _into(outputs[rig], "Vary", rig, recipes_for[rig]))
+
+
+def preset_each(name: str, rigs: Sequence[Object], *, output: str = "in_place", **options: Any) -> list[Result]:
+    """`apply_preset` on each character. An action that some share is changed once, unless that resizes them."""
+    ordered = crowds.in_order(rigs)
+    outputs = dict.fromkeys(ordered, output)
+    if any(step.resizes for step in presets.find(name).steps):
+        outputs = {rig: _own_action(rig, output) for rig in ordered}
+    elif output.lower() == "in_place":
+        ordered = crowds.one_for_each_action(ordered)
+    return crowds.each(ordered, lambda rig: apply_preset(name, rig, output=outputs[rig], **options))
+
+
+def apply_to_actions(name: str = "", rig: Object | None = None, *, actions: str = "*", amount: float = 1.0) -> Result:
+    """Apply a preset, or else the active action's steps, to each action that matches. Notes name those refused."""
+    rig = characters.require_rig(rig)
+    notes = [
+        note
+        for done in apply_action_by_action(name, rig, actions=actions, amount=amount)
+        for note in (*done.remarks, *done.refusal)
+    ]
+    return after_change(Result(rig, tuple(notes)))
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    refusal: list[Note]  # of the action that was just done, if it was left as it was
+    remarks: list[Note]
+
+
+def apply_action_by_action(
+    name: str, rig: Object | None = None, *, actions: str = "*", amount: float = 1.0
+) -> Generator[Progress, None, None]:
+    """For the operator, which shows progress and can be stopped: closing this leaves each action whole."""
+    rig = characters.require_rig(rig)
+    tracks = move_sets.matching(rig, actions)
+    wanted, remarks = (
+        (presets.find(name).by_amount(amount), []) if name else move_sets.for_other_actions(applied_steps(rig))
+    )
+    try:
+        with closing(move_sets.apply_to_each(rig, tracks, wanted, merging=not name)) as outcomes:
+            for done, (action, error) in enumerate(outcomes, 1):
+                refusal = [Note.warning(f"'{action}' is unchanged. {error}")] if error else []
+                yield Progress(done, len(tracks), refusal, remarks if done == 1 else [])
+    finally:
+        previews.update(rig)

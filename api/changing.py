@@ -1,0 +1,100 @@
+"""Changing the steps that have been applied, and taking them back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import Any
+
+from bpy.types import Object
+
+from ..bridge.data.results import Result
+from ..bridge.edit import restoring
+from ..bridge.edit.live import adjusting
+from ..bridge.edit.live.adjusting import Drag
+from ..bridge.edit.replaying import Change
+from ..bridge.rig import characters, nla
+from ..core.errors import system_failures
+from ..core.recipes import recipe as recipes
+from ..core.recipes import stack
+from .common import after_change, applied_steps
+
+
+def steps(rig: Object | None = None) -> dict[str, Any]:
+    """The steps applied to the active action, as a recipe."""
+    return recipes.to_data(applied_steps(characters.require_rig(rig)))
+
+
+@system_failures()
+def _replay(rig: Object | None, change: Change, fit_range: bool, **how: bool) -> Result:
+    rig = characters.require_rig(rig)
+    return after_change(Result(rig, tuple(adjusting.replay(rig, change, **how))), fit_range)
+
+
+def change_step(
+    index: int, rig: Object | None = None, *, discard_edits: bool = False, fit_range: bool = False, **settings: Any
+) -> Result:
+    """Change some settings of an applied step, by replaying all steps from the original."""
+    change = adjusting.of_one_step(partial(stack.with_step_changed, values=settings), index, discard_edits)
+    return _replay(rig, change, fit_range, discard_edits=discard_edits)
+
+
+def adjust(
+    index: int, rig: Object | None = None, *, in_preset: bool = False, fit_range: bool = False, **settings: Any
+) -> Result:
+    """Change the box that a step is in, as its controls do. Later steps stay on their moments of the action."""
+    return _replay(rig, lambda old: adjusting.adjusted(old, index, in_preset, settings), fit_range, following=True)
+
+
+@contextmanager
+def dragging(rig: Object | None = None, *, fit_range: bool = False) -> Iterator[Drag]:
+    """Gives an object whose `adjust` shows a quick likeness. The end of the block gives the exact result."""
+    rig = characters.require_rig(rig)
+    with system_failures(), adjusting.dragging(rig) as drag:
+        yield drag
+    after_change(Result(rig, ()), fit_range)
+
+
+def remove_step(
+    index: int,
+    rig: Object | None = None,
+    *,
+    discard_edits: bool = False,
+    whole_box: bool = False,
+    fit_range: bool = False,
+) -> Result:
+    """Remove an applied step, or all of its preset, by replaying the others from the original."""
+    change = adjusting.of_one_step(stack.without_box if whole_box else stack.without_step, index, discard_edits)
+    return _replay(rig, change, fit_range, discard_edits=discard_edits, following=whole_box)
+
+
+def move_step(index: int, to: int, rig: Object | None = None, *, fit_range: bool = False) -> Result:
+    """Move the box of one step to the place of the box of another."""
+    return _replay(rig, lambda old: stack.moved(old, index, to), fit_range, following=True)
+
+
+def duplicate_step(index: int, rig: Object | None = None, *, fit_range: bool = False) -> Result:
+    """Add a copy of a step's box below it."""
+    return _replay(rig, lambda old: stack.duplicated(old, index), fit_range, following=True)
+
+
+def influence_path(index: int, rig: Object | None = None) -> str:
+    """The data path, on the rig, of the property that holds the influence of a step's box."""
+    rig = characters.require_rig(rig)
+    return adjusting.influence_path(rig, index)
+
+
+@system_failures()
+def update_steps(rig: Object | None = None, *, fit_range: bool = False) -> Result:
+    """Apply the influence that has been keyed or set on the rig. In a window this happens by itself."""
+    rig = characters.require_rig(rig)
+    is_behind = adjusting.is_behind(rig)
+    result = Result(rig, tuple(adjusting.catch_up(rig)))
+    return after_change(result, fit_range) if is_behind else result
+
+
+def restore(rig: Object | None = None, *, all_actions: bool = False, fit_range: bool = False) -> Result:
+    """Bring back the original keys, and the character's size and build."""
+    rig = characters.require_rig(rig)
+    with nla.strip_as_action(rig) if nla.is_tweaking(rig) else nullcontext():
+        notes = restoring.restore(rig, all_actions)
+    return after_change(Result(rig, tuple(notes)), fit_range)

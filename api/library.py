@@ -1,0 +1,32 @@
+"""The user's presets."""
+
+from pathlib import Path
+
+from bpy.types import Object
+
+from ..bridge.io import references
+from ..bridge.rig import characters
+from ..core.recipes import learning, presets
+from .common import applied_steps
+
+
+def preset_names() -> list[str]:
+    return [preset.name for preset in presets.library()[0]]
+
+
+def save_preset(name: str, rig: Object | None = None, *, replace: bool = False) -> Path:
+    """Save the steps applied to the active action, apart from its hand edits."""
+    general = [step for step in applied_steps(characters.require_rig(rig)) if not step.effect.as_keyed]
+    return presets.save(name, general, replace=replace)
+
+
+def save_style(name: str, neutral: str, styled: str, *, replace: bool = False) -> Path:
+    """Save the difference between two clips, as a preset that needs neither."""
+    return learning.save_style(name, references.load(neutral), references.load(styled), replace)
+
+
+def save_profile(name: str, rig: Object | None = None, *, replace: bool = False) -> Path:
+    """Save how the active action gestures, as a preset that makes other clips gesture like it."""
+    return presets.save(
+        name, learning.profile_steps(references.played_by(characters.require_rig(rig))), replace=replace
+    )
