@@ -57,8 +57,8 @@ def click(x, y, wait=1.5):
 def drag(start, end, wait=1.5):
     hover(*start)
     _do("mousedown", 1, wait=0.3)
-    for step in range(1, 7):
-        _do("mousemove", *(a + (b - a) * step // 6 for a, b in zip(start, end, strict=True)), wait=0.3)
+    for _ in range(6):  # by relative moves, because a slider puts the pointer back as it goes
+        _do("mousemove_relative", "--", *((b - a) // 6 for a, b in zip(start, end, strict=True)), wait=0.3)
     _do("mouseup", 1, wait=wait)
 
 

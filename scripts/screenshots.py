@@ -39,8 +39,7 @@ with window(blender, WIDTH, 1000, "--python-expr", SETUP):
 
 with window(blender, WIDTH, 2600, "--python-expr", SETUP + OPEN_ALL):
     click(TAB[0], 270, wait=3)
-    sidebar, cuts = picture(), (558, 1175, 1724, 2170)
-    sidebar.save("/tmp/w/tall.png")
+    sidebar, cuts = picture(), (520, 1137, 1686, 2130)
     sheet = Image.new("RGB", (3 * 256, 620), (61, 61, 61))
     for column, (top, bottom) in enumerate(pairwise(cuts)):
         sheet.paste(sidebar.crop((872, top, 1128, bottom)), (256 * column, 0))

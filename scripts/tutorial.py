@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from PIL import Image
 from real_window import click, drag, fill_in, hover, install, picture, press, window, write
 
 blender, package = sys.argv[1:3]
@@ -55,7 +56,7 @@ def key_influence(value):
 
 
 def keep(name):
-    picture().crop((0, 82, 1322, 1178)).resize((992, 822)).quantize(128).save(
+    picture().crop((0, 82, 1322, 1178)).resize((992, 822)).quantize(256, Image.Quantize.FASTOCTREE).save(
         pictures / f"tutorial-{name}.png", optimize=True
     )
 
@@ -113,7 +114,7 @@ with window(blender, 1600, 1200, clips / "rig.blend"):
     press("Return")
     press("i", wait=3)
 
-    drag(AMOUNT, (AMOUNT[0] - 50, AMOUNT[1]), wait=20)
+    drag(AMOUNT, (AMOUNT[0] - 72, AMOUNT[1]), wait=20)
     keep("stack")
 
     hover(*VIEWPORT)
