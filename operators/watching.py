@@ -8,7 +8,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Object
 
 from .. import api
-from ..bridge.data import current, scene_range
+from ..bridge.data import current, paths, scene_range
 from ..bridge.history import changes, records, stepped
 from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
@@ -44,7 +44,8 @@ def _apply_influences(rig: Object) -> None:
     """Keys move with the timing that they give, and the playhead stays on the one that was just set."""
     scene = current.scene()
     before = _influence_keys(rig)
-    unkeyed = [(name, value) for name, value in rig.items() if isinstance(value, float)] if not before else []
+    numbers = {paths.of_property(name): value for name, value in rig.items() if isinstance(value, float)}
+    unkeyed = [(path, value) for path, value in numbers.items() if path not in before]
     asked = repr((_state(rig), before, unkeyed))
     if asked == _Seen.refused:
         return

@@ -137,3 +137,17 @@ def test_influence_that_is_keyed_on_a_strip_outside_tweak_mode_goes_into_its_act
         api.update_steps()
     assert api.steps()["steps"][0]["influence"] == "1:0,2:1"
     assert rig.animation_data.action is None and len(bpy.data.actions) == 2
+
+
+def test_a_drag_on_a_tweaked_strip_shows_it_at_its_own_place():
+    rig = scenes.rig_for(acts.walk(3))
+    strip = artist.push_down(rig)
+    strip.frame_start_ui = 201
+    tweak(rig, strip)
+    ops.apply_preset(name="Sad")
+    with api.dragging() as drag:
+        drag.adjust(0, amount=0.3)
+        drag.adjust(0, amount=1.5)
+        likeness = scenes.heads(rig, [210, 240, 270])
+    assert rig.animation_data.use_tweak_mode and np.abs(scenes.heads(rig, [210, 240, 270]) - likeness).max() < 0.05
+    assert strip.frame_end == 200 + scenes.track(rig).key_range()[1]

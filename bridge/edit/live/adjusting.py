@@ -89,7 +89,8 @@ def influence_path(rig: Object, index: int) -> str:
 class Drag:
     """What `api.dragging` gives. Each call shows a quick likeness, and one that is refused leaves the last on show."""
 
-    def __init__(self, session: replaying.Replay) -> None:
+    def __init__(self, rig: Object, session: replaying.Replay) -> None:
+        self._rig = rig
         self._session = session
         self.steps = session.steps(following=True)
         self.is_over = False
@@ -100,7 +101,8 @@ class Drag:
             raise MotionError("This drag has ended. Use api.adjust, or start another.")
         steps = adjusted(self.steps, index, in_preset, settings)
         if show:
-            self._session.draft(steps)
+            with nla.strip_as_action(self._rig):  # in between, a strip must play at its own place
+                self._session.draft(steps)
         self.steps = steps
 
 
@@ -108,17 +110,20 @@ class Drag:
 def dragging(rig: Object) -> Iterator[Drag]:
     """Its end gives the exact result of the last change. After a failure the steps are as they were."""
     failure: BaseException | None = None
-    with nla.strip_as_action(rig), Transaction() as transaction:
-        session = replaying.Replay(rig, transaction)
-        drag = Drag(session)
+    with Transaction() as transaction:
+        with nla.strip_as_action(rig):
+            session = replaying.Replay(rig, transaction)
+        drag = Drag(rig, session)
         try:
             yield drag
-            drag.note_data = session.finish(drag.steps)
+            with nla.strip_as_action(rig):
+                drag.note_data = session.finish(drag.steps)
         except BaseException as error:
             if not session.has_drafted:
                 raise
             failure = error
-            session.finish(session.steps())
+            with nla.strip_as_action(rig):
+                session.finish(session.steps())
         finally:
             drag.is_over = True
     if failure:
