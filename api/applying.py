@@ -9,6 +9,7 @@ from bpy.types import Object
 from ..bridge.data.results import Result
 from ..bridge.edit import crowds, destinations, move_sets
 from ..bridge.edit.live import adjusting
+from ..bridge.history import stepped
 from ..bridge.preview import previews
 from ..bridge.rig import characters, nla
 from ..core.errors import system_failures
@@ -17,7 +18,7 @@ from ..core.recipes import presets, stack
 from ..core.recipes import recipe as recipes
 from ..core.recipes.step import Step
 from ..core.recipes.variations import variations
-from .common import FilePath, after_change, applied_steps, choice, full_path
+from .common import FilePath, after_change, choice, full_path
 
 OUTPUTS = {
     "in_place": "Change the action itself. Restore brings it back",
@@ -128,7 +129,7 @@ def apply_action_by_action(
     rig = characters.require_rig(rig)
     tracks = move_sets.matching(rig, actions)
     wanted, remarks = (
-        (presets.find(name).by_amount(amount), []) if name else move_sets.for_other_actions(applied_steps(rig))
+        (presets.find(name).by_amount(amount), []) if name else move_sets.for_other_actions(stepped.steps_in_hand(rig))
     )
     try:
         with closing(move_sets.apply_to_each(rig, tracks, wanted, merging=not name)) as outcomes:

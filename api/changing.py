@@ -12,16 +12,17 @@ from ..bridge.edit import restoring
 from ..bridge.edit.live import adjusting
 from ..bridge.edit.live.adjusting import Drag
 from ..bridge.edit.replaying import Change
+from ..bridge.history import stepped
 from ..bridge.rig import characters, nla
 from ..core.errors import system_failures
 from ..core.recipes import recipe as recipes
 from ..core.recipes import stack
-from .common import after_change, applied_steps
+from .common import after_change
 
 
 def steps(rig: Object | None = None) -> dict[str, Any]:
     """The steps applied to the active action, as a recipe."""
-    return recipes.to_data(applied_steps(characters.require_rig(rig)))
+    return recipes.to_data(stepped.steps_in_hand(characters.require_rig(rig)))
 
 
 @system_failures()
@@ -87,9 +88,10 @@ def influence_path(index: int, rig: Object | None = None) -> str:
 def update_steps(rig: Object | None = None, *, fit_range: bool = False) -> Result:
     """Apply the influence that has been keyed or set on the rig. In a window this happens by itself."""
     rig = characters.require_rig(rig)
-    is_behind = adjusting.is_behind(rig)
-    result = Result(rig, tuple(adjusting.catch_up(rig)))
-    return after_change(result, fit_range) if is_behind else result
+    if adjusting.is_behind(rig):
+        return after_change(Result(rig, tuple(adjusting.catch_up(rig))), fit_range)
+    adjusting.show_influences(rig)
+    return Result(rig, ())
 
 
 def restore(rig: Object | None = None, *, all_actions: bool = False, fit_range: bool = False) -> Result:

@@ -5,15 +5,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 import bpy
-from bpy.types import Object
 
 from ..bridge.data.results import Result
 from ..bridge.edit.live import adjusting
-from ..bridge.history import records
 from ..bridge.preview import previews
-from ..bridge.rig import characters, nla
+from ..bridge.rig import characters
 from ..core.errors import UsageError, suggestion
-from ..core.recipes.step import Step
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -33,7 +30,3 @@ def after_change(result: Result, fit_range: bool = False) -> Result:
         adjusting.fit_range(result.rig)
     previews.update(result.rig)
     return Result(result.rig, (*result.note_data, *characters.rest_position_note(result.rig)))
-
-
-def applied_steps(rig: Object) -> list[Step]:
-    return records.record_of(nla.track_in_hand(rig)).steps

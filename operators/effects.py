@@ -10,7 +10,7 @@ from bpy.types import Context, Event, Object
 
 from .. import api
 from ..bridge.data import current, scene_range, selection
-from ..bridge.history import records
+from ..bridge.history import stepped
 from ..bridge.rig import characters, nla
 from ..core.effects.catalogue import EFFECTS
 from ..core.errors import MotionError
@@ -61,7 +61,7 @@ class EffectOperator(Base):
         if self.step < 0:
             return self.execute(context)
         rig = characters.require_rig()
-        applied = records.record_of(nla.track_in_hand(rig)).steps[self.step].values()
+        applied = stepped.steps_in_hand(rig)[self.step].values()
         properties.fill(self, self.settings, {name: applied[name] for name in applied.keys() & self.settings})
         return self._ask("Replay")
 

@@ -12,7 +12,7 @@ from bpy.props import BoolProperty, CollectionProperty, FloatVectorProperty, Int
 from bpy.types import PropertyGroup
 
 from ..bridge.data import current
-from ..bridge.history import records
+from ..bridge.history import records, stepped
 from ..bridge.rig import characters, nla
 from ..core.effects.catalogue import EFFECTS
 from ..core.errors import MotionError
@@ -27,7 +27,7 @@ _DECIMALS = 5  # a 32-bit slider holds no more
 
 def _box(item: Any) -> Box:
     """A preset as a whole, or one step by itself."""
-    steps = records.record_of(nla.track_in_hand(characters.require_rig())).steps
+    steps = stepped.steps_in_hand(characters.require_rig())
     box = stack.box_of(steps, item.index)
     if item.kind != membership.NAME:
         box = Box(item.index, (replace(steps[item.index], preset=None),))
@@ -152,7 +152,7 @@ def of(box: Box) -> Any:
     manager: Any = current.window_manager()
     items = getattr(manager.motion_style_controls, kind_of(box))
     # A list moves as it grows, away from under its buttons, so it gets room for all steps before it has any.
-    count = len(records.record_of(nla.track_in_hand(characters.require_rig())).steps)
+    count = len(stepped.steps_in_hand(characters.require_rig()))
     for index in range(len(items), count):
         items.add().index = index
     return items[box.first]

@@ -168,7 +168,7 @@ class MOTION_STYLE_PT_steps(RigPanel):
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         layout = self.layout
-        steps = records.record_of(nla.track_in_hand(rig)).steps
+        steps = stepped.steps_in_hand(rig)
         boxes = stack.boxes(steps)
         influences = {box.first: name for name, box in influence_names.of(steps).items()}
         for before, box, after in zip([None, *boxes], boxes, [*boxes[1:], None], strict=False):

@@ -1,6 +1,7 @@
 """The named thing that a curve's data path leads into: a bone, a shape key, a constraint."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import bpy
 
@@ -32,3 +33,16 @@ def renamed(path: str, owners: Mapping[str, str]) -> str:
 def of_property(name: str) -> str:
     """A custom one, of the object."""
     return f'["{bpy.utils.escape_identifier(name)}"]'
+
+
+def resolves(block: Any, path: str) -> bool:
+    try:
+        block.path_resolve(path)
+    except ValueError:
+        return False
+    return True
+
+
+def shortened(name: str, most_bytes: int) -> str:
+    """Blender limits a name by its bytes."""
+    return name.encode(errors="replace")[:most_bytes].decode(errors="ignore")

@@ -11,7 +11,6 @@ from ...core.clip.posing import carrier
 from ...core.errors import MotionError
 from ...core.maths.filters import cubic_at
 from ...core.maths.vectors import Array
-from ...core.recipes.pinning import key_rate
 from ...core.recipes.run import Run
 from ..convert import rigify_controls, writing
 from ..convert.reading import Take
@@ -110,7 +109,7 @@ def _on_bones(take: Take, track: Track, run: Run) -> Plan:
     else:
         if moves_samples and is_plain:
             has_hand_edits = any(step.effect.as_keyed and not step.skipped for step in run.steps)
-            motion = timing.at_rate(motion, key_rate(take.motion) if has_hand_edits else take.motion.rate)
+            motion = timing.at_rate(motion, timing.key_rate(take.motion) if has_hand_edits else take.motion.rate)
         frames = frames_of(take, run, motion)
     if moves_samples and is_plain:
         # A capture is keyed at its own rate again, as a file is. Keys that were set by hand only move.

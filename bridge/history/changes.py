@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
 
 from bpy.types import Object
 
@@ -25,16 +24,8 @@ class Changes:
     markers_edited: bool = False
 
 
-def _resolves(block: Any, path: str) -> bool:
-    try:
-        block.path_resolve(path)
-    except ValueError:
-        return False
-    return True
-
-
 def _exists(rig: Object, owner: str) -> bool:
-    return any(_resolves(block, owner) for block in characters.animated_blocks(rig))
+    return any(paths.resolves(block, owner) for block in characters.animated_blocks(rig))
 
 
 def _as_left(record: Record, original: Track) -> tuple[dict[Address, str], set[Address]]:

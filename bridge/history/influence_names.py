@@ -21,7 +21,7 @@ def of(steps: Sequence[Step]) -> dict[str, Box]:
     found: dict[str, Box] = {}
     uses = Counter[str]()
     for box in (box for box in stack.boxes(steps) if box.fades):
-        label = name = box.label.encode(errors="replace")[:_MOST_BYTES].decode(errors="ignore")
+        label = name = paths.shortened(box.label, _MOST_BYTES)
         while name + INFLUENCE in found:
             uses[label] += 1
             name = f"{label} {uses[label] + 1}"

@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Object
 
+from ...core.recipes.step import Step
 from ..data import stored
 from ..data.tracks import Track, track_of
 from ..rig import characters, nla
@@ -32,3 +33,8 @@ def layers_of(rig: Object) -> list[Any]:
 
 def can_restore(rig: Object) -> bool:
     return bool(in_use(rig) or layers_of(rig)) or has_another_body(rig)
+
+
+def steps_in_hand(rig: Object) -> list[Step]:
+    """Those that the panel shows."""
+    return records.record_of(nla.track_in_hand(rig)).steps

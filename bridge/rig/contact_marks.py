@@ -12,7 +12,7 @@ from bpy.types import Object
 from ...core.analysis.touches import PARTS
 from ...core.clip.motion import Motion
 from ...core.maths.vectors import Array
-from ..data import keys
+from ..data import keys, paths
 from ..data.tracks import Track
 from . import characters
 
@@ -39,7 +39,7 @@ def _property(part: str) -> str:
 
 
 def _path(part: str) -> str:
-    return f'["{_property(part)}"]'
+    return paths.of_property(_property(part))
 
 
 ADDRESSES = [(_path(part), 0) for marks in _SETS for part in marks.parts]

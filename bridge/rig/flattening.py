@@ -13,7 +13,7 @@ from ...core.errors import MotionError
 from ...core.maths import rotations
 from ...core.maths.vectors import Array
 from ...core.notes import Note
-from ..data import keys, scene_range
+from ..data import keys, paths, scene_range
 from ..data.tracks import Address, Track, new_track, play, track_of
 from ..data.transaction import Transaction
 from . import characters, evaluation, nla
@@ -21,17 +21,9 @@ from . import characters, evaluation, nla
 _NAME_LETTERS = 55  # leaves room for " Mix" within Blender's 63
 
 
-def _resolves(rig: Object, path: str) -> bool:
-    try:
-        rig.path_resolve(path)
-    except ValueError:
-        return False
-    return True
-
-
-def _mixed_values(rig: Object, paths: list[str], frames: Array) -> dict[str, Array]:
+def _mixed_values(rig: Object, wanted: list[str], frames: Array) -> dict[str, Array]:
     """As Blender mixes them, each (frames, components)."""
-    rows: dict[str, list[Any]] = {path: [] for path in paths}
+    rows: dict[str, list[Any]] = {path: [] for path in wanted}
     with evaluation.playing(rig) as graph_at:
         for frame in frames:
             evaluated = rig.evaluated_get(graph_at(frame))
@@ -54,9 +46,8 @@ def _mix(rig: Object) -> Track:
     groups: dict[Address, str] = {}
     for track in reversed(tracks):
         groups |= {address: curve.group.name if curve.group else "" for address, curve in track.by_address().items()}
-    values = _mixed_values(
-        rig, [path for path in dict.fromkeys(path for path, _ in groups) if _resolves(rig, path)], frames
-    )
+    keyed = dict.fromkeys(path for path, _ in groups)
+    values = _mixed_values(rig, [path for path in keyed if paths.resolves(rig, path)], frames)
     mix = new_track(f"{tracks[0].action.name[:_NAME_LETTERS]} Mix", rig)
     for (path, index), group in groups.items():
         if path in values and index < values[path].shape[1]:

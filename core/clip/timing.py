@@ -110,6 +110,12 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
     )
 
 
+def key_rate(motion: Motion) -> float:
+    """The clip's own rate, raised to fit the frames of its timeline. A retimed result of it is held at this."""
+    in_a_frame = motion.rate * motion.frame_time
+    return float(np.ceil(in_a_frame - 1e-3) / motion.frame_time)
+
+
 def at_exact_rate(motion: Motion, rate: float) -> Motion:
     """The clip at another rate and its true speed, less any part of a frame at its end."""
     if abs(rate / motion.rate - 1) < 1e-6:

@@ -52,12 +52,6 @@ def carried_pins(pins: Sequence[Pin], edit: Edit, anchors: Anchors) -> tuple[Pin
     return tuple(pin for pin in found if pin)
 
 
-def key_rate(source: Motion) -> float:
-    """The rate at which a retimed result of this clip is held: its own, made to fit the frames of its timeline."""
-    in_a_frame = source.rate * source.frame_time
-    return float(np.ceil(in_a_frame - 1e-3) / source.frame_time)
-
-
 def _on_frames(motion: Motion, rate: float) -> Motion:
     """At the moments that get keys. Sampling between held poses afterwards would let a pin slip."""
     steps = max(round(motion.duration * rate), 1)

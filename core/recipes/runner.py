@@ -107,7 +107,7 @@ def run_step(
         edit = ending_on_a_frame(edit)
     # A slowed clip holds no more samples than before, but the result is written at the source's rate.
     timing.check_length(edit.motion.duration * rate, len(edit.motion.skeleton))
-    edit = _pinned(step, motion, edit, done.pins, anchors, pinning.key_rate(done.source))
+    edit = _pinned(step, motion, edit, done.pins, anchors, timing.key_rate(done.source))
     return edit if draft else _judged(step, motion, edit, references)
 
 

@@ -22,7 +22,7 @@ def fit_range(rig: Object) -> None:
     """Have the scene play just what the character does. A loop's last frame is its first again, and is left out."""
     if not (ends := nla.frame_range(rig)):
         return
-    steps = records.record_of(nla.track_in_hand(rig)).steps
+    steps = stepped.steps_in_hand(rig)
     cutting = [step.effect for step in steps if step.effect.cuts and not step.skipped]
     repeats_its_start = bool(cutting) and cutting[-1].loops
     scene_range.fit(ends[0], ends[1] - repeats_its_start)
@@ -49,7 +49,7 @@ def adjusted(steps: list[Step], index: int, in_preset: bool, settings: Mapping[s
 
 def replace_rival(rig: Object, preset: list[Step]) -> list[Note] | None:
     """None if the action has no preset of this one's kind."""
-    applied = records.record_of(nla.track_in_hand(rig)).steps
+    applied = stepped.steps_in_hand(rig)
     if not preset or any(step.retargets or step.on_duplicate for step in preset):
         return None
     if stack.with_rival_replaced(applied, preset) is None:
@@ -66,23 +66,23 @@ def is_behind(rig: Object) -> bool:
 
 
 def catch_up(rig: Object) -> list[Note]:
-    if is_behind(rig):
-        return replay(rig, list, following=True)
+    """For a character that `is_behind`."""
+    return replay(rig, list, following=True)
+
+
+def show_influences(rig: Object) -> None:
     track = nla.track_in_hand(rig)
     if not (rig.library or influence_keys.are_shown(rig, track)):
         influence_keys.show(rig, track)
-    return []
 
 
 def influence_path(rig: Object, index: int) -> str:
-    track = nla.track_in_hand(rig)
-    steps = records.record_of(track).steps
+    steps = stepped.steps_in_hand(rig)
     box = stack.box_of(steps, index)
     names = [name for name, own in influence_names.of(steps).items() if own.first == box.first]
     if not names:
         raise MotionError(f"{box.label} holds for the whole clip, so it has no influence. Mute it to leave it out.")
-    if not influence_keys.are_shown(rig, track):
-        influence_keys.show(rig, track)
+    show_influences(rig)
     return paths.of_property(names[0])
 
 

@@ -3,13 +3,14 @@
 from ....core.clip import timeline
 from ....core.recipes.step import caption
 from ...convert.ruler import Ruler
+from ...data import paths
 from ...history.history import History
 
 _MOST_BYTES = 63  # of a name in Blender
 
 
 def _name(join: timeline.Join) -> str:
-    return f"Join {caption(join.clip)}".encode(errors="replace")[:_MOST_BYTES].decode(errors="ignore")
+    return paths.shortened(f"Join {caption(join.clip)}", _MOST_BYTES)
 
 
 def place(history: History, old: timeline.Timeline, new: timeline.Timeline) -> None:

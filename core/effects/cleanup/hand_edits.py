@@ -37,8 +37,7 @@ class HandEdits:
 
 def on_frames(motion: Motion) -> Motion:
     """With a sample on each frame of its timeline, which is where an artist sets keys."""
-    in_a_frame = np.ceil(motion.rate * motion.frame_time - 1e-3)
-    return timing.at_exact_rate(motion.with_setup(frame_time=motion.frame_time), float(in_a_frame / motion.frame_time))
+    return timing.at_exact_rate(motion.with_setup(frame_time=motion.frame_time), timing.key_rate(motion))
 
 
 def _change(channel: str, before: Motion, after: Motion, joint: int) -> Array:

@@ -13,97 +13,29 @@ import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
 import watching
+from acting import (
+    PATIENCE,
+    activate,
+    area,
+    clear_scene,
+    click,
+    curves_of,
+    expect,
+    inside,
+    list_a_file,
+    new_character,
+    ops,
+    popup,
+    press,
+    region,
+    send,
+    window,
+)
+from live_steps import applied, dragging, every_box, keying
 
-ops = bpy.ops.motion_style
-STARTED = time.monotonic()
-PATIENCE = 15  # seconds, for what a timer or a busy machine draws late
-STATUS_BAR = (500, 5)  # where a click does nothing
 LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
 SETTINGS = {"transition": {"candidates": 1}}
-
-
-def window():
-    return bpy.context.window_manager.windows[0]
-
-
-def area(kind="VIEW_3D"):
-    return next(each for each in window().screen.areas if each.type == kind)
-
-
-def region(kind="WINDOW", of="VIEW_3D"):
-    return next(each for each in area(of).regions if each.type == kind)
-
-
-def inside(kind="VIEW_3D"):
-    return bpy.context.temp_override(window=window(), area=area(kind), region=region(of=kind))
-
-
-def click(operator, **settings):
-    """Run it as a button does, so that it gets a redo panel and may open a dialog."""
-    with inside():
-        operator("INVOKE_DEFAULT", True, **settings)
-
-
-def send(kind, value, x=300, y=400):
-    window().event_simulate(type=kind, value=value, x=x, y=y)
-
-
-def press(key):
-    send(key, "PRESS")
-    send(key, "RELEASE")
-    yield
-
-
-def expect(state, *wanted, after=None):
-    """Draw the window until all that is wanted has been on show: class names, text, operators or properties."""
-    print(f"Drawing: {state} ({time.monotonic() - STARTED:.1f} s)", flush=True)
-    watching.start()
-    if after:
-        after()
-    deadline = time.monotonic() + PATIENCE
-    while True:
-        for each in window().screen.areas:
-            each.tag_redraw()
-        yield
-        if not watching.missing(wanted) or time.monotonic() > deadline:
-            break
-    watching.stop()
-    if missing := watching.missing(wanted):
-        print("On show:", sorted(watching.shown))
-        raise AssertionError(f"{state}: {missing} did not show")
-
-
-def popup(state, operator, *wanted, **settings):
-    yield from expect(state, *wanted, after=lambda: click(operator, **settings))
-    yield from press("ESC")
-
-
-def curves_of(action):
-    if getattr(action, "layers", None):
-        return action.layers[0].strips[0].channelbags[0].fcurves
-    return action.fcurves
-
-
-def activate(obj):
-    for other in bpy.context.view_layer.objects:
-        other.select_set(other == obj)
-    bpy.context.view_layer.objects.active = obj
-
-
-def clear_scene():
-    bpy.context.scene.motion_style_references.clips.clear()
-    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])
-
-
-def new_character(clip="WALK"):
-    clear_scene()
-    click(ops.add_sample, clip=clip)
-    return bpy.context.view_layer.objects.active
-
-
-def list_a_file():
-    ops.reference_from_files(directory=os.getcwd(), files=[{"name": "walk.bvh"}])
 
 
 def open_the_tab():
@@ -274,75 +206,6 @@ def dialogs():
     curves_of(rig.animation_data.action)[0].keyframe_points[3].co.y += 0.1
     click(ops.lock_feet)
     yield from popup("the dialog of hand edits", ops.hand_edits, "MOTION_STYLE_OT_hand_edits.tolerance", step=1)
-
-
-def applied():
-    return sys.modules[f"{watching.PACKAGE}.api"].steps()["steps"]
-
-
-def controls(kind, index=0):
-    return getattr(bpy.context.window_manager.motion_style_controls, kind)[index]
-
-
-def until(state, is_so):
-    deadline = time.monotonic() + PATIENCE
-    while not is_so():
-        assert time.monotonic() < deadline, f"Waited in vain for {state}"
-        yield
-
-
-def every_box():
-    """Muted, so that no step needs to run."""
-    new_character()
-    kinds = sorted(
-        set(dir(ops)) & set(dir(bpy.context.window_manager.motion_style_controls)) - {"retarget", "hand_edits"}
-    )
-    needs = {"blend": {"clips": ["a.bvh"]}, "synthesize": {"clips": ["a.bvh"]}, "transition": {"to": ["a.bvh"]}}
-    steps = [{"effect": kind, "muted": True, **needs.get(kind, {})} for kind in kinds]
-    sys.modules[f"{watching.PACKAGE}.api"].apply_recipe({"version": 1, "steps": steps})
-    yield from expect("a box for each effect", f"motion_style.remove_step(index={len(kinds) - 1}")
-    for index, kind in enumerate(kinds):
-        controls(kind, index).expanded = True
-    yield from expect("each box unfolded", *(f"MOTION_STYLE_PG_{kind}.tolerance" for kind in kinds))
-
-
-def dragging():
-    rig = new_character()
-    click(ops.apply_preset, name="Happy")
-    click(ops.apply_preset, name="Sad")
-    yield from expect("a preset's box", "MOTION_STYLE_PG_preset.amount", "Influence")
-    (sad,) = applied()
-    ends = [rig.animation_data.action.frame_range[1]]
-    send("LEFTMOUSE", "PRESS", *STATUS_BAR)
-    yield
-    for amount in (1.5, 2):
-        controls("preset").amount = amount
-        yield from until("a draft", lambda: curves_of(rig.animation_data.action)[0].range()[1] > ends[-1] + 1)
-        ends.append(curves_of(rig.animation_data.action)[0].range()[1])
-        assert applied() == [sad]
-    send("LEFTMOUSE", "RELEASE", *STATUS_BAR)
-    yield from until("the exact result", lambda: applied()[0]["preset"]["amount"] == 2)
-    yield
-    with inside():
-        bpy.ops.ed.undo()
-    assert applied() == [sad], "A drag is one undo step"
-
-
-def keying():
-    rig = new_character()
-    click(ops.apply_preset, name="Sad")
-    for frame, value in ((20, 0.0), (50, 1.0)):
-        rig["Sad · influence"] = value
-        rig.keyframe_insert('["Sad · influence"]', frame=frame)
-    yield from until("the keyed influence", lambda: "influence" in applied()[0]["preset"])
-    rig.pose.bones["Head"].rotation_quaternion.x += 0.2
-    rig.pose.bones["Head"].keyframe_insert("rotation_quaternion", frame=30)
-    yield from expect("new hand edits", "Hand Edits", "motion_style.mute_step(index=1")
-    click(ops.mute_step, index=1, whole_box=True)
-    controls("preset").expanded = True
-    yield from expect("their step, and a preset unfolded", "Head", "MOTION_STYLE_PG_preset.end_frame", "Posture")
-    click(ops.posture, lean=5, output="LAYER")
-    yield from expect("a layer", "2 NLA strips", "NlaStrip.influence", "motion_style.flatten_nla")
 
 
 def pins():

@@ -1,0 +1,88 @@
+"""The stops of the tour that work the steps' boxes."""
+
+import sys
+import time
+
+import bpy
+import watching
+from acting import (
+    PATIENCE,
+    click,
+    curves_of,
+    expect,
+    inside,
+    new_character,
+    ops,
+    send,
+)
+
+STATUS_BAR = (500, 5)  # where a click does nothing
+
+
+def applied():
+    return sys.modules[f"{watching.PACKAGE}.api"].steps()["steps"]
+
+
+def controls(kind, index=0):
+    return getattr(bpy.context.window_manager.motion_style_controls, kind)[index]
+
+
+def until(state, is_so):
+    deadline = time.monotonic() + PATIENCE
+    while not is_so():
+        assert time.monotonic() < deadline, f"Waited in vain for {state}"
+        yield
+
+
+def every_box():
+    """Muted, so that no step needs to run."""
+    new_character()
+    kinds = sorted(
+        set(dir(ops)) & set(dir(bpy.context.window_manager.motion_style_controls)) - {"retarget", "hand_edits"}
+    )
+    needs = {"blend": {"clips": ["a.bvh"]}, "synthesize": {"clips": ["a.bvh"]}, "transition": {"to": ["a.bvh"]}}
+    steps = [{"effect": kind, "muted": True, **needs.get(kind, {})} for kind in kinds]
+    sys.modules[f"{watching.PACKAGE}.api"].apply_recipe({"version": 1, "steps": steps})
+    yield from expect("a box for each effect", f"motion_style.remove_step(index={len(kinds) - 1}")
+    for index, kind in enumerate(kinds):
+        controls(kind, index).expanded = True
+    yield from expect("each box unfolded", *(f"MOTION_STYLE_PG_{kind}.tolerance" for kind in kinds))
+
+
+def dragging():
+    rig = new_character()
+    click(ops.apply_preset, name="Happy")
+    click(ops.apply_preset, name="Sad")
+    yield from expect("a preset's box", "MOTION_STYLE_PG_preset.amount", "Influence")
+    (sad,) = applied()
+    ends = [rig.animation_data.action.frame_range[1]]
+    send("LEFTMOUSE", "PRESS", *STATUS_BAR)
+    yield
+    for amount in (1.5, 2):
+        controls("preset").amount = amount
+        yield from until("a draft", lambda: curves_of(rig.animation_data.action)[0].range()[1] > ends[-1] + 1)
+        ends.append(curves_of(rig.animation_data.action)[0].range()[1])
+        assert applied() == [sad]
+    send("LEFTMOUSE", "RELEASE", *STATUS_BAR)
+    yield from until("the exact result", lambda: applied()[0]["preset"]["amount"] == 2)
+    yield
+    with inside():
+        bpy.ops.ed.undo()
+    assert applied() == [sad], "A drag is one undo step"
+
+
+def keying():
+    rig = new_character()
+    click(ops.apply_preset, name="Sad")
+    for frame, value in ((20, 0.0), (50, 1.0)):
+        rig["Sad · influence"] = value
+        rig.keyframe_insert('["Sad · influence"]', frame=frame)
+    yield from until("the keyed influence", lambda: "influence" in applied()[0]["preset"])
+    rig.pose.bones["Head"].rotation_quaternion.x += 0.2
+    rig.pose.bones["Head"].keyframe_insert("rotation_quaternion", frame=30)
+    yield from expect("new hand edits", "Hand Edits", "motion_style.mute_step(index=1")
+    click(ops.mute_step, index=1, whole_box=True)
+    controls("preset").expanded = True
+    yield from expect("their step, and a preset unfolded", "Head", "MOTION_STYLE_PG_preset.end_frame", "Posture")
+    click(ops.posture, lean=5, output="LAYER")
+    yield from expect("a layer", "2 NLA strips", "NlaStrip.influence", "motion_style.flatten_nla")
