@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Object
 
+from ...core.anatomy import virtual_ends
 from ...core.clip.kinematics import positions
 from ...core.clip.motion import Motion
 from ...core.clip.skeleton import Skeleton
@@ -63,15 +64,17 @@ def _collection_for_new_objects() -> Collection:
 
 def build_rig(motion: Motion, name: str) -> tuple[Object, list[str]]:
     """An armature in metres for a clip that has no rest rotations, and the names that Blender gave its bones."""
+    skeleton = motion.skeleton
     heads = positions(motion.at_rest())[0]
     armature = bpy.data.armatures.new(name)
     rig = bpy.data.objects.new(name, armature)
     _collection_for_new_objects().objects.link(rig)
     with selection.edit_mode(rig):
-        bones = [armature.edit_bones.new(bone_name) for bone_name in motion.skeleton.names]
-        tails = _tails(motion.skeleton, heads)
-        for bone, head, tail, parent in zip(bones, heads, tails, motion.skeleton.parents, strict=True):
-            bone.head, bone.tail = head, tail
+        bones = [armature.edit_bones.new(bone_name) for bone_name in skeleton.names[: skeleton.real_count]]
+        tails = _tails(skeleton, heads)
+        for joint, bone in enumerate(bones):
+            parent = skeleton.parents[joint]
+            bone.head, bone.tail = heads[joint], tails[joint]
             bone.parent = bones[parent] if parent >= 0 else None
         names = [bone.name for bone in bones]
     return rig, names
@@ -93,6 +96,7 @@ def _in_bone_axes(motion: Motion, rig: Object, bone_names: list[str]) -> Motion:
 
 def add_action(rig: Object, bone_names: list[str], motion: Motion, name: str, start: float = 1) -> Track:
     """Key the clip on the rig that was built for it. Keys fall between frames if the scene has another rate."""
+    motion = virtual_ends.removed(motion)
     as_bones = _in_bone_axes(motion, rig, bone_names)
     moves = np.abs(motion.translations - motion.skeleton.rest_translations).max(axis=(0, 2)) > _UNCHANGED
     scales = np.abs(motion.scales - 1).max(axis=(0, 2)) > _UNCHANGED

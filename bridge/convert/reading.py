@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.anatomy import measurements
+from ...core.anatomy import measurements, virtual_ends
 from ...core.anatomy.recognition import Corrections, recognise
 from ...core.clip.motion import Motion, Scaling, Setup, unit_scales
 from ...core.clip.skeleton import Build, Skeleton
@@ -19,7 +19,7 @@ from ..data.tracks import Track, track_of
 from ..history import body_copies, bone_stretch, object_scale, originals, records
 from ..rig import characters, contact_marks, corrections, evaluation, placement, rigify
 from ..rig.binding import Joint, bind, bone_joint, driven_joints, object_joint
-from . import fleshing, sampling
+from . import fleshing, sampling, skin_reading
 from .sampling import Samples
 
 _ENOUGH_TO_MEASURE = 60  # evaluated frames
@@ -32,7 +32,7 @@ class Take:
     rig: Object
     track: Track | None  # what was read: the one that plays, or its original
     motion: Motion
-    joints: list[Joint]
+    joints: list[Joint]  # the motion's real ones
     frames: Array  # (samples,): the timeline frame of each
     fps: float  # timeline frames in a second
     scale: float  # Blender units of the world in one unit of the armature
@@ -146,6 +146,8 @@ def steps_through_frames(rig: Object) -> bool:
 def _skin(take: Take) -> Array | None:
     """The character's vertices at rest, in joint 0's frame, (vertices, 3)."""
     rig, clouds = take.rig, []
+    if take.motion.skeleton.build != bone_stretch.build_of(rig) and not take.body and characters.skins(rig):
+        return take.scale * skin_reading.adult_points(rig)  # a child that is read as the adult it was
     for obj in characters.skins(rig):
         mesh: Any = obj.data
         flat = np.empty(3 * len(mesh.vertices), np.float32)
@@ -169,6 +171,8 @@ def _recognised(take: Take, known: Corrections, record: records.Record, measured
         found = replace(found, skeleton=replace(found.skeleton, stature=in_legs * measurements.leg_length(found)))
     if measured_on:
         channels = take.motion.in_unit(found.setup.unit, found.setup.unit_name)
+        if found.skeleton.virtual:
+            channels = virtual_ends.on_skeleton(channels, found.skeleton)
         roles = found.skeleton.roles
         roles = roles and roles.renumbered([channels.skeleton.names.index(name) for name in found.skeleton.names])
         skeleton = replace(channels.skeleton, roles=roles, stature=found.skeleton.stature)

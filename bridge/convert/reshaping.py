@@ -12,7 +12,7 @@ from bpy.types import Object
 from ...core.anatomy import proportions
 from ...core.clip.motion import Motion
 from ...core.clip.skeleton import Build, Skeleton
-from ...core.maths.vectors import unit
+from ...core.maths.vectors import Array, unit
 from ...core.notes import Note
 from ..data import current, selection, stored
 from ..history import body_copies, bone_stretch
@@ -22,11 +22,22 @@ from ..rig import characters
 from . import reading, skin_reshaping
 
 
+def _heads(rig: Object, skeleton: Skeleton) -> Array:
+    """At rest in the armature, (joints, 3). A virtual joint lies in the right direction from its parent."""
+    heads = np.zeros((len(skeleton), 3))
+    for joint in skeleton.bones():
+        heads[joint] = current.bones(rig)[skeleton.names[joint]].head_local
+    for joint in skeleton.virtual:
+        parent = np.array(current.bones(rig)[skeleton.names[skeleton.parents[joint]]].matrix_local)
+        heads[joint] = parent[:3, 3] + parent[:3, :3] @ skeleton.rest_translations[joint]
+    return heads
+
+
 def _stretches(rig: Object, skeleton: Skeleton, build: Build) -> dict[str, Stretch]:
     """From the adult to this build."""
     roles = skeleton.humanoid("A child's proportions")
     factors = proportions.lengths(replace(skeleton, build=Build()), build)
-    heads = np.array([current.bones(rig)[name].head_local[:] if name else (0, 0, 0) for name in skeleton.names])
+    heads = _heads(rig, skeleton)
     flesh = factors[:, None, None] * np.eye(3)
     for limb in roles.legs + roles.arms:
         for start, end in ((limb.upper, limb.lower), (limb.lower, limb.end)):
@@ -34,7 +45,7 @@ def _stretches(rig: Object, skeleton: Skeleton, build: Build) -> dict[str, Stret
             along = np.outer(direction, direction)
             for joint in set(skeleton.subtree(start)) - set(skeleton.subtree(end)):
                 flesh[joint] = factors[joint] * along + build.girth * (np.eye(3) - along)
-    return {name: Stretch(float(factors[j]), flesh[j]) for j, name in enumerate(skeleton.names) if name}
+    return {skeleton.names[j]: Stretch(float(factors[j]), flesh[j]) for j in skeleton.bones()}
 
 
 def _move_bones(rig: Object, pose: RestPose) -> None:

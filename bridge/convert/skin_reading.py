@@ -51,22 +51,34 @@ def is_deformed(obj: Object, rig: Object) -> bool:
     return bool(obj.vertex_groups) and (by_modifier or (obj.parent == rig and obj.parent_type == "ARMATURE"))
 
 
-def _pieces(rig: Object, adult: RestPose) -> Iterator[_Piece]:
-    """The meshes that follow bones."""
+def _adult_meshes(rig: Object, adult: RestPose) -> Iterator[tuple[Object, Array, Array]]:
+    """Each mesh with its vertices on the adult, (vertices, 3), and their way into the armature's space, (4, 4)."""
     stretches = bone_stretch.of_rig(rig)
     maps = skin_reshaping.stretched(rig, adult, stretches)[1]
     for obj in characters.skins(rig):
+        above = placement.bone_above(obj, rig)
+        into_rig = placement.at_rest_in(obj, rig)
+        vertices = vertices_of(obj.data)
+        if stretches and len(vertices):
+            vertices = skin_reshaping.adult_vertices(obj, rig, maps)
+        if stretches and above:  # it has moved with the bone's tail
+            into_rig[:3, 3] += adult.ends[adult.names.index(above), 1] - current.bones(rig)[above].tail_local
+        yield obj, vertices, into_rig
+
+
+def adult_points(rig: Object) -> Array:
+    """All vertices of a character that has some, in the armature's space, (vertices, 3)."""
+    return np.concatenate([_moved(vertices, matrix) for _, vertices, matrix in _adult_meshes(rig, RestPose.of(rig))])
+
+
+def _pieces(rig: Object, adult: RestPose) -> Iterator[_Piece]:
+    """The meshes that follow bones."""
+    for obj, vertices, into_rig in _adult_meshes(rig, adult):
         mesh: Any = obj.data
         above = placement.bone_above(obj, rig)
         deformed = is_deformed(obj, rig)
         if not (mesh.polygons and (above or deformed)):
             continue
-        into_rig = placement.at_rest_in(obj, rig)
-        vertices = vertices_of(mesh)
-        if stretches:
-            vertices = skin_reshaping.adult_vertices(obj, rig, maps)
-        if stretches and above:  # it has moved with the bone's tail
-            into_rig[:3, 3] += adult.ends[adult.names.index(above), 1] - current.bones(rig)[above].tail_local
         corners = numbers(mesh.loops, "vertex_index", np.int32)
         starts = numbers(mesh.polygons, "loop_start", np.int32)
         piece = _Piece(obj, Surface.of(vertices, corners, starts), into_rig, None if deformed else above)

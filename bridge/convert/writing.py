@@ -96,7 +96,7 @@ def _joints_for(take: Take, result: Motion) -> list[Joint]:
     if result.skeleton.build == old.build:
         return take.joints
     factors = np.append(proportions.lengths(old, result.skeleton.build), 1)[list(old.parents)]
-    return [replace(joint, offset=joint.offset * factor) for joint, factor in zip(take.joints, factors, strict=True)]
+    return [replace(joint, offset=joint.offset * factors[j]) for j, joint in enumerate(take.joints)]
 
 
 def plan(take: Take, keyed: dict[Address, FCurve], result: Motion, wanted: Array, tolerances: Array) -> list[Channel]:

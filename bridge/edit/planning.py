@@ -46,7 +46,7 @@ def _whole_frames(take: Take, run: Run) -> tuple[Array, Array]:
 
 def _sampled_channels(take: Take, keyed: dict[Address, FCurve]) -> Array:
     """Which have a key on every sample, as a capture's do, (joints, 3)."""
-    found = np.zeros((len(take.joints), 3), bool)
+    found = np.zeros((len(take.motion.skeleton), 3), bool)
     for j, joint in enumerate(take.joints):
         for column, name in enumerate(joint.properties):
             own = [curve for index in range(4) if (curve := keyed.get((joint.path(name), index)))]

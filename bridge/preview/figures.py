@@ -10,7 +10,7 @@ from bpy.types import ArmatureModifier, Bone, Collection, Material, Object
 from mathutils import Matrix
 
 from ...core.display import trails
-from ...core.display.figures import LOOKS, Piece
+from ...core.display.figures import LOOKS, Piece, on_real_joint
 from ...core.errors import MotionError
 from ...core.maths.vectors import Array
 from ..convert.reading import Take
@@ -134,7 +134,7 @@ def _rigid_part(take: Take, name: str, pieces: list[Piece], bone: Bone | None, c
 
 def build(take: Take, look: str, collection: Collection, preview: bool = True) -> list[Object]:
     """One skinned mesh; or, where skinning would skip or bend a bone, one rigid object for each."""
-    pieces = LOOKS[look](take.motion)
+    pieces = [on_real_joint(piece, take.motion.skeleton) for piece in LOOKS[look](take.motion)]
     name = f"{take.rig.name[:RIG_NAME_LETTERS]} {look.title()}"
     by_joint = defaultdict(list)
     for piece in pieces:

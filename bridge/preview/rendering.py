@@ -186,7 +186,7 @@ def _points_in_view(takes: list[Take], frames: Array, trails: bool) -> Array:
         if trails and len(frames) == 1:  # a picture shows them whole
             return camera.body_points(take.motion.performance(_TRAIL_SAMPLES)).reshape(1, -1, 3)
         nearest = np.minimum(np.searchsorted(take.frames, frames), len(take.frames) - 1)
-        return camera.body_points(take.motion.take(nearest))
+        return camera.body_points(take.motion, nearest)
 
     return np.concatenate([of_one(take) for take in takes], axis=1)
 

@@ -37,7 +37,7 @@ def smallest(part: str) -> tuple[str, ...]:
 def labels(skeleton: Skeleton) -> list[str]:
     """The smallest part that each joint belongs to."""
     roles = skeleton.humanoid("Choosing a body part")
-    part_roots = {"spine": skeleton.between(roles.hips, roles.chest)[:1]}
+    part_roots = {"spine": skeleton.spine()[:1]}
     if roles.head is not None:
         neck_base = skeleton.common_ancestor(roles.chest, roles.head)
         part_roots["head"] = skeleton.between(neck_base, roles.head)[:1]

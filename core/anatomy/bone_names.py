@@ -126,6 +126,14 @@ def is_end_marker(name: str) -> bool:
     return not _END_MARKERS.isdisjoint(_words(name))
 
 
+def is_spine(name: str) -> bool:
+    return "spine" in _words(name)
+
+
+def is_pelvis(name: str) -> bool:
+    return not {"pelvis", "hips", "hip"}.isdisjoint(_words(name))
+
+
 def is_in_palm(name: str) -> bool:
     """A metacarpal, or a further bone of the hand itself."""
     words = [word for word in _words(name) if word not in _SIDE_OF]

@@ -28,7 +28,6 @@ _FOOT_SPAN = (-0.015, 0.095)  # ahead of the ankle
 _HEAD_HEIGHT = 0.132
 _HEAD_RADIUS = 0.39  # of its height
 _LEAST_SKULL = 0.06  # above the head joint
-_MOST_SIZE = 2.3  # leg lengths: girths follow the height, but not a cartoon's outsized head
 
 _WAIST_WIDTH = 0.92  # of the mean of pelvis and chest
 # Shares of the way from the seat to the top of the trunk, between which each box lies.
@@ -57,7 +56,8 @@ class _Manikin:
         self.skeleton = motion.skeleton
         self.roles = motion.skeleton.humanoid("A body's volume")
         self.points = stance(motion).positions
-        self.size = min(self.skeleton.stature, _MOST_SIZE * measurements.leg_length(motion))
+        # Girths follow the height, but not a cartoon's outsized head.
+        self.size = min(self.skeleton.stature, measurements.TALLEST_HUMAN * measurements.leg_length(motion))
         self.shapes: list[Shape] = []
 
     def add_upright(self, name: str, joint: int, centre: Array, half: Array, radius: float) -> None:
@@ -101,6 +101,11 @@ class _Manikin:
         names = [f"{side}_{segment}" for segment in segments]
         radii = [_RADII[segment] * self.size for segment in segments]
         self.add_capsule(names[0], limb.upper, root, middle, radii[0])
+        if limb.end in self.skeleton.virtual:  # nothing reaches beyond the tip
+            last_ball = end - radii[1] * unit(end - middle)
+            self.add_capsule(names[1], limb.lower, middle, last_ball, radii[1])
+            self.add_upright(names[2], limb.end, last_ball, np.zeros(3), radii[1])
+            return
         self.add_capsule(names[1], limb.lower, middle, end, radii[1])
         if segments == ARM_SEGMENTS:
             fingertips = end + (_HAND_LENGTH * self.size - radii[2]) * unit(end - middle)

@@ -44,7 +44,7 @@ def _spine_and_neck(motion: Motion) -> tuple[_Chain, _Chain]:
     pose = stance(motion)
     seat = pose.positions[uppers(roles.legs), 2].mean()
     collar = pose.positions[uppers(roles.arms or roles.legs), 2].mean()
-    spine = [roles.hips, *skeleton.between(roles.hips, roles.chest)]
+    spine = [roles.hips, *skeleton.spine()]
     head_is_loose = roles.chest not in skeleton.lineage(roles.top)
     neck = [] if head_is_loose else skeleton.between(roles.chest, roles.top)[:-1]
     neck = neck or [roles.chest]

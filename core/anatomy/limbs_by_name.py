@@ -1,6 +1,7 @@
 """Finding limbs by their bones' names, where the shape agrees."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -14,6 +15,20 @@ _DETOUR_COST = 5  # in agreeing names, for a path twice as long as the straight 
 _MOST_JOINTS = 8  # searched above a hand or foot
 _FARTHEST_SHARE = 0.9  # of the farthest child's distance, from which others tie with it
 _MOST_ASYMMETRY = 1.7  # ratio of the two sides' lengths
+
+
+@dataclass(frozen=True)
+class Stump:
+    """A limb of two bones, with no foot or hand."""
+
+    side: str
+    is_leg: bool
+    upper: int
+    lower: int
+
+    @property
+    def missing_part(self) -> str:
+        return "foot" if self.is_leg else "hand"
 
 
 def _fit(rig: Survey, limb: Limb, parts: tuple[str, ...]) -> float:
@@ -84,3 +99,31 @@ def find_pair(rig: Survey, parts: tuple[str, ...]) -> Pair:
         return ()
     corrected = any(f"{side}_{part}" in rig.given for side in SIDES for part in parts)
     return (left, right) if corrected or rig.alike(left, right, _MOST_ASYMMETRY) else ()
+
+
+def _stump(rig: Survey, side: str, parts: tuple[str, ...]) -> Stump | None:
+    skeleton = rig.skeleton
+    if f"{side}_{parts[2]}" in rig.given:
+        return None
+    for upper in rig.named(side, parts[0]):
+        below = skeleton.subtree(upper)[1:]
+        # A shin may be called no more than "leg".
+        lowers = [joint for joint in rig.named(side, parts[1]) if joint in below] or below[-1:]
+        for lower in lowers:
+            upper_length = rig.distance(upper, lower)
+            beyond = max(rig.distance(lower, joint) for joint in skeleton.subtree(lower))
+            is_the_last = beyond < _SHORTEST_SEGMENT * upper_length
+            is_meant = rig.meanings[lower].part == parts[1] or len(below) == 1 or f"{side}_{parts[1]}" in rig.given
+            if is_the_last and is_meant:
+                return Stump(side, parts == LEG_ROLES, upper, lower)
+    return None
+
+
+def find_stumps(rig: Survey) -> list[Stump]:
+    """The pairs of limbs that would be whole with a joint at their tips."""
+    found = []
+    for parts in (LEG_ROLES, ARM_ROLES):
+        left, right = (_stump(rig, side, parts) for side in SIDES)
+        if left and right and not find_pair(rig, parts):
+            found += [left, right]
+    return found

@@ -5,7 +5,8 @@ import numpy as np
 from ..clip.kinematics import place, placement, positions
 from ..clip.motion import Motion, remembered
 from ..clip.skeleton import Limb, Roles, ends, joints_of, uppers
-from ..maths.vectors import Array, Z, angle_between, length, reject, snap_to_axis, unit
+from ..maths import rotations
+from ..maths.vectors import Array, Z, angle_between, cross, length, reject, snap_to_axis, unit
 
 GRAVITY = 9.81  # m/s²
 STANDARD_LEG = 0.85  # metres: an adult's, for which lengths are quoted
@@ -16,26 +17,36 @@ ANKLE_HEIGHT = 0.04
 LEG_LENGTH = 0.48
 SHOULDER_HEIGHT = 0.81
 HEAD_JOINT_HEIGHT = 0.905
+TALLEST_HUMAN = 2.3  # leg lengths. A body that is taller for its legs has a child's build, or a cartoon's
 
 _LIMB_SAMPLES = 30
 _FLOOR_SAMPLES = 2000
 _MOST_STRETCH = 1.15  # times a chain's short length: a cartoon's head may fly off
 _ROUGHLY_UP = np.radians(40)
+_FLAT_FOOT = np.radians(20)
+_LONGEST_AIRBORNE = 3.0  # seconds
 _UPRIGHT_LEG = 0.9  # cosine of its angle from the vertical
 _CROWN_RANGE = (0.99, 1.3)  # times the typical stature, within which an end marker is taken for the crown
 _CREATURE_FLOOR_SNAP = 0.15  # statures
+_SKIN_RANGE = (0.85, 1.6)  # times the stature of the bones, within which a mesh's height is believed
+_TALLEST_WITH_BIG_HEAD = 3.5  # the same, where what lies above the bones has a head's bulk
+_SLIMMEST_HEAD = 0.4  # of its height
 
 # In leg lengths.
 _PELVIS_RADIUS = 0.15
 _LONGEST_FOOT = 0.3
 _USUAL_FOOT = 0.15
 _USUAL_SOLE = 0.01
-_SOLE_RANGE = (-0.01, 0.2)
 _FLOOR_SNAP = 0.045
-_FLOOR_SNAP_WHEN_DOWN = 0.25
 _HIPS_DOWN = 0.65  # above the soles
+
+# In `foot_scale`s.
+_SOLE_RANGE = (-0.01, 0.2)
+_FLOOR_SNAP_WHEN_DOWN = 0.35  # less than a seat's height, where a sitting body's origin may be
+_STANDING_LIFT = 0.05
 _HEAD_COLUMN = 0.25  # from the body's axis, within which the crown lies
-_FEET_COLUMN = 0.5  # the same for the soles
+_BOXY_HEAD_COLUMN = 0.7  # the same for the corners of a flat one
+_FEET_COLUMN = 0.5  # and for the soles
 _DEEPEST_SOLE = 0.25  # below the ankles
 
 
@@ -59,6 +70,11 @@ def leg_length(motion: Motion) -> float:
     if roles is None:
         return LEG_LENGTH * motion.skeleton.stature
     return sum(limb_length(motion, leg) for leg in roles.legs) / 2
+
+
+def foot_scale(leg: float, stature: float) -> float:
+    """The yardstick for soles and ankles: the leg, or on a short-legged body the leg that its height would suit."""
+    return max(leg, stature / TALLEST_HUMAN)
 
 
 def beat(motion: Motion) -> float:
@@ -163,9 +179,9 @@ def floor_level(motion: Motion) -> float:
             return origin
         if sole is not None and _may_be_on_origin(clip, roles, sole):
             return origin
-        if sole is None:
-            sole = _USUAL_SOLE * leg
-        level = float(np.percentile(_lowest(clip, roles), 10)) - sole
+        level = float(np.percentile(_lowest(clip, roles), 10)) - (_USUAL_SOLE * leg if sole is None else sole)
+        if sole is not None and _is_airborne(clip, roles, level):
+            return origin
         tolerance = _FLOOR_SNAP * leg
     nearest = min((origin, 0.0), key=lambda plane: abs(plane - level))
     return nearest if abs(nearest - level) <= tolerance else level
@@ -177,7 +193,24 @@ def _may_be_on_origin(clip: Motion, roles: Roles, sole: float) -> bool:
     feet = _lowest(clip, roles) - sole - clip.setup.origin[2]
     hips = positions(clip, [leg.upper for leg in roles.legs])[..., 2].mean(axis=1) - clip.setup.origin[2]
     is_down = np.percentile(hips - feet, 25) < _HIPS_DOWN * leg
-    return bool(is_down and abs(np.percentile(feet, 10)) < _FLOOR_SNAP_WHEN_DOWN * leg)
+    scale = foot_scale(leg, clip.skeleton.stature)
+    return bool(is_down and abs(np.percentile(feet, 10)) < _FLOOR_SNAP_WHEN_DOWN * scale)
+
+
+def _is_airborne(clip: Motion, roles: Roles, level: float) -> bool:
+    """For a body that was built on its origin: whether this is a game's jump or fall, which stands on no level."""
+    scale = foot_scale(leg_length(clip), clip.skeleton.stature)
+    if clip.duration > _LONGEST_AIRBORNE or abs(level - clip.setup.origin[2]) > scale:
+        return False
+    rest = clip.at_rest()
+    for leg in roles.legs:
+        foot = placement(clip, leg.end)
+        at_rest = placement(rest, leg.end)
+        sole_up = rotations.rotate(foot.rotation, rotations.unrotate(at_rest.rotation[0], Z))
+        lift = foot.position[:, 2] - level - (at_rest.position[0, 2] - clip.setup.origin[2])
+        if ((angle_between(sole_up, Z) < _FLAT_FOOT) & (np.abs(lift) < _STANDING_LIFT * scale)).any():
+            return False
+    return True
 
 
 def _sole_thickness(motion: Motion, roles: Roles, leg: float) -> float | None:
@@ -186,12 +219,27 @@ def _sole_thickness(motion: Motion, roles: Roles, leg: float) -> float | None:
     hip, ankle = positions(rest, [roles.legs[0].upper, roles.legs[0].end])[0]
     clearance = float(_lowest(rest, roles)[0]) - motion.setup.origin[2]
     upright = rests_standing(motion) and unit(hip - ankle) @ Z > _UPRIGHT_LEG
-    thinnest, thickest = _SOLE_RANGE
-    return clearance if upright and thinnest * leg <= clearance <= thickest * leg else None
+    thinnest, thickest = np.multiply(_SOLE_RANGE, foot_scale(leg, motion.skeleton.stature))
+    return clearance if upright and thinnest <= clearance <= thickest else None
+
+
+def _action_scale(motion: Motion, roles: Roles) -> float:
+    """How much the action enlarges the whole body, and the skin with it. Legs that stretch by themselves do not."""
+    rest = motion.at_rest()
+    trunk = [roles.hips, *motion.skeleton.between(roles.hips, roles.top)]
+    legs = leg_length(motion) / leg_length(rest)
+    trunk_at_rest = _chain_length(positions(rest, trunk))
+    if not trunk_at_rest:
+        return legs
+    trunk_now = _chain_length(positions(motion.performance(at_most=_LIMB_SAMPLES), trunk))
+    return float(np.median([legs, trunk_now / trunk_at_rest, 1]))
 
 
 def skin_height(motion: Motion, skin: Array) -> float:
-    """The height of a mesh at rest, (vertices, 3) in joint 0's frame, less whatever is held away from the body."""
+    """The height of a mesh at rest, (vertices, 3) in joint 0's frame, less whatever is held away from the body.
+
+    It is zero if the mesh cannot be this skeleton's body.
+    """
     roles = motion.skeleton.roles
     if roles is None or not rests_standing(motion):
         return 0.0
@@ -202,10 +250,35 @@ def skin_height(motion: Motion, skin: Array) -> float:
     ankles = positions(rest, ends(roles.legs))[0].mean(axis=0)
     up = snap_to_axis(hips - ankles, within_degrees=20)
     heights = (points - ankles) @ up
-    off_axis = length(reject(points - hips, up))
-    central = heights[off_axis < _HEAD_COLUMN * leg]
-    if not len(central):
-        return 0.0
-    sole = np.clip(heights[off_axis < _FEET_COLUMN * leg].min(), -_DEEPEST_SOLE * leg, 0)
-    # The action may scale the bones, and the skin with them.
-    return float(central.max() - sole) * leg_length(motion) / leg
+    aside = reject(points - hips, up)
+    off_axis = length(aside)
+    left = unit(reject(positions(rest, uppers(roles.legs))[0, 0] - hips, up))
+    is_left = aside @ left >= 0
+    is_ahead = aside @ cross(left, up) >= 0
+    quarters = [is_left & is_ahead, is_left & ~is_ahead, ~is_left & is_ahead, ~is_left & ~is_ahead]
+    action_scale = _action_scale(motion, roles)
+    from_bones = stature(motion) / action_scale
+
+    def measured(expected: float) -> float:
+        scale = foot_scale(leg, expected)
+        crown = heights[off_axis < _HEAD_COLUMN * scale].max(initial=0)
+        # A boxy head has no vertex near the axis, but one on every side of it.
+        near = off_axis < _BOXY_HEAD_COLUMN * scale
+        crown = max(crown, min(heights[near & quarter].max(initial=0) for quarter in quarters))
+        sole = heights[off_axis < _FEET_COLUMN * scale].min(initial=0)
+        return float(crown - max(sole, -_DEEPEST_SOLE * scale))
+
+    # The bones know nothing of a big head, so the first measure only tells where to look.
+    height = measured(measured(from_bones))
+    above_bones = aside[(heights > from_bones) & (off_axis < height / 2)]
+    tallest = _TALLEST_WITH_BIG_HEAD if _is_bulky(above_bones, height - from_bones) else _SKIN_RANGE[1]
+    return height * action_scale if _SKIN_RANGE[0] < height / from_bones < tallest else 0.0
+
+
+def _is_bulky(outline: Array, height: float) -> bool:
+    """Whether points seen from above, (points, 3), are as wide and as deep as a head this high, unlike a banner."""
+    if len(outline) < 4:
+        return False
+    centred = outline - outline.mean(axis=0)
+    narrow_axis = np.linalg.eigh(centred.T @ centred)[1][:, 1]  # the first is the vertical
+    return bool(np.ptp(centred @ narrow_axis) > _SLIMMEST_HEAD * height)

@@ -5,8 +5,8 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from ..clip.motion import Motion
-from ..clip.skeleton import Build, Skeleton
-from ..maths.vectors import Array
+from ..clip.skeleton import Build, Skeleton, ends, uppers
+from ..maths.vectors import Array, ramp
 from . import measurements
 from .standard_pose import stance
 
@@ -26,6 +26,9 @@ _SHARES = {
     15: (0.520, 0.126, 0.336),
     18: (0.523, 0.125, 0.334),
 }
+# Shares of stature, with room beyond a two-year-old's 0.41 and 0.25.
+_SHORTEST_HUMAN_LEGS = 0.36  # hip joint to ankle
+_BIG_HEAD = (0.29, 0.34)  # above the shoulder joints: from the most that is human to plainly a cartoon's
 
 
 def height_at(age: float, sex: str) -> float:
@@ -46,15 +49,38 @@ def build_at(age: float, amount: float) -> Build:
     return Build(*(against_adult**amount).round(4).tolist())
 
 
+def _above_shoulders(motion: Motion) -> float:
+    """The share of the stature that neck and head take."""
+    roles = motion.skeleton.humanoid("A child's proportions")
+    body = motion.at_rest() if measurements.rests_standing(motion) else motion
+    heights = stance(body).positions[:, 2]
+    ankles_to_collar = heights[uppers(roles.arms) or [roles.top]].mean() - heights[ends(roles.legs)].mean()
+    action_scale = measurements.leg_length(motion) / measurements.leg_length(body)
+    return float(1 - measurements.ANKLE_HEIGHT - action_scale * ankles_to_collar / motion.skeleton.stature)
+
+
+def is_human(motion: Motion) -> bool:
+    """Whether a person of some age has these proportions. A stylised body's height says nothing of its age."""
+    if motion.skeleton.roles is None:
+        return False
+    legs = measurements.leg_length(motion) / motion.skeleton.stature
+    return legs > _SHORTEST_HUMAN_LEGS and _above_shoulders(motion) < _BIG_HEAD[0]
+
+
+def build_for(adult: Motion, age: float, amount: float) -> Build:
+    """A child's build for this body. A head that is already larger than any child's grows no more than the trunk."""
+    build = build_at(age, amount)
+    # Rounded, so that every action of a character gives the same build.
+    outsized = round(float(ramp(_above_shoulders(adult), *_BIG_HEAD)), 1)
+    return replace(build, head=round(build.head + outsized * (build.trunk - build.head), 4))
+
+
 def lengths(skeleton: Skeleton, build: Build) -> Array:
     """The factor on each joint's children's offsets, (joints,), that takes the skeleton from its build to this one."""
     roles = skeleton.humanoid("A child's proportions")
     factors = np.ones(len(skeleton))
     trunk, head, arms, _ = np.divide(astuple(build), astuple(skeleton.build))
-    # Where the legs hang from a joint of the spine, that joint is pelvis, and stays.
-    pelvis = skeleton.lineage(skeleton.fork(roles.legs))
-    spine = [joint for joint in skeleton.between(roles.hips, roles.chest) if joint not in pelvis]
-    if spine:
+    if spine := skeleton.spine():
         factors[skeleton.subtree(spine[0])] = trunk
     for arm in roles.arms:
         factors[skeleton.subtree(arm.upper)] = arms

@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from ..clip.motion import Motion
+from ..clip.skeleton import Skeleton
 from ..errors import UsageError
 from ..maths.vectors import Array
 from ..notes import Note
-from . import measurements, units
+from . import measurements, units, virtual_ends
 from .calibration import find_lead
-from .roles import find_roles
-
-_SKIN_RANGE = (0.85, 1.6)  # times the stature of the bones, within which a mesh's height is believed
+from .roles import assign_roles
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,9 @@ class Corrections:
             raise UsageError(f"The floor must be a finite number, not {self.floor}.")
 
 
-def with_roles(motion: Motion, corrections: Corrections) -> Motion:
-    return replace(motion, skeleton=replace(motion.skeleton, roles=find_roles(motion, corrections.roles)))
+def with_roles(motion: Motion, corrections: Corrections, skin: Array | None = None) -> Motion:
+    """Limbs that lack a foot or a hand get a virtual one, after all real joints."""
+    return assign_roles(motion, corrections.roles, skin)
 
 
 def recognise(motion: Motion, corrections: Corrections, unit: float | None = None, skin: Array | None = None) -> Motion:
@@ -45,7 +45,8 @@ def recognise(motion: Motion, corrections: Corrections, unit: float | None = Non
     `unit` is metres in a source unit where that is known. `skin` is the mesh at rest, (vertices, 3).
     """
     if motion.skeleton.roles is None:
-        motion = with_roles(motion, corrections)
+        motion = with_roles(motion, corrections, skin)
+    motion = virtual_ends.with_level_feet(motion)
     motion = motion.with_setup(lead=find_lead(motion))
     motion = replace(motion, skeleton=replace(motion.skeleton, stature=_stature(motion, skin)))
     floor = measurements.floor_level(motion) if corrections.floor is None else corrections.floor * motion.setup.unit
@@ -57,11 +58,19 @@ def recognise(motion: Motion, corrections: Corrections, unit: float | None = Non
     return motion.in_unit(*units.infer_unit(motion))
 
 
+def as_on(motion: Motion, skeleton: Skeleton) -> Motion:
+    """Another clip of a recognised character. Only its own lead and floor are found.
+
+    The clip has the skeleton's real joints, in the same order and already in metres.
+    """
+    motion = virtual_ends.with_level_feet(virtual_ends.on_skeleton(motion, skeleton))
+    motion = motion.with_setup(lead=find_lead(motion))
+    return motion.with_setup(floor=measurements.floor_level(motion))
+
+
 def _stature(motion: Motion, skin: Array | None) -> float:
-    from_bones = measurements.stature(motion)
     from_skin = 0.0 if skin is None else measurements.skin_height(motion, skin)
-    least, most = _SKIN_RANGE
-    return from_skin if least * from_bones < from_skin < most * from_bones else from_bones
+    return from_skin or measurements.stature(motion)
 
 
 def assumptions(motion: Motion) -> list[Note]:

@@ -10,7 +10,7 @@ from ..clip.motion import Motion
 from ..clip.skeleton import ARM_ROLES, LEG_ROLES, ROLE_NAMES, SIDES, Limb, Roles, ends, joints_of, uppers
 from ..errors import MotionError, UsageError, suggestion
 from ..maths.vectors import Array, cross, dot, unit
-from . import limbs_by_name, limbs_by_shape
+from . import bone_names, limbs_by_name, limbs_by_shape, virtual_ends
 from .rig_survey import SAME_PLACE, Pair, Survey
 
 _SHORTEST_LIMB = 0.35  # share of the most prominent one
@@ -18,6 +18,9 @@ _SHORTEST_FOOT = 0.07  # leg lengths from ankle to toe
 _PARALLEL_LIMBS = 0.8  # cosine between each limb and their mean direction
 _ACROSS_TRUNK = 0.55  # cosine between that direction and the trunk
 _BACKWARD = -0.2  # the sum of the sines of both knees' and ankles' bends
+# Sines of the mean bend against the named front, from which a rig's names are taken to be on the wrong sides.
+_BACKWARD_FOOT = -0.4
+_BACKWARD_KNEE = -0.03
 
 
 def _limbs(rig: Survey) -> tuple[Pair, Pair]:
@@ -90,10 +93,10 @@ def _across(rig: Survey, pair: Pair) -> Array:
     return np.asarray(rig.points[:, pair[0].upper] - rig.points[:, pair[1].upper])
 
 
-def _faces_backward(rig: Survey, legs: Pair) -> bool:
-    """Whether knees and toes point against the front that left and right imply."""
+def _forward_bends(rig: Survey, legs: Pair) -> tuple[float, float]:
+    """How much the knees, and the feet, point to the front that left and right imply: each the mean of a sine."""
     left = unit(_across(rig, legs))
-    evidence = 0.0
+    knees = feet = 0.0
     for leg in legs:
         hip, knee, ankle = paths(rig.motion, leg.joints)
         if leg.toe is None:
@@ -103,21 +106,44 @@ def _faces_backward(rig: Survey, legs: Pair) -> bool:
         thigh = unit(knee - hip)
         shin = unit(ankle - knee)
         foot = unit(toe - ankle)
-        evidence += dot(cross(thigh, shin) + cross(foot, shin), left).mean()
-    return evidence < _BACKWARD
+        knees += dot(cross(thigh, shin), left).mean() / len(legs)
+        feet += dot(cross(foot, shin), left).mean() / len(legs)
+    return knees, feet
+
+
+def _is_misnamed(rig: Survey, legs: Pair) -> bool:
+    """Whether the sides are named as seen from the front. One sign is not enough: a bird's knees bend backward."""
+    knees, feet = _forward_bends(rig, legs)
+    is_mirrored = np.linalg.det(placement(rig.motion, legs[0].upper).basis[0]) < 0
+    # The tip of a foot without toes may be an importer's guess, so straight knees then leave the names alone.
+    knees_agree = knees < (_BACKWARD_KNEE if legs[0].toe is None else -_BACKWARD_KNEE)
+    return bool(feet < _BACKWARD_FOOT and knees_agree and not is_mirrored)
 
 
 def _left_first(rig: Survey, legs: Pair, arms: Pair) -> tuple[Pair, Pair]:
-    """Where no name tells the sides apart, knees and toes do."""
-    if rig.given:
+    """Where no name tells the sides apart, knees and toes do. They also overrule names that are plainly swapped."""
+    if any(role.startswith(SIDES) for role in rig.given):
         return legs, arms
-    if not all(rig.meanings[leg.end].side for leg in legs) and _faces_backward(rig, legs):
+    if all(rig.meanings[leg.end].side for leg in legs):
+        if _is_misnamed(rig, legs):
+            legs, arms = legs[::-1], arms[::-1]
+    elif len(legs) * sum(_forward_bends(rig, legs)) < _BACKWARD:
         legs = legs[::-1]
     if arms and not rig.meanings[arms[0].lower].side:
         same_order = dot(_across(rig, legs), _across(rig, arms)).mean() > 0
         if not same_order:
             arms = arms[::-1]
     return legs, arms
+
+
+def _hips(rig: Survey, legs: Pair, chest: int) -> int:
+    """Where legs and trunk part. A Biped's thighs hang from its first spine bone, and the pelvis is above that."""
+    skeleton = rig.skeleton
+    joint = skeleton.common_ancestor(skeleton.fork(legs), chest)
+    parent = skeleton.parents[joint] if joint >= 0 else -1
+    if parent >= 0 and bone_names.is_spine(skeleton.names[joint]) and bone_names.is_pelvis(skeleton.names[parent]):
+        return parent
+    return joint
 
 
 def _roles(rig: Survey) -> Roles | None:
@@ -130,23 +156,45 @@ def _roles(rig: Survey) -> Roles | None:
     legs, arms = _left_first(rig, legs, arms)
     top = rig.skeleton.fork(arms or legs)
     chest = rig.given.get("chest", top)
-    hips = rig.given.get("hips", rig.skeleton.common_ancestor(rig.skeleton.fork(legs), top))
+    hips = rig.given.get("hips", _hips(rig, legs, top))
     if hips < 0 or chest < 0:
         return None
     return Roles(hips, chest, _head(rig, chest, legs + arms), legs, arms)
 
 
-def find_roles(motion: Motion, corrections: Mapping[str, str] | None = None) -> Roles | None:
-    """The clip's humanoid roles, or None. Corrections map role names to bone names and win."""
+def _given(motion: Motion, corrections: Mapping[str, str]) -> dict[str, int]:
     given = {}
-    for role, bone in (corrections or {}).items():
+    for role, bone in corrections.items():
         if role not in ROLE_NAMES:
             raise UsageError(f"There is no role '{role}'. {suggestion(role, ROLE_NAMES)}")
         given[role] = motion.skeleton.index(bone)
-    roles = _roles(Survey(motion, given))
+    return given
+
+
+def assign_roles(motion: Motion, corrections: Mapping[str, str], skin: Array | None = None) -> Motion:
+    """The clip with its humanoid roles, if it has any, and with virtual joints where its limbs lack their ends.
+
+    Corrections map role names to bone names and win. `skin` is the mesh at rest, (vertices, 3).
+    """
+    real = virtual_ends.removed(motion)
+    given = _given(real, corrections)
+    rig = Survey(real, given)
+    motion = real
+    if stumps := limbs_by_name.find_stumps(rig):
+        motion = virtual_ends.added(real, stumps, skin)
+        rig = Survey(motion, given)
+        for joint, stump in enumerate(stumps, len(real.skeleton)):
+            rig.meanings[joint] = bone_names.Meaning(stump.side, stump.missing_part, helper=False)
+    roles = _roles(rig)
     if given:
         _check_corrected(motion, roles, given)
-    return roles
+    if roles is None:
+        motion = real
+    return replace(motion, skeleton=replace(motion.skeleton, roles=roles))
+
+
+def find_roles(motion: Motion, corrections: Mapping[str, str] | None = None) -> Roles | None:
+    return assign_roles(motion, corrections or {}).skeleton.roles
 
 
 def _check_corrected(motion: Motion, roles: Roles | None, given: Mapping[str, int]) -> None:

@@ -153,7 +153,10 @@ def carried_axis(motion: Motion, joint: int, axis: Array) -> Array:
 
 
 def _ankle_height(clip: Motion, roles: Roles) -> float:
+    if roles.legs[0].end in clip.skeleton.virtual:  # the leg's tip is its sole
+        return 0.0
     heights = positions(clip, ends(roles.legs))[..., 2].min(axis=1) - clip.setup.floor
     leg = measurements.leg_length(clip)
     lowest, highest = _ANKLE_RANGE
-    return float(np.clip(np.percentile(heights, 15), lowest * leg, highest * leg))
+    scale = measurements.foot_scale(leg, clip.skeleton.stature)
+    return float(np.clip(np.percentile(heights, 15), lowest * leg, highest * scale))

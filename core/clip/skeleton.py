@@ -112,9 +112,15 @@ class Skeleton:
     build: Build = Build()
     fixed_build: bool = False  # its rest pose belongs to a library or a mechanism
     flesh: Flesh | None = None  # None for a bare skeleton
+    virtual: frozenset[int] = frozenset()  # the last joints, if they stand for feet or hands that the rig lacks
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @property
+    def real_count(self) -> int:
+        """How many joints the rig itself has. They come first."""
+        return len(self) - len(self.virtual)
 
     def index(self, name: str) -> int:
         if name not in self.names:
@@ -122,8 +128,8 @@ class Skeleton:
         return self.names.index(name)
 
     def bones(self) -> list[int]:
-        """Every joint but the rig's object."""
-        return [joint for joint, name in enumerate(self.names) if name]
+        """Every joint but the rig's object and the virtual ones."""
+        return [joint for joint in range(self.real_count) if self.names[joint]]
 
     def mask(self, joints: Iterable[int]) -> Array:
         """True at these joints, (joints,)."""
@@ -160,6 +166,12 @@ class Skeleton:
     def fork(self, limbs: Iterable[Limb]) -> int:
         """The joint at which these limbs part: for the legs, the pelvis."""
         return self.common_ancestor(*uppers(limbs))
+
+    def spine(self) -> list[int]:
+        """The joints that bend the trunk, up to the chest. One that the legs hang from, as on a Biped, is pelvis."""
+        roles = self.humanoid("A spine")
+        pelvis = self.lineage(self.fork(roles.legs))
+        return [joint for joint in self.between(roles.hips, roles.chest) if joint not in pelvis]
 
     def is_loose(self, limb: Limb) -> bool:
         """Whether its foot or hand hangs from elsewhere, such as the root, instead of from the shin or forearm."""

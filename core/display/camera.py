@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..clip.kinematics import paths, positions
+from ..anatomy.standard_pose import stance
+from ..clip.kinematics import paths, placement, positions
 from ..clip.motion import Motion
 from ..clip.skeleton import uppers
 from ..maths import rotations
@@ -21,7 +22,7 @@ _GLIDE = 0.5  # seconds
 
 # In statures.
 _STEP_ASIDE = 0.7
-_HEAD_HEIGHT = 0.1
+_LEAST_HEAD = 0.1  # above its joint
 _STILL_RANGE = 0.6  # of the body's travel, within which the camera stays put
 _MARGIN = 0.12
 
@@ -45,16 +46,22 @@ def beside(motion: Motion) -> Array:
     return np.asarray(-left_of(motion) * _STEP_ASIDE * tallest / motion.setup.unit)
 
 
-def body_points(motion: Motion) -> Array:
-    """Points whose bounds hold the body, (frames, points, 3), in the source's unit."""
+def _around_head(motion: Motion, head: int) -> Array:
+    """The ends of three axes through a ball from the head's joint to the crown, (frames, 6, 3)."""
+    pose = stance(motion)
+    radius = max(motion.skeleton.stature - pose.positions[head, 2], _LEAST_HEAD * motion.skeleton.stature) / 2
+    centre = placement(motion, head).point(pose.local(head, pose.positions[head] + radius * Z))
+    return np.asarray(centre[:, None] + radius * np.vstack([np.eye(3), -np.eye(3)]))
+
+
+def body_points(motion: Motion, frames: Array | slice = slice(None)) -> Array:
+    """Points whose bounds hold the body on these frames, (frames, points, 3), in the source's unit."""
     skeleton = motion.skeleton
     roles = skeleton.roles
     points = positions(motion, roles.by_name().values() if roles else skeleton.bones())
     if roles and roles.head is not None:
-        chest, head = paths(motion, [roles.chest, roles.head])
-        crown = head + _HEAD_HEIGHT * skeleton.stature * unit(head - chest)
-        points = np.concatenate([points, crown[:, None]], axis=1)
-    return points / motion.setup.unit
+        points = np.concatenate([points, _around_head(motion, roles.head)], axis=1)
+    return np.asarray(points[frames] / motion.setup.unit)
 
 
 @dataclass(frozen=True, eq=False)

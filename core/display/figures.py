@@ -1,7 +1,7 @@
 """The manikin and the point lights, as rigid pieces built in the stance to a rig's own proportions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ..anatomy import measurements
 from ..anatomy.standard_pose import FORWARD, Stance, stance
 from ..clip.motion import Motion
-from ..clip.skeleton import Limb, Roles, joints_of, uppers
+from ..clip.skeleton import Limb, Roles, Skeleton, joints_of, uppers
 from ..maths.vectors import Array, X, Y, Z, cross, length, reject, unit
 from . import tubes
 
@@ -42,6 +42,14 @@ class Piece:
     finish: str  # "wood", "joint" or "light"
 
 
+def on_real_joint(piece: Piece, skeleton: Skeleton) -> Piece:
+    """A piece of a virtual joint is fixed to that joint's parent, which has the same axes at rest."""
+    if piece.joint not in skeleton.virtual:
+        return piece
+    vertices = piece.vertices + skeleton.rest_translations[piece.joint]
+    return replace(piece, joint=skeleton.parents[piece.joint], vertices=vertices)
+
+
 class _Figure:
     """Collects pieces. Points are (3,), in the stance."""
 
@@ -52,7 +60,7 @@ class _Figure:
         self.points = self.stance.positions  # (joints, 3)
         self.seat = self.points[uppers(self.roles.legs)].mean(axis=0)
         # Girths follow the height, but not a cartoon's outsized head.
-        self.size = min(self.skeleton.stature, 2.3 * measurements.leg_length(motion))
+        self.size = min(self.skeleton.stature, measurements.TALLEST_HUMAN * measurements.leg_length(motion))
         self.pieces: list[Piece] = []
 
     def add(self, joint: int, rings: Array, finish: str) -> None:
@@ -71,10 +79,13 @@ class _Figure:
 
     def limb(self, limb: Limb, balls: Sequence[float], girths: Sequence[float]) -> None:
         radii = [self.size * share for share in balls]
-        for joint, radius in zip(limb.joints, radii, strict=True):
-            self.ball(joint, radius)
+        centres = self.points[limb.joints]
+        if limb.end in self.skeleton.virtual:  # nothing reaches beyond the tip
+            centres[2] -= radii[2] * unit(centres[2] - centres[1])
+        for joint, radius, centre in zip(limb.joints, radii, centres, strict=True):
+            self.ball(joint, radius, centre)
         for i, profile in enumerate((_UPPER_LIMB, _LOWER_LIMB)):
-            start, end = self.points[limb.joints[i : i + 2]]
+            start, end = centres[i : i + 2]
             along = unit(end - start)
             span = start + 0.45 * radii[i] * along, end - 0.5 * radii[i + 1] * along
             self.lathe(limb.joints[i], span, profile, self.size * girths[i], wide=Y)
@@ -122,7 +133,7 @@ class _Figure:
 
     def spine_joint(self, height: float) -> int:
         """The joint that carries the trunk at this height."""
-        spine = self.skeleton.between(self.roles.hips, self.roles.chest)
+        spine = self.skeleton.spine()
         lowest = spine[0] if spine else self.roles.hips
         return max((joint for joint in spine if self.points[joint, 2] <= height), default=lowest)
 
@@ -176,10 +187,12 @@ def manikin(motion: Motion) -> list[Piece]:
     figure.trunk()
     for leg in figure.roles.legs:
         figure.limb(leg, balls=(0.036, 0.028, 0.02), girths=(0.043, 0.032))
-        figure.foot(leg)
+        if leg.end not in motion.skeleton.virtual:
+            figure.foot(leg)
     for arm in figure.roles.arms:
         figure.limb(arm, balls=(0.03, 0.02, 0.014), girths=(0.026, 0.022))
-        figure.hand(arm)
+        if arm.end not in motion.skeleton.virtual:
+            figure.hand(arm)
     return figure.pieces
 
 

@@ -54,7 +54,7 @@ def _frame_time(motion: Motion) -> str:
 def _in_centimetres(motion: Motion) -> tuple[Motion, BvhLayout]:
     motion = plain(motion)
     motion = replace(motion, setup=replace(motion.setup, unit=units.UNITS["cm"]))
-    parents = motion.skeleton.parents
+    parents = motion.skeleton.parents[: motion.skeleton.real_count]
     channels = tuple(_POSITION + _ROTATION if parent < 0 else _ROTATION for parent in parents)
     return motion, BvhLayout(channels, frozenset(set(range(len(parents))) - set(parents)), "Y")
 
@@ -82,7 +82,8 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> No
         lines.append(f"{indent}\t{offset(skeleton.rest_translations[joint])}")
         lines.append(f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}".rstrip())
         for child in skeleton.children(joint):
-            describe(child, indent + "\t")
+            if child not in skeleton.virtual:
+                describe(child, indent + "\t")
         if joint in layout.end_sites:
             lines.extend(f"{indent}\t{text}" for text in ("End Site", "{", "\t" + offset(skeleton.tips[joint]), "}"))
         lines.append(indent + "}")

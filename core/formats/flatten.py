@@ -29,7 +29,10 @@ def unscaled(motion: Motion) -> Motion:
 def plain(motion: Motion) -> Motion:
     """The same joints in the same places. The rig's object is folded into the root bone."""
     old = motion.skeleton
-    kept = [j for j, name in enumerate(old.names) if name]
+    kept = old.bones()
+    tips = np.array(old.tips)
+    for joint in old.virtual:
+        tips[old.parents[joint]] = old.rest_translations[joint]
     if sum(old.parents[j] not in kept for j in kept) > 1 and not old.names[0]:
         kept.insert(0, 0)
     parents = [kept.index(old.parents[j]) if old.parents[j] in kept else -1 for j in kept]
@@ -45,7 +48,7 @@ def plain(motion: Motion) -> Motion:
         tuple(parents),
         rotations.identity(len(kept)),
         np.array([(rest[j].position - rest[p].position)[0] if p >= 0 else np.zeros(3) for j, p in pairs]),
-        np.array([rest[j].basis[0] @ old.tips[j] for j in kept]),
+        np.array([rest[j].basis[0] @ tips[j] for j in kept]),
         stature=old.stature,
     )
     local = np.stack([rotations.relative(turned[p], turned[j]) for j, p in pairs], axis=1)

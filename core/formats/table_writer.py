@@ -13,7 +13,7 @@ from .rows import as_text
 
 
 def write_table(path: Path, motion: Motion) -> None:
-    joints = [j for j, name in enumerate(motion.skeleton.names) if name]
+    joints = motion.skeleton.bones()
     header = ["Timestamp", *(as_text(motion.skeleton.names[j] + axis) for j in joints for axis in "XYZ")]
     rows = np.column_stack([1000 * motion.times, y_up(positions(motion, joints)).reshape(len(motion), -1)])
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:

@@ -43,8 +43,7 @@ def _lack(motion: Motion, source: Motion, limb: Limb, target: Array) -> Array:
 
 def _bent_towards(motion: Motion, joint: int, way: Array) -> Motion:
     """The spine bent so that a joint above it moves this way, (frames, 3), as far as bending can do that."""
-    roles = motion.skeleton.humanoid("Pin")
-    spine = motion.skeleton.between(roles.hips, roles.chest)
+    spine = motion.skeleton.spine()
     for link in spine:
         lever = placement(motion, joint).position - placement(motion, spine[0]).position
         motion = turned(motion, link, cross(lever, way) / dot(lever, lever)[:, None] / len(spine))

@@ -137,8 +137,7 @@ class _Solver:
 
     def trunk_freedoms(self) -> list[Freedom]:
         roles = self.roles
-        pelvis = self.skeleton.lineage(self.skeleton.fork(roles.legs))
-        spine = [joint for joint in self.skeleton.between(roles.hips, roles.chest) if joint not in pelvis]
+        spine = self.skeleton.spine()
         bending = spine[:: max((len(spine) + 1) // 2, 1)]  # its lowest joint, and one half way up
         neck = self.skeleton.between(roles.chest, roles.top)[:1]
         return [

@@ -124,11 +124,10 @@ def _overlapped(motion: Motion, lag: float) -> Motion:
 
 
 def _squashing_joint(skeleton: Skeleton) -> int:
-    roles = skeleton.roles
-    if roles and roles.chest != roles.hips:
-        return skeleton.between(roles.hips, roles.chest)[0]  # not the hips: their scale would reach the planted feet
+    if skeleton.roles and (spine := skeleton.spine()):
+        return spine[0]  # not the hips: their scale would reach the planted feet
     forks = [joint for joint in skeleton.bones() if len(skeleton.children(joint)) > 1]
-    return forks[0] if forks else len(skeleton) - 1
+    return forks[0] if forks else skeleton.real_count - 1
 
 
 def _squashed(before: Motion, after: Motion, amount: float) -> Motion:

@@ -20,7 +20,7 @@ from .dynamic_scaling import MODES, Sizing, scaled
 from .manner.traits import Coefficients, Manner
 from .manner.whole import childlike
 
-_CHILD_CHARACTER = (0.7, 1.4)  # metres: the heights at which a character is a child already
+_CHILD_CHARACTER = (0.7, 1.4)  # metres: the heights at which a body of human proportions is a child already
 _MANNER_BY_AGE = {2: 1.25, 5: 1.08, 9: 0.92, 13: 0.4, 18: 0}
 
 
@@ -85,7 +85,8 @@ def _manner(settings: Child) -> Manner:
 def _is_a_child_already(motion: Motion, settings: Child) -> bool:
     known = motion.setup.unit_name != units.ASSUMED and not settings.actor_height and motion.scaling.size == 1
     shortest, tallest = _CHILD_CHARACTER
-    return known and settings.proportions > 0 and shortest < motion.skeleton.stature < tallest
+    is_small = shortest < motion.skeleton.stature < tallest
+    return known and settings.proportions > 0 and is_small and proportions.is_human(motion)
 
 
 def _sizing(adult: Motion, built: Motion, height: float, settings: Child, resizes: bool) -> Sizing:
@@ -160,7 +161,8 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
     adult = built = motion
     if reshapes:
         adult = proportions.reshaped(motion, Build())
-        built = proportions.reshaped(motion, proportions.build_at(settings.age, settings.proportions * settings.amount))
+        build = proportions.build_for(adult, settings.age, settings.proportions * settings.amount)
+        built = proportions.reshaped(motion, build)
     edit = scaled(built, _sizing(adult, built, height, settings, resizes))
     notes += [note for note in edit.notes if note.kind is not Kind.RESIZED]
     if edit.scale != 1:

@@ -80,6 +80,9 @@ def _sole(body: Motion, leg: Limb) -> _Sole:
     stands = footing(body)
     size = measurements.leg_length(body)
     flat = stands.rotations[leg.end]
+    if leg.end in body.skeleton.virtual:  # the leg stands on its tip
+        tip = -stands.ankle_height * Z
+        return _Sole(flat, tip, tip, _SHORTEST_TOES * size)
     ahead = _USUAL_BALL * size * FORWARD
     if leg.toe is not None:
         pose = stance(body)

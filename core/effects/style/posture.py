@@ -94,7 +94,7 @@ def _with_trunk(clip: Motion, settings: Posture) -> Motion:
     roles = clip.skeleton.humanoid("Posture")
     lean = np.radians(settings.lean)
     slouch = np.radians(settings.slouch)
-    spine = clip.skeleton.between(roles.hips, roles.chest) or [roles.hips]
+    spine = clip.skeleton.spine() or [roles.hips]
     upper_back = spine[len(spine) // 2 :]
     left = carried_axis(clip, roles.hips, X) * room_to_stoop(clip)[:, None]
     motion = turned(clip, roles.hips, lean / 2 * left)

@@ -72,7 +72,7 @@ def with_trunk(cues: Cues, motion: Motion, pelvis_turn: Array) -> Motion:
     """`pelvis_turn`, (frames, 3), is what the legs ask of the hips. The back undoes it."""
     roles = cues.roles
     sway = _sway(cues)
-    spine = motion.skeleton.between(roles.hips, roles.chest)
+    spine = motion.skeleton.spine()
     lower_back = spine[: max(len(spine) // 2, 1)]
     in_hips = _IN_HIPS * sway + pelvis_turn
     motion = cues.turned(motion, roles.hips, in_hips)
