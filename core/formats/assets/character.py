@@ -1,0 +1,124 @@
+"""One character of a file: its clips as Motions, and results written back over them."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ...anatomy import recognition, skin_fit
+from ...anatomy.recognition import Corrections
+from ...clip import timing
+from ...clip.motion import Motion
+from ...clip.timing import TimeMap
+from ...errors import MotionError
+from ...maths.vectors import Array
+from . import rates, rest_pose, rigs
+from .asset import Asset, Clip, Rewrite
+from .folding import Folding
+from .rigs import Rig
+
+
+class Character:
+    def __init__(self, asset: Asset, known: Corrections, name: str | None = None, action: str | None = None) -> None:
+        self.asset, self.known = asset, known
+        self.rigs = rigs.find(asset)
+        self.rig: Rig = rigs.choose(asset, self.rigs, name, action)
+        self.clips = rigs.clips_of(asset, self.rig)
+        self.rest = rest_pose.rest_world(asset, self.rig)
+        self.folding = Folding(asset, self.rig, self.rest)
+        self.meshes = rest_pose.meshes_of(asset, self.rig)
+
+    def chosen(self, action: str | None) -> list[Clip]:
+        return self.clips if action is None else [rigs.clip_named(self.clips, self.rig, action)]
+
+    @cached_property
+    def strangers(self) -> set[int]:
+        """The nodes whose tracks are none of this character's. Where it is the only one, they all are."""
+        if len(self.rigs) == 1:
+            return set()
+        own = {*self.asset.below(set(self.rig.nodes)), *(mesh.node for mesh in self.meshes)}
+        return set(range(len(self.asset.names))) - own
+
+    def _key_times(self, clip: Clip) -> list[Array]:
+        own = set(self.rig.nodes)
+        return [track.times for node, track in clip.tracks() if node in own and track.varies]
+
+    @cached_property
+    def _usual_rate(self) -> float | None:
+        keys = [np.unique(np.concatenate([np.zeros(0), *self._key_times(clip)])) for clip in self.clips]
+        return self.asset.rate or rates.shared_rate(keys)
+
+    def rate_of(self, clip: Clip) -> float:
+        return rates.rate_of(self._key_times(clip), self._usual_rate)
+
+    def frames(self, clip: Clip) -> Array:
+        """The file's second of each, from the clip's first key to its last."""
+        start, end = clip.span(self.strangers)
+        steps = (end - start) * self.rate_of(clip)
+        timing.check_length(steps, len(self.rig.nodes))
+        return np.linspace(start, end, round(steps) + 1)
+
+    def _as_stored(self, clip: Clip | None) -> Motion:
+        if clip is None:
+            return self.folding.motion(self.asset.pose.of(self.rig.nodes).repeated(1), self._usual_rate or rates.USUAL)
+        times = self.frames(clip)
+        rate = self.rate_of(clip)
+        if len(times) > 1 and abs((own := (len(times) - 1) / np.ptp(times)) / rate - 1) > 1e-4:
+            rate = float(own)
+        return self.folding.motion(clip.poses(self.rig.nodes, times), self.known.rate or rate)
+
+    def _with_roles(self, motion: Motion, skin: Array | None) -> Motion:
+        """The file's own roles count, unless they make no body. The user's win over them."""
+        names = dict(zip(self.rig.nodes, motion.skeleton.names[1:], strict=True))
+        stated = {role: names[node] for role, node in self.asset.roles.items() if node in names}
+        try:
+            return recognition.with_roles(motion, Corrections(stated | dict(self.known.roles)), skin)
+        except MotionError:
+            return recognition.with_roles(motion, self.known, skin)
+
+    @cached_property
+    def standard(self) -> Motion:
+        """Its first clip that moves, on which the body is recognised once for all."""
+        moving = (clip for clip in self.clips if len(self.frames(clip)) > 2 and self._key_times(clip))
+        motion = self._as_stored(next(moving, self.clips[0] if self.clips else None))
+        folding = self.folding
+        placed = {mesh: folding.in_joint_0(rest_pose.vertices_at_rest(mesh, self.rest)) for mesh in self.meshes}
+        vertices = np.concatenate(list(placed.values())) if placed else None
+        motion = recognition.recognise(self._with_roles(motion, vertices), self.known, skin=vertices)
+        unit = motion.setup.unit
+        heads = unit * folding.in_joint_0(self.rest[list(self.rig.nodes), :3, 3])
+        in_metres = {mesh: unit * points for mesh, points in placed.items()}
+        skin = rest_pose.skin(self.asset, self.rig, folding.skeleton.names[1:], heads, in_metres)
+        flesh = skin_fit.fitted(motion, skin) if skin and motion.skeleton.roles else None
+        return replace(motion, skeleton=replace(motion.skeleton, flesh=flesh))
+
+    def motion(self, clip: Clip | None) -> Motion:
+        standard = self.standard
+        stored = self._as_stored(clip).in_unit(standard.setup.unit, standard.setup.unit_name)
+        motion = recognition.as_on(stored, standard.skeleton)
+        return motion if self.known.floor is None else motion.with_setup(floor=standard.setup.floor)
+
+    def write(self, clip: Clip, result: Motion, time_map: TimeMap | None, fps: float | None = None) -> Motion:
+        """Put a result in the clip's place. Returns it as it is written, at the clip's own rate or at `fps`.
+
+        `time_map` leads from the seconds of the clip's Motion to the result's.
+        """
+        old = self.frames(clip)
+        # A rate that the user corrected says how fast the frames were played, and leaves the file's times alone.
+        pace = self.known.rate / self.rate_of(clip) if self.known.rate and clip.posed_nodes() else 1.0
+        if not clip.posed_nodes():
+            fps = fps or self.asset.rate or result.rate
+        if time_map is None and fps is None:
+            written = result if len(result) == len(old) else timing.at_rate(result, (len(old) - 1) / result.duration)
+            clip.rewrite(Rewrite(old, self.rig.nodes, self.folding.poses(written)))
+            return written
+        rate = fps or self.rate_of(clip)
+        written = timing.at_rate(result, rate * pace)
+        times = old[0] + np.arange(len(written)) / rate
+        in_file = None
+        if len(times) > 1:
+            time_map = time_map or TimeMap.uniform(result.duration, result.duration)
+            stretch = np.ptp(times) / result.duration
+            in_file = TimeMap(old[0] + pace * time_map.source, old[0] + stretch * time_map.result, time_map.cuts)
+        clip.rewrite(Rewrite(times, self.rig.nodes, self.folding.poses(written), in_file, self.strangers))
+        return written

@@ -1,0 +1,141 @@
+"""Giving a character in a file another size and build: in its offsets and vertices, and not in a scale on its root."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...anatomy import proportions
+from ...clip.kinematics import positions
+from ...clip.skeleton import Build
+from ...maths import rotations
+from ...maths.vectors import Array
+from .asset import Binding, Clip, Mesh, Poses, Rewrite, blended
+from .character import Character
+
+
+def _about(linear: Array, old: Array, new: Array) -> Array:
+    """The maps, (..., 4, 4), that take points `old` to `new`, and what lies around them by `linear`."""
+    maps = np.zeros((*linear.shape[:-2], 4, 4))
+    maps[..., :3, :3] = linear
+    maps[..., :3, 3] = new - (linear @ old[..., None])[..., 0]
+    maps[..., 3, 3] = 1
+    return maps
+
+
+def _seen_from(frames: Array, linear: Array) -> Array:
+    """A linear map of the world in the axes of these frames, (..., 4, 4). A frame of no size gets its mean factor."""
+    axes = frames[..., :3, :3]
+    is_flat = np.abs(np.linalg.det(axes)) <= 1e-9 * np.abs(axes).max(axis=(-2, -1)) ** 3
+    axes = np.where(is_flat[..., None, None], np.eye(3), axes)
+    return np.asarray(np.linalg.solve(axes, linear @ axes))
+
+
+class _Resizing:
+    """Each node has a linear map of the file's world, `flesh`, for what it carries. Arrays are (nodes + 1, ...)."""
+
+    def __init__(self, character: Character, size: float, build: Build) -> None:
+        self.character, self.asset, self.size = character, character.asset, size
+        self.joints = list(character.rig.nodes)
+        self.rest = character.rest
+        count = len(self.rest)
+        self.flesh = np.tile(np.eye(3), (count, 1, 1))
+        self.along = np.ones(count)  # the factor on the offsets of a joint's child joints
+        self.along[[character.rig.holder, *self.joints]] = size
+        self.flesh[self.joints] *= size
+        adult = character.standard
+        if build != Build():
+            own = slice(1, len(self.joints) + 1)
+            axes = rotations.to_matrix(self.asset.to_z_up)
+            self.along[self.joints] *= proportions.lengths(adult.skeleton, build)[own]
+            stretches = proportions.flesh_maps(adult.skeleton, build, positions(adult.at_rest())[0])
+            self.flesh[self.joints] = size * axes.T @ stretches[own] @ axes
+
+        self.offsets = np.tile(np.eye(3), (count, 1, 1))  # the map on each node's offset, in its parent's axes
+        self.scales = np.ones(count)
+        self.offsets[self.joints] *= self.along[[self.asset.parents[node] for node in self.joints], None, None]
+        self.riders = self._follow_riders()
+
+    def _follow_riders(self) -> list[int]:
+        """Sockets, end markers and rigid parts go with the flesh of the joint that they hang from."""
+        meshes = self.character.meshes
+        skinned = {mesh.node for mesh in meshes if mesh.binding}
+        packed = {mesh.node for mesh in meshes if not mesh.binding and not mesh.move}
+        others = {node for rig in self.character.rigs for node in rig.nodes}
+        carrying, riders = set(self.joints), []
+        for node in self.asset.below(set(self.joints)):
+            parent = self.asset.parents[node]
+            if node in others or node in skinned or parent not in carrying:
+                continue
+            riders.append(node)
+            self.offsets[node] = _seen_from(self.rest[parent], self.flesh[parent])
+            if node in packed:  # its vertices cannot be changed, so its own scale does it, also for all below it
+                self.scales[node] = np.cbrt(np.linalg.det(self.flesh[parent]))
+            else:
+                self.flesh[node] = self.flesh[parent]
+                carrying.add(node)
+        return riders
+
+    def poses(self, poses: Poses) -> Poses:
+        """Those of the joints and then the riders, on the new body."""
+        nodes = self.joints + self.riders
+        translations = (self.offsets[nodes] @ poses.translations[..., None])[..., 0]
+        joints = range(len(self.joints))
+        placed = self.character.folding.scaled_tops(replace(poses, translations=translations).of(joints), self.size)
+        translations[..., joints, :] = placed.translations
+        return Poses(translations, poses.rotations, poses.scales * self.scales[nodes, None])
+
+    def _shifts(self) -> Array:
+        """How far each joint moves at rest, (nodes + 1, 3)."""
+        folding, heads = self.character.folding, self.rest[:, :3, 3]
+        origin = np.linalg.solve(folding.to_metres[:3, :3], folding.origin)
+        shifts = np.zeros_like(heads)
+        for node, is_top in zip(self.joints, folding.tops, strict=True):
+            parent = self.asset.parents[node]
+            start = origin if is_top else heads[parent]
+            shifts[node] = shifts[parent] + (self.along[parent] - 1) * (heads[node] - start)
+        return shifts
+
+    def _reshape_skin(self, binding: Binding, meshes: list[Mesh], shifts: Array) -> None:
+        joints, old = binding.joints, binding.inverse_binds
+        in_joints = _about(_seen_from(self.rest[joints], self.flesh[joints]), np.zeros(3), np.zeros(3))
+        if not all(mesh.move for mesh in meshes):  # the same change, made while the skin is drawn
+            self.asset.rebind(binding, in_joints @ old)
+            return
+        new = old.copy()
+        new[:, :3, 3] -= (np.linalg.pinv(self.rest[joints, :3, :3]) @ shifts[joints, :, None])[..., 0]
+        maps = np.linalg.pinv(new) @ in_joints @ old
+        for mesh in meshes:
+            assert mesh.move
+            mesh.move(blended(mesh, maps))
+        self.asset.rebind(binding, new)
+
+    def reshape_meshes(self) -> None:
+        meshes, shifts = self.character.meshes, self._shifts()
+        for binding in self.asset.bindings:
+            if not set(binding.joints).isdisjoint(self.joints):
+                self._reshape_skin(binding, [mesh for mesh in meshes if mesh.binding is binding], shifts)
+        for mesh in meshes:
+            if mesh.move and not mesh.binding:
+                linear = _seen_from(self.rest[mesh.node], self.flesh[mesh.node])
+                mesh.move(np.tile(_about(linear, np.zeros(3), np.zeros(3)), (len(mesh.vertices), 1, 1)))
+
+
+def resize(character: Character, size: float, build: Build, rewritten: list[Clip]) -> None:
+    """The skeleton, the meshes and every clip. In those that will be `rewritten` the joints are left to that."""
+    asset = character.asset
+    change = _Resizing(character, size, build)
+    nodes = change.joints + change.riders
+    rewrites = []
+    for clip in asset.clips:
+        posed = clip.posed_nodes() - set(change.joints if clip in rewritten else ())
+        if places := [place for place, node in enumerate(nodes) if node in posed]:
+            times = character.frames(clip)
+            poses = change.poses(clip.poses(nodes, times)).of(places)
+            rewrites.append((clip, Rewrite(times, [nodes[place] for place in places], poses)))
+    change.reshape_meshes()
+    translations, turns, scales = (np.array(part) for part in asset.pose.parts)
+    translations[nodes], _, scales[nodes] = change.poses(asset.pose.of(nodes)).parts
+    asset.set_pose(Poses(translations, turns, scales))
+    asset.resize_extras({node: float(np.cbrt(np.linalg.det(change.flesh[node]))) for node in nodes})
+    for clip, rewrite in rewrites:
+        clip.rewrite(rewrite)

@@ -1,0 +1,154 @@
+"""A glTF animation as a clip."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from ...errors import MotionError
+from ...maths import rotations
+from ...maths.vectors import Array
+from ..assets.asset import Clip, Poses, Rewrite, damaged
+from ..assets.tracks import Track
+from .accessors import Accessors
+from .container import item
+
+PATHS = ("translation", "rotation", "scale")  # in the order of Poses
+_WIDTHS = dict(zip(PATHS, (3, 4, 3), strict=True))
+_POINTER = re.compile(r"/nodes/(\d{1,9})/(\w+)$")
+_SAME = {"translation": 2e-6, "rotation": 2e-6, "scale": 3e-5}  # of the largest value
+
+
+class Posed(Protocol):
+    pose: Poses
+
+    def use_parts(self, node: int) -> None: ...
+
+
+def w_first(values: Array) -> Array:
+    return np.roll(values, 1, axis=-1)
+
+
+def w_last(values: Array) -> Array:
+    return np.roll(values, -1, axis=-1)
+
+
+@dataclass(eq=False)
+class _Channel:
+    entry: Any
+    node: int | None
+    path: str
+    track: Track
+
+
+class Animation(Clip):
+    def __init__(self, entry: Any, number: int, arrays: Accessors, owner: Posed) -> None:
+        self.entry, self.arrays, self.owner = entry, arrays, owner
+        self.name = str(entry.get("name") or f"Anim_{number}")
+        self.channels = [self._read(channel) for channel in entry["channels"]]
+        self.posing = {(own.node, own.path): own for own in self.channels if own.node is not None and own.path in PATHS}
+        self._inputs: dict[bytes, int] = {}
+        for sampler in entry["samplers"]:
+            arrays.entry(sampler["input"]), arrays.entry(sampler["output"])
+
+    def _read(self, entry: Any) -> _Channel:
+        target, sampler = entry["target"], item(self.entry, "samplers", entry["sampler"])
+        node, path = target.get("node"), str(target["path"])
+        pointer = target.get("extensions", {}).get("KHR_animation_pointer", {}).get("pointer", "")
+        if at_node := _POINTER.match(pointer):
+            node, path = int(at_node[1]), at_node[2]
+        if node is not None:
+            item(self.arrays.document, "nodes", node)
+        if self.arrays.is_compressed(sampler["input"]) or self.arrays.is_compressed(sampler["output"]):
+            raise MotionError(
+                f"The tracks of '{self.name}' are compressed with meshopt. Export the file without that compression."
+            )
+        times = self.arrays.read(sampler["input"])[:, 0]
+        kind = sampler.get("interpolation", "LINEAR")
+        values = self.arrays.read(sampler["output"]).reshape(len(times), 3 if kind == "CUBICSPLINE" else 1, -1)
+        if values.shape[2] != _WIDTHS.get(path, values.shape[2]) or kind not in ("LINEAR", "STEP", "CUBICSPLINE"):
+            raise damaged(f"a track of '{self.name}' does not fit what it animates")
+        turns = path == "rotation"
+        values = w_first(values) if turns else values
+        slopes = values[:, [0, 2]] if kind == "CUBICSPLINE" else None
+        track = Track(times, values[:, values.shape[1] // 2], np.full(len(times), kind == "STEP"), slopes, turns)
+        return _Channel(entry, node, path, track)
+
+    def tracks(self) -> Iterator[tuple[int | None, Track]]:
+        return ((channel.node, channel.track) for channel in self.channels)
+
+    def posed_nodes(self) -> set[int]:
+        return {node for node, _ in self.posing}
+
+    def poses(self, nodes: Sequence[int], times: Array) -> Poses:
+        poses = self.owner.pose.of(nodes).repeated(len(times))
+        for path, part in zip(PATHS, poses.parts, strict=True):
+            for place, node in enumerate(nodes):
+                if channel := self.posing.get((node, path)):
+                    part[:, place] = channel.track.at(times)
+        return poses
+
+    def _set(self, channel: _Channel, track: Track) -> None:
+        """With a sampler of its own, since the old one may serve others too."""
+        samplers = self.entry["samplers"]
+        old = samplers[channel.entry["sampler"]] if "sampler" in channel.entry else {}
+        times = np.maximum(track.times, 0).astype(np.float32)
+        if times.tobytes() not in self._inputs:
+            self._inputs[times.tobytes()] = self.arrays.add(times[:, None], with_bounds=True)
+        values = w_last(track.values) if track.turns else track.values
+        output = self.arrays.add(values.reshape(-1, 1) if channel.path == "weights" else values)
+        kind = "STEP" if track.stepped.all() else "LINEAR"
+        samplers.append(old | {"input": self._inputs[times.tobytes()], "output": output, "interpolation": kind})
+        channel.entry["sampler"] = len(samplers) - 1
+        channel.track = track
+
+    def _pose(self, node: int, path: str, track: Track) -> None:
+        if (node, path) not in self.posing:
+            self.owner.use_parts(node)
+            self.entry["channels"].append({"target": {"node": node, "path": path}})
+            self.channels.append(_Channel(self.entry["channels"][-1], node, path, track))
+            self.posing[node, path] = self.channels[-1]
+        self._set(self.posing[node, path], track)
+
+    def rewrite(self, change: Rewrite) -> None:
+        times, own = change.times, set(change.nodes)
+        is_new = not self.channels
+        moving = [channel.track for channel in self.posing.values() if channel.node in own and channel.track.varies]
+        all_jump = bool(moving) and all(track.jumps for track in moving)
+        present = self.poses(change.nodes, times)
+        usual = self.owner.pose.of(change.nodes)
+        written = set()
+        for path, old, new, sizes in zip(PATHS, present.parts, change.poses.parts, usual.parts, strict=True):
+            turns = path == "rotation"
+            misses = np.abs((rotations.nearest_sign(new, old) if turns else new) - old).max(axis=(0, 2))
+            largest = np.abs(sizes).max() if path == "translation" else np.abs(sizes).max(axis=1)
+            differs = misses > _SAME[path] * largest
+            for place, node in enumerate(change.nodes):
+                channel = self.posing.get((node, path))
+                is_retimed = change.time_map and channel and channel.track.varies
+                # A new clip turns every joint, so that no pose of another shows through.
+                if differs[place] or is_retimed or (is_new and turns):
+                    jumps = all_jump or bool(channel and channel.track.jumps)
+                    self._pose(node, path, Track.through(times, new[:, place], jumps, turns))
+                    written.add(self.posing[node, path])
+        for channel in self.channels:
+            if change.time_map and channel not in written and channel.node not in change.unmoved:
+                self._set(channel, channel.track.retimed(change.time_map, times))
+        self._drop_unused_samplers()
+
+    def drop_all_but_poses(self) -> bool:
+        """Whether there was anything else that moved."""
+        dropped = [channel for channel in self.channels if channel.node is None or channel.path not in PATHS]
+        self.channels = [channel for channel in self.channels if channel not in dropped]
+        self.entry["channels"] = [channel.entry for channel in self.channels]
+        self._drop_unused_samplers()
+        return any(channel.track.varies for channel in dropped)
+
+    def _drop_unused_samplers(self) -> None:
+        used = dict.fromkeys(channel.entry["sampler"] for channel in self.channels)
+        place_of = {old: new for new, old in enumerate(used)}
+        self.entry["samplers"] = [self.entry["samplers"][old] for old in used]
+        for channel in self.channels:
+            channel.entry["sampler"] = place_of[channel.entry["sampler"]]

@@ -1,0 +1,64 @@
+"""What VRM 0, VRM 1 and VRM animations add to glTF: a humanoid map, and lengths for hair and cloth."""
+
+from collections.abc import Iterator
+from typing import Any
+
+_LIMBS = {
+    "UpperLeg": "thigh",
+    "LowerLeg": "shin",
+    "Foot": "foot",
+    "Toes": "toe",
+    "UpperArm": "upper_arm",
+    "LowerArm": "forearm",
+    "Hand": "hand",
+}
+# The chest is where the arms part, which is the map's chest, its upper chest or a bone that it leaves out.
+_ROLES = {"hips": "hips", "head": "head"} | {
+    side + bone: f"{side}_{role}" for side in ("left", "right") for bone, role in _LIMBS.items()
+}
+
+
+def humanoid(document: Any) -> dict[str, Any]:
+    """The node of each bone that the map names."""
+    extensions = document.get("extensions", {})
+    for name in ("VRMC_vrm", "VRMC_vrm_animation"):
+        if bones := extensions.get(name, {}).get("humanoid", {}).get("humanBones"):
+            return {bone: entry["node"] for bone, entry in bones.items()}
+    listed = extensions.get("VRM", {}).get("humanoid", {}).get("humanBones", [])
+    return {entry["bone"]: entry["node"] for entry in listed if entry.get("node", -1) != -1}
+
+
+def roles(bones: dict[str, int]) -> dict[str, int]:
+    return {_ROLES[bone]: node for bone, node in bones.items() if bone in _ROLES}
+
+
+def _lengths(document: Any) -> Iterator[tuple[Any, Any, str]]:
+    """Each as its node, the entry that holds it, and its key there."""
+    extensions = document.get("extensions", {})
+    old = extensions.get("VRM", {})
+    eyes = old.get("firstPerson", {})
+    yield eyes.get("firstPersonBone"), eyes, "firstPersonBoneOffset"
+    for group in old.get("secondaryAnimation", {}).get("colliderGroups", []):
+        yield from ((group.get("node"), ball, key) for ball in group.get("colliders", []) for key in ("offset", "radius"))
+    for group in old.get("secondaryAnimation", {}).get("boneGroups", []):
+        yield next(iter(group.get("bones", [])), None), group, "hitRadius"
+    for name in ("VRMC_vrm", "VRMC_vrm_animation"):
+        yield humanoid(document).get("head"), extensions.get(name, {}).get("lookAt", {}), "offsetFromHeadBone"
+    springs = extensions.get("VRMC_springBone", {})
+    for collider in springs.get("colliders", []):
+        for shape in collider.get("shape", {}).values():
+            yield from ((collider.get("node"), shape, key) for key in ("offset", "radius", "tail"))
+    for spring in springs.get("springs", []):
+        yield from ((joint.get("node"), joint, "hitRadius") for joint in spring.get("joints", []))
+
+
+def _scaled(value: Any, factor: float) -> Any:
+    if isinstance(value, dict):
+        return {axis: factor * number for axis, number in value.items()}
+    return [factor * number for number in value] if isinstance(value, list) else factor * value
+
+
+def resize(document: Any, factors: dict[int, float]) -> None:
+    for node, entry, key in _lengths(document):
+        if node in factors and key in entry:
+            entry[key] = _scaled(entry[key], factors[node])
