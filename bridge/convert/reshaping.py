@@ -12,7 +12,7 @@ from bpy.types import Object
 from ...core.anatomy import proportions
 from ...core.clip.motion import Motion
 from ...core.clip.skeleton import Build, Skeleton
-from ...core.maths.vectors import Array, unit
+from ...core.maths.vectors import Array
 from ...core.notes import Note
 from ..data import current, selection, stored
 from ..history import body_copies, bone_stretch
@@ -35,16 +35,8 @@ def _heads(rig: Object, skeleton: Skeleton) -> Array:
 
 def _stretches(rig: Object, skeleton: Skeleton, build: Build) -> dict[str, Stretch]:
     """From the adult to this build."""
-    roles = skeleton.humanoid("A child's proportions")
     factors = proportions.lengths(replace(skeleton, build=Build()), build)
-    heads = _heads(rig, skeleton)
-    flesh = factors[:, None, None] * np.eye(3)
-    for limb in roles.legs + roles.arms:
-        for start, end in ((limb.upper, limb.lower), (limb.lower, limb.end)):
-            direction = unit(heads[end] - heads[start])
-            along = np.outer(direction, direction)
-            for joint in set(skeleton.subtree(start)) - set(skeleton.subtree(end)):
-                flesh[joint] = factors[joint] * along + build.girth * (np.eye(3) - along)
+    flesh = proportions.flesh_maps(skeleton, build, _heads(rig, skeleton))
     return {skeleton.names[j]: Stretch(float(factors[j]), flesh[j]) for j in skeleton.bones()}
 
 

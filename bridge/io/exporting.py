@@ -1,6 +1,5 @@
 """Writing a character and its action to a file."""
 
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ from bpy.types import Action, Object
 from ...core.clip import timing
 from ...core.errors import MotionError, system_failures
 from ...core.formats import files
-from ...core.formats.disk import gltf_sides
+from ...core.formats.disk import gltf_sides, side_files
 from ...core.formats.disk.writing import replacing
 from ...core.formats.source import Source
 from ..convert import reading
@@ -22,7 +21,6 @@ from ..rig import characters
 from . import format_addons, importing
 
 _LAST_FRAME = 1_048_574  # of any timeline in Blender
-_NO_TEXT = re.compile(r"[\ud800-\udfff]")  # bytes of a name in another encoding, which the exporters fail on
 
 
 @contextmanager
@@ -139,7 +137,7 @@ def _write_asset(rig: Object, path: Path, every_action: bool) -> None:
     characters.require_track(rig)
     _check_length(rig, every_action)
     with replacing(path) as scratch:
-        exported = scratch.with_name(_NO_TEXT.sub("_", path.name))
+        exported = scratch.with_name(side_files.as_text(path.name))
         with format_addons.enabled_for(path), _only_character(rig):
             _run_exporter(rig, exported, every_action)
         exported.rename(scratch)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..clip.motion import Motion
 from ..clip.skeleton import Build, Skeleton, ends, uppers
-from ..maths.vectors import Array, ramp
+from ..maths.vectors import Array, ramp, unit
 from . import measurements
 from .standard_pose import stance
 
@@ -87,6 +87,20 @@ def lengths(skeleton: Skeleton, build: Build) -> Array:
     if roles.head is not None:
         factors[skeleton.subtree(roles.head)] = head
     return factors
+
+
+def flesh_maps(skeleton: Skeleton, build: Build, heads: Array) -> Array:
+    """How the flesh of each joint stretches from the adult to this build, (joints, 3, 3), in the space of `heads`."""
+    roles = skeleton.humanoid("A child's proportions")
+    factors = lengths(replace(skeleton, build=Build()), build)
+    flesh = factors[:, None, None] * np.eye(3)
+    for limb in roles.legs + roles.arms:
+        for start, end in ((limb.upper, limb.lower), (limb.lower, limb.end)):
+            direction = unit(heads[end] - heads[start])
+            along = np.outer(direction, direction)
+            for joint in set(skeleton.subtree(start)) - set(skeleton.subtree(end)):
+                flesh[joint] = factors[joint] * along + build.girth * (np.eye(3) - along)
+    return flesh
 
 
 def reshaped(motion: Motion, build: Build) -> Motion:

@@ -35,7 +35,7 @@ def _unreadable(error: OSError) -> MotionError:
     return MotionError(f"The file cannot be read ({error.strerror}). Check its name and its permissions.")
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     check_file(path)
     most = min(MAX_BYTES, capacity.usable_bytes() / _MEMORY_FOR_A_BYTE)
     try:
@@ -50,7 +50,7 @@ def read_text(path: Path) -> str:
     """With every line end as a line feed."""
     # Tables of numbers and symbols are no prose. So no reading is ruled out as a mess, and only the opening is weighed.
     found = from_bytes(
-        _read_bytes(path), cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=64, preemptive_behaviour=False
+        read_bytes(path), cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=64, preemptive_behaviour=False
     ).best()
     text = "" if found is None else str(found).rstrip("\0\x1a")
     if found is None or "\0" in text:

@@ -19,6 +19,8 @@ from ..text import MAX_DEPTH, MAX_NUMBER
 from .tracks import Track
 
 MAX_NODES = 100_000
+LEFT_WITHOUT_MESH = Note.warning("Tracks of shape keys and materials need their mesh, and were left out.")
+_SAME = (2e-6, 2e-6, 3e-5)  # of the largest offset, rotation and scale: what 32-bit floats cannot tell apart
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
@@ -75,6 +77,13 @@ class Poses:
 
     def repeated(self, frames: int) -> "Poses":
         return Poses(*(np.tile(part, (frames, 1, 1)) for part in self.parts))
+
+    def differing(self, other: "Poses", usual: "Poses") -> Array:
+        """Which parts of each node are not the other's on some frame, (nodes, 3). `usual` tells their size."""
+        ours = self.translations, rotations.nearest_sign(self.rotations, other.rotations), self.scales
+        misses = [np.abs(own - theirs).max(axis=(0, 2)) for own, theirs in zip(ours, other.parts, strict=True)]
+        sizes = np.abs(usual.translations).max(), 1, np.abs(usual.scales).max(axis=1)
+        return np.column_stack([miss > same * size for miss, same, size in zip(misses, _SAME, sizes, strict=True)])
 
     def matrices(self) -> Array:
         found = np.zeros((*self.translations.shape[:-1], 4, 4))

@@ -35,10 +35,11 @@ def _mesh_space(asset: Asset, rig: Rig, binding: Binding, top: int, world: Array
 
 
 def _bound(asset: Asset, rig: Rig, world: Array) -> dict[int, Array]:
-    """The largest skin has the say."""
+    """The largest skin that has a mesh has the say."""
+    used = {mesh.binding for mesh in asset.meshes()}
     order = {node: place for place, node in enumerate(rig.nodes)}
     found: dict[int, Array] = {}
-    for binding in sorted(asset.bindings, key=lambda binding: -len(binding.joints)):
+    for binding in sorted(asset.bindings, key=lambda binding: (binding not in used, -len(binding.joints))):
         sizes = _sizes(binding.inverse_binds) * _sizes(world[binding.joints])
         own = [place for place, node in enumerate(binding.joints) if node in order and abs(sizes[place]) > 1e-12]
         if not own:

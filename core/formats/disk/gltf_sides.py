@@ -4,13 +4,13 @@ import filecmp
 import json
 import os
 import struct
-from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-KINDS = (".gltf", ".glb", ".vrm")
+from .side_files import claim, numbered
+
+KINDS = (".gltf", ".glb", ".vrm", ".vrma")
 _BINARY_HEADER = struct.Struct("<4s8xI4x")  # the magic word, and the length of the JSON that follows
 
 
@@ -22,7 +22,7 @@ def _document(path: Path) -> Any:
         return json.loads(opening + file.read())
 
 
-def _outside(document: Any, section: str) -> list[dict[str, Any]]:
+def outside(document: Any, section: str) -> list[dict[str, Any]]:
     """The entries of "buffers" or "images" that name a file."""
     return [entry for entry in document.get(section, []) if not entry.get("uri", "data:").startswith("data:")]
 
@@ -33,7 +33,7 @@ def side_files(path: Path, sections: tuple[str, ...] = ("buffers", "images")) ->
         return []
     try:
         document = _document(path)
-        uris = [entry["uri"] for section in sections for entry in _outside(document, section)]
+        uris = [entry["uri"] for section in sections for entry in outside(document, section)]
     except (OSError, ValueError, TypeError, AttributeError, RecursionError, struct.error):
         return []
     names = [unquote(uri).replace("\\", "/") for uri in uris]
@@ -50,40 +50,26 @@ def own_buffers(path: Path) -> list[Path]:
     return [buffer for buffer in buffers if buffer not in shared]
 
 
-def _names_for(side: Path) -> Iterator[str]:
-    yield side.name
-    yield from (f"{side.stem}_{number}{side.suffix}" for number in count(2))
-
-
-def _claim(place: Path) -> bool:
-    """Take a free name in one step, since other processes may be filling the same folder."""
-    try:
-        place.touch(exist_ok=False)
-    except FileExistsError:
-        return False
-    return True
-
-
-def make_way(scratch: Path, target: Path) -> None:
+def make_way(scratch: Path, target: Path, sections: tuple[str, ...] = ("buffers", "images")) -> None:
     """Rename the side files of a .gltf that is about to become `target`, so that they replace nobody else's.
 
     One whose twin is there already is dropped, and the twin is used.
     """
     document = _document(scratch)
-    entries = [*_outside(document, "buffers"), *_outside(document, "images")]
+    entries = [entry for section in sections for entry in outside(document, section)]
     written = dict.fromkeys(scratch.with_name(unquote(entry["uri"])) for entry in entries)
     replaceable = own_buffers(target)
     claimed: list[Path] = []
 
     def settle(side: Path) -> str:
-        for name in _names_for(side):
+        for name in (path.name for path in numbered(side)):
             place = target.with_name(name)
             if name != side.name and scratch.with_name(name).exists():
                 continue
             if place.is_file() and filecmp.cmp(side, place, shallow=False):
                 side.unlink()
                 break
-            is_free = _claim(place)
+            is_free = claim(place)
             if is_free:
                 claimed.append(place)
             if is_free or place in replaceable:

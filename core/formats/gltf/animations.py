@@ -18,7 +18,6 @@ from .container import item
 PATHS = ("translation", "rotation", "scale")  # in the order of Poses
 _WIDTHS = dict(zip(PATHS, (3, 4, 3), strict=True))
 _POINTER = re.compile(r"/nodes/(\d{1,9})/(\w+)$")
-_SAME = {"translation": 2e-6, "rotation": 2e-6, "scale": 3e-5}  # of the largest value
 
 
 class Posed(Protocol):
@@ -117,14 +116,10 @@ class Animation(Clip):
         is_new = not self.channels
         moving = [channel.track for channel in self.posing.values() if channel.node in own and channel.track.varies]
         all_jump = bool(moving) and all(track.jumps for track in moving)
-        present = self.poses(change.nodes, times)
-        usual = self.owner.pose.of(change.nodes)
+        differing = change.poses.differing(self.poses(change.nodes, times), self.owner.pose.of(change.nodes))
         written = set()
-        for path, old, new, sizes in zip(PATHS, present.parts, change.poses.parts, usual.parts, strict=True):
+        for path, new, differs in zip(PATHS, change.poses.parts, differing.T, strict=True):
             turns = path == "rotation"
-            misses = np.abs((rotations.nearest_sign(new, old) if turns else new) - old).max(axis=(0, 2))
-            largest = np.abs(sizes).max() if path == "translation" else np.abs(sizes).max(axis=1)
-            differs = misses > _SAME[path] * largest
             for place, node in enumerate(change.nodes):
                 channel = self.posing.get((node, path))
                 is_retimed = change.time_map and channel and channel.track.varies

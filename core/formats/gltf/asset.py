@@ -11,7 +11,7 @@ from ...errors import MotionError
 from ...maths import rotations
 from ...maths.vectors import Array, X
 from ...notes import Note
-from ..assets.asset import MAX_NODES, Asset, Binding, Clip, Mesh, Poses, check_numbers, damaged, parents_first, reading
+from ..assets.asset import LEFT_WITHOUT_MESH, MAX_NODES, Asset, Binding, Clip, Mesh, Poses, check_numbers, damaged, parents_first, reading
 from ..disk import gltf_sides, side_files
 from ..text import read_bytes
 from . import container, meshes, packing, vrm
@@ -194,7 +194,7 @@ class Gltf(Asset):
         for clip in list(self.clips):
             assert isinstance(clip, Animation)
             if clip.drop_all_but_poses():
-                notes.append(Note.warning("Tracks of shape keys and materials need their mesh, and were left out."))
+                notes.append(LEFT_WITHOUT_MESH)
             if not clip.channels:
                 self.remove_clip(clip)
         self._declare_extensions()

@@ -1,0 +1,1 @@
+"""Binary FBX, from version 7."""
