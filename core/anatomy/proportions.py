@@ -100,7 +100,7 @@ def flesh_maps(skeleton: Skeleton, build: Build, heads: Array) -> Array:
             along = np.outer(direction, direction)
             for joint in set(skeleton.subtree(start)) - set(skeleton.subtree(end)):
                 flesh[joint] = factors[joint] * along + build.girth * (np.eye(3) - along)
-    return flesh
+    return np.asarray(flesh)
 
 
 def reshaped(motion: Motion, build: Build) -> Motion:

@@ -199,7 +199,7 @@ class Asset(ABC):
     def save(self, path: Path) -> None: ...
 
     def world(self) -> Array:
-        """Each node's matrix without animation, and last the identity, which is a root's parent's, (nodes + 1, 4, 4)."""
+        """Each node's matrix without animation, (nodes + 1, 4, 4). The last is the identity, for a root's parent."""
         local = self.pose.matrices()
         world = np.tile(np.eye(4), (len(local) + 1, 1, 1))
         for node in parents_first(self.parents):

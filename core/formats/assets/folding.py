@@ -44,7 +44,9 @@ class Folding:
         self.rest = self.to_metres @ rest
         holder = self.rest[rig.holder]
         if not is_even(np.linalg.svd(holder[:3, :3], compute_uv=False)):
-            raise MotionError(f"'{rig.name}' hangs from a node that is scaled unevenly. Apply that scale, and export again.")
+            raise MotionError(
+                f"'{rig.name}' hangs from a node that is scaled unevenly. Apply that scale, and export again."
+            )
         self.origin = self._origin(holder[:3, 3])
         self.holder = Rigid(holder[:3, 3] - self.origin, _turn_of(holder))  # in joint 0
 

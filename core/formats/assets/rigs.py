@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import MotionError, suggestion
+from ...maths.vectors import Array
 from ..text import MAX_JOINTS
 from .asset import Asset, Clip
 
@@ -23,7 +24,7 @@ class Rig:
     holder: int  # the node that stands still above them all, or -1
 
 
-def is_even(scale: np.ndarray) -> bool:
+def is_even(scale: Array) -> bool:
     """Whether a scale, (3,), is the same along every axis, signs aside."""
     sizes = np.abs(scale)
     return bool(sizes.min() > 0 and np.ptp(sizes) < _EVEN * sizes.max())
@@ -31,7 +32,7 @@ def is_even(scale: np.ndarray) -> bool:
 
 def _animated(asset: Asset) -> set[int]:
     """Exporters also key what never moves."""
-    found = set()
+    found = set[int]()
     for clip in asset.clips:
         nodes = sorted(clip.posed_nodes() - asset.bones - found)
         found |= {node for node, track in clip.tracks() if node in nodes and track.varies}

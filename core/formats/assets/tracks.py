@@ -33,7 +33,9 @@ class Track:
         """With a key at each time, or only at the ends if nothing changes."""
         if len(times) > 2 and (np.ptp(values, axis=0) <= 1e-9 * np.abs(values).max()).all():
             times, values = times[[0, -1]], values[[0, -1]]
-        return Track(times, rotations.continuous(values) if turns else values, np.full(len(times), stepped), None, turns)
+        return Track(
+            times, rotations.continuous(values) if turns else values, np.full(len(times), stepped), None, turns
+        )
 
     @property
     def varies(self) -> bool:
@@ -68,7 +70,9 @@ class Track:
         """At the times of a result's frames, (frames,), and wherever its own keys land between them."""
         if not self.varies:
             ends = np.unique(frames[[0, -1]])
-            return replace(self, times=ends, values=self.at(ends), stepped=np.full(len(ends), self.stepped[0]), slopes=None)
+            return replace(
+                self, times=ends, values=self.at(ends), stepped=np.full(len(ends), self.stepped[0]), slopes=None
+            )
         landing = time_map(self.times)
         landing = landing[(landing > frames[0]) & (landing < frames[-1])]
         is_stretched_evenly = len(time_map.source) == 2 and self.slopes is None

@@ -1,4 +1,4 @@
-"""The elements of a binary FBX file. Each value keeps its bytes until it is set, so the rest is written as it was read."""
+"""The elements of a binary FBX file. A value keeps its bytes until it is set."""
 
 import struct
 import zlib
@@ -23,7 +23,7 @@ _ARRAY_HEADER = struct.Struct("<III")  # the count, whether it is deflated, and 
 _SIZE = struct.Struct("<I")
 _DEEPEST = 32  # elements inside each other. Real files have six
 _MEMORY_FOR_A_NUMBER = 100  # bytes
-_FOOTER_ID, _FOOTER_END = 16, 140  # bytes before and after the footer's padding
+_FOOTER_ID, _FOOTER_END = 16, 144  # bytes before and after the footer's padding
 
 
 def _encoded(code: str, value: Any) -> bytes:
@@ -34,7 +34,7 @@ def _encoded(code: str, value: Any) -> bytes:
         deflates = array.nbytes > 128
         content = zlib.compress(array.tobytes(), 1) if deflates else array.tobytes()
         return code.encode() + _ARRAY_HEADER.pack(len(array), deflates, len(content)) + content
-    content = value.encode("utf-8", "surrogateescape")
+    content = str(value).encode("utf-8", "surrogateescape")
     return code.encode() + _SIZE.pack(len(content)) + content
 
 
@@ -180,6 +180,6 @@ class Tree:
         _write_children(self.root, data, _record(self.version))
         if len(self.footer) <= _FOOTER_ID + _FOOTER_END:
             return bytes(data + self.footer)
-        # Autodesk's reader wants the footer's end on a multiple of 16 bytes, after at least five zeros.
-        data += self.footer[:_FOOTER_ID] + bytes(4)
+        # Autodesk's reader wants the file to end on a multiple of 16 bytes.
+        data += self.footer[:_FOOTER_ID]
         return bytes(data + bytes(16 - len(data) % 16) + self.footer[-_FOOTER_END:])

@@ -8,7 +8,6 @@ from typing import Any, Protocol
 import numpy as np
 
 from ...errors import MotionError
-from ...maths import rotations
 from ...maths.vectors import Array
 from ..assets.asset import Clip, Poses, Rewrite, damaged
 from ..assets.tracks import Track

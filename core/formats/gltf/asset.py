@@ -11,7 +11,19 @@ from ...errors import MotionError
 from ...maths import rotations
 from ...maths.vectors import Array, X
 from ...notes import Note
-from ..assets.asset import LEFT_WITHOUT_MESH, MAX_NODES, Asset, Binding, Clip, Mesh, Poses, check_numbers, damaged, parents_first, reading
+from ..assets.asset import (
+    LEFT_WITHOUT_MESH,
+    MAX_NODES,
+    Asset,
+    Binding,
+    Clip,
+    Mesh,
+    Poses,
+    check_numbers,
+    damaged,
+    parents_first,
+    reading,
+)
 from ..disk import gltf_sides, side_files
 from ..text import read_bytes
 from . import container, meshes, packing, vrm
@@ -29,7 +41,9 @@ def _parts(node: Any) -> list[Array]:
     if "matrix" in node:
         matrix = np.array(node["matrix"], float).reshape(4, 4).T
         return [matrix[:3, 3], *rotations.decompose(matrix[:3, :3])]
-    offset, turn, scale = (np.array(node.get(path, usual), float).reshape(len(usual)) for path, usual in _AT_REST.items())
+    offset, turn, scale = (
+        np.array(node.get(path, usual), float).reshape(len(usual)) for path, usual in _AT_REST.items()
+    )
     check_numbers(turn, "a node")
     return [offset, rotations.normalized(w_first(turn)), scale]
 

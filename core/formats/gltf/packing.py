@@ -32,7 +32,9 @@ def _refill(entries: list[Any], free: set[int], newcomers: list[Any], filler: An
     open_places = (place for place in count() if place in free or place >= len(entries))
     places = [next(open_places) for _ in newcomers]
     size = 1 + max([*places, *(set(range(len(entries))) - free)], default=-1)
-    entries[:] = [entries[place] if place < len(entries) and place not in free else dict(filler) for place in range(size)]
+    entries[:] = [
+        entries[place] if place < len(entries) and place not in free else dict(filler) for place in range(size)
+    ]
     for place, newcomer in zip(places, newcomers, strict=True):
         entries[place] = newcomer
     return places
@@ -69,7 +71,9 @@ def packed(arrays: Accessors, free: set[int], free_views: set[int]) -> bytes:
                 part.update(buffer=0, byteOffset=_append(data, buffer[start : start + part["byteLength"]]))
 
     block = bytearray()
-    newcomers = [accessors[index] | {"byteOffset": _append(block, own)} for index, own in zip(moving, contents, strict=True)]
+    newcomers = [
+        accessors[index] | {"byteOffset": _append(block, own)} for index, own in zip(moving, contents, strict=True)
+    ]
     new_views = [{"buffer": 0, "byteOffset": _append(data, block), "byteLength": len(block)}] if block else []
     view_places = _refill(views, free_views, new_views, {"buffer": 0, "byteLength": 1})
     for newcomer in newcomers:
@@ -81,7 +85,7 @@ def packed(arrays: Accessors, free: set[int], free_views: set[int]) -> bytes:
         entry[key] = place_of[entry[key]]
 
     old = document.get("buffers", [])
-    first = next((entry for number, entry in enumerate(old) if number not in stand_ins), {})
+    first: Any = next((entry for number, entry in enumerate(old) if number not in stand_ins), {})
     first.pop("uri", None)
     document["buffers"] = [first | {"byteLength": len(data)}, *(old[number] for number in stand_ins)] if data else []
     for section in ("accessors", "bufferViews", "buffers", "animations"):  # the format allows no empty list

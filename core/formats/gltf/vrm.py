@@ -39,7 +39,9 @@ def _lengths(document: Any) -> Iterator[tuple[Any, Any, str]]:
     eyes = old.get("firstPerson", {})
     yield eyes.get("firstPersonBone"), eyes, "firstPersonBoneOffset"
     for group in old.get("secondaryAnimation", {}).get("colliderGroups", []):
-        yield from ((group.get("node"), ball, key) for ball in group.get("colliders", []) for key in ("offset", "radius"))
+        yield from (
+            (group.get("node"), ball, key) for ball in group.get("colliders", []) for key in ("offset", "radius")
+        )
     for group in old.get("secondaryAnimation", {}).get("boneGroups", []):
         yield next(iter(group.get("bones", [])), None), group, "hitRadius"
     for name in ("VRMC_vrm", "VRMC_vrm_animation"):

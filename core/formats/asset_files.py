@@ -1,0 +1,40 @@
+"""Which files the core edits where they lie, and opening them."""
+
+from pathlib import Path
+
+from ..anatomy.recognition import Corrections
+from ..errors import UsageError
+from .assets.asset import Asset
+from .assets.character import Character
+from .disk import gltf_sides
+from .fbx import tree
+from .fbx.asset import Fbx
+from .files import ONLY_FROM_THEIR_KIND, check_readable, kind, naming
+from .gltf.asset import Gltf
+
+
+def family(path: Path) -> str | None:
+    """A document can be saved under any ending of its own family."""
+    return "glTF" if kind(path) in gltf_sides.KINDS else "FBX" if kind(path) == ".fbx" else None
+
+
+def is_asset(path: Path) -> bool:
+    """Only Blender reads an FBX that is text, or older than version 7."""
+    check_readable(path)
+    return tree.is_readable(path) if family(path) == "FBX" else family(path) is not None
+
+
+def read(path: Path) -> Asset:
+    with naming(path):
+        return Fbx(path) if family(path) == "FBX" else Gltf(path)
+
+
+def character_in(path: Path, known: Corrections, rig: str | None = None, action: str | None = None) -> Character:
+    with naming(path):
+        return Character(read(path), known, rig, action)
+
+
+def check_source(output: Path, source: Path) -> None:
+    """A VRM needs a humanoid map and a licence, which only another one has."""
+    if kind(output) in ONLY_FROM_THEIR_KIND and kind(output) != kind(source):
+        raise UsageError(f"Only a {kind(output)} file can be written as one. End the output in .glb.")

@@ -1,0 +1,49 @@
+"""One size and build for all of a character's clips, each of which would measure it a little differently."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+import numpy as np
+
+from ..anatomy import measurements, proportions
+from ..clip.edit import Edit
+from ..clip.motion import Motion
+from ..clip.skeleton import Build
+from ..effects.base import Context
+from .step import Step
+
+_HELD_FOR = 2  # samples
+
+
+@dataclass(frozen=True)
+class Body:
+    size: float
+    build: Build
+
+    def fitted(self, edit: Edit) -> Motion:
+        return proportions.reshaped(edit.motion, self.build).resized(self.size / edit.scale)
+
+
+def _usual_pose(motion: Motion) -> Motion:
+    """Its rest pose, with bones as long as its clip has them. Where that is no standing pose, the clip must do."""
+    if motion.skeleton.roles and not measurements.rests_standing(motion):
+        return motion
+    held = motion.at_rest().take(np.zeros(_HELD_FOR, int))
+    return replace(
+        held,
+        translations=np.tile(motion.usual_translations(), (_HELD_FOR, 1, 1)),
+        scales=np.tile(np.median(motion.scales, axis=0), (_HELD_FOR, 1, 1)),
+    )
+
+
+def body_after(steps: Sequence[Step], character: Motion) -> Body | None:
+    """None if the steps leave it as it is. `character` is a clip of the one that the result is on."""
+    on_it = list(takewhile(lambda step: not step.retargets, reversed(steps)))[::-1]
+    sizing = [step.as_run(()) for step in on_it if step.resizes]
+    if not sizing:
+        return None
+    done = Edit(_usual_pose(character))
+    for step in sizing:
+        done = done.then(step.effect.run(done.motion, step.settings, Context.whole(done.motion)))
+    return Body(done.scale, done.motion.skeleton.build)
