@@ -34,10 +34,6 @@ def of_source(source: Source, task: Task) -> list[str]:
         return of_rig(headless.open_source(source, task.given.path.stem, task.given.known), task)
 
 
-def at_fps(source: Source, task: Task) -> Source:
-    return replace(source, motion=timing.at_rate(source.motion, task.fps)) if task.fps else source
-
-
 def of_asset(character: Character, task: Task, rate: float) -> list[str]:
     """`rate` is that of its clips."""
     asset = character.asset

@@ -12,6 +12,7 @@ from ..core.formats import asset_files, files
 from ..core.formats.assets import rates
 from ..core.formats.assets.character import Character
 from ..core.formats.assets.stand_in import StandIn
+from ..core.formats.disk import side_files
 from ..core.formats.source import Source
 from ..core.notes import texts
 from ..core.recipes import asset_run, root_adding, runner
@@ -22,17 +23,20 @@ from .tasks import Input, Task
 Results = tuple[dict[str, Motion], list[str]]  # each clip as it was written, and notes
 
 
+def _motions_of(character: Character, action: str | None) -> dict[str, Motion]:
+    chosen = character.chosen(action)
+    return {name: character.motion(clip) for name, clip in asset_run.named_clips(character).items() if clip in chosen}
+
+
 def motions(given: Input) -> Results:
-    """The chosen clips of any input."""
+    """The chosen clips of any input. A capture's has no name."""
     if given.needs_blender:
         with quiet.blender():
             return in_blender.motions(given)
     if given.is_capture:
         source = files.read(given.path, given.known)
-        return {given.path.stem: source.motion}, texts(source.notes)
-    character = given.character()
-    chosen = character.chosen(given.action)
-    return {name: character.motion(clip) for name, clip in asset_run.named_clips(character).items() if clip in chosen}, []
+        return {"": source.motion}, texts(source.notes)
+    return _motions_of(given.character(), given.action), []
 
 
 def _first(clips: dict[str, Motion]) -> Results:
@@ -51,47 +55,56 @@ def _rate_of(made: asset_run.Made) -> float:
     return max((motion.rate for motion in made.clips.values() if len(motion) > 1), default=rates.USUAL)
 
 
+def _as_source(task: Task, name: str, source: Source, measured_on: Motion | None = None) -> Results:
+    source = runner.run_on_file(source, task.steps, opening.source_named, measured_on)
+    if task.fps:
+        source = replace(source, motion=timing.at_rate(source.motion, task.fps))
+    return {name: source.motion}, [*texts(source.notes), *delivery.of_source(source, task)]
+
+
+def _first_as_source(task: Task, clips: dict[str, Motion], measured_on: Motion | None = None) -> Results:
+    first, notes = _first(clips)
+    ((name, motion),) = first.items()
+    results, told = _as_source(task, name, Source(motion), measured_on)
+    return results, notes + told
+
+
 def one_clip(task: Task) -> Results:
-    """For a result that is no asset of the input's, nor of a character's."""
+    """For a result that is a bare skeleton."""
+    if task.given.is_capture:
+        return _as_source(task, "", files.read(task.given.path, task.given.known))
+    clips, notes = motions(task.given)
+    results, told = _first_as_source(task, clips)
+    return results, notes + told
+
+
+def own_character(task: Task) -> Character | None:
+    """The input's, if the result stays on it. It may stand in for the task's, if it has that one's skeleton."""
     given = task.given
-    if given.is_capture:
-        name, source, notes = "", files.read(given.path, given.known), []
-    else:
-        clips, told = motions(given)
-        first, notes = _first(clips)
-        ((name, motion),) = first.items()
-        source, notes = Source(motion), told + notes
-    source = delivery.at_fps(runner.run_on_file(source, task.steps, opening.source_named), task)
-    return {name: source.motion}, [*notes, *texts(source.notes), *delivery.of_source(source, task)]
-
-
-def stand_in(task: Task) -> StandIn | None:
-    """The input as the task's character, if it has that one's skeleton."""
-    given, hero = task.given, task.character
-    if not (hero and given.is_asset and asset_files.is_asset(hero)):
+    if not given.is_asset or any(step.retargets for step in task.steps):
         return None
-    found = StandIn(given.character(), asset_files.character_in(hero, given.known))
-    return found if found.fits() else None
+    if not task.character:
+        return given.character()
+    if not asset_files.is_asset(hero := opening.file_of(task.character)):
+        return None
+    stand_in = StandIn(given.character(), asset_files.character_in(hero, given.known))
+    return stand_in if stand_in.fits() else None
 
 
 def in_own_asset(task: Task, character: Character) -> Results:
     given = task.given
     asset_files.check_source(task.output, given.path)
+    notes = []
+    if len(character.rigs) > 1 and given.rig is None and task.steps:
+        notes.append(f"Of {len(character.rigs)} rigs this is '{character.rig.name}'. Choose another with --rig.")
     character, added = root_adding.to_character(character, task.steps)
-    chosen = character.chosen(given.action)
-    notes = [f"Of {len(character.rigs)} rigs this is '{character.rig.name}'. Choose another with --rig."] * (
-        len(character.rigs) > 1 and given.rig is None and bool(task.steps)
-    )
     if files.kind(task.output) in files.WRITERS:
-        first, told = _first({name: character.motion(clip) for name, clip in asset_run.named_clips(character).items() if clip in chosen})
-        ((name, motion),) = first.items()
-        source = runner.run_on_file(Source(motion), task.steps, opening.source_named, character.model.standard)
-        source = delivery.at_fps(source, task)
-        return {name: source.motion}, [*notes, *told, *texts([*added, *source.notes]), *delivery.of_source(source, task)]
-    if task.animation_only and given.action:
-        for clip in [clip for clip in character.asset.clips if clip not in chosen]:
-            character.asset.remove_clip(clip)
-        character.clips = chosen
+        results, told = _first_as_source(task, _motions_of(character, given.action), character.model.standard)
+        return results, [*notes, *texts(added), *told]
+    chosen = character.chosen(given.action)
+    changes_format = asset_files.family(task.output) != asset_files.family(given.path)
+    if given.action and (task.animation_only or changes_format):
+        character.keep_only(chosen)
     made = asset_run.restyle(character, chosen, task.steps, _references(task.steps), task.fps)
     return made.clips, [*notes, *texts([*added, *made.notes]), *delivery.of_asset(character, task, _rate_of(made))]
 
@@ -99,11 +112,12 @@ def in_own_asset(task: Task, character: Character) -> Results:
 def on_character(task: Task, name: str) -> Results:
     """`name` is the asset that the last retarget puts the clips on."""
     path = opening.file_of(name)
-    asset_files.check_source(task.output, path)
     character, added = root_adding.to_character(asset_files.character_in(path, Corrections()), task.steps)
     clips, notes = motions(task.given)
     if not (task.character and clips):
         clips, told = _first(clips)
         notes += told
-    made = asset_run.put_on(character, clips, task.steps, _references(task.steps, {name: character.standard}), task.fps)
+    clips = {own or side_files.as_text(task.given.path.stem): motion for own, motion in clips.items()}
+    references = _references(task.steps, {name: character.standing()})
+    made = asset_run.put_on(character, clips, task.steps, references, task.fps)
     return made.clips, [*notes, *texts([*added, *made.notes]), *delivery.of_asset(character, task, _rate_of(made))]

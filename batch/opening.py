@@ -1,12 +1,12 @@
 """Opening the command line's inputs and references."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.anatomy.recognition import assumptions
 from ..core.clip.motion import Motion
-from ..core.formats import files
+from ..core.formats import asset_files, files
 from ..core.formats.source import Source
 from ..core.notes import texts
 from ..core.recipes.step import Step, split_reference
@@ -33,7 +33,7 @@ def open_input(given: Input, one_clip: bool = False) -> tuple["Object", list["Tr
     from . import headless
 
     known = given.known
-    if not given.needs_blender:
+    if given.is_capture:
         source = files.read(given.path, known)
         rig = headless.open_source(source, given.path.stem, known)
         return rig, headless.choose_clips(rig, None), reading_notes(source)
@@ -46,6 +46,10 @@ def open_input(given: Input, one_clip: bool = False) -> tuple["Object", list["Tr
         rig = headless.baked(rig, clips[:1])
         clips = headless.choose_clips(rig, None)[:1]
     return rig, clips, notes
+
+
+def first_of(names: Sequence[str]) -> str:
+    return f"Of {len(names)} actions this is '{names[0]}'. Choose another with --action."
 
 
 def is_capture(name: str) -> bool:
@@ -63,7 +67,8 @@ def reference_files(steps: Iterable[Step]) -> list[Path]:
 def source_named(name: str) -> Source:
     if is_capture(name):
         return files.read_reference(name)
-    files.check_readable(file_of(name))
+    if asset_files.is_asset(file_of(name)):
+        return Source(asset_files.clip_in(file_of(name), split_reference(name)[1]))
     with quiet.blender():
         from ..bridge.io import references
         from . import headless

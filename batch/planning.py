@@ -4,9 +4,11 @@ import os
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TypeAlias
 
 from ..core.analysis.summary import FAILED, Row, worst_first
 from ..core.errors import MotionError, UsageError
+from ..core.formats import events as event_files
 from ..core.formats import files
 from ..core.formats.disk import writing
 from ..core.formats.disk.overwriting import Guard, identity
@@ -14,6 +16,8 @@ from ..core.formats.rows import write_rows
 from ..core.formats.text import read_text
 from . import jobs, workers
 from .tasks import Outcome, Task
+
+Events: TypeAlias = Path | bool  # one file for all results, or whether each gets its own
 
 
 def _is_earlier_summary(path: Path, summary: Path | None) -> bool:
@@ -63,6 +67,7 @@ def plan(
     also_read: Sequence[Path],
     summary: Path | None,
     variations: int | None = None,
+    events: Events = False,
 ) -> dict[Path, list[Path]]:
     """Each input's output, or its numbered variations. Nothing that is read or written may be written over.
 
@@ -75,11 +80,18 @@ def plan(
     guard = Guard([*inputs, *also_read])
     if summary:
         guard.claim(summary, "the summary")
+    if isinstance(events, Path):
+        if files.kind(events) != ".json":
+            raise UsageError(f"The events are JSON, so '{events.name}' must end in .json. Put --events after the inputs.")
+        guard.claim(events, "the events")
+        writing.check_place(events)
     numbered = [_numbered(target, variations) if variations else [target] for target in targets]
     for path, results in zip(inputs, numbered, strict=True):
         for target in results:
             files.check_writable(target)
             guard.claim(target, f"the result of {path}")
+            if events is True:
+                guard.claim(event_files.beside(target), f"the events of {path}")
     if summary:
         writing.check_place(summary)
     return dict(zip(inputs, numbered, strict=True))
@@ -91,15 +103,22 @@ def _summary_rows(task: Task, outcome: Outcome) -> list[Row]:
 
 
 def run(
-    tasks: Sequence[Task], processes: int, summary: Path | None
+    tasks: Sequence[Task], processes: int, summary: Path | None, events: Events = False
 ) -> Generator[tuple[Task, Outcome] | None, None, None]:
     """Yields each task as it ends, and None while it waits. With no processes, this one does the work."""
     rows: list[Row] = []
+    clips: dict[Path, list[event_files.Entry]] = {}
     here = ((task, jobs.perform(task)) for task in tasks)
     with closing(workers.perform(tasks, processes) if processes else here) as outcomes:
         for ended in outcomes:
             if ended:
-                rows += _summary_rows(*ended)
+                task, outcome = ended
+                rows += _summary_rows(task, outcome)
+                clips[task.output] = [{"file": task.output.name} | clip for clip in outcome.events]
+                if events is True and not outcome.error:
+                    event_files.write(event_files.beside(task.output), clips[task.output])
             yield ended
     if summary:
         write_rows(summary, worst_first(rows))
+    if isinstance(events, Path) and any(clips.values()):
+        event_files.write(events, [clip for task in tasks for clip in clips[task.output]])

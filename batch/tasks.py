@@ -7,7 +7,9 @@ from typing import Any
 
 from ..core.analysis.summary import Row
 from ..core.anatomy.recognition import Corrections
-from ..core.formats import files
+from ..core.formats import asset_files, files
+from ..core.formats.assets.character import Character
+from ..core.formats.events import Entry
 from ..core.recipes import recipe
 from ..core.recipes.step import Step
 
@@ -22,9 +24,20 @@ class Input:
     flatten: bool = False
 
     @property
-    def needs_blender(self) -> bool:
+    def is_capture(self) -> bool:
         files.check_readable(self.path)
-        return files.kind(self.path) not in files.READERS
+        return files.kind(self.path) in files.READERS
+
+    @property
+    def is_asset(self) -> bool:
+        return asset_files.is_asset(self.path)
+
+    @property
+    def needs_blender(self) -> bool:
+        return not (self.is_capture or self.is_asset)
+
+    def character(self) -> Character:
+        return asset_files.character_in(self.path, self.known, self.rig, self.action)
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,17 @@ class Task:
     skip_existing: bool
     measure: bool  # for a summary
     into: str = "in_place"
+    character: str = ""  # the file whose body every result has
+    animation_only: bool = False
+    fps: float | None = None
+    events: bool = False
+
+    def __post_init__(self) -> None:
+        files.check_options(self.output, self.animation_only, self.fps)
+
+    @property
+    def looks_at_results(self) -> bool:
+        return self.measure or self.events
 
     def to_data(self) -> dict[str, Any]:
         given = asdict(self.given) | {"path": str(self.given.path)}
@@ -45,13 +69,14 @@ class Task:
         given = data["given"]
         given = Input(**given | {"path": Path(given["path"]), "known": Corrections(**given["known"])})
         steps = tuple(recipe.from_data(data["steps"]))
-        return Task(given, steps, Path(data["output"]), data["skip_existing"], data["measure"], data["into"])
+        return Task(**data | {"given": given, "steps": steps, "output": Path(data["output"])})
 
 
 @dataclass(frozen=True)
 class Outcome:
     notes: Sequence[str] = ()
     rows: Sequence[Row] = ()
+    events: Sequence[Entry] = ()
     skipped: bool = False
     error: str = ""
     wrong_usage: bool = False

@@ -9,10 +9,12 @@ from ..core.errors import MotionError, UsageError
 from ..core.formats import files
 from ..core.formats.disk import frame_names, writing
 from ..core.formats.disk.overwriting import Guard
+from ..core.formats.source import Source
+from ..core.recipes import asset_run
 from ..core.recipes.step import Step
 from ..core.study.building import Encoder
 from ..core.study.dots import Display, Dots
-from . import jobs, opening, quiet
+from . import in_blender, opening, quiet
 from .tasks import Input
 
 DEMO_SECONDS = 5.0
@@ -29,21 +31,37 @@ class View:
     compare: bool
 
 
+def _read_asset(given: Input) -> tuple[Motion, dict[str, object]]:
+    character = given.character()
+    clip = next(iter(character.chosen(given.action)), None)
+    motion, names = character.motion(clip), asset_run.named_clips(character)
+    return motion, {
+        "rig": character.rig.name,
+        "rigs": [rig.name for rig in character.rigs],
+        "action": next((name for name, own in names.items() if own is clip), None),
+        "actions": list(names),
+        "notes": opening.reading_notes(Source(motion)),
+    }
+
+
 def read(given: Input) -> tuple[Motion, dict[str, object]]:
     """The input's clip, and what `inspect` says of the file itself."""
     with files.naming(given.path):
-        if not given.needs_blender:
+        if given.is_asset:
+            return _read_asset(given)
+        if given.is_capture:
             source = files.read(given.path, given.known)
             return source.motion, {"notes": opening.reading_notes(source)}
         with quiet.blender():
             from ..bridge.convert import reading
             from ..bridge.rig import characters
+            from . import headless
 
-            rig, notes = jobs.first_clip(given)
+            rig, notes = in_blender.first_clip(given)
             take = reading.read(rig)
             action = take.track.action.name if take.track else None
             actions = [track.action.name for track in characters.clips(rig)]
-            return take.motion, {"rig": rig.name, "action": action, "actions": actions, "notes": notes}
+            return take.motion, {"rig": rig.name, "rigs": headless.rig_names(), "action": action, "actions": actions, "notes": notes}
 
 
 def render(given: Input, steps: Sequence[Step], output: Path, view: View) -> list[str]:
@@ -52,7 +70,7 @@ def render(given: Input, steps: Sequence[Step], output: Path, view: View) -> lis
     with files.naming(given.path), quiet.blender():
         from .. import api
 
-        rig, notes = jobs.first_clip(given, steps, frame_names.at_stake(output))
+        rig, notes = in_blender.first_clip(given, steps, frame_names.at_stake(output))
         if view.compare and api.steps(rig)["steps"]:
             api.compare(rig=rig)
         api.render(output.absolute(), rig, look=view.look, size=view.size, time=view.time, trails=view.trails)
@@ -81,7 +99,7 @@ def _write_demo(given: Input | None, blend: Path, video: Path, picture: Path) ->
     from . import headless
 
     if given:
-        rig, _ = jobs.first_clip(given, (), [blend, video, picture])
+        rig, _ = in_blender.first_clip(given, (), [blend, video, picture])
     else:
         headless.start()
         rig = api.add_sample("jump")

@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from ..batch import planning
+from ..batch import opening, planning
 from ..batch.tasks import Outcome, Task
 from ..core.errors import UsageError
 from ..core.formats import files
@@ -30,15 +30,26 @@ _LOOK_EVERY = 0.01  # seconds, at what the workers have done
 def _tasks(options: argparse.Namespace) -> list[Task]:
     steps = given_steps(options)
     also_read = files_behind(steps, options)
+    if options.character:
+        files.check_readable(hero := opening.file_of(options.character))
+        also_read.append(hero)
     recipes = [steps] if options.variations is None else variations(steps, options.variations)
     targets = planning.plan(
-        options.inputs, options.output, options.format, also_read, options.summary, options.variations
+        options.inputs, options.output, options.format, also_read, options.summary, options.variations, options.events
     )
     if options.into != "in_place" and any(files.kind(target) != ".blend" for target, *_ in targets.values()):
         raise UsageError(f"Only a .blend file can hold the result of --into {options.into}. End the output in .blend.")
-    measure = options.summary is not None
+    wishes = {
+        "skip_existing": options.skip_existing,
+        "measure": options.summary is not None,
+        "into": options.into,
+        "character": options.character,
+        "animation_only": options.animation_only,
+        "fps": options.fps,
+        "events": bool(options.events),
+    }
     return [
-        Task(given_input(path, options), tuple(recipe), target, options.skip_existing, measure, options.into)
+        Task(given_input(path, options), tuple(recipe), target, **wishes)
         for path, results in targets.items()
         for recipe, target in zip(recipes, results, strict=True)
     ]
@@ -64,7 +75,7 @@ def _apply(options: argparse.Namespace) -> int:
     processes = options.jobs if min(options.jobs, len(tasks)) > 1 else 0
     statuses: list[int] = []
     progress(0, len(tasks))
-    with closing(planning.run(tasks, processes, options.summary)) as running:
+    with closing(planning.run(tasks, processes, options.summary, options.events)) as running:
         for ended in running:
             if ended is None:
                 time.sleep(_LOOK_EVERY)
@@ -81,6 +92,18 @@ def declare(command: Declare) -> None:
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="a file, or a folder for several inputs")
     add("--format", metavar="EXT", help="the type of the results in a folder")
     add("--into", default="in_place", choices=("in_place", "new_action", "layer"), help="where a .blend file gets it")
+    add("--character", default="", metavar="FILE", help="give every result this character's body and size")
+    add("--animation-only", action="store_true", help="write the skeleton and its clips, without meshes")
+    add("--fps", type=float, metavar="FPS", help="the frame rate of the results")
+    add(
+        "--events",
+        nargs="?",
+        const=True,
+        default=False,
+        type=Path,
+        metavar="JSON",
+        help="write footsteps and other contacts: beside each result, or all into this file",
+    )
     add("--variations", type=int, metavar="N", help="write N numbered results of each input, each with its own vary")
     add("--jobs", type=int, default=1, metavar="N", help="how many processes work at once")
     add("--skip-existing", action="store_true", help="leave results that are there already")

@@ -126,6 +126,10 @@ def is_end_marker(name: str) -> bool:
     return not _END_MARKERS.isdisjoint(_words(name))
 
 
+def is_root(name: str) -> bool:
+    return "root" in _words(name)
+
+
 def is_spine(name: str) -> bool:
     return "spine" in _words(name)
 

@@ -31,6 +31,7 @@ class Edit:
     finished: bool = False  # the solver has had its say, or is to have none
     same_poses: bool = False  # the time map and scale say it all, so keys can move instead of being baked
     pins: tuple[Pin, ...] = ()  # on the result: from an effect those that it adds, and from the runner all
+    ends_pins: bool = False  # the body is elsewhere on purpose, so that none of the clip's can hold
     joins: tuple[Join, ...] = ()  # where other clips take over
     changed: Array | None = None  # as `changed_channels`, from an effect that may have resampled all the others
 

@@ -58,6 +58,8 @@ class Effect(Generic[Settings]):
     pins: bool = False  # it adds a pin. Its reference is what that holds on to, and need not be a clip
     cuts: bool = False  # its result ends at another moment of the action than its input
     loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
+    rearranges: bool = False  # it only places or mirrors the poses that it is given, and so can spoil nothing
+    adds_root: bool = False  # its settings may ask for a root bone, which the skeleton gets before any step
     varies: bool = False  # its setting `seed` chooses a person, and counts up in a crowd
     sees_steps: bool = False  # it is shown stepped poses as they are, and not with in-betweens
     in_menu: bool = True  # not if only a preset can supply its settings

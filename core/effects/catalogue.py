@@ -13,6 +13,8 @@ from .cleanup.lock_feet import LockFeet, lock_feet
 from .cleanup.mark_contacts import MarkContacts, mark_contacts
 from .cleanup.physics import FixPhysics, fix_physics
 from .cleanup.pin import Pinning, pin
+from .game.mirror import Mirror, mirror
+from .game.root_motion import RootMotion, root_motion
 from .gesture.emphasize import Emphasize, emphasize
 from .gesture.expressivity import CloneExpressivity, Expressivity, clone_expressivity, expressivity
 from .join.loop import Loop, loop
@@ -67,6 +69,10 @@ _ALL: tuple[Effect[Any], ...] = (
     ),
     Effect("denoise", "Denoise", Denoise, denoise, needs="channels", scope=_EVERY_SCOPE, sees_steps=True),
     Effect("retarget", "Retarget", Retarget, retarget, retargets=True),
+    Effect("mirror", "Mirror", Mirror, mirror, rearranges=True, sees_steps=True, main="about"),
+    Effect(
+        "root_motion", "Root Motion", RootMotion, root_motion, rearranges=True, adds_root=True, sees_steps=True, main="to"
+    ),
     Effect("emphasize", "Emphasize", Emphasize, emphasize, needs="channels", scope=_EVERY_SCOPE),
     _self_scoped("expressivity", Expressivity, expressivity),
     _self_scoped("clone_expressivity", CloneExpressivity, clone_expressivity),

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..anatomy.recognition import Corrections
+from ..clip.motion import Motion
 from ..errors import UsageError
 from .assets.asset import Asset
 from .assets.character import Character
@@ -32,6 +33,13 @@ def read(path: Path) -> Asset:
 def character_in(path: Path, known: Corrections, rig: str | None = None, action: str | None = None) -> Character:
     with naming(path):
         return Character(read(path), known, rig, action)
+
+
+def clip_in(path: Path, action: str | None) -> Motion:
+    """The one of that name, or the first. A character without any stands in its pose."""
+    character = character_in(path, Corrections(), action=action)
+    with naming(path):
+        return character.motion(next(iter(character.chosen(action)), None))
 
 
 def check_source(output: Path, source: Path) -> None:

@@ -10,6 +10,7 @@ from ..anatomy import units
 from ..clip.motion import Motion
 from ..maths import euler
 from ..maths.vectors import Array
+from ..notes import Note
 from . import axes
 from .bvh_reader import UNIT_MARK_SCALE, euler_order
 from .disk.writing import replacing
@@ -59,8 +60,9 @@ def _in_centimetres(motion: Motion) -> tuple[Motion, BvhLayout]:
     return motion, BvhLayout(channels, frozenset(set(range(len(parents))) - set(parents)), "Y")
 
 
-def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> None:
+def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> list[Note]:
     """Write in the layout that the clip was read with, or else Y-up in centimetres."""
+    had_layout = layout is not None
     if layout is None:
         motion, layout = _in_centimetres(motion)
     elif not any(name.endswith("scale") for names in layout.channels for name in names):
@@ -70,6 +72,7 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> No
     digits = 6 if motion.setup.unit < 0.1 else 8
     lines = ["HIERARCHY"]
     columns: list[Array] = []
+    widened: list[str] = []
 
     def offset(vector: Array) -> str:
         return "OFFSET " + " ".join(f"{value + 0:.{digits}f}" for value in turn(vector) / motion.setup.unit)
@@ -77,6 +80,8 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> No
     def describe(joint: int, indent: str) -> None:
         channels, values = _joint_channels(motion, joint, layout)
         columns.extend(values)
+        if had_layout and channels != layout.channels[joint]:
+            widened.append(skeleton.names[joint])
         name = re.sub(r"[{}\n\r]", "_", skeleton.names[joint])
         lines.extend([f"{indent}{'JOINT' if indent else 'ROOT'} {name}", indent + "{"])
         lines.append(f"{indent}\t{offset(skeleton.rest_translations[joint])}")
@@ -95,3 +100,7 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> No
         file.write("\n".join(lines) + "\n")
         # Adding zero drops the sign of a rounding error, which may differ between two runs.
         np.savetxt(file, np.round(np.column_stack(columns), digits) + 0.0, fmt=f"%.{digits}f")
+    if not widened:
+        return []
+    others = f" and {len(widened) - 1} more" * (len(widened) > 1)
+    return [Note.warning(f"'{widened[0]}'{others} got more channels than the input had, to hold the result.")]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..anatomy.recognition import Corrections
 from ..errors import MotionError, UsageError, system_failures
+from ..notes import Note
 from .amc import read_amc
 from .bvh_reader import read_bvh
 from .bvh_writer import write_bvh
@@ -19,14 +20,12 @@ READERS: dict[str, Callable[[Path, Corrections], Source]] = {
     ".amc": read_amc,
     **dict.fromkeys((".csv", ".tsv", ".txt"), read_table),
 }
-WRITERS: dict[str, Callable[[Path, Source], None]] = {
-    ".bvh": lambda path, source: write_bvh(path, source.motion, source.bvh_layout),
-    ".csv": lambda path, source: write_table(path, source.motion),
-}
-BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
+WRITERS = (".bvh", ".csv")
+BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".vrma", ".blend")
 READABLE = (*READERS, *BLENDER_READS)
-BLENDER_WRITES = (".fbx", ".glb", ".gltf", ".blend")
-WRITABLE = (*WRITERS, *BLENDER_WRITES)
+ONLY_FROM_THEIR_KIND = (".vrm", ".vrma")
+WRITABLE = (*WRITERS, *BLENDER_READS)
+_SLOWEST, _FASTEST = 1, 1000  # frames a second of a result
 
 
 def kind(path: Path) -> str:
@@ -59,11 +58,18 @@ def check_writable(path: Path) -> None:
         raise UsageError(f"'{path.name}' is no type that can be written. End it in {', '.join(WRITABLE)}.")
 
 
+def check_options(output: Path, animation_only: bool, fps: float | None) -> None:
+    if fps is not None and not _SLOWEST <= fps <= _FASTEST:
+        raise UsageError(f"The frames a second must be from {_SLOWEST} to {_FASTEST}, not {fps:g}.")
+    if kind(output) == ".blend" and (animation_only or fps):
+        raise UsageError("A .blend file keeps its meshes and its rate. End the output in .glb or .fbx.")
+    if kind(output) == ".vrm" and animation_only:
+        raise UsageError("A .vrm file needs its mesh. For the animation only, end the output in .glb.")
+
+
 def usual_output(path: Path) -> str:
     """The ending of a result, when none is asked for: the input's own if that can be written."""
-    if kind(path) in WRITABLE:
-        return path.suffix
-    return ".glb" if kind(path) in BLENDER_READS else ".bvh"
+    return path.suffix if kind(path) in WRITABLE else ".bvh"
 
 
 def read(path: Path, corrections: Corrections | None = None) -> Source:
@@ -71,8 +77,11 @@ def read(path: Path, corrections: Corrections | None = None) -> Source:
         return READERS[kind(path)](path, corrections or Corrections())
 
 
-def write(path: Path, source: Source) -> None:
-    WRITERS[kind(path)](path, source)
+def write(path: Path, source: Source) -> list[Note]:
+    if kind(path) == ".bvh":
+        return write_bvh(path, source.motion, source.bvh_layout)
+    write_table(path, source.motion)
+    return []
 
 
 def read_reference(name: str) -> Source:

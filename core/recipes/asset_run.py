@@ -119,8 +119,7 @@ def put_on(
     edits, notes = _run_all(motions, steps, references)
     body = body_after(steps, character.standard)
     asset = character.asset
-    for clip in character.clips:
-        asset.remove_clip(clip)
+    character.keep_only([])
     clips = {name: asset.add_clip(name) for name in edits}
     results = {clips[name]: replace(edit, time_map=None) for name, edit in edits.items()}
     if not (fps or asset.rate) and motions:

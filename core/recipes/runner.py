@@ -22,8 +22,10 @@ from ..formats import files
 from ..formats.source import Source
 from ..maths.vectors import Array
 from ..notes import Note
-from . import pinning
+from ..solve import riders
+from . import pinning, root_adding
 from .memory import Memory
+from .one_body import body_after
 from .run import Run
 from .step import Step
 
@@ -108,18 +110,33 @@ def run_step(
     # A slowed clip holds no more samples than before, but the result is written at the source's rate.
     timing.check_length(edit.motion.duration * rate, len(edit.motion.skeleton))
     edit = _pinned(step, motion, edit, done.pins, anchors, timing.key_rate(done.source))
+    edit = _with_riders(step, motion, edit)
     return edit if draft else _judged(step, motion, edit, references)
 
 
-def run_on_file(source: Source, steps: Sequence[Step], load: Callable[[str], Source] = files.read_reference) -> Source:
-    """The result has the rate of the input, and the notes of both reading and steps."""
+def run_on_file(
+    source: Source,
+    steps: Sequence[Step],
+    load: Callable[[str], Source] = files.read_reference,
+    measured_on: Motion | None = None,
+) -> Source:
+    """The result has the rate of the input, and the notes of both reading and steps.
+
+    Its size and build are those that the steps give the character that it is put on, or else the clip `measured_on`.
+    """
     references = {name: load(name) for name in references_of(steps)}
+    if characters := references_of([step for step in steps if step.retargets]):
+        # A result is written the way that its skeleton was.
+        carrier = references[characters[-1]] = root_adding.to_source(replace(references[characters[-1]], notes=()), steps)
+        measured_on = carrier.motion
+    else:
+        carrier = source = root_adding.to_source(source, steps)
     done = run(steps, source.motion, {name: reference.motion for name, reference in references.items()})
-    characters = [references[name] for name in references_of([step for step in steps if step.retargets])]
+    body = measured_on and body_after(steps, measured_on)
     return replace(
-        characters[-1] if characters else source,  # a result is written the way that its skeleton was
-        motion=timing.at_rate(done.motion, source.motion.rate),
-        notes=tuple(dict.fromkeys([*source.notes, *done.notes()])),
+        carrier,
+        motion=timing.at_rate(body.fitted(done.edit) if body else done.motion, source.motion.rate),
+        notes=tuple(dict.fromkeys([*source.notes, *carrier.notes, *done.notes()])),
     )
 
 
@@ -153,13 +170,22 @@ def _pinned(step: Step, motion: Motion, edit: Edit, pins: tuple[Pin, ...], ancho
     """The edit with its own pins held, and the clip's."""
     if not (pins or edit.pins):
         return edit
-    if step.retargets:
-        return replace(edit, notes=(*edit.notes, Note.warning("Pins end with Retarget. Pin the new character again.")))
+    if step.retargets or edit.ends_pins:
+        ended = Note.warning(f"Pins end with {step.effect.label}. Pin the character again after it.")
+        return replace(edit, notes=(*edit.notes, ended))
     if not edit.pins and (_has_the_poses_of(motion, edit) or _sees_only_controls(step, motion) or step.effect.as_keyed):
         return replace(edit, pins=pinning.carried_pins(pins, edit, anchors))
     before, lost = pinning.grasp_all(pins, motion, anchors)
     edit = replace(edit, notes=(*edit.notes, *lost))
     return pinning.respected(before, edit, anchors.after(edit), rate, step.effect.loops)
+
+
+def _with_riders(step: Step, motion: Motion, edit: Edit) -> Edit:
+    """A retarget sees to those of its own character."""
+    if edit.motion is motion or edit.same_poses or step.retargets or step.effect.as_keyed or not riders.find(motion):
+        return edit
+    scale = edit.scale * edit.motion.setup.unit / motion.setup.unit
+    return replace(edit, motion=riders.following(motion, edit.motion, _source_frames(motion, edit), scale))
 
 
 def _has_the_poses_of(motion: Motion, edit: Edit) -> bool:
@@ -210,4 +236,5 @@ def _sees_only_controls(step: Step, motion: Motion) -> bool:
 
 def _may_have_spoilt(step: Step, motion: Motion, edit: Edit) -> bool:
     scaled_by_law = step.resizes and edit.same_poses  # which leaves every metric as it was
-    return not (edit.motion is motion or scaled_by_law or step.effect.as_keyed or _sees_only_controls(step, motion))
+    is_as_given = edit.motion is motion or step.effect.as_keyed or step.effect.rearranges
+    return not (is_as_given or scaled_by_law or _sees_only_controls(step, motion))

@@ -142,6 +142,10 @@ class Step:
         return self.effect.retargets and not self.skipped
 
     @property
+    def adds_root(self) -> bool:
+        return self.effect.adds_root and self.settings.wants_a_root and not self.skipped
+
+    @property
     def looks_back(self) -> bool:
         """Whether its result depends on what earlier steps did to time, and not only on the clip that they gave."""
         return (

@@ -13,6 +13,7 @@ from ...notes import Kind, Note
 
 SHORTEST_ADULT = 1.5  # metres
 _RIGHT_SIZE = 0.05  # share of the wanted height within which a character has it
+_TALLEST_MODEL = 10  # metres. Any larger number is more likely of another unit
 _ROUNDING = 0.004  # share of a height
 MODES = {
     "character": "Resize this character and retime its action",
@@ -42,6 +43,12 @@ def _actor_height(motion: Motion, settings: Sizing) -> tuple[float, list[Note]]:
     return own, assumptions(motion)
 
 
+def _is_an_outsized_model(motion: Motion) -> bool:
+    """Its timing is taken for an adult's, but a height that is asked for is in the metres that it was modelled in."""
+    is_guessed = motion.setup.unit_name == units.ASSUMED and motion.skeleton.flesh is not None
+    return is_guessed and 1 < motion.skeleton.stature / motion.setup.unit < _TALLEST_MODEL
+
+
 def scaled(motion: Motion, settings: Sizing) -> Edit:
     so_far = motion.scaling
     if settings.resizes and settings.actor_height and motion.skeleton.stature > 0:
@@ -61,7 +68,10 @@ def scaled(motion: Motion, settings: Sizing) -> Edit:
         if settings.factor:
             return Edit(motion)
         return Edit(motion, notes=(Note.done(f"The clip already suits a height of {settings.height:.2f} m."),))
-    resized = replace(motion.resized(size), scaling=Scaling(so_far.size * size, so_far.pace * pace))
+    as_modelled = motion.setup.unit if size != 1 and not settings.factor and _is_an_outsized_model(motion) else 1.0
+    if as_modelled != 1:
+        motion, size, notes = motion.in_unit(1.0, "m"), size * as_modelled, []
+    resized = replace(motion.resized(size), scaling=Scaling(so_far.size * size, so_far.pace * pace * as_modelled))
     timed = stretch(resized, math.sqrt(pace))
     if size != 1:
         before = motion.skeleton.stature

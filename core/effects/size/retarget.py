@@ -6,6 +6,7 @@ import numpy as np
 
 from ...analysis import signals
 from ...analysis.contacts import find_contacts
+from ...anatomy import measurements
 from ...anatomy.conform import conform
 from ...clip import cycles
 from ...clip.edit import Edit
@@ -14,6 +15,7 @@ from ...clip.motion import Motion
 from ...maths.vectors import HORIZONTAL
 from ...notes import Note
 from ...settings import setting
+from ...solve import riders, root_bone
 from ...solve.rules import Footing, Rules
 from ..base import Context
 from ..keeping import solved
@@ -71,4 +73,6 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
         result = solved(clip, result, Rules(contacts), seam)
         if settings.place == "character":
             result = _from_where_it_stands(result)
+        result = root_bone.travelling_like(result, clip, measurements.leg_length(result) / measurements.leg_length(clip))
+        result = riders.following(character, result, np.full(len(result), character.setup.lead))
     return Edit(result, notes=(Note.done(f"Put the clip on '{settings.character}'."),))

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from ...anatomy import recognition, skin_fit
+from ...anatomy.footing import footing
 from ...anatomy.recognition import Corrections
 from ...clip import timing
 from ...clip.motion import Motion
@@ -13,9 +15,11 @@ from ...clip.timing import TimeMap
 from ...errors import MotionError
 from ...maths.vectors import Array
 from . import rates, rest_pose, rigs
-from .asset import Asset, Clip, Rewrite
+from .asset import Asset, Clip, Poses, Rewrite
 from .folding import Folding
 from .rigs import Rig
+
+_MOST_CLIPS_TRIED = 12
 
 
 class Character:
@@ -27,9 +31,24 @@ class Character:
         self.rest = rest_pose.rest_world(asset, self.rig)
         self.folding = Folding(asset, self.rig, self.rest)
         self.meshes = rest_pose.meshes_of(asset, self.rig)
+        self.model = self  # the character on whose skeleton its clips are shown
+        self.written_nodes = list(self.rig.nodes)
+
+    def with_root(self, name: str) -> "Character":
+        """After adding a bone above all others to its file."""
+        tops = [node for node, is_top in zip(self.rig.nodes, self.folding.tops, strict=True) if is_top]
+        root = self.asset.add_bone(name, tops)
+        return Character(self.asset, self.known, next(rig.name for rig in rigs.find(self.asset) if root in rig.nodes))
 
     def chosen(self, action: str | None) -> list[Clip]:
         return self.clips if action is None else [rigs.clip_named(self.clips, self.rig, action)]
+
+    def keep_only(self, clips: list[Clip]) -> None:
+        """Its other clips leave the file."""
+        for clip in self.clips:
+            if clip not in clips:
+                self.asset.remove_clip(clip)
+        self.clips = clips
 
     @cached_property
     def strangers(self) -> set[int]:
@@ -58,14 +77,22 @@ class Character:
         timing.check_length(steps, len(self.rig.nodes))
         return np.linspace(start, end, round(steps) + 1)
 
-    def _as_stored(self, clip: Clip | None) -> Motion:
+    def _sampled(self, clip: Clip | None) -> tuple[Poses, float]:
+        """On every frame, and the rate."""
         if clip is None:
-            return self.folding.motion(self.asset.pose.of(self.rig.nodes).repeated(1), self._usual_rate or rates.USUAL)
+            return self.asset.pose.of(self.rig.nodes).repeated(1), self._usual_rate or rates.USUAL
         times = self.frames(clip)
         rate = self.rate_of(clip)
         if len(times) > 1 and abs((own := (len(times) - 1) / np.ptp(times)) / rate - 1) > 1e-4:
             rate = float(own)
-        return self.folding.motion(clip.poses(self.rig.nodes, times), self.known.rate or rate)
+        return clip.poses(self.rig.nodes, times), self.known.rate or rate
+
+    def _to_motion(self, poses: Poses, rate: float) -> Motion:
+        return self.folding.motion(poses, rate)
+
+    def _to_poses(self, motion: Motion) -> Poses:
+        """Of the `written_nodes`."""
+        return self.folding.poses(motion)
 
     def _with_roles(self, motion: Motion, skin: Array | None) -> Motion:
         """The file's own roles count, unless they make no body. The user's win over them."""
@@ -80,7 +107,7 @@ class Character:
     def standard(self) -> Motion:
         """Its first clip that moves, on which the body is recognised once for all."""
         moving = (clip for clip in self.clips if len(self.frames(clip)) > 2 and self._key_times(clip))
-        motion = self._as_stored(next(moving, self.clips[0] if self.clips else None))
+        motion = self.folding.motion(*self._sampled(next(moving, self.clips[0] if self.clips else None)))
         folding = self.folding
         placed = {mesh: folding.in_joint_0(rest_pose.vertices_at_rest(mesh, self.rest)) for mesh in self.meshes}
         vertices = np.concatenate(list(placed.values())) if placed else None
@@ -93,10 +120,15 @@ class Character:
         return replace(motion, skeleton=replace(motion.skeleton, flesh=flesh))
 
     def motion(self, clip: Clip | None) -> Motion:
-        standard = self.standard
-        stored = self._as_stored(clip).in_unit(standard.setup.unit, standard.setup.unit_name)
+        standard = self.model.standard
+        stored = self._to_motion(*self._sampled(clip)).in_unit(standard.setup.unit, standard.setup.unit_name)
         motion = recognition.as_on(stored, standard.skeleton)
         return motion if self.known.floor is None else motion.with_setup(floor=standard.setup.floor)
+
+    def standing(self) -> Motion:
+        """A clip that shows how it stands on the floor, if any does."""
+        shown = chain([self.standard], map(self.motion, self.clips[:_MOST_CLIPS_TRIED]))
+        return next((motion for motion in shown if not motion.skeleton.roles or footing(motion).is_known), self.standard)
 
     def write(self, clip: Clip, result: Motion, time_map: TimeMap | None, fps: float | None = None) -> Motion:
         """Put a result in the clip's place. Returns it as it is written, at the clip's own rate or at `fps`.
@@ -110,7 +142,7 @@ class Character:
             fps = fps or self.asset.rate or result.rate
         if time_map is None and fps is None:
             written = result if len(result) == len(old) else timing.at_rate(result, (len(old) - 1) / result.duration)
-            clip.rewrite(Rewrite(old, self.rig.nodes, self.folding.poses(written)))
+            clip.rewrite(Rewrite(old, self.written_nodes, self._to_poses(written)))
             return written
         rate = fps or self.rate_of(clip)
         written = timing.at_rate(result, rate * pace)
@@ -120,5 +152,5 @@ class Character:
             time_map = time_map or TimeMap.uniform(result.duration, result.duration)
             stretch = np.ptp(times) / result.duration
             in_file = TimeMap(old[0] + pace * time_map.source, old[0] + stretch * time_map.result, time_map.cuts)
-        clip.rewrite(Rewrite(times, self.rig.nodes, self.folding.poses(written), in_file, self.strangers))
+        clip.rewrite(Rewrite(times, self.written_nodes, self._to_poses(written), in_file, self.strangers))
         return written

@@ -127,7 +127,7 @@ def resize(character: Character, size: float, build: Build, rewritten: list[Clip
     nodes = change.joints + change.riders
     rewrites = []
     for clip in asset.clips:
-        posed = clip.posed_nodes() - set(change.joints if clip in rewritten else ())
+        posed = clip.posed_nodes() - set(character.written_nodes if clip in rewritten else ())
         if places := [place for place, node in enumerate(nodes) if node in posed]:
             times = character.frames(clip)
             poses = change.poses(clip.poses(nodes, times)).of(places)

@@ -28,6 +28,9 @@ class StandIn(Character):
         self._theirs = [theirs[path] for path in ours if path in theirs]
         self.written_nodes = [self.rig.nodes[place] for place in self._ours]
 
+    def with_root(self, name: str) -> Character:
+        return StandIn(super().with_root(name), self.model.with_root(name))
+
     def fits(self) -> bool:
         """Whether both have one skeleton, in the same axes and unit."""
         hero, roles = self.model, self.standard.skeleton.roles

@@ -1,0 +1,87 @@
+"""The same move on the other side."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...analysis.touches import PARTS
+from ...anatomy.standard_pose import carried_axis
+from ...clip.edit import Edit
+from ...clip.kinematics import placement
+from ...clip.motion import Motion
+from ...maths import rotations
+from ...maths.rigid import Rigid
+from ...maths.vectors import HORIZONTAL, Array, X, Z, unit
+from ...settings import setting
+from ...solve import root_bone
+from ..base import Context
+from . import symmetry
+from .symmetry import Symmetry, reflected
+
+_OTHER_PART = [
+    PARTS.index(part.replace("left", "right") if "left" in part else part.replace("right", "left")) for part in PARTS
+]
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """Swap left and right, with fingers, travel and contacts"""
+
+    about: str = setting(
+        "origin",
+        tip="Where the mirror stands",
+        choices={
+            "origin": "Through the middle of the rig's rest pose, as a game's clips need it",
+            "start": "Through the body where the clip starts, which then keeps its place and facing",
+        },
+    )
+
+
+def _swapped(motion: Motion, found: Symmetry) -> Motion:
+    """Each joint as its partner is against its own parent. Bones keep their own lengths."""
+    skeleton = motion.skeleton
+    turns, offsets, scales = (np.array(part) for part in (motion.rotations, motion.translations, motion.scales))
+    for joint, partner in found.partners.items():
+        back = rotations.inverse(found.axes.get(skeleton.parents[joint], found.plane))
+        turns[:, joint] = rotations.multiply(rotations.multiply(back, motion.rotations[:, partner]), found.axes[joint])
+        moved = motion.translations[:, partner] - skeleton.rest_translations[partner]
+        offsets[:, joint] = skeleton.rest_translations[joint] + reflected(back, moved)
+        scales[:, joint] = 1 + (motion.scales[:, partner] - 1) @ rotations.to_matrix(found.axes[joint]) ** 2
+    turns[0] = rotations.nearest_sign(turns[0], motion.rotations[0])
+    return replace(
+        motion,
+        rotations=rotations.continuous(turns),
+        translations=offsets,
+        scales=motion.scales if (motion.scales == 1).all() else scales,
+        contacts=None if motion.contacts is None else motion.contacts[:, ::-1],
+        touches=None if motion.touches is None else motion.touches[:, _OTHER_PART],
+    )
+
+
+def _plane_at_start(motion: Motion) -> tuple[Array, Array]:
+    """Its reflection, (4,), and a point on it, (3,)."""
+    hips, first = motion.skeleton.humanoid("Mirror").hips, motion.setup.lead
+    left, up = (carried_axis(motion, hips, axis)[first] for axis in (X, Z))
+    level = left * HORIZONTAL
+    normal = unit(level if np.abs(level).max() > 0.1 else np.cross(Z, up))
+    return np.append(0.0, normal), placement(motion, hips).position[first]
+
+
+def mirror(motion: Motion, settings: Mirror, context: Context) -> Edit:
+    found = symmetry.find(motion)
+    plane, centre = (found.plane, motion.pivot) if settings.about == "origin" else _plane_at_start(motion)
+    result = _swapped(motion, found)
+    free = {joint for own in root_bone.free_joints(motion) for joint in (own, found.partners.get(own, own))}
+    root = root_bone.root_of(motion)
+    if root is not None and root_bone.carries_travel(motion, root):
+        free.add(root)
+    world = root_bone.in_world(motion, sorted(free))
+    wanted = {
+        joint: Rigid(
+            centre + reflected(plane, world[partner].position - centre),
+            rotations.multiply(rotations.multiply(plane, world[partner].rotation), found.axes[joint]),
+        )
+        for joint in free
+        if (partner := found.partners.get(joint)) is not None
+    }
+    return Edit(root_bone.placed(result, wanted), ends_pins=True)
