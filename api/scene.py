@@ -124,16 +124,28 @@ def import_motion(
     return result
 
 
-def export_motion(filepath: FilePath, rig: Object | None = None, *, all_actions: bool = False) -> None:
-    """Write the character with its active action, or all. The name's ending chooses the format."""
+def export_motion(
+    filepath: FilePath,
+    rig: Object | None = None,
+    *,
+    all_actions: bool = False,
+    into_original: bool = False,
+    animation_only: bool = False,
+    fps: float | None = None,
+    events: bool = False,
+) -> Result:
+    """Write the character with its active action, or all. The name's ending chooses the format.
+
+    With `into_original` the result is a copy of the glTF or FBX file that the character was imported from.
+    """
     rig, path = characters.require_rig(rig), full_path(filepath)
+    options = exporting.Options(all_actions, animation_only, fps, into_original, events)
     if files.kind(path) == ".blend":
-        exporting.export_file(rig, path)
-        return
+        return Result(rig, tuple(exporting.export_file(rig, path, options)))
     if adjusting.is_behind(rig):
         update_steps(rig)
     with nla.strip_as_action(rig) if all_actions else flattening.mix_as_action(rig):
-        exporting.export_file(rig, path, all_actions)
+        return Result(rig, tuple(exporting.export_file(rig, path, options)))
 
 
 def add_sample(clip: str = "walk") -> Object:

@@ -1,12 +1,11 @@
 """Writing a task's result in the format that it asks for. Blender is loaded only to change the format."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..core.clip import timing
 from ..core.formats import asset_files, files
+from ..core.formats.assets import rigs
 from ..core.formats.assets.character import Character
 from ..core.formats.source import Source
 from ..core.notes import texts
@@ -45,4 +44,5 @@ def of_asset(character: Character, task: Task, rate: float) -> list[str]:
         from . import headless
 
         asset.save(changed := Path(folder, "changed" + asset.path.suffix))
-        return texts(headless.convert(changed, task.output.absolute(), rate, task.animation_only))
+        names = rigs.unique(clip.name for clip in asset.clips)
+        return texts(headless.convert(changed, task.output.absolute(), names, rate, task.animation_only))

@@ -13,13 +13,14 @@ from ..bridge.convert import reading
 from ..bridge.data import current, selection
 from ..bridge.data.tracks import Track, play, track_of
 from ..bridge.edit import baking
-from ..bridge.io import importing
+from ..bridge.io import exporters, importing, takes
 from ..bridge.rig import characters
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, suggestion
 from ..core.formats import files
 from ..core.formats.disk.overwriting import Guard
 from ..core.formats.source import Source
+from ..core.notes import Note
 
 _USUAL_FPS = 30
 _SAME_FPS = 0.01  # frames a second
@@ -44,6 +45,10 @@ def open_source(source: Source, name: str, known: Corrections) -> Object:
     rig = importing.add_source(source, valid_name, known).rig
     importing.fit_timeline(rig)
     return rig
+
+
+def rig_names() -> list[str]:
+    return [obj.name for obj in current.view_layer().objects if obj.type == "ARMATURE"]
 
 
 def _choose_rig(name: str | None) -> Object:
@@ -76,6 +81,9 @@ def open_file(path: Path, rig_name: str | None) -> Object:
             rig.animation_data.use_tweak_mode = False
         return rig
     start()
+    if importing.has_no_joints(path):
+        importing.fit_timeline(rig := importing.add_bare_skeleton(path, Corrections(), use_file_rate=True).rig)
+        return rig
     importing.run_importer(path)
     rig = _choose_rig(rig_name)
     if files.kind(path) != ".fbx":
@@ -86,6 +94,22 @@ def open_file(path: Path, rig_name: str | None) -> Object:
             importing.set_fps(current.scene(), round(rate))
     importing.fit_timeline(rig)
     return rig
+
+
+def convert(path: Path, output: Path, names: Sequence[str], rate: float, animation_only: bool) -> list[Note]:
+    """All objects of a glTF or FBX file, with the clips of these names, in the other format."""
+    start(rate)
+    importing.run_importer(path)
+    scene = current.scene()
+    if abs(reading.scene_fps(scene) - rate) > _SAME_FPS:  # an FBX has stated a rate that its keys do not have
+        importing.rescale_time(set(bpy.data.actions), rate / reading.scene_fps(scene), about=1)
+        importing.set_fps(scene, rate)
+    shapes = {bone.custom_shape for obj in scene.objects if obj.pose for bone in obj.pose.bones}
+    objects = [obj for obj in scene.objects if obj not in shapes]
+    try:
+        return exporters.write(objects, takes.of_import(objects, names), output, animation_only, None)
+    except RuntimeError as error:
+        raise importing.unwritable(output, error) from None
 
 
 def check_not_in_use(outputs: Sequence[Path]) -> None:

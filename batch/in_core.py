@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from ..core.anatomy.recognition import Corrections
 from ..core.clip import timing

@@ -82,7 +82,9 @@ def plan(
         guard.claim(summary, "the summary")
     if isinstance(events, Path):
         if files.kind(events) != ".json":
-            raise UsageError(f"The events are JSON, so '{events.name}' must end in .json. Put --events after the inputs.")
+            raise UsageError(
+                f"The events are JSON, so '{events.name}' must end in .json. Put --events after the inputs."
+            )
         guard.claim(events, "the events")
         writing.check_place(events)
     numbered = [_numbered(target, variations) if variations else [target] for target in targets]

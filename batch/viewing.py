@@ -61,7 +61,13 @@ def read(given: Input) -> tuple[Motion, dict[str, object]]:
             take = reading.read(rig)
             action = take.track.action.name if take.track else None
             actions = [track.action.name for track in characters.clips(rig)]
-            return take.motion, {"rig": rig.name, "rigs": headless.rig_names(), "action": action, "actions": actions, "notes": notes}
+            return take.motion, {
+                "rig": rig.name,
+                "rigs": headless.rig_names(),
+                "action": action,
+                "actions": actions,
+                "notes": notes,
+            }
 
 
 def render(given: Input, steps: Sequence[Step], output: Path, view: View) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from bpy.props import BoolProperty
+from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context, Object, Operator, UILayout
 
 from ..bridge.data import current
@@ -61,6 +61,21 @@ class Base(Operator):
 
 def any_rig(rig: Object) -> None:
     """For operators that need a rig and nothing more."""
+
+
+def animation_only_option() -> Any:
+    tip = "Leave out the meshes, as an engine's clip files do"
+    return BoolProperty(name="Animation Only", description=tip, options={"SKIP_SAVE"})
+
+
+def fps_option() -> Any:
+    tip = "The frames a second of the result. Zero keeps the rate"
+    return FloatProperty(name="Rate (fps)", description=tip, min=0, soft_max=120, options={"SKIP_SAVE"})
+
+
+def events_option() -> Any:
+    tip = "Write the footsteps and other contacts beside the result, as JSON"
+    return BoolProperty(name="Footstep Events", description=tip, options={"SKIP_SAVE"})
 
 
 def fit_range_option(options: Any, default: bool = False) -> Any:

@@ -21,13 +21,14 @@ from ..bridge.preview import video
 from ..bridge.rig import characters, nla
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError
+from ..core.formats.files import check_readable
 from ..core.formats.source import Source
 from ..core.notes import Note, texts
 from ..core.recipes import presets
 from ..core.study import building, design, tally
 from . import presets as library
 from . import status
-from .base import HIDDEN, MOTION_FILES, Base, typed
+from .base import HIDDEN, MOTION_FILES, Base, animation_only_option, events_option, fps_option, typed
 
 Pieces: TypeAlias = Generator[tuple[int, int], None, None]  # how many are done, of how many
 _SCRIPT_PAUSE = 0.005  # seconds between pieces, so that waiting for other processes takes no core
@@ -167,6 +168,14 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
             *((kind.upper(), kind.upper(), f"A .{kind} file") for kind in ("bvh", "glb", "fbx")),
         ],
     )
+    character: StringProperty(
+        name="Character",
+        description="A file whose body and size every result gets, in this folder or as a whole path",
+        options={"SKIP_SAVE"},
+    )
+    animation_only: animation_only_option()
+    fps: fps_option()
+    events: events_option()
     skip_existing: BoolProperty(name="Skip Existing", description="Leave results that are there already", default=True)
     processes: IntProperty(name="Processes", description="How many work at once", default=_DEFAULT_PROCESSES, min=1)
 
@@ -181,7 +190,7 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         tasks = self._tasks(folder, out, summary)
         outcomes: list[Outcome] = []
         # Always in other processes: opening a file here would close the artist's.
-        with closing(planning.run(tasks, self.processes, summary)) as running:
+        with closing(planning.run(tasks, self.processes, summary, self.events)) as running:
             for ended in running:
                 if ended:
                     _, outcome = ended
@@ -201,9 +210,14 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         chosen = [folder / item.name for item in self.files if item.name] or [folder]
         ending = None if self.format == "SAME" else self.format
         also_read = [preset.path, *opening.reference_files(steps)]
-        targets = planning.plan(chosen, out, ending, also_read, summary)
+        wishes = {"animation_only": self.animation_only, "fps": typed(self.fps) or None, "events": self.events}
+        if self.character:
+            check_readable(hero := folder / bpy.path.abspath(self.character))
+            also_read.append(hero)
+            wishes["character"] = str(hero)
+        targets = planning.plan(chosen, out, ending, also_read, summary, events=self.events)
         return [
-            Task(Input(path, Corrections()), steps, target, self.skip_existing, measure=True)
+            Task(Input(path, Corrections()), steps, target, self.skip_existing, measure=True, **wishes)
             for path, (target,) in targets.items()
         ]
 

@@ -208,6 +208,14 @@ class MOTION_STYLE_OT_denoise(EffectOperator):
     bl_idname = "motion_style.denoise"
 
 
+class MOTION_STYLE_OT_mirror(EffectOperator):
+    bl_idname = "motion_style.mirror"
+
+
+class MOTION_STYLE_OT_root_motion(EffectOperator):
+    bl_idname = "motion_style.root_motion"
+
+
 class MOTION_STYLE_OT_align_time(EffectOperator):
     bl_idname = "motion_style.align_time"
 

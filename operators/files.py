@@ -9,12 +9,13 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatPrope
 from bpy.types import Context, Event, FileHandler, Object, OperatorFileListElement
 
 from .. import api, preferences
-from ..bridge.data import current
+from ..bridge.data import current, stored
 from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
+from ..core.formats import asset_files
 from ..core.formats.files import READERS
 from ..core.formats.layouts import LAYOUTS
-from .base import HIDDEN, MOTION_FILES, Base, fit_range_option, typed
+from .base import HIDDEN, MOTION_FILES, Base, animation_only_option, events_option, fit_range_option, fps_option, typed
 
 
 class MOTION_STYLE_OT_import_motion(Base):
@@ -157,6 +158,11 @@ def _files_for_selected(path: Path) -> dict[Path, Object]:
     return targets
 
 
+def _original_of(rig: Object) -> Path | None:
+    name = stored.get(rig, "imported_from")
+    return Path(name) if name else None
+
+
 class MOTION_STYLE_OT_export_motion(SavesFile):
     """Write the character's active action to a file"""
 
@@ -172,6 +178,8 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
             ("CSV", "Joint Positions (CSV)", "A row for each frame, Y up, in metres"),
             ("GLB", "glTF Binary", "The character and its action"),
             ("FBX", "FBX", "The character and its action"),
+            ("VRM", "VRM", "For a character that was imported from one"),
+            ("VRMA", "VRM Animation", "For a character that was imported from one"),
         ],
     )
 
@@ -186,14 +194,60 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
         options={"SKIP_SAVE"},
     )
 
+    into_original: BoolProperty(
+        name="Into the Original File",
+        description="Write a copy of the file that the character was imported from, with only its animation changed",
+        options={"SKIP_SAVE"},
+    )
+    animation_only: animation_only_option()
+    fps: fps_option()
+    events: events_option()
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        if (original := _original_of(characters.require_rig())) and not self.properties.is_property_set(
+            "into_original"
+        ):
+            self.into_original = True
+            self.format = original.suffix[1:].upper().replace("GLTF", "GLB")
+        self._clicked = True
+        return super().invoke(context, event)
+
+    def _fits_original(self, rig: Object, path: Path) -> bool:
+        original = _original_of(rig)
+        return original is not None and asset_files.family(original) == asset_files.family(path)
+
+    def draw(self, context: Context) -> None:
+        column = self.layout.column()
+        column.use_property_split = True
+        column.use_property_decorate = False
+        path, rig = Path(f"clip.{self.format}"), characters.rig_of(current.view_layer().objects.active)
+        is_asset = asset_files.family(path) is not None
+        applies = {"all_actions": is_asset, "animation_only": is_asset}
+        applies["into_original"] = rig is not None and self._fits_original(rig, path)
+        for name in ("format", "into_original", "all_actions", "all_selected", "animation_only", "fps", "events"):
+            row = column.row()
+            row.active = applies.get(name, True)
+            row.prop(self, name)
+
     def run(self, context: Context) -> Iterable[str]:
         path = Path(bpy.path.abspath(self.filepath))
         active = characters.require_rig()
         targets = _files_for_selected(path) if self.all_selected else {path: active}
+        notes: list[str] = []
         for target, rig in targets.items():
-            api.export_motion(target, rig, all_actions=self.all_actions)
+            is_greyed_out = getattr(self, "_clicked", False) and not self._fits_original(rig, target)
+            result = api.export_motion(
+                target,
+                rig,
+                all_actions=self.all_actions,
+                into_original=self.into_original and not is_greyed_out,
+                animation_only=self.animation_only,
+                fps=typed(self.fps) or None,
+                events=self.events,
+            )
+            notes += result.notes
         names = ", ".join(target.name for target in targets)
-        return [f"Wrote {names}."]
+        return [f"Wrote {names}.", *dict.fromkeys(notes)]
 
 
 class MOTION_STYLE_FH_motion(FileHandler):

@@ -45,6 +45,18 @@ class MOTION_STYLE_PT_cleanup(ToolPanel):
         )
 
 
+class MOTION_STYLE_PT_game(ToolPanel):
+    bl_label = "For Games"
+
+    def draw_rig(self, context: Context, rig: Object) -> None:
+        button(self.layout, "mirror", icon="MOD_MIRROR")
+        column = self.layout.column(align=True)
+        button(column, "root_motion", {"to": "ROOT", "add_root": True}, text="Travel to Root Bone", icon="BONE_DATA")
+        row = column.row(align=True)
+        button(row, "root_motion", {"to": "HIPS"}, text="To Hips")
+        button(row, "root_motion", {"to": "NONE"}, text="In Place")
+
+
 class MOTION_STYLE_PT_preview(ToolPanel):
     bl_label = "Preview"
 

@@ -189,17 +189,18 @@ def read(
     track: Track | None = None,
     now: bool = False,
     frames: Array | None = None,
+    with_root: bool = False,
 ) -> Take:
     """The track, or else the rig's active action, or else (or with `now`) its present pose.
 
     With `evaluate` off, a rig with constraints gives its keyed channels, and is only measured as evaluated.
-    Channels are sampled at their keys, or at evenly spaced `frames`.
+    Channels are sampled at their keys, or at evenly spaced `frames`. A Rigify body has its root only `with_root`.
     """
     current.view_layer().update()
     track = None if now else track or track_of(rig.animation_data)
     known = known or corrections.load(rig)
     fps = known.rate or scene_fps(current.scene())
-    layout = None if known.roles else rigify.layout_of(rig)
+    layout = None if known.roles else rigify.layout_of(rig, with_root)
     if layout and evaluate:
         take = _rigify_body(rig, track, fps, layout)
     else:

@@ -51,6 +51,8 @@ class _Poser:
         self.old_world = evaluated.world
         self.new_world = {"": evaluated.world[""]}
         self.controls: dict[str, _ControlPose] = {}
+        if "root" in evaluated.layout.parents:
+            self._pose("root", body["root"])
         self._pose_trunk(evaluated.layout.spine)
         for side in "LR":
             shoulder = f"ORG-shoulder.{side}"

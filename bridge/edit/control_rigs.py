@@ -67,6 +67,24 @@ def _for_rigify(step: Step, take: Take) -> Step:
     return replace(step, scope=replace(chosen, bones=tuple(bones)))
 
 
+def _for_mirroring(history: History, steps: Sequence[Step]) -> tuple[Sequence[Step], list[Note]]:
+    """Controls swap sides with all that they drive, unless the two sides are not driven alike."""
+    rig = history.rig
+    swaps = [step.effect.rearranges and step.effect.needs == "channels" and not step.skipped for step in steps]
+    if not any(swaps):
+        return steps, []
+    if not rigify.layout_of(rig):
+        has_targets = any(obj.type == "EMPTY" for obj in characters.loose_parts(rig))
+        return steps, [Note.warning("IK targets that are objects of their own were not mirrored.")] * has_targets
+    if not rigify.has_uneven_switches(rig, history.track):
+        return steps, []
+    on_body = [
+        replace(step, effect=replace(step.effect, needs="pose")) if swap else step
+        for step, swap in zip(steps, swaps, strict=True)
+    ]
+    return on_body, [Note.warning("Left and right differ in IK or FK, so the body was mirrored without the fingers.")]
+
+
 def _telling_frames(history: History, plan: Plan) -> Array:
     """Frames at which an edit should show: some all along, and where it changed a few channels most."""
     take = plan.take
@@ -132,7 +150,7 @@ def _must_be_looked_at(plan: Plan) -> bool:
     """Channels say nothing of the feet or of a pin, so Blender must show what body they give."""
     take = plan.take
     effect = plan.run.steps[0].effect
-    if take.body or not take.motion.skeleton.driven or effect.needs == "pose" or effect.as_keyed:
+    if take.body or not take.motion.skeleton.driven or effect.needs == "pose" or effect.as_keyed or effect.rearranges:
         return False
     return _filters_rigify(plan) or bool(plan.run.pins or _has_ik_limbs(take))
 
@@ -168,7 +186,10 @@ def _plan(
     needs = {step.effect.needs for step in steps if not step.skipped}
     is_pinned_rigify = bool(history.record.pins and rigify.layout_of(rig))
     evaluate = "pose" in needs or ("time" in needs and is_pinned_rigify)
-    take = known[evaluate] = known.get(evaluate) or reading.read(rig, evaluate=evaluate)
+    if any(step.effect.rearranges for step in steps):
+        take = reading.read(rig, evaluate=evaluate, with_root=True)
+    else:
+        take = known[evaluate] = known.get(evaluate) or reading.read(rig, evaluate=evaluate)
     if rigify.layout_of(rig):
         steps = [step if step.skipped else _for_rigify(step, take) for step in steps]
     seen, constraints = _with_ik_as_pins(take) if evaluate else (take, ())
@@ -187,7 +208,8 @@ def apply(
     Returns the plans that changed something, the timeline of these steps, and all notes.
     `first_takes` keeps the readings of these keys, by whether they were evaluated, for another call on the same.
     """
-    rig, done, notes = history.rig, list[Plan](), list[Note]()
+    rig, done = history.rig, list[Plan]()
+    steps, notes = _for_mirroring(history, steps)
     timeline = [Timing()] * len(steps)
     known = {} if first_takes is None else first_takes
     for indices in _stretches(rig, steps):

@@ -16,7 +16,7 @@ from ..data.tracks import Track, play, track_of
 from ..data.transaction import Transaction
 from ..history import records
 from ..rig import characters, flattening, nla
-from . import copies, editing, layers, retargeting
+from . import copies, editing, layers, retargeting, root_bones
 from .live import adjusting, influence_keys
 
 
@@ -31,7 +31,8 @@ def _in_place(rig: Object, steps: Sequence[Step], transaction: Transaction) -> R
     """The run is split at a retarget: the steps after it go to the character that took the clip."""
     at = next((index for index, step in enumerate(steps) if step.retargets), None)
     if at is None:
-        notes = editing.prepare(rig, steps, transaction).finish() if steps else []
+        notes = root_bones.add_if_asked(rig, steps, transaction)
+        notes += editing.prepare(rig, steps, transaction).finish() if steps else []
         return Result(rig, (*notes, *characters.layers_note(rig)))
     before = editing.prepare(rig, steps[:at], transaction) if at else None
     character, notes = retargeting.retarget(rig, before.motion() if before else None, steps[at], transaction)

@@ -18,7 +18,7 @@ from ..data.transaction import Transaction
 from ..history import body_copies, bone_stretch
 from ..history.history import History
 from ..rig import characters
-from . import backups, commit, control_rigs, planning, recording, restoring, retiming, running
+from . import backups, commit, control_rigs, planning, recording, restoring, retiming, root_bones, running
 from .live import hand_keys, riders
 from .live.hand_keys import Baseline
 from .live.riders import Riders
@@ -168,13 +168,15 @@ class Replay:
         if not steps:
             return restoring.take_back(history.rig, [history], with_steps=self._discards)
         kept = self._begin(steps)
+        if added := root_bones.add_if_asked(history.rig, steps, self._transaction):
+            self._takes.clear()
         timeline, result, notes = self._write(steps)
         if self._riders:
             self._riders.finish(timeline)
         else:
             history.update(riders="[]", own_markers=False)
         self._recording.close(steps, timeline, None if history.record.has_riders else result)
-        return [*kept, *notes]
+        return [*kept, *added, *notes]
 
 
 @keys.remembering()

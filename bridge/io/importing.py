@@ -1,6 +1,7 @@
 """Bringing motion files into the scene."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from bpy.types import ID, Action, Object, Scene
 from ...core.anatomy import units
 from ...core.anatomy.recognition import Corrections, assumptions
 from ...core.errors import MotionError
-from ...core.formats import files
+from ...core.formats import asset_files, files
+from ...core.formats.disk import side_files
+from ...core.formats.flatten import plain
 from ...core.formats.source import Source
 from ...core.maths.vectors import Array
 from ...core.notes import Note
@@ -88,6 +91,36 @@ def _append_characters(path: Path) -> None:
         current.scene().collection.objects.link(obj)
 
 
+def _import_text_fbx(path: Path) -> None:
+    operators: Any = bpy.ops.wm
+    if "fbx_import" not in dir(operators):
+        raise MotionError("This is no binary FBX 7 file. Export it as one, or open it with Blender 4.5 or later.")
+    operators.fbx_import(filepath=str(path))
+
+
+def add_bare_skeleton(path: Path, known: Corrections, use_file_rate: bool) -> Result:
+    """For a file whose joints are plain nodes, of which Blender's importers make no armature."""
+    character = asset_files.character_in(path, known)
+    motions = [plain(character.motion(clip)) for clip in character.clips] or [plain(character.motion(None))]
+    if use_file_rate:
+        set_fps(current.scene(), motions[0].rate)
+    rig, bones = armatures.build_rig(motions[0], character.rig.name)
+    corrections.save(rig, Corrections(known.roles), 1.0)
+    for clip, motion in list(zip(character.clips, motions, strict=False))[::-1]:
+        track = armatures.add_action(rig, bones, replace(motion, skeleton=motions[0].skeleton), clip.name)
+        track.action.use_fake_user = True
+    selection.select_only([rig])
+    return Result(rig, ())
+
+
+def has_no_joints(path: Path) -> bool:
+    """False also for a file that the core cannot read, since Blender's importer may."""
+    try:
+        return asset_files.is_asset(path) and not asset_files.read(path).has_armature
+    except MotionError:
+        return False
+
+
 def run_importer(path: Path) -> None:
     """Blender's own importer for the type. It may change the scene's rate."""
     try:
@@ -95,10 +128,12 @@ def run_importer(path: Path) -> None:
             _append_characters(path)
             return
         with format_addons.enabled_for(path):
-            if files.kind(path) == ".fbx":
+            if files.kind(path) != ".fbx":
+                bpy.ops.import_scene.gltf(filepath=str(path))
+            elif asset_files.is_asset(path):
                 bpy.ops.import_scene.fbx(filepath=str(path))
             else:
-                bpy.ops.import_scene.gltf(filepath=str(path))
+                _import_text_fbx(path)
     except (RuntimeError, OSError) as error:
         raise unreadable(error) from None
 
@@ -112,6 +147,10 @@ def reason_of(error: Exception) -> str:
 def unreadable(error: Exception) -> MotionError:
     reason = reason_of(error)
     return MotionError(f"Blender cannot read the file ({reason}). Export it again from the program that made it.")
+
+
+def unwritable(path: Path, error: Exception) -> MotionError:
+    return MotionError(f"Blender could not write {path.name} ({reason_of(error)}). Try another type or place.")
 
 
 _IMPORTED_KINDS = (
@@ -193,7 +232,11 @@ def import_file(path: Path, known: Corrections, use_file_rate: bool) -> Result:
             if use_file_rate:
                 set_fps(current.scene(), source.motion.rate)
             result = add_source(source, path.stem, known)
+        elif has_no_joints(path):
+            result = add_bare_skeleton(path, known, use_file_rate)
         else:
             result = _add_through_blender(path, use_file_rate)
+        if asset_files.is_asset(path):
+            stored.put(result.rig, "imported_from", side_files.as_text(str(path)))
     current.view_layer().update()
     return result

@@ -11,7 +11,7 @@ from bpy.types import Object
 from ...core.anatomy.recognition import Corrections
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError, suggestion
-from ...core.formats import files
+from ...core.formats import asset_files, files
 from ...core.recipes.step import split_reference
 from ..convert import reading
 from ..data import current
@@ -60,6 +60,8 @@ def _from_file(path: Path, action: str | None, modified: int) -> Motion:
     """Kept, because the redo panel asks again on every change."""
     if files.kind(path) in files.READERS:
         return files.read(path).motion
+    if asset_files.is_asset(path):
+        return asset_files.clip_in(path, action)
     with ExitStack() as afterwards:
         afterwards.callback(importing.way_back())
         rig = importing.import_file(path, Corrections(), use_file_rate=False).rig

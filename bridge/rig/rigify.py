@@ -14,11 +14,13 @@ from ...core.clip.skeleton import Limb, Roles, Skeleton
 from ...core.maths import rotations
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array, Y
-from ..data import current
+from ..data import current, paths
+from ..data.tracks import Track
 from . import evaluation
 
 LEG = ("thigh", "shin", "foot")
 ARM = ("upper_arm", "forearm", "hand")
+_SWITCHES = ("IK_FK", "FK_limb_follow", "IK_parent", "pole_vector", "pole_parent")
 _PARTS = {
     "arm": r"shoulder|arm|hand|palm|thumb|^f_",
     "leg": r"thigh|shin|foot|toe|heel",
@@ -62,10 +64,10 @@ def switched_parent(bone: Any) -> str | None:
     return None
 
 
-def _body_parents(spine: tuple[str, ...]) -> dict[str, str]:
+def _body_parents(spine: tuple[str, ...], with_root: bool) -> dict[str, str]:
     trunk = [f"DEF-spine{ending}" for ending in spine]
     pelvis, chest = trunk[0], trunk[-1]
-    chains = [["", *trunk, "neck", "head"]]
+    chains = [["", *["root"] * with_root, *trunk, "neck", "head"]]
     for side in "LR":
         leg = [f"ORG-{bone}.{side}" for bone in (*LEG, "toe")]
         arm = [f"ORG-{bone}.{side}" for bone in ("shoulder", *ARM)]
@@ -101,20 +103,32 @@ def _with_ancestors(rig: Object, names: list[str]) -> tuple[str, ...]:
     return tuple(found)
 
 
-def layout_of(rig: Object) -> Layout | None:
-    """None unless the rig is a generated Rigify human."""
+def layout_of(rig: Object, with_root: bool = False) -> Layout | None:
+    """None unless the rig is a generated Rigify human. Its root is the artist's, unless it is asked for."""
     bones = current.pose_bones(rig)
     if "spine_fk" not in bones or "torso" not in bones:
         return None
     names = bones.keys()
     spine_controls = [name for name in names if re.fullmatch(r"spine_fk(\.\d+)?", name)]
     spine = tuple(sorted(name.removeprefix("spine_fk") for name in spine_controls))
-    parents = _body_parents(spine)
+    parents = _body_parents(spine, with_root and "root" in bones)
     used = [*parents, *_posing_bones(rig, spine)]
     switches = [f"{limb[0]}_parent.{side}" for limb in (LEG, ARM) for side in "LR"]
     if not all(name in bones for name in used + switches) or not bones["ORG-thigh.L"].constraints:
         return None
     return Layout(parents, spine, _with_ancestors(rig, used))
+
+
+def has_uneven_switches(rig: Object, track: Track) -> bool:
+    """Whether a left limb and its right one may differ in IK or FK, or in another of their switches."""
+    bones = current.pose_bones(rig)
+
+    def state(bone: Any, name: str) -> list[Any]:
+        curve = track.find_curve(bone.path_from_id() + paths.of_property(name))
+        return [key.co[:] for key in curve.keyframe_points] if curve else [bone.get(name)]
+
+    pairs = [[bones[f"{limb[0]}_parent.{side}"] for side in "LR"] for limb in (LEG, ARM)]
+    return any(state(left, name) != state(right, name) for left, right in pairs for name in _SWITCHES)
 
 
 def part_of(bone: str) -> str:
@@ -171,8 +185,7 @@ def _skeleton(rig: Object, evaluated: Evaluated, scale: float) -> Skeleton:
 
     legs = tuple(limb((*LEG, "toe"), side) for side in "LR")
     arms = tuple(limb(ARM, side) for side in "LR")
-    hips = 1  # the spine's bones follow the object
-    chest = len(evaluated.layout.spine)
+    hips, chest = (names.index(f"DEF-spine{evaluated.layout.spine[end]}") for end in (0, -1))
     return Skeleton(
         names,
         (-1, *(names.index(parent) for parent in parents.values())),

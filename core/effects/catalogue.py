@@ -69,9 +69,16 @@ _ALL: tuple[Effect[Any], ...] = (
     ),
     Effect("denoise", "Denoise", Denoise, denoise, needs="channels", scope=_EVERY_SCOPE, sees_steps=True),
     Effect("retarget", "Retarget", Retarget, retarget, retargets=True),
-    Effect("mirror", "Mirror", Mirror, mirror, rearranges=True, sees_steps=True, main="about"),
+    Effect("mirror", "Mirror", Mirror, mirror, needs="channels", rearranges=True, sees_steps=True, main="about"),
     Effect(
-        "root_motion", "Root Motion", RootMotion, root_motion, rearranges=True, adds_root=True, sees_steps=True, main="to"
+        "root_motion",
+        "Root Motion",
+        RootMotion,
+        root_motion,
+        rearranges=True,
+        adds_root=True,
+        sees_steps=True,
+        main="to",
     ),
     Effect("emphasize", "Emphasize", Emphasize, emphasize, needs="channels", scope=_EVERY_SCOPE),
     _self_scoped("expressivity", Expressivity, expressivity),

@@ -11,7 +11,7 @@ from ..clip.edit import Edit
 from ..clip.motion import Motion
 from ..clip.skeleton import Build
 from ..errors import MotionError
-from ..formats.assets import resizing, rigs
+from ..formats.assets import resampling, resizing, rigs
 from ..formats.assets.asset import Clip
 from ..formats.assets.character import Character
 from ..notes import Kind, Note
@@ -44,7 +44,9 @@ def _told_once(notes_of: Mapping[str, Sequence[Note]]) -> list[Note]:
     """What holds for every clip that moves needs no clip's name."""
     counts = Counter(note for notes in notes_of.values() for note in set(notes))
     return [
-        note if counts[note] == len(notes_of) or note.kind is Kind.RESIZED else replace(note, text=f"{name}: {note.text}")
+        note
+        if counts[note] == len(notes_of) or note.kind is Kind.RESIZED
+        else replace(note, text=f"{name}: {note.text}")
         for name, notes in notes_of.items()
         for note in notes
     ]
@@ -77,6 +79,8 @@ def _write_all(
         for clip, edit in edits.items()
     }
     if fps:
+        for clip in (clip for clip in character.asset.clips if clip not in edits):
+            resampling.clip_at_rate(clip, fps)
         character.asset.set_rate(fps)
     return written
 
@@ -98,11 +102,11 @@ def restyle(
     edits, notes = _run_all(motions, steps, references)
     body = body_after(steps, character.model.standard)
     results = {clips[name]: edit for name, edit in edits.items()}
-    for clip in (clip for clip in character.clips if fps and clip not in results):
-        results[clip] = Edit(character.motion(clip))
     written = _write_all(character, results, body, fps)
     if steps and not clips:
-        notes.append(Note.warning("The file has no animation" + (", so only the body changed." if body else " to change.")))
+        notes.append(
+            Note.warning("The file has no animation" + (", so only the body changed." if body else " to change."))
+        )
     if body and (others := len(clips) - len(chosen)):
         notes.append(Note.warning(f"The {others} other clip(s) fit the new body, but keep their timing and manner."))
     return Made({name: written.get(clips[name], motion) for name, motion in motions.items()}, notes)

@@ -33,7 +33,10 @@ def _with_root(motion: Motion, name: str) -> Motion:
     old = motion.skeleton
     at = 0 if old.names[0] else 1
     new_of = [joint + (joint >= at) for joint in range(len(old))]
-    parents = [at if joint >= at > parent else new_of[parent] if parent >= 0 else -1 for joint, parent in enumerate(old.parents)]
+    parents = [
+        at if joint >= at > parent else new_of[parent] if parent >= 0 else -1
+        for joint, parent in enumerate(old.parents)
+    ]
     skeleton = replace(
         old,
         names=(*old.names[:at], name, *old.names[at:]),

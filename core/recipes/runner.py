@@ -127,7 +127,9 @@ def run_on_file(
     references = {name: load(name) for name in references_of(steps)}
     if characters := references_of([step for step in steps if step.retargets]):
         # A result is written the way that its skeleton was.
-        carrier = references[characters[-1]] = root_adding.to_source(replace(references[characters[-1]], notes=()), steps)
+        carrier = references[characters[-1]] = root_adding.to_source(
+            replace(references[characters[-1]], notes=()), steps
+        )
         measured_on = carrier.motion
     else:
         carrier = source = root_adding.to_source(source, steps)

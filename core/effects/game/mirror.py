@@ -9,6 +9,7 @@ from ...anatomy.standard_pose import carried_axis
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
+from ...errors import MotionError
 from ...maths import rotations
 from ...maths.rigid import Rigid
 from ...maths.vectors import HORIZONTAL, Array, X, Z, unit
@@ -69,8 +70,12 @@ def _plane_at_start(motion: Motion) -> tuple[Array, Array]:
 
 def mirror(motion: Motion, settings: Mirror, context: Context) -> Edit:
     found = symmetry.find(motion)
-    plane, centre = (found.plane, motion.pivot) if settings.about == "origin" else _plane_at_start(motion)
     result = _swapped(motion, found)
+    if motion.skeleton.driven - {0}:  # its channels are controls, which do not say where the body is
+        if settings.about == "start":
+            raise MotionError("A rig with constraints is mirrored about its origin. Bake to FK Copy for the start.")
+        return Edit(result, ends_pins=True)
+    plane, centre = (found.plane, motion.pivot) if settings.about == "origin" else _plane_at_start(motion)
     free = {joint for own in root_bone.free_joints(motion) for joint in (own, found.partners.get(own, own))}
     root = root_bone.root_of(motion)
     if root is not None and root_bone.carries_travel(motion, root):

@@ -19,7 +19,16 @@ from ...errors import MotionError
 from ...maths import rotations
 from ...maths.vectors import HORIZONTAL, Array, X, Z, angle_between, length, unit
 
-_OTHER_SIDE = {"left": "right", "Left": "Right", "LEFT": "RIGHT", "左": "右", "lf": "rt", "Lf": "Rt", "l": "r", "L": "R"}
+_OTHER_SIDE = {
+    "left": "right",
+    "Left": "Right",
+    "LEFT": "RIGHT",
+    "左": "右",
+    "lf": "rt",
+    "Lf": "Rt",
+    "l": "r",
+    "L": "R",
+}
 _OTHER_SIDE |= {right: left for left, right in _OTHER_SIDE.items()}
 _SAME_DIRECTION = np.radians(10)
 _SAME_PLACE = 0.2  # of an offset's length
@@ -132,7 +141,9 @@ class _Finder:
         snaps = self._snaps(joint, self.frames)
         if partner == joint:
             snaps = snaps[np.abs(snaps[:, 0]) < 1e-3]
-        ours, theirs = (self.skeleton.rest_translations[self.skeleton.children(j)].sum(axis=0) for j in (joint, partner))
+        ours, theirs = (
+            self.skeleton.rest_translations[self.skeleton.children(j)].sum(axis=0) for j in (joint, partner)
+        )
         misses = rotations.angle(snaps, self.axes[joint])
         if ours.any() and theirs.any():
             misses += np.pi * (angle_between(reflected(snaps, ours), theirs) > 3 * _SAME_DIRECTION)

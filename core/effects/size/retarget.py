@@ -73,6 +73,8 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
         result = solved(clip, result, Rules(contacts), seam)
         if settings.place == "character":
             result = _from_where_it_stands(result)
-        result = root_bone.travelling_like(result, clip, measurements.leg_length(result) / measurements.leg_length(clip))
+        result = root_bone.travelling_like(
+            result, clip, measurements.leg_length(result) / measurements.leg_length(clip)
+        )
         result = riders.following(character, result, np.full(len(result), character.setup.lead))
     return Edit(result, notes=(Note.done(f"Put the clip on '{settings.character}'."),))

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from struct import error as struct_error
+from typing import Self
 from zlib import error as zlib_error
 
 import numpy as np
@@ -82,7 +83,7 @@ class Poses:
         """Which parts of each node are not the other's on some frame, (nodes, 3). `usual` tells their size."""
         ours = self.translations, rotations.nearest_sign(self.rotations, other.rotations), self.scales
         misses = [np.abs(own - theirs).max(axis=(0, 2)) for own, theirs in zip(ours, other.parts, strict=True)]
-        sizes = np.abs(usual.translations).max(), 1, np.abs(usual.scales).max(axis=1)
+        sizes = np.abs(usual.translations).max(initial=0), 1, np.abs(usual.scales).max(axis=1)
         return np.column_stack([miss > same * size for miss, same, size in zip(misses, _SAME, sizes, strict=True)])
 
     def matrices(self) -> Array:
@@ -166,6 +167,11 @@ class Asset(ABC):
     rate: float | None = None  # that the file states
     roles: dict[str, int]  # that the file states
 
+    @property
+    def has_armature(self) -> bool:
+        """Whether an importer finds one."""
+        return bool(self.bones)
+
     @abstractmethod
     def meshes(self) -> list[Mesh]: ...
 
@@ -185,6 +191,10 @@ class Asset(ABC):
 
     @abstractmethod
     def add_clip(self, name: str) -> Clip: ...
+
+    @abstractmethod
+    def adopt_clip(self, other: Self, name: str) -> None:
+        """All the animation of another export of the same objects, as one clip that starts at zero."""
 
     @abstractmethod
     def remove_clip(self, clip: Clip) -> None: ...

@@ -128,7 +128,9 @@ class Character:
     def standing(self) -> Motion:
         """A clip that shows how it stands on the floor, if any does."""
         shown = chain([self.standard], map(self.motion, self.clips[:_MOST_CLIPS_TRIED]))
-        return next((motion for motion in shown if not motion.skeleton.roles or footing(motion).is_known), self.standard)
+        return next(
+            (motion for motion in shown if not motion.skeleton.roles or footing(motion).is_known), self.standard
+        )
 
     def write(self, clip: Clip, result: Motion, time_map: TimeMap | None, fps: float | None = None) -> Motion:
         """Put a result in the clip's place. Returns it as it is written, at the clip's own rate or at `fps`.

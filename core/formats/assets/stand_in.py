@@ -14,9 +14,7 @@ _MOST_JOINTS = 0.8  # the others may be hips and controls, which a clip file kee
 def _paths(character: Character) -> dict[tuple[str, ...], int]:
     """Each joint's place in the rig, by the names from the top joint down to it."""
     skeleton = character.folding.skeleton
-    return {
-        tuple(skeleton.names[above] for above in skeleton.lineage(joint)): joint - 1 for joint in skeleton.bones()
-    }
+    return {tuple(skeleton.names[above] for above in skeleton.lineage(joint)): joint - 1 for joint in skeleton.bones()}
 
 
 class StandIn(Character):

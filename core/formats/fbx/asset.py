@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -141,9 +142,14 @@ class Fbx(Asset):
         self._read_pose()
         return bone
 
-    def add_clip(self, name: str) -> Clip:
-        self.clips.append(Take.new(name, self))
-        return self.clips[-1]
+    def add_clip(self, name: str) -> Take:
+        self.clips.append(take := Take.new(name, self))
+        return take
+
+    def adopt_clip(self, other: Self, name: str) -> None:
+        for theirs in other.clips[:1]:
+            assert isinstance(theirs, Take)
+            self.add_clip(name).copy(theirs)
 
     def remove_clip(self, clip: Clip) -> None:
         assert isinstance(clip, Take)

@@ -125,17 +125,35 @@ class Take(Clip):
         curves.write(curve, track, self.scene.ticks)
         group.keyed[axis] = curve, track
 
-    def _group(self, node: int, channel: int) -> _Group:
+    def _add_group(self, name: str, target: Element, animated: str) -> _Group:
         if self.layer is None:
             self.layer = self.scene.add("AnimationLayer", "BaseLayer")
+            self.layers.append(self.layer)
             self.scene.connect(self.layer, self.stack)
-        if (node, channel) not in self.posing:
-            element = self.scene.add("AnimationCurveNode", "TRS"[channel])
-            self.scene.connect(element, self.layer)
-            self.scene.connect(element, self.owner.models[node], CHANNELS[channel])
-            self.groups.append(_Group(element, node))
-            self.posing[node, channel] = self.groups[-1]
-        return self.posing[node, channel]
+        element = self.scene.add("AnimationCurveNode", name)
+        self.scene.connect(element, self.layer)
+        self.scene.connect(element, target, animated)
+        node = self.owner.models.index(target) if target.name == "Model" else None
+        self.groups.append(group := _Group(element, node))
+        if node is not None and animated in CHANNELS:
+            self.posing[node, CHANNELS.index(animated)] = group
+        return group
+
+    def _group(self, node: int, channel: int) -> _Group:
+        known = self.posing.get((node, channel))
+        return known or self._add_group("TRS"[channel], self.owner.models[node], CHANNELS[channel])
+
+    def copy(self, other: "Take") -> None:
+        """Its curves, from a file whose objects have the same ids."""
+        start, end = other.span()
+        for theirs in other.groups:
+            target, animated = next(link for link in other.scene.targets(theirs.element) if link[1])
+            if target[0] in self.scene.objects:
+                group = self._add_group(name_of(theirs.element), self.scene.objects[target[0]], animated)
+                group.element.children = theirs.element.children
+                for axis, (_, track) in theirs.keyed.items():
+                    self._set(group, axis, Track(track.times - start, track.values, track.stepped))
+        self._end_at(end - start)
 
     def _key(self, group: _Group, track: Track) -> None:
         """All three axes get the same times, which three.js takes for granted."""

@@ -102,13 +102,15 @@ class Animation(Clip):
         channel.entry["sampler"] = len(samplers) - 1
         channel.track = track
 
-    def _pose(self, node: int, path: str, track: Track) -> None:
-        if (node, path) not in self.posing:
+    def key(self, node: int, path: str, track: Track) -> _Channel:
+        if (channel := self.posing.get((node, path))) is None:
             self.owner.use_parts(node)
             self.entry["channels"].append({"target": {"node": node, "path": path}})
-            self.channels.append(_Channel(self.entry["channels"][-1], node, path, track))
-            self.posing[node, path] = self.channels[-1]
-        self._set(self.posing[node, path], track)
+            self.channels.append(channel := _Channel(self.entry["channels"][-1], node, path, track))
+        if path in PATHS:
+            self.posing[node, path] = channel
+        self._set(channel, track)
+        return channel
 
     def rewrite(self, change: Rewrite) -> None:
         times, own = change.times, set(change.nodes)
@@ -125,8 +127,7 @@ class Animation(Clip):
                 # A new clip turns every joint, so that no pose of another shows through.
                 if differs[place] or is_retimed or (is_new and turns):
                     jumps = all_jump or bool(channel and channel.track.jumps)
-                    self._pose(node, path, Track.through(times, new[:, place], jumps, turns))
-                    written.add(self.posing[node, path])
+                    written.add(self.key(node, path, Track.through(times, new[:, place], jumps, turns)))
         for channel in self.channels:
             if change.time_map and channel not in written and channel.node not in change.unmoved:
                 self._set(channel, channel.track.retimed(change.time_map, times))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import unquote
 
 import numpy as np
@@ -124,6 +124,10 @@ class Gltf(Asset):
         matrices[:, :, 3] = 0, 0, 0, 1
         return Binding(joints, matrices.swapaxes(1, 2))
 
+    @property
+    def has_armature(self) -> bool:
+        return bool(self.bindings)
+
     def meshes(self) -> list[Mesh]:
         return self._meshes
 
@@ -181,11 +185,26 @@ class Gltf(Asset):
                 self.rebind(binding, np.concatenate([binding.inverse_binds, inverse_bind[None]]))
         return bone
 
-    def add_clip(self, name: str) -> Clip:
+    def add_clip(self, name: str) -> Animation:
         entries = self.document.setdefault("animations", [])
         entries.append({"name": name, "channels": [], "samplers": []})
-        self.clips.append(Animation(entries[-1], len(entries) - 1, self.arrays, self))
-        return self.clips[-1]
+        self.clips.append(clip := Animation(entries[-1], len(entries) - 1, self.arrays, self))
+        return clip
+
+    def _paths(self) -> list[tuple[str, ...]]:
+        return [tuple(self.names[above] for above in self.lineage(node)) for node in range(len(self.names))]
+
+    def adopt_clip(self, other: Self, name: str) -> None:
+        numbers = {path: node for node, path in enumerate(self._paths())}
+        ours = [numbers.get(path) for path in other._paths()]
+        clip = self.add_clip(name)
+        for theirs in other.clips:
+            assert isinstance(theirs, Animation)
+            for channel in theirs.channels:
+                if channel.node is not None and (node := ours[channel.node]) is not None:
+                    clip.key(node, channel.path, channel.track)
+        if not clip.channels:
+            self.remove_clip(clip)
 
     def remove_clip(self, clip: Clip) -> None:
         del self.document["animations"][self.clips.index(clip)]
