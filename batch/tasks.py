@@ -69,7 +69,8 @@ class Task:
         given = data["given"]
         given = Input(**given | {"path": Path(given["path"]), "known": Corrections(**given["known"])})
         steps = tuple(recipe.from_data(data["steps"]))
-        return Task(**data | {"given": given, "steps": steps, "output": Path(data["output"])})
+        data = data | {"given": given, "steps": steps, "output": Path(data["output"])}
+        return Task(**data)
 
 
 @dataclass(frozen=True)

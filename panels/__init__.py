@@ -14,6 +14,7 @@ CLASSES = (
     joins.MOTION_STYLE_PT_joins,
     joins.MOTION_STYLE_PT_quality,
     tools.MOTION_STYLE_PT_cleanup,
+    tools.MOTION_STYLE_PT_game,
     main.MOTION_STYLE_PT_rig,
     main.MOTION_STYLE_PT_files,
     stack.MOTION_STYLE_PT_steps,

@@ -24,7 +24,7 @@ def exposed(objects: Sequence[Object]) -> Iterator[None]:
     materials: set[Any] = {slot.material for obj in objects for slot in obj.material_slots}
     trees = [material.node_tree for material in materials if material and material.node_tree and not material.library]
     with ExitStack() as undo:
-        for tree, node in ((tree, node) for tree in trees for node in tree.nodes):
+        for tree, node in [(own, node) for own in trees for node in own.nodes]:
             if node.type == "BSDF_PRINCIPLED" and (image := _image_behind(colour := node.inputs["Base Color"])):
                 undo.callback(tree.links.new, colour.links[0].from_socket, colour)
                 tree.links.new(image, colour)

@@ -78,7 +78,7 @@ def of_import(objects: Sequence[Object], names: Sequence[str]) -> list[Take]:
     found = []
     for name in names:
         tracks = {block: track for block in blocks if block.animation_data and (track := _imported(block, name))}
-        if ends := [ends for track in tracks.values() if (ends := track.key_range())]:
+        if ends := [own for track in tracks.values() if (own := track.key_range())]:
             found.append(Take(name, tracks, scene_range.whole_frames(np.min(ends), np.max(ends))))
     return found
 

@@ -1,4 +1,4 @@
-"""Giving a skeleton the root bone that a step asks for. That is done before any step, so that all see the same joints."""
+"""Giving a skeleton the root bone that a step asks for. It comes before all steps, so that they see the same joints."""
 
 from collections.abc import Sequence
 from dataclasses import replace

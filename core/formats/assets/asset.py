@@ -155,6 +155,7 @@ class Clip(ABC):
 class Asset(ABC):
     """A file in memory. Nodes are numbered as it lists them."""
 
+    path: Path
     names: list[str]
     parents: list[int]
     pose: Poses  # without animation, (nodes, n)

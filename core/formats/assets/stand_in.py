@@ -35,11 +35,11 @@ class StandIn(Character):
         needed = [joint - 1 for joint in roles.by_name().values()] if roles else []
         if len(self._ours) < 2 or any(place not in self._ours for place in needed if place < len(self.rig.nodes)):
             return False
-        holders = [own.folding.rest[own.rig.holder] for own in (self, hero)]
+        our_holder, their_holder = [own.folding.rest[own.rig.holder] for own in (self, hero)]
         ours = self.asset.pose.of(self.written_nodes).translations
         theirs = hero.asset.pose.of(hero.rig.nodes).translations[self._theirs]
         is_same = length(ours - theirs) <= _SAME_OFFSET * (length(theirs) + np.median(length(theirs)) / 10)
-        return bool(np.allclose(*holders, rtol=1e-3, atol=1e-5) and is_same.mean() > _MOST_JOINTS)
+        return bool(np.allclose(our_holder, their_holder, rtol=1e-3, atol=1e-5) and is_same.mean() > _MOST_JOINTS)
 
     def _to_motion(self, poses: Poses, rate: float) -> Motion:
         hero = self.model
