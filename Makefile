@@ -8,7 +8,7 @@ TESTS ?= tests
 JOBS ?= auto
 RUN = $(VENV)/bin/python
 
-.PHONY: demo test zip docs setup
+.PHONY: demo test zip docs setup readers
 
 demo: setup
 	$(VENV)/bin/motion-style demo $(if $(FILE),"$(FILE)") -o demo
@@ -21,6 +21,11 @@ zip: setup
 
 docs: setup
 	$(RUN) -c "from motion_style.commands import manual; print(manual.as_markdown(), end='')" > docs/effects.md
+
+# Other programs' readers, which some tests check our files with. three.js and the glTF validator need Node.js.
+readers: setup
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check ufbx==0.0.5
+	cd tests/support/node && npm install --silent --no-package-lock --no-audit --no-fund
 
 setup:
 	@sh scripts/setup.sh "$(VENV)" "$(BPY)" "$(PYTHON)"

@@ -42,7 +42,7 @@ def add_if_asked(rig: Object, steps: Sequence[Step], transaction: Transaction) -
     with selection.edit_mode(rig):
         tops = [bone for bone in armature.edit_bones if bone.parent is None]
         root = armature.edit_bones.new(name)
-        root.head = into_rig @ Vector(take.pivot)
+        root.head = into_rig @ Vector(take.pivot.tolist())
         root.tail = root.head + Vector(
             (0, _LENGTH * take.motion.skeleton.stature / take.motion.setup.unit / take.scale, 0)
         )
