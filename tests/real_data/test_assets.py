@@ -93,13 +93,14 @@ def test_a_stylised_child_is_as_tall_as_a_child_and_stands_on_the_floor(data, tm
     assert [node.get("scale") for node in after] == [node.get("scale") for node in before]
 
 
-@pytest.mark.parametrize("step", ["child age=7", "posture lean=20 arm_swing=2", "mirror"])
-def test_unreals_ik_bones_stay_on_their_hands_and_feet(data, tmp_path, step):
-    source = data / "rigs/unreal/ThirdPersonWalk.FBX"
-    result = apply(source, tmp_path / "walk.fbx", "--step", step)
-    paths = outside.played(result, np.arange(20) / 29)
-    for end in ("foot_l", "foot_r", "hand_l", "hand_r"):
-        assert np.linalg.norm(paths[f"ik_{end}"] - paths[end], axis=1).max() < 0.5  # centimetres
+def test_unreals_root_takes_the_travel_of_a_retargeted_clip(data, tmp_path):
+    character = data / "rigs/unreal/ThirdPersonWalk.FBX"
+    steps = ["--step", f"retarget character={character}", "--step", "root_motion"]
+    result = apply(data / "rigs/mixamo/Jog.fbx", tmp_path / "jog.fbx", *steps)
+    paths = outside.played(result, np.linspace(0, outside.duration(result), 20), on=character)
+    assert np.ptp(paths["root"][:, 1]) > 300 and np.ptp(paths["root"][:, 2]) < 0.01  # centimetres
+    assert np.abs(paths["pelvis"] - paths["root"])[:, :2].max() < 20
+    assert list(outside.ufbx(result)["takes"]) == ["mixamo.com"]
 
 
 @pytest.mark.parametrize("name", HUMANOIDS)

@@ -1,9 +1,11 @@
-"""The command line in a process of its own, for what cannot be tried in the tests' own."""
+"""The command line, also in a process of its own for what cannot be tried in the tests' own."""
 
 import os
 import subprocess
 import sys
 from pathlib import Path
+
+from motion_style import cli
 
 PACKAGE = Path(__file__).resolve().parents[2]
 _START = """
@@ -40,3 +42,9 @@ def memory_cap(gigabytes):
 def tree(folder):
     """Everything under a folder, hidden or not, with each file's bytes."""
     return {path.relative_to(folder).as_posix(): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def apply(source, result, *options):
+    """In this process. Returns the result's path."""
+    assert cli.main(["apply", str(source), "-o", str(result), *map(str, options)]) == 0
+    return result

@@ -70,14 +70,16 @@ def packed(arrays: Accessors, free: set[int], free_views: set[int]) -> bytes:
                 start = part.get("byteOffset", 0)
                 part.update(buffer=0, byteOffset=_append(data, buffer[start : start + part["byteLength"]]))
 
-    block = bytearray()
+    # The format wants no view to serve both a skin and an animation.
+    blocks = {accessors[index]["type"] == "MAT4": bytearray() for index in moving}
     newcomers = [
-        accessors[index] | {"byteOffset": _append(block, own)} for index, own in zip(moving, contents, strict=True)
+        accessors[index] | {"byteOffset": _append(blocks[accessors[index]["type"] == "MAT4"], own)}
+        for index, own in zip(moving, contents, strict=True)
     ]
-    new_views = [{"buffer": 0, "byteOffset": _append(data, block), "byteLength": len(block)}] if block else []
-    view_places = _refill(views, free_views, new_views, {"buffer": 0, "byteLength": 1})
+    new_views = [{"buffer": 0, "byteOffset": _append(data, own), "byteLength": len(own)} for own in blocks.values()]
+    view_of = dict(zip(blocks, _refill(views, free_views, new_views, {"buffer": 0, "byteLength": 1}), strict=True))
     for newcomer in newcomers:
-        newcomer["bufferView"] = view_places[0]
+        newcomer["bufferView"] = view_of[newcomer["type"] == "MAT4"]
         newcomer.pop("sparse", None)
     places = _refill(accessors, free, newcomers, {"componentType": FLOAT, "count": 1, "type": "SCALAR"})
     place_of = dict(zip(moving, places, strict=True))
