@@ -24,6 +24,8 @@ SETTINGS = {
     "lock_feet": ({}, None),
     "pin": ({"start": 0.5, "end": 0.7}, None),
     "mark_contacts": ({}, {"state": "NONE"}),
+    "mirror": ({}, None),
+    "root_motion": ({"to": "NONE"}, None),
     "denoise": ({"cutoff": 2}, {"cutoff": 0, "median": 0}),
     "emphasize": ({}, {"strength": 0}),
     "expressivity": ({"spatial": 1}, {}),

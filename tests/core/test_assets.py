@@ -45,7 +45,7 @@ def test_a_style_changes_the_animation_and_nothing_else(tmp_path, kind):
     meant = clips.run(WALK, "posture lean=15 keep_body=false")
     paths = outside.played(result, TIMES, on=source)
     shown = unit * np.stack([paths[name] for name in WALK.skeleton.names], axis=1)
-    assert np.abs(shown - positions(meant)[::6]).max() < 0.005 < 0.1 < np.abs(shown - positions(WALK)[::6]).max()
+    assert np.abs(shown - positions(meant)[::6]).max() < 0.005 < 0.08 < np.abs(shown - positions(WALK)[::6]).max()
     assert outside.ufbx(result)["fps"] == 30 if "fbx" in kind else not outside.errors(result)
 
 

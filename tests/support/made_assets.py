@@ -150,6 +150,7 @@ def fbx(path, motion, kind="LimbNode", version=7400, flags=0x4, every=1, of_node
     def link(source, target, *name):
         links.append(Element.of("C", "SLL" + "S" * len(name), "OP" if name else "OO", source, target, *name))
 
+    slopes = (20, -20) if flags & 0x400 else (0, 0)
     ticks = np.round(motion.times * TICKS)[::every]
     stack = add("AnimationStack", "Take 1", "", _properties(LocalStop=int(ticks[-1])))
     link(layer := add("AnimationLayer", "Base", ""), stack)
@@ -173,7 +174,7 @@ def fbx(path, motion, kind="LimbNode", version=7400, flags=0x4, every=1, of_node
                     Element.of("KeyTime", "l", ticks),
                     Element.of("KeyValueFloat", "f", column),
                     Element.of("KeyAttrFlags", "i", [flags]),
-                    Element.of("KeyAttrDataFloat", "f", [20, -20, 9.419963346924634e-30, 0]),
+                    Element.of("KeyAttrDataFloat", "f", [*slopes, 9.419963346924634e-30, 0]),
                     Element.of("KeyAttrRefCount", "i", [len(ticks)]),
                 )
                 link(curve, group, f"d|{axis}")
