@@ -68,7 +68,8 @@ def _candidates(rig: Survey, side: str, parts: tuple[str, ...]) -> Iterator[list
     def above(joint: int) -> list[int]:
         return [j for j in rig.skeleton.lineage(joint)[:-1] if j not in shared][-_MOST_JOINTS:]
 
-    named_ends = rig.named(side, end_part)
+    # Valve's rigs have a corrective Wrist beside the Hand, from which nothing hangs.
+    named_ends = sorted(rig.named(side, end_part), key=lambda end: not rig.skeleton.children(end))
     for end in named_ends:
         yield [Limb(upper, lower, end) for upper, lower in combinations(above(end), 2)]
         # Some rigs hang the foot from the root, or end an arm in fingers with no hand.

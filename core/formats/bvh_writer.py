@@ -53,10 +53,17 @@ def _frame_time(motion: Motion) -> str:
 
 
 def _in_centimetres(motion: Motion) -> tuple[Motion, BvhLayout]:
+    """Some readers add a joint's offset to its position channels, so those that carry the body have none."""
     motion = plain(motion)
-    motion = replace(motion, setup=replace(motion.setup, unit=units.UNITS["cm"]))
-    parents = motion.skeleton.parents[: motion.skeleton.real_count]
-    channels = tuple(_POSITION + _ROTATION if parent < 0 else _ROTATION for parent in parents)
+    skeleton = motion.skeleton
+    parents = skeleton.parents[: skeleton.real_count]
+    above_body = skeleton.lineage(skeleton.roles.hips) if skeleton.roles else []
+    carriers = [joint for joint in above_body if np.ptp(motion.translations[:, joint], axis=0).any()]
+    carriers += skeleton.children(-1)
+    offsets = np.where(skeleton.mask(carriers)[:, None], 0, skeleton.rest_translations)
+    setup = replace(motion.setup, unit=units.UNITS["cm"])
+    motion = replace(motion, skeleton=replace(skeleton, rest_translations=offsets), setup=setup)
+    channels = tuple(_POSITION + _ROTATION if joint in carriers else _ROTATION for joint in range(len(parents)))
     return motion, BvhLayout(channels, frozenset(set(range(len(parents))) - set(parents)), "Y")
 
 

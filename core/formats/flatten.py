@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..anatomy.recognition import Corrections, with_roles
+from ..anatomy.standard_pose import stance
 from ..clip.kinematics import place
 from ..clip.motion import Motion, unit_scales
 from ..clip.skeleton import Skeleton
 from ..maths import rotations
+from ..maths.vectors import HORIZONTAL, Array, Z
 
+_STUB = 0.4  # of the bone before it
 _FIXED_WITHIN = 2e-5  # body heights
 
 
@@ -26,13 +29,26 @@ def unscaled(motion: Motion) -> Motion:
     return replace(motion, translations=np.stack(offsets, axis=1), scales=unit_scales(len(motion), len(parents)))
 
 
+def _tips(motion: Motion) -> Array:
+    """A last bone that does not say where it ends goes on as its parent points, and a head up to the crown."""
+    skeleton = motion.skeleton
+    tips = np.array(skeleton.tips)
+    for joint in skeleton.bones():
+        if not (tips[joint].any() or skeleton.children(joint)):
+            tips[joint] = _STUB * rotations.unrotate(skeleton.rest_rotations[joint], skeleton.rest_translations[joint])
+            if skeleton.roles and joint == skeleton.roles.head:
+                crown = stance(motion).positions[joint] * HORIZONTAL + skeleton.stature * Z
+                tips[joint] = stance(motion).local(joint, crown)
+    for joint in skeleton.virtual:
+        tips[skeleton.parents[joint]] = skeleton.rest_translations[joint]
+    return tips
+
+
 def plain(motion: Motion) -> Motion:
     """The same joints in the same places. The rig's object is folded into the root bone."""
     old = motion.skeleton
     kept = old.bones()
-    tips = np.array(old.tips)
-    for joint in old.virtual:
-        tips[old.parents[joint]] = old.rest_translations[joint]
+    tips = _tips(motion)
     if sum(old.parents[j] not in kept for j in kept) > 1 and not old.names[0]:
         kept.insert(0, 0)
     parents = [kept.index(old.parents[j]) if old.parents[j] in kept else -1 for j in kept]
@@ -47,7 +63,7 @@ def plain(motion: Motion) -> Motion:
         tuple(names),
         tuple(parents),
         rotations.identity(len(kept)),
-        np.array([(rest[j].position - rest[p].position)[0] if p >= 0 else np.zeros(3) for j, p in pairs]),
+        np.array([(rest[j].position - rest[p].position)[0] for j, p in pairs]),
         np.array([rest[j].basis[0] @ tips[j] for j in kept]),
         stature=old.stature,
     )

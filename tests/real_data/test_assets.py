@@ -124,3 +124,19 @@ def test_a_walk_has_a_footstep_for_each_foot(data, tmp_path):
     assert clip["loop"] and len(clip["events"]) == len(steps) == 2
     apart = abs(steps["mixamorig:LeftFoot"] - steps["mixamorig:RightFoot"])
     assert apart == pytest.approx(clip["duration"] / 2, abs=0.07)
+
+
+@pytest.mark.parametrize("name", ["rigs/unreal/ThirdPersonWalk.FBX", "game-assets/biped-walk.fbx", "rigs/mixamo/Jog.fbx"])
+def test_a_bvh_from_an_fbx_stands_where_that_does_in_three_js(data, tmp_path, name):
+    motion = asset_files.clip_in(data / name, None)
+    paths = outside.played(apply(data / name, tmp_path / "a.bvh"), motion.times[:-1])
+    for joint in motion.skeleton.roles.by_name().values():
+        assert paths[motion.skeleton.names[joint]] / 100 == pytest.approx(positions(motion, [joint])[:-1, 0], abs=1e-3)
+
+
+def test_a_text_fbx_opens_where_blender_can_read_one(data, blender, capsys):
+    import bpy
+
+    status = cli.main(["inspect", str(data / "game-assets/maya-humanik-text.fbx"), "--json"])
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["humanoid"] if bpy.app.version >= (4, 5) else status and "binary" in printed.err

@@ -160,6 +160,7 @@ class Asset(ABC):
     parents: list[int]
     pose: Poses  # without animation, (nodes, n)
     bones: set[int]  # the nodes that the file itself calls joints
+    added: frozenset[int] = frozenset()  # joints that are new, and have no tracks yet
     things: set[int]  # meshes, cameras and lights
     bindings: list[Binding]
     clips: list[Clip]

@@ -38,6 +38,7 @@ class Character:
         """After adding a bone above all others to its file."""
         tops = [node for node, is_top in zip(self.rig.nodes, self.folding.tops, strict=True) if is_top]
         root = self.asset.add_bone(name, tops)
+        self.asset.added |= {root}
         return Character(self.asset, self.known, next(rig.name for rig in rigs.find(self.asset) if root in rig.nodes))
 
     def chosen(self, action: str | None) -> list[Clip]:

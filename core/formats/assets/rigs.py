@@ -46,7 +46,7 @@ def _seeds(asset: Asset) -> set[int]:
     """The file's joints. One without any has a skeleton of plain nodes, whose parts may be meshes."""
     if asset.bones:
         return asset.bones
-    posed = {node for clip in asset.clips for node in clip.posed_nodes()}
+    posed = {node for clip in asset.clips for node in clip.posed_nodes()} | asset.added
     holding = {asset.parents[node] for node in range(len(asset.parents))}
     # A skeleton's top has siblings under an unanimated parent, or has children itself.
     return {node for node in asset.below(posed) if node in posed or node in holding or node not in asset.things}

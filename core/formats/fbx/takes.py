@@ -201,8 +201,10 @@ class Take(Clip):
     def _end_at(self, second: float) -> None:
         old, new = (round(time * self.scene.ticks) for time in (self.range[1], second))
         self.range[1] = second
-        for name in ("LocalStop", "ReferenceStop"):
-            set_property(self.stack, name, _A_TIME, "L", new)
+        stated = self.scene.defaults("AnimationStack") | properties(self.stack)
+        for name in ("Local", "Reference"):  # ufbx takes a stop only beside a start
+            set_property(self.stack, f"{name}Start", _A_TIME, "L", stated.get(f"{name}Start", [0])[0])
+            set_property(self.stack, f"{name}Stop", _A_TIME, "L", new)
         for take in self._listed():
             for name in ("LocalTime", "ReferenceTime"):
                 take.put(name, "LL", take.get(name, 0), new)
