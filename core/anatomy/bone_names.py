@@ -33,7 +33,7 @@ _JAPANESE = {
 _PART_OF = {word: part for part, words in _PARTS.items() for word in words.split()}
 _SIDE_OF = {"l": "left", "left": "left", "lf": "left", "lft": "left", "r": "right", "right": "right", "rt": "right"}
 _HELPER_WORDS = (
-    "ik fk mch ctrl ctl con control tweak pole target twist roll share helper vis spin socket attach prop "
+    "ik fk mch ctrl ctl con control tweak pole target twist roll share helper vis spin socket attach prop offset "
     "end nub leaf top tip site thumb index middle mid ring pinky little big finger fingers"
 )
 _HELPERS = frozenset(_HELPER_WORDS.split())

@@ -1,12 +1,14 @@
 """Writing Biovision Hierarchy files."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..anatomy import units
+from ..clip.joint_adding import with_joint_above
 from ..clip.motion import Motion
 from ..maths import euler
 from ..maths.vectors import Array
@@ -52,14 +54,27 @@ def _frame_time(motion: Motion) -> str:
     return f"{1 / motion.rate:.8f}{0:014}{round(motion.setup.unit * UNIT_MARK_SCALE):015}"
 
 
+def _sliding(motion: Motion, joints: Iterable[int]) -> list[int]:
+    return [joint for joint in sorted(set(joints)) if np.ptp(motion.translations[:, joint], axis=0).any()]
+
+
+def _with_offsets_apart(motion: Motion) -> Motion:
+    """Each joint of the legs that slides, as a Biped's thighs do, hangs from one more that holds its offset."""
+    skeleton = motion.skeleton
+    if skeleton.roles is None:
+        return motion
+    in_legs = {joint for leg in skeleton.roles.legs for end in leg.joints for joint in skeleton.lineage(end)}
+    for joint in _sliding(motion, in_legs - set(skeleton.lineage(skeleton.roles.hips)))[::-1]:
+        motion = with_joint_above(motion, [joint], f"{skeleton.names[joint]}_offset", skeleton.rest_translations[joint])
+    return motion
+
+
 def _in_centimetres(motion: Motion) -> tuple[Motion, BvhLayout]:
     """Some readers add a joint's offset to its position channels, so those that carry the body have none."""
-    motion = plain(motion)
+    motion = _with_offsets_apart(plain(motion))
     skeleton = motion.skeleton
     parents = skeleton.parents[: skeleton.real_count]
-    above_body = skeleton.lineage(skeleton.roles.hips) if skeleton.roles else []
-    carriers = [joint for joint in above_body if np.ptp(motion.translations[:, joint], axis=0).any()]
-    carriers += skeleton.children(-1)
+    carriers = _sliding(motion, skeleton.lineage(skeleton.roles.hips) if skeleton.roles else []) + skeleton.children(-1)
     offsets = np.where(skeleton.mask(carriers)[:, None], 0, skeleton.rest_translations)
     setup = replace(motion.setup, unit=units.UNITS["cm"])
     motion = replace(motion, skeleton=replace(skeleton, rest_translations=offsets), setup=setup)

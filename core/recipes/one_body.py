@@ -11,6 +11,7 @@ from ..clip.edit import Edit
 from ..clip.motion import Motion
 from ..clip.skeleton import Build
 from ..effects.base import Context
+from ..solve import root_bone
 from .step import Step
 
 _HELD_FOR = 2  # samples
@@ -30,11 +31,10 @@ def _usual_pose(motion: Motion) -> Motion:
     if motion.skeleton.roles and not measurements.rests_standing(motion):
         return motion
     held = motion.at_rest().take(np.zeros(_HELD_FOR, int))
-    return replace(
-        held,
-        translations=np.tile(motion.usual_translations(), (_HELD_FOR, 1, 1)),
-        scales=np.tile(np.median(motion.scales, axis=0), (_HELD_FOR, 1, 1)),
-    )
+    offsets = np.array(held.translations)
+    bones = motion.skeleton.subtree(root_bone.body_of(motion))[1:]
+    offsets[:, bones] = motion.usual_translations()[bones]
+    return replace(held, translations=offsets, scales=np.tile(np.median(motion.scales, axis=0), (_HELD_FOR, 1, 1)))
 
 
 def body_after(steps: Sequence[Step], character: Motion) -> Body | None:

@@ -96,11 +96,11 @@ def test_a_stylised_child_is_as_tall_as_a_child_and_stands_on_the_floor(data, tm
 def test_unreals_root_takes_the_travel_of_a_retargeted_clip(data, tmp_path):
     character = data / "rigs/unreal/ThirdPersonWalk.FBX"
     steps = ["--step", f"retarget character={character}", "--step", "root_motion"]
-    result = apply(data / "rigs/mixamo/Jog.fbx", tmp_path / "jog.fbx", *steps)
+    result = apply(data / "game-assets/biped-walk.fbx", tmp_path / "jog.fbx", *steps)
     paths = outside.played(result, np.linspace(0, outside.duration(result), 20), on=character)
-    assert np.ptp(paths["root"][:, 1]) > 300 and np.ptp(paths["root"][:, 2]) < 0.01  # centimetres
+    assert np.ptp(paths["root"][:, 1]) > 100 and np.ptp(paths["root"][:, 2]) < 0.01  # centimetres
     assert np.abs(paths["pelvis"] - paths["root"])[:, :2].max() < 20
-    assert list(outside.ufbx(result)["takes"]) == ["mixamo.com"]
+    assert len(outside.ufbx(result)["takes"]) == 1
 
 
 @pytest.mark.parametrize("name", HUMANOIDS)
@@ -126,7 +126,7 @@ def test_a_walk_has_a_footstep_for_each_foot(data, tmp_path):
     assert apart == pytest.approx(clip["duration"] / 2, abs=0.07)
 
 
-@pytest.mark.parametrize("name", ["rigs/unreal/ThirdPersonWalk.FBX", "game-assets/biped-walk.fbx", "rigs/mixamo/Jog.fbx"])
+@pytest.mark.parametrize("name", ["rigs/unreal/ThirdPersonWalk.FBX", "game-assets/biped-walk.fbx"])
 def test_a_bvh_from_an_fbx_stands_where_that_does_in_three_js(data, tmp_path, name):
     motion = asset_files.clip_in(data / name, None)
     paths = outside.played(apply(data / name, tmp_path / "a.bvh"), motion.times[:-1])

@@ -127,7 +127,7 @@ class Take(Clip):
 
     def _add_group(self, name: str, target: Element, animated: str) -> _Group:
         if self.layer is None:
-            self.layer = self.scene.add("AnimationLayer", "BaseLayer")
+            self.layer = self.scene.add("AnimationLayer", self.name)
             self.layers.append(self.layer)
             self.scene.connect(self.layer, self.stack)
         element = self.scene.add("AnimationCurveNode", name)
