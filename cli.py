@@ -1,33 +1,42 @@
 """The command line: `motion-style ...` and `blender --command motion_style ...`."""
 
 import argparse
+import gc
+import os
+import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 
-from .commands import applying, clips, library, streams, studies
-from .commands.options import AddArgument, complain
+from .commands import streams
+from .commands.streams import complain
 from .core.errors import MotionError, UsageError, system_failures
 
+_GROUPS = ("applying", "clips", "library", "studies")
 
-def _parser() -> argparse.ArgumentParser:
+
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    """A pipeline starts `apply` once for each file, so that one loads no other command."""
     parser = argparse.ArgumentParser(
         prog="motion-style", description="Change how a character moves, and keep what it does."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Callable[[argparse.Namespace], int], *parents: argparse.ArgumentParser) -> AddArgument:
+    def command(
+        run: Callable[[argparse.Namespace], int], *parents: argparse.ArgumentParser
+    ) -> Callable[..., argparse.Action]:
         made = commands.add_parser(run.__name__.lstrip("_"), help=run.__doc__, description=run.__doc__, parents=parents)
         made.set_defaults(run=run)
         return made.add_argument
 
-    for group in (applying, clips, library, studies):
-        group.declare(command)
+    for group in _GROUPS[:1] if list(arguments[:1]) == ["apply"] else _GROUPS:
+        import_module(f".commands.{group}", __package__).declare(command)
     return parser
 
 
-def _run(arguments: Sequence[str] | None) -> int:
+def _run(arguments: Sequence[str]) -> int:
     try:
         with system_failures():
-            options = _parser().parse_args(arguments)
+            options = _parser(arguments).parse_args(arguments)
             return int(options.run(options))
     except SystemExit as stop:  # from argparse, which has said why
         return int(stop.code or 0)
@@ -41,8 +50,17 @@ def _run(arguments: Sequence[str] | None) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0 when done, 1 if an input failed, and 2 for wrong usage."""
     with streams.forgiving() as output:
-        status = _run(arguments)
+        status = _run(sys.argv[1:] if arguments is None else arguments)
         if output.failure:
             complain(f"What was printed is lost ({output.failure.strerror}). Send the output elsewhere.")
             return status or 1
         return status
+
+
+def program() -> int:
+    """As `main`, for a process of its own, in which these save a fifth of a short run."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status

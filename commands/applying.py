@@ -13,7 +13,6 @@ from ..core.recipes.variations import variations
 from .options import (
     Declare,
     clear_progress,
-    complain,
     files_behind,
     given_input,
     given_steps,
@@ -22,6 +21,7 @@ from .options import (
     step_options,
     tell,
 )
+from .streams import complain
 
 _MOST_JOBS = 256
 _LOOK_EVERY = 0.01  # seconds, at what the workers have done

@@ -8,7 +8,8 @@ from ..core.errors import UsageError
 from ..core.formats.disk.overwriting import Guard
 from ..core.recipes import learning, presets
 from . import manual
-from .options import Declare, complain, given_steps, step_options, tell
+from .options import Declare, given_steps, step_options, tell
+from .streams import complain
 
 _WORDS = {
     "list": "",

@@ -13,6 +13,7 @@ from ..core.errors import MotionError, UsageError
 from ..core.formats.layouts import LAYOUTS
 from ..core.recipes import presets, recipe
 from ..core.recipes.step import Step, words_of
+from .streams import complain
 
 AddArgument: TypeAlias = Callable[..., argparse.Action]
 _BAR_WIDTH = 30  # characters
@@ -83,10 +84,6 @@ def given_input(path: Path, options: argparse.Namespace) -> Input:
     roles = dict(pair.split("=", 1) for pair in options.role)
     known = Corrections(roles, options.height, options.floor, options.rate, options.up, options.layout, options.plant)
     return Input(path, known, options.rig, options.action, options.bake, options.flatten_nla)
-
-
-def complain(error: MotionError | str) -> None:
-    print(f"motion-style: {error}", file=sys.stderr)
 
 
 def each(inputs: Sequence[Path], work: Callable[[Path], None]) -> int:

@@ -62,3 +62,7 @@ def forgiving() -> Iterator[Forgiving]:
         output = undo.enter_context(redirect_stdout(Forgiving(sys.stdout or nowhere)))
         undo.enter_context(redirect_stderr(Forgiving(sys.stderr or nowhere)))
         yield output
+
+
+def complain(error: Exception | str) -> None:
+    print(f"motion-style: {error}", file=sys.stderr)

@@ -1,113 +1,92 @@
-"""Every effect, by its public name."""
+"""Every effect, by its public name. Its code is loaded when it is first asked for, so that a command starts quickly."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 from typing import Any
 
-from ..clip.edit import Edit
-from ..clip.motion import Motion
-from .base import Context, Effect, Settings
-from .cleanup.denoise import Denoise, denoise
-from .cleanup.hand_edits import HandEdits, hand_edits
-from .cleanup.lock_feet import LockFeet, lock_feet
-from .cleanup.mark_contacts import MarkContacts, mark_contacts
-from .cleanup.physics import FixPhysics, fix_physics
-from .cleanup.pin import Pinning, pin
-from .game.mirror import Mirror, mirror
-from .game.root_motion import RootMotion, root_motion
-from .gesture.emphasize import Emphasize, emphasize
-from .gesture.expressivity import CloneExpressivity, Expressivity, clone_expressivity, expressivity
-from .join.loop import Loop, loop
-from .join.overlay import Overlay, overlay
-from .join.transition import Transition, transition
-from .size.child import Child, child
-from .size.retarget import Retarget, retarget
-from .size.scale import Scale, scale
-from .style.align_time import AlignTime, align_time
-from .style.bands import ScaleBands, SwapBands, scale_bands, swap_bands
-from .style.blend import Blend, blend
-from .style.components import SwapComponents, Synthesize, swap_components, synthesize
-from .style.limp import Limp, limp
-from .style.posture import Posture, posture
-from .style.saved_style import ApplyStyle, apply_style
-from .style.swaps import SwapChannels, SwapJoints, swap_channels, swap_joints
-from .style.transfer import TransferStyle, transfer_style
-from .style.vary import Vary, vary
-from .time.retime import Retime, Trim, retime, trim
+from .base import Effect
 
 _KEEPING = ("keep_feet", "keep_body", "clearance")
 _EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", *_KEEPING)
 _WHOLE_BODY = ("start", "end", "fade", "cyclic")
+_SELF_SCOPED = {"scope": _EVERY_SCOPE, "keeps_to_scope": True}
+
+_DECLARED: dict[str, tuple[str, dict[str, Any]]] = {}
 
 
-def _self_scoped(
-    name: str, settings: type[Settings], run: Callable[[Motion, Settings, Context], Edit]
-) -> Effect[Settings]:
-    label = name.replace("_", " ").title()
-    return Effect(name, label, settings, run, scope=_EVERY_SCOPE, keeps_to_scope=True)
+def _declare(name: str, settings: str, **traits: Any) -> None:
+    """`settings` is its class, in the module that has a function of its name. `traits` are the fields of Effect."""
+    _DECLARED[name] = settings, {"label": name.replace("_", " ").title()} | traits
 
 
-_ALL: tuple[Effect[Any], ...] = (
-    Effect("child", "Make Child", Child, child, resizes=True, reshapes=True, fades_itself=True, main="age"),
-    Effect("scale", "Scale", Scale, scale, needs="time", resizes=True),
-    Effect("retime", "Retime", Retime, retime, needs="time", fades_itself=True),
-    Effect("trim", "Trim", Trim, trim, needs="time", cuts=True, of_one_clip=True),
-    Effect("lock_feet", "Lock Feet", LockFeet, lock_feet, scope=_WHOLE_BODY),
-    Effect("pin", "Pin", Pinning, pin, pins=True, fades_itself=True, of_one_clip=True),
-    Effect("mark_contacts", "Mark Contacts", MarkContacts, mark_contacts, of_one_clip=True),
-    Effect(
-        "hand_edits",
-        "Hand Edits",
-        HandEdits,
-        hand_edits,
-        needs="channels",
-        fades_itself=True,
-        as_keyed=True,
-        of_one_clip=True,
-        sees_steps=True,
-        in_menu=False,
-    ),
-    Effect("denoise", "Denoise", Denoise, denoise, needs="channels", scope=_EVERY_SCOPE, sees_steps=True),
-    Effect("retarget", "Retarget", Retarget, retarget, retargets=True),
-    Effect("mirror", "Mirror", Mirror, mirror, needs="channels", rearranges=True, sees_steps=True, main="about"),
-    Effect(
-        "root_motion",
-        "Root Motion",
-        RootMotion,
-        root_motion,
-        rearranges=True,
-        adds_root=True,
-        sees_steps=True,
-        main="to",
-    ),
-    Effect("emphasize", "Emphasize", Emphasize, emphasize, needs="channels", scope=_EVERY_SCOPE),
-    _self_scoped("expressivity", Expressivity, expressivity),
-    _self_scoped("clone_expressivity", CloneExpressivity, clone_expressivity),
-    Effect(
-        "transition",
-        "Transition",
-        Transition,
-        transition,
-        cuts=True,
-        judged_against_references=True,
-        sees_steps=True,
-        of_one_clip=True,
-    ),
-    replace(_self_scoped("overlay", Overlay, overlay), part="arms", sees_steps=True),
-    Effect("loop", "Loop", Loop, loop, cuts=True, loops=True, sees_steps=True),
-    Effect("fix_physics", "Fix Physics", FixPhysics, fix_physics, scope=_WHOLE_BODY),
-    Effect("posture", "Posture", Posture, posture, scope=_EVERY_SCOPE, fades_itself=True),
-    replace(_self_scoped("apply_style", ApplyStyle, apply_style), label="Saved Style", in_menu=False),
-    _self_scoped("limp", Limp, limp),
-    replace(_self_scoped("vary", Vary, vary), varies=True),
-    _self_scoped("align_time", AlignTime, align_time),
-    _self_scoped("blend", Blend, blend),
-    _self_scoped("transfer_style", TransferStyle, transfer_style),
-    _self_scoped("synthesize", Synthesize, synthesize),
-    replace(_self_scoped("scale_bands", ScaleBands, scale_bands), needs="channels"),
-    _self_scoped("swap_bands", SwapBands, swap_bands),
-    replace(_self_scoped("swap_joints", SwapJoints, swap_joints), part="upper_body"),
-    _self_scoped("swap_channels", SwapChannels, swap_channels),
-    _self_scoped("swap_components", SwapComponents, swap_components),
+_declare("child", "size.child.Child", label="Make Child", resizes=True, reshapes=True, fades_itself=True, main="age")
+_declare("scale", "size.scale.Scale", needs="time", resizes=True)
+_declare("retime", "time.retime.Retime", needs="time", fades_itself=True)
+_declare("trim", "time.retime.Trim", needs="time", cuts=True, of_one_clip=True)
+_declare("lock_feet", "cleanup.lock_feet.LockFeet", scope=_WHOLE_BODY)
+_declare("pin", "cleanup.pin.Pinning", pins=True, fades_itself=True, of_one_clip=True)
+_declare("mark_contacts", "cleanup.mark_contacts.MarkContacts", of_one_clip=True)
+_declare(
+    "hand_edits",
+    "cleanup.hand_edits.HandEdits",
+    needs="channels",
+    fades_itself=True,
+    as_keyed=True,
+    of_one_clip=True,
+    sees_steps=True,
+    in_menu=False,
 )
-EFFECTS = {effect.name: effect for effect in _ALL}
+_declare("denoise", "cleanup.denoise.Denoise", needs="channels", scope=_EVERY_SCOPE, sees_steps=True)
+_declare("retarget", "size.retarget.Retarget", retargets=True)
+_declare("mirror", "game.mirror.Mirror", needs="channels", rearranges=True, sees_steps=True, main="about")
+_declare("root_motion", "game.root_motion.RootMotion", rearranges=True, adds_root=True, sees_steps=True, main="to")
+_declare("emphasize", "gesture.emphasize.Emphasize", needs="channels", scope=_EVERY_SCOPE)
+_declare("expressivity", "gesture.expressivity.Expressivity", **_SELF_SCOPED)
+_declare("clone_expressivity", "gesture.expressivity.CloneExpressivity", **_SELF_SCOPED)
+_declare(
+    "transition",
+    "join.transition.Transition",
+    cuts=True,
+    judged_against_references=True,
+    sees_steps=True,
+    of_one_clip=True,
+)
+_declare("overlay", "join.overlay.Overlay", **_SELF_SCOPED, part="arms", sees_steps=True)
+_declare("loop", "join.loop.Loop", cuts=True, loops=True, sees_steps=True)
+_declare("fix_physics", "cleanup.physics.FixPhysics", scope=_WHOLE_BODY)
+_declare("posture", "style.posture.Posture", scope=_EVERY_SCOPE, fades_itself=True)
+_declare("apply_style", "style.saved_style.ApplyStyle", **_SELF_SCOPED, label="Saved Style", in_menu=False)
+_declare("limp", "style.limp.Limp", **_SELF_SCOPED)
+_declare("vary", "style.vary.Vary", **_SELF_SCOPED, varies=True)
+_declare("align_time", "style.align_time.AlignTime", **_SELF_SCOPED)
+_declare("blend", "style.blend.Blend", **_SELF_SCOPED)
+_declare("transfer_style", "style.transfer.TransferStyle", **_SELF_SCOPED)
+_declare("synthesize", "style.components.Synthesize", **_SELF_SCOPED)
+_declare("scale_bands", "style.bands.ScaleBands", **_SELF_SCOPED, needs="channels")
+_declare("swap_bands", "style.bands.SwapBands", **_SELF_SCOPED)
+_declare("swap_joints", "style.swaps.SwapJoints", **_SELF_SCOPED, part="upper_body")
+_declare("swap_channels", "style.swaps.SwapChannels", **_SELF_SCOPED)
+_declare("swap_components", "style.components.SwapComponents", **_SELF_SCOPED)
+
+
+@cache
+def _loaded(name: str) -> Effect[Any]:
+    place, traits = _DECLARED[name]
+    module_name, _, settings = place.rpartition(".")
+    module = import_module(f".{module_name}", __package__)
+    return Effect(name, settings=getattr(module, settings), run=getattr(module, name), **traits)
+
+
+class _Catalogue(Mapping[str, Effect[Any]]):
+    def __getitem__(self, name: str) -> Effect[Any]:
+        return _loaded(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_DECLARED)
+
+    def __len__(self) -> int:
+        return len(_DECLARED)
+
+
+EFFECTS = _Catalogue()

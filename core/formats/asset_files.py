@@ -9,7 +9,6 @@ from .assets.asset import Asset
 from .assets.character import Character
 from .disk import gltf_sides
 from .fbx import tree
-from .fbx.asset import Fbx
 from .files import ONLY_FROM_THEIR_KIND, check_readable, kind, naming
 from .gltf.asset import Gltf
 
@@ -27,7 +26,11 @@ def is_asset(path: Path) -> bool:
 
 def read(path: Path) -> Asset:
     with naming(path):
-        return Fbx(path) if family(path) == "FBX" else Gltf(path)
+        if family(path) != "FBX":
+            return Gltf(path)
+        from .fbx.asset import Fbx  # only then, so that a command on a glTF file starts quickly
+
+        return Fbx(path)
 
 
 def character_in(path: Path, known: Corrections, rig: str | None = None, action: str | None = None) -> Character:

@@ -10,7 +10,6 @@ from ..clip.motion import Motion
 from ..formats.assets import rigs
 from ..formats.assets.character import Character
 from ..formats.source import Source
-from ..maths import rotations
 from ..notes import Note
 from ..solve import root_bone
 from .step import Step

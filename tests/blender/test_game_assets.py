@@ -72,7 +72,9 @@ def test_a_skinned_fbx_is_resized_in_its_own_mesh(hero, tmp_path):
     fbx = apply(hero, tmp_path / "hero.fbx")
     children = [apply(source, source.with_stem("child"), "--step", "child manner=0") for source in (hero, fbx)]
     wanted, found = (asset_files.read(file).unit * outside.skin(file, [0.4], "Walk")[0] for file in children)
-    assert [found.min(axis=0), found.max(axis=0)] == pytest.approx(np.array([wanted.min(axis=0), wanted.max(axis=0)]), abs=2e-3)
+    assert [found.min(axis=0), found.max(axis=0)] == pytest.approx(
+        np.array([wanted.min(axis=0), wanted.max(axis=0)]), abs=2e-3
+    )
     bare = apply(children[1], tmp_path / "bare.fbx", "--animation-only", "--action", "Wave")
     assert (outside.ufbx(bare)["meshes"], list(outside.ufbx(bare)["takes"])) == (0, ["Wave"])
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -168,7 +170,9 @@ def test_a_root_bone_can_be_added_later_and_a_refusal_leaves_none():
     rig = scenes.rekey(scenes.rig_for(WALK), scenes.like_mixamo)
     names = rig.data.bones.keys()
     with pytest.raises(api.MotionError):
-        api.apply_recipe({"version": 1, "steps": [{"effect": "root_motion", "add_root": True}, {"effect": "trim", "start": 99}]})
+        api.apply_recipe(
+            {"version": 1, "steps": [{"effect": "root_motion", "add_root": True}, {"effect": "trim", "start": 99}]}
+        )
     assert rig.data.bones.keys() == names
     api.apply("child", rig)
     before = scenes.heads(rig, [1, 20, 40], names)

@@ -54,7 +54,11 @@ def test_fbx_pivots_and_rotation_orders_are_read_and_written_as_ufbx_has_them(tm
     def of_nodes(name):
         vectors = ("RotationPivot", "RotationOffset", "ScalingPivot", "ScalingOffset", "PreRotation", "PostRotation")
         chosen = {vector: random.uniform(-5, 5, 3) for vector in vectors}
-        return chosen | {"RotationActive": 1, "RotationOrder": int(random.integers(6)), "Lcl_Scaling": [random.uniform(0.9, 1.1)] * 3}
+        return chosen | {
+            "RotationActive": 1,
+            "RotationOrder": int(random.integers(6)),
+            "Lcl_Scaling": [random.uniform(0.9, 1.1)] * 3,
+        }
 
     source = made_assets.fbx(tmp_path / "in.fbx", SHORT, of_nodes=of_nodes)
     assert_as_in_ufbx(source, BETWEEN_KEYS)
@@ -77,7 +81,9 @@ def test_gltf_tracks_and_scaled_nodes_are_read_as_three_js_has_them(tmp_path, ki
     for name in SHORT.skeleton.names:
         turns = Rotation.from_rotvec(random.normal(0, 0.2, (3, 3))).as_quat()
         if kind == "CUBICSPLINE":
-            turns = np.stack([random.normal(0, 0.3, (3, 4)), turns, random.normal(0, 0.3, (3, 4))], axis=1).reshape(9, 4)
+            turns = np.stack([random.normal(0, 0.3, (3, 4)), turns, random.normal(0, 0.3, (3, 4))], axis=1).reshape(
+                9, 4
+            )
         made.track("Keys", name, "rotation", [0, 0.2, 0.5], turns, kind)
     motion = asset_files.clip_in(source := made.save(tmp_path / "in.glb"), None)
     paths = outside.played(source, motion.times[:-1] + 1e-6)
@@ -86,7 +92,9 @@ def test_gltf_tracks_and_scaled_nodes_are_read_as_three_js_has_them(tmp_path, ki
 
 
 def compress_tracks(document):
-    view = document["bufferViews"][document["accessors"][document["animations"][0]["samplers"][0]["output"]]["bufferView"]]
+    view = document["bufferViews"][
+        document["accessors"][document["animations"][0]["samplers"][0]["output"]]["bufferView"]
+    ]
     view["extensions"] = {"EXT_meshopt_compression": {"buffer": 0, "byteLength": 4}}
 
 

@@ -24,7 +24,9 @@ def hero(tmp_path):
 
 
 def lengths(paths, frame=0):
-    return np.array([np.linalg.norm(paths[a][frame] - paths[b][frame]) for a, b in (("Thigh.L", "Shin.L"), ("Hips", "Spine"))])
+    return np.array(
+        [np.linalg.norm(paths[a][frame] - paths[b][frame]) for a, b in (("Thigh.L", "Shin.L"), ("Hips", "Spine"))]
+    )
 
 
 def inspected(capsys, path):
@@ -100,7 +102,14 @@ def test_a_second_actor_a_prop_and_a_camera_stay_as_they_were(tmp_path, capsys):
 
 def test_a_vrms_own_map_names_the_bones(tmp_path, capsys):
     made = made_assets.hero()
-    limbs = {"UpperLeg": "Thigh", "LowerLeg": "Shin", "Foot": "Foot", "UpperArm": "UpperArm", "LowerArm": "Forearm", "Hand": "Hand"}
+    limbs = {
+        "UpperLeg": "Thigh",
+        "LowerLeg": "Shin",
+        "Foot": "Foot",
+        "UpperArm": "UpperArm",
+        "LowerArm": "Forearm",
+        "Hand": "Hand",
+    }
     bones = {"hips": "Hips", "head": "Neck"} | {
         side + role: f"{bone}.{side[0].upper()}" for side in ("left", "right") for role, bone in limbs.items()
     }
@@ -156,7 +165,11 @@ def test_events_tell_when_feet_land_and_what_else_touches(hero, tmp_path):
 
 @pytest.mark.parametrize("ending", ["glb", "fbx", "bvh"])
 def test_a_root_bone_is_added_to_a_file(hero, tmp_path, ending):
-    makers = {"glb": lambda _: hero, "fbx": lambda path: made_assets.fbx(path, WALK), "bvh": lambda path: clips.bvh(path, WALK)}
+    makers = {
+        "glb": lambda _: hero,
+        "fbx": lambda path: made_assets.fbx(path, WALK),
+        "bvh": lambda path: clips.bvh(path, WALK),
+    }
     source = makers[ending](tmp_path / f"in.{ending}")
     result = apply(source, tmp_path / f"out.{ending}", "--step", "root_motion add_root=true")
     before, after = (outside.played(file, TIMES[:-1]) for file in (source, result))
@@ -189,14 +202,18 @@ def test_a_compressed_mesh_passes_through_and_is_resized_by_its_skin(tmp_path):
     document, buffer = documents.gltf(result)
     assert np.frombuffer(buffer, "<f4", 12, document["bufferViews"][view]["byteOffset"]).tolist() == list(range(12))
     del document["meshes"][0]["primitives"][0]["extensions"]  # three.js then draws the plain copy of the mesh
-    assert outside.skin(documents.write_glb(result, document, buffer), [0])[..., 2].max() == pytest.approx(0.87, abs=0.03)
+    assert outside.skin(documents.write_glb(result, document, buffer), [0])[..., 2].max() == pytest.approx(
+        0.87, abs=0.03
+    )
 
 
 def test_a_bvh_with_a_floor_root_keeps_its_channels_or_says_why_not(tmp_path, capsys):
     rooted = clips.run(WALK, "root_motion add_root=true", "root_motion to=hips")
     plain = files.read(clips.bvh(tmp_path / "plain.bvh", rooted))
     only_on_hips = (plain.bvh_layout.channels[0][3:], *plain.bvh_layout.channels[1:])
-    files.write(source := tmp_path / "in.bvh", replace(plain, bvh_layout=replace(plain.bvh_layout, channels=only_on_hips)))
+    files.write(
+        source := tmp_path / "in.bvh", replace(plain, bvh_layout=replace(plain.bvh_layout, channels=only_on_hips))
+    )
 
     def channels(path):
         return [line for line in path.read_text().splitlines() if "CHANNELS" in line]

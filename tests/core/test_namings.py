@@ -1,6 +1,5 @@
 """Rigs as other programs name and build them, from their published bone lists, and bodies that lack something."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -130,7 +129,9 @@ def standing(sides, chains):
     parents = tuple(names.index(parent) if parent else -1 for parent, _ in bones.values())
     offsets = np.array([place - (bones[parent][1] if parent else 0) for parent, place in bones.values()], float)
     skeleton = Skeleton(names, parents, rotations.identity(len(names)), offsets, 0 * offsets)
-    motion = Motion(skeleton, 30, rotations.identity(2, len(names)), np.tile(offsets, (2, 1, 1)), unit_scales(2, len(names)))
+    motion = Motion(
+        skeleton, 30, rotations.identity(2, len(names)), np.tile(offsets, (2, 1, 1)), unit_scales(2, len(names))
+    )
     return recognise(motion, Corrections()), roles
 
 

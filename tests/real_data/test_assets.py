@@ -85,7 +85,9 @@ def test_a_stylised_child_is_as_tall_as_a_child_and_stands_on_the_floor(data, tm
     result = apply(source, tmp_path / source.name, "--step", "child age=7", action=clip)
     assert is_sound(source, result)
     assert asset_files.clip_in(result, clip).skeleton.stature == pytest.approx(1.21, rel=0.03)
-    adult, child = (outside.skin(file, np.linspace(0, outside.duration(file, clip), 9), clip) for file in (source, result))
+    adult, child = (
+        outside.skin(file, np.linspace(0, outside.duration(file, clip), 9), clip) for file in (source, result)
+    )
     shrunk = 1.21 / (asset_files.clip_in(source, clip).skeleton.stature / asset_files.clip_in(source, clip).setup.unit)
     assert child[..., 2].min() == pytest.approx(shrunk * adult[..., 2].min(), abs=0.04)
     assert child[..., 2].max() == pytest.approx(shrunk * adult[..., 2].max(), rel=0.12)

@@ -51,7 +51,9 @@ def with_other_axes(motion, random):
         tips=rotations.unrotate(axes, old.tips),
     )
     turns = rotations.relative(above, rotations.multiply(motion.rotations, axes))
-    return replace(motion, skeleton=skeleton, rotations=turns, translations=rotations.unrotate(above, motion.translations))
+    return replace(
+        motion, skeleton=skeleton, rotations=turns, translations=rotations.unrotate(above, motion.translations)
+    )
 
 
 def with_bones(motion, **bones):
@@ -97,7 +99,9 @@ def test_every_joint_goes_to_the_mirror_image_of_its_partner_and_back(rig):
         kick = rooted(kick)
         names = kick.skeleton.names
     elif rig == "posed at rest":
-        kick = replace(kick, skeleton=replace(kick.skeleton, rest_rotations=with_left_fist(sample("walk")).rotations[5]))
+        kick = replace(
+            kick, skeleton=replace(kick.skeleton, rest_rotations=with_left_fist(sample("walk")).rotations[5])
+        )
     mirrored = after(kick, "mirror")
     partners = [names.index(other_side(name)) for name in names]
     assert positions(mirrored) == pytest.approx(positions(kick)[:, partners] * FLIP, abs=1e-6)
@@ -116,7 +120,11 @@ def test_about_its_start_a_turn_goes_the_other_way_from_the_same_place():
 
 def test_marks_change_sides_and_a_bone_that_only_one_side_has_stays_there():
     wave = with_bones(sample("wave"), Holster=("Hips", (0.2, 0, 0)))
-    marks = "mark_contacts state=lifted", "mark_contacts state=planted foot=left", "mark_contacts state=planted part=left_knee"
+    marks = (
+        "mark_contacts state=lifted",
+        "mark_contacts state=planted foot=left",
+        "mark_contacts state=planted part=left_knee",
+    )
     mirrored = clips.run(wave, *marks, "mirror")
     assert mirrored.contacts[:, 1].all() and not mirrored.contacts[:, 0].any()
     assert mirrored.touches[0].nonzero()[0].tolist() == [5]  # the right knee
@@ -188,13 +196,17 @@ def with_ik_bones():
     plain = rooted(sample("walk"), "follow=exact")
     rest = plain.at_rest()
     ends = {"ik_foot_l": "Foot.L", "ik_foot_r": "Foot.R", "ik_hand_gun": "Hand.R"}
-    motion = with_bones(plain, **{name: ("root", at(rest, end)[0]) for name, end in ends.items()}, pole=("root", (0, -1, 0.5)))
+    motion = with_bones(
+        plain, **{name: ("root", at(rest, end)[0]) for name, end in ends.items()}, pole=("root", (0, -1, 0.5))
+    )
     for name, end in ends.items():
         motion = with_world(motion, motion.skeleton.index(name), position=at(motion, end))
     return motion, ends
 
 
-@pytest.mark.parametrize("step", ["posture arm_swing=2 stride=0.7", "child", "mirror", "root_motion to=none", "retarget character=it"])
+@pytest.mark.parametrize(
+    "step", ["posture arm_swing=2 stride=0.7", "child", "mirror", "root_motion to=none", "retarget character=it"]
+)
 def test_helper_bones_keep_riding_on_their_hands_and_feet(step):
     motion, ends = with_ik_bones()
     result = after(sample("kick") if "retarget" in step else motion, step, it=motion)

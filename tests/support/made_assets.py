@@ -72,7 +72,9 @@ class Glb:
         holder = self.node(name, extras={"team": "red"}, **placed)
         joints = []
         for bone, parent, offset in zip(skeleton.names, skeleton.parents, skeleton.rest_translations, strict=True):
-            joints.append(self.node(prefix + bone, joints[parent] if parent >= 0 else holder, translation=y_up(offset).tolist()))
+            joints.append(
+                self.node(prefix + bone, joints[parent] if parent >= 0 else holder, translation=y_up(offset).tolist())
+            )
         if not skinned:
             return
         vertices, faces, bones = body(motion)
@@ -87,16 +89,26 @@ class Glb:
             "indices": self.array(faces.ravel(), "<u2"),
             "targets": [{"POSITION": self.array(np.tile([0, 0, 0.02], (len(vertices), 1)), bounded=True)}],
         }
-        mesh = self.add("meshes", {"name": f"{name}Mesh", "primitives": [primitive], "extras": {"targetNames": ["Smile"]}})
+        mesh = self.add(
+            "meshes", {"name": f"{name}Mesh", "primitives": [primitive], "extras": {"targetNames": ["Smile"]}}
+        )
         skin = self.add("skins", {"joints": joints, "inverseBindMatrices": self.array(binds)})
         self.node(f"{name}Body", mesh=mesh, skin=skin)
 
     def track(self, clip, node, path, times, values, kind="LINEAR"):
         known = [entry["name"] for entry in self.document.get("animations", [])]
-        number = known.index(clip) if clip in known else self.add("animations", {"name": clip, "channels": [], "samplers": []})
+        number = (
+            known.index(clip)
+            if clip in known
+            else self.add("animations", {"name": clip, "channels": [], "samplers": []})
+        )
         entry = self.document["animations"][number]
-        entry["channels"].append({"sampler": len(entry["samplers"]), "target": {"node": self.named(node), "path": path}})
-        entry["samplers"].append({"input": self.array(times, bounded=True), "output": self.array(values), "interpolation": kind})
+        entry["channels"].append(
+            {"sampler": len(entry["samplers"]), "target": {"node": self.named(node), "path": path}}
+        )
+        entry["samplers"].append(
+            {"input": self.array(times, bounded=True), "output": self.array(values), "interpolation": kind}
+        )
 
     def clip(self, name, motion, prefix="", without=()):
         for joint, bone in enumerate(motion.skeleton.names):
@@ -144,7 +156,9 @@ def fbx(path, motion, kind="LimbNode", version=7400, flags=0x4, every=1, of_node
     skeleton, objects, links = motion.skeleton, [], []
 
     def add(element, name, subtype, *children):
-        objects.append(_with(Element.of(element, "LSS", 100 + len(objects), f"{name}\0\1{element}", subtype), *children))
+        objects.append(
+            _with(Element.of(element, "LSS", 100 + len(objects), f"{name}\0\1{element}", subtype), *children)
+        )
         return objects[-1][0]
 
     def link(source, target, *name):
@@ -179,7 +193,12 @@ def fbx(path, motion, kind="LimbNode", version=7400, flags=0x4, every=1, of_node
                 )
                 link(curve, group, f"d|{axis}")
     axes = {"UpAxis": 1, "UpAxisSign": 1, "FrontAxis": 2, "FrontAxisSign": 1, "CoordAxis": 0, "CoordAxisSign": 1}
-    path.write_bytes(b"Kaydara FBX Binary  \0\x1a\0" + version.to_bytes(4, "little") + bytes(25 if version >= 7500 else 13) + bytes(176))
+    path.write_bytes(
+        b"Kaydara FBX Binary  \0\x1a\0"
+        + version.to_bytes(4, "little")
+        + bytes(25 if version >= 7500 else 13)
+        + bytes(176)
+    )
     tree = Tree(path)
     tree.root.children = [
         _with(Element("FBXHeaderExtension"), Element.of("FBXVersion", "I", version)),

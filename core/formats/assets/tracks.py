@@ -1,6 +1,7 @@
 """One animated property of a file: its keys, what lies between them, and how it follows a change of timing."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ...maths.vectors import Array
 from ..text import MAX_NUMBER
 
 INSTANT = 2e-4  # seconds within which two times are one: files keep them as 32-bit floats
+_ON_THE_KEY = 1e-6  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ class Track:
         numbers = (self.times, self.values, *([] if self.slopes is None else [self.slopes]))
         if not all((np.abs(array) < MAX_NUMBER).all() for array in numbers):
             raise MotionError("An animation track holds values that are no numbers. Export the file again.")
-        if not 0 < len(self.times) == len(self.values) or (np.diff(self.times) < 0).any():
+        if not 0 < len(self.times) == len(self.values) or (self.times[1:] < self.times[:-1]).any():
             raise MotionError("An animation track's keys are missing or out of order. Export the file again.")
 
     @staticmethod
@@ -37,7 +39,7 @@ class Track:
             times, rotations.continuous(values) if turns else values, np.full(len(times), stepped), None, turns
         )
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         has_slope = self.slopes is not None and self.slopes.any()
         return bool(has_slope or np.ptp(self.values, axis=0).max() > 1e-7 * np.abs(self.values).max())
@@ -49,6 +51,8 @@ class Track:
 
     def at(self, times: Array) -> Array:
         """(times, n). The first and last value hold beyond the keys."""
+        if len(times) == len(self.times) and np.abs(times - self.times).max() < _ON_THE_KEY:  # as in a baked clip
+            return rotations.normalized(self.values) if self.turns else self.values
         last = len(self.times) - 1
         before = np.clip(np.searchsorted(self.times, times + INSTANT, side="right") - 1, 0, last)
         after = np.minimum(before + 1, last)

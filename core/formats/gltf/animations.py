@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -26,11 +27,11 @@ class Posed(Protocol):
 
 
 def w_first(values: Array) -> Array:
-    return np.roll(values, 1, axis=-1)
+    return values[..., [3, 0, 1, 2]]
 
 
 def w_last(values: Array) -> Array:
-    return np.roll(values, -1, axis=-1)
+    return values[..., [1, 2, 3, 0]]
 
 
 @dataclass(eq=False)
@@ -45,6 +46,7 @@ class Animation(Clip):
     def __init__(self, entry: Any, number: int, arrays: Accessors, owner: Posed) -> None:
         self.entry, self.arrays, self.owner = entry, arrays, owner
         self.name = str(entry.get("name") or f"Anim_{number}")
+        self._times = cache(lambda index: arrays.read(index)[:, 0])  # most tracks share theirs
         self.channels = [self._read(channel) for channel in entry["channels"]]
         self.posing = {(own.node, own.path): own for own in self.channels if own.node is not None and own.path in PATHS}
         self._inputs: dict[bytes, int] = {}
@@ -63,7 +65,7 @@ class Animation(Clip):
             raise MotionError(
                 f"The tracks of '{self.name}' are compressed with meshopt. Export the file without that compression."
             )
-        times = self.arrays.read(sampler["input"])[:, 0]
+        times = self._times(sampler["input"])
         kind = sampler.get("interpolation", "LINEAR")
         values = self.arrays.read(sampler["output"]).reshape(len(times), 3 if kind == "CUBICSPLINE" else 1, -1)
         if values.shape[2] != _WIDTHS.get(path, values.shape[2]) or kind not in ("LINEAR", "STEP", "CUBICSPLINE"):
