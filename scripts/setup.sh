@@ -42,4 +42,6 @@ if ! problem=$("$venv/bin/python" -c "import bpy" 2>&1); then
     echo "  sudo apt install $(xargs <scripts/system-packages.txt)" >&2
     exit 1
 fi
+# pip compiles what it installs, but not a checkout that it links to.
+"$venv/bin/python" -m compileall -q batch commands core
 echo "$stamp" >"$venv/.ready"

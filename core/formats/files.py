@@ -1,25 +1,19 @@
 """Reading and writing clips by file type, for the types that need no Blender."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..anatomy.recognition import Corrections
 from ..errors import MotionError, UsageError, system_failures
 from ..notes import Note
-from .amc import read_amc
 from .bvh_reader import read_bvh
 from .bvh_writer import write_bvh
 from .source import Source
-from .table_reader import read_table
 from .table_writer import write_table
 from .text import check_file
 
-READERS: dict[str, Callable[[Path, Corrections], Source]] = {
-    ".bvh": read_bvh,
-    ".amc": read_amc,
-    **dict.fromkeys((".csv", ".tsv", ".txt"), read_table),
-}
+READERS = (".bvh", ".amc", ".csv", ".tsv", ".txt")
 WRITERS = (".bvh", ".csv")
 BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".vrma", ".blend")
 READABLE = (*READERS, *BLENDER_READS)
@@ -73,8 +67,13 @@ def usual_output(path: Path) -> str:
 
 
 def read(path: Path, corrections: Corrections | None = None) -> Source:
+    # Only now, so that a command on an asset starts quickly.
+    from .amc import read_amc
+    from .table_reader import read_table
+
+    reader = {".bvh": read_bvh, ".amc": read_amc}.get(kind(path), read_table)
     with naming(path):
-        return READERS[kind(path)](path, corrections or Corrections())
+        return reader(path, corrections or Corrections())
 
 
 def write(path: Path, source: Source) -> list[Note]:

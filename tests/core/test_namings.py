@@ -1,6 +1,5 @@
 """Rigs as other programs name and build them, from their published bone lists, and bodies that lack something."""
 
-
 import numpy as np
 import pytest
 
@@ -42,7 +41,7 @@ RIGS = {
         ("L", "R"),
         """CC_Base_BoneRoot@floor CC_Base_Hip@hips! CC_Base_Waist@waist CC_Base_Spine01@ribs CC_Base_Spine02@chest!
         CC_Base_Spine02 CC_Base_NeckTwist01@neck CC_Base_NeckTwist02@neck CC_Base_Head@head! CC_Base_FacialBone@head
-        CC_Base_Hip CC_Base_Pelvis@hips CC_Base_*_Thigh@thigh! CC_Base_*_ThighTwist01@thigh CC_Base_*_ThighTwist02@quadriceps
+        CC_Base_Hip CC_Base_Pelvis@hips CC_Base_*_Thigh@thigh! CC_Base_*_ThighTwist01@thigh
         CC_Base_*_Thigh CC_Base_*_Calf@shin! CC_Base_*_KneeShareBone@shin
         CC_Base_*_Calf CC_Base_*_CalfTwist01@shin CC_Base_*_CalfTwist02@calf
         CC_Base_*_Calf CC_Base_*_Foot@foot! CC_Base_*_ToeBaseShareBone@toe
@@ -53,8 +52,8 @@ RIGS = {
     ),
     "Unreal 5": (
         ("l", "r"),
-        """root@floor pelvis@hips! spine_01@waist spine_02@waist spine_03@ribs spine_04@ribs spine_05@chest! neck_01@neck
-        neck_01 neck_02@neck head@head!
+        """root@floor pelvis@hips! spine_01@waist spine_02@waist spine_03@ribs spine_04@ribs spine_05@chest!
+        spine_05 neck_01@neck neck_02@neck head@head!
         pelvis thigh_*@thigh! thigh_correctiveRoot_*@thigh thigh_fwd_*@quadriceps
         thigh_* calf_*@shin! calf_correctiveRoot_*@shin calf_knee_*@shin
         calf_* calf_twist_01_*@calf

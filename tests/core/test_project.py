@@ -96,6 +96,6 @@ def test_the_effect_reference_is_current(checkout):
 
 
 def test_links_in_the_manual_lead_somewhere(checkout):
-    for page in [checkout / "README.md", *checkout.glob("docs/*.md")]:
+    for page in [checkout / "README.md", *checkout.glob("docs/**/*.md")]:
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

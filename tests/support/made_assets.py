@@ -24,7 +24,7 @@ def _turns(motion):
 
 
 def body(motion):
-    """A small diamond on each joint, one up to the crown and one down to each sole: vertices, faces and their joints."""
+    """A small diamond on each joint, at the crown and at each sole: vertices, faces and their joints."""
     heads = positions(motion.at_rest())[0]
     centres = [(joint, head) for joint, head in enumerate(heads) if head[2] > 0.05]
     centres.append((motion.skeleton.index("Head"), np.array([0, 0, HEIGHT - 0.04])))
