@@ -280,6 +280,10 @@ class MOTION_STYLE_OT_fix_physics(EffectOperator):
     bl_idname = "motion_style.fix_physics"
 
 
+class MOTION_STYLE_OT_simulate(EffectOperator):
+    bl_idname = "motion_style.simulate"
+
+
 class MOTION_STYLE_OT_posture(EffectOperator):
     bl_idname = "motion_style.posture"
 

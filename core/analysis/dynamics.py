@@ -1,5 +1,6 @@
 """Inverse dynamics of the whole body. Forces are in body weights, so no mass is needed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from ..anatomy import measurements
 from ..anatomy.measurements import GRAVITY
 from ..clip.kinematics import paths
 from ..clip.motion import Motion
+from ..clip.skeleton import Skeleton
 from ..maths.filters import derivative, low_pass
 from ..maths.vectors import Array, Z, cross, dot, length, unit
 
@@ -19,9 +21,9 @@ _MASSES = {
     1.62: (6.81, 43.02, 2.63, 1.5, 0.585, 14.47, 4.57, 1.33),
 }
 # De Leva again: the centre of mass from the upper end, and the radius of gyration, in segment lengths.
-_CENTRES = np.array([0.5, 0.405, 0.576, 0.457, 0.77, 0.385, 0.437, 0.42])
-_GYRATION = np.array([0.3, 0.37, 0.27, 0.265, 0.52, 0.35, 0.257, 0.27])
-_HEAD, _TRUNK, _UPPER_ARM, _FOREARM, _HAND, _THIGH, _SHIN, _FOOT = range(8)  # the order of those tables
+CENTRES = np.array([0.5, 0.405, 0.576, 0.457, 0.77, 0.385, 0.437, 0.42])
+GYRATION = np.array([0.3, 0.37, 0.27, 0.265, 0.52, 0.35, 0.257, 0.27])
+HEAD, TRUNK, UPPER_ARM, FOREARM, HAND, THIGH, SHIN, FOOT = range(8)  # the order of those tables
 _CROWN = 0.19  # statures above the collar
 _CHIN = 0.05
 _HAND_LENGTH = 0.32  # forearms
@@ -29,35 +31,38 @@ _CUTOFF = 1.75  # cycles in a beat: 6 Hz for an adult
 LEAST_LOAD = 0.3  # body weights: with less, the centre of pressure would run off to infinity
 
 
-def _segments(motion: Motion) -> list[tuple[int, Array, Array]]:
-    """Each segment's kind, with its upper and lower end, (frames, 3)."""
-    roles = motion.skeleton.humanoid("Dynamics")
-    stature = motion.skeleton.stature
-    joints = list(roles.by_name().values())
-    at = dict(zip(joints, paths(motion, joints), strict=True))
+def segments(skeleton: Skeleton, at: Mapping[int, Array]) -> list[tuple[int, Array, Array]]:
+    """Each one's kind, with its upper and lower end, from where the roles' joints are. Points are (..., 3)."""
+    roles = skeleton.humanoid("Dynamics")
+    stature = skeleton.stature
     seat = (at[roles.legs[0].upper] + at[roles.legs[1].upper]) / 2
     collar = (at[roles.arms[0].upper] + at[roles.arms[1].upper]) / 2 if roles.arms else at[roles.chest]
     up = unit(collar - seat if roles.head is None else at[roles.head] - collar)
-    segments = [(_HEAD, collar + _CROWN * stature * up, collar + _CHIN * stature * up), (_TRUNK, collar, seat)]
+    found = [(HEAD, collar + _CROWN * stature * up, collar + _CHIN * stature * up), (TRUNK, collar, seat)]
     for arm in roles.arms:
         shoulder, elbow, wrist = (at[joint] for joint in arm.joints)
         fingertips = wrist + _HAND_LENGTH * (wrist - elbow)
-        segments += [(_UPPER_ARM, shoulder, elbow), (_FOREARM, elbow, wrist), (_HAND, wrist, fingertips)]
+        found += [(UPPER_ARM, shoulder, elbow), (FOREARM, elbow, wrist), (HAND, wrist, fingertips)]
     for leg in roles.legs:
         hip, knee, ankle = (at[joint] for joint in leg.joints)
         toe = ankle if leg.toe is None else at[leg.toe]
-        segments += [(_THIGH, hip, knee), (_SHIN, knee, ankle), (_FOOT, ankle, toe)]
-    return segments
+        found += [(THIGH, hip, knee), (SHIN, knee, ankle), (FOOT, ankle, toe)]
+    return found
+
+
+def mass_shares(stature: float) -> Array:
+    """Per cent in each kind of segment, (8,)."""
+    return np.array([np.interp(stature, list(_MASSES), column) for column in zip(*_MASSES.values(), strict=True)])
 
 
 def point_masses(motion: Motion) -> tuple[Array, Array]:
     """Shares of the mass (points,), and their paths (frames, points, 3). Two points give each segment its inertia."""
-    stature = motion.skeleton.stature
-    shares = [np.interp(stature, list(_MASSES), column) for column in zip(*_MASSES.values(), strict=True)]
+    shares = mass_shares(motion.skeleton.stature)
+    joints = list(motion.skeleton.humanoid("Dynamics").by_name().values())
     masses = []
     points = []
-    for kind, upper, lower in _segments(motion):
-        for along in (_CENTRES[kind] - _GYRATION[kind], _CENTRES[kind] + _GYRATION[kind]):
+    for kind, upper, lower in segments(motion.skeleton, dict(zip(joints, paths(motion, joints), strict=True))):
+        for along in (CENTRES[kind] - GYRATION[kind], CENTRES[kind] + GYRATION[kind]):
             masses.append(shares[kind])
             points.append(upper + along * (lower - upper))
     return np.array(masses) / np.sum(masses), np.stack(points, axis=1)

@@ -43,6 +43,7 @@ METRICS = {
     "pops": Metric("Pops", "cm", (4, 7)),
     "jitter": Metric("Jitter", "cm", (0.3, 0.8)),
     "flight": Metric("Flight", "cm", (4, 10)),
+    "braking": Metric("Sudden Stop", "m/s²", (8, 11)),
     "loop_seam": Metric("Loop Seam", "steps", (1.25, 2.5)),
 }
 _REITSMA_WEIGHT = 800  # newtons

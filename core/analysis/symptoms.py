@@ -17,7 +17,7 @@ from ..clip.kinematics import placement
 from ..clip.motion import Motion, remembered
 from ..clip.skeleton import Limb
 from ..maths import rotations
-from ..maths.filters import envelope, low_pass, rough_median, smooth
+from ..maths.filters import derivative, envelope, low_pass, rough_median, smooth
 from ..maths.vectors import Array, X, Z, cross, dot, length
 from . import bends, overlap, skate, slides
 from .contacts import find_contacts
@@ -28,6 +28,7 @@ from .touches import PARTS, find_touches
 
 # For the standard body.
 _JITTER_FROM = 9  # Hz
+_PUSH = 0.2  # seconds
 _JITTER_WINDOW = 2.0  # seconds
 
 _CURVE_BLUR = 0.05  # seconds
@@ -210,6 +211,15 @@ def _ankle_torque(clip: _Examined) -> Symptom:
     return Symptom.peak(clip.dynamics.ankle_torque(ankles, standing) / clip.leg)
 
 
+def _braking(clip: _Examined) -> Symptom:
+    """The level change of the body's velocity over a time in which a foot can push, in m/s²."""
+    rate = clip.motion.rate
+    velocity = derivative(clip.dynamics.smooth_centre[:, :2], rate)
+    reach = min(max(round(_PUSH * clip.speed_scale * rate / 2), 1), (len(velocity) - 1) // 2)
+    change = length(velocity[2 * reach :] - velocity[: -2 * reach])
+    return Symptom.peak(np.pad(change * rate / (2 * reach), reach))
+
+
 def _com_speed(clip: _Examined) -> Symptom:
     steps = np.gradient(clip.dynamics.smooth_centre, axis=0)
     return Symptom.peak(length(steps) * clip.motion.rate / clip.speed_scale)
@@ -224,6 +234,7 @@ _OF_A_HUMANOID: dict[str, _Check] = _OF_ANY_BODY | {
     "self_intersection": _self_intersection,
     "joint_limits": _joint_limits,
     "flight": _flight,
+    "braking": _braking,
     "contact_force": _contact_force,
     "ankle_torque": _ankle_torque,
     "com_speed": _com_speed,

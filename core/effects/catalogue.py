@@ -55,6 +55,7 @@ _declare(
 _declare("overlay", "join.overlay.Overlay", **_SELF_SCOPED, part="arms", sees_steps=True)
 _declare("loop", "join.loop.Loop", cuts=True, loops=True, sees_steps=True)
 _declare("fix_physics", "cleanup.physics.FixPhysics", scope=_WHOLE_BODY)
+_declare("simulate", "cleanup.simulate.Simulate", scope=_EVERY_SCOPE, main="stiffness")
 _declare("posture", "style.posture.Posture", scope=_EVERY_SCOPE, fades_itself=True)
 _declare("apply_style", "style.saved_style.ApplyStyle", **_SELF_SCOPED, label="Saved Style", in_menu=False)
 _declare("limp", "style.limp.Limp", **_SELF_SCOPED)

@@ -7,11 +7,8 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...analysis.dynamics import point_masses
-from ...analysis.gait import find_gait
-from ...analysis.kicks import find_kicks
 from ...anatomy import measurements
 from ...anatomy.measurements import GRAVITY
-from ...clip import cycles
 from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...maths.filters import derivative, smooth
@@ -21,10 +18,6 @@ SEARCH_RATE = 30.0  # samples a second
 _LOOK_AHEAD = 0.5  # beats: a difference in velocity counts as the distance that it makes in this time
 _FOOT_WEIGHT = 0.04  # share of the body's mass: feet weigh little, but their mismatch shows most
 _VELOCITY_BLUR = 0.03  # seconds
-_ENERGY_BLUR = 0.05  # seconds
-_AFTER_CALIBRATION = 3  # samples that its leap still disturbs
-_STANDS_OUT = 3  # times the energy of the steps, from which a move is more than a step
-_STRONG = 0.5  # share of the greatest energy
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,26 +57,6 @@ class Poses:
         upright = self.upright[frames] @ other.upright[other_frames].T
         sizes = self._squared_size(frames)[:, None] + other._squared_size(other_frames)
         return np.maximum(sizes - 2 * np.abs(level) - 2 * upright, 0), np.angle(level)
-
-
-def main_action(motion: Motion, poses: Poses) -> tuple[int, int]:
-    """The first and last frame that must be kept. Steps are all alike, so a walk gives its middle."""
-    middle = len(motion) // 2
-    if not motion.skeleton.roles:
-        first_half = motion.take(slice(0, middle + 1)).as_one_off(False)
-        if cycles.seam(first_half) != "none":  # a creature's cycle, twice
-            return middle, middle
-    if kicks := find_kicks(motion):
-        return kicks[0].frame, kicks[-1].frame
-    lead = motion.setup.lead + _AFTER_CALIBRATION if motion.setup.lead else 0
-    energy = smooth(poses.energy[lead:], _ENERGY_BLUR, motion.rate, mirrored=True)
-    if gait := find_gait(motion):
-        stepping = gait.stepping[lead:]
-        if stepping[np.argmax(energy)] and energy.max() < _STANDS_OUT * np.median(energy[stepping]):
-            stride = round(len(motion) / max(float(np.ptp(gait.phases)), 1))
-            return min(lead + 2 * stride, middle), max(len(motion) - 2 * stride, middle)
-    strong = np.flatnonzero(energy >= _STRONG * energy.max())
-    return lead + int(strong[0]), lead + int(strong[-1])
 
 
 def standing(motion: Motion) -> Array:

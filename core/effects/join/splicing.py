@@ -26,6 +26,8 @@ from .candidates import Splice
 _OCTAVES = 3  # above the slowest band
 _SHORTEST_FADE = 1.5  # frames
 _SETTLING = 0.4  # seconds on either side of the blend, in which the hips may sink a little
+_GLANCE = 0.07  # seconds on either side, over which a velocity is measured
+_MOST_PUSH = 3.5  # m/s² that a blend may add to the hips, level
 _PLANTING_FADE = 0.15  # seconds
 _SUPPORT_REACH = 4  # radii on either side, in which the foot that stays down longer is the support
 _LIFTING_BLUR = 1 / 6  # radii
@@ -138,6 +140,24 @@ class Splicer:
             ankles[:, side] = toe - rotations.rotate(turns[:, side], offset)
         return foot_placement.with_ankles(window, ankles, turns, down, like=self.first)
 
+    def _easing(self, splice: Splice, second_path: Array, steps: Array) -> Array:
+        """What spreads the hips' change of place and speed over more time than the blend, if it must, (window, 3)."""
+        rate, near = self.first.rate, np.array([-1, 0, 1]) * max(round(_GLANCE * self.first.rate), 1)
+        first_path = self.first_offsets[:, signals.free_joints(self.first)[0]]
+        before, gap, after = reject(
+            (_around(second_path, splice.entry + steps) - _around(first_path, splice.centre + steps))[near - steps[0]],
+            Z,
+        )
+        drift = (after - before) / np.ptp(near)  # a frame
+        radii = np.arange(self.radius, steps[-1] + 1)
+        pushes = (1.5 * length(gap) / radii**2 + 0.75 * length(drift) / radii) * rate**2
+        radius = radii[np.argmax(pushes <= max(_MOST_PUSH, pushes[-1]))]
+        if radius == self.radius and 3 * length(drift) / (2 * radius) * rate**2 < _MOST_PUSH:
+            return np.zeros((len(steps), 3))
+        blended = smoothstep(steps / (2 * self.radius) + 0.5)[:, None] * (gap + steps[:, None] * drift)
+        share = smoothstep(steps / (2 * radius) + 0.5)[:, None]
+        return np.asarray(share * gap + (np.cumsum(share, axis=0) - share / 2) * drift - blended)
+
     def _second_in_place(self, splice: Splice, turn: Array, shift: Array) -> tuple[Array, Array]:
         """The second clip as `signals.to_free` gives it, moved to the splice, with the signs of the first."""
         free = signals.free_joints(self.first)
@@ -191,6 +211,8 @@ class Splicer:
         second_turns, second_offsets = self._second_in_place(splice, turn, shift)
         window_turns = rotations.normalized(blended(self.first_turns, second_turns))
         window_offsets = blended(self.first_offsets, second_offsets)
+        hips = signals.free_joints(self.first)[0]
+        window_offsets[:, hips] += self._easing(splice, second_offsets[:, hips], steps)
         window_scales = blended(self.first.scales, self.second.scales)
         template = self.first.take(np.minimum(np.arange(count), len(self.first) - 1))
         if signals.has_body(self.first):

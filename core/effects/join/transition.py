@@ -19,7 +19,9 @@ from ...maths.vectors import Array, Z, length, reject
 from ...notes import Note
 from ...settings import moment, setting
 from ..base import Context
-from .candidates import Splice, find_splices
+from . import momentum
+from .candidates import Splice, find_splices, find_windows
+from .momentum import Meeting
 from .splicing import Splicer
 
 _SHORT_CYCLE = 2.5  # seconds
@@ -85,10 +87,9 @@ def _strain(quality: Quality, splice: Splice, radius: int) -> float:
     return sum(found.symptom.worst_in(blend) / found.limits[0] for found in graded)
 
 
-def _ranked(first: Motion, second: Motion, splices: list[Splice], radius: int) -> list[_Candidate]:
+def _ranked(meeting: Meeting, splices: list[Splice], radius: int, judge: Judge) -> list[_Candidate]:
     """The clips joined at each splice, the best first."""
-    splicer = Splicer(first, second, radius)
-    judge = Judge([first, second])
+    splicer = Splicer(meeting.first, meeting.second, radius)
     candidates = []
     for splice in splices:
         joined = splicer.joined(splice)
@@ -132,17 +133,23 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
             centre = entry = None
         last_join = max((join.at for join in joins or joins_in(context.timeline)), default=0)
         since = int(np.clip(round(last_join * motion.rate), 0, len(result) - 4))
-        candidates = _ranked(result, other, find_splices(result, other, radius, count, centre, entry, since), radius)
+        meeting = Meeting(result, other, find_windows(result, other, radius, centre, entry, since))
+        meeting = momentum.at_one_speed(meeting, find_splices(result, other, meeting.windows, 1)[0], since)
+        splices = find_splices(meeting.first, meeting.second, meeting.windows, count)
+        candidates = _ranked(meeting, splices, radius, Judge([result, other]))
         rank = min(settings.choice, len(candidates))
         chosen = candidates[rank - 1]
         result = chosen.motion
-        joins.append(Join(name, chosen.splice.centre / motion.rate, chosen.splice.entry / motion.rate + skipped))
+        entered = (chosen.splice.entry - meeting.added) / motion.rate + skipped
+        joins.append(Join(name, chosen.splice.centre / motion.rate, entered))
         notes.append(
             Note.done(
-                f"Joined at {joins[-1].at:.2f} s, {joins[-1].entry:.2f} s into the next clip. "
+                f"Joined at {joins[-1].at:.2f} s, {max(entered, 0):.2f} s into the next clip. "
                 f"Candidate {rank} of {len(candidates)} is {GRADES[chosen.verdict]}."
             )
         )
+        for change, seconds in (("brakes", meeting.braking), ("speeds up", meeting.starting)):
+            notes += [Note.done(f"It {change} for {seconds:.1f} s.")] * bool(seconds)
     if _belongs_in_place(motion, [context.references[name] for name in settings.to]):
         result = _kept_in_place(result, motion)
         notes.append(Note.done("The result stays in place, as on a treadmill."))

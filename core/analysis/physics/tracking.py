@@ -1,0 +1,236 @@
+"""A body with mass, driven towards a clip by servos in its joints.
+
+It cannot fall, because its pelvis turns as the clip's does and is tied to the clip's path by a spring. The equations are
+made straight about the clip for all samples at once, and again about their own answer where that is far from it.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...anatomy import measurements
+from ...anatomy.measurements import GRAVITY
+from ...anatomy.standard_pose import stance
+from ...clip.kinematics import placement
+from ...clip.motion import Motion
+from ...clip.posing import shifted
+from ...maths import rotations
+from ...maths.filters import cubic_at, derivative, smooth
+from ...maths.moves import capped
+from ...maths.vectors import Array, Z, cross, length
+from ..bends import hinges
+from ..carriage import on_feet
+from ..dynamics import acceleration
+from . import torques
+from .body import Body, Placed
+from .servos import BLOCK, Servos
+
+_SAMPLES_A_BEAT = 12
+_QUICKNESS = 6.0  # radians in a beat at which a joint of stiffness 1 would ring: 3.2 Hz for an adult
+_DAMPING = 0.7  # of the critical
+_FORESEEN = 0.6  # share of the clip's own speed that the damping does not hold back
+_PASSIVE = 0.04  # of the stiffness at 1: what ligaments give
+_FRICTION = 0.1  # of the damping at 1
+_GIVING_WAY = 0.5  # radians, for a joint that bears as much as it can. It goes with the square of the effort
+_MOST_EFFORT = 1.2
+_FARTHEST = np.radians(100)  # from the clip
+_ROUNDS = 3
+_STRAIGHT = np.radians(8)  # a change for which another round is not worth it
+_PARTS = {
+    "waist": "trunk",
+    "chest": "trunk",
+    "head": "head",
+    "upper_arm": "arms",
+    "forearm": "arms",
+    "hand": "arms",
+    "thigh": "legs",
+    "shin": "legs",
+}
+_FIRMER = {"trunk": 1.0, "head": 1.0, "arms": 1.0, "legs": 2.0}
+
+# Of the pelvis's spring.
+_SPRING = 1.5  # times the stiffness of a joint
+_GROUND_FORCE = 5.0  # body weights that fit legs can push with
+_LEAST_GROUND_FORCE = 1.3  # times all that they carry
+_GRIP = 0.9  # body weights, level
+_CROUCH = 0.3  # leg lengths, by the same law as a joint gives way
+_FARTHEST_SHIFT = 0.15  # leg lengths
+
+
+@dataclass(frozen=True)
+class Drive:
+    """1 is a fit adult's, at any size."""
+
+    trunk: float = 1.0  # this and the next three are stiffnesses
+    head: float = 1.0
+    arms: float = 1.0
+    legs: float = 1.0
+    damping: float = 1.0
+    strength: float = 1.0
+
+
+class Joints:
+    """The freedoms of a body: three in each segment's own axes, or one at a knee or elbow. Feet have none."""
+
+    def __init__(self, motion: Motion, body: Body) -> None:
+        self.body = body
+        bends = {}
+        for limb, hinge in hinges(motion).items():
+            upper, lower = (placement(motion, joint).rotation for joint in limb.joints[:2])
+            bends[limb.lower] = rotations.rotate(rotations.mean(rotations.relative(lower, upper)), hinge)[None]
+        self.driven = [segment for segment in range(len(body.names)) if body.kind(segment) in _PARTS]
+        axes = [bends.get(body.joints[segment], np.eye(3)) for segment in self.driven]
+        self.axes = np.concatenate(axes)  # (freedoms, 3)
+        self.owners = np.repeat(self.driven, [len(own) for own in axes])  # (freedoms,): each one's segment
+        self.firsts = np.searchsorted(self.owners, self.driven)
+
+    def along(self, placed: Placed, vectors: Array) -> Array:
+        """From the world's, (frames, segments, 3), to (frames, freedoms)."""
+        return np.asarray((rotations.unrotate(placed.turns, vectors)[:, self.owners] * self.axes).sum(axis=2))
+
+    def vectors(self, values: Array) -> Array:
+        """From (frames, freedoms) to each segment's own axes, (frames, segments, 3)."""
+        found = np.zeros((len(values), len(self.body.names), 3))
+        found[:, self.driven] = np.add.reduceat(values[..., None] * self.axes, self.firsts, axis=1)
+        return found
+
+    def within_reach(self, values: Array) -> Array:
+        return np.asarray((capped(self.vectors(values), _FARTHEST)[:, self.owners] * self.axes).sum(axis=2))
+
+    def masses(self, placed: Placed, samples: slice) -> Array:
+        """(samples, freedoms, freedoms)"""
+        axes = rotations.rotate(placed.turns[samples][:, self.owners], self.axes)
+        moves = self.body.carried[self.owners][..., None]
+        arms = placed.centres[samples, None] - placed.origins[samples][:, self.owners, None]
+        shifts = (cross(axes[:, :, None], arms) * moves * np.sqrt(self.body.masses)[:, None]).reshape(
+            *axes.shape[:2], -1
+        )
+        roots = placed.axes[samples] @ np.linalg.cholesky(self.body.inertias)
+        spins = ((axes[:, None] @ roots).swapaxes(1, 2) * moves).reshape(shifts.shape)
+        return np.asarray(shifts @ shifts.swapaxes(1, 2) + spins @ spins.swapaxes(1, 2))
+
+    def bent(self, placed: Placed, values: Array) -> Placed:
+        """The segments that far off the clip."""
+        own = rotations.from_vector(rotations.rotate(placed.turns, self.vectors(values)))
+        changes, origins = np.array(own), np.array(placed.origins)
+        for segment, parent in list(enumerate(self.body.parents))[1:]:
+            changes[:, segment] = rotations.multiply(changes[:, parent], own[:, segment])
+            offset = placed.origins[:, segment] - placed.origins[:, parent]
+            origins[:, segment] = origins[:, parent] + rotations.rotate(changes[:, parent], offset)
+        return replace(placed, origins=origins, turns=rotations.multiply(changes, placed.turns))
+
+    def speeds(self, placed: Placed) -> Array:
+        """Of the clip's own turning, (frames, freedoms)."""
+        local = rotations.continuous(rotations.relative(placed.turns[:, list(self.body.parents)], placed.turns))
+        spins = 2 * rotations.relative(local, derivative(local, placed.rate))[..., 1:]
+        return np.asarray((spins[:, self.owners] * self.axes).sum(axis=2))
+
+
+def _inertias(motion: Motion, body: Body) -> Array:
+    """Of all that each joint bears in the standard pose, across its length, (segments,)."""
+    pose = stance(motion)
+    placed = Placed(body, pose.positions[None, body.joints], pose.rotations[None, body.joints], 1.0)
+    distances = length(placed.centres[0] - placed.origins[0, :, None])
+    own = np.trace(body.inertias, axis1=1, axis2=2) / 3
+    return np.asarray((body.carried * (body.masses * distances**2 + own)).sum(axis=1))
+
+
+def servos_of(motion: Motion, joints: Joints, unloaded: Body, drive: Drive) -> Servos:
+    """A load makes no joint stiffer, but each is damped for all that it bears."""
+    body, quickness = joints.body, _QUICKNESS / measurements.beat(motion)
+    parts = [_PARTS[body.kind(segment)] for segment in joints.owners]
+    fit = _inertias(motion, unloaded)[joints.owners] * quickness**2 * [_FIRMER[part] for part in parts]
+    stiffness = fit * [getattr(drive, part) for part in parts]
+    critical = 2 * np.sqrt(_inertias(motion, body)[joints.owners])
+    return Servos(
+        stiffness,
+        drive.damping * _DAMPING * critical * np.sqrt(stiffness),
+        _PASSIVE * fit,
+        _FRICTION * _DAMPING * critical * np.sqrt(fit),
+        joints.firsts,
+        drive.strength * body.strengths[joints.driven],
+    )
+
+
+def _bearing(joints: Joints, servos: Servos, target: Placed, now: Placed) -> Array:
+    """What the servos give against gravity, (samples, freedoms). Trunk and head feel where they are, so never buckle."""
+    feels = [_PARTS[joints.body.kind(segment)] in ("trunk", "head") for segment in joints.owners]
+    needed = np.where(feels, *(joints.along(placed, torques.holding(placed)) for placed in (now, target)))
+    limits = np.repeat(servos.limits, np.diff(joints.firsts, append=len(joints.owners)))
+    effort = length(joints.vectors(needed))[:, joints.owners] / limits
+    return np.asarray(
+        needed
+        - servos.stiffness
+        * _GIVING_WAY
+        * needed
+        / limits
+        * np.minimum(effort, _MOST_EFFORT**2 / np.maximum(effort, 1e-9))
+    )
+
+
+def deviations(joints: Joints, servos: Servos, target: Placed, foreseen: Array | float = _FORESEEN) -> Array:
+    """How far each freedom is off the target, (samples, freedoms)."""
+    held_back = (1 - foreseen) * servos.damping * joints.speeds(target)
+    found, change = np.zeros(held_back.shape), np.inf
+    for _ in range(_ROUNDS):
+        now = joints.bent(target, found)
+        blocks = [slice(start, start + BLOCK) for start in range(0, len(found), BLOCK)]
+        masses = np.concatenate([joints.masses(now, block).astype(np.float32) for block in blocks])
+        # A limb that hangs is a pendulum.
+        depth = (
+            joints.body.carried @ joints.body.masses * now.origins[..., 2]
+            - now.centres[..., 2] * joints.body.masses @ joints.body.carried.T
+        )
+        weight = GRAVITY * np.maximum(depth, 0)[:, joints.owners]
+        own_share = (masses @ acceleration(found, target.rate)[..., None])[..., 0] + weight * found
+        demand = joints.along(now, torques.hanging(now)) - own_share
+        feed = _bearing(joints, servos, target, now) - held_back
+        better = joints.within_reach(servos.follow(masses, weight, demand, feed, target.rate))
+        last_change, change = change, float(np.abs(better - found).max())
+        found = better if change < last_change else (found + better) / 2
+        if change < _STRAIGHT:
+            break
+    return found
+
+
+def _pelvis_shift(motion: Motion, target: Placed, own_mass: float, drive: Drive) -> Array:
+    """(samples, 3), for a kilogram of all that the legs carry."""
+    leg, burden = measurements.leg_length(motion), target.body.masses.sum() / own_mass
+    fit = np.full(3, _SPRING * (_QUICKNESS / measurements.beat(motion)) ** 2 / burden)
+    most = max(_GROUND_FORCE * drive.strength / burden, _LEAST_GROUND_FORCE)
+    critical = 2 * _DAMPING * np.sqrt(fit)
+    limits = GRAVITY * np.array([_GRIP * min(most / 2, 1), most])
+    spring = Servos(
+        fit * drive.legs,
+        drive.damping * critical * np.sqrt(drive.legs),
+        _PASSIVE * fit,
+        _FRICTION * critical,
+        np.array([0, 2]),
+        limits,
+    )
+    pushes = acceleration(target.centre, target.rate)
+    masses = np.broadcast_to(np.eye(3), (len(pushes), 3, 3))
+    shift = spring.follow(masses, 0 * pushes, pushes + GRAVITY * Z, _FORESEEN * pushes + GRAVITY * Z, target.rate)
+    crouch = _CROUCH * leg * max((burden / drive.strength) ** 2 - 1, 0) / _GROUND_FORCE**2
+    shift[:, 2] = smooth(np.minimum(shift[:, 2], 0), 1, 1) - crouch  # straight legs cannot lift the hips
+    return capped(shift, _FARTHEST_SHIFT * leg)
+
+
+def tracked(motion: Motion, own: Body, carrying: Body, drive: Drive) -> Motion:
+    """The clip as the body manages it. Its feet go with its legs, and are yet to be put back where they stand."""
+    beat = measurements.beat(motion)
+    steps = max(int(np.ceil(motion.duration / beat * _SAMPLES_A_BEAT)), 3)
+    target = Placed.of(carrying, motion).without_noise(torques.CUTOFF / beat)
+    target = target.at(np.linspace(0, len(motion) - 1, steps + 1), steps / motion.duration)
+    standing = np.interp(np.linspace(0, motion.duration, steps + 1), motion.times, on_feet(motion))
+    shift = _pelvis_shift(motion, target, float(own.masses.sum()), drive) * standing[:, None]
+    target = replace(target, origins=target.origins + shift[:, None])
+
+    joints = Joints(motion, carrying)
+    # Only the speed of the body's own mass is foreseen, so a loaded arm swings less.
+    foreseen = _FORESEEN * np.sqrt(_inertias(motion, own) / _inertias(motion, carrying))[joints.owners]
+    found = joints.vectors(deviations(joints, servos_of(motion, joints, own, drive), target, foreseen))
+    samples = np.linspace(0, steps, len(motion))
+    turns = np.array(motion.rotations)
+    turns[:, own.joints] = rotations.multiply(turns[:, own.joints], rotations.from_vector(cubic_at(found, samples)))
+    return shifted(replace(motion, rotations=turns), cubic_at(shift[:, None], samples)[:, 0])

@@ -1,0 +1,203 @@
+"""Braking before a join and speeding up after it, over as many steps as a body needs.
+
+Level velocities are complex, in metres a second.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...analysis import signals
+from ...analysis.contacts import find_contacts
+from ...anatomy import measurements
+from ...anatomy.measurements import GRAVITY
+from ...clip.motion import Motion
+from ...clip.posing import shifted, turned, with_feet_attached
+from ...maths import rotations
+from ...maths.filters import derivative, envelope, smooth
+from ...maths.vectors import HORIZONTAL, Array, Z, cross, smoothstep
+from ...solve import foot_placement, solver
+from ...solve.rules import Footing, Rules
+from . import candidates
+from .candidates import Splice, Windows
+from .matching import Poses
+from .splicing import Splicer
+
+_MEAN_PUSH = 0.27 * GRAVITY  # m/s². At its peak it is half as much again, as in a brisk but easy stop
+_ABSORBED = 0.25  # natural speeds of difference that a blend takes up by itself
+_SLOWEST = 0.1  # natural speeds, of the last step before a stand
+
+# In beats.
+_SHORTEST_CHANGE = 2.5
+_GLANCE = 1.0  # over which a speed is measured
+_SPARE = 1.5  # at the new speed, in which to find the join
+_STRIDE = (1.7, 5.5)
+_SEARCHED = 9
+_USUAL_POSE = 1.5
+
+_SAME_POSE = 0.03  # squared leg lengths, between two moments that lie a stride apart
+_SAME_SPEED = 0.3  # share
+_NEARER_THE_END = 0.001  # squared leg lengths that a beat is worth
+
+# Shares of the lean that the force demands.
+_BY_THE_TRUNK = 0.7
+_BY_THE_FEET = 0.55
+# Shares that are gone at a standstill.
+_LESS_SWING = 0.75
+_LESS_LIFT = 0.75
+
+
+def _frames(motion: Motion, beats: float) -> int:
+    return max(round(beats * measurements.beat(motion) * motion.rate), 1)
+
+
+def _velocity(motion: Motion, frame: int, way: int) -> complex:
+    """Just before a frame, for a `way` of -1, or just after it."""
+    reach = _frames(motion, _GLANCE) // 2 + 1
+    return candidates.course(motion, frame + way * reach, reach)
+
+
+def _stride_in(motion: Motion, frames: Array, way: int) -> Splice | None:
+    """From a moment among these frames back to the same one a stride earlier, near the end that `way` points to."""
+    poses, beat = Poses.of(motion), measurements.beat(motion) * motion.rate
+    cost, yaw = poses.against(poses, frames, frames)
+    apart = (frames[:, None] - frames) / beat
+    cost[(apart < _STRIDE[0]) | (apart > _STRIDE[1])] = np.inf
+    late, early = np.unravel_index(np.argmin(cost - way * _NEARER_THE_END * frames[:, None] / beat), cost.shape)
+    if cost[late, early] > _SAME_POSE:
+        return None
+    stride = Splice(int(frames[late]), int(frames[early]), float(yaw[late, early]))
+    speed = abs(candidates.course(motion, (stride.centre + stride.entry) // 2, (stride.centre - stride.entry) // 2))
+    at_the_end = abs(_velocity(motion, int(frames[0 if way < 0 else -1]), -way))
+    return candidates.steered(motion, motion, stride) if abs(speed - at_the_end) < _SAME_SPEED * speed else None
+
+
+def _lengthened(motion: Motion, missing: int, way: int, since: int = 0) -> Motion:
+    """By whole strides at its start, for a `way` of -1, or at its end. One that does not walk there stays as it is."""
+    frames = np.arange(since, len(motion))[::way][-_frames(motion, _SEARCHED) :][::way]
+    spaced = frames[:: max(round(motion.rate / 60), 1)]
+    if missing <= 0 or len(spaced) < 2 or not (stride := _stride_in(motion, spaced, way)):
+        return motion
+    period = stride.centre - stride.entry
+    result = motion
+    for count in range(int(np.ceil(missing / period))):
+        again = replace(stride, centre=stride.centre + count * period, yaw=(count + 1) * stride.yaw)
+        result = Splicer(result, motion, max(period // 5, 1)).joined(again).as_one_off()
+    return result
+
+
+def _calmer(motion: Motion, calm: Array) -> Motion:
+    """With less swing and bounce, by a share for each frame, (frames,)."""
+    blur = _USUAL_POSE * measurements.beat(motion)
+    usual = rotations.normalized(smooth(motion.rotations, blur, motion.rate, mirrored=True))
+    swinging = motion.skeleton.mask(motion.skeleton.subtree(motion.skeleton.humanoid("Braking").hips)[1:])
+    turns = rotations.slerp(motion.rotations, usual, np.outer(_LESS_SWING * calm, swinging))
+    height = signals.body_path(motion)[:, 2]
+    bounce = height - smooth(height, blur, motion.rate, mirrored=True)
+    return shifted(replace(motion, rotations=turns), np.outer(-calm * bounce, Z))
+
+
+def _lower_steps(motion: Motion, targets: Array, calm: Array) -> tuple[Array, Array]:
+    """The ankles, (frames, 2, 3), and their turns, (frames, 2, 4), nearer to how they stand flat."""
+    own, turns = foot_placement.ankles(motion)
+    facing = rotations.about(Z, signals.heading(motion))
+    targets, turns, near = np.array(targets), np.array(turns), calm > 0
+    for side in range(2):
+        flat = near & (own[:, side, 2] <= np.percentile(own[near, side, 2], 15))
+        targets[:, side, 2] -= _LESS_LIFT * calm * np.maximum(own[:, side, 2] - own[flat, side, 2].mean(), 0)
+        standing = rotations.multiply(facing, rotations.mean(rotations.relative(facing, turns[:, side])[flat]))
+        turns[:, side] = rotations.slerp(turns[:, side], standing, _LESS_LIFT * calm)
+    return targets, turns
+
+
+def _at_pace(motion: Motion, pace: Array) -> Motion:
+    """At this share of its own speed, (frames,): on shorter steps, and leaning into the change."""
+    roles, beat = motion.skeleton.humanoid("Braking"), measurements.beat(motion)
+    travel, targets = foot_placement.restrided(motion, pace)
+    velocity = derivative(smooth(signals.body_path(motion) * HORIZONTAL, 1.2 * beat, motion.rate), motion.rate)
+    lean = derivative(pace, motion.rate)[:, None] * velocity / GRAVITY
+    tilt = _BY_THE_TRUNK * cross(Z, lean)
+    body = turned(_calmer(motion, 1 - pace), roles.hips, tilt)
+    body = body if roles.head is None else turned(body, roles.head, -tilt)
+    targets, turns = _lower_steps(motion, targets, 1 - pace)
+    targets -= _BY_THE_FEET * measurements.leg_length(motion) * lean[:, None]
+    contacts = find_contacts(motion)
+    body = with_feet_attached(motion, signals.carried(body, travel))
+    body = foot_placement.with_ankles(body, targets, turns, contacts.any(axis=2), motion)
+    active = np.round(envelope((pace < 1).astype(float), beat / 2, motion.rate), 9)
+    return solver.solve(motion, body, Rules(contacts, Footing(active), frames=active))
+
+
+def _pace(motion: Motion, start: int, stop: int, before: float, after: float) -> Array:
+    """From one share of the clip's speed to another, (frames,). Only a foot that is down can change it."""
+    down = find_contacts(motion).any(axis=(1, 2)).astype(float)
+    grip = 0.05 + smooth(down, measurements.beat(motion), motion.rate, mirrored=True)
+    frames = np.arange(len(motion) - 1)
+    done = np.append(0, np.cumsum(grip[1:] * ((frames >= start) & (frames < stop))))
+    return np.asarray(before + (after - before) * smoothstep(done / max(done[-1], 1e-9)))
+
+
+@dataclass(frozen=True, eq=False)
+class Meeting:
+    """Two clips, and where they may be joined."""
+
+    first: Motion
+    second: Motion
+    windows: Windows
+    added: int = 0  # frames in front of the second
+    braking: float = 0.0  # seconds
+    starting: float = 0.0
+
+
+def _change(motion: Motion, speed: float, wanted: float) -> tuple[float, int]:
+    """The share of its speed that is left, and the frames that this takes."""
+    wanted = max(wanted, _SLOWEST * measurements.natural_speed(motion))
+    return wanted / speed, max(round((speed - wanted) / _MEAN_PUSH * motion.rate), _frames(motion, _SHORTEST_CHANGE))
+
+
+def _braked(meeting: Meeting, speed: float, wanted: float, since: int) -> Meeting:
+    first, windows = meeting.first, meeting.windows
+    share, needed = _change(first, speed, wanted)
+    stop = int(windows.centres[0])
+    if not windows.has_centre:
+        spare = _frames(first, _SPARE)
+        first = _lengthened(first, windows.action_end + needed + spare - len(first), 1, since)
+        stop = max(len(first) - 1 - spare, min(windows.action_end + needed, len(first) - 1))
+        windows = windows.with_centres(stop - needed // 8, len(first) - 1)
+    start = max(stop - needed, since, first.setup.lead)
+    if stop - start < 2:
+        return meeting
+    first = _at_pace(first, _pace(first, start, stop, 1, share))
+    return replace(meeting, first=first, windows=windows, braking=(stop - start) / first.rate)
+
+
+def _started(meeting: Meeting, speed: float, wanted: float) -> Meeting:
+    second, windows = meeting.second, meeting.windows
+    share, needed = _change(second, speed, wanted)
+    start, added = int(windows.entries[0]), 0
+    if not windows.has_entry:
+        spare = _frames(second, _SPARE)
+        second = _lengthened(second, needed + spare - windows.action_start, -1)
+        added = len(second) - len(meeting.second)
+        start = min(spare, max(windows.action_start + added - needed, 0))
+        windows = windows.with_entries(0, start + needed // 8)
+    stop = min(start + needed, len(second) - 1)
+    if stop - start < 2:
+        return meeting
+    second = _at_pace(second, _pace(second, start, stop, share, 1))
+    return replace(meeting, second=second, windows=windows, added=added, starting=(stop - start) / second.rate)
+
+
+def at_one_speed(meeting: Meeting, likely: Splice, since: int) -> Meeting:
+    """With the faster clip brought to the speed of the other. The first one's last part begins at the frame `since`."""
+    if not signals.has_body(meeting.first):
+        return meeting
+    leaving = _velocity(meeting.first, likely.centre, -1)
+    entering = _velocity(meeting.second, likely.entry, 1) * np.exp(1j * likely.yaw)
+    absorbed = _ABSORBED * measurements.natural_speed(meeting.first)
+    shared = max((leaving * entering.conjugate()).real, 0) / max(abs(leaving), abs(entering), 1e-9)
+    if abs(leaving) - shared > absorbed:
+        meeting = _braked(meeting, abs(leaving), shared, since)
+    if abs(entering) - shared > absorbed:
+        meeting = _started(meeting, abs(entering), shared)
+    return meeting
