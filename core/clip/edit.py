@@ -25,6 +25,7 @@ class Edit:
     tempo: Array | float = 1.0
     contacts: Array | None = None  # (frames, 2, 2): the result's footfalls, if they are not the input's
     same_footsteps: bool = False  # planted feet belong exactly where the input has them
+    planted: bool = False  # and the effect has put them there, so that only a fade of it would need planting
     same_flight: bool = False  # jumps are to fall as they do in the input
     borrows: bool = False  # it has other clips' movement, so what the input touched is not to be touched again
     limits: str = "all"  # which of knees and elbows may not bend backwards

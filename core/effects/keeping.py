@@ -65,7 +65,8 @@ def kept(clip: Motion, edit: Edit, rules: Rules, keep_feet: bool, seam: cycles.S
     if edit.contacts is not None:
         contacts = edit.contacts
     footing = None
-    if keep_feet and (active := legs_changed(source, result)).any():
+    is_in_full = frames.min() == 1 and (rules.joints is None or rules.joints.all())
+    if keep_feet and not (edit.planted and is_in_full) and (active := legs_changed(source, result)).any():
         footing = Footing(active, guided=edit.same_footsteps)
     rules = replace(
         rules,

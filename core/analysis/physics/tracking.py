@@ -1,7 +1,7 @@
 """A body with mass, driven towards a clip by servos in its joints.
 
-It cannot fall, because its pelvis turns as the clip's does and is tied to the clip's path by a spring. The equations are
-made straight about the clip for all samples at once, and again about their own answer where that is far from it.
+It cannot fall, because its pelvis turns as the clip's does and is tied to the clip's path by a spring. The equations
+are linearised about the clip for all samples at once, and again about their own answer where that is far from it.
 """
 
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from ...clip.posing import shifted
 from ...maths import rotations
 from ...maths.filters import cubic_at, derivative, smooth
 from ...maths.moves import capped
-from ...maths.vectors import Array, Z, cross, length
+from ...maths.vectors import Array, Z, cross, length, unit
 from ..bends import hinges
 from ..carriage import on_feet
 from ..dynamics import acceleration
@@ -32,7 +32,8 @@ _FORESEEN = 0.6  # share of the clip's own speed that the damping does not hold 
 _PASSIVE = 0.04  # of the stiffness at 1: what ligaments give
 _FRICTION = 0.1  # of the damping at 1
 _GIVING_WAY = 0.5  # radians, for a joint that bears as much as it can. It goes with the square of the effort
-_MOST_EFFORT = 1.2
+_MOST_EFFORT = 0.9
+_RESERVE = 1.5
 _FARTHEST = np.radians(100)  # from the clip
 _ROUNDS = 3
 _STRAIGHT = np.radians(8)  # a change for which another round is not worth it
@@ -82,6 +83,7 @@ class Joints:
         axes = [bends.get(body.joints[segment], np.eye(3)) for segment in self.driven]
         self.axes = np.concatenate(axes)  # (freedoms, 3)
         self.owners = np.repeat(self.driven, [len(own) for own in axes])  # (freedoms,): each one's segment
+        self.stand_up = np.array([_PARTS[body.kind(segment)] in ("trunk", "head") for segment in self.owners])
         self.firsts = np.searchsorted(self.owners, self.driven)
 
     def along(self, placed: Placed, vectors: Array) -> Array:
@@ -95,7 +97,8 @@ class Joints:
         return found
 
     def within_reach(self, values: Array) -> Array:
-        return np.asarray((capped(self.vectors(values), _FARTHEST)[:, self.owners] * self.axes).sum(axis=2))
+        sizes = length(self.vectors(values))[:, self.owners]
+        return np.asarray(values / (1 + (sizes / _FARTHEST) ** 4) ** 0.25)
 
     def masses(self, placed: Placed, samples: slice) -> Array:
         """(samples, freedoms, freedoms)"""
@@ -152,24 +155,20 @@ def servos_of(motion: Motion, joints: Joints, unloaded: Body, drive: Drive) -> S
     )
 
 
-def _bearing(joints: Joints, servos: Servos, target: Placed, now: Placed) -> Array:
-    """What the servos give against gravity, (samples, freedoms). Trunk and head feel where they are, so never buckle."""
-    feels = [_PARTS[joints.body.kind(segment)] in ("trunk", "head") for segment in joints.owners]
-    needed = np.where(feels, *(joints.along(placed, torques.holding(placed)) for placed in (now, target)))
-    limits = np.repeat(servos.limits, np.diff(joints.firsts, append=len(joints.owners)))
-    effort = length(joints.vectors(needed))[:, joints.owners] / limits
-    return np.asarray(
-        needed
-        - servos.stiffness
-        * _GIVING_WAY
-        * needed
-        / limits
-        * np.minimum(effort, _MOST_EFFORT**2 / np.maximum(effort, 1e-9))
-    )
+def _stooping(joints: Joints, target: Placed, own: Body, strength: float) -> Array:
+    """Radians by which trunk and head give way, (samples, freedoms). A fit body's do not under its own weight."""
+    needed = torques.holding(target)
+    effort = np.minimum(length(needed) / own.strengths / strength, _MOST_EFFORT)
+    usual = length(torques.holding(replace(target, body=own))) / own.strengths
+    angles = _GIVING_WAY * np.maximum(effort**2 - usual**2, 0)
+    return np.asarray(joints.along(target, -unit(needed) * angles[..., None]) * joints.stand_up)
 
 
-def deviations(joints: Joints, servos: Servos, target: Placed, foreseen: Array | float = _FORESEEN) -> Array:
+def deviations(
+    joints: Joints, servos: Servos, target: Placed, foreseen: Array | float = _FORESEEN, stoop: Array | float = 0.0
+) -> Array:
     """How far each freedom is off the target, (samples, freedoms)."""
+    bearing = joints.along(target, torques.holding(target))
     held_back = (1 - foreseen) * servos.damping * joints.speeds(target)
     found, change = np.zeros(held_back.shape), np.inf
     for _ in range(_ROUNDS):
@@ -184,7 +183,9 @@ def deviations(joints: Joints, servos: Servos, target: Placed, foreseen: Array |
         weight = GRAVITY * np.maximum(depth, 0)[:, joints.owners]
         own_share = (masses @ acceleration(found, target.rate)[..., None])[..., 0] + weight * found
         demand = joints.along(now, torques.hanging(now)) - own_share
-        feed = _bearing(joints, servos, target, now) - held_back
+        # Trunk and head bear their weight where it is and not where it should be, and so never buckle.
+        feed = np.where(joints.stand_up, joints.along(now, torques.holding(now)), bearing)
+        feed += servos.stiffness * stoop - held_back
         better = joints.within_reach(servos.follow(masses, weight, demand, feed, target.rate))
         last_change, change = change, float(np.abs(better - found).max())
         found = better if change < last_change else (found + better) / 2
@@ -229,7 +230,12 @@ def tracked(motion: Motion, own: Body, carrying: Body, drive: Drive) -> Motion:
     joints = Joints(motion, carrying)
     # Only the speed of the body's own mass is foreseen, so a loaded arm swings less.
     foreseen = _FORESEEN * np.sqrt(_inertias(motion, own) / _inertias(motion, carrying))[joints.owners]
-    found = joints.vectors(deviations(joints, servos_of(motion, joints, own, drive), target, foreseen))
+    stoop = _stooping(joints, target, own, drive.strength)
+    servos = servos_of(motion, joints, own, drive)
+    # A back that is too weak stoops, and then bears its weight all the same.
+    borne = _RESERVE * length(torques.holding(target)).max(axis=0)[joints.driven] * joints.stand_up[joints.firsts]
+    servos = replace(servos, limits=np.maximum(servos.limits, borne))
+    found = joints.vectors(deviations(joints, servos, target, foreseen, stoop))
     samples = np.linspace(0, steps, len(motion))
     turns = np.array(motion.rotations)
     turns[:, own.joints] = rotations.multiply(turns[:, own.joints], rotations.from_vector(cubic_at(found, samples)))

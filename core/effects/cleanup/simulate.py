@@ -8,6 +8,7 @@ from ...analysis.carriage import on_feet, upright
 from ...analysis.contacts import find_contacts, lifts
 from ...analysis.physics import body, tracking
 from ...analysis.physics.body import Body, Placed
+from ...analysis.physics.sagging import sagged
 from ...analysis.physics.tracking import Drive
 from ...anatomy import measurements
 from ...clip.edit import Edit
@@ -76,7 +77,7 @@ class Simulate:
 
 
 def _off_balance(source: Motion, own: Body, motion: Motion, carrying: Body) -> Array:
-    """How far the centre of all the mass is from where the source has its own, level and without the sway, (frames, 3)."""
+    """How far the centre of all the mass is from the source's own, level and without the sway, (frames, 3)."""
     off = (Placed.of(carrying, motion).centre - Placed.of(own, source).centre) * HORIZONTAL
     standing = (on_feet(source) * upright(source))[:, None]
     return np.asarray(smooth(off, _BALANCING * measurements.beat(source), source.rate, mirrored=True) * standing)
@@ -120,7 +121,8 @@ def _on_its_feet(motion: Motion, result: Motion) -> Motion:
 def _simulated(motion: Motion, settings: Simulate) -> Motion:
     own = body.of_clip(motion, settings.mass)
     carrying = body.loaded(own, motion, settings.load, settings.load_on)
-    target = _leaning(motion, own, carrying) if settings.load else motion
+    target = sagged(motion, own, carrying, settings.strength)
+    target = _leaning(target, own, carrying) if settings.load else target
     result = with_feet_attached(motion, tracking.tracked(target, own, carrying, settings.drive))
     if settings.load:
         shift = -_off_balance(motion, own, result, carrying) / _GOES_WITH_THE_HIPS
@@ -134,4 +136,4 @@ def simulate(motion: Motion, settings: Simulate, context: Context) -> Edit:
         raise MotionError("This body has no arms to hold the load. Put it on the back, or name them with Correct Rig.")
     if len(motion) < 3:
         return Edit(motion)
-    return Edit(_simulated(motion, settings), same_footsteps=True, same_flight=True)
+    return Edit(_simulated(motion, settings), same_footsteps=True, planted=True, same_flight=True)

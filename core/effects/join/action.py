@@ -21,6 +21,8 @@ _STRONG = 0.5  # share of the greatest energy
 _BRISK = (
     0.35  # natural speeds, of a hand, a foot or the head. What is as fast is an action, whatever else the clip does
 )
+_FAR = 0.25  # leg lengths
+_STEADY = 1.25  # times the energy of the steps that stay, up to which others are like them
 _AROUND_A_KICK = 3.0  # beats, in which it is made ready and ended
 _STEPS_SEEN = 14  # beats at an end, in which its steps are looked for
 _SPARE_STRIDES = 2
@@ -33,6 +35,13 @@ def _is_brisk(motion: Motion) -> Array:
     return np.asarray(length(derivative(paths, motion.rate)).max(axis=1) > _BRISK * measurements.natural_speed(motion))
 
 
+def _is_far_from(motion: Motion, frame: int) -> Array:
+    """Whether the head or a hand is far from where it is at that end of the clip, as in a slow bow, (frames,)."""
+    roles = motion.skeleton.humanoid("Joining")
+    from_hips = positions(motion, [roles.top, *ends(roles.arms)]) - positions(motion, [roles.hips])
+    return np.asarray(length(from_hips - from_hips[frame]).max(axis=1) > _FAR * measurements.leg_length(motion))
+
+
 def _like_steps(part: Motion, energy: Array, at: int) -> int:
     """How many frames of this end of a clip are steps that it can do without. `at` is its outermost one that moves."""
     if not (gait := find_gait(part.as_one_off())) or not gait.stepping[at]:
@@ -40,7 +49,10 @@ def _like_steps(part: Motion, energy: Array, at: int) -> int:
     if energy.max() > _STANDS_OUT * np.median(energy[gait.stepping]):
         return 0
     stride = gait.stepping.sum() / max(float(np.ptp(gait.phases)), 1)
-    return int(min(_SPARE_STRIDES * stride, gait.stepping.sum() / 2))
+    spare = int(min(_SPARE_STRIDES * stride, gait.stepping.sum() / 2))
+    is_spare = np.abs(np.arange(len(part)) - at) <= spare
+    kept = energy[gait.stepping & ~is_spare]
+    return spare if energy[is_spare].max() < _STEADY * kept.max(initial=0) else 0
 
 
 def main_action(motion: Motion) -> tuple[int, int]:
@@ -56,7 +68,9 @@ def main_action(motion: Motion) -> tuple[int, int]:
         first, last = np.flatnonzero(is_strong)[[0, -1]]
         return lead + int(first), lead + int(last)
 
-    first, last = np.flatnonzero(is_strong | _is_brisk(clip))[[0, -1]].tolist()
+    is_active = is_strong | _is_brisk(clip)
+    first = int(np.argmax(is_active | _is_far_from(clip, 0)))
+    last = int(np.flatnonzero(is_active | _is_far_from(clip, -1))[-1])
     beat = measurements.beat(clip) * clip.rate
     kicks = [kick.frame for kick in find_kicks(clip)]
     seen = round(_STEPS_SEEN * beat)

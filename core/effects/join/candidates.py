@@ -92,15 +92,20 @@ def find_windows(
     return Windows(centres, entries, action_end, action_start, centre is not None, entry is not None, spacing)
 
 
-def find_splices(first: Motion, second: Motion, windows: Windows, count: int) -> list[Splice]:
-    """The best places, each clearly apart from the better ones."""
-    centres, entries = windows.centres, windows.entries
+def costs(first: Motion, second: Motion, centres: Array, entries: Array) -> tuple[Array, Array]:
+    """How unlike the two are at these frames, and the yaw at which they are most alike, both (centres, entries)."""
     cost, yaw = Poses.of(first).against(Poses.of(second), centres, entries)
     first_feet = matching.standing(first)[centres, None]
     second_feet = matching.standing(second)[entries]
     cost += _WRONG_FOOT_COST * (first_feet != second_feet).sum(axis=2)
     cost += _NO_SUPPORT_COST * ~(first_feet & second_feet).any(axis=2)
+    return cost, yaw
 
+
+def find_splices(first: Motion, second: Motion, windows: Windows, count: int) -> list[Splice]:
+    """The best places, each clearly apart from the better ones."""
+    centres, entries = windows.centres, windows.entries
+    cost, yaw = costs(first, second, centres, entries)
     found: list[Splice] = []
     near = _APART * first.rate
     while len(found) < count and np.isfinite(cost).any():

@@ -20,10 +20,9 @@ from ...solve import foot_placement, solver
 from ...solve.rules import Footing, Rules
 from . import candidates
 from .candidates import Splice, Windows
-from .matching import Poses
 from .splicing import Splicer
 
-_MEAN_PUSH = 0.27 * GRAVITY  # m/s². At its peak it is half as much again, as in a brisk but easy stop
+_MEAN_PUSH = 0.19 * GRAVITY  # m/s². At its peak it is half as much again, and each step adds its own
 _ABSORBED = 0.25  # natural speeds of difference that a blend takes up by itself
 _SLOWEST = 0.1  # natural speeds, of the last step before a stand
 
@@ -35,7 +34,7 @@ _STRIDE = (1.7, 5.5)
 _SEARCHED = 9
 _USUAL_POSE = 1.5
 
-_SAME_POSE = 0.03  # squared leg lengths, between two moments that lie a stride apart
+_SAME_POSE = 0.04  # squared leg lengths, between two moments that lie a stride apart
 _SAME_SPEED = 0.3  # share
 _NEARER_THE_END = 0.001  # squared leg lengths that a beat is worth
 
@@ -59,8 +58,8 @@ def _velocity(motion: Motion, frame: int, way: int) -> complex:
 
 def _stride_in(motion: Motion, frames: Array, way: int) -> Splice | None:
     """From a moment among these frames back to the same one a stride earlier, near the end that `way` points to."""
-    poses, beat = Poses.of(motion), measurements.beat(motion) * motion.rate
-    cost, yaw = poses.against(poses, frames, frames)
+    beat = measurements.beat(motion) * motion.rate
+    cost, yaw = candidates.costs(motion, motion, frames, frames)
     apart = (frames[:, None] - frames) / beat
     cost[(apart < _STRIDE[0]) | (apart > _STRIDE[1])] = np.inf
     late, early = np.unravel_index(np.argmin(cost - way * _NEARER_THE_END * frames[:, None] / beat), cost.shape)
@@ -82,7 +81,7 @@ def _lengthened(motion: Motion, missing: int, way: int, since: int = 0) -> Motio
     result = motion
     for count in range(int(np.ceil(missing / period))):
         again = replace(stride, centre=stride.centre + count * period, yaw=(count + 1) * stride.yaw)
-        result = Splicer(result, motion, max(period // 5, 1)).joined(again).as_one_off()
+        result = Splicer(result, motion, max(period // 3, 1)).joined(again).as_one_off()
     return result
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.contacts import find_contacts
 from ...analysis.gait import find_gait
 from ...analysis.quality import GRADES, Judge, Quality
-from ...anatomy.conform import conform
+from ...anatomy.conform import conform, twin_turn
 from ...clip import cycles, timing
 from ...clip.edit import Edit
+from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...clip.timeline import Join, joins_in
 from ...clip.timing import TimeMap
@@ -18,15 +20,21 @@ from ...maths.filters import smooth
 from ...maths.vectors import Array, Z, length, reject
 from ...notes import Note
 from ...settings import moment, setting
+from ...solve.rules import Footing, Rules
 from ..base import Context
+from ..keeping import solved
 from . import momentum
 from .candidates import Splice, find_splices, find_windows
+from .matching import SEARCH_RATE
 from .momentum import Meeting
 from .splicing import Splicer
 
 _SHORT_CYCLE = 2.5  # seconds
 _IN_PLACE = 0.2  # statures that the body ranges over
 _PATH_BLUR = 0.3  # seconds
+_GENTLE = 15.0  # m/s² of any joint
+_JOLT_ALLOWANCE = 1.1
+_LONGER_BLENDS = (1.4, 2.0)
 
 # Memory for one joint on one frame of the result.
 _BYTES_A_SAMPLE = 525
@@ -38,7 +46,13 @@ class Transition:
     """Go on into another clip, at the moment where the two fit best"""
 
     to: tuple[str, ...] = setting((), clip=True, tip="The clip to go on into, or several in turn")
-    length: float = setting(0.4, limits=(0.05, 5), usual=(0.1, 1.5), unit="s", tip="How long the blend lasts")
+    length: float = setting(
+        0.4,
+        limits=(0.05, 5),
+        usual=(0.1, 1.5),
+        unit="s",
+        tip="How long the blend lasts. One that would jolt a limb takes up to twice that",
+    )
     choice: int = setting(1, limits=(1, 20), label="Candidate", tip="Which of the candidates to use. 1 scored best")
     candidates: int = setting(5, limits=(1, 20), advanced=True, tip="How many joins to try and score")
     centre: float | None = moment("The middle of the first blend, in this clip")
@@ -60,6 +74,15 @@ def _frame(seconds: float | None, motion: Motion, name: str, skipped: float = 0.
 def _belt(motion: Motion) -> Array:
     """(3,), and zero for a creature or a control rig."""
     return signals.belt(motion.performance()) if signals.has_body(motion) else np.zeros(3)
+
+
+def _on_skeleton(clip: Motion, motion: Motion, name: str) -> Motion:
+    """On legs of other proportions the feet would slide."""
+    result = conform(clip, motion, name).motion
+    if not (signals.has_body(clip) and signals.has_body(result)) or twin_turn(clip, motion) is not None:
+        return result
+    clip = clip.performance()
+    return solved(clip, result, Rules(find_contacts(clip), Footing(), whole=False), cycles.seam(clip))
 
 
 def _travelling(motion: Motion) -> Motion:
@@ -98,6 +121,30 @@ def _ranked(meeting: Meeting, splices: list[Splice], radius: int, judge: Judge) 
     return sorted(candidates, key=lambda candidate: (candidate.verdict, candidate.strain))
 
 
+def _jolt(motion: Motion, frames: slice = slice(None)) -> float:
+    """The greatest acceleration of a joint as it shows at about 30 fps, in m/s²."""
+    step = max(round(motion.rate / SEARCH_RATE), 1)
+    points = positions(motion.take(frames))
+    return (
+        float(length(points[2 * step :] - 2 * points[step:-step] + points[: -2 * step]).max(initial=0))
+        * (motion.rate / step) ** 2
+    )
+
+
+def _without_jolt(meeting: Meeting, chosen: _Candidate, radius: int, sources: list[Motion]) -> Motion:
+    """A blend that would throw a limb harder than either clip does takes longer."""
+    most = max(_GENTLE, *(_JOLT_ALLOWANCE * _jolt(source.performance()) for source in sources))
+    reach = round(_LONGER_BLENDS[-1] * radius) + 2
+    window = slice(max(chosen.splice.centre - reach, meeting.first.setup.lead), chosen.splice.centre + reach)
+    best, least = chosen.motion, _jolt(chosen.motion, window)
+    for times in _LONGER_BLENDS:
+        if least > most:
+            longer = Splicer(meeting.first, meeting.second, round(times * radius)).joined(chosen.splice)
+            if (jolt := _jolt(longer, window)) < least:
+                best, least = longer, jolt
+    return best
+
+
 def _belongs_in_place(motion: Motion, others: list[Motion]) -> bool:
     """Whether the clip is on a treadmill, or stands while all the others are."""
     if _belt(motion).any():
@@ -120,7 +167,7 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
     result = _travelling(motion)
     for name in settings.to:
         given = context.references[name]
-        other = timing.at_exact_rate(conform(given, motion, name).motion, motion.rate)
+        other = timing.at_exact_rate(_on_skeleton(given, motion, name), motion.rate)
         if min(len(other), len(result) - result.setup.lead) < 4:
             raise MotionError(f"Joining needs at least four frames, in this clip and in '{name}'. Choose longer ones.")
         other = _travelling(other)
@@ -139,7 +186,7 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
         candidates = _ranked(meeting, splices, radius, Judge([result, other]))
         rank = min(settings.choice, len(candidates))
         chosen = candidates[rank - 1]
-        result = chosen.motion
+        result = _without_jolt(meeting, chosen, radius, [result, other])
         entered = (chosen.splice.entry - meeting.added) / motion.rate + skipped
         joins.append(Join(name, chosen.splice.centre / motion.rate, entered))
         notes.append(
