@@ -62,5 +62,6 @@ def program() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
     status = main()
-    gc.freeze()
+    if "bpy" not in sys.modules:  # which hangs at exit unless its objects are collected
+        gc.freeze()
     return status

@@ -95,7 +95,7 @@ def in_own_asset(task: Task, character: Character) -> Results:
     asset_files.check_source(task.output, given.path)
     notes = []
     if len(character.rigs) > 1 and given.rig is None and task.steps:
-        notes.append(f"Of {len(character.rigs)} rigs this is '{character.rig.name}'. Choose another with --rig.")
+        notes.append(f"Of {len(character.rigs)} rigs only '{character.rig.name}' changes. Choose another with --rig.")
     character, added = root_adding.to_character(character, task.steps)
     if files.kind(task.output) in files.WRITERS:
         results, told = _first_as_source(task, _motions_of(character, given.action), character.model.standard)

@@ -95,6 +95,7 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> li
     lines = ["HIERARCHY"]
     columns: list[Array] = []
     widened: list[str] = []
+    carriers = skeleton.lineage(skeleton.roles.hips) if skeleton.roles else []
 
     def offset(vector: Array) -> str:
         return "OFFSET " + " ".join(f"{value + 0:.{digits}f}" for value in turn(vector) / motion.setup.unit)
@@ -106,7 +107,11 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> li
             widened.append(skeleton.names[joint])
         name = re.sub(r"[{}\n\r]", "_", skeleton.names[joint])
         lines.extend([f"{indent}{'JOINT' if indent else 'ROOT'} {name}", indent + "{"])
-        lines.append(f"{indent}\t{offset(skeleton.rest_translations[joint])}")
+        # Some readers would add the offset to the position channels that the hips have gained.
+        gains_position = (
+            joint in carriers and set(_POSITION).isdisjoint(layout.channels[joint]) and _POSITION[0] in channels
+        )
+        lines.append(f"{indent}\t{offset(skeleton.rest_translations[joint] * (not gains_position))}")
         lines.append(f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}".rstrip())
         for child in skeleton.children(joint):
             if child not in skeleton.virtual:

@@ -107,6 +107,8 @@ def restyle(
         notes.append(
             Note.warning("The file has no animation" + (", so only the body changed." if body else " to change."))
         )
+    if any(edit.time_map for edit in edits.values()):
+        notes += [Note.warning(f"'{clip.name}' moves no bone, and keeps its timing.") for clip in character.face_clips]
     if body and (others := len(clips) - len(chosen)):
         notes.append(Note.warning(f"The {others} other clip(s) fit the new body, but keep their timing and manner."))
     return Made({name: written.get(clips[name], motion) for name, motion in motions.items()}, notes)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, count
 
 import numpy as np
 
 from ..clip.joint_adding import with_joint_above
 from ..clip.motion import Motion
-from ..formats.assets import rigs
 from ..formats.assets.character import Character
 from ..formats.source import Source
 from ..notes import Note
@@ -17,11 +17,12 @@ from .step import Step
 _CHANNELS = ("Xposition", "Yposition", "Zposition", "Zrotation", "Xrotation", "Yrotation")
 
 
-def name_for(motion: Motion, steps: Sequence[Step]) -> str | None:
+def name_for(motion: Motion, steps: Sequence[Step], taken: Sequence[str] = ()) -> str | None:
     """None if no bone is to be added."""
     if not any(step.adds_root for step in steps) or root_bone.root_of(motion) is not None:
         return None
-    return rigs.unique([*motion.skeleton.names, "root"])[-1]
+    names = chain(["root", "root_motion"], (f"root_motion_{number}" for number in count(2)))
+    return next(name for name in names if name not in (*motion.skeleton.names, *taken))
 
 
 def note_of(name: str) -> Note:
@@ -41,6 +42,9 @@ def to_source(source: Source, steps: Sequence[Step]) -> Source:
 
 
 def to_character(character: Character, steps: Sequence[Step]) -> tuple[Character, list[Note]]:
-    if not any(step.adds_root for step in steps) or (name := name_for(character.standard, steps)) is None:
+    if (
+        not any(step.adds_root for step in steps)
+        or (name := name_for(character.standard, steps, character.asset.names)) is None
+    ):
         return character, []
     return character.with_root(name), [note_of(name)]

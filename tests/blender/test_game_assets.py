@@ -182,3 +182,9 @@ def test_a_root_bone_can_be_added_later_and_a_refusal_leaves_none():
     assert np.ptp(scenes.heads(rig, [1, 20, 40], ["root"])[:, 0], axis=0) == pytest.approx([0, 1, 0], abs=0.4)
     api.restore(rig)
     assert scenes.heads(rig, [1, 40], ["root"]) == pytest.approx(0, abs=1e-6)
+
+
+def test_the_program_ends_after_a_conversion(hero, tmp_path, python):
+    fbx = apply(hero, tmp_path / "hero.fbx")
+    done = python("-m", "motion_style", "apply", fbx, "-o", "back.glb")
+    assert (done.returncode, done.stdout) == (0, "Wrote back.glb\n")

@@ -231,3 +231,14 @@ def test_a_file_without_animation_is_only_resized(tmp_path, capsys):
     assert "no animation" in capsys.readouterr().out
     assert outside.skin(result, [0])[..., 2].max() == pytest.approx(1.21, abs=0.01)
     assert asset_files.character_in(result, Corrections()).clips == []
+
+
+def test_a_character_that_is_turned_in_its_file_is_mirrored_about_its_own_middle(tmp_path):
+    made = made_assets.Glb()
+    made.actor(WALK, rotation=[0, np.sin(0.5), 0, np.cos(0.5)])
+    made.clip("Walk", WALK)
+    source = made.save(tmp_path / "turned.glb")
+    before, after = (
+        outside.played(file, [1.9])["Hips"] for file in (source, apply(source, tmp_path / "a.glb", "--step", "mirror"))
+    )
+    assert after == pytest.approx(before, abs=0.06)

@@ -142,3 +142,23 @@ def test_a_text_fbx_opens_where_blender_can_read_one(data, blender, capsys):
     status = cli.main(["inspect", str(data / "game-assets/maya-humanik-text.fbx"), "--json"])
     printed = capsys.readouterr()
     assert json.loads(printed.out)["humanoid"] if bpy.app.version >= (4, 5) else status and "binary" in printed.err
+
+
+def test_a_root_is_added_to_a_character_that_is_posed_in_its_file(data, tmp_path):
+    result = apply(
+        data / "game-assets/mannequiny.glb", tmp_path / "a.glb", "--step", "root_motion add_root=true", action="run"
+    )
+    assert outside.played(result, [0.2], "run")["root_motion"][0, 2] == pytest.approx(0, abs=1e-4)
+
+
+def test_long_feet_stay_out_of_the_floor(data, tmp_path):
+    walk, robot = data / "bandai-namco/dataset-1_walk_normal_001.bvh", data / "rigs/threejs/RobotExpressive.glb"
+    result = apply(walk, tmp_path / "a.glb", "--character", str(robot))
+    assert outside.skin(result, np.arange(30, 66) / 30)[..., 2].min() > -0.03 * 4.5
+
+
+def test_hips_that_gain_position_channels_stand_where_they_did_in_three_js(data, tmp_path):
+    source = data / "cmu/bvh-iclone/002_03.bvh"
+    result = apply(source, tmp_path / "a.bvh", "--step", "root_motion")
+    before, after = (outside.played(file, [0.5])["CC_Base_Head"] for file in (source, result))
+    assert after == pytest.approx(before, abs=0.5)

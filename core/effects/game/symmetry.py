@@ -31,6 +31,7 @@ _OTHER_SIDE = {
 }
 _OTHER_SIDE |= {right: left for left, right in _OTHER_SIDE.items()}
 _SAME_DIRECTION = np.radians(10)
+_ON_AN_AXIS = np.radians(2)
 _SAME_PLACE = 0.2  # of an offset's length
 _AXES_IN_STEP = np.radians(20)  # the median miss of rigs whose two sides have their axes laid out alike
 _SIGNED = [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
@@ -57,13 +58,16 @@ def _on_other_side(name: str) -> set[str]:
     }
 
 
-def _plane(motion: Motion) -> Array:
-    """Across the level axis of the rig that its hips lie along at rest."""
+def _plane(motion: Motion, partners: dict[int, int]) -> Array:
+    """The one that its rest pose is symmetric about, or else that across the rig's axis which its hips lie along."""
     rest = motion.at_rest()
     left, right = (positions(rest)[0, leg.upper] for leg in motion.skeleton.humanoid("Mirror").legs)
     own = rotations.IDENTITY if motion.skeleton.names[0] else rest.rotations[0, 0]
     level = [unit(axis * HORIZONTAL) for axis in rotations.to_matrix(own).T if abs(axis @ Z) < np.sqrt(0.5)]
-    return np.append(0.0, max(level, key=lambda axis: abs(axis @ (left - right))))
+    of_rig = np.append(0.0, max(level, key=lambda axis: abs(axis @ (left - right))))
+    of_body = np.append(0.0, unit((left - right) * HORIZONTAL))
+    is_turned = abs(of_rig @ of_body) < np.cos(_ON_AN_AXIS) and measurements.rests_standing(motion)
+    return of_body if is_turned and _rests_symmetric(motion, of_body, partners) else of_rig
 
 
 def _by_role(skeleton: Skeleton) -> dict[int, int]:
@@ -100,8 +104,8 @@ class _Finder:
     def __init__(self, motion: Motion) -> None:
         self.skeleton = skeleton = motion.skeleton
         roles = skeleton.humanoid("Mirror")
-        self.plane = _plane(motion)
         self.partners = _by_role(skeleton)
+        self.plane = _plane(motion, self.partners)
         self.inside = set(skeleton.subtree(roles.hips))
         self.rest = orientations(motion.at_rest())[0]
         self.axes = {joint: self._between(self.rest, self.plane, joint) for joint in self.partners}

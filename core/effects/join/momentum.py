@@ -34,8 +34,8 @@ _STRIDE = (1.7, 5.5)
 _SEARCHED = 9
 _USUAL_POSE = 1.5
 
-_SAME_POSE = 0.04  # squared leg lengths, between two moments that lie a stride apart
-_SAME_SPEED = 0.3  # share
+_SAME_POSE = 0.1  # squared leg lengths, between two moments that lie a stride apart
+_SAME_SPEED = 0.4  # share
 _NEARER_THE_END = 0.001  # squared leg lengths that a beat is worth
 
 # Shares of the lean that the force demands.
@@ -44,6 +44,7 @@ _BY_THE_FEET = 0.55
 # Shares that are gone at a standstill.
 _LESS_SWING = 0.75
 _LESS_LIFT = 0.75
+_NO_SURGE = 5  # times as soon as the speed, the push of single steps is gone. It would add to the braking
 
 
 def _frames(motion: Motion, beats: float) -> int:
@@ -91,9 +92,10 @@ def _calmer(motion: Motion, calm: Array) -> Motion:
     usual = rotations.normalized(smooth(motion.rotations, blur, motion.rate, mirrored=True))
     swinging = motion.skeleton.mask(motion.skeleton.subtree(motion.skeleton.humanoid("Braking").hips)[1:])
     turns = rotations.slerp(motion.rotations, usual, np.outer(_LESS_SWING * calm, swinging))
-    height = signals.body_path(motion)[:, 2]
-    bounce = height - smooth(height, blur, motion.rate, mirrored=True)
-    return shifted(replace(motion, rotations=turns), np.outer(-calm * bounce, Z))
+    path = signals.body_path(motion)
+    surge = (path - smooth(path, blur / 2, motion.rate)) * HORIZONTAL * smoothstep(_NO_SURGE * calm)[:, None]
+    bounce = calm * (path[:, 2] - smooth(path[:, 2], blur, motion.rate, mirrored=True))
+    return shifted(replace(motion, rotations=turns), -np.outer(bounce, Z) - _LESS_SWING * surge)
 
 
 def _lower_steps(motion: Motion, targets: Array, calm: Array) -> tuple[Array, Array]:

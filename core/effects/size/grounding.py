@@ -18,7 +18,7 @@ from ...clip.motion import Motion
 from ...clip.posing import shifted, turned
 from ...clip.skeleton import Limb
 from ...maths import rotations
-from ...maths.filters import smooth
+from ...maths.filters import envelope, smooth
 from ...maths.vectors import Array, X, Z, length, ramp, reject, unit
 from ...solve import foot_placement
 from ..looping import LOOP_MARGIN
@@ -179,6 +179,9 @@ def _grounded(result: Motion, clearance: Array, standing: Array, character: Moti
     shared = _bridged((miss * bearing).sum(axis=1) / np.maximum(total, 1e-9), total > 0.5)
     rise = smooth(shared, _HIPS_BLUR * beat, rate, mirrored=True)[:, None]
     lift = rise + smooth(weights * (miss - rise), _LEVEL_BLUR * beat, rate)
+    # A long foot that points down would dip into the floor even where the clip's is well clear of it.
+    dip = np.minimum(wanted, character.setup.floor) - (wanted - miss + lift)
+    lift = lift + envelope(np.maximum(dip, 0) * (1 - planted) * ramp(ups, *_SOLE_DOWN), _ARRIVAL_BLUR * beat, rate)
 
     ankles, turns = foot_placement.ankles(result)
     raised = shifted(result, rise * Z)

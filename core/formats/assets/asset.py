@@ -188,8 +188,8 @@ class Asset(ABC):
         """Scale the lengths that belong to these nodes, beside their offsets and meshes."""
 
     @abstractmethod
-    def add_bone(self, name: str, children: Sequence[int]) -> int:
-        """A joint between these siblings and their parent, at the parent's own place."""
+    def add_bone(self, name: str, children: Sequence[int], rest: Array) -> int:
+        """A joint between these siblings and their parent, at the parent's own place. `rest` is `world` as bound."""
 
     @abstractmethod
     def add_clip(self, name: str) -> Clip: ...

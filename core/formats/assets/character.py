@@ -37,16 +37,23 @@ class Character:
     def with_root(self, name: str) -> "Character":
         """After adding a bone above all others to its file."""
         tops = [node for node, is_top in zip(self.rig.nodes, self.folding.tops, strict=True) if is_top]
-        root = self.asset.add_bone(name, tops)
+        root = self.asset.add_bone(name, tops, self.rest)
         self.asset.added |= {root}
         return Character(self.asset, self.known, next(rig.name for rig in rigs.find(self.asset) if root in rig.nodes))
 
     def chosen(self, action: str | None) -> list[Clip]:
         return self.clips if action is None else [rigs.clip_named(self.clips, self.rig, action)]
 
+    @property
+    def face_clips(self) -> list[Clip]:
+        """Those that move its meshes, and none of its joints."""
+        own = {mesh.node for mesh in self.meshes}
+        others = (clip for clip in self.asset.clips if clip not in self.clips)
+        return [clip for clip in others if any(node in own for node, _ in clip.tracks())]
+
     def keep_only(self, clips: list[Clip]) -> None:
         """Its other clips leave the file."""
-        for clip in self.clips:
+        for clip in [*self.clips, *self.face_clips]:
             if clip not in clips:
                 self.asset.remove_clip(clip)
         self.clips = clips
@@ -149,11 +156,12 @@ class Character:
             return written
         rate = fps or self.rate_of(clip)
         written = timing.at_rate(result, rate * pace)
-        times = old[0] + np.arange(len(written)) / rate
+        start = round(old[0] * fps) / fps if fps else old[0]
+        times = start + np.arange(len(written)) / rate
         in_file = None
         if len(times) > 1:
             time_map = time_map or TimeMap.uniform(result.duration, result.duration)
             stretch = np.ptp(times) / result.duration
-            in_file = TimeMap(old[0] + pace * time_map.source, old[0] + stretch * time_map.result, time_map.cuts)
+            in_file = TimeMap(old[0] + pace * time_map.source, start + stretch * time_map.result, time_map.cuts)
         clip.rewrite(Rewrite(times, self.written_nodes, self._to_poses(written), in_file, self.strangers))
         return written

@@ -14,7 +14,7 @@ def clip_at_rate(clip: Clip, rate: float) -> None:
         return
     nodes = sorted(clip.posed_nodes())
     timing.check_length((end - start) * rate, len(nodes))
-    times = start + np.arange(max(round((end - start) * rate), 1) + 1) / rate
+    times = (round(start * rate) + np.arange(max(round((end - start) * rate), 1) + 1)) / rate
     poses = clip.poses(nodes, np.linspace(start, end, len(times)))
     clip.rewrite(Rewrite(times, nodes, poses, TimeMap(np.array([start, end]), times[[0, -1]])))
 

@@ -118,7 +118,7 @@ class Fbx(Asset):
     def _model(self, node: int) -> Element | None:
         return self.models[node] if node >= 0 else None
 
-    def add_bone(self, name: str, children: Sequence[int]) -> int:
+    def add_bone(self, name: str, children: Sequence[int], rest: Array) -> int:
         parent, bone = self.parents[children[0]], len(self.models)
         kind = "LimbNode" if self.bones else "Null"
         model, attribute = (self.scene.add(part, name, kind) for part in ("Model", "NodeAttribute"))
@@ -133,7 +133,7 @@ class Fbx(Asset):
             self.scene.connect(self.models[child], model)
         for binding in self.bindings:
             if isinstance(binding, meshes.BindPose) and not set(binding.joints).isdisjoint(children):
-                binding.add(bone, model, self.world()[parent])
+                binding.add(bone, model, rest[parent])
         self.models.append(model)
         self.names.append(name)
         self.transforms.append(Transform({}))

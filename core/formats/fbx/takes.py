@@ -153,7 +153,7 @@ class Take(Clip):
                 group.element.children = theirs.element.children
                 for axis, (_, track) in theirs.keyed.items():
                     self._set(group, axis, Track(track.times - start, track.values, track.stepped))
-        self._end_at(end - start)
+        self._set_range(0, end - start)
 
     def _key(self, group: _Group, track: Track) -> None:
         """All three axes get the same times, which three.js takes for granted."""
@@ -190,24 +190,23 @@ class Take(Clip):
             if change.time_map and group not in written and group.node not in change.unmoved:
                 for axis, (_, track) in group.keyed.items():
                     self._set(group, axis, track.retimed(change.time_map, times))
-        if is_new or abs(times[-1] - old_span[1]) > INSTANT:
+        if is_new or np.abs(times[[0, -1]] - old_span).max() > INSTANT:
             others = [track.times[-1] for node, track in self.tracks() if node in change.unmoved and track.varies]
-            self._end_at(max(times[-1], min(max(others, default=-np.inf), self.range[1])))
+            start = self.range[0] if abs(times[0] - old_span[0]) < INSTANT else times[0]
+            self._set_range(start, max(times[-1], min(max(others, default=-np.inf), self.range[1])))
 
     def _listed(self) -> list[Element]:
         """Older programs go by a list of takes beside the stacks."""
         return [take for takes in self.scene.root.all("Takes") for take in takes.all("Take") if take[0] == self.name]
 
-    def _end_at(self, second: float) -> None:
-        old, new = (round(time * self.scene.ticks) for time in (self.range[1], second))
-        self.range[1] = second
-        stated = self.scene.defaults("AnimationStack") | properties(self.stack)
-        for name in ("Local", "Reference"):  # ufbx takes a stop only beside a start
-            set_property(self.stack, f"{name}Start", _A_TIME, "L", stated.get(f"{name}Start", [0])[0])
+    def _set_range(self, first: float, last: float) -> None:
+        old, start, new = (round(time * self.scene.ticks) for time in (self.range[1], first, last))
+        self.range = [first, last]
+        for name in ("Local", "Reference"):
+            set_property(self.stack, f"{name}Start", _A_TIME, "L", start)
             set_property(self.stack, f"{name}Stop", _A_TIME, "L", new)
-        for take in self._listed():
-            for name in ("LocalTime", "ReferenceTime"):
-                take.put(name, "LL", take.get(name, 0), new)
+            for take in self._listed():
+                take.put(f"{name}Time", "LL", start, new)
         if properties(self.scene.settings).get("TimeSpanStop") == [old]:
             set_property(self.scene.settings, "TimeSpanStop", _A_TIME, "L", new)
 

@@ -157,9 +157,8 @@ class Gltf(Asset):
         with reading("VRM extension"):
             vrm.resize(self.document, factors)
 
-    def add_bone(self, name: str, children: Sequence[int]) -> int:
+    def add_bone(self, name: str, children: Sequence[int], rest: Array) -> int:
         nodes, parent = self.document["nodes"], self.parents[children[0]]
-        world = self.world()
         bone = len(nodes)
         nodes.append({"name": name, "children": list(children)})
         scenes = self.document.get("scenes", [])
@@ -176,7 +175,7 @@ class Gltf(Asset):
         for binding, skin in zip(self.bindings, self.document.get("skins", []), strict=True):
             if below := [place for place, node in enumerate(binding.joints) if bone in self.lineage(node)]:
                 top = min(below, key=lambda place: len(self.lineage(binding.joints[place])))
-                inverse_bind = np.linalg.solve(world[parent], world[binding.joints[top]] @ binding.inverse_binds[top])
+                inverse_bind = np.linalg.solve(rest[parent], rest[binding.joints[top]] @ binding.inverse_binds[top])
                 inverse_bind[3] = 0, 0, 0, 1
                 binding.joints.append(bone)
                 skin["joints"].append(bone)
