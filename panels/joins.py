@@ -57,3 +57,4 @@ class MOTION_STYLE_PT_quality(ToolPanel):
         row = self.layout.row(align=True)
         button(row, "fix_physics")
         toggle(row, "forces", bool(shown.forces_of(rig)), text="Forces")
+        button(self.layout, "simulate")

@@ -34,6 +34,7 @@ SETTINGS = {
     "overlay": ({"source": "Other"}, {"source": "Other", "amount": 0}),
     "loop": ({}, None),
     "fix_physics": ({"force": 1.2}, {"amount": 0}),
+    "simulate": ({"stiffness": 0.3}, None),
     "posture": ({"lean": 10}, {}),
     "apply_style": ({"style": STYLE}, {"style": STYLE, "amount": 0}),
     "limp": ({}, {"amount": 0}),

@@ -9,7 +9,7 @@ from motion_style.core.clip import timeline
 from motion_style.core.recipes import runner
 from motion_style.core.recipes.step import Step
 
-from support import acts, geometry
+from support import acts, clips, geometry
 from support.acts import STRIDE_FRAMES, after, one_off_walk, sample, standing, walk
 from support.covering import covers
 from support.geometry import LEFT
@@ -65,12 +65,14 @@ def test_entry_is_where_the_next_clip_is_taken_up(entry):
 
 
 def into_a_jump(settings=""):
-    return after(one_off_walk(), f"transition to=jump {settings}", jump=sample("jump"))
+    return clips.edit(one_off_walk(), f"transition to=jump {settings}", jump=sample("jump"))
 
 
-def jolt(motion):
-    """The greatest acceleration of the hips over the floor."""
-    return geometry.norm(np.diff(geometry.at(motion, "Hips")[:, :2], 2, axis=0)).max() * motion.rate**2
+def jolt(edit):
+    """The greatest acceleration of a foot in the blend."""
+    blend = geometry.between(edit.motion, edit.joins[0].at - 0.25, edit.joins[0].at + 0.25)
+    paths = np.array([geometry.at(edit.motion, foot)[blend] for foot in ("Foot.L", "Foot.R")])
+    return geometry.norm(np.diff(paths, 2, axis=1)).max() * acts.RATE**2
 
 
 @covers("transition", "choice")

@@ -22,6 +22,7 @@ EXAMPLES = {
     "clone_expressivity": "source=other keep_length=true",
     "overlay": "source=other keep_idle=false",
     "fix_physics": "force=1.2",
+    "simulate": "stiffness=0.1 load=10 load_on=both_hands",
     "posture": "lean=10 slouch=10 head_pitch=20 arm_swing=2 knee_bend=30 stride=0.8 bounce=2",
     "apply_style": "style={style} keep_timing=true",
     "limp": "keep_timing=true",
@@ -178,7 +179,10 @@ def test_only_the_chosen_part_changes(effect, part):
         with pytest.raises(MotionError, match="another body part"):
             scoped(effect, settings, short_clip())
         return
-    changed = changed_bones(short_clip(), scoped(effect, settings, short_clip()))
+    result = scoped(effect, settings, short_clip())
+    changed = changed_bones(short_clip(), result)
+    if effect == "simulate" and not np.allclose(geometry.at(result, "Hips"), geometry.at(short_clip(), "Hips")):
+        changed.add("Hips")  # it moves them, and never turns them
     assert {name for name, bones in SMALLEST_PARTS.items() if bones & changed} == wanted
 
 

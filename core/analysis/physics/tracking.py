@@ -31,6 +31,7 @@ _DAMPING = 0.7  # of the critical
 _FORESEEN = 0.6  # share of the clip's own speed that the damping does not hold back
 _PASSIVE = 0.04  # of the stiffness at 1: what ligaments give
 _FRICTION = 0.1  # of the damping at 1
+_STEADYING = 2.5  # radians in a beat: the friction with which an arm keeps a load from swinging, over its inertia
 _GIVING_WAY = 0.5  # radians, for a joint that bears as much as it can. It goes with the square of the effort
 _MOST_EFFORT = 0.9
 _RESERVE = 1.5
@@ -165,9 +166,16 @@ def _stooping(joints: Joints, target: Placed, own: Body, strength: float) -> Arr
 
 
 def deviations(
-    joints: Joints, servos: Servos, target: Placed, foreseen: Array | float = _FORESEEN, stoop: Array | float = 0.0
+    joints: Joints,
+    servos: Servos,
+    target: Placed,
+    foreseen: Array | float = _FORESEEN,
+    stoop: Array | float = 0.0,
+    steadying: Array | float = 0.0,
 ) -> Array:
-    """How far each freedom is off the target, (samples, freedoms)."""
+    """How far each freedom is off the target, (samples, freedoms). `steadying` is friction against any turning."""
+    servos = replace(servos, friction=servos.friction + steadying)
+    drag = steadying * joints.speeds(target)
     bearing = joints.along(target, torques.holding(target))
     held_back = (1 - foreseen) * servos.damping * joints.speeds(target)
     found, change = np.zeros(held_back.shape), np.inf
@@ -182,7 +190,7 @@ def deviations(
         )
         weight = GRAVITY * np.maximum(depth, 0)[:, joints.owners]
         own_share = (masses @ acceleration(found, target.rate)[..., None])[..., 0] + weight * found
-        demand = joints.along(now, torques.hanging(now)) - own_share
+        demand = joints.along(now, torques.hanging(now)) - own_share + drag
         # Trunk and head bear their weight where it is and not where it should be, and so never buckle.
         feed = np.where(joints.stand_up, joints.along(now, torques.holding(now)), bearing)
         feed += servos.stiffness * stoop - held_back
@@ -229,13 +237,15 @@ def tracked(motion: Motion, own: Body, carrying: Body, drive: Drive) -> Motion:
 
     joints = Joints(motion, carrying)
     # Only the speed of the body's own mass is foreseen, so a loaded arm swings less.
-    foreseen = _FORESEEN * np.sqrt(_inertias(motion, own) / _inertias(motion, carrying))[joints.owners]
+    unloaded, loaded = (_inertias(motion, body)[joints.owners] for body in (own, carrying))
+    foreseen = _FORESEEN * np.sqrt(unloaded / loaded)
+    steadying = _STEADYING / beat * (loaded - unloaded) * np.where(joints.stand_up, 0.25, 1)
     stoop = _stooping(joints, target, own, drive.strength)
     servos = servos_of(motion, joints, own, drive)
     # A back that is too weak stoops, and then bears its weight all the same.
     borne = _RESERVE * length(torques.holding(target)).max(axis=0)[joints.driven] * joints.stand_up[joints.firsts]
     servos = replace(servos, limits=np.maximum(servos.limits, borne))
-    found = joints.vectors(deviations(joints, servos, target, foreseen, stoop))
+    found = joints.vectors(deviations(joints, servos, target, foreseen, stoop, steadying))
     samples = np.linspace(0, steps, len(motion))
     turns = np.array(motion.rotations)
     turns[:, own.joints] = rotations.multiply(turns[:, own.joints], rotations.from_vector(cubic_at(found, samples)))

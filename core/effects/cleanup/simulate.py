@@ -1,6 +1,6 @@
 """The clip as a body with mass manages it: Reitsma's tracker (2001)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,10 +19,12 @@ from ...errors import MotionError
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, Z, cross
+from ...notes import Kind, Note
 from ...settings import setting
 from ...solve import foot_placement
 from ..base import Context
 
+_MOST_LOAD = 1.5  # times the body's own mass
 _BY_LEANING = 0.8  # share of a load's pull that the trunk makes up for. The hips do the rest
 _MOST_LEAN = np.radians(30)
 _FREE_ARM = 1.5  # times the lean, by which an empty arm goes out
@@ -136,4 +138,9 @@ def simulate(motion: Motion, settings: Simulate, context: Context) -> Edit:
         raise MotionError("This body has no arms to hold the load. Put it on the back, or name them with Correct Rig.")
     if len(motion) < 3:
         return Edit(motion)
-    return Edit(_simulated(motion, settings), same_footsteps=True, planted=True, same_flight=True)
+    most = _MOST_LOAD * (settings.mass or body.usual_mass(motion))
+    notes = []
+    if settings.load > most:
+        notes.append(Note(Kind.WARNING, f"This body can carry {most:.3g} kg at most. For more, raise its Mass."))
+    result = _simulated(motion, replace(settings, load=min(settings.load, most)))
+    return Edit(result, notes=tuple(notes), same_footsteps=True, planted=True, same_flight=True)
