@@ -47,21 +47,23 @@ def _run(arguments: Sequence[str]) -> int:
         return 130
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns 0 when done, 1 if an input failed, and 2 for wrong usage."""
+def _run_and_print(arguments: Sequence[str]) -> int:
     with streams.forgiving() as output:
-        status = _run(sys.argv[1:] if arguments is None else arguments)
+        status = _run(arguments)
         if output.failure:
             complain(f"What was printed is lost ({output.failure.strerror}). Send the output elsewhere.")
             return status or 1
         return status
 
 
-def program() -> int:
-    """As `main`, for a process of its own, in which these save a fifth of a short run."""
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns 0 when done, 1 if an input failed, and 2 for wrong usage."""
+    if arguments is not None:
+        return _run_and_print(arguments)
+    # In a process of its own, these save a fifth of a short run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
-    status = main()
+    status = _run_and_print(sys.argv[1:])
     if "bpy" not in sys.modules:  # which hangs at exit unless its objects are collected
         gc.freeze()
     return status

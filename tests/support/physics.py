@@ -49,7 +49,7 @@ def _model(body, segments, placing, joints):
 
 
 def inverse_dynamics(placed, pushes=()):
-    """MuJoCo's torques in the world's axes, without the first and last frame. A push is a segment, forces and points."""
+    """MuJoCo's torques in the world's axes, without the first and last frame. A push is (segment, forces, points)."""
     segments = range(len(placed.body.names))
     # Joints between two segments, such as a collarbone, make the second one slide on the first.
     free = "".join(f'<joint type="slide" axis="{_words(axis)}"/>' for axis in np.eye(3)) + '<joint type="ball"/>'
