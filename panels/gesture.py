@@ -7,7 +7,7 @@ from bpy.types import Context, Object, UILayout
 from ..operators import references, status
 from .common import ToolPanel, button, fact, paragraph
 
-_MEASURES = ("spatial", "lateral", "frontal", "vertical", "temporal", "fluidity", "power")
+_MEASURES = ("spatial", "lateral", "frontal", "vertical", "temporal", "fluidity", "power", "activation", "repetition")
 
 
 def _draw_measures(layout: UILayout, measures: dict[str, Any]) -> None:

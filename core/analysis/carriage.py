@@ -9,7 +9,7 @@ from ..clip.skeleton import ends, uppers
 from ..maths.filters import envelope, smooth
 from ..maths.vectors import Array, Z, angle_between, length, ramp
 from .bends import bends
-from .expressivity import Wrists
+from .gesture.wrists import Wrists
 from .touches import NOTHING, PARTS, WORLD, find_anchors
 
 _TIPPING = np.radians([35, 80])  # of the trunk from the vertical, over which it stops being upright

@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..anatomy import measurements
-from ..clip.kinematics import paths, placement, positions
 from ..clip.motion import Motion
-from ..clip.skeleton import Roles, ends, uppers
 from ..errors import MotionError
 from ..maths import rotations
-from ..maths.filters import derivative, smooth
-from ..maths.vectors import Array, X, Z, length
+from ..maths.vectors import Array, length
+from .gesture import habits
+from .gesture.wrists import Wrists
 
 AXES = ("lateral", "frontal", "vertical")
 # The paper's gains for an extent of +1 and of -1, in the order of the axes.
@@ -24,7 +22,6 @@ FLUIDITY_GAIN = 0.2
 POWER_GAIN = 0.15
 
 _STILL = 0.02  # arm lengths
-_BLUR = 0.02  # seconds
 _LEAST_MOVEMENT = 0.15  # share of the top speed
 
 
@@ -49,43 +46,6 @@ class Profile:
 
 # Medians of adults' waves, points and beckonings in Kinder-Gator (Aloba et al. 2018), from benchmarks/expressivity.py.
 BASELINE = Profile(0.595, 0.198, 0.365, 0.787, 2.82, 4.86, 0.397, 8.87)
-
-
-def with_arms(motion: Motion) -> Roles:
-    roles = motion.skeleton.humanoid("Expressivity")
-    if not roles.arms:
-        raise MotionError("Expressivity needs two arms, and none were found. Name their bones with Correct Rig.")
-    return roles
-
-
-@dataclass(frozen=True, eq=False)
-class Wrists:
-    """Both wrists about the hips, in arm lengths."""
-
-    points: Array  # (frames, 2, 3), in the trunk's frame: left, back and up
-    trunk: Array  # (frames, 4)
-    hips: Array  # (frames, 3), in metres
-    arm: float  # its length in metres
-    rate: float
-
-    @staticmethod
-    def of(motion: Motion) -> "Wrists":
-        roles = with_arms(motion)
-        hips = placement(motion, roles.hips).position
-        left, right = paths(motion, uppers(roles.arms))
-        trunk = rotations.aligning(Z, X, (left + right) / 2 - hips, left - right)
-        arm = sum(measurements.limb_length(motion, limb) for limb in roles.arms) / 2
-        from_hips = positions(motion, ends(roles.arms)) - hips[:, None]
-        return Wrists(rotations.unrotate(trunk[:, None], from_hips) / arm, trunk, hips, arm, motion.rate)
-
-    def rate_of(self, values: Array) -> Array:
-        """The change in a second of values (frames, ...), without capture noise."""
-        return derivative(smooth(values, _BLUR, self.rate), self.rate)
-
-    @property
-    def speeds(self) -> Array:
-        """(frames, 2)."""
-        return length(self.rate_of(self.points))
 
 
 def top(values: Array) -> float:
@@ -157,6 +117,7 @@ def report(motion: Motion, neutral: Motion | None = None) -> dict[str, Any] | No
         found = estimates(measure(motion), against)
     except MotionError:
         return None
+    found |= habits.estimates(habits.measure(motion), habits.BASELINE if neutral is None else habits.measure(neutral))
     return {
         **{name: round(float(np.clip(value, -1, 1)), 3) for name, value in found.items()},
         "against": "baseline" if neutral is None else "neutral",

@@ -4,6 +4,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 from ..analysis.expressivity import measure
+from ..analysis.gesture import habits
 from ..clip.motion import Motion
 from ..effects.style.learnt.learning import learn
 from ..effects.style.learnt.model import Style
@@ -13,7 +14,8 @@ from .step import Step
 
 
 def profile_steps(model: Motion) -> list[Step]:
-    return [Step.of("clone_expressivity", {"profile": [round(value, 5) for value in astuple(measure(model))]})]
+    measures = astuple(measure(model)) + astuple(habits.measure(model))
+    return [Step.of("clone_expressivity", {"profile": [round(value, 5) for value in measures]})]
 
 
 def _as_steps(style: Style) -> list[Step]:

@@ -4,12 +4,18 @@ Arms run out of reach and strokes share time with holds, so each amount is solve
 until it reads as asked.
 """
 
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, fields, replace
+from functools import partial
 
 import numpy as np
 
 from ...analysis import expressivity as analysis
-from ...analysis.expressivity import NARROWER, WIDER, Profile, Wrists, measure
+from ...analysis.contacts import find_contacts
+from ...analysis.expressivity import NARROWER, WIDER, Profile, measure
+from ...analysis.gesture import habits
+from ...analysis.gesture.habits import Habits
+from ...analysis.gesture.wrists import Wrists
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...errors import UsageError
@@ -17,7 +23,9 @@ from ...maths.vectors import Array
 from ...notes import Note
 from ...settings import setting
 from ..base import Context
+from .activation import activated
 from .gesture import Gesture
+from .repetition import repeated
 
 _KEEP_LENGTH_TIP = "Keep the clip's length and the frame on which each stroke ends, as speech needs"
 # Pulling a wrist straight back into reach would undo the small frontal change for the sake of the large lateral one.
@@ -30,6 +38,7 @@ _NOTABLE_SHORTFALL = 0.15  # on the settings' scale
 _EXTENT_RATIOS = (0.25, 3)  # the least and the most
 _SIZE_LEEWAY = 0.9  # the logarithm of a ratio
 _REST_SHARE = 0.5  # of the strokes' change of speed, that everything else takes
+_SAME_HABIT = 0.15  # on the settings' scale
 _NOTABLE_MISS = 0.05  # share of the model's measure
 
 
@@ -53,6 +62,41 @@ class Expressivity:
     )
     power: float = setting(0.0, limits=(-4, 4), usual=(-1, 1), neutral=0, tip="Moves start and stop hard, or softly")
     keep_length: bool = setting(False, steady=True, tip=_KEEP_LENGTH_TIP)
+    activation: float = setting(
+        0.0,
+        limits=(-2, 3),
+        usual=(-1, 1),
+        neutral=0,
+        tip="Below zero the lesser gestures give way to rest. Above it the idle arm, head and trunk join in",
+    )
+    repetition: float = setting(
+        0.0,
+        limits=(-1, 4),
+        usual=(-1, 1),
+        neutral=0,
+        tip="-1 takes all repeats out. 1 makes one stroke three, and doubles more",
+    )
+
+
+def _after_habits(
+    motion: Motion,
+    context: Context,
+    activation: float,
+    repetition: float,
+    keep_length: bool,
+    shape: Callable[[Motion, Context], Edit],
+) -> Edit:
+    """Which strokes there are is settled first, and `shape` then says how they are made."""
+    if not (activation or repetition):
+        return shape(motion, context)
+    first = repeated(motion, repetition, context, keep_length)
+    if first.time_map:
+        moments = first.time_map.inverse()(first.motion.times)
+        context = replace(context, frames=np.interp(moments, motion.times, context.frames))
+    second = activated(first.motion, activation, context)
+    edit = first.then(second).then(shape(second.motion, context))
+    contacts = find_contacts(edit.motion) if first.time_map else None
+    return replace(edit, contacts=contacts, borrows=first.motion is not motion)
 
 
 def _widen(gesture: Gesture, start: Profile, extent: float) -> None:
@@ -65,10 +109,10 @@ def _widen(gesture: Gesture, start: Profile, extent: float) -> None:
     gesture.hold_tempo(start.tempo)
 
 
-def expressivity(motion: Motion, settings: Expressivity, context: Context) -> Edit:
-    start = measure(motion)
+def _shaped(motion: Motion, context: Context, settings: Expressivity) -> Edit:
     if not (settings.spatial or settings.power or settings.fluidity or settings.temporal):
         return Edit(motion)
+    start = measure(motion)
     gesture = Gesture(motion, context, settings.keep_length)
     notes = []
 
@@ -94,6 +138,12 @@ def expressivity(motion: Motion, settings: Expressivity, context: Context) -> Ed
     return gesture.finish(notes)
 
 
+def expressivity(motion: Motion, settings: Expressivity, context: Context) -> Edit:
+    measure(motion)  # which refuses a clip without gestures
+    shape = partial(_shaped, settings=settings)
+    return _after_habits(motion, context, settings.activation, settings.repetition, settings.keep_length, shape)
+
+
 @dataclass(frozen=True)
 class CloneExpressivity:
     """Make this clip gesture as another person's clip does"""
@@ -104,6 +154,7 @@ class CloneExpressivity:
     profile: tuple[float, ...] = setting(
         (), limits=(1e-6, 1000), learnt=True, tip="A saved profile's measures, in place of a clip"
     )
+    habits: bool = setting(True, tip="Also match how much of the body joins in, and how often strokes are repeated")
 
 
 def _toward(now: float, goal: float, most_share: float) -> float:
@@ -125,19 +176,11 @@ def _clone_notes(start: Profile, goal: Profile, now: Profile) -> list[Note]:
     return notes
 
 
-def clone_expressivity(motion: Motion, settings: CloneExpressivity, context: Context) -> Edit:
-    if not settings.source and len(settings.profile) != len(fields(Profile)):
-        raise UsageError(
-            "Clone Expressivity needs another clip as 'source'. Name one, or add one to the panel's Reference Clips."
-        )
+def _cloned(motion: Motion, context: Context, goal: Profile, keep_length: bool) -> Edit:
     start = measure(motion)
-    model = measure(context.references[settings.source]) if settings.source else Profile(*settings.profile)
-    ratios = np.divide(astuple(model), astuple(start)) ** settings.amount
-    if np.allclose(ratios, 1, atol=1e-4):
+    if np.allclose(astuple(goal), astuple(start), rtol=1e-4, atol=0):
         return Edit(motion)
-    goal = Profile(*(ratios * astuple(start)).tolist())
-
-    gesture = Gesture(motion, context, settings.keep_length)
+    gesture = Gesture(motion, context, keep_length)
     # The small, doubtful measures first and within the paper's range; then size and speed, which they disturb.
     gesture.set_flow(_toward(start.flow, goal.flow, analysis.FLUIDITY_GAIN))
     gesture.set_speed("speed", goal.speed / (goal.distance / start.distance), _REST_SHARE)
@@ -146,3 +189,32 @@ def clone_expressivity(motion: Motion, settings: CloneExpressivity, context: Con
     gesture.spread(lambda extra: gains * np.exp(extra), _mean_distance, goal.distance, _SIZE_LEEWAY, give=np.ones(3))
     gesture.set_speed("speed", goal.speed, _REST_SHARE)
     return gesture.finish(_clone_notes(start, goal, measure(gesture.motion)))
+
+
+def _model(settings: CloneExpressivity, context: Context) -> tuple[Profile, Habits | None]:
+    """A saved profile of version 1 has no habits."""
+    if settings.source:
+        clip = context.references[settings.source]
+        return measure(clip), habits.measure(clip)
+    count = len(fields(Profile))
+    measures, rest = settings.profile[:count], settings.profile[count:]
+    if len(measures) < count or len(rest) not in (0, len(fields(Habits))):
+        raise UsageError(
+            "Clone Expressivity needs another clip as 'source'. Name one, or add one to the panel's Reference Clips."
+        )
+    return Profile(*measures), Habits(*rest) if rest else None
+
+
+def clone_expressivity(motion: Motion, settings: CloneExpressivity, context: Context) -> Edit:
+    model, its_habits = _model(settings, context)
+    start = measure(motion)
+    ratios = np.divide(astuple(model), astuple(start)) ** settings.amount
+    shape = partial(_cloned, goal=Profile(*(ratios * astuple(start)).tolist()), keep_length=settings.keep_length)
+    if not (its_habits and settings.habits):
+        return shape(motion, context)
+    apart = habits.estimates(its_habits, habits.measure(motion))
+    activation, repetition = (
+        float(np.clip(settings.amount * apart[name], -1, 1)) * (abs(apart[name]) > _SAME_HABIT)
+        for name in ("activation", "repetition")
+    )
+    return _after_habits(motion, context, activation, repetition, settings.keep_length, shape)

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from ...analysis import bends
-from ...analysis.expressivity import Wrists, measure, profile_of, with_arms
+from ...analysis.expressivity import measure, profile_of
+from ...analysis.gesture.wrists import Wrists
 from ...clip import timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
@@ -24,8 +25,8 @@ from .search import Search, find_amount
 _SOLVED_ON = 400  # frames
 _SPREAD_TOLERANCE = 0.02
 _SNAP_TOLERANCE = 0.004  # share of the snap
-_TEMPO_ROUNDS = 4
-_TEMPO_TOLERANCE = 0.005  # share of the tempo
+_TEMPO_ROUNDS = 6
+_TEMPO_TOLERANCE = 0.008  # share of the tempo
 
 # The amounts that are searched.
 _SNAP_RANGE = (-4, 3)
@@ -66,7 +67,7 @@ class Gesture:
     def _kept_whole(self, before: Motion, after: Motion) -> Motion:
         if not self.context.keeps_body:
             return after
-        return solver.solve(before, after, Rules(same_place=True, joints=_arm_mask(before)))
+        return solver.solve(before, after, Rules(same_place=True, joints=gesturing.arm_mask(before)))
 
     def set_snap(self, wanted: float) -> None:
         with_force = gesturing.forceful(self.motion)
@@ -96,11 +97,22 @@ class Gesture:
 
     def hold_tempo(self, wanted: float) -> None:
         """A new path hurries parts of a stroke. Even that out in the arms alone, with each stroke ending on time."""
-        clock = self.clock
-        for _ in range(_TEMPO_ROUNDS):  # strokes are found afresh each time
-            if abs(measure(self.motion).tempo / wanted - 1) > _TEMPO_TOLERANCE:
-                self._warp(partial(Phases.quicker, keeps_length=True), "tempo", wanted, _MOST_QUICKENING)
-        self.clock = clock
+        body, clock = self.motion, self.clock
+        arms = np.outer(np.ones(len(body)), gesturing.arm_mask(body))
+        aim = wanted
+        best, least = body, abs(measure(body).tempo / wanted - 1)
+        for _ in range(_TEMPO_ROUNDS):  # strokes are found afresh each time, and the solver undoes some of the change
+            if least < _TEMPO_TOLERANCE:
+                break
+            self._warp(partial(Phases.quicker, keeps_length=True), "tempo", aim, _MOST_QUICKENING)
+            is_there = abs(measure(self.motion).tempo / aim - 1) < _TEMPO_TOLERANCE
+            on_the_body = scope.mix(body, timing.sample(self.motion, body.times, body.rate), arms)
+            self.motion = self._kept_whole(self.original, on_the_body)
+            ratio = measure(self.motion).tempo / wanted
+            aim /= np.sqrt(ratio) if is_there else 1
+            if abs(ratio - 1) < least:
+                best, least = self.motion, abs(ratio - 1)
+        self.motion, self.clock = best, clock
 
     def finish(self, notes: list[Note]) -> Edit:
         """The edit, within the scope: outside a range, time runs as it did."""
@@ -120,12 +132,5 @@ class Gesture:
             before = original
             changed = self.motion
         # Only arms were posed. The rest is taken from the original again, so that it is resampled once.
-        weights = np.outer(np.interp(moments, original.times, frames), _arm_mask(original))
+        weights = np.outer(np.interp(moments, original.times, frames), gesturing.arm_mask(original))
         return Edit(scope.mix(before, changed, weights), time_map, notes=tuple(notes))
-
-
-def _arm_mask(motion: Motion) -> Array:
-    """From the collarbones to the wrists, (joints,)."""
-    skeleton = motion.skeleton
-    roles = with_arms(motion)
-    return skeleton.mask(joint for arm in roles.arms for joint in skeleton.between(roles.chest, arm.end))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...analysis.expressivity import Wrists, with_arms
+from ...analysis.gesture.wrists import Wrists, with_arms
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import with_world
@@ -39,7 +39,7 @@ def _within_reach(wanted: Array, was: Array, shoulders: Array, give: Array) -> A
     return np.asarray(shoulders + line / (1 + pull[..., None] * give))
 
 
-def _with_wrist_at(motion: Motion, arm: Limb, hinge: Array, target: Array) -> Motion:
+def with_wrist_at(motion: Motion, arm: Limb, hinge: Array, target: Array) -> Motion:
     """The wrist keeps its bend on the way to the target, (frames, 3), and the hand goes with the forearm."""
     hand = motion.rotations[:, arm.end]
     if (collarbone := motion.skeleton.collarbone(arm)) is not None:
@@ -71,7 +71,7 @@ def spread(motion: Motion, gains: Array, hinges: dict[Limb, Array], give: Array)
     moves = wrists.arm * rotations.rotate(wrists.trunk[:, None], wanted - wrists.points)
     targets = positions(motion, ends(arms)) + _without_snaps(moves, wrists.arm, motion.rate)
     for side, arm in enumerate(arms):
-        motion = _with_wrist_at(motion, arm, hinges[arm], targets[:, side])
+        motion = with_wrist_at(motion, arm, hinges[arm], targets[:, side])
     return motion
 
 
@@ -89,3 +89,10 @@ def forceful(motion: Motion) -> Callable[[float], Motion]:
         return replace(motion, rotations=turns)
 
     return by
+
+
+def arm_mask(motion: Motion) -> Array:
+    """From the collarbones to the wrists, (joints,)."""
+    skeleton = motion.skeleton
+    roles = with_arms(motion)
+    return skeleton.mask(joint for arm in roles.arms for joint in skeleton.between(roles.chest, arm.end))

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...analysis.expressivity import Wrists, active_span, top
+from ...analysis.expressivity import active_span, top
+from ...analysis.gesture.wrists import Wrists
 from ...maths import rotations
 from ...maths.filters import cubic_at, smooth
 from ...maths.moves import Move, find_moves

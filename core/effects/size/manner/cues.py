@@ -6,7 +6,7 @@ import numpy as np
 
 from ....analysis import signals
 from ....analysis.carriage import on_feet, upright
-from ....analysis.expressivity import Wrists
+from ....analysis.gesture.wrists import Wrists
 from ....anatomy import measurements
 from ....clip.motion import Motion
 from ....clip.posing import turned

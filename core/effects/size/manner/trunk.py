@@ -7,7 +7,7 @@ times as far. So each part's own movement is amplified only up to a cap.
 import numpy as np
 
 from ....analysis.carriage import free_arms
-from ....analysis.expressivity import Wrists
+from ....analysis.gesture.wrists import Wrists
 from ....clip.kinematics import placement
 from ....clip.motion import Motion
 from ....maths.moves import capped
