@@ -29,7 +29,7 @@ from .common import FilePath, after_change, choice, full_path
 def inspect(
     rig: Object | None = None, *, neutral: str | None = None, sources: Sequence[str] = (), **judging: Any
 ) -> dict[str, Any]:
-    """What was recognised and measured about the active action. `judging` is profile, strictness and loop."""
+    """What was recognised and measured about the active action. `judging` is profile, strictness, loop, tracker."""
     rig = characters.require_rig(rig)
     track = nla.track_in_hand(rig)
     model = references.load(neutral, rig) if neutral else None

@@ -7,6 +7,7 @@ from common import DATA, measured, run
 from measure import skate
 
 from motion_style.core.analysis.expressivity import AXES, estimates, measure
+from motion_style.core.analysis.gesture import habits
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import files
 
@@ -52,6 +53,15 @@ for name, other in (("spatial", "temporal"), ("temporal", "spatial"), ("fluidity
             },
         )
 
+for name in ("activation", "repetition"):
+    results = [[run(source, f"expressivity {name}={value}").motion for value in values[::2]] for source in ten]
+    for source, own in zip(ten, results, strict=True):
+        found = [habits.estimates(habits.measure(motion), habits.measure(source.motion))[name] for motion in own]
+        moved = [estimates(measure(motion), measure(source.motion)) for motion in own]
+        most = [max(abs(each[other]) for each in moved) for other in ("spatial", "temporal")]
+        peaks = [gestures.strokes(motion.performance()) for motion in own]
+        print(f"{name} reads {np.array(found)}, with peaks {peaks}; spatial and temporal move by {np.array(most)}")
+
 shares = []
 for gesture in ("guide", "bye"):
     normal = files.read(DATA / f"bandai-namco/dataset-1_{gesture}_normal_001.bvh")
@@ -73,3 +83,4 @@ print(
 
 paths = [path for name in ("Wave", "Point", "Signal") for path in DATA.glob(f"kinder-gator/Adults/*{name}*")]
 print("baseline:", np.median([astuple(measure(files.read(path).motion)) for path in paths], axis=0).round(3).tolist())
+print("habits:", np.mean([astuple(habits.measure(files.read(path).motion)) for path in paths], axis=0).round(3))

@@ -110,6 +110,7 @@ def declare(command: Declare) -> None:
         choices=("default", "reitsma"),
         help="which limits grade force, torque and speed",
     )
+    add("--tracker", action="store_true", help="take those three from a body with mass that follows the clip")
     add("--strictness", type=float, default=1.0, help="2 halves every limit")
     add("--loop", action="store_true", help="judge the seam, even if the ends are far from meeting")
     add(

@@ -14,6 +14,7 @@ from ..maths.vectors import Array
 from ..notes import Kind, Note
 from ..settings import setting
 from .kicks import find_kicks
+from .physics import grading
 from .symptoms import Symptom, find_symptoms, slide_against
 
 GRADES = ("good", "mediocre", "bad")
@@ -44,6 +45,7 @@ METRICS = {
     "jitter": Metric("Jitter", "cm", (0.3, 0.8)),
     "flight": Metric("Flight", "cm", (4, 10)),
     "braking": Metric("Sudden Stop", "m/s²", (8, 11)),
+    "joint_effort": Metric("Joint Effort", "%", (200, 400)),
     "loop_seam": Metric("Loop Seam", "steps", (1.25, 2.5)),
 }
 _REITSMA_WEIGHT = 800  # newtons
@@ -65,6 +67,7 @@ class Judging:
     )
     strictness: float = setting(1.0, limits=(0.1, 10), usual=(0.5, 2), tip="2 halves every limit")
     loop: bool = setting(False, label="Is a Loop", tip="Judge the seam, even if the ends are far from meeting")
+    tracker: bool = setting(False, tip="Take force, torque and speed from a body with mass that follows the clip")
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +103,9 @@ class Quality:
         return consensus([self.findings[name].grade for name in VOTERS])
 
     def counted(self, name: str) -> int:
-        """A voter counts for no more than the vote."""
+        """A voter counts for no more than the vote. Effort is only shown: who knows how strong the character is?"""
+        if name == "joint_effort":
+            return _GOOD
         grade = self.findings[name].grade
         return min(grade, self.consensus or _GOOD) if name in VOTERS else grade
 
@@ -121,7 +126,7 @@ class Quality:
             grade = self.counted(name)
             return grade, name == "pops" and grade > _GOOD, self.findings[name].excess
 
-        return max(self.findings, key=severity)
+        return max((name for name in self.findings if name != "joint_effort"), key=severity)
 
     def seconds(self, name: str) -> float:
         return round((self.lead + self.findings[name].frame) / self.rate, 4)
@@ -185,7 +190,15 @@ class Judge:
     def __init__(self, sources: Sequence[Motion] = (), settings: Judging | None = None) -> None:
         self.settings = settings or Judging()
         self.sources = [_judged_part(source) for source in sources]
-        self.source_symptoms = [find_symptoms(source) for source in sources]
+        self.shows_effort = settings is not None  # the checks that effects make by themselves do without it
+        self.source_symptoms = [self._symptoms(source) for source in sources]
+
+    def _symptoms(self, motion: Motion, loop: bool = False, only: Iterable[str] | None = None) -> dict[str, Symptom]:
+        found = find_symptoms(motion, loop, only)
+        if self.shows_effort and only is None and VOTERS[0] in found:
+            found["joint_effort"] = grading.joint_effort(motion.performance())
+            found |= grading.as_tracked(motion.performance(), VOTERS) if self.settings.tracker else {}
+        return found
 
     def _limits(self, name: str, symptom: Symptom, leg: float, in_sources: list[float]) -> tuple[float, float]:
         good, mediocre = (limit * symptom.allowance for limit in METRICS[name].limits)
@@ -202,7 +215,7 @@ class Judge:
     def findings(self, motion: Motion, only: Iterable[str] | None = None) -> dict[str, Finding]:
         """Of the metrics that have limits: all that apply, or only these."""
         leg = measurements.leg_length(motion)
-        symptoms = find_symptoms(motion, self.settings.loop, only)
+        symptoms = self._symptoms(motion, self.settings.loop, only)
         of_sources = self.source_symptoms
         if only is None and len(self.sources) == 1 and (slides := slide_against(motion, self.sources[0])):
             symptoms["contact_slide"], before = slides

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..analysis.quality import GRADES, METRICS, Finding, Quality
+from ..analysis.quality import GRADES, METRICS, VOTERS, Finding, Quality
 from .disk.writing import replacing
 
 _WIDTH, _HEIGHT = 640, 70  # pixels
@@ -46,7 +46,8 @@ def _section(name: str, quality: Quality | None) -> str:
         if found := quality.findings.get(key):
             grade = GRADES[found.grade]
             plot = _plot(found, len(found.symptom.curve) / quality.rate)
-            outvoted = " (outvoted)" if quality.counted(key) < found.grade else ""
+            reason = " (outvoted)" if key in VOTERS else " (not counted)"
+            outvoted = reason if quality.counted(key) < found.grade else ""
             cells = f'<td class="{grade}">{grade}{outvoted}<td>{found.symptom.value:.3g} {metric.unit}<td>{plot}'
         else:
             cells = '<td colspan="3">does not apply'

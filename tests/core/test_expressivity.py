@@ -18,7 +18,7 @@ def wave():
     return clips.clip("wave")
 
 
-@pytest.mark.parametrize("name", ["spatial", "temporal", "fluidity", "power"])
+@pytest.mark.parametrize("name", ["spatial", "temporal", "fluidity", "power", "activation"])
 @pytest.mark.parametrize("value", [-0.4, 0.5])
 def test_what_is_applied_is_measured(wave, name, value):
     found = expressivity.report(clips.run(wave, f"expressivity {name}={value}"), wave)

@@ -187,3 +187,28 @@ def test_inspect_gives_the_verdict_and_a_page_in_which_names_stay_text(tmp_path,
     assert json.loads(capsys.readouterr().out)["quality"]["verdict"] == "bad"
     page = (tmp_path / "page.html").read_text()
     assert "<img" not in page and "&lt;img" in page and "<polyline" in page and "http" not in page
+
+
+def test_a_dead_stop_is_seen(still):
+    """From 3 m/s to nothing between two frames, which over 0.2 s is 15 m/s² before smoothing."""
+    gliding = clips.with_hips(still, lambda path: path - np.outer(3 * np.minimum(still.times, 2), [0, 1, 0]))
+    found = Judge()(gliding).report()["metrics"]["braking"]
+    assert (found["grade"], found["time"]) == ("bad", pytest.approx(2, abs=0.1))
+    assert grades(clips.clip())["braking"] == "good"
+
+
+def test_effort_is_shown_and_not_counted(still):
+    assert grades(still)["metrics"]["joint_effort"]["value"] < 50
+    strict = Judge((), Judging(strictness=10))(clips.clip("jump"))
+    assert strict.findings["joint_effort"].grade == 2
+    assert "joint_effort" not in strict.faults
+
+
+def test_the_tracker_gives_the_graded_metrics_of_the_simulated_clip():
+    jump = clips.clip("jump")
+    given, tracked = (grades(jump, profile="reitsma", tracker=on)["metrics"] for on in (False, True))
+    simulated = grades(clips.run(jump, "simulate"))["metrics"]
+    for name in ("contact_force", "com_speed"):
+        wanted = simulated[name]["value"]
+        assert abs(tracked[name]["value"] - wanted) < 0.5 * abs(given[name]["value"] - wanted)
+    assert tracked["pops"] == given["pops"]

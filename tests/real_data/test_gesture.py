@@ -35,3 +35,11 @@ def test_a_fox_is_emphasized_but_has_no_expressivity(data, blender):
     assert 1e-3 < np.abs(scenes.throughout(rig) - before).max() / np.ptp(before) < 0.2
     with pytest.raises(api.MotionError, match="humanoid"):
         api.apply("expressivity", spatial=1)
+
+
+@pytest.mark.parametrize("name", gestures.TEN[1:])
+def test_strokes_go_up_and_down_as_asked(data, name):
+    plain = files.read(next(data.glob(name))).motion.performance()
+    more = clips.run(plain, "expressivity repetition=1")
+    fewer = clips.run(more, "expressivity repetition=-1")
+    assert gestures.strokes(plain) < gestures.strokes(more) > gestures.strokes(fewer)

@@ -6,8 +6,10 @@ import pytest
 from motion_style.core.analysis.quality import Judge, consensus
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import files
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
 
-from support import clips, joins
+from support import chains, clips, joins
 
 
 def test_the_vote_gives_the_figures_that_follow_from_reitsmas_tables(data):
@@ -85,3 +87,23 @@ def test_a_looped_walk_has_no_seam(data, name):
     at = positions(looped)
     assert np.abs(at[-1] - at[0]).max() < 1e-4 and 0.8 < looped.duration < 4
     assert Judge()(looped).verdict == 0
+
+
+@pytest.mark.parametrize("clicks", [["b,c"], ["b", "c"]])
+def test_a_chain_keeps_its_middle_clip(data, clicks):
+    names = "cmu/bvh/02_01.bvh", "xia/neutral_16_000.bvh", "bandai-namco/dataset-1_bye_normal_001.bvh"
+    walk, jump, wave = (chains.clip(data / name) for name in names)
+    steps = [Step.parse(f"transition to={others}") for others in clicks]
+    result = runner.run(steps, walk, {"b": jump, "c": wave}).motion
+    in_the_air, raised = (chains.signature(result, kind) for kind in ("jump", "wave"))
+    assert in_the_air.max() > 0.85 * chains.signature(jump, "jump").max()
+    assert raised[np.argmax(in_the_air) + round(result.rate) :].max() > 0.8 * chains.signature(wave, "wave").max()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_run_brakes_for_a_wave_and_gathers_speed_after_one(data, order):
+    names = "xia/neutral_13_000.bvh", "bandai-namco/dataset-1_bye_normal_001.bvh"
+    first, second = (chains.clip(data / name) for name in names[::order])
+    joined = clips.edit(first, "transition to=other", other=second)
+    assert chains.at_joins(joined, chains.hips_acceleration(joined.motion), 1.5) < 6
+    assert Judge()(joined.motion).findings["braking"].grade == 0

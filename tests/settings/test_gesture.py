@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.signal import find_peaks
 
 from motion_style.core.recipes import learning
 
@@ -239,3 +240,62 @@ def test_a_saved_profile_stands_in_for_its_clip():
     result = after(beckoning(), f"clone_expressivity profile={profile}")
     assert reach(result) == pytest.approx(reach(model()), rel=0.1)
     assert geometry.distance(result, cloned()) < 0.005
+
+
+def sweeps(motion, hand):
+    """How often the hand turns round, seen from the front."""
+    across = geometry.line(motion, "Hips", hand)[:, 0]
+    return len(find_peaks(across, prominence=0.05)[0])
+
+
+@covers("expressivity", "repetition")
+def test_repetition_adds_and_takes_out_whole_waves():
+    wave = acts.sample("wave")
+    counts = [sweeps(after(wave, f"expressivity repetition={value}"), "Hand.R") for value in (-1, -0.5, 0, 0.35, 1)]
+    assert np.subtract(counts, counts[2]).tolist() == [-2, -1, 0, 1, 3]
+
+
+def test_a_single_stroke_is_repeated_and_the_repeats_come_out_again():
+    thrice = after(acts.reaching(), "expressivity repetition=1")
+    once = after(thrice, "expressivity repetition=-1")
+    falls = [len(find_peaks(-geometry.arm_swing(motion), prominence=15)[0]) for motion in (thrice, once)]
+    assert falls == [2, 0]
+    assert geometry.arm_swing(thrice)[-1] == pytest.approx(geometry.arm_swing(acts.reaching())[-1], abs=0.1)
+
+
+@pytest.mark.parametrize("repetition", [-1, 0.35])
+def test_a_walker_repeats_with_the_arms_alone(repetition):
+    waving = after(acts.sample("walk"), "overlay source=wave", wave=acts.sample("wave"))
+    result = after(waving, f"expressivity repetition={repetition}")
+    assert np.sign(sweeps(result, "Hand.R") - sweeps(waving, "Hand.R")) == np.sign(repetition)
+    assert geometry.at(result, "Foot.L") == pytest.approx(geometry.at(waving, "Foot.L"), abs=1e-6)
+
+
+@covers("expressivity", "activation")
+def test_activation_brings_in_the_idle_arm_the_head_and_the_trunk():
+    wave = acts.sample("wave")
+    result = after(wave, "expressivity activation=1")
+    for bone, degrees in (("UpperArm.L", 5), ("Head", 2), ("Spine", 1)):
+        assert geometry.pose_change(wave, result)[:, wave.skeleton.index(bone)].max() > degrees
+    assert geometry.pose_change(wave, result)[[0, -1]].max() < 1
+
+
+def test_the_lesser_gesture_gives_way_to_rest():
+    still = acts.standing(6)
+    small, large = (acts.ramp(still, at, at + 0.5) - acts.ramp(still, at + 1, at + 1.5) for at in (0.5, 3.5))
+    swing = geometry.arm_swing(
+        after(acts.with_arms_forward(still, 40 * small + 90 * large), "expressivity activation=-1.3")
+    )
+    assert np.ptp(swing[:80]) < 10
+    assert np.ptp(swing[80:]) > 85
+
+
+@covers("clone_expressivity", "habits")
+def test_a_clone_repeats_as_its_model_does_unless_told_not_to():
+    wave = acts.sample("wave")
+    insistent = after(wave, "expressivity repetition=1")
+    counts = [
+        sweeps(after(wave, f"clone_expressivity source=model habits={on}", model=insistent), "Hand.R")
+        for on in ("true", "false")
+    ]
+    assert counts == [sweeps(insistent, "Hand.R"), sweeps(wave, "Hand.R")]

@@ -171,3 +171,16 @@ def test_a_second_join_comes_after_the_action_of_the_first(joins):
     first, second = timeline.joins_in(done.timeline)
     hips = geometry.at(done.motion, "Hips")[geometry.between(done.motion, first.at, second.at), 2]
     assert hips.max() == pytest.approx(geometry.at(others["jump"], "Hips")[:, 2].max(), abs=0.01)
+
+
+@covers("transition", "tracker")
+def test_the_tracker_softens_a_hurried_join_and_leaves_the_rest():
+    raised = acts.with_arms_forward(one_off_walk(), 70)
+    plain, tracked = (
+        after(one_off_walk(), f"transition to=other length=0.2 centre=1.2 entry=1.2 tracker={on}", other=raised)
+        for on in ("false", "true")
+    )
+    jolts = [geometry.norm(np.diff(geometry.at(motion, "Hand.L"), 2, axis=0)).max() for motion in (plain, tracked)]
+    assert jolts[1] < 0.9 * jolts[0]
+    assert geometry.pose_change(plain, tracked)[geometry.between(plain, 0, 0.6)].max() < 0.01
+    assert geometry.slide(tracked) < geometry.slide(plain) + 0.02

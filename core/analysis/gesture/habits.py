@@ -28,8 +28,8 @@ class Habits:
     strokes: float  # in a gesture, on average
 
 
-# Of the same takes as the baseline of the other measures.
-BASELINE = Habits(0.3, 2.0)
+# Means of the takes that give the baseline of the other measures.
+BASELINE = Habits(0.271, 2.261)
 
 
 def activity(motion: Motion) -> float:

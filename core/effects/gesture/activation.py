@@ -10,6 +10,7 @@ from ...analysis.carriage import busy_hands
 from ...analysis.gesture import habits
 from ...analysis.gesture.strokes import Excursion, Gestures, find_gestures, walking
 from ...analysis.gesture.wrists import with_arms
+from ...clip import cycles
 from ...clip.edit import Edit
 from ...clip.kinematics import positions
 from ...clip.motion import Motion
@@ -18,7 +19,7 @@ from ...clip.skeleton import ends
 from ...maths import rotations
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
-from ...maths.vectors import Array, X, Y, Z, length
+from ...maths.vectors import Array, X, Y, Z, length, smoothstep
 from ...notes import Note
 from .. import scope
 from ..base import Context
@@ -147,4 +148,7 @@ def activated(motion: Motion, activation: float, context: Context) -> Edit:
     notes = []
     if abs(activation) - (found := reached(amount)) > _NOTABLE_SHORTFALL:
         notes.append(Note.warning(f"Activation hit its limit for this clip at {np.sign(activation) * found:+.2f}."))
-    return Edit(scope.mix(motion, changed(amount), np.outer(context.frames, context.joints)), notes=tuple(notes))
+    frames = context.frames
+    if cycles.seam(motion) != "none":  # a loop stays closed
+        frames = frames * smoothstep(np.minimum(motion.times, motion.times[::-1]) / (2 * _EASE))
+    return Edit(scope.mix(motion, changed(amount), np.outer(frames, context.joints)), notes=tuple(notes))

@@ -25,7 +25,7 @@ from .search import Search, find_amount
 _SOLVED_ON = 400  # frames
 _SPREAD_TOLERANCE = 0.02
 _SNAP_TOLERANCE = 0.004  # share of the snap
-_TEMPO_ROUNDS = 6
+_TEMPO_ROUNDS = 8
 _TEMPO_TOLERANCE = 0.008  # share of the tempo
 
 # The amounts that are searched.
@@ -101,15 +101,21 @@ class Gesture:
         arms = np.outer(np.ones(len(body)), gesturing.arm_mask(body))
         aim = wanted
         best, least = body, abs(measure(body).tempo / wanted - 1)
-        for _ in range(_TEMPO_ROUNDS):  # strokes are found afresh each time, and the solver undoes some of the change
+        for tried in range(
+            _TEMPO_ROUNDS
+        ):  # strokes are found afresh each time, and the solver undoes some of the change
             if least < _TEMPO_TOLERANCE:
                 break
             self._warp(partial(Phases.quicker, keeps_length=True), "tempo", aim, _MOST_QUICKENING)
             is_there = abs(measure(self.motion).tempo / aim - 1) < _TEMPO_TOLERANCE
+            if not is_there:  # a clip that is all stroke has no time to spare, so its corners are rounded
+                softer = gesturing.forceful(self.motion)
+                search = Search(softer, lambda clip: measure(clip).tempo / wanted, _SNAP_RANGE[0], 0, _TEMPO_TOLERANCE)
+                self.motion = softer(find_amount(search.measured, 1, search.low, search.high))
             on_the_body = scope.mix(body, timing.sample(self.motion, body.times, body.rate), arms)
             self.motion = self._kept_whole(self.original, on_the_body)
             ratio = measure(self.motion).tempo / wanted
-            aim /= np.sqrt(ratio) if is_there else 1
+            aim /= np.sqrt(ratio) if is_there and tried >= _TEMPO_ROUNDS // 2 - 1 else 1
             if abs(ratio - 1) < least:
                 best, least = self.motion, abs(ratio - 1)
         self.motion, self.clock = best, clock

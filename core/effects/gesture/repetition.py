@@ -93,6 +93,7 @@ def _bounce(gestures: Gestures, series: Series, count: int) -> _Bounce:
     (sweep,) = series.sweeps
     path = gestures.points[sweep.start : sweep.stop + 1, series.side]
     turn = int(np.argmax(length(path - path[-1]) <= _WHOLE_STROKE * max(sweep.size, 1)))
+    turn = max(turn - 1 - round(_TURNING * gestures.wrists.rate), 0)  # turning round gently falls short by that
     return _Bounce(sweep.stop, max(len(path) - 1 - turn, 2), count)
 
 
@@ -111,7 +112,7 @@ def _change(gestures: Gestures, series: Series, count: int) -> _Bounce | _Skip:
     if series.strokes == 1:
         return _bounce(gestures, series, count)
     first, last = _most_alike(gestures, series, max(-count, 1))
-    blend = (series.stop - series.start) // len(series.sweeps)
+    blend = round(np.median([sweep.stop - sweep.start for sweep in series.sweeps]) / 2)
     return _Skip(last, first - last, blend, count) if count > 0 else _Skip(first, last - first, blend)
 
 

@@ -15,7 +15,7 @@ from ...clip.motion import Motion
 from ...clip.posing import shifted, turned, with_feet_attached
 from ...maths import rotations
 from ...maths.filters import derivative, envelope, smooth
-from ...maths.vectors import HORIZONTAL, Array, Z, cross, smoothstep
+from ...maths.vectors import HORIZONTAL, Array, Z, cross, length, smoothstep
 from ...solve import foot_placement, solver
 from ...solve.rules import Footing, Rules
 from . import candidates
@@ -63,13 +63,14 @@ def _stride_in(motion: Motion, frames: Array, way: int) -> Splice | None:
     cost, yaw = candidates.costs(motion, motion, frames, frames)
     apart = (frames[:, None] - frames) / beat
     cost[(apart < _STRIDE[0]) | (apart > _STRIDE[1])] = np.inf
-    late, early = np.unravel_index(np.argmin(cost - way * _NEARER_THE_END * frames[:, None] / beat), cost.shape)
-    if cost[late, early] > _SAME_POSE:
-        return None
-    stride = Splice(int(frames[late]), int(frames[early]), float(yaw[late, early]))
-    speed = abs(candidates.course(motion, (stride.centre + stride.entry) // 2, (stride.centre - stride.entry) // 2))
+    path = signals.body_path(motion)[frames] * HORIZONTAL
+    speeds = length(path[:, None] - path) / np.maximum(apart, _STRIDE[0]) * motion.rate / beat
     at_the_end = abs(_velocity(motion, int(frames[0 if way < 0 else -1]), -way))
-    return candidates.steered(motion, motion, stride) if abs(speed - at_the_end) < _SAME_SPEED * speed else None
+    cost[(np.abs(speeds - at_the_end) >= _SAME_SPEED * speeds) | (cost > _SAME_POSE)] = np.inf
+    late, early = np.unravel_index(np.argmin(cost - way * _NEARER_THE_END * frames[:, None] / beat), cost.shape)
+    if not np.isfinite(cost[late, early]):
+        return None
+    return candidates.steered(motion, motion, Splice(int(frames[late]), int(frames[early]), float(yaw[late, early])))
 
 
 def _lengthened(motion: Motion, missing: int, way: int, since: int = 0) -> Motion:

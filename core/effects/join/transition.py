@@ -12,17 +12,21 @@ from ...anatomy.conform import conform, twin_turn
 from ...clip import cycles, timing
 from ...clip.edit import Edit
 from ...clip.kinematics import positions
+from ...clip.lead import behind_lead
 from ...clip.motion import Motion
+from ...clip.posing import with_feet_attached
 from ...clip.timeline import Join, joins_in
 from ...clip.timing import TimeMap
 from ...errors import MotionError
 from ...maths.filters import smooth
-from ...maths.vectors import Array, Z, length, reject
+from ...maths.vectors import Array, Z, length, reject, smoothstep
 from ...notes import Note
 from ...settings import moment, setting
 from ...solve.rules import Footing, Rules
 from ..base import Context
+from ..cleanup.simulate import Simulate, simulate
 from ..keeping import solved
+from ..scope import mix
 from . import momentum
 from .candidates import Splice, find_splices, find_windows
 from .matching import SEARCH_RATE
@@ -59,6 +63,7 @@ class Transition:
     entry: float | None = setting(
         None, limits=(0, 100_000), usual=(0, 20), unit="s", tip="The same moment in the next clip"
     )
+    tracker: bool = setting(False, advanced=True, tip="Finish each join with Simulate, as a fit body would make it")
 
 
 def _frame(seconds: float | None, motion: Motion, name: str, skipped: float = 0.0) -> int | None:
@@ -145,6 +150,17 @@ def _without_jolt(meeting: Meeting, chosen: _Candidate, radius: int, sources: li
     return best
 
 
+def _tracked(motion: Motion, joins: list[Join], seconds: float) -> Motion:
+    """Simulated for this long on either side of each join, fading out for as long again."""
+    apart = np.abs(motion.times[:, None] - [join.at for join in joins]).min(axis=1)
+    frames = smoothstep(2 - apart / seconds) * (np.arange(len(motion)) >= motion.setup.lead)
+    clip = motion.performance()
+    simulated = behind_lead(motion, simulate(clip, Simulate(), Context.whole(clip))).motion
+    mixed = with_feet_attached(motion, mix(motion, simulated, np.outer(frames, np.ones(len(motion.skeleton)))))
+    footing = Footing(frames, guided=True)
+    return solved(motion, mixed, Rules(find_contacts(motion), footing, frames=frames, same_place=True), "none")
+
+
 def _belongs_in_place(motion: Motion, others: list[Motion]) -> bool:
     """Whether the clip is on a treadmill, or stands while all the others are."""
     if _belt(motion).any():
@@ -197,6 +213,8 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
         )
         for change, seconds in (("brakes", meeting.braking), ("speeds up", meeting.starting)):
             notes += [Note.done(f"It {change} for {seconds:.1f} s.")] * bool(seconds)
+    if settings.tracker and signals.has_body(result):
+        result = _tracked(result, joins, settings.length)
     if _belongs_in_place(motion, [context.references[name] for name in settings.to]):
         result = _kept_in_place(result, motion)
         notes.append(Note.done("The result stays in place, as on a treadmill."))

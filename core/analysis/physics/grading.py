@@ -1,0 +1,24 @@
+"""What the body with mass adds to the judging of a clip."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ...clip.motion import Motion
+from ...clip.posing import with_feet_attached
+from ..contacts import find_contacts
+from ..symptoms import Symptom, find_symptoms
+from . import body, torques, tracking
+
+
+def joint_effort(clip: Motion) -> Symptom:
+    """Per cent of a fit body's strength, at the joint that works hardest."""
+    return Symptom.peak(100 * np.max(list(torques.efforts(clip).values()), axis=0))
+
+
+def as_tracked(clip: Motion, names: Iterable[str]) -> dict[str, Symptom]:
+    """Those of a fit body that follows the clip."""
+    own = body.of_clip(clip)
+    result = with_feet_attached(clip, tracking.tracked(clip, own, own, tracking.Drive()))
+    return find_symptoms(replace(result, contacts=find_contacts(clip)), only=names)
