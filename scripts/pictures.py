@@ -61,6 +61,7 @@ PICTURES = {
     "emphasize": ("jump", 0.7, False, "emphasize", {"squash": 1}),
     "expressivity": ("wave", 1.45, True, "expressivity", {"spatial": 0.8, "temporal": 1, "keep_length": True}),
     "overlay": ("walk", 1.45, False, "overlay", {"source": "Wave"}),
+    "load": ("walk", 1.1, False, "simulate", {"load": 15}),
     "swap": ("walk", 1.1, False, "swap_joints", {"source": bold, "part": "arms"}),
 }
 
