@@ -11,7 +11,8 @@ from motion_style import api
 from motion_style.panels.presets import GROUPS
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from support import clips, resting
+from support import acts, clips, resting
+from support.geometry import UP
 
 folder, wanted = Path(sys.argv[1]).absolute(), sys.argv[2:]
 scratch = tempfile.TemporaryDirectory()
@@ -106,3 +107,30 @@ if "seat" in wanted or not wanted:
         add_stool(rig)
         sheet.paste(tile(title, (300, 340), 1, "skin"), (index * 300, 0))
     sheet.save(folder / "seat.png", optimize=True)
+
+
+def strips(name, rows, moments):
+    """A row of frames for each title and clip."""
+    sheet = Image.new("RGB", (len(moments) * 150, len(rows) * 230))
+    for row, (title, motion) in enumerate(rows.items()):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.context.scene.render.fps = 30
+        api.import_motion(clips.bvh(Path(scratch.name, "strip.bvh"), motion))
+        for column, moment in enumerate(moments):
+            sheet.paste(tile("" if column else title, (150, 230), moment), (column * 150, row * 230))
+    sheet.save(folder / f"{name}.png", optimize=True)
+
+
+if "stop" in wanted or not wanted:
+    hurrying = clips.run(clips.clip(), "posture stride=1.25", "retime speed=1.4")
+    joined = clips.edit(hurrying, "transition to=wave", wave=clips.clip("wave"))
+    strips("stop", {"": joined.motion}, [joined.joins[0].at - 1.75 + 0.35 * step for step in range(7)])
+
+if "loose" in wanted or not wanted:
+    still = acts.standing(2)
+    out = acts.ramp(still, 0.6, 0.8) - acts.ramp(still, 0.9, 1.2)
+    punch = acts.with_arms_forward(still, 15 + 55 * out, "R")
+    punch = acts.turned(acts.turned(punch, "Forearm.R", UP, 110 * (1 - out)), "Forearm.L", -UP, 120)
+    punch = acts.turned(punch, "Spine", UP, 30 * out)
+    loose = clips.run(punch, "simulate stiffness=0.1 damping=0.5")
+    strips("loose", {"Keyed": punch, "Loose": loose}, [0.6 + 0.133 * step for step in range(7)])

@@ -48,7 +48,7 @@ _PARTS = {
     "thigh": "legs",
     "shin": "legs",
 }
-_FIRMER = {"trunk": 1.0, "head": 1.0, "arms": 1.0, "legs": 2.0}
+_FIRMER = {"forearm": 1.5, "hand": 5.0, "thigh": 2.0, "shin": 2.0}  # a short segment would else topple when raised
 
 # Of the pelvis's spring.
 _SPRING = 1.5  # times the stiffness of a joint
@@ -143,7 +143,8 @@ def servos_of(motion: Motion, joints: Joints, unloaded: Body, drive: Drive) -> S
     """A load makes no joint stiffer, but each is damped for all that it bears."""
     body, quickness = joints.body, _QUICKNESS / measurements.beat(motion)
     parts = [_PARTS[body.kind(segment)] for segment in joints.owners]
-    fit = _inertias(motion, unloaded)[joints.owners] * quickness**2 * [_FIRMER[part] for part in parts]
+    firmer = [_FIRMER.get(body.kind(segment), 1) for segment in joints.owners]
+    fit = _inertias(motion, unloaded)[joints.owners] * quickness**2 * firmer
     stiffness = fit * [getattr(drive, part) for part in parts]
     critical = 2 * np.sqrt(_inertias(motion, body)[joints.owners])
     return Servos(

@@ -11,8 +11,10 @@ from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...anatomy import measurements
 from ...anatomy.measurements import GRAVITY
+from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned, with_feet_attached
+from ...clip.skeleton import ends, uppers
 from ...maths import rotations
 from ...maths.filters import derivative, envelope, smooth
 from ...maths.vectors import HORIZONTAL, Array, Z, cross, length, smoothstep
@@ -44,6 +46,7 @@ _BY_THE_FEET = 0.55
 # Shares that are gone at a standstill.
 _LESS_SWING = 0.75
 _LESS_LIFT = 0.75
+_STANDING = 0.97  # share of a straight leg that is left at a standstill
 _NO_SURGE = 5  # times as soon as the speed, the push of single steps is gone. It would add to the braking
 
 
@@ -87,6 +90,14 @@ def _lengthened(motion: Motion, missing: int, way: int, since: int = 0) -> Motio
     return result
 
 
+def _crouch(motion: Motion) -> Array:
+    """How much lower the hips are than over a leg that stands, in metres, (frames,). Long strides need that."""
+    legs = motion.skeleton.humanoid("Braking").legs
+    hips = positions(motion, uppers(legs))[..., 2].mean(axis=1)
+    ankle = np.percentile(positions(motion, ends(legs))[..., 2].min(axis=1), 20)
+    return np.asarray(_STANDING * measurements.limb_length(motion, legs[0]) - (hips - ankle))
+
+
 def _calmer(motion: Motion, calm: Array) -> Motion:
     """With less swing and bounce, by a share for each frame, (frames,)."""
     blur = _USUAL_POSE * measurements.beat(motion)
@@ -96,7 +107,8 @@ def _calmer(motion: Motion, calm: Array) -> Motion:
     path = signals.body_path(motion)
     surge = (path - smooth(path, blur / 2, motion.rate)) * HORIZONTAL * smoothstep(_NO_SURGE * calm)[:, None]
     bounce = calm * (path[:, 2] - smooth(path[:, 2], blur, motion.rate, mirrored=True))
-    return shifted(replace(motion, rotations=turns), -np.outer(bounce, Z) - _LESS_SWING * surge)
+    rise = calm**2 * np.maximum(smooth(_crouch(motion), blur, motion.rate, mirrored=True), 0)
+    return shifted(replace(motion, rotations=turns), np.outer(rise - bounce, Z) - _LESS_SWING * surge)
 
 
 def _lower_steps(motion: Motion, targets: Array, calm: Array) -> tuple[Array, Array]:
