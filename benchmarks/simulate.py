@@ -1,4 +1,4 @@
-"""The tracker: against MuJoCo, by stiffness and rate, with a load, its speed, and its looks."""
+"""The tracker: against MuJoCo, by stiffness and rate, its speed, and its looks, which `quick` leaves out."""
 
 import sys
 import time
@@ -9,12 +9,20 @@ from common import DATA, SCRATCH
 
 import gauntlet  # isort: skip
 
+from motion_style.core.analysis.physics import body, torques
 from motion_style.core.clip import cycles, timing
 from motion_style.core.formats import files
 
 from support import clips, physics
 
 takes = [files.read(path).motion.performance() for path in gauntlet.CLIPS]
+errors = []
+for take in (timing.at_exact_rate(take, 120).take(slice(0, 600)) for take in takes):
+    placed = body.Placed.of(body.of_clip(take), take).without_noise(7.5)
+    theirs = physics.inverse_dynamics(placed)[:, 1:]
+    errors.append(np.linalg.norm(torques.hanging(placed)[1:-1, 1:] - theirs) / np.linalg.norm(theirs))
+print(f"torques differ from MuJoCo's by {np.mean(errors):.2%} RMS, on the worst take {np.max(errors):.2%}")
+
 for stiffness in (4, 2, 1, 0.5, 0.3, 0.1):
     errors = [physics.limb_error(take, clips.run(take, f"simulate stiffness={stiffness}")) for take in takes]
     print(

@@ -8,7 +8,7 @@ from scipy.signal import find_peaks
 
 from motion_style.core.recipes import learning
 
-from support import acts, geometry
+from support import acts, clips, geometry
 from support.acts import after, beckoning, reaching, sample, standing
 from support.covering import covers
 from support.geometry import LEFT, UP
@@ -299,3 +299,17 @@ def test_a_clone_repeats_as_its_model_does_unless_told_not_to():
         for on in ("true", "false")
     ]
     assert counts == [sweeps(insistent, "Hand.R"), sweeps(wave, "Hand.R")]
+
+
+def test_repeats_that_have_no_room_are_left_out_and_the_idle_arm_stays():
+    wave = acts.sample("wave")
+    edit = clips.edit(wave, "expressivity repetition=4 keep_length=true")
+    assert any("room for" in note.text for note in edit.notes)
+    speeds = [geometry.speed(motion, geometry.at(motion, "Hand.R")).max() for motion in (wave, edit.motion)]
+    assert speeds[1] < 2 * speeds[0]
+    assert geometry.at(edit.motion, "Hand.L") == pytest.approx(geometry.at(wave, "Hand.L"), abs=1e-4)
+
+
+def test_a_range_in_the_middle_of_a_wave_has_strokes_to_repeat():
+    wave = acts.sample("wave")
+    assert sweeps(after(wave, "expressivity repetition=1 start=1.1 end=2.3"), "Hand.R") > sweeps(wave, "Hand.R")

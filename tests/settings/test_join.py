@@ -184,3 +184,9 @@ def test_the_tracker_softens_a_hurried_join_and_leaves_the_rest():
     assert jolts[1] < 0.9 * jolts[0]
     assert geometry.pose_change(plain, tracked)[geometry.between(plain, 0, 0.6)].max() < 0.01
     assert geometry.slide(tracked) < geometry.slide(plain) + 0.02
+
+
+def test_a_join_from_lying_to_standing_asks_for_a_clip_between():
+    lying = acts.moved(acts.turned(standing(), "Hips", LEFT, 90), geometry.UP, -0.8)
+    notes = clips.edit(lying, "transition to=wave candidates=1", wave=sample("wave")).notes
+    assert any("gets up" in note.text for note in notes)

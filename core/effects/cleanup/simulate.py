@@ -12,9 +12,10 @@ from ...analysis.physics.sagging import sagged
 from ...analysis.physics.tracking import Drive
 from ...anatomy import measurements
 from ...clip.edit import Edit
-from ...clip.kinematics import placement
+from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned, with_feet_attached, with_world
+from ...clip.skeleton import ends
 from ...errors import MotionError
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
@@ -23,12 +24,14 @@ from ...notes import Kind, Note
 from ...settings import setting
 from ...solve import foot_placement
 from ..base import Context
+from ..scope import mix
 
 _MOST_LOAD = 1.5  # times the body's own mass
 _BY_LEANING = 0.8  # share of a load's pull that the trunk makes up for. The hips do the rest
 _MOST_LEAN = np.radians(30)
 _FREE_ARM = 1.5  # times the lean, by which an empty arm goes out
 _GOES_WITH_THE_HIPS = 0.85  # share of the mass: the rest is in legs that stay
+_HAND_DOWN = 0.2  # leg lengths over the floor
 _MOST_SHIFT = 0.15  # leg lengths
 _LOWER_LIFT = 0.3  # share of its height that a lifted foot may lose
 # In beats.
@@ -120,6 +123,14 @@ def _on_its_feet(motion: Motion, result: Motion) -> Motion:
     return foot_placement.with_ankles(result, own + lag, turns, standing, motion)
 
 
+def _on_its_hands(motion: Motion) -> Array:
+    """From 0 to 1, (frames,). The tracker knows only of feet that bear, so these frames stay as they are."""
+    roles = motion.skeleton.humanoid("Simulating")
+    lowest = positions(motion, ends(roles.arms) or [roles.top])[..., 2].min(axis=1) - motion.setup.floor
+    bears = lowest < _HAND_DOWN * measurements.leg_length(motion)
+    return envelope(bears.astype(float), measurements.beat(motion), motion.rate)
+
+
 def _simulated(motion: Motion, settings: Simulate) -> Motion:
     own = body.of_clip(motion, settings.mass)
     carrying = body.loaded(own, motion, settings.load, settings.load_on)
@@ -129,6 +140,7 @@ def _simulated(motion: Motion, settings: Simulate) -> Motion:
     if settings.load:
         shift = -_off_balance(motion, own, result, carrying) / _GOES_WITH_THE_HIPS
         result = shifted(result, capped(shift, _MOST_SHIFT * measurements.leg_length(motion)))
+    result = mix(result, motion, np.outer(_on_its_hands(motion), np.ones(len(motion.skeleton))))
     return _on_its_feet(motion, result)
 
 

@@ -134,6 +134,8 @@ def activated(motion: Motion, activation: float, context: Context) -> Edit:
     if not activation:
         return Edit(motion)
     gestures = find_gestures(motion)
+    if activation > 0 and not gestures.excursions:
+        return Edit(motion, notes=(Note.done("The hands make no gesture here that the body could join in."),))
     changed = (_livelier if activation > 0 else _quieter)(motion, gestures)
     start = habits.activity(motion)
 

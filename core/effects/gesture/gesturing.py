@@ -1,6 +1,6 @@
 """Changing where the wrists go and how hard, each by one amount that can be solved for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -91,8 +91,8 @@ def forceful(motion: Motion) -> Callable[[float], Motion]:
     return by
 
 
-def arm_mask(motion: Motion) -> Array:
+def arm_mask(motion: Motion, sides: Iterable[int] = (0, 1)) -> Array:
     """From the collarbones to the wrists, (joints,)."""
     skeleton = motion.skeleton
     roles = with_arms(motion)
-    return skeleton.mask(joint for arm in roles.arms for joint in skeleton.between(roles.chest, arm.end))
+    return skeleton.mask(joint for side in sides for joint in skeleton.between(roles.chest, roles.arms[side].end))

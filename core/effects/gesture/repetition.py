@@ -11,6 +11,7 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.gesture.habits import strokes_in_a_unit
 from ...analysis.gesture.strokes import Gestures, Series, find_gestures, walking
+from ...analysis.gesture.wrists import Wrists
 from ...anatomy import measurements
 from ...clip import timing
 from ...clip.edit import Edit
@@ -29,7 +30,9 @@ _WHOLE_STROKE = 0.6  # arm lengths. A longer one is repeated from this far back,
 _TURNING = 0.035  # seconds over which time turns round
 _ON_THE_SPOT = 0.4  # leg lengths that the hips may range over, if the whole body is to repeat
 _STILL = 0.3  # arm lengths a second, under which time is easily made up
-_ALWAYS_SLACK = 0.15
+_ALWAYS_SLACK = 0.35
+_ROOM = 0.65  # share of the time, at most, that repeats may take from hands that are still
+_NEARBY = 1.0  # seconds around a series, in which they find it
 _MOST_HURRY = 12.0  # the logarithm of a ratio
 
 
@@ -90,7 +93,7 @@ def _counts(all_series: list[Series], wanted: Array) -> list[int]:
 
 
 def _bounce(gestures: Gestures, series: Series, count: int) -> _Bounce:
-    (sweep,) = series.sweeps
+    sweep = series.sweeps[0]
     path = gestures.points[sweep.start : sweep.stop + 1, series.side]
     turn = int(np.argmax(length(path - path[-1]) <= _WHOLE_STROKE * max(sweep.size, 1)))
     turn = max(turn - 1 - round(_TURNING * gestures.wrists.rate), 0)  # turning round gently falls short by that
@@ -134,16 +137,44 @@ def _fitted(slack: Array, frames: int) -> Array:
     return np.asarray(lasts * frames / max(lasts.sum(), 1e-9))
 
 
-def _in_the_same_time(motion: Motion, edited: Motion, time_map: TimeMap, borders: list[int]) -> Motion:
-    """The time is made up between each two of these frames of the input, most of it while the hands are slow."""
-    speed = smooth(find_gestures(edited).wrists.speeds.max(axis=1), 2 * _TURNING, motion.rate, mirrored=True)
-    slack = _ALWAYS_SLACK + 1 / (1 + (speed[1:] / _STILL) ** 2)
-    theirs = np.round(time_map(np.array(borders) / motion.rate) * motion.rate).astype(int)
+def _slack(motion: Motion, side: int) -> Array:
+    """From one frame to the next, how readily its time is changed: 1 where that hand is still, (frames - 1,)."""
+    speed = smooth(Wrists.of(motion).speeds[1:, side], 2 * _TURNING, motion.rate, mirrored=True)
+    return np.asarray(_ALWAYS_SLACK + (1 - _ALWAYS_SLACK) / (1 + (speed / _STILL) ** 2))
+
+
+def _in_the_same_time(motion: Motion, change: _Bounce | _Skip, side: int, span: slice) -> Motion:
+    """With the change, and its time made up within these frames."""
+    edited = change.of(motion)
+    steps = slice(span.start, span.stop - 1 + change.gain)
     lasts = np.ones(len(edited) - 1)
-    for (start, stop), frames in zip(pairwise(theirs), np.diff(borders), strict=True):
-        lasts[start:stop] = _fitted(slack[start:stop], frames)
+    lasts[steps] = _fitted(_slack(edited, side)[steps], span.stop - 1 - span.start)
     clock = np.append(0, np.cumsum(lasts))
-    return timing.sample(edited, np.interp(np.linspace(0, clock[-1], len(motion)), clock, edited.times), motion.rate)
+    return timing.sample(edited, np.interp(np.arange(len(motion)), clock, edited.times), motion.rate)
+
+
+def _by_the_arms(
+    motion: Motion, gestures: Gestures, chosen: list[tuple[Series, int]], context: Context
+) -> tuple[Motion, int]:
+    """The clip at its own length, with the rest of the body as it was, and the strokes that there was room for."""
+    first, last = np.flatnonzero(context.frames)[[0, -1]].tolist()
+    borders = [first, *((one.stop + other.start) // 2 for (one, _), (other, _) in pairwise(chosen)), last]
+    result, done = motion, 0
+    for (series, count), (earliest, latest) in zip(chosen, pairwise(borders), strict=True):
+        # A hand that makes fewer strokes stays up for as long as it did.
+        reach = round(_NEARBY * motion.rate * (1 if count > 0 else 0.3))
+        span = slice(max(series.start - reach, earliest), min(series.stop + reach, latest) + 1)
+        room = _ROOM * _slack(motion, series.side)[span].sum()
+        while count > 0 and _change(gestures, series, count).gain > room:
+            count -= 1
+        if count:
+            edited = _in_the_same_time(motion, _change(gestures, series, count), series.side, span)
+            at_work = [own for own in gestures.excursions if own.start < series.stop and series.start < own.stop]
+            sides = {series.side} | {own.side for own in at_work if own.size > series.size / 2}
+            weights = np.zeros((len(motion), len(motion.skeleton)))
+            weights[span] = arm_mask(motion, sides) & context.joints
+            result, done = scope.mix(result, edited, weights), done + abs(count)
+    return result, done
 
 
 def _travels(motion: Motion, all_series: list[Series]) -> bool:
@@ -153,32 +184,31 @@ def _travels(motion: Motion, all_series: list[Series]) -> bool:
     return bool(is_walking or max(ranges) > _ON_THE_SPOT * measurements.leg_length(motion))
 
 
+def _within(series: Series, frames: Array) -> Series:
+    return Series(series.side, tuple(sweep for sweep in series.sweeps if frames[sweep.start : sweep.stop + 1].all()))
+
+
 def repeated(motion: Motion, repetition: float, context: Context, keep_length: bool) -> Edit:
     if not repetition:
         return Edit(motion)
     gestures = find_gestures(motion)
-    all_series = gestures.series
-    weights = np.array([context.frames[series.start : series.stop + 1].min() for series in all_series])
-    counts = _counts(all_series, repetition * weights)
-    chosen = [(series, count) for series, count in zip(all_series, counts, strict=True) if count]
+    all_series = [own for series in gestures.series if (own := _within(series, context.frames)).sweeps]
+    weights = np.array([context.frames[series.start : series.stop + 1].mean() for series in all_series])
+    counts = np.sign(repetition) * np.array(_counts(all_series, repetition * weights))
+    chosen = [(series, int(count)) for series, count in zip(all_series, counts, strict=True) if count]
     if not chosen:
-        return Edit(
-            motion, notes=(Note.done(f"No stroke to {'repeat' if repetition > 0 else 'take out'} at this amount."),)
-        )
-    changes = [_change(gestures, series, count if repetition > 0 else -count) for series, count in chosen]
+        has_any = any(repetition > 0 or series.strokes > 1 for series in all_series)
+        lack = "The hands make no whole stroke here." if repetition > 0 else "No stroke is repeated here."
+        return Edit(motion, notes=(Note.done("The repetition is less than one stroke." if has_any else lack),))
+    wanted, verb = int(np.abs(counts).sum()), "added" if repetition > 0 else "taken out"
+    if keep_length or not context.joints.all() or _travels(motion, [series for series, _ in chosen]):
+        result, done = _by_the_arms(motion, gestures, chosen, context)
+        short = Note.warning(f"At the clip's own length there is room for {done} of {wanted} more strokes.")
+        return Edit(result, notes=(Note.done(f"Strokes {verb}: {done}.") if done == wanted else short,))
+    changes = [_change(gestures, series, count) for series, count in chosen]
     timing.check_length(len(motion) + sum(change.gain for change in changes), len(motion.skeleton))
-    edited = motion
+    result = motion
     for change in reversed(changes):
-        edited = change.of(edited)
-    time_map = _time_map(motion, changes)
-    notes = (Note.done(f"Strokes {'added' if repetition > 0 else 'taken out'}: {sum(counts)}."),)
-    is_whole = context.joints.all() and not _travels(motion, [series for series, _ in chosen])
-    if is_whole and not keep_length:
-        return ending_on_a_frame(Edit(edited, time_map, notes=notes))
-    first, last = np.flatnonzero(context.frames)[[0, -1]].tolist()
-    between = [(earlier.stop + later.start) // 2 for (earlier, _), (later, _) in pairwise(chosen)]
-    edited = _in_the_same_time(motion, edited, time_map, [first, *between, last])
-    # The legs go on as they did, and so the arms alone repeat.
-    return Edit(
-        scope.mix(motion, edited, np.outer(context.frames > 0, arm_mask(motion) & context.joints) * 1.0), notes=notes
-    )
+        result = change.of(result)
+    notes = (Note.done(f"Strokes {verb}: {wanted}."),)
+    return ending_on_a_frame(Edit(result, _time_map(motion, changes), notes=notes))

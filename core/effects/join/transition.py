@@ -8,10 +8,11 @@ from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...analysis.gait import find_gait
 from ...analysis.quality import GRADES, Judge, Quality
+from ...anatomy import measurements
 from ...anatomy.conform import conform, twin_turn
 from ...clip import cycles, timing
 from ...clip.edit import Edit
-from ...clip.kinematics import positions
+from ...clip.kinematics import placement, positions
 from ...clip.lead import behind_lead
 from ...clip.motion import Motion
 from ...clip.posing import with_feet_attached
@@ -38,6 +39,8 @@ _IN_PLACE = 0.2  # statures that the body ranges over
 _PATH_BLUR = 0.3  # seconds
 _GENTLE = 15.0  # m/s² of any joint
 _JOLT_ALLOWANCE = 1.1
+_OFF_THE_FLOOR = 0.2  # leg lengths, as is the next
+_OTHER_POSTURE = 0.45
 _LONGER_BLENDS = (1.4, 2.0)
 
 # Memory for one joint on one frame of the result.
@@ -150,6 +153,24 @@ def _without_jolt(meeting: Meeting, chosen: _Candidate, radius: int, sources: li
     return best
 
 
+def _height_notes(meeting: Meeting, splice: Splice, result: Motion) -> list[Note]:
+    """On a next clip that goes on in the air, or whose hips are at quite another height."""
+    if not signals.has_body(result):
+        return []
+    hips, leg = result.skeleton.humanoid("Joining").hips, measurements.leg_length(result)
+    first, second, joined = (
+        placement(clip, hips).position[:, 2] - clip.setup.floor for clip in (meeting.first, meeting.second, result)
+    )
+    if abs(lift := joined[-1] - second[-1]) > _OFF_THE_FLOOR * leg:
+        text = f"The next clip goes on {lift:+.2f} m from the floor, where a foot stands. If that is wrong, set Centre."
+        return [Note.warning(text)]
+    if abs(first[splice.centre] - second[splice.entry]) > _OTHER_POSTURE * leg:
+        return [
+            Note.warning("One clip stands where the other sits or lies. Join one between them that gets up or down.")
+        ]
+    return []
+
+
 def _tracked(motion: Motion, joins: list[Join], seconds: float) -> Motion:
     """Simulated for this long on either side of each join, fading out for as long again."""
     apart = np.abs(motion.times[:, None] - [join.at for join in joins]).min(axis=1)
@@ -211,6 +232,7 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
                 f"Candidate {rank} of {len(candidates)} is {GRADES[chosen.verdict]}."
             )
         )
+        notes += _height_notes(meeting, chosen.splice, result)
         for change, seconds in (("brakes", meeting.braking), ("speeds up", meeting.starting)):
             notes += [Note.done(f"It {change} for {seconds:.1f} s.")] * bool(seconds)
     if settings.tracker and signals.has_body(result):
