@@ -50,7 +50,8 @@ def test_marks_outlast_effects_and_joins(rig):
     scenes.rig_for(clips.clip("wave"), name="Other")
     api.apply("emphasize", rig)
     api.apply("transition", rig, to="Other")
-    assert hand_at(rig, 10, 17, 50) == [0, 1, 0]
+    # A stride that is repeated for braking repeats its marks, so the last frame is the one to ask.
+    assert hand_at(rig, 10, 17, rig.animation_data.action.frame_range[1]) == [0, 1, 0]
 
 
 def test_marks_stay_behind_a_calibration_pose():
