@@ -37,10 +37,10 @@ with window(blender, WIDTH, 1000, "--python-expr", SETUP):
         click(*place, wait=4)
     picture().crop((0, 26, 1156, 908)).save(folder / "panel.png", optimize=True)
 
-with window(blender, WIDTH, 2600, "--python-expr", SETUP + OPEN_ALL):
+with window(blender, WIDTH, 3000, "--python-expr", SETUP + OPEN_ALL):
     click(TAB[0], 270, wait=3)
-    sidebar, cuts = picture(), (520, 1137, 1686, 2130)
-    sheet = Image.new("RGB", (3 * 256, 620), (61, 61, 61))
+    sidebar, cuts = picture(), (520, 1137, 1728, 2352)
+    sheet = Image.new("RGB", (3 * 256, 624), (61, 61, 61))
     for column, (top, bottom) in enumerate(pairwise(cuts)):
         sheet.paste(sidebar.crop((872, top, 1128, bottom)), (256 * column, 0))
     sheet.save(folder / "sub-panels.png", optimize=True)
