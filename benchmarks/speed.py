@@ -39,6 +39,7 @@ SLIDERS = [
     ("vary", "amount", 0.4, 1.2),
     ("loop", "longest", 1.2, 4),
     ("fix_physics", "amount", 0.3, 0.9),
+    ("simulate", "stiffness", 0.3, 2),
     ("child", "age", 5, 9),
     ("expressivity spatial=0.5", "spatial", 0.2, 0.8),
     *((f"preset name={name}", "amount", 0.4, 1.2) for name in api.preset_names()),

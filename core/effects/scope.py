@@ -113,7 +113,7 @@ def _weights(motion: Motion, clip: Motion, scope: Scope) -> tuple[Array, Array]:
 def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycles.Seam) -> Edit:
     result = edit.motion
     if scope.makes_room:
-        edit = replace(edit, same_poses=False)
+        edit = replace(edit, same_poses=False, finished=False)
     # On a control rig the channels are not the body.
     if signals.has_body(result) and not (edit.same_poses or edit.finished or (scope.draft and not scope.makes_room)):
         frames, joints = _weights(motion, clip, scope)

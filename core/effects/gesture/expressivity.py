@@ -135,7 +135,10 @@ def _shaped(motion: Motion, context: Context, settings: Expressivity) -> Edit:
     if settings.temporal:
         gesture.set_speed("tempo", start.tempo * (1 + analysis.SPEED_GAIN * settings.temporal))
         check("temporal", settings.temporal, start)
-    return gesture.finish(notes)
+    # Spatial extent alone has been through the solver, and a second pass would move the hands again.
+    is_solved = context.keeps_body and not (settings.power or settings.fluidity or settings.temporal)
+    is_whole = bool(context.joints.all() and context.frames.min() == 1)
+    return replace(gesture.finish(notes), finished=is_solved and is_whole)
 
 
 def expressivity(motion: Motion, settings: Expressivity, context: Context) -> Edit:

@@ -65,7 +65,7 @@ class Gesture:
         self.motion = result
 
     def _kept_whole(self, before: Motion, after: Motion) -> Motion:
-        if not self.context.keeps_body:
+        if not self.context.keeps_body or self.context.draft:
             return after
         return solver.solve(before, after, Rules(same_place=True, joints=gesturing.arm_mask(before)))
 
@@ -101,9 +101,8 @@ class Gesture:
         arms = np.outer(np.ones(len(body)), gesturing.arm_mask(body))
         aim = wanted
         best, least = body, abs(measure(body).tempo / wanted - 1)
-        for tried in range(
-            _TEMPO_ROUNDS
-        ):  # strokes are found afresh each time, and the solver undoes some of the change
+        # Strokes are found afresh each time, and the solver undoes some of the change.
+        for tried in range(1 if self.context.draft else _TEMPO_ROUNDS):
             if least < _TEMPO_TOLERANCE:
                 break
             self._warp(partial(Phases.quicker, keeps_length=True), "tempo", aim, _MOST_QUICKENING)
