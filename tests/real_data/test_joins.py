@@ -107,3 +107,8 @@ def test_a_run_brakes_for_a_wave_and_gathers_speed_after_one(data, order):
     joined = clips.edit(first, "transition to=other", other=second)
     assert chains.at_joins(joined, chains.hips_acceleration(joined.motion), 1.5) < 6
     assert Judge()(joined.motion).findings["braking"].grade == 0
+
+
+def test_a_travelling_kick_is_not_repeated_to_make_room_for_braking(data):
+    kicks = joins.kicks(data)
+    assert joins.high_kicks(clips.edit(kicks[5].motion, "transition to=b", b=kicks[2].motion).motion) == 2

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...analysis import signals
 from ...analysis.contacts import find_contacts
+from ...analysis.kicks import find_kicks
 from ...anatomy import measurements
 from ...anatomy.measurements import GRAVITY
 from ...clip.kinematics import positions
@@ -60,12 +61,24 @@ def _velocity(motion: Motion, frame: int, way: int) -> complex:
     return candidates.course(motion, frame + way * reach, reach)
 
 
+def _only_steps(motion: Motion, frames: Array) -> Array:
+    """Whether from one of these frames back to another each foot bears alone, and none kicks, (frames, frames)."""
+
+    def occurs(marks: Array) -> Array:
+        so_far = np.cumsum(marks)[frames]
+        return np.asarray(so_far[:, None] > so_far)
+
+    left, right = find_contacts(motion).any(axis=2).T
+    kicks = np.isin(np.arange(len(motion)), [kick.frame for kick in find_kicks(motion)])
+    return np.asarray(occurs(left & ~right) & occurs(right & ~left) & ~occurs(kicks))
+
+
 def _stride_in(motion: Motion, frames: Array, way: int) -> Splice | None:
     """From a moment among these frames back to the same one a stride earlier, near the end that `way` points to."""
     beat = measurements.beat(motion) * motion.rate
     cost, yaw = candidates.costs(motion, motion, frames, frames)
     apart = (frames[:, None] - frames) / beat
-    cost[(apart < _STRIDE[0]) | (apart > _STRIDE[1])] = np.inf
+    cost[(apart < _STRIDE[0]) | (apart > _STRIDE[1]) | ~_only_steps(motion, frames)] = np.inf
     path = signals.body_path(motion)[frames] * HORIZONTAL
     speeds = length(path[:, None] - path) / np.maximum(apart, _STRIDE[0]) * motion.rate / beat
     at_the_end = abs(_velocity(motion, int(frames[0 if way < 0 else -1]), -way))
