@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from motion_style.core.analysis.quality import Judge, consensus
+from motion_style.core.anatomy.conform import conform
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import files
 from motion_style.core.recipes import runner
@@ -97,7 +98,8 @@ def test_a_chain_keeps_its_middle_clip(data, clicks):
     result = runner.run(steps, walk, {"b": jump, "c": wave}).motion
     in_the_air, raised = (chains.signature(result, kind) for kind in ("jump", "wave"))
     assert in_the_air.max() > 0.85 * chains.signature(jump, "jump").max()
-    assert raised[np.argmax(in_the_air) + round(result.rate) :].max() > 0.8 * chains.signature(wave, "wave").max()
+    waving = slice(np.argmax(in_the_air) + round(1.5 * result.rate), None)
+    assert raised[waving].max() > 0.9 * chains.signature(conform(wave, walk, "wave").motion, "wave").max()
 
 
 @pytest.mark.parametrize("order", [1, -1])
