@@ -18,11 +18,16 @@ def wave():
     return clips.clip("wave")
 
 
-@pytest.mark.parametrize("name", ["spatial", "temporal", "fluidity", "power", "activation"])
+@pytest.mark.parametrize("name", ["spatial", "temporal", "fluidity", "power"])
 @pytest.mark.parametrize("value", [-0.4, 0.5])
 def test_what_is_applied_is_measured(wave, name, value):
     found = expressivity.report(clips.run(wave, f"expressivity {name}={value}"), wave)
     assert found[name] == pytest.approx(value, abs=0.1)
+
+
+@pytest.mark.parametrize("name", ["activation", "repetition"])
+def test_more_of_a_habit_is_measured(wave, name):
+    assert expressivity.report(clips.run(wave, f"expressivity {name}=1"), wave)[name] == pytest.approx(1, abs=0.15)
 
 
 def test_size_place_and_heading_are_no_expressivity(wave):

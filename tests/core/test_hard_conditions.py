@@ -102,7 +102,10 @@ def test_a_name_of_the_greatest_length_is_written(home):
 )
 def test_a_folder_that_may_not_be_read_is_refused_in_a_sentence(line):
     # Root may read everything, and the tests' own folders are closed to everybody else.
-    as_a_user = "import encodings.ascii\nif os.getuid() == 0: os.setuid(65534)"
+    # So may Python's be, and so the commands are loaded first.
+    as_a_user = (
+        "import encodings.ascii\nfrom motion_style import cli\ncli._parser([])\nif os.getuid() == 0: os.setuid(65534)"
+    )
     with tempfile.TemporaryDirectory() as folder:
         for name in ("a.bvh", "closed/a.bvh"):
             clips.bvh(Path(folder, name)).chmod(0o644)

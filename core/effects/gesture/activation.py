@@ -136,7 +136,14 @@ def activated(motion: Motion, activation: float, context: Context) -> Edit:
     gestures = find_gestures(motion)
     if activation > 0 and not gestures.excursions:
         return Edit(motion, notes=(Note.done("The hands make no gesture here that the body could join in."),))
-    changed = (_livelier if activation > 0 else _quieter)(motion, gestures)
+    by = (_livelier if activation > 0 else _quieter)(motion, gestures)
+    closing = np.ones(len(motion))
+    if cycles.seam(motion) != "none":  # a loop stays closed
+        closing = smoothstep(np.minimum(motion.times, motion.times[::-1]) / (2 * _EASE))
+
+    def changed(amount: float) -> Motion:
+        return scope.mix(motion, by(amount), np.outer(closing, np.ones(len(motion.skeleton))))
+
     start = habits.activity(motion)
 
     def reached(amount: float) -> float:
@@ -150,7 +157,4 @@ def activated(motion: Motion, activation: float, context: Context) -> Edit:
     notes = []
     if abs(activation) - (found := reached(amount)) > _NOTABLE_SHORTFALL:
         notes.append(Note.warning(f"Activation hit its limit for this clip at {np.sign(activation) * found:+.2f}."))
-    frames = context.frames
-    if cycles.seam(motion) != "none":  # a loop stays closed
-        frames = frames * smoothstep(np.minimum(motion.times, motion.times[::-1]) / (2 * _EASE))
-    return Edit(scope.mix(motion, changed(amount), np.outer(frames, context.joints)), notes=tuple(notes))
+    return Edit(scope.mix(motion, changed(amount), np.outer(context.frames, context.joints)), notes=tuple(notes))

@@ -7,6 +7,7 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...analysis.gait import find_gait
+from ...analysis.physics import body, tracking
 from ...analysis.quality import GRADES, Judge, Quality
 from ...anatomy import measurements
 from ...anatomy.conform import conform, twin_turn
@@ -25,7 +26,6 @@ from ...notes import Note
 from ...settings import moment, setting
 from ...solve.rules import Footing, Rules
 from ..base import Context
-from ..cleanup.simulate import Simulate, simulate
 from ..keeping import solved
 from ..scope import mix
 from . import momentum
@@ -176,7 +176,8 @@ def _tracked(motion: Motion, joins: list[Join], seconds: float) -> Motion:
     apart = np.abs(motion.times[:, None] - [join.at for join in joins]).min(axis=1)
     frames = smoothstep(2 - apart / seconds) * (np.arange(len(motion)) >= motion.setup.lead)
     clip = motion.performance()
-    simulated = behind_lead(motion, simulate(clip, Simulate(), Context.whole(clip))).motion
+    own = body.of_clip(clip)
+    simulated = behind_lead(motion, Edit(tracking.tracked(clip, own, own, tracking.Drive()))).motion
     mixed = with_feet_attached(motion, mix(motion, simulated, np.outer(frames, np.ones(len(motion.skeleton)))))
     footing = Footing(frames, guided=True)
     return solved(motion, mixed, Rules(find_contacts(motion), footing, frames=frames, same_place=True), "none")

@@ -35,7 +35,7 @@ from live_steps import applied, dragging, every_box, keying
 
 LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
-SETTINGS = {"transition": {"candidates": 1}}
+SETTINGS = {"transition": {"candidates": 1}, "root_motion": {"add_root": True}}
 
 
 def open_the_tab():
