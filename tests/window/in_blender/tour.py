@@ -236,6 +236,14 @@ def progress():
     yield from press("ESC")
 
 
+def exporting():
+    new_character()
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"  # events reach only the first window
+    dialog = "MOTION_STYLE_OT_export_motion"
+    yield from popup("Export's options", ops.export_motion, f"{dialog}.into_original", f"{dialog}.events")
+    yield
+
+
 def preferences():
     area().type = "PREFERENCES"
     bpy.context.preferences.active_section = "ADDONS"
@@ -256,7 +264,7 @@ def tour():
     for stop in (*with_sidebar, contacts, contacts_in_a_low_timeline, progress):
         yield from stop()
     area().spaces.active.show_region_ui = False  # the rest is quicker without the sidebar
-    for stop in (menus, redo_panels, dialogs, pins, preferences):
+    for stop in (menus, redo_panels, dialogs, pins, exporting, preferences):
         yield from stop()
     assert not never_drawn(), f"Add a stop to the tour that draws {never_drawn()}"
     print("The tour is over", flush=True)
