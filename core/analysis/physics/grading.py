@@ -9,7 +9,7 @@ from ...clip.motion import Motion
 from ...clip.posing import with_feet_attached
 from ..contacts import find_contacts
 from ..symptoms import Symptom, find_symptoms
-from . import body, torques, tracking
+from . import torques, tracking
 
 
 def joint_effort(clip: Motion) -> Symptom:
@@ -19,6 +19,5 @@ def joint_effort(clip: Motion) -> Symptom:
 
 def as_tracked(clip: Motion, names: Iterable[str]) -> dict[str, Symptom]:
     """Those of a fit body that follows the clip."""
-    own = body.of_clip(clip)
-    result = with_feet_attached(clip, tracking.tracked(clip, own, own, tracking.Drive()))
+    result = with_feet_attached(clip, tracking.by_a_fit_body(clip))
     return find_symptoms(replace(result, contacts=find_contacts(clip)), only=names)

@@ -22,7 +22,7 @@ from ..bends import hinges
 from ..carriage import on_feet
 from ..dynamics import acceleration
 from . import torques
-from .body import Body, Placed
+from .body import Body, Placed, of_clip
 from .servos import BLOCK, Servos
 
 _SAMPLES_A_BEAT = 12
@@ -251,3 +251,9 @@ def tracked(motion: Motion, own: Body, carrying: Body, drive: Drive) -> Motion:
     turns = np.array(motion.rotations)
     turns[:, own.joints] = rotations.multiply(turns[:, own.joints], rotations.from_vector(cubic_at(found, samples)))
     return shifted(replace(motion, rotations=turns), cubic_at(shift[:, None], samples)[:, 0])
+
+
+def by_a_fit_body(motion: Motion) -> Motion:
+    """As `tracked`, with the usual mass and drive, and no load."""
+    own = of_clip(motion)
+    return tracked(motion, own, own, Drive())

@@ -54,9 +54,14 @@ def _during(motion: Motion, excursions: list[Excursion], weights: list[float]) -
     return envelope(found, _EASE, motion.rate)
 
 
+def _working(motion: Motion, gestures: Gestures) -> Array:
+    """From 0 to 1 as each arm gestures, (frames, 2)."""
+    return _during(motion, list(gestures.excursions), [1.0] * len(gestures.excursions))
+
+
 def _livelier(motion: Motion, gestures: Gestures) -> Callable[[float], Motion]:
     roles, trunk = with_arms(motion), gestures.wrists.trunk
-    working = _during(motion, list(gestures.excursions), [1.0] * len(gestures.excursions))
+    working = _working(motion, gestures)
     ways = (gestures.points - gestures.points[gestures.rests, [0, 1]]) * working[..., None]
     delayed = np.clip(np.arange(len(motion)) - round(_DELAY * motion.rate), 0, None)
     ways = smooth(ways, _BLUR, motion.rate, mirrored=True)
@@ -113,7 +118,7 @@ def _quieter(motion: Motion, gestures: Gestures) -> Callable[[float], Motion]:
         resting[:, arm] = motion.rotations[frame, arm]
     posture = rotations.normalized(smooth(motion.rotations[:, trunk], _POSTURE, motion.rate, mirrored=True))
     resting[:, trunk] = posture
-    idle = 1 - _during(motion, list(gestures.excursions), [1.0] * len(gestures.excursions))
+    idle = 1 - _working(motion, gestures)
     stands = 1 - walking(motion)[:, None]  # a walker's swing and sway are no gestures
     free = 1 - busy_hands(motion)
     turns = rotations.angle(motion.rotations, resting)

@@ -7,7 +7,7 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...analysis.gait import find_gait
-from ...analysis.physics import body, tracking
+from ...analysis.physics import tracking
 from ...analysis.quality import GRADES, Judge, Quality
 from ...anatomy import measurements
 from ...anatomy.conform import conform, twin_turn
@@ -176,8 +176,7 @@ def _tracked(motion: Motion, joins: list[Join], seconds: float) -> Motion:
     apart = np.abs(motion.times[:, None] - [join.at for join in joins]).min(axis=1)
     frames = smoothstep(2 - apart / seconds) * (np.arange(len(motion)) >= motion.setup.lead)
     clip = motion.performance()
-    own = body.of_clip(clip)
-    simulated = behind_lead(motion, Edit(tracking.tracked(clip, own, own, tracking.Drive()))).motion
+    simulated = behind_lead(motion, Edit(tracking.by_a_fit_body(clip))).motion
     mixed = with_feet_attached(motion, mix(motion, simulated, np.outer(frames, np.ones(len(motion.skeleton)))))
     footing = Footing(frames, guided=True)
     return solved(motion, mixed, Rules(find_contacts(motion), footing, frames=frames, same_place=True), "none")
