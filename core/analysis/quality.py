@@ -28,6 +28,7 @@ class Metric:
     label: str
     unit: str
     limits: tuple[float, float] = (0, 0)  # the most that is good, and mediocre
+    counts: bool = True  # towards the verdict
 
 
 METRICS = {
@@ -45,7 +46,7 @@ METRICS = {
     "jitter": Metric("Jitter", "cm", (0.3, 0.8)),
     "flight": Metric("Flight", "cm", (4, 10)),
     "braking": Metric("Sudden Stop", "m/s²", (8, 11)),
-    "joint_effort": Metric("Joint Effort", "%", (200, 400)),
+    "joint_effort": Metric("Joint Effort", "%", (200, 400), counts=False),  # who knows how strong the character is?
     "loop_seam": Metric("Loop Seam", "steps", (1.25, 2.5)),
 }
 _REITSMA_WEIGHT = 800  # newtons
@@ -103,8 +104,8 @@ class Quality:
         return consensus([self.findings[name].grade for name in VOTERS])
 
     def counted(self, name: str) -> int:
-        """A voter counts for no more than the vote. Effort is only shown: who knows how strong the character is?"""
-        if name == "joint_effort":
+        """A voter counts for no more than the vote."""
+        if not METRICS[name].counts:
             return _GOOD
         grade = self.findings[name].grade
         return min(grade, self.consensus or _GOOD) if name in VOTERS else grade
@@ -126,7 +127,7 @@ class Quality:
             grade = self.counted(name)
             return grade, name == "pops" and grade > _GOOD, self.findings[name].excess
 
-        return max((name for name in self.findings if name != "joint_effort"), key=severity)
+        return max((name for name in self.findings if METRICS[name].counts), key=severity)
 
     def seconds(self, name: str) -> float:
         return round((self.lead + self.findings[name].frame) / self.rate, 4)

@@ -10,7 +10,7 @@ from ..clip.posing import carrier, with_world
 from ..clip.skeleton import ROLE_NAMES, Roles, uppers
 from ..errors import MotionError
 from ..maths import rotations
-from ..maths.vectors import Array, Z, length, unit
+from ..maths.vectors import Array, Z, length, ramp, unit
 from . import joint_map, measurements
 from .footing import footing
 from .hand import fingers
@@ -19,6 +19,7 @@ from .joint_map import Sources
 from .standard_pose import Stance, stance
 
 _TWIN_TOLERANCE = 0.01  # share of the rest pose's spread by which two copies of one skeleton may differ
+_OFF_THE_FLOOR = (0.15, 0.45)  # leg lengths of the seat's height, from lying to a deep squat
 _MOST_LEVERAGE = 2.5  # how many times the missing lean a short spine may bend
 _USUAL_POSE_SAMPLES = 50
 
@@ -178,7 +179,9 @@ def _with_same_path(result: Motion, clip: Motion, target: Motion) -> Motion:
     clip_seat = positions(clip, uppers(clip_legs)).mean(axis=1)
     seat = positions(result, uppers(legs)).mean(axis=1)
     higher_ankles = _ankle_level(target) - scale * _ankle_level(clip)
-    shift = _on_target_floor(clip_seat, clip, target, scale) + higher_ankles * Z - seat
+    # A body that sits or lies on the floor does not stand on its ankles.
+    on_its_feet = ramp((clip_seat[:, 2] - clip.setup.floor) / measurements.leg_length(clip), *_OFF_THE_FLOOR)
+    shift = _on_target_floor(clip_seat, clip, target, scale) + np.outer(higher_ankles * on_its_feet, Z) - seat
     hips = carrier(result)
     return with_world(result, hips, position=placement(result, hips).position + shift)
 

@@ -114,3 +114,27 @@ def test_a_run_brakes_for_a_wave_and_gathers_speed_after_one(data, order):
 def test_a_travelling_kick_is_not_repeated_to_make_room_for_braking(data):
     kicks = joins.kicks(data)
     assert joins.high_kicks(clips.edit(kicks[5].motion, "transition to=b", b=kicks[2].motion).motion) == 2
+
+
+def test_a_run_that_still_gathers_speed_reaches_it_before_braking(data):
+    run = chains.clip(min(data.glob("forger-2013/k_run_fast*")))
+    wave = chains.clip(data / "bandai-namco/dataset-1_bye_normal_001.bvh")
+    speeds = chains.signature(clips.edit(run, "transition to=b", b=wave).motion, "run")
+    assert speeds.max() > 0.95 * chains.signature(run, "run").max()
+
+
+def test_a_walk_goes_on_from_a_stair_but_not_from_a_sitters_rung(data):
+    walk = chains.clip(data / "xia/neutral_01_000.bvh")
+
+    def last_height(name):
+        joined = clips.edit(chains.clip(data / "actions" / name).take(slice(0, 540)), "transition to=b", b=walk).motion
+        return chains.signature(joined, "jump")[-1]
+
+    assert last_height("14_21_stairs.amc") > 0.4
+    assert last_height("14_27_sit-high-stool.amc") < 0.15
+
+
+def test_a_body_that_lies_down_stays_above_the_floor_of_a_rig_with_low_ankles(data):
+    lying = chains.clip(data / "actions/HDM_bd_lieDownFloor_001_120.amc")
+    joined = clips.edit(chains.clip(data / "xia/proud_01_000.bvh"), "transition to=b", b=lying).motion
+    assert positions(joined, [joined.skeleton.roles.hips])[-1, 0, 2] - joined.setup.floor > 0.04

@@ -49,6 +49,15 @@ def test_the_trunk_leans_away_from_a_load_and_the_weight_stays_over_the_feet(sid
     assert geometry.norm(balanced - own).max() < 0.4 * geometry.norm(unbalanced - own).max()
 
 
+def test_a_walker_keeps_a_load_over_the_feet():
+    def aside(motion, kilograms):
+        return physics.pressure(motion, kilograms)[10:-10].mean(axis=0) @ LEFT[:2]
+
+    walk = one_off_walk()
+    loaded = simulated(walk, "load=15 load_on=right_hand")
+    assert abs(aside(loaded, 15) - aside(walk, 0)) < 0.4 * abs(aside(walk, 15) - aside(walk, 0))
+
+
 @covers("simulate", "load_on=both_hands")
 def test_a_load_in_both_hands_stills_the_arms_and_leans_to_no_side():
     result = simulated(one_off_walk(), "load=30 load_on=both_hands")

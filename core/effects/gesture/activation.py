@@ -24,10 +24,9 @@ from ...notes import Note
 from .. import scope
 from ..base import Context
 from .gesturing import with_wrist_at
-from .search import find_amount
+from .search import find_amount, shortfall
 
 _LEEWAY = 2.0  # times the amount that was asked for
-_NOTABLE_SHORTFALL = 0.15
 
 # For an amount of 1.
 _ECHO = 0.3  # share of the working wrist's way that the idle one goes
@@ -159,7 +158,5 @@ def activated(motion: Motion, activation: float, context: Context) -> Edit:
     most = _LEEWAY * abs(activation)
     most = min(most, max(-activation, 1)) if activation < 0 else most
     amount = find_amount(reached, abs(activation), 0, most)
-    notes = []
-    if abs(activation) - (found := reached(amount)) > _NOTABLE_SHORTFALL:
-        notes.append(Note.warning(f"Activation hit its limit for this clip at {np.sign(activation) * found:+.2f}."))
+    notes = shortfall("activation", activation, np.sign(activation) * min(reached(amount), abs(activation)))
     return Edit(scope.mix(motion, changed(amount), np.outer(context.frames, context.joints)), notes=tuple(notes))

@@ -26,13 +26,13 @@ from ..base import Context
 from .activation import activated
 from .gesture import Gesture
 from .repetition import repeated
+from .search import shortfall
 
 _KEEP_LENGTH_TIP = "Keep the clip's length and the frame on which each stroke ends, as speech needs"
 # Pulling a wrist straight back into reach would undo the small frontal change for the sake of the large lateral one.
 _GIVE = (WIDER / WIDER.max()) ** 2
 _LEAST_GAIN = 0.05
 _SPATIAL_LEEWAY = 1.5  # times the extent that was asked for
-_NOTABLE_SHORTFALL = 0.15  # on the settings' scale
 
 # For cloning.
 _EXTENT_RATIOS = (0.25, 3)  # the least and the most
@@ -118,8 +118,7 @@ def _shaped(motion: Motion, context: Context, settings: Expressivity) -> Edit:
 
     def check(name: str, asked: float, against: Profile) -> None:
         reached = analysis.estimates(measure(gesture.motion), against)[name]
-        if abs(reached - asked) > _NOTABLE_SHORTFALL:
-            notes.append(Note.warning(f"{name.title()} hit its limit for this clip at {reached:+.2f}."))
+        notes.extend(shortfall(name, asked, reached))
 
     if settings.spatial:
         _widen(gesture, start, settings.spatial)

@@ -7,12 +7,21 @@ from itertools import pairwise
 import numpy as np
 
 from ...clip.motion import Motion
+from ...notes import Note
 
+_NOTABLE_SHORTFALL = 0.15  # on the settings' scale
 _PROBES = np.array([0.12, 0.3, 0.6, 1])  # shares of the way to the limit
 _REFINEMENTS = 3
 _AIMING_ROUNDS = 3
 _RIGHT_ALREADY = 1e-3
 _CLOSE_ENOUGH = 1e-4
+
+
+def shortfall(name: str, asked: float, reached: float) -> list[Note]:
+    """A warning, if a setting came out far from what was asked."""
+    if abs(reached - asked) <= _NOTABLE_SHORTFALL:
+        return []
+    return [Note.warning(f"{name.title()} hit its limit for this clip at {reached:+.2f}.")]
 
 
 def find_amount(measured: Callable[[float], float], wanted: float, low: float, high: float) -> float:

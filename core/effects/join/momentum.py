@@ -39,6 +39,8 @@ _USUAL_POSE = 1.5
 
 _SAME_POSE = 0.1  # squared leg lengths, between two moments that lie a stride apart
 _SAME_SPEED = 0.4  # share
+_GATHERING = 1.15  # times the speed of a stride before
+_LONGEST_STEPS = 1.3  # times a clip's own
 _NEARER_THE_END = 0.001  # squared leg lengths that a beat is worth
 
 # Shares of the lean that the force demands.
@@ -89,6 +91,18 @@ def _stride_in(motion: Motion, frames: Array, way: int) -> Splice | None:
     return candidates.steered(motion, motion, Splice(int(frames[late]), int(frames[early]), float(yaw[late, early])))
 
 
+def _at_its_outer_speed(motion: Motion, stride: Splice, way: int) -> Motion:
+    """A clip that still gathers speed in this stride, with steps as long as those at that end of it."""
+    reach = _frames(motion, _USUAL_POSE)
+    inner, outer = (stride.entry, stride.centre)[::way]
+    speeds = np.array([abs(candidates.course(motion, frame, reach)) for frame in range(inner, outer + way, way)])
+    if speeds[-1] < _GATHERING * speeds[0]:
+        return motion
+    frames = (np.arange(len(motion)) - inner) * way
+    pace = np.interp(frames, np.arange(len(speeds)), np.clip(speeds[-1] / speeds, 1, _LONGEST_STEPS))
+    return foot_placement.stepping(motion, motion, smooth(pace, reach / motion.rate / 2, motion.rate, mirrored=True))
+
+
 def _lengthened(motion: Motion, missing: int, way: int, since: int = 0) -> Motion:
     """By whole strides at its start, for a `way` of -1, or at its end. One that does not walk there stays as it is."""
     frames = np.arange(since, len(motion))[::way][-_frames(motion, _SEARCHED) :][::way]
@@ -96,10 +110,11 @@ def _lengthened(motion: Motion, missing: int, way: int, since: int = 0) -> Motio
     if missing <= 0 or len(spaced) < 2 or not (stride := _stride_in(motion, spaced, way)):
         return motion
     period = stride.centre - stride.entry
-    result = motion
-    for count in range(int(np.ceil(missing / period))):
+    steady, repeats = _at_its_outer_speed(motion, stride, way), int(np.ceil(missing / period))
+    result, *later = [motion, *[steady] * repeats][::way]
+    for count, clip in enumerate(later):
         again = replace(stride, centre=stride.centre + count * period, yaw=(count + 1) * stride.yaw)
-        result = Splicer(result, motion, max(period // 3, 1)).joined(again).as_one_off()
+        result = Splicer(result, clip, max(period // 3, 1)).joined(again).as_one_off()
     return result
 
 

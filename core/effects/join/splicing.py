@@ -11,7 +11,7 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.contacts import find_contacts
 from ...analysis.soles import TOE, soles
-from ...analysis.touches import find_touches
+from ...analysis.touches import PARTS, find_touches
 from ...anatomy import measurements
 from ...clip import timing
 from ...clip.motion import Motion
@@ -85,13 +85,19 @@ class Splicer:
         near = np.arange(-_SUPPORT_REACH * self.radius, _SUPPORT_REACH * self.radius + 1)
         frames_down = timing.nearest(self.first_standing, splice.centre + near).sum(axis=0)
         frames_down += timing.nearest(self.second_standing, splice.entry + near).sum(axis=0)
-        support = int(np.argmax(down * frames_down))
-        first_toe = soles(self.first)[support].points[splice.centre, TOE]
-        second_toe = soles(self.second)[support].points[splice.entry, TOE]
-        shift = first_toe - rotations.rotate(turn, second_toe)
-        # A clip that ends on another level, such as a stair, takes the next one with it.
-        on_stair = abs(shift[2]) > _LEAST_STAIR * measurements.leg_length(self.first)
-        return np.asarray(shift if on_stair else reject(shift, Z))
+        first_toes = np.array([sole.points[splice.centre, TOE] for sole in soles(self.first)])
+        second_toes = np.array([sole.points[splice.entry, TOE] for sole in soles(self.second)])
+        first_level = first_toes[self.first_standing[splice.centre], 2].min()
+        second_level = second_toes[self.second_standing[splice.entry], 2].min()
+        least_stair = _LEAST_STAIR * measurements.leg_length(self.first)
+        # A foot that rests on a stool, while the other one is on the floor, bears little.
+        bearing = down & (first_toes[:, 2] < first_level + least_stair)
+        support = int(np.argmax((bearing if bearing.any() else down) * frames_down))
+        shift = reject(first_toes[support] - rotations.rotate(turn, second_toes[support]), Z)
+        # A clip that ends on another level, such as a stair, takes the next one with it. A sitter's rung is none.
+        climb = first_level - second_level
+        sits = find_touches(self.first)[splice.centre, PARTS.index("seat")]
+        return np.asarray(shift + climb * Z if abs(climb) > least_stair and not sits else shift)
 
     def _toe_path(self, first: Array, second: Array, down: Array, steps: Array) -> tuple[Array, Array]:
         """From the first path to the second, (window, 3), making up their difference in the air or by a step.
