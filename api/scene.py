@@ -114,10 +114,22 @@ def import_motion(
     layout: str | None = None,
     plant_feet: bool = True,
     fit_range: bool = True,
+    subject: str | None = None,
+    marker_map: FilePath | None = None,
+    markers_only: bool = False,
 ) -> Result:
     """Add the file's character to the scene and make it active."""
     up = up and choice("up axis", up, ["y", "z"]).upper()
-    known = Corrections(height=height, rate=rate, up=up, layout=layout and layout.lower(), plant=plant_feet)
+    known = Corrections(
+        height=height,
+        rate=rate,
+        up=up,
+        layout=layout and layout.lower(),
+        plant=plant_feet,
+        subject=subject,
+        marker_map=str(full_path(marker_map)) if marker_map else None,
+        markers=markers_only,
+    )
     result = importing.import_file(full_path(filepath), known, use_file_rate)
     if fit_range:
         adjusting.fit_range(result.rig)

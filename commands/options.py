@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
@@ -10,7 +11,7 @@ from ..batch import opening
 from ..batch.tasks import Input
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, UsageError
-from ..core.formats.layouts import LAYOUTS
+from ..core.formats.fitting.layouts import LAYOUTS
 from ..core.recipes import presets, recipe
 from ..core.recipes.step import Step, words_of
 from .streams import complain
@@ -40,7 +41,10 @@ def reading_options() -> argparse.ArgumentParser:
     add("--floor", type=float, metavar="LEVEL", help="the floor's height, in the file's unit")
     add("--up", choices=("Y", "Z"), type=str.upper, help="the up axis of a capture file")
     add("--layout", choices=LAYOUTS, type=str.lower, help="the joints of a table that has no header")
-    add("--no-plant", dest="plant", action="store_false", help="leave a table's feet as the sensor saw them")
+    add("--no-plant", dest="plant", action="store_false", help="leave the feet of keypoints and poses unlocked")
+    add("--subject", metavar="NAME", help="whose points, in a file of several people")
+    add("--map", type=Path, metavar="FILE", help="which landmark each marker is, in lines such as 'M12 = left knee'")
+    add("--markers", action="store_true", help="take a file's points as they are, and fit no body")
     add("--role", action="append", default=[], metavar="ROLE=BONE", help="name a bone, such as left_foot=Bone.012")
     return parser
 
@@ -83,6 +87,8 @@ def given_input(path: Path, options: argparse.Namespace) -> Input:
         raise UsageError("Write --role as ROLE=BONE, such as left_foot=Bone.012.")
     roles = dict(pair.split("=", 1) for pair in options.role)
     known = Corrections(roles, options.height, options.floor, options.rate, options.up, options.layout, options.plant)
+    marker_map = options.map and str(options.map.absolute())
+    known = replace(known, subject=options.subject, marker_map=marker_map, markers=options.markers)
     return Input(path, known, options.rig, options.action, options.bake, options.flatten_nla)
 
 

@@ -14,7 +14,7 @@ from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
 from ..core.formats import asset_files
 from ..core.formats.files import READERS
-from ..core.formats.layouts import LAYOUTS
+from ..core.formats.fitting.layouts import LAYOUTS
 from .base import HIDDEN, MOTION_FILES, Base, animation_only_option, events_option, fit_range_option, fps_option, typed
 
 
@@ -62,9 +62,24 @@ class MOTION_STYLE_OT_import_motion(Base):
         options={"SKIP_SAVE"},
     )
     plant_feet: BoolProperty(
-        name="Plant a Table's Feet",
-        description="Lock the feet of a joint table to the floor",
+        name="Plant Fitted Feet",
+        description="Lock the feet of a joint table, keypoints or SMPL poses. Skin markers are left as they are",
         default=True,
+        options={"SKIP_SAVE"},
+    )
+    subject: StringProperty(
+        name="Subject",
+        description="Whose points to read, in a file of several people: a name, or a number where they have none",
+        options={"SKIP_SAVE"},
+    )
+    marker_map: StringProperty(
+        name="Marker Map",
+        description="A text file that says which landmark each marker is. If empty, markers.map beside the take",
+        options={"SKIP_SAVE"},
+    )
+    markers_only: BoolProperty(
+        name="Markers Only",
+        description="Make a bone of each point as it is, and fit no body",
         options={"SKIP_SAVE"},
     )
     fit_range: fit_range_option({"SKIP_SAVE"}, default=True)
@@ -85,6 +100,9 @@ class MOTION_STYLE_OT_import_motion(Base):
             "layout": None if self.layout_name == "AUTO" else self.layout_name,
             "plant_feet": self.plant_feet,
             "fit_range": self.fit_range,
+            "subject": self.subject or None,
+            "marker_map": self.marker_map and paths[0].parent / bpy.path.abspath(self.marker_map),
+            "markers_only": self.markers_only,
         }
         # Skeletons come along when a whole folder is dropped, and their motions find them.
         paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths

@@ -39,7 +39,7 @@ def _add_entry(menu: Any, context: Context) -> None:
 
 
 def _import_entry(menu: Any, context: Context) -> None:
-    button(menu.layout, "import_motion", text=f"Motion Style ({', '.join(READERS)})")
+    button(menu.layout, "import_motion", text=f"Motion Style ({', '.join(READERS[:5])} and more)")
 
 
 def _export_entry(menu: Any, context: Context) -> None:

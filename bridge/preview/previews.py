@@ -74,7 +74,8 @@ def show(rig: Object, look: str) -> None:
             _reveal_skins(character)
         else:
             take = reading.read(character)
-            take.motion.skeleton.humanoid("A preview")
+            if look == "manikin":
+                take.motion.skeleton.humanoid("A manikin")
             figures.build(take, look, _collection())
             copies.delete(old)
             _hide_skins(character)

@@ -24,7 +24,10 @@ class Corrections:
     rate: float | None = None  # frames of the source in one second
     up: str | None = None  # "Y" or "Z", for files
     layout: str | None = None  # for joint tables without a header
-    plant: bool = True  # whether a joint table's feet are locked on the way in
+    plant: bool = True  # whether feet that were fitted to keypoints or poses are locked on the way in
+    subject: str | None = None  # whose points, in a file of several people
+    marker_map: str | None = None  # the file that says which landmark each marker is
+    markers: bool = False  # a bone for each point, and no body
 
     def __post_init__(self) -> None:
         for name, value, low, high in (("height", self.height, 0.01, 1000), ("rate", self.rate, 1, 10_000)):

@@ -31,6 +31,7 @@ _HEAD: Profile = [
     (0.985, 0.28),
     (1, 0),
 ]
+_MARKER = 0.009  # its radius, in body heights
 _HAND: Profile = [(0, 0), (0.03, 0.55), (0.2, 0.85), (0.48, 1), (0.8, 0.85), (0.96, 0.5), (1, 0)]
 
 
@@ -196,8 +197,19 @@ def manikin(motion: Motion) -> list[Piece]:
     return figure.pieces
 
 
+def _at_every_joint(skeleton: Skeleton) -> list[Piece]:
+    radius = _MARKER * skeleton.stature
+    vertices, faces = tubes.mesh(tubes.revolved((-radius * Z, radius * Z), np.array(_BALL), radius))
+    return [Piece(joint, vertices, faces, "light") for joint in skeleton.bones()[1:]]
+
+
 def point_lights(motion: Motion) -> list[Piece]:
-    """Equal dots at the head, hips, knees, ankles, shoulders, elbows and wrists: 13 on a whole body."""
+    """Equal dots at the head, hips, knees, ankles, shoulders, elbows and wrists: 13 on a whole body.
+
+    Bare markers, and creatures, get one on each joint but the root.
+    """
+    if motion.skeleton.roles is None:
+        return _at_every_joint(motion.skeleton)
     figure = _Figure(motion)
     roles = figure.roles
     stature = motion.skeleton.stature

@@ -13,7 +13,7 @@ from .source import Source
 from .table_writer import write_table
 from .text import check_file
 
-READERS = (".bvh", ".amc", ".csv", ".tsv", ".txt")
+READERS = (".bvh", ".amc", ".c3d", ".trc", ".npz", ".npy", ".skeleton", ".csv", ".tsv", ".txt")
 WRITERS = (".bvh", ".csv")
 BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".vrma", ".blend")
 READABLE = (*READERS, *BLENDER_READS)
@@ -69,9 +69,9 @@ def usual_output(path: Path) -> str:
 def read(path: Path, corrections: Corrections | None = None) -> Source:
     # Only now, so that a command on an asset starts quickly.
     from .amc import read_amc
-    from .table_reader import read_table
+    from .points.reading import read_points
 
-    reader = {".bvh": read_bvh, ".amc": read_amc}.get(kind(path), read_table)
+    reader = {".bvh": read_bvh, ".amc": read_amc}.get(kind(path), read_points)
     with naming(path):
         return reader(path, corrections or Corrections())
 

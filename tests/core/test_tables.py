@@ -10,9 +10,9 @@ from motion_style.core.clip import timing
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
 from motion_style.core.formats import files
-from motion_style.core.formats.layouts import LAYOUTS
+from motion_style.core.formats.fitting.gaps import without_spikes
+from motion_style.core.formats.fitting.layouts import LAYOUTS
 from motion_style.core.formats.source import Source
-from motion_style.core.formats.table_reader import without_spikes
 from motion_style.core.maths import rotations
 
 from support import clips

@@ -1,5 +1,6 @@
-"""The joint sets that position tables come in."""
+"""The sets of joints that are fitted: those of depth sensors, and our own for markers."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 
@@ -47,3 +48,13 @@ LAYOUTS = {
 
 def listed() -> str:
     return " or ".join(f"{layout.name} ({layout.title})" for layout in LAYOUTS.values())
+
+
+def of_markers(known: Collection[str]) -> Layout:
+    """With those of its joints that are known. Shoulders count only with their arms."""
+    parents = _chain("", "Hips", "Spine", "Chest", "Neck", "Head") | _limbs("Hips", "Chest")
+    for side in ("Left", "Right"):
+        parents |= _chain("Chest", f"Collarbone{side}", f"Shoulder{side}")
+    left_out = () if "ElbowLeft" in known else ("Collarbone", "Shoulder")
+    kept = {joint: parent for joint, parent in parents.items() if joint in known and not joint.startswith(left_out)}
+    return Layout("markers", "Markers", kept, "Chest" if "Chest" in kept else "Hips")

@@ -1,0 +1,1 @@
+"""From named points to a skeleton that moves."""

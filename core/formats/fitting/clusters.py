@@ -1,0 +1,55 @@
+"""Markers that sit on one part of the body, and so move as one. A cluster is (frames, markers, 3)."""
+
+import numpy as np
+
+from ...maths import rotations
+from ...maths.rigid import Rigid
+from ...maths.vectors import Array
+
+_LEAST_BREADTH = 0.12  # against its length. A thinner cluster spins about its line
+_PULL_OF_THE_GUESS = 0.003  # against the clusters' agreement, on a joint's place
+
+
+def placed(cluster: Array) -> Rigid | None:
+    """Its centre, and the turn from its first pose that fits best (Kabsch 1976). None if it has no breadth."""
+    if cluster.shape[1] < 3:
+        return None
+    centre = cluster.mean(axis=1)
+    spread = cluster - centre[:, None]
+    longest, broadest, _ = np.median(np.linalg.svd(spread[:: len(spread) // 50 + 1], compute_uv=False), axis=0)
+    if broadest <= _LEAST_BREADTH * longest:
+        return None
+    left, _, right = np.linalg.svd(np.einsum("fmi,mj->fij", spread, spread[len(spread) // 2]))
+    left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
+    return Rigid(centre, rotations.from_matrix(left @ right))
+
+
+def _seen_from(part: Rigid, path: Array) -> Array:
+    return rotations.unrotate(part.rotation, path - part.position)
+
+
+def carried(part: Rigid, path: Array) -> Array:
+    """The point that is fixed to the part where this one, (frames, 3), is on average."""
+    return np.asarray(part.position + rotations.rotate(part.rotation, _seen_from(part, path).mean(axis=0)))
+
+
+def turned_like(part: Rigid, nominal: Array, frames: Array) -> Array:
+    """The part's turns, (frames, 4), in axes that agree with the nominal ones on average over the masked frames.
+
+    No lab places markers exactly, so only their movement says anything.
+    """
+    return rotations.multiply(part.rotation, rotations.mean(rotations.relative(part.rotation, nominal)[frames]))
+
+
+def joint_between(upper: Rigid, lower: Rigid, guess: Array) -> Array:
+    """The point that both parts carry along (Ehrig et al. 2006), (frames, 3). On a hinge's line, the guess decides."""
+    turns = np.concatenate([rotations.to_matrix(upper.rotation), -rotations.to_matrix(lower.rotation)], axis=2)
+    guessed = np.concatenate([_seen_from(part, guess).mean(axis=0) for part in (upper, lower)])
+    normal = np.einsum("fij,fik->jk", turns, turns) / len(guess) + _PULL_OF_THE_GUESS * np.eye(6)
+    wanted = np.einsum("fij,fi->j", turns, lower.position - upper.position) / len(guess) + _PULL_OF_THE_GUESS * guessed
+    offsets = np.linalg.solve(normal, wanted).reshape(2, 3)
+    paths = [
+        part.position + rotations.rotate(part.rotation, offset)
+        for part, offset in zip((upper, lower), offsets, strict=True)
+    ]
+    return np.asarray(np.mean(paths, axis=0))

@@ -1,0 +1,126 @@
+"""Standing points up: their unit, their up axis, a mirror image, and a camera's tilt."""
+
+import numpy as np
+
+from ...anatomy.units import ASSUMED_HEIGHT, UNITS
+from ...errors import MotionError
+from ...maths import rotations
+from ...maths.vectors import Array, X, Y, Z, angle_between, cross, dot, length, unit
+from ...notes import Note
+from .cloud import Points
+
+_STEEPEST_SENSOR = np.radians(40)
+# Of `_forwardness`. The 239 Kinder-Gator takes lie between 0.0 and 1.6, and their mirror images as far below zero.
+_MIRRORED_BELOW = -0.1
+_GROUND_THAT_COUNTS = 0.4  # leg lengths that the feet must cover to say as much of the floor as the body does
+_TILT_WORTH_A_NOTE = 3  # degrees
+_UPRIGHT_PERCENTILE = 70
+_BELIEVABLE_SIZE = (0.4, 3.5)  # metres across all points
+_LOWEST_POINT = (-0.04, 0.08)  # shares of that size above a floor at zero
+_FLOOR_COUNTS = 1.2  # against a body that stands straight along an axis
+
+
+def size_of(points: Array) -> float:
+    """The usual diagonal of the box around (frames, points, 3), which have no gaps."""
+    size = float(np.median(length(np.ptp(points, axis=1))))
+    if size <= 0:
+        raise MotionError("The points all lie in one place. Export the take again.")
+    return size
+
+
+def metres_in_a_unit(points: Array, stated: float | None) -> tuple[float, list[Note]]:
+    """The stated unit, unless no person is of that size."""
+    size = size_of(points)
+    for metres in filter(None, (stated, *(UNITS[name] for name in ("m", "cm", "mm", "inch")))):
+        if _BELIEVABLE_SIZE[0] <= size * metres <= _BELIEVABLE_SIZE[1]:
+            text = f"The file's unit would make the body {size * (stated or 1):.3g} m across, so it was overruled."
+            return metres, [Note.assumed(text)] if stated and metres != stated else []
+    return ASSUMED_HEIGHT / size, [Note.assumed("The unit of length is unknown. Give the actor's height.")]
+
+
+def has_floor_at_zero(points: Array, up: Array) -> bool:
+    low, high = np.percentile((points @ up).min(axis=1), [10, 50]) / size_of(points)
+    return bool(_LOWEST_POINT[0] < low and high < _LOWEST_POINT[1])
+
+
+def up_axis(points: Array, body: Array | None) -> Array:
+    """The axis that the body stands along, or the usual one on whose floor it lies.
+
+    `body` is the line from its feet upwards, (frames, 3). Without one, it is taken to stand along its longest side.
+    """
+    if body is None:
+        extents = np.median(np.ptp(points, axis=1), axis=0)
+        along = extents / extents.max() * np.where(np.median(points.max(axis=1), axis=0) < extents / 4, -1, 1)
+    else:
+        along = unit(body).mean(axis=0)
+
+    def score(axis: Array) -> float:
+        is_usual = axis[1:].sum() > 0
+        return float(along @ axis) + _FLOOR_COUNTS * bool(is_usual and has_floor_at_zero(points, axis))
+
+    return np.asarray(max((Z, Y, X, -Z, -Y, -X), key=score))
+
+
+def standing_turn(up: Array) -> Array:
+    """The turn, (4,), that takes this axis to Z."""
+    return rotations.about(X, np.pi) if up @ Z < 0 else rotations.between(up, Z)
+
+
+def stood_along(points: Array, up: Array) -> Array:
+    return rotations.rotate(standing_turn(up), points)
+
+
+def upright_frames(at: Points, chest: str) -> Array:
+    """The frames in which the body is most stretched out, as a mask, (frames,)."""
+    height = length(at[chest] - at["AnkleLeft"]) + length(at[chest] - at["AnkleRight"])
+    height = height - length(at["AnkleLeft"] - at["AnkleRight"])
+    return np.asarray(height >= np.percentile(height, _UPRIGHT_PERCENTILE))
+
+
+def is_mirrored(at: Points, chest: str) -> bool:
+    """Whether knees, feet and hands point to the body's back, which is told from its left and its up."""
+    hips = unit(at["HipLeft"] - at["HipRight"])
+    trunk = unit(at[chest] - (at["HipLeft"] + at["HipRight"]) / 2)
+    forwardness = 0.0
+    for side in ("Left", "Right"):
+        thigh = unit(at[f"Knee{side}"] - at[f"Hip{side}"])
+        shin = unit(at[f"Ankle{side}"] - at[f"Knee{side}"])
+        foot = unit(at[f"Foot{side}"] - at[f"Ankle{side}"])
+        forwardness += float(dot(cross(thigh + foot, shin), hips).mean()) / 2
+        if f"Wrist{side}" in at:
+            front = cross(unit(at["ShoulderLeft"] - at["ShoulderRight"]), trunk)
+            forwardness += float(dot(unit(at[f"Wrist{side}"] - at[f"Shoulder{side}"]), front).mean()) / 2
+    return forwardness < _MIRRORED_BELOW
+
+
+def unmirroring(at: Points, chest: str) -> tuple[Array, list[Note]]:
+    """Signs for the axes, (3,). With one flipped, as game engines write them, knees would bend backwards."""
+    if not is_mirrored(at, chest):
+        return np.ones(3), []
+    trunk = unit(at[chest] - (at["HipLeft"] + at["HipRight"]) / 2).mean(axis=0)
+    is_upside_down = angle_between(trunk, -Z) < _STEEPEST_SENSOR
+    note = Note.assumed(
+        "The body is a mirror image, so the file's "
+        + ("height" if is_upside_down else "depth")
+        + " was flipped. If instead left and right are swapped in the names, mend that."
+    )
+    return np.array([1, 1, -1] if is_upside_down else [1, -1, 1]), [note]
+
+
+def levelling(at: Points, chest: str, leg: float) -> tuple[Array, list[Note]]:
+    """The turn, (4,), that takes a camera's tilt out and faces the body to the front."""
+    ankles = np.stack([at["AnkleLeft"], at["AnkleRight"]], axis=1)
+    tall = upright_frames(at, chest)
+    up = unit(unit(at[chest] - ankles.mean(axis=1))[tall].mean(axis=0))
+    if angle_between(up, Z) > _STEEPEST_SENSOR:
+        up = Z  # lying or crawling: the body says nothing about the sensor
+    # Where the feet cover ground they show the floor better than a leaning body does.
+    ground = ankles[np.arange(len(ankles)), np.argmin(ankles @ up, axis=1)][tall]
+    ground = ground - ground.mean(axis=0)
+    spread = ground.T @ ground / len(ground)
+    up = unit(np.linalg.solve(spread + (_GROUND_THAT_COUNTS * leg) ** 2 * np.eye(3), up))
+    turn = rotations.between(up, Z)
+    if rotations.rotate(turn, (at["HipLeft"] - at["HipRight"]).mean(axis=0)) @ X < 0:
+        turn = rotations.multiply(rotations.about(Z, np.pi), turn)
+    tilt = float(np.degrees(angle_between(up, Z)))
+    return turn, [Note.assumed(f"The sensor's tilt of {tilt:.0f}° was taken out.")] if tilt > _TILT_WORTH_A_NOTE else []

@@ -1,0 +1,1 @@
+"""Readers of files that hold points, and not bones."""
