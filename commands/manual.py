@@ -7,8 +7,9 @@ from ..core.effects.scope import Scope
 from ..core.recipes import membership
 from ..core.recipes.step import Keying, settings_of
 from ..core.settings import Setting, describe
-from ..core.study.design import Condition, Plan
 from ..core.study.dots import Display
+from ..core.study.parts import Comparison, Condition, Plan
+from ..core.study.questions import Question
 
 
 def _shown(value: object) -> str:
@@ -80,7 +81,14 @@ def as_markdown() -> str:
         "",
         "## Study files",
     ]
-    for title, section in (("At the top", Plan), ("`[[conditions]]`", Condition), ("`[display]`", Display)):
+    sections = {
+        "At the top": Plan,
+        "`[[conditions]]`": Condition,
+        "`[[questions]]`": Question,
+        "`[[pairs]]`": Comparison,
+        "`[display]`": Display,
+    }
+    for title, section in sections.items():
         lines += ["", f"### {title}", *_table(describe(section))]
     return "\n".join(lines) + "\n"
 

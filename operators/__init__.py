@@ -4,7 +4,6 @@ from typing import Any
 
 from . import (
     actions,
-    batches,
     contacts,
     dragging,
     effects,
@@ -17,6 +16,7 @@ from . import (
     sliders,
     steps,
 )
+from .jobs import batches, studies
 
 CLASSES: tuple[Any, ...] = (
     *effects.CLASSES,
@@ -25,6 +25,7 @@ CLASSES: tuple[Any, ...] = (
     *dragging.CLASSES,
     *actions.CLASSES,
     *batches.CLASSES,
+    *studies.CLASSES,
     *measures.CLASSES,
     *presets.CLASSES,
     *rigs.CLASSES,

@@ -13,7 +13,8 @@ from .source import Source
 from .table_writer import write_table
 from .text import check_file
 
-READERS = (".bvh", ".amc", ".c3d", ".trc", ".npz", ".npy", ".skeleton", ".csv", ".tsv", ".txt")
+OF_POINTS = (".c3d", ".trc", ".npy", ".skeleton", ".csv", ".tsv", ".txt")
+READERS = (".bvh", ".amc", ".npz", *OF_POINTS)
 WRITERS = (".bvh", ".csv")
 BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".vrma", ".blend")
 READABLE = (*READERS, *BLENDER_READS)

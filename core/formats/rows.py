@@ -27,5 +27,5 @@ def write_rows(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
         writer = csv.writer(file)
         for number, row in enumerate(rows):
             if number == 0:
-                writer.writerow(row.keys())
+                writer.writerow(map(as_text, row))
             writer.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in row.values()])

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from .. import version
+from ..anatomy.recognition import Corrections
+from ..display import sample
 from ..errors import MotionError
 from ..formats import files
 from ..formats.disk import writing
@@ -19,40 +20,12 @@ from ..formats.source import Source
 from ..notes import Note
 from ..recipes import recipe, runner
 from ..recipes.step import split_reference
-from .design import VERSION, Stimulus, Study
-from .dots import Display, Dots, find_dots
+from . import experiment, trials
+from .dots import MARKERS, Display, Dots, find_dots
+from .parts import VERSION, Pair, Stimulus, Study
+from .trials import Row
 
-# Dong et al. 2017, section 6.
-QUESTIONS = {
-    "question_age": "Does this motion belong to a child or an adult?",
-    "choices_age": "child|adult",
-    "question_confidence": "How confident are you, from 1 (not at all) to 7 (fully)?",
-    "question_action": "What is the action being performed?",
-}
 Encoder = Callable[[Path, Dots, Display], None]
-
-
-def _shown(stimulus: Stimulus) -> dict[str, object]:
-    return {"stimulus": stimulus.name, "video": f"videos/{stimulus.name}.mp4"}
-
-
-def _is_in_list(stimulus: Stimulus, number: int, per_list: int | None) -> bool:
-    """Each list starts further on, in every condition alike, so that actors are paired and seen equally."""
-    if not (stimulus.actor and per_list):
-        return True
-    actors = stimulus.condition.actors
-    first = number * math.gcd(len(actors), per_list)
-    return (actors.index(stimulus.actor) - first) % len(actors) < per_list
-
-
-def trial_lists(study: Study) -> list[list[dict[str, object]]]:
-    plan = study.plan
-    lists = []
-    for number in range(plan.lists):
-        chosen = [each for each in study.stimuli if _is_in_list(each, number, plan.actors_per_list)]
-        order = np.random.default_rng([plan.seed, number]).permutation(len(chosen))
-        lists.append([{"trial": trial, **_shown(chosen[i]), **QUESTIONS} for trial, i in enumerate(order, 1)])
-    return lists
 
 
 def _dot_rows(dots: Dots, fps: int) -> Iterator[dict[str, object]]:
@@ -69,7 +42,10 @@ def _name_in(folder: Path, path: Path) -> str:
 def _clip_files(study: Study) -> list[Path]:
     """The clips that are shown, and those that steps refer to."""
     references = [name for each in study.stimuli for step in each.steps for name in step.references()]
-    paths = [*(each.clip for each in study.stimuli), *(Path(split_reference(name)[0]) for name in references)]
+    paths = [
+        *(each.clip for each in study.stimuli if not each.sample),
+        *(Path(split_reference(name)[0]) for name in references),
+    ]
     return list(dict.fromkeys(paths))
 
 
@@ -83,8 +59,14 @@ def _manifest(study: Study, programs: dict[str, str]) -> dict[str, object]:
     inputs += [companion for path in inputs for companion in companions(path)]
     return {
         "version": VERSION,
-        "programs": {"motion_style": version.NUMBER, "numpy": np.__version__, **programs},
+        "programs": {
+            "motion_style": version.NUMBER,
+            "numpy": np.__version__,
+            "jspsych": experiment.JSPSYCH,
+            **programs,
+        },
         "settings": asdict(study.plan),
+        "questions": [asdict(question) for question in study.questions],
         "conditions": {
             each.condition.name: {"display": asdict(each.display), "recipe": recipe.to_data(each.steps)}
             for each in study.stimuli
@@ -94,40 +76,54 @@ def _manifest(study: Study, programs: dict[str, str]) -> dict[str, object]:
 
 
 def _check_folder(study: Study, out: Path) -> None:
-    """Responses name videos, so the table that explains those names must not be lost."""
-    try:
-        earlier = {row["stimulus"] for row in json.loads((out / "conditions.json").read_text(encoding="utf-8"))}
-    except (OSError, ValueError, TypeError, KeyError):
-        return
-    if not earlier <= {each.name for each in study.stimuli}:
-        raise MotionError(f"{out} holds another study, whose key would be lost. Choose an empty folder.")
+    """Responses name videos, so the tables that explain those names must not be lost."""
+    for table, explained in (("conditions.json", study.stimuli), ("pairs.json", study.pairs)):
+        try:
+            earlier = {row["stimulus"] for row in json.loads((out / table).read_text(encoding="utf-8"))}
+        except (OSError, ValueError, TypeError, KeyError):
+            continue
+        if not earlier <= {each.name for each in explained}:
+            raise MotionError(f"{out} holds another study, whose key would be lost. Choose an empty folder.")
 
 
 def _dots_file(out: Path, stimulus: Stimulus) -> Path:
     return out / "dots" / f"{stimulus.name}.csv"
 
 
-def _video_file(out: Path, stimulus: Stimulus) -> Path:
-    return out / "videos" / f"{stimulus.name}.mp4"
+def _list_tables(study: Study) -> dict[str, list[Row]]:
+    """By their files' names, as are the pairs that the lists name."""
+    tables = {}
+    for number, listed in enumerate(trials.trial_lists(study), 1):
+        tables[f"lists/list_{number}.csv"] = trials.plain_rows(listed, study.questions)
+        tables[f"lists/list_{number}.json"] = tables[f"lists/list_{number}.csv"]
+        tables[f"psychopy/list_{number}.csv"] = trials.psychopy_rows(listed, study.questions)
+    if study.pairs:
+        tables["pairs.csv"] = tables["pairs.json"] = [_pair_row(pair) for pair in study.pairs]
+    return tables
 
 
-def _table_files(out: Path, study: Study) -> list[Path]:
-    """The key and then each list, as CSV. Each has a twin in JSON."""
-    return [out / "conditions.csv", *(out / "lists" / f"list_{n + 1}.csv" for n in range(study.plan.lists))]
-
-
-def _check_targets(study: Study, out: Path) -> None:
-    tables = _table_files(out, study)
-    targets = [out / "manifest.json", *tables, *(path.with_suffix(".json") for path in tables)]
-    targets += [place(out, each) for each in study.stimuli for place in (_dots_file, _video_file)]
+def _check_targets(study: Study, out: Path, tables: list[str]) -> None:
+    targets = [out / name for name in ("manifest.json", *tables, *(each.video for each in study.stimuli))]
+    targets += [_dots_file(out, each) for each in study.stimuli]
     guard = Guard([*study.described_in, *_clip_files(study)])
-    for path in targets:
+    for path in [*targets, *experiment.targets(study, out)]:
         guard.claim(path)
         writing.check_place(path)
 
 
-def _key_row(study: Study, stimulus: Stimulus, dots: Dots) -> dict[str, object]:
-    return _shown(stimulus) | {
+def _pair_row(pair: Pair) -> Row:
+    first, second = pair.shown
+    return trials.blind_columns(pair) | {
+        "condition": " vs ".join(pair.comparison.conditions),
+        "action": first.action,
+        "first": first.condition.name,
+        "second": second.condition.name,
+        "correct_answer": pair.comparison.answer or "",
+    }
+
+
+def _key_row(study: Study, stimulus: Stimulus, dots: Dots) -> Row:
+    return trials.blind_columns(stimulus) | {
         "condition": stimulus.condition.name,
         "actor": stimulus.actor,
         "action": stimulus.action,
@@ -139,30 +135,42 @@ def _key_row(study: Study, stimulus: Stimulus, dots: Dots) -> dict[str, object]:
 
 def _framing_notes(stimulus: Stimulus, dots: Dots) -> list[Note]:
     width, height = stimulus.display.size
-    figure = dots.places[:, : int(stimulus.display.dots)]
+    figure = dots.places[:, : len(dots.names) - stimulus.display.mask]
     if (np.abs(figure) <= [0.5 * width / height, 0.5]).all():
         return []
     where = f"{stimulus.clip.name} leaves the picture in '{stimulus.condition.name}'."
     return [Note.warning(f"{where} Lower 'height', or set 'in_place'.")]
 
 
+def _source(stimulus: Stimulus, load: Callable[[str], Source]) -> Source:
+    if stimulus.sample:
+        return Source(sample.CLIPS[stimulus.sample]())
+    if stimulus.display.dots != MARKERS:
+        return load(str(stimulus.clip))
+    if files.kind(stimulus.clip) not in files.OF_POINTS:
+        raise MotionError(f"It has no markers. Give one of {', '.join(files.OF_POINTS)}, or set 'dots' to 13.")
+    return files.read(stimulus.clip, Corrections(markers=True))
+
+
 def build(
     study: Study, out: Path, load: Callable[[str], Source], encode: Encoder | None, programs: dict[str, str]
 ) -> Iterator[list[Note]]:
     """Yields notes after each stimulus. The tables come last, so a folder that has them is whole."""
-    _check_targets(study, out)
+    key: list[Row] = []
+    tables = {"conditions.csv": key, "conditions.json": key, **_list_tables(study)}
+    _check_targets(study, out, list(tables))
     _check_folder(study, out)
-    key = []
     for each in study.stimuli:
         with files.naming(each.clip):
-            motion = runner.run_on_file(load(str(each.clip)), each.steps, load).motion
+            motion = runner.run_on_file(_source(each, load), each.steps, load).motion
             dots = find_dots(motion, each.display, int(each.name[1:], 16))
         write_rows(_dots_file(out, each), _dot_rows(dots, each.display.fps))
         if encode:
-            encode(_video_file(out, each), dots, each.display)
+            encode(out / each.video, dots, each.display)
+            experiment.add_video(out, each.video)
         key.append(_key_row(study, each, dots))
         yield _framing_notes(each, dots)
-    for path, table in zip(_table_files(out, study), [key, *trial_lists(study)], strict=True):
-        write_rows(path, table)
-        write_json(path.with_suffix(".json"), table)
+    experiment.write(study, trials.trial_lists(study), out)
+    for name, table in tables.items():
+        write_rows(out / name, table)
     write_json(out / "manifest.json", _manifest(study, programs))

@@ -1,66 +1,28 @@
 """Reading a study's TOML file: which clips are shown under which conditions."""
 
 import glob
-import hashlib
 import os
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from ..display import sample
 from ..errors import MotionError, UsageError, suggestion
 from ..formats import files
 from ..formats.text import read_text
 from ..recipes import presets, recipe
 from ..recipes.step import Step, words_of
-from ..settings import build, describe, setting
+from ..settings import build, describe
 from .dots import Display
+from .pairing import find_pairs
+from .parts import SAMPLE, VERSION, Comparison, Condition, Plan, Stimulus, Study, blind_name
+from .questions import Question, read_questions
 
-VERSION = 1
-
-
-@dataclass(frozen=True)
-class Plan:
-    version: int = setting(VERSION, limits=(1, 1000), tip="Of the format")
-    seed: int = setting(0, limits=(0, 2**31), tip="Decides the blind names, the orders and every control")
-    folder: str = setting(".", tip="Where the clips are, from the study's file")
-    lists: int = setting(1, limits=(1, 1000), tip="How many trial lists")
-    actors_per_list: int | None = setting(
-        None, limits=(1, 1000), tip="How many of each condition's actors a list shows. All, if left out"
-    )
-
-
-@dataclass(frozen=True)
-class Condition:
-    name: str = setting("", tip="What the tables call it")
-    clips: tuple[str, ...] = setting((), tip="Files. * matches anything, and {actor} and {action} are filled in")
-    actors: tuple[str, ...] = setting((), tip="What fills {actor}")
-    answer: str | None = setting(
-        None, tip="The right answer, where there is one", choices={"adult": "Adult", "child": "Child"}
-    )
-    preset: str | None = setting(None, tip="A preset to apply")
-    recipe: str | None = setting(None, tip="A recipe's file to apply")
-
-
-@dataclass(frozen=True)
-class Stimulus:
-    name: str  # blind
-    condition: Condition
-    actor: str
-    action: str
-    clip: Path
-    steps: tuple[Step, ...]
-    display: Display
-
-
-@dataclass(frozen=True)
-class Study:
-    plan: Plan
-    folder: Path
-    stimuli: tuple[Stimulus, ...]
-    described_in: tuple[Path, ...]  # its own file, and its recipes and presets
+SHIPPED = {name: Path(__file__).resolve().parents[2] / "examples" / f"{name}.toml" for name in ("moods", "dong")}
+_TABLES = ("actions", "display", "conditions", "questions", "pairs")
 
 
 def _checked(table: object, place: str, *known: str | type) -> Mapping[str, Any]:
@@ -72,6 +34,13 @@ def _checked(table: object, place: str, *known: str | type) -> Mapping[str, Any]
         if key not in names:
             raise UsageError(f"{place} has no key '{key}'. {suggestion(key, names)}")
     return table
+
+
+def _listed(data: Mapping[str, Any], key: str, settings: type) -> list[Mapping[str, Any]]:
+    tables = data.get(key, [])
+    if not isinstance(tables, list):
+        raise UsageError(f"Head each of the {key} with [[{key}]], in double brackets.")
+    return [_checked(table, f"{key[:-1].title()} {number}", settings) for number, table in enumerate(tables, 1)]
 
 
 def _display(values: Mapping[str, Any]) -> Display:
@@ -103,6 +72,11 @@ def _steps(recipe_files: list[Path], given: object, home: Path) -> tuple[Step, .
 
 def _matches(pattern: str, actor: str, action_word: str | None, folder: Path) -> list[Path]:
     """One file if the pattern is filled with an action's word, and else at least one."""
+    if pattern.startswith(SAMPLE):
+        name = pattern.removeprefix(SAMPLE).replace("{action}", action_word or "")
+        if name not in sample.CLIPS:
+            raise UsageError(f"The sample has no clip '{name}'. {suggestion(name, sample.CLIPS)}")
+        return [Path(SAMPLE + name)]
     if os.path.isfile(folder / pattern):
         return [folder / pattern]
     filled = pattern.replace("{actor}", glob.escape(actor)).replace("{action}", glob.escape(action_word or ""))
@@ -127,30 +101,38 @@ def _clips(condition: Condition, actions: Mapping[str, str], folder: Path) -> li
         own_actions = list(actions) if "{action}" in pattern else [None]
         for actor, action in product(own_actors, own_actions):
             paths = _matches(pattern, actor, None if action is None else actions[action], folder)
-            found += [(actor, action or path.stem, path) for path in paths]
+            found += [(actor, action or path.stem.removeprefix(SAMPLE), path) for path in paths]
     return found
 
 
-def _blind_name(seed: int, condition: str, actor: str, action: str) -> str:
-    """It starts with a letter, or a spreadsheet might read it as a number."""
-    return "s" + hashlib.sha256(repr((seed, condition, actor, action)).encode()).hexdigest()[:10]
+def _as_offered(answer: str, questions: Sequence[Question], condition: str) -> str:
+    choices = [question for question in questions if question.kind == "choice"]
+    for question in choices:
+        if option := question.option_like(answer):
+            return option
+    options = [option for question in choices for option in question.options]
+    way_out = suggestion(answer, options) if options else "Take it out. For an interval, it belongs in [[pairs]]."
+    raise UsageError(f"'{condition}' has the answer '{answer}', which no question offers. {way_out}")
 
 
-def _condition(data: Mapping[str, Any], table: object, number: int, plan: Plan) -> Condition:
+def _condition(
+    data: Mapping[str, Any], table: object, number: int, plan: Plan, questions: Sequence[Question]
+) -> Condition:
     own = _checked(table, f"Condition {number}", Condition, Display, "steps")
     condition = build(Condition, {**data, **own})
     if not (condition.name and condition.clips):
         raise UsageError(f"Condition {number} needs a 'name' and 'clips'.")
     if plan.actors_per_list and 0 < len(condition.actors) < plan.actors_per_list:
         raise UsageError(f"'{condition.name}' has fewer actors than 'actors_per_list'. Add some, or lower that.")
-    return condition
+    return replace(condition, answer=condition.answer and _as_offered(condition.answer, questions, condition.name))
 
 
 def _study(data: Mapping[str, Any], path: Path, folder: Path | None) -> Study:
     if isinstance(data.get("version"), int) and data["version"] > VERSION:
         raise UsageError(f"The study has version {data['version']}, newer than this Motion Style reads. Update it.")
     home = path.absolute().parent
-    plan = build(Plan, _checked(data, "The study", Plan, "clips", "actors", "actions", "display", "conditions"))
+    plan = build(Plan, _checked(data, "The study", Plan, "clips", "actors", *_TABLES))
+    questions = read_questions(_listed(data, "questions", Question))
     shared = _checked(data.get("display", {}), "[display]", Display)
     folder = folder or home / os.path.expanduser(plan.folder)
     actions = data.get("actions", {})
@@ -162,23 +144,28 @@ def _study(data: Mapping[str, Any], path: Path, folder: Path | None) -> Study:
     stimuli: dict[str, Stimulus] = {}
     described_in = [path]
     for number, table in enumerate(tables, 1):
-        condition = _condition(data, table, number, plan)
+        condition = _condition(data, table, number, plan, questions)
         recipe_files = _recipe_files(condition, home)
         described_in += recipe_files
         steps = _steps(recipe_files, table.get("steps", []), home)
         display = _display({**shared, **table})
         for actor, action, clip in _clips(condition, actions, folder):
-            name = _blind_name(plan.seed, condition.name, actor, action)
+            name = blind_name(plan.seed, condition.name, actor, action)
             if name in stimuli:
                 raise UsageError(
                     f"'{condition.name}' shows '{action}' twice. Give each condition and each clip its own name."
                 )
             stimuli[name] = Stimulus(name, condition, actor, action, clip, steps, display)
-    return Study(plan, folder, tuple(stimuli.values()), tuple(described_in))
+    shown = tuple(stimuli.values())
+    comparisons = [build(Comparison, table) for table in _listed(data, "pairs", Comparison)]
+    pairs = find_pairs(comparisons, shown, questions, plan.seed)
+    return Study(plan, folder, shown, questions, pairs, tuple(described_in))
 
 
 def read_study(path: Path, folder: Path | None = None) -> Study:
-    """`folder` holds the clips, in place of the one that the file names."""
+    """`path` may be a shipped study's name. `folder` holds the clips, in place of the one that the file names."""
+    if not os.path.isfile(path):
+        path = SHIPPED.get(str(path).lower(), path)
     try:
         with files.naming(path):
             return _study(tomllib.loads(read_text(path)), path, folder)

@@ -13,17 +13,20 @@ from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from ..clip.skeleton import SIDES
 from ..errors import MotionError
+from ..formats.fitting.names import landmark
 from ..maths import rotations
 from ..maths.filters import smooth
 from ..maths.vectors import Array, Z, unit
 from ..settings import setting
 
+MARKERS = "markers"
 _HEAD_CENTRE = 0.94  # body heights above the floor
 _PALM = 0.05  # body heights beyond the wrist
 # In body heights. Above the figure's middle, to leave room for jumps and raised arms.
 _PICTURE_CENTRE = 0.65
 _FOLLOWS_IN = 0.3  # seconds over which the hips' path is smoothed, to show a clip in place
 _TRAVEL_SMOOTHING = 0.5  # seconds
+_LEAST_TRAVEL = 0.5  # metres, that tell which way someone faces
 _BYTES_A_DOT = 100  # on one frame, at the peak
 _MOST_PIXELS = 1_000_000  # that are drawn in one go
 
@@ -39,6 +42,7 @@ class Display:
             "13": "Head and the limbs' joints",
             "15": "With chest and pelvis",
             "20": "With waist, hands and toes too",
+            MARKERS: "The file's own markers or keypoints, with no body fitted",
         },
     )
     dot_size: float = setting(0.018, limits=(0.002, 0.2), tip="A dot's diameter, as a share of the picture's height")
@@ -91,11 +95,29 @@ def _in_the_world(clip: Motion, count: str) -> dict[str, Array]:
     return dict(list(found.items())[: int(count)])
 
 
+def _facing_of_markers(found: dict[str, Array]) -> float:
+    """Radians from facing -Y: by the markers' sides if their names tell them, or else by the way that they travel."""
+    marks = {mark: path.mean(axis=0) for name, path in found.items() if (mark := landmark(name))}
+    rights = {mark.kind: place for mark, place in marks.items() if mark.side == "right"}
+    spans = [place - rights[mark.kind] for mark, place in marks.items() if mark.side == "left" and mark.kind in rights]
+    if spans:
+        across = np.sum(spans, axis=0)
+        return float(np.arctan2(across[1], across[0]))
+    travel = np.mean([path[-1] - path[0] for path in found.values()], axis=0)
+    return float(np.arctan2(travel[0], -travel[1])) if np.hypot(*travel[:2]) > _LEAST_TRAVEL else 0.0
+
+
 def _projected(clip: Motion, display: Display) -> Dots:
-    found = _in_the_world(clip, display.dots)
-    hips = positions(clip, signals.free_joints(clip)[:1]) * [1, 1, 0]
+    if display.dots == MARKERS:
+        at = positions(clip)[:, 1:]
+        found = dict(zip(clip.skeleton.names[1:], np.moveaxis(at, 1, 0), strict=True))
+        hips = at.mean(axis=1, keepdims=True) * [1, 1, 0]
+        facing = _facing_of_markers(found)
+    else:
+        found = _in_the_world(clip, display.dots)
+        hips = positions(clip, signals.free_joints(clip)[:1]) * [1, 1, 0]
+        facing = float(np.angle(np.exp(1j * signals.heading(clip)).mean()))
     centre = smooth(hips, _FOLLOWS_IN, clip.rate) if display.in_place else (hips.min(axis=0) + hips.max(axis=0)) / 2
-    facing = np.angle(np.exp(1j * signals.heading(clip)).mean())
     turn = rotations.about(Z, np.radians(display.azimuth) - facing)
     turned = rotations.rotate(turn, np.stack(list(found.values()), axis=1) - centre)
     places = (turned[..., [0, 2]] - [0, clip.setup.floor]) / clip.skeleton.stature - [0, _PICTURE_CENTRE]
@@ -131,7 +153,8 @@ def _mask(places: Array, display: Display, period: int | None, random: np.random
 
 
 def find_dots(motion: Motion, display: Display, seed: int) -> Dots:
-    timing.check_length(motion.duration * display.fps, int(display.dots) + display.mask, _BYTES_A_DOT)
+    count = len(motion.skeleton.names) if display.dots == MARKERS else int(display.dots)
+    timing.check_length(motion.duration * display.fps, count + display.mask, _BYTES_A_DOT)
     clip = timing.at_exact_rate(motion.performance(), display.fps)
     if len(clip) < 2:
         raise MotionError("The clip is shorter than two frames of video. Choose a longer one.")

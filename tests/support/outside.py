@@ -15,15 +15,15 @@ import pytest
 NODE = Path(__file__).with_name("node")
 
 
-def _missing(what):
+def missing(what):
     stop = pytest.fail if os.environ.get("MOTION_STYLE_REQUIRE_READERS") else pytest.skip
-    stop(f"{what} is not installed: run make readers")
+    stop(f"{what} is not installed: run make readers psychopy")
 
 
 @cache
 def _node():
     if not (NODE / "node_modules" / "three").is_dir():
-        _missing("three.js")
+        missing("three.js")
     process = subprocess.Popen(["node", NODE / "read.js"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     atexit.register(process.communicate)
     return process
@@ -94,6 +94,6 @@ def ufbx(file, times=()):
     """In a process of its own, since its Python binding may crash when it frees a scene."""
     done = subprocess.run([sys.executable, "-c", _UFBX, file, json.dumps(list(times))], capture_output=True, text=True)
     if "No module named 'ufbx'" in done.stderr:
-        _missing("ufbx")
+        missing("ufbx")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)

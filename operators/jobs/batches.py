@@ -1,95 +1,29 @@
-"""Long jobs, done a piece at a time so that progress shows and Esc can stop them between pieces."""
+"""Applying steps or a preset to many actions or files."""
 
 import os
-import time
-from collections.abc import Generator, Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, OperatorFileListElement
 
-from ..api.applying import apply_action_by_action
-from ..batch import opening, planning
-from ..batch.tasks import Input, Outcome, Task
-from ..bridge.data import current
-from ..bridge.history import stepped
-from ..bridge.io import references
-from ..bridge.preview import video
-from ..bridge.rig import characters, nla
-from ..core.anatomy.recognition import Corrections
-from ..core.errors import MotionError
-from ..core.formats.files import check_readable
-from ..core.formats.source import Source
-from ..core.notes import Note, texts
-from ..core.recipes import presets
-from ..core.study import building, design, tally
-from . import presets as library
-from . import status
-from .base import HIDDEN, MOTION_FILES, Base, animation_only_option, events_option, fps_option, typed
+from ...api.applying import apply_action_by_action
+from ...batch import opening, planning
+from ...batch.tasks import Input, Outcome, Task
+from ...bridge.data import current
+from ...bridge.history import stepped
+from ...bridge.rig import characters, nla
+from ...core.anatomy.recognition import Corrections
+from ...core.formats.files import check_readable
+from ...core.notes import Note, texts
+from ...core.recipes import presets
+from .. import presets as library
+from ..base import HIDDEN, MOTION_FILES, animation_only_option, events_option, fps_option, typed
+from .stepwise import Pieces, Stepwise
 
-Pieces: TypeAlias = Generator[tuple[int, int], None, None]  # how many are done, of how many
-_SCRIPT_PAUSE = 0.005  # seconds between pieces, so that waiting for other processes takes no core
-_TIMER_STEP = 0.03  # seconds between pieces in a window
 _DEFAULT_PROCESSES = min(os.cpu_count() or 1, 4)
-
-
-class Stepwise(Base):
-    """In a window it runs on a timer; from a script it runs to its end."""
-
-    notes: Any
-
-    def pieces(self) -> Pieces:
-        raise NotImplementedError
-
-    def run(self, context: Context) -> Iterable[str]:
-        self.notes = []
-        for _ in self.pieces():
-            time.sleep(_SCRIPT_PAUSE)
-        return list(self.notes)
-
-    def execute(self, context: Context) -> set[Any]:
-        if bpy.app.background or not getattr(self, "_clicked", False):
-            return super().execute(context)
-        self.notes = []
-        self._pieces = self.pieces()
-        self._done = 0
-        self._timer = current.window_manager().event_timer_add(_TIMER_STEP, window=context.window)
-        current.window_manager().modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Context) -> None:
-        if hasattr(self, "_pieces"):
-            self._pieces.close()
-            current.window_manager().event_timer_remove(self._timer)
-            status.show_progress(None)
-
-    def modal(self, context: Context, event: Event) -> set[Any]:
-        try:
-            if event.type == "TIMER":
-                self._done, total = next(self._pieces)
-                status.show_progress((self._done, total))
-            if event.type.startswith("TIMER"):
-                return {"PASS_THROUGH"}
-            if event.type != "ESC":  # clicks and keys would change the scene under the job
-                return {"RUNNING_MODAL"}
-            self.notes.append(f"Stopped after {self._done}. Those are whole, and the rest untouched.")
-        except StopIteration:
-            pass
-        except BaseException as error:
-            self.cancel(context)
-            if not isinstance(error, MotionError):
-                raise
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        self.cancel(context)
-        return self.finish(self.notes)
-
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        self._clicked = True
-        return self.choose_file()
 
 
 class _WithPreset(Stepwise):
@@ -222,57 +156,4 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         ]
 
 
-class MOTION_STYLE_OT_build_stimuli(Stepwise):
-    """Build a study's point-light videos, tables and trial lists from its TOML file"""
-
-    bl_idname = "motion_style.build_stimuli"
-    bl_label = "Build Stimuli"
-    bl_options = set()
-
-    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
-    filter_glob: StringProperty(default="*.toml", options=HIDDEN)
-    output: StringProperty(
-        name="Results", description="Their folder, beside the study or as a whole path", default="stimuli"
-    )
-
-    def pieces(self) -> Pieces:
-        path = Path(bpy.path.abspath(self.filepath))
-        study = design.read_study(path)
-        out = path.parent / bpy.path.abspath(self.output)
-        made = building.build(study, out, lambda name: Source(references.load(name)), video.encode, video.PROGRAMS)
-        for done, notes in enumerate(made, 1):
-            self.notes += texts(notes)
-            yield done, len(study.stimuli)
-        self.notes.insert(0, f"Wrote the study to '{self.output}'.")
-
-
-class MOTION_STYLE_OT_tally(Base):
-    """Count a study's responses, and write the table beside them"""
-
-    bl_idname = "motion_style.tally"
-    bl_label = "Tally Responses"
-    bl_options = set()
-
-    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
-    filter_glob: StringProperty(default="*.csv;*.tsv", options=HIDDEN)
-    study: StringProperty(
-        name="Study", description="Its folder, beside the responses or as a whole path", default="stimuli"
-    )
-
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        return self.choose_file()
-
-    def run(self, context: Context) -> Iterable[str]:
-        path = Path(bpy.path.abspath(self.filepath))
-        table = path.parent / f"{path.stem}_tally.csv"
-        found = tally.tally([path], path.parent / bpy.path.abspath(self.study), table)
-        done = f"Wrote {table.name}: {found['viewers']} viewer(s), and {len(found['left_out'])} left out."
-        return [done, *found["notes"]]
-
-
-CLASSES = (
-    MOTION_STYLE_OT_apply_to_actions,
-    MOTION_STYLE_OT_apply_to_files,
-    MOTION_STYLE_OT_build_stimuli,
-    MOTION_STYLE_OT_tally,
-)
+CLASSES = (MOTION_STYLE_OT_apply_to_actions, MOTION_STYLE_OT_apply_to_files)

@@ -1,0 +1,1 @@
+"""From viewers' files to tables and plots."""

@@ -1,0 +1,63 @@
+"""What a study's folder says of its blind names and its questions."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...errors import MotionError
+from ...formats.text import read_text
+from ...settings import build
+from ..parts import VERSION
+from ..questions import DONG, Question
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What a blind name stands for."""
+
+    condition: str
+    action: str
+    correct_answer: str  # empty where there is none
+    intervals: tuple[str, ...] = ()  # a pair's conditions, in the order shown
+
+
+@dataclass(frozen=True)
+class Key:
+    shown: dict[str, Shown]
+    questions: tuple[Question, ...]
+
+    def right_answers(self, question: Question) -> dict[str, str]:
+        """The right option for each blind name that has one."""
+        if question.kind == "interval":
+            return {
+                name: question.options[each.intervals.index(each.correct_answer)]
+                for name, each in self.shown.items()
+                if each.correct_answer
+            }
+        by_answer = {name: question.option_like(each.correct_answer) for name, each in self.shown.items()}
+        by_action = {name: question.option_like(each.action) for name, each in self.shown.items()}
+        found = by_action if all(by_action.values()) and not any(by_answer.values()) else by_answer
+        return {name: option for name, option in found.items() if option}
+
+
+def _shown(row: dict[str, Any]) -> Shown:
+    intervals = (row["first"], row["second"]) if "first" in row else ()
+    if intervals and row["correct_answer"] not in ("", *intervals):
+        raise ValueError
+    return Shown(str(row["condition"]), str(row["action"]), str(row["correct_answer"]), intervals)
+
+
+def read_key(folder: Path) -> Key:
+    path = folder / "manifest.json"
+    try:
+        manifest = dict(json.loads(read_text(path))) if path.exists() else {}
+        is_newer = manifest.get("version", VERSION) > VERSION
+        questions = () if is_newer else tuple(build(Question, each) for each in manifest.get("questions", ()))
+        path = folder / ("pairs.json" if any(each.kind == "interval" for each in questions) else "conditions.json")
+        shown = {} if is_newer else {row["stimulus"]: _shown(row) for row in json.loads(read_text(path))}
+    except (MotionError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise MotionError(f"{folder} has no readable {path.name}. Give the folder that `stimuli` wrote.") from None
+    if is_newer:
+        raise MotionError(f"{folder} was written by a newer Motion Style. Update this one.")
+    return Key(shown, questions or DONG)

@@ -1,0 +1,1 @@
+"""Work on many actions, files or stimuli."""
