@@ -9,7 +9,7 @@ from common import DATA, SCRATCH
 
 from motion_style.core.formats import files
 
-from support import kinder_gator
+from support import kinder_gator, plug_in_gait
 
 tables = sorted(DATA.glob("kinder-gator/*/*.csv"))
 errors = 100 * np.array([kinder_gator.median_error(path, files.read(path).motion) for path in tables])
@@ -17,6 +17,10 @@ print(
     f"{len(errors)} tables: median {np.median(errors):.2f} cm, worst {errors.max():.1f} cm, "
     f"{(errors < 2.5).mean():.1%} under 2.5 cm"
 )
+for joint, distances in plug_in_gait.errors(DATA, Path(SCRATCH.name)).items():
+    print(
+        f"{joint} against Vicon's: mean {100 * np.nanmean(distances):.1f} cm, worst {100 * np.nanmax(distances):.1f} cm"
+    )
 
 
 def bvh(times):

@@ -130,6 +130,10 @@ def is_root(name: str) -> bool:
     return "root" in _words(name)
 
 
+def is_chest(name: str) -> bool:
+    return "chest" in _words(name)
+
+
 def is_spine(name: str) -> bool:
     return "spine" in _words(name)
 

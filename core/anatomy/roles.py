@@ -74,6 +74,8 @@ def _head(rig: Survey, chest: int, limbs: tuple[Limb, ...]) -> int | None:
         chain += children
     while len(chain) > 1 and rig.distance(chain[-2], chain[-1]) < SAME_PLACE * rig.reach(limbs[0]):
         chain.pop()
+    if bone_names.is_chest(skeleton.names[chain[-1]]):  # a trunk with neither arms nor head
+        return None
     still = np.ptp(rig.motion.rotations[:, chain[-1]], axis=0).max() < 1e-4
     marks_crown = not children and still and len(chain) > 2
     return chain[-2] if marks_crown else chain[-1]

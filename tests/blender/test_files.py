@@ -11,7 +11,7 @@ from motion_style import api, cli
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import files
 
-from support import clips, scenes
+from support import clips, markers, scenes
 from support.scenes import ops
 
 
@@ -78,7 +78,9 @@ INSTALL_AND_RUN = """
 import runpy, sys, bpy
 bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
 assert "motion_style" not in sys.modules
-bpy.ops.motion_style.add_sample()
+bpy.ops.motion_style.import_motion(filepath="take.c3d")
+assert "extensions" in sys.modules["c3d"].__file__  # the wheel, and not pip's copy
+bpy.ops.motion_style.build_stimuli(filepath="study.toml")
 bpy.ops.motion_style.retime(speed=2)
 sys.argv += ["--", "child.blend"]
 runpy.run_path(sys.argv[2])
@@ -92,11 +94,31 @@ def test_the_zip_validates_installs_and_runs_the_example(checkout, tmp_path, pyt
     archive = next((tmp_path / "dist").glob("*.zip"))
     assert archive.stat().st_size < 1_000_000
     (tmp_path / "home").mkdir()
+    markers.c3d_file(tmp_path / "take.c3d", markers.glued())
+    (tmp_path / "study.toml").write_text('conditions = [{ name = "a", clips = "take.c3d", size = [64, 64], fps = 2 }]')
     example = checkout / "examples/scale_to_child.py"
     done = python("-c", INSTALL_AND_RUN, archive, example, BLENDER_USER_RESOURCES=str(tmp_path / "home"), PYTHONPATH="")
     assert done.returncode == 0, done.stderr
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "child.blend"))
     assert [step["effect"] for step in api.steps()["steps"]] == ["retime", "scale"]
+    assert (tmp_path / "stimuli/experiment/jspsych/jspsych.js").is_file()
+
+
+def test_markers_are_imported_as_a_body_or_as_dots(tmp_path):
+    points = markers.glued(clips.clip("kick"))
+    take = str(markers.trc(tmp_path / "take.trc", {f"M{n}": path for n, path in enumerate(points.values())}))
+    with pytest.raises(RuntimeError, match="Markers Only"):
+        bpy.ops.motion_style.import_motion(filepath=take)
+    (tmp_path / "lab.txt").write_text("\n".join(f"M{n} = {name}" for n, name in enumerate(points)))
+    bpy.ops.motion_style.import_motion(filepath=take, marker_map="lab.txt", use_file_rate=True)
+    bpy.ops.motion_style.child(age=7)
+    assert api.inspect()["height"] == pytest.approx(1.22, abs=0.02)
+    bpy.ops.motion_style.import_motion(filepath=take, markers_only=True)
+    rig = bpy.context.object
+    bpy.context.scene.frame_set(int(rig.animation_data.action.frame_range[0]) + 30)
+    assert np.array(rig.matrix_world @ rig.pose.bones["M3"].head) == pytest.approx(points["LASI"][30], abs=1e-4)
+    api.render(tmp_path / "dots.png", rig, look="points", size=(160, 90))
+    assert np.array(bpy.data.images.load(str(tmp_path / "dots.png")).pixels)[::4].max() > 0.5
 
 
 def test_an_imported_gltf_in_centimetres_is_not_hidden_by_its_bone_shapes(tmp_path):

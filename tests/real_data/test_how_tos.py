@@ -12,6 +12,7 @@ from motion_style.core.formats import files
 from support import styles
 
 GIVEN = {
+    "gait.c3d": "markers-and-points/motion-analysis-helen-hayes_dec-int.c3d",
     "walk.bvh": "cmu/bvh/02_01.bvh",
     "plain.bvh": "xia/neutral_01_000.bvh",
     "sad.bvh": "xia/depressed_01_000.bvh",
@@ -47,7 +48,7 @@ def follow(data, checkout, tmp_path, python):
     return run
 
 
-@pytest.mark.parametrize("page", ["child.md", "style.md", "gesture.md", "joins.md"])
+@pytest.mark.parametrize("page", ["child.md", "style.md", "gesture.md", "joins.md", "points.md"])
 def test_a_pages_commands_run(follow, page):
     assert follow(page)
 
@@ -72,7 +73,7 @@ def test_a_folder_becomes_a_childs_move_set(follow, tmp_path, python):
 def test_dongs_design_is_built_and_tallied(follow, tmp_path):
     follow("studies.md", "stimuli", ["--no-videos"])
     lists = [json.loads(path.read_text()) for path in sorted(tmp_path.glob("study/lists/*.json"))]
-    assert len(list(tmp_path.glob("study/dots/*"))) == 72 and [len(trials) for trials in lists] == [54] * 4
+    assert len(list(tmp_path.glob("study/dots/*"))) == 96 and [len(trials) for trials in lists] == [72] * 4
     rows = [f"{viewer},{trial['stimulus']},child,4" for viewer, trials in enumerate(lists) for trial in trials]
     (tmp_path / "responses.csv").write_text("\n".join(["participant,stimulus,answer,confidence", *rows]))
-    assert follow("studies.md", "tally").count("100.0%") == 3 * 7
+    assert follow("studies.md", "tally").split("\n\n")[0].count("100.0%") == 4 * 7
