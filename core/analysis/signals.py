@@ -5,12 +5,13 @@ covered to the left and ahead along the heading, and the heading itself. These c
 positions could not.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..clip import cycles
-from ..clip.kinematics import paths, place, placement
+from ..clip.kinematics import paths, place, placement, positions
 from ..clip.motion import Motion
 from ..clip.posing import with_world
 from ..clip.skeleton import joints_of, uppers
@@ -19,6 +20,7 @@ from ..maths.filters import cubic_at, smooth
 from ..maths.vectors import Array, Z, accumulated, length, reject
 from .soles import belt_velocity, sole_points
 
+_SHOWN_RATE = 30.0  # frames a second
 _HEADING_SETTLES_IN = 0.5  # seconds: longer than the hips' swing in a step
 _CARRIES_TRAVEL = 0.3  # share of the hips' range that a joint above them must cover
 
@@ -68,6 +70,14 @@ def heading(motion: Motion) -> Array:
     trend = np.polyval(np.polyfit(clip.times, angles, 1), clip.times) if len(clip) > 2 else angles
     settled = trend + smooth(angles - trend, _HEADING_SETTLES_IN, clip.rate, mirrored=True)
     return np.asarray(settled[margin : margin + len(motion)])
+
+
+def jolt(motion: Motion, joints: Iterable[int] | None = None) -> float:
+    """The greatest acceleration of a joint as it shows at about 30 fps, in m/s²."""
+    step = max(round(motion.rate / _SHOWN_RATE), 1)
+    points = positions(motion, joints)
+    bends = points[2 * step :] - 2 * points[step:-step] + points[: -2 * step]
+    return float(length(bends).max(initial=0)) * (motion.rate / step) ** 2
 
 
 def belt(motion: Motion) -> Array:

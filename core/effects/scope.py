@@ -176,7 +176,7 @@ def delegated(motion: Motion, scope: Scope, work: Callable[[Motion, Array, Array
     if edit.motion is shown and not scope.makes_room:
         return replace(edit, motion=motion)
     if is_rough:
-        edit = replace(edit, motion=closed_like(edit.motion, clip))
+        edit = replace(edit, motion=closed_like(edit.motion, clip), finished=False)
     closes = is_rough or (seam != "none" and cycles.seam(edit.motion) == "repeats")
     edit = _finished(motion, clip, edit, scope, "repeats" if closes else "none")
     return without_repeated_frame(motion, edit) if seam == "leads_on" else edit

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from ...analysis import bends
+from ...analysis import bends, signals
 from ...analysis.expressivity import measure, profile_of
-from ...analysis.gesture.wrists import Wrists
+from ...analysis.gesture.wrists import Wrists, with_arms
 from ...clip import timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...clip.skeleton import ends
 from ...clip.stretch import on_whole_frames
 from ...maths.vectors import Array
 from ...notes import Note
@@ -26,12 +27,17 @@ _SOLVED_ON = 400  # frames
 _SPREAD_TOLERANCE = 0.02
 _SNAP_TOLERANCE = 0.004  # share of the snap
 _TEMPO_ROUNDS = 8
+_JOLT_ALLOWANCE = 1.5  # a tempo that is held at the price of a snap is not worth it
 _TEMPO_TOLERANCE = 0.008  # share of the tempo
 
 # The amounts that are searched.
 _SNAP_RANGE = (-4, 3)
 _MOST_SMOOTHING = 1.0
 _MOST_QUICKENING = 1.6
+
+
+def _wrists_jolt(motion: Motion) -> float:
+    return signals.jolt(motion, ends(with_arms(motion).arms))
 
 
 class Gesture:
@@ -101,6 +107,7 @@ class Gesture:
         arms = np.outer(np.ones(len(body)), gesturing.arm_mask(body))
         aim = wanted
         best, least = body, abs(measure(body).tempo / wanted - 1)
+        most_jolt = max(_JOLT_ALLOWANCE * _wrists_jolt(self.original), _wrists_jolt(body))
         # Strokes are found afresh each time, and the solver undoes some of the change.
         for tried in range(1 if self.context.draft else _TEMPO_ROUNDS):
             if least < _TEMPO_TOLERANCE:
@@ -115,7 +122,7 @@ class Gesture:
             self.motion = self._kept_whole(self.original, on_the_body)
             ratio = measure(self.motion).tempo / wanted
             aim /= np.sqrt(ratio) if is_there and tried >= _TEMPO_ROUNDS // 2 - 1 else 1
-            if abs(ratio - 1) < least:
+            if abs(ratio - 1) < least and _wrists_jolt(self.motion) <= most_jolt:
                 best, least = self.motion, abs(ratio - 1)
         self.motion, self.clock = best, clock
 

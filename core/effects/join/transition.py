@@ -13,7 +13,7 @@ from ...anatomy import measurements
 from ...anatomy.conform import conform, twin_turn
 from ...clip import cycles, timing
 from ...clip.edit import Edit
-from ...clip.kinematics import placement, positions
+from ...clip.kinematics import placement
 from ...clip.lead import behind_lead
 from ...clip.motion import Motion
 from ...clip.posing import with_feet_attached
@@ -30,7 +30,6 @@ from ..keeping import solved
 from ..scope import mix
 from . import momentum
 from .candidates import Splice, find_splices, find_windows
-from .matching import SEARCH_RATE
 from .momentum import Meeting
 from .splicing import Splicer
 
@@ -129,26 +128,16 @@ def _ranked(meeting: Meeting, splices: list[Splice], radius: int, judge: Judge) 
     return sorted(candidates, key=lambda candidate: (candidate.verdict, candidate.strain))
 
 
-def _jolt(motion: Motion, frames: slice = slice(None)) -> float:
-    """The greatest acceleration of a joint as it shows at about 30 fps, in m/s²."""
-    step = max(round(motion.rate / SEARCH_RATE), 1)
-    points = positions(motion.take(frames))
-    return (
-        float(length(points[2 * step :] - 2 * points[step:-step] + points[: -2 * step]).max(initial=0))
-        * (motion.rate / step) ** 2
-    )
-
-
 def _without_jolt(meeting: Meeting, chosen: _Candidate, radius: int, sources: list[Motion]) -> Motion:
     """A blend that would throw a limb harder than either clip does takes longer."""
-    most = max(_GENTLE, *(_JOLT_ALLOWANCE * _jolt(source.performance()) for source in sources))
+    most = max(_GENTLE, *(_JOLT_ALLOWANCE * signals.jolt(source.performance()) for source in sources))
     reach = round(_LONGER_BLENDS[-1] * radius) + 2
     window = slice(max(chosen.splice.centre - reach, meeting.first.setup.lead), chosen.splice.centre + reach)
-    best, least = chosen.motion, _jolt(chosen.motion, window)
+    best, least = chosen.motion, signals.jolt(chosen.motion.take(window))
     for times in _LONGER_BLENDS:
         if least > most:
             longer = Splicer(meeting.first, meeting.second, round(times * radius)).joined(chosen.splice)
-            if (jolt := _jolt(longer, window)) < least:
+            if (jolt := signals.jolt(longer.take(window))) < least:
                 best, least = longer, jolt
     return best
 
