@@ -8,7 +8,7 @@ from ..core.recipes import membership
 from ..core.recipes.step import Keying, settings_of
 from ..core.settings import Setting, describe
 from ..core.study.dots import Display
-from ..core.study.parts import Comparison, Condition, Plan
+from ..core.study.parts import Comparison, Condition, Plan, Words
 from ..core.study.questions import Question
 
 
@@ -87,6 +87,7 @@ def as_markdown() -> str:
         "`[[questions]]`": Question,
         "`[[pairs]]`": Comparison,
         "`[display]`": Display,
+        "`[words]`": Words,
     }
     for title, section in sections.items():
         lines += ["", f"### {title}", *_table(describe(section))]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from ..notes import Note
 from ..recipes import recipe, runner
 from ..recipes.step import split_reference
 from . import experiment, trials
+from .counting.key import read_key
 from .dots import MARKERS, Display, Dots, find_dots
 from .parts import VERSION, Pair, Stimulus, Study
 from .trials import Row
@@ -142,6 +144,25 @@ def _framing_notes(stimulus: Stimulus, dots: Dots) -> list[Note]:
     return [Note.warning(f"{where} Lower 'height', or set 'in_place'.")]
 
 
+def _design_notes(study: Study, out: Path) -> list[Note]:
+    notes = []
+    if study.pairs and study.plan.lists % 2:
+        notes.append("Each list has a pair in one order only. To show both equally often, make 'lists' even.")
+    with suppress(MotionError):  # the folder is new
+        before = {question.name: question.buttons for question in read_key(out).questions}
+        notes += [
+            f"'{question.name}' had other options, or another order. Answers that were saved as numbers no longer fit."
+            for question in study.questions
+            if before.get(question.name, question.buttons) != question.buttons
+        ]
+    return list(map(Note.warning, notes))
+
+
+def _changed(stimulus: Stimulus, is_stale: bool) -> Note:
+    what = f"{stimulus.clip.name} in '{stimulus.condition.name}' is no longer what this folder showed"
+    return Note.warning(f"{what}, but its video is the old one. Build it with videos." if is_stale else f"{what}.")
+
+
 def _source(stimulus: Stimulus, load: Callable[[str], Source]) -> Source:
     if stimulus.sample:
         return Source(sample.CLIPS[stimulus.sample]())
@@ -160,16 +181,22 @@ def build(
     tables = {"conditions.csv": key, "conditions.json": key, **_list_tables(study)}
     _check_targets(study, out, list(tables))
     _check_folder(study, out)
+    notes = _design_notes(study, out)
     for each in study.stimuli:
         with files.naming(each.clip):
             motion = runner.run_on_file(_source(each, load), each.steps, load).motion
             dots = find_dots(motion, each.display, int(each.name[1:], 16))
+        earlier = _digest(_dots_file(out, each)) if _dots_file(out, each).is_file() else None
         write_rows(_dots_file(out, each), _dot_rows(dots, each.display.fps))
+        if earlier not in (None, _digest(_dots_file(out, each))):
+            notes.append(_changed(each, is_stale=not encode and (out / each.video).exists()))
         if encode:
             encode(out / each.video, dots, each.display)
-            experiment.add_video(out, each.video)
         key.append(_key_row(study, each, dots))
-        yield _framing_notes(each, dots)
+        yield notes + _framing_notes(each, dots)
+        notes = []
+    if encode:
+        experiment.add_videos(study, out)
     experiment.write(study, trials.trial_lists(study), out)
     for name, table in tables.items():
         write_rows(out / name, table)

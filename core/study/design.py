@@ -18,11 +18,11 @@ from ..recipes.step import Step, words_of
 from ..settings import build, describe
 from .dots import Display
 from .pairing import find_pairs
-from .parts import SAMPLE, VERSION, Comparison, Condition, Plan, Stimulus, Study, blind_name
+from .parts import SAMPLE, VERSION, Comparison, Condition, Plan, Stimulus, Study, Words, blind_name
 from .questions import Question, read_questions
 
 SHIPPED = {name: Path(__file__).resolve().parents[2] / "examples" / f"{name}.toml" for name in ("moods", "dong")}
-_TABLES = ("actions", "display", "conditions", "questions", "pairs")
+_TABLES = ("actions", "display", "conditions", "questions", "pairs", "words")
 
 
 def _checked(table: object, place: str, *known: str | type) -> Mapping[str, Any]:
@@ -31,6 +31,8 @@ def _checked(table: object, place: str, *known: str | type) -> Mapping[str, Any]
     if not isinstance(table, Mapping):
         raise UsageError(f"{place} must be a table of keys and values.")
     for key in table:
+        if key not in names and key in describe(Plan):
+            raise UsageError(f"'{key}' is of the whole study. Move it to the top of the file, above every [heading].")
         if key not in names:
             raise UsageError(f"{place} has no key '{key}'. {suggestion(key, names)}")
     return table
@@ -159,7 +161,14 @@ def _study(data: Mapping[str, Any], path: Path, folder: Path | None) -> Study:
     shown = tuple(stimuli.values())
     comparisons = [build(Comparison, table) for table in _listed(data, "pairs", Comparison)]
     pairs = find_pairs(comparisons, shown, questions, plan.seed)
-    return Study(plan, folder, shown, questions, pairs, tuple(described_in))
+    has_answers = any(each.answer for each in comparisons) or any(each.condition.answer for each in shown)
+    for question in questions if "questions" in data else ():
+        if question.screens and not (has_answers or all(question.option_like(each.action) for each in shown)):
+            raise UsageError(
+                f"'{question.name}' screens viewers, but has no right answers. Give conditions an 'answer'."
+            )
+    words = build(Words, _checked(data.get("words", {}), "[words]", Words))
+    return Study(plan, words, folder, shown, questions, pairs, tuple(described_in))
 
 
 def read_study(path: Path, folder: Path | None = None) -> Study:

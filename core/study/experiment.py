@@ -4,6 +4,7 @@ import html
 import json
 import shutil
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from ..formats.disk.writing import replacing
@@ -20,7 +21,7 @@ _INSTRUCTIONS = (
     "You will see short videos in which dots show a person moving{order}. Each video plays once.\n"
     "Then answer by clicking or typing. If you are not sure, give your best guess."
 )
-_THANKS = "Thank you. Please give the file with your answers to the person who invited you."
+_THANKS = "Thank you. Please give this file, which is among your downloads, to the person who invited you:"
 
 
 def _page_files() -> list[Path]:
@@ -41,8 +42,10 @@ def _copy(source: Path, target: Path) -> None:
         shutil.copyfile(source, scratch)
 
 
-def add_video(out: Path, video: str) -> None:
-    _copy(out / video, out / FOLDER / video)
+def add_videos(study: Study, out: Path) -> None:
+    """By name, or the files' times would tell the conditions."""
+    for video in sorted(each.video for each in study.stimuli):
+        _copy(out / video, out / FOLDER / video)
 
 
 def _timeline_variables(trial: Trial, questions: Sequence[Question]) -> Row:
@@ -64,7 +67,8 @@ def _design(study: Study, lists: Sequence[Sequence[Trial]]) -> dict[str, object]
     return {
         "version": VERSION,
         "title": plan.title,
-        "instructions": plan.instructions or _INSTRUCTIONS.format(order=", two at a time" if study.pairs else ""),
+        "instructions": plan.instructions or _INSTRUCTIONS.format(order=", two in a row" if study.pairs else ""),
+        "words": asdict(study.words),
         "thanks": plan.thanks or _THANKS,
         "questions": [
             {"name": each.name, "kind": each.kind, "text": each.text, "buttons": each.buttons, "labels": each.labels}

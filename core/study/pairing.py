@@ -18,7 +18,7 @@ def _check(comparison: Comparison, number: int, known: list[str]) -> None:
         raise UsageError(f"The 'answer' of pair {number} must be one of its conditions. {way_out}")
 
 
-def _pairs(comparison: Comparison, stimuli: Sequence[Stimulus], seed: int) -> Iterator[Pair]:
+def _pairs(comparison: Comparison, number: int, stimuli: Sequence[Stimulus], seed: int) -> Iterator[Pair]:
     """The same action by the actors at the same place in both conditions, in both orders."""
     for action_number, action in enumerate(dict.fromkeys(each.action for each in stimuli)):
         ones, others = (
@@ -29,10 +29,10 @@ def _pairs(comparison: Comparison, stimuli: Sequence[Stimulus], seed: int) -> It
             continue
         for place, leader in enumerate(ones if len(ones) >= len(others) else others):
             both = (ones[place % len(ones)], others[place % len(others)])
-            # Orders alternate like a chessboard's squares, so that neither an action nor an actor keeps one.
+            # Orders alternate like a chessboard's squares, so that no comparison, action or actor keeps one.
             for order, (first, second) in enumerate((both, both[::-1])):
                 name = blind_name(seed, first.name, second.name)
-                yield Pair(name, comparison, (first, second), leader, (action_number + place + order) % 2)
+                yield Pair(name, comparison, (first, second), leader, (number + action_number + place + order) % 2)
 
 
 def find_pairs(
@@ -48,7 +48,7 @@ def find_pairs(
     pairs: dict[str, Pair] = {}
     for number, comparison in enumerate(comparisons or [Comparison(tuple(known))], 1):
         _check(comparison, number, known)
-        found = list(_pairs(comparison, stimuli, seed))
+        found = list(_pairs(comparison, number, stimuli, seed))
         both = " and ".join(f"'{name}'" for name in comparison.conditions)
         if not found:
             raise UsageError(f"{both} have no action in common to compare. Name their actions in [actions].")

@@ -28,6 +28,15 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Words:
+    number: str = setting("Your participant number:", tip="On the experiment's first screen")
+    start: str = setting("Start", tip="The button under the instructions")
+    go_on: str = setting("Continue", tip="The button under typed text")
+    loading: str = setting("Loading the videos...", tip="While they load")
+    save: str = setting("Save the file again", tip="The button on the last screen")
+
+
+@dataclass(frozen=True)
 class Condition:
     name: str = setting("", tip="What the tables call it")
     clips: tuple[str, ...] = setting(
@@ -79,6 +88,7 @@ class Pair:
 @dataclass(frozen=True)
 class Study:
     plan: Plan
+    words: Words
     folder: Path
     stimuli: tuple[Stimulus, ...]
     questions: tuple[Question, ...]

@@ -78,11 +78,14 @@ def _check_answers(question: Question) -> None:
 
 
 def _question(table: Mapping[str, Any], number: int) -> Question:
+    for key in ("options", "keys"):
+        if isinstance(words := table.get(key), list):
+            table = {**table, key: [str(word) if type(word) is int else word for word in words]}
     question = build(Question, {"kind": "rating" if "scale" in table else "choice", **table})
     name = question.name.lower() or f"q{number}"
-    if not _NAME.fullmatch(name) or name in _OTHER_COLUMNS:
+    if not _NAME.fullmatch(name) or name in _OTHER_COLUMNS or name.endswith("_confusion"):
         raise UsageError(
-            f"Question {number} cannot be named '{name}', since its name heads a column. "
+            f"Question {number} cannot be named '{name}', since its name is given to columns and files. "
             'Choose another short word of plain letters, digits and _, such as "mood".'
         )
     if not question.text.strip():

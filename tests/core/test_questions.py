@@ -127,8 +127,8 @@ def test_the_experiment_holds_no_condition_and_its_lists_hold_arrays(build, tmp_
 @pytest.mark.parametrize(
     ("columns", "moods", "notes"),
     [
-        (("key_resp.keys", "slider.response", "textbox.text"), ("c", "2"), 3),
-        (("mood_resp.keys", "sure.response", "what_box.text"), (["c"], "num_2"), 0),
+        (("key_resp.keys", "slider.response", "textbox.text"), ("c", "2"), 5),
+        (("keyMood.keys", "sure.response", "what_box.text"), (["c"], "num_2"), 2),
         (("slider.response", "slider_2.response", "what.text"), ("calm", "=odd"), 2),
     ],
 )
@@ -174,7 +174,56 @@ def test_a_timeline_of_ones_own_is_tallied_by_its_buttons_indices(build, tmp_pat
     for _ in range(2):  # the second time, its own results lie in the folder
         found = tally("data", "-o", "data/tally.csv")
         assert_all_right(found, 4)
-        assert (found["viewers"], found["notes"]) == (2, ["Passed over, since they hold no answers: consent.csv."])
+        assert found["viewers"] == 2 and found["notes"] == [
+            "Read the video's screen as the answers to 'mood'.",
+            "Read survey-text Q0 as the answers to 'what'.",
+            "Passed over, since they hold no answers: consent.csv.",
+        ]
+
+
+def save_screens(screens):
+    rows = [dict(zip(("trial_type", "stimulus", "response"), screen, strict=True)) for screen in screens]
+    save("run.csv", [row | {"trial_index": index} for index, row in enumerate(rows)])
+
+
+@pytest.mark.parametrize("wording", ["[__import__('os').abort()]", "In my own words?"])
+def test_a_lone_button_under_the_video_is_never_counted(build, capsys, wording):
+    videos = [("video-button-response", row["video"], 0) for row in build()]
+    save_screens([screen for video in videos for screen in (video, ("html-button-response", wording, 1))])
+    if "own words" in wording:
+        assert cli.main(["tally", "run.csv", "--study", "out"]) == 1 and "not plain" in capsys.readouterr().err
+    else:
+        assert overall(tally("run.csv")["mood"], "count") == {(name, "=odd"): 2 for name in TRUTH}
+
+
+def test_a_pair_in_a_timeline_of_ones_own_is_told_from_its_two_videos(build, tmp_path):
+    build(INTERVAL)
+    screens = []
+    for row in read_json(tmp_path / "out/pairs.json"):
+        screens.append(("video-button-response", row["video"], "null"))
+        screens.append(("video-button-response", row["second_video"], int(row["second"] == "up")))
+    save_screens(screens)
+    assert overall(tally("run.csv")["which"], "count") == {("up vs down", "up"): 4, ("up vs back", "up"): 4}
+
+
+def test_psychopys_blocks_are_joined_and_its_practice_is_left_out(build, capsys):
+    names = [{"stimulus": row["stimulus"], "trials.thisRepN": 0} for row in build()]
+    blocks = {"sure_prac.response": names[:1], "sure.response": names[:2], "sure_2.response": names[2:]}
+    save("run.csv", [row | {column: 2 - ("prac" in column)} for column, rows in blocks.items() for row in rows])
+    found = tally("run.csv")
+    assert overall(found["sure"], "mean") == overall(found["sure"], "answers") == {(name, None): 2 for name in TRUTH}
+    assert "practice" in found["notes"][0] and "No answers to 'mood'" in found["notes"][1]
+    save("run.csv", [row | {"sure_a.response": 1, "sure_b.response": 2} for row in names])
+    assert cli.main(["tally", "run.csv", "--study", "out"]) == 1 and "could answer 'sure'" in capsys.readouterr().err
+
+
+def test_a_rebuild_tells_what_is_no_longer_as_it_was(build, tmp_path, capsys):
+    build()
+    changed = CONDITIONS.replace('"jump"', '"wave"') + QUESTIONS.replace('"calm", "=odd"', '"=odd", "calm"')
+    (tmp_path / "study.toml").write_text(changed)
+    assert cli.main(["stimuli", "study.toml", "-o", "out", "--no-videos"]) == 0
+    said = "".join(capsys.readouterr())
+    assert "another order" in said and said.count("no longer what") == 2
 
 
 def test_tables_and_plots_are_written_and_keep_text_as_text(build, tmp_path):
@@ -201,6 +250,7 @@ def test_pairs_come_in_both_orders_and_are_tallied_by_the_condition_chosen(build
     build(INTERVAL)
     pairs = {row["stimulus"]: row for row in read_json(tmp_path / "out/pairs.json")}
     lists = [[pairs[row["stimulus"]] for row in read_csv(tmp_path / f"out/lists/list_{n}.csv")] for n in (1, 2)]
+    assert {row["first"] == "up" for row in lists[0] if row["action"] == "Kick"} == {True, False}
     assert len(pairs) == 8 == len({row["stimulus"] for trials in lists for row in trials})
     assert [Counter(row["first"] for row in trials) for trials in lists] == [{"up": 2, "down": 1, "back": 1}] * 2
     rows = [{"participant": "a", "stimulus": name, "answer": "first"} for name in pairs]

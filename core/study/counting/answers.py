@@ -7,7 +7,11 @@ from typing import Literal
 
 from ...errors import MotionError
 from ...formats.text import excerpt, plain_numbers
+from ...notes import Note
 from ..questions import Question
+
+# An index counts buttons from 0, as jsPsych does. What is pressed is a key, or a slider's tick from 1.
+Coding = Literal["written", "index", "pressed"]
 
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-", "[]", "--")
 _GUARD = re.compile(r"^'(?=[=+\-@])")  # that keeps a spreadsheet from running a cell
@@ -18,8 +22,7 @@ _LAST_OF_A_LIST = re.compile(r"""\[.*?['"]([^'"]*)['"]\]""")  # where PsychoPy s
 class Cell:
     question: Question
     text: str
-    # An index counts buttons from 0, as jsPsych does. What is pressed is a key, or a slider's tick from 1.
-    coding: Literal["written", "index", "pressed"] = "written"
+    coding: Coding = "written"
 
     @property
     def is_blank(self) -> bool:
@@ -39,21 +42,45 @@ def _button_at(question: Question, text: str, first: int) -> str | None:
     return next((button for place, button in enumerate(question.buttons, first) if place == _number(text)), None)
 
 
-def _pressed(question: Question, text: str) -> str | None:
+def _key_in(text: str) -> str:
     last = _LAST_OF_A_LIST.fullmatch(text)
-    key = (last[1] if last else text).casefold()
+    return (last[1] if last else text).casefold()
+
+
+def _plainly(question: Question, key: str) -> str | None:
+    """The button that the study's keys, or the key itself, name."""
     by_key = {own.casefold(): button for own, button in zip(question.keys, question.buttons, strict=False)}
     if key in by_key:
         return by_key[key]
     key = key.removeprefix("num_")
     if question.kind == "rating":
         return key
-    if option := question.option_like(key):
-        return option
-    with_initial = [option for option in question.options if option[0].casefold() == key]
-    if question.keys:
+    alike = [option for option in question.options if _number(key) is not None and _number(option) == _number(key)]
+    return question.option_like(key) or next(iter(alike), None)
+
+
+def _likely_keys(question: Question, key: str) -> dict[str, str]:
+    """For a question that lists none: the options' numbers from 1, or their initials."""
+    if question.keys or any(_number(option) is not None for option in question.options):
+        return {}
+    if _number(key.removeprefix("num_")) is not None:
+        return {str(number): option for number, option in enumerate(question.options, 1)}
+    initials = [option[0].casefold() for option in question.options]
+    return {own: option for own, option in zip(initials, question.options, strict=True) if initials.count(own) == 1}
+
+
+def _pressed(question: Question, text: str) -> str | None:
+    key = _key_in(text)
+    return _plainly(question, key) or _likely_keys(question, key).get(key.removeprefix("num_").removesuffix(".0"))
+
+
+def guess_in(cell: Cell) -> Note | None:
+    """A note, if the cell is a key whose meaning the study does not give."""
+    key = _key_in(cell.text)
+    if cell.coding != "pressed" or not cell.question.options or _plainly(cell.question, key):
         return None
-    return with_initial[0] if len(with_initial) == 1 else _button_at(question, key, 1)
+    read = ", ".join(f"{own} as {option}" for own, option in _likely_keys(cell.question, key).items())
+    return Note.assumed(f"Read {read}. If that is wrong, list the 'keys' of '{cell.question.name}' in the study.")
 
 
 def meaning(cell: Cell) -> str | float | None:

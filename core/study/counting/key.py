@@ -26,6 +26,7 @@ class Shown:
 class Key:
     shown: dict[str, Shown]
     questions: tuple[Question, ...]
+    pairs: dict[tuple[str | None, str], str]  # each one's blind name, by those of its two videos
 
     def right_answers(self, question: Question) -> dict[str, str]:
         """The right option for each blind name that has one."""
@@ -48,6 +49,10 @@ def _shown(row: dict[str, Any]) -> Shown:
     return Shown(str(row["condition"]), str(row["action"]), str(row["correct_answer"]), intervals)
 
 
+def _videos(row: dict[str, Any]) -> tuple[str | None, str]:
+    return Path(row["video"]).stem, Path(row["second_video"]).stem
+
+
 def read_key(folder: Path) -> Key:
     path = folder / "manifest.json"
     try:
@@ -55,9 +60,11 @@ def read_key(folder: Path) -> Key:
         is_newer = manifest.get("version", VERSION) > VERSION
         questions = () if is_newer else tuple(build(Question, each) for each in manifest.get("questions", ()))
         path = folder / ("pairs.json" if any(each.kind == "interval" for each in questions) else "conditions.json")
-        shown = {} if is_newer else {row["stimulus"]: _shown(row) for row in json.loads(read_text(path))}
+        rows = [] if is_newer else json.loads(read_text(path))
+        shown = {row["stimulus"]: _shown(row) for row in rows}
+        pairs = {_videos(row): row["stimulus"] for row in rows if "first" in row}
     except (MotionError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise MotionError(f"{folder} has no readable {path.name}. Give the folder that `stimuli` wrote.") from None
     if is_newer:
         raise MotionError(f"{folder} was written by a newer Motion Style. Update this one.")
-    return Key(shown, questions or DONG)
+    return Key(shown, questions or DONG, pairs)

@@ -70,7 +70,7 @@ class _Ratings:
     def __init__(self, scale: list[int], left: float) -> None:
         self._lowest, self._highest = scale
         self._left = left
-        self.right_edge = left + _SCALE_WIDTH + _NUMBER_WIDTH
+        self.right_edge = left + _SCALE_WIDTH + _NUMBER_WIDTH + 10
 
     def _place(self, rating: float) -> float:
         return self._left + _SCALE_WIDTH * (rating - self._lowest) / (self._highest - self._lowest)

@@ -12,6 +12,7 @@ from ...formats.disk.overwriting import Guard
 from ...formats.disk.writing import check_place, replacing
 from ...formats.rows import write_rows
 from ...notes import Note, texts
+from ..questions import DONG
 from . import plots
 from .key import Key, read_key
 from .responses import Response, read_responses
@@ -102,6 +103,17 @@ def _note_repeats(responses: list[Response]) -> list[Note]:
     ]
 
 
+def _note_unanswered(responses: list[Response], key: Key) -> list[Note]:
+    """Of the default questions, a study need ask only the first."""
+    expected = key.questions[:1] if key.questions == DONG else key.questions
+    answered = {response.question for response in responses}
+    return [
+        Note.warning(f"No answers to '{name}' were found. If it was asked, name its column or its screen so.")
+        for name in (question.name for question in expected)
+        if name not in answered
+    ]
+
+
 def _below_chance(responses: list[Response], key: Key) -> dict[str, float]:
     found = {}
     for question in (question for question in key.questions if question.screens):
@@ -182,7 +194,7 @@ def tally(paths: Sequence[Path], study: Path, output: Path | None = None) -> Tal
         table=_child_or_adult(kept, key),
         questions=[summary_of(question, kept, key) for question in key.questions],
         written=[],
-        notes=texts([*told, *notes]),
+        notes=texts([*told, *notes, *_note_unanswered(responses, key)]),
     )
     if output:
         outputs = _outputs(found, output)

@@ -9,7 +9,7 @@ const jsPsych = initJsPsych({ show_progress_bar: true, auto_update_progress_bar:
 function escaped(text) {
   const holder = document.createElement("span");
   holder.textContent = text;
-  return holder.innerHTML;
+  return holder.innerHTML.replaceAll('"', "&quot;");
 }
 
 function paragraph(text) {
@@ -29,10 +29,15 @@ function participantIn(text) {
   return /^\s*\d{1,9}\s*$/.test(text ?? "") ? Number(text) : null;
 }
 
-function buttons(question) {
-  const ends = { 0: question.labels[0], [question.buttons.length - 1]: question.labels[1] };
-  const label = (index) => (ends[index] ? `<small>${escaped(ends[index])}</small>` : "");
-  return { choices: question.buttons.map((word, index) => escaped(word) + label(index)), button_layout: "flex" };
+// A scale's buttons are equal, with the labels under its ends.
+function buttons(question, above = "") {
+  const ends = question.labels.map((label) => `<span dir="auto">${escaped(label)}</span>`).join("");
+  return {
+    choices: question.buttons.map(escaped),
+    button_layout: "flex",
+    css_classes: [question.kind],
+    prompt: `${above}<div class="ends">${ends}</div>`,
+  };
 }
 
 function recording(trial, question) {
@@ -72,8 +77,7 @@ function videoWithQuestion(trial, question) {
   return {
     type: jsPsychVideoButtonResponse,
     stimulus: trial.videos,
-    prompt: paragraph(question.text),
-    ...buttons(question),
+    ...buttons(question, paragraph(question.text)),
     response_allowed_while_playing: false,
     on_load: watchVideo,
     on_finish: recording(trial, question),
@@ -83,7 +87,8 @@ function videoWithQuestion(trial, question) {
 function questionAlone(trial, question) {
   const on_finish = recording(trial, question);
   if (question.kind === "text") {
-    return { type: jsPsychSurveyText, questions: [{ prompt: escaped(question.text), name: "Q0" }], on_finish };
+    const questions = [{ prompt: escaped(question.text), name: "Q0" }];
+    return { type: jsPsychSurveyText, questions, button_label: escaped(design.words.go_on), on_finish };
   }
   return { type: jsPsychHtmlButtonResponse, stimulus: paragraph(question.text), ...buttons(question), on_finish };
 }
@@ -132,20 +137,20 @@ function session(participant) {
   const instructions = {
     type: jsPsychHtmlButtonResponse,
     stimulus: heading() + paragraph(design.instructions),
-    choices: ["Start"],
+    choices: [escaped(design.words.start)],
     button_layout: "flex",
   };
   const preloading = {
     type: jsPsychPreload,
     video: list.flatMap((trial) => trial.videos),
-    message: paragraph("Loading the videos..."),
+    message: paragraph(design.words.loading),
     error_message: paragraph(NO_VIDEO),
     post_trial_gap: PAUSE,
   };
   const thanks = {
     type: jsPsychHtmlButtonResponse,
-    stimulus: paragraph(design.thanks) + paragraph(`It is participant_${participant}.csv, among your downloads.`),
-    choices: ["Save the file again"],
+    stimulus: paragraph(design.thanks) + paragraph(`participant_${participant}.csv`),
+    choices: [escaped(design.words.save)],
     button_layout: "flex",
     on_start: save,
   };
@@ -162,7 +167,8 @@ function start() {
   timeline.push({
     type: jsPsychSurveyText,
     preamble: heading(),
-    questions: [{ prompt: "Your participant number:", name: "number", columns: 10, required: true }],
+    questions: [{ prompt: escaped(design.words.number), name: "number", columns: 10, required: true }],
+    button_label: escaped(design.words.go_on),
     on_load: () => Object.assign(document.querySelector("input"), { pattern: "\\s*\\d{1,9}\\s*", title: "Digits only" }),
     on_finish: (data) => timeline.push(...session(participantIn(data.response.number))),
   });
