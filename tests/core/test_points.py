@@ -13,7 +13,7 @@ from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
 from motion_style.core.formats import files
 from motion_style.core.formats.fitting.layouts import LAYOUTS
-from motion_style.core.formats.fitting.names import Landmark, landmark
+from motion_style.core.formats.fitting.names import Landmark, landmark, landmarks_of
 
 from support import clips, geometry, markers
 from support.public_names import printed, read_csv
@@ -38,8 +38,12 @@ def error(motion, truth, bones=LEGS + ARMS):
 @pytest.mark.parametrize(
     ("names", "kind", "side"),
     [
-        ("LASI L.ASIS L_IAS LFWT l_asis_study ASIS_L LeftASIS", "asis", "left"),
-        ("RKNI R.Knee.Medial RMedKnee R_FME r_mknee_study", "knee_inner", "right"),
+        ("pLeftASI LASI L.ASIS L_IAS LFWT l_asis_study ASIS_L LeftASIS", "asis", "left"),
+        (
+            "pRightKneeMedEpicondyle Right_KneeInt RKNI R.Knee.Medial RMedKnee R_FME r_mknee_study",
+            "knee_inner",
+            "right",
+        ),
         ("RIGHT_KNEE RKnee right_knee RKNE Knee.R", "knee", "right"),
         ("LHEE L.Heel L_FCC LEFT_HEEL L_calc_study", "heel", "left"),
         ("V.Sacral SACR", "sacrum", ""),
@@ -58,6 +62,42 @@ def test_skin_markers_give_the_joints_under_them_on_bones_of_one_length(tmp_path
     assert error(motion, truth, LEGS) < 0.02 and error(motion, truth, ARMS) < 0.045
     assert np.ptp(motion.translations[:, 1:], axis=0).max() == 0
     assert clips.run(motion, "child age=7").skeleton.stature == pytest.approx(1.22, abs=0.02)
+
+
+def test_a_code_means_what_the_rest_of_its_set_leaves_for_it():
+    assert landmarks_of(["LLE", "LFoot"]) == [Landmark("knee_outer", "left"), Landmark("ankle", "left")]
+    assert landmarks_of(["LLE", "LFoot", "LKNE", "LANK"])[:2] == [
+        Landmark("elbow_outer", "left"),
+        Landmark("toe", "left"),
+    ]
+
+
+@pytest.mark.parametrize("shift", [(0, 0.13, -0.3), (0.27, 0, -0.3), (0, -0.15, 1)])
+@pytest.mark.parametrize("write", [markers.trc, markers.c3d_file])
+def test_a_body_stands_though_another_axis_has_its_zero_beside_it(tmp_path, shift, write):
+    truth = clips.clip("wave")
+    points = {name: path + shift for name, path in markers.glued(truth).items()}
+    motion, _ = read(write(tmp_path / f"take.{write.__name__[:3]}", points))
+    assert geometry.at(motion, "Shin.L")[:, 2] == pytest.approx(geometry.at(truth, "Shin.L")[:, 2], abs=0.025)
+
+
+def test_keypoints_that_are_given_from_the_hips_keep_their_feet_down(tmp_path):
+    points = markers.keypoints(clips.clip("jump").take(slice(0, 25)))
+    seat = (points["left_hip"] + points["right_hip"]) / 2 + np.random.default_rng(0).normal(0, 3e-4, (25, 3))
+    motion, notes = read(markers.trc(tmp_path / "take.trc", {name: path - seat for name, path in points.items()}))
+    assert np.ptp(geometry.at(motion, "Foot.L")[:, 2]) < 0.03 < np.ptp(geometry.at(motion, "Hips")[:, 2]) / 3
+    assert "hips never move" in notes
+
+
+def test_a_lost_marker_and_swapped_sides_are_named(tmp_path):
+    points = markers.glued()
+    with pytest.raises(MotionError, match="Hardly ever seen: LASI"):
+        read(markers.trc(tmp_path / "take.trc", points | {"LASI": points["LASI"] * np.nan}))
+    points = markers.keypoints()
+    left, right = points["left_hip"].copy(), points["right_hip"].copy()
+    left[30:60], right[30:60] = points["right_hip"][30:60], points["left_hip"][30:60]
+    _, notes = read(markers.trc(tmp_path / "take.trc", points | {"left_hip": left, "right_hip": right}))
+    assert "change places at 1.00 s" in notes
 
 
 def test_keypoints_are_the_joints_themselves(tmp_path):
@@ -79,9 +119,9 @@ def test_a_hidden_marker_rides_on_its_neighbours(tmp_path):
 @pytest.mark.parametrize(
     ("left_out", "has_head", "words"),
     [
-        ("SHO ELB WR FIN HD C7 CLAV STRN", False, "arms or the head"),
-        ("ELB WR FIN HD", False, "arms or the head"),
-        ("ELB WR FIN", True, "the arms,"),
+        ("SHO ELB WR FIN HD C7 CLAV STRN", False, "no arms and no head"),
+        ("ELB WR FIN HD", False, "no arms and no head"),
+        ("ELB WR FIN", True, "no arms."),
     ],
 )
 def test_a_set_without_arms_or_head_gives_a_body_without_them(tmp_path, left_out, has_head, words):
@@ -97,13 +137,13 @@ def test_a_set_without_arms_or_head_gives_a_body_without_them(tmp_path, left_out
 
 def test_one_of_two_people_is_chosen_by_their_prefix(tmp_path):
     walker, other = markers.glued(), markers.glued(clips.facing(clips.clip(), 1.5))
-    points = {f"Ann:{name}": path for name, path in walker.items()} | {
-        f"Bo:{name}": path for name, path in other.items()
+    points = {f"Ann_{name}": path for name, path in walker.items()} | {
+        f"Ann_2_{name}": path for name, path in other.items()
     }
     take = markers.c3d_file(tmp_path / "take.c3d", points)
     first, notes = read(take)
     assert error(first, clips.clip(), LEGS) < 0.02 and "this is Ann" in notes
-    assert error(read(take, subject="bo")[0], clips.facing(clips.clip(), 1.5), LEGS) < 0.02
+    assert error(read(take, subject="ann_2")[0], clips.facing(clips.clip(), 1.5), LEGS) < 0.02
     with pytest.raises(MotionError, match="no subject 'Cy'"):
         read(take, subject="Cy")
 

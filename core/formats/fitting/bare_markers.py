@@ -6,12 +6,12 @@ from ...anatomy.recognition import Corrections
 from ...clip.motion import Motion, unit_scales
 from ...clip.skeleton import Skeleton
 from ...maths import rotations
-from ...maths.vectors import HORIZONTAL, Y, Z
+from ...maths.vectors import HORIZONTAL, Z
 from ..source import Source
 from . import gaps, labelling, upright
 from .cloud import Cloud
 from .marks import Marks
-from .names import landmark
+from .names import landmarks_of
 
 ROOT = "Markers"
 _STUB = 0.03  # of the body's height
@@ -28,11 +28,11 @@ def as_bones(cloud: Cloud, corrections: Corrections) -> Source:
     cloud = gaps.in_view(labelling.of_one_person(cloud, corrections.subject))
     cloud = gaps.evenly(gaps.with_gaps_filled(cloud), None)
     metres, notes = upright.metres_in_a_unit(cloud.points, cloud.unit)
-    meant = {column: mark for column, name in enumerate(cloud.names) if (mark := landmark(name))}
+    meant = {column: mark for column, mark in enumerate(landmarks_of(cloud.names)) if mark}
     marks = Marks(tuple(meant.values()), cloud.points[:, list(meant)])
     at = None if marks.lacking() else marks.roughly()
     body = None if at is None else at["Top"] - (at["AnkleLeft"] + at["AnkleRight"]) / 2
-    up = {"Y": Y, "Z": Z}[corrections.up] if corrections.up else upright.up_axis(cloud.points, body)
+    up, about_up = upright.up_axis(cloud.points, body, corrections.up, cloud.usual_up)
     points = upright.stood_along(cloud.points * metres, up)
     floor = 0.0 if upright.has_floor_at_zero(points, Z) else float(np.percentile(points[..., 2].min(axis=1), 10))
     translations = np.concatenate([np.zeros((len(points), 1, 3)), points - floor * Z], axis=1)
@@ -46,4 +46,4 @@ def as_bones(cloud: Cloud, corrections: Corrections) -> Source:
         tuple(_each_once(cloud.names)), parents, rotations.identity(joints), rest, tips, stature=stature
     )
     motion = Motion(skeleton, cloud.rate, rotations.identity(frames, joints), translations, unit_scales(frames, joints))
-    return Source(motion, (*cloud.notes, *notes))
+    return Source(motion, (*cloud.notes, *notes, *about_up))

@@ -13,22 +13,26 @@ from ...clip.motion import Motion
 from ...errors import MotionError
 from ...maths import rotations
 from ...maths.filters import smooth
-from ...maths.vectors import HORIZONTAL, Y, Z, length
+from ...maths.vectors import HORIZONTAL, Z, length
 from ...notes import Note
 from ...solve import foot_lock
 from .. import axes
 from ..source import Source
-from . import bare_markers, centres, gaps, labelling, layouts, marker_map, own_rig, skeleton_fit, trunk, upright
+from . import bare_markers, centres, doubts, gaps, labelling, layouts, marker_map, own_rig, skeleton_fit, trunk, upright
 from .cloud import Cloud, Points, by_name
+from .labelling import Labelled
 from .layouts import Layout
 from .marks import Marks, leg_length
+from .names import landmark
 
 # In leg lengths.
 _DEEPEST_DROP = 0.005  # more would turn the sensor's noise into a crouch
 _SOLE = 0.015
+_SKIN_SOLES = (0.075, 0.03)  # under an ankle, and under a marker on the foot
 _SUNKEN = 0.025
-_STILL_HIPS = 1e-3
+_STILL_HIPS = 0.015
 
+_MOSTLY = 0.6
 _FLOOR_SETTLES_IN = 0.04  # seconds
 _BONES = {
     "Collarbone": "Shoulder",
@@ -44,18 +48,18 @@ _BONES = {
 BONE_OF = {joint + side: f"{bone}.{side[0]}" for joint, bone in _BONES.items() for side in ("Left", "Right")}
 
 
-def _floor(motion: Motion, leg: float) -> float:
+def _floor(motion: Motion, leg: float, soles: tuple[float, float]) -> float:
     """The level that the lower foot is at most often: lost feet dip far below it, and jumps rise above."""
     feet = [motion.skeleton.index(part + side) for part in ("Ankle", "Foot") for side in ("Left", "Right")]
-    lowest = np.sort(positions(motion, feet)[..., 2].min(axis=1))
+    lowest = np.sort((positions(motion, feet)[..., 2] - leg * np.repeat(soles, 2)).min(axis=1))
     span = len(lowest) // 3
     start = int(np.argmin(lowest[span:] - lowest[: len(lowest) - span]))
-    return float(lowest[start + span // 2]) - _SOLE * leg
+    return float(lowest[start + span // 2])
 
 
-def on_the_floor(motion: Motion, leg: float) -> Motion:
+def on_the_floor(motion: Motion, leg: float, soles: tuple[float, float] = (_SOLE, _SOLE)) -> Motion:
     translations = np.array(motion.translations)
-    translations[:, 0, 2] -= _floor(motion, leg)
+    translations[:, 0, 2] -= _floor(motion, leg, soles)
     return replace(motion, translations=translations)
 
 
@@ -99,20 +103,16 @@ def _of_a_sensor(cloud: Cloud, layout: Layout, corrections: Corrections) -> Sour
     return Source(finished(motion, corrections, None, plant=True), (*cloud.notes, *about_mirror, *about_tilt))
 
 
-def _marks(cloud: Cloud, corrections: Corrections, path: Path) -> tuple[Marks, Cloud]:
-    """One person's landmarks on every frame, and their cloud."""
-    own = labelling.of_one_person(cloud, corrections.subject)
-    map_file = Path(corrections.marker_map) if corrections.marker_map else marker_map.beside(path)
-    meant = dict(zip(own.names, labelling.landmarks(own, cloud.names, map_file), strict=True))
+def _marks(own: Labelled) -> tuple[Marks, Cloud]:
+    """The landmarks on every frame, and their cloud."""
+    if not own.meant:
+        raise own.refusal("left hip")
     # Of two markers of one name, the first is the labelled one.
-    columns = [own.names.index(name) for name, landmark in meant.items() if landmark]
-    if not columns:
-        raise labelling.unnamed(own, "a part of the body")
-    named = gaps.with_gaps_filled(gaps.in_view(own.only(columns)))
+    named = gaps.with_gaps_filled(gaps.in_view(own.cloud.only(list(map(own.cloud.names.index, own.meant)))))
     named = gaps.evenly(named, LEG_LENGTH * upright.size_of(named.points))
-    marks = Marks(tuple(landmark for name in named.names if (landmark := meant[name])), named.points)
+    marks = Marks(tuple(own.meant[name] for name in named.names), named.points)
     if lacking := marks.lacking():
-        raise labelling.unnamed(own, lacking)
+        raise own.refusal(lacking)
     return marks, named
 
 
@@ -121,7 +121,8 @@ def _stood_up(marks: Marks, cloud: Cloud, corrections: Corrections) -> tuple[Mar
     metres, notes = upright.metres_in_a_unit(marks.points, cloud.unit)
     at = marks.roughly()
     body = at["Top"] - (at["AnkleLeft"] + at["AnkleRight"]) / 2
-    up = {"Y": Y, "Z": Z}[corrections.up] if corrections.up else upright.up_axis(marks.points, body)
+    up, about_up = upright.up_axis(marks.points, body, corrections.up, cloud.usual_up)
+    notes += about_up
     marks = marks.moved(upright.stood_along(marks.points * metres, up))
     signs, about_mirror = upright.unmirroring(marks.roughly(), "Top")
     marks = marks.moved(marks.points * signs)
@@ -148,17 +149,18 @@ def _let_down(at: Points, rate: float) -> tuple[Points, list[Note]]:
 
 
 def _of_landmarks(cloud: Cloud, corrections: Corrections, path: Path) -> Source:
-    marks, cloud = _marks(cloud, corrections, path)
+    map_file = Path(corrections.marker_map) if corrections.marker_map else marker_map.beside(path)
+    own = labelling.labelled(cloud, corrections.subject, map_file)
+    marks, cloud = _marks(own)
     marks, notes = _stood_up(marks, cloud, corrections)
     at, turns = trunk.with_trunk(marks, centres.limbs(marks))
     at, about_hips = _let_down(at, cloud.rate)
     motion = skeleton_fit.fit_markers(at, layouts.of_markers(at), cloud.rate, turns, centres.crossbars(marks))
     leg = leg_length(at)
     # The lab's own floor is kept where the feet agree with it, so that the joints stay where it measured them.
-    if _floor(motion, leg) < -_SUNKEN * leg or not upright.has_floor_at_zero(marks.points, Z):
-        motion = on_the_floor(motion, leg)
-    if lacking := [part for part, joint in (("arms", "ElbowLeft"), ("head", "Head")) if joint not in at]:
-        notes.append(Note.assumed(f"The points do not show the {' or the '.join(lacking)}, so the body has none."))
+    if _floor(motion, leg, (_SOLE, _SOLE)) < -_SUNKEN * leg or not upright.has_floor_at_zero(marks.points, Z):
+        motion = on_the_floor(motion, leg, _SKIN_SOLES) if marks.on_skin else on_the_floor(motion, leg)
+    notes += doubts.about_what_lacks(own, marks, at) + doubts.about_the_fit(at, cloud.rate)
     motion = finished(with_bone_names(motion), corrections, 1.0, plant=not marks.on_skin)
     return Source(motion, (*cloud.notes, *notes, *about_hips))
 
@@ -175,6 +177,8 @@ def body_of(cloud: Cloud, corrections: Corrections, path: Path, may_be_a_rig: bo
         return bare_markers.as_bones(cloud, corrections)
     if cloud.layout:
         return _of_a_sensor(cloud, cloud.layout, corrections)
-    if may_be_a_rig and own_rig.is_rigid(cloud.points):
+    # A body model's keypoints keep their distances too. Only our own tables are level.
+    is_named = sum(landmark(name) is not None for name in cloud.names) > _MOSTLY * len(cloud.names)
+    if may_be_a_rig and own_rig.is_rigid(cloud.points) and (cloud.is_level or not is_named):
         return _of_a_rig(cloud, corrections)
     return _of_landmarks(cloud, corrections, path)

@@ -108,7 +108,7 @@ def _leg(marks: Marks, side: str, rough: Points, hips: list[Array]) -> Points:
     foot = unit(ball - (marks.middle("heel", side) if marks.has("heel", side) else ankle)) * has_toes
     if not marks.has("ankle_centre ankle ankle_outer ankle_inner", side):
         ankle = ankle + leg * (_ANKLE_FROM_HEEL[0] * foot + _ANKLE_FROM_HEEL[1] * unit(reject(knee - ankle, foot)))
-    if not marks.has("knee_centre knee knee_outer knee_inner", side):
+    if not marks.has_knee(side):
         knee = _knee_from_clusters(marks, side, hip, ankle, pelvis)
     guessed_knee, guessed_ankle = knee, ankle
     for _ in range(2):  # the hinge is told from the centres, and they from it
@@ -123,6 +123,9 @@ def _leg(marks: Marks, side: str, rough: Points, hips: list[Array]) -> Points:
     elif not has_toes:
         shin = rotations.aligning(Z, X, knee - ankle, left)
         ball = ankle + rotations.rotate(shin, -leg * np.array([0, *_FOOT]))
+        # It turns with the shin, but not into the floor that the lower foot stands on.
+        sole = np.minimum(rough["AnkleLeft"][:, 2], rough["AnkleRight"][:, 2]) - _FOOT[1] * leg
+        ball[:, 2] = np.maximum(ball[:, 2], sole)
     return {f"Hip{ending}": hip, f"Knee{ending}": knee, f"Ankle{ending}": ankle, f"Foot{ending}": ball}
 
 

@@ -9,6 +9,8 @@ from .names import Landmark, landmark
 
 VERSION = 1
 FOR_THE_FOLDER = "markers.map"
+_SEPARATOR = re.compile(r"[=,;\t|]|:\s")
+_COMMENT = re.compile(r"\s#\s.*")
 _LEFT_OUT = ("-", "ignore", "none")
 
 MarkerMap = dict[str, Landmark | None]  # by the marker's name in lower case. None leaves it out
@@ -20,7 +22,8 @@ def beside(take: Path) -> Path | None:
 
 
 def _cells(text: str) -> list[str]:
-    cells = re.split(r"[=,;\t|]", text) if re.search(r"[=,;\t|]", text) else text.split(maxsplit=1)
+    text = _COMMENT.sub("", text)
+    cells = _SEPARATOR.split(text) if _SEPARATOR.search(text) else text.split(maxsplit=1)
     return [bare for cell in cells if (bare := cell.strip().strip("\"'").strip())]
 
 
@@ -38,7 +41,7 @@ def _read(path: Path, markers: set[str]) -> MarkerMap:
         if meant is None and meaning.lower() not in _LEFT_OUT:
             raise MotionError(
                 f"Line {line} has '{excerpt(meaning)}', which is no landmark. Write it as in 'left knee outer', "
-                "or by its Plug-in Gait name."
+                "or put - to leave the marker out."
             )
         if found.setdefault(marker, meant) != meant:
             raise MotionError(f"Line {line} names '{excerpt(marker)}' a second time. Delete one of the two.")

@@ -22,7 +22,7 @@ _NEAR = {
     "Wrist": ["wrist_centre", "wrist wrist_inner wrist_outer"],
 }
 _LEG = ("Hip", "Knee", "Ankle")
-_ARM = ("Shoulder", "Elbow", "Wrist")
+ARM = ("Shoulder", "Elbow", "Wrist")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,17 +56,20 @@ class Marks:
     def _near(self, joint: str, side: str) -> str | None:
         return next((kinds for kinds in _NEAR[joint] if self.has(kinds, side)), None)
 
-    def lacking(self) -> str | None:
-        """The first joint of the legs that nothing shows."""
-        for joint in _LEG:
+    def lacking(self, joints: tuple[str, ...] = _LEG) -> str | None:
+        """The first of these joints that nothing shows, such as "left knee"."""
+        for joint in joints:
             for side in SIDES:
                 if not self._near(joint, side):
-                    return f"the {side} {joint.lower()}"
+                    return f"{side} {joint.lower()}"
         return None
+
+    def has_knee(self, side: str) -> bool:
+        return self.has("knee_centre knee knee_outer knee_inner", side)
 
     @property
     def has_arms(self) -> bool:
-        return all(self._near(joint, side) for joint in _ARM for side in SIDES)
+        return not self.lacking(ARM)
 
     @property
     def has_shoulders(self) -> bool:
@@ -76,7 +79,7 @@ class Marks:
         """The joints to within a hand's breadth, and as "Top" the highest point of the trunk that is known."""
         at = {}
         for side, ending in SIDES.items():
-            for joint in (*_LEG, "Foot", *(_ARM if self.has_arms else _ARM[:1])):
+            for joint in (*_LEG, "Foot", *(ARM if self.has_arms else ARM[:1])):
                 if kinds := self._near(joint, side):
                     at[joint + ending] = self.middle(kinds, side)
             at.setdefault(f"Foot{ending}", at[f"Ankle{ending}"])

@@ -10,8 +10,11 @@ from ...maths.vectors import Array, cross, length, reject, unit
 from .skeleton_fit import twist_of
 
 _COMPARED = 200  # frames
-_RIGID_WITHIN = 2e-4  # shares of the rig's size, as is the next
+_TYPICAL = 95  # percent of the frames
+_RIGID_WITHIN = 3e-4  # shares of the rig's size, as are the next two
 _SHORTEST_BONE = 2e-3
+_SHORTEST_LIMB = 0.06
+_LIKE_A_LIMB = (0.6, 1.35)  # the lower bone's length, against the upper's
 _RIGID_SHARE = 0.6  # of the joints
 _LEAST_SINE = 0.15  # between two bones that show how their parent twists
 _WIDEST_TWIST = np.radians(130)
@@ -25,7 +28,9 @@ class _Lengths:
     def to_earlier(self, joint: int) -> tuple[Array, Array]:
         """The distance from each earlier joint, and how much it changes, in the rig's size, both (joint,)."""
         distances = length(self.sampled[:, :joint] - self.sampled[:, joint, None]) / max(self.size, 1e-12)
-        return distances.mean(axis=0), distances.std(axis=0)
+        usual = np.median(distances, axis=0)
+        # Not the worst frames: where a bone flips, resampling shortens it.
+        return usual, np.percentile(np.abs(distances - usual), _TYPICAL, axis=0)
 
 
 def is_rigid(points: Array) -> bool:
@@ -80,7 +85,12 @@ def _turns(above: Array, bones: list[Array], beyond: Array | None, rest: int, ra
     second = max(bones, key=lambda bone: float(length(reject(bone[rest], unit(first[rest])))))
     if length(cross(unit(first[rest]), unit(second[rest]))) > _LEAST_SINE:
         return rotations.aligning(first[rest], second[rest], first, second)
-    swung = rotations.multiply(rotations.between(rotations.rotate(above, first[rest]), first), above)
+    # By way of its usual direction, since a swing spins where a bone points against the one that it starts from.
+    own = unit(rotations.unrotate(above, first))
+    usual = unit(own.mean(axis=0))
+    swung = rotations.multiply(
+        above, rotations.multiply(rotations.between(usual, own), rotations.between(own[rest], usual))
+    )
     return swung if beyond is None else _twisted(swung, first, beyond, rest, rate)
 
 
@@ -99,7 +109,15 @@ def rig_of(names: tuple[str, ...], points: Array, rate: float) -> Motion:
 
     world = rotations.identity(len(points), len(names) + 1)  # the last is the root's parent
     for joint, own in enumerate(children):
-        beyond = lines[:, children[own[0]][0]] if own and children[own[0]] else None
+        beyond = None
+        if own and children[own[0]]:
+            upper, lower = lengths[rest, [own[0], children[own[0]][0]]]
+            if upper > _SHORTEST_LIMB * size and _LIKE_A_LIMB[0] < lower / upper < _LIKE_A_LIMB[1]:
+                beyond = lines[:, children[own[0]][0]]
+        # Hips whose children all start where they do are shown by what hangs from those.
+        on_the_spot = [child for child in range(1, len(names)) if parents[child] == joint and child not in own]
+        on_the_spot = [child for child in on_the_spot if lengths[:, child].max() <= _SHORTEST_BONE * size]
+        own = own or [further for child in on_the_spot for further in children[child]]
         world[:, joint] = _turns(world[:, parents[joint]], [lines[:, child] for child in own], beyond, rest, rate)
     translations = rotations.unrotate(world[:, parents], lines)
     is_fixed = np.ptp(translations, axis=0).max(axis=1) < _RIGID_WITHIN * size

@@ -17,7 +17,19 @@ _TILT_WORTH_A_NOTE = 3  # degrees
 _UPRIGHT_PERCENTILE = 70
 _BELIEVABLE_SIZE = (0.4, 3.5)  # metres across all points
 _LOWEST_POINT = (-0.04, 0.08)  # shares of that size above a floor at zero
-_FLOOR_COUNTS = 1.2  # against a body that stands straight along an axis
+_NEAR = 0.08  # shares of that size, as is the next
+_THINNEST = 0.03  # from the floor to the middle of a lying body
+_AXES = {"Z": Z, "Y": Y, "X": X, "-Z": -Z, "-Y": -Y, "-X": -X}
+# No sign is enough alone: people lie down, and stand beside the origin.
+_SIGNS_OF_UP = {
+    "stands": 1.0,
+    "starts standing": 0.15,
+    "floor at zero": 0.9,
+    "level floor": 0.3,
+    "Y or Z": 0.5,
+    "the format's": 0.35,
+}
+_CLEAR_LEAD = 0.3
 
 
 def size_of(points: Array) -> float:
@@ -38,27 +50,44 @@ def metres_in_a_unit(points: Array, stated: float | None) -> tuple[float, list[N
     return ASSUMED_HEIGHT / size, [Note.assumed("The unit of length is unknown. Give the actor's height.")]
 
 
+def _lowest(points: Array, up: Array) -> Array:
+    """On each frame, as a share of the body's size."""
+    return np.asarray((points @ up).min(axis=1) / size_of(points))
+
+
 def has_floor_at_zero(points: Array, up: Array) -> bool:
-    low, high = np.percentile((points @ up).min(axis=1), [10, 50]) / size_of(points)
-    return bool(_LOWEST_POINT[0] < low and high < _LOWEST_POINT[1])
+    return bool(_LOWEST_POINT[0] < np.percentile(_lowest(points, up), 10) < _LOWEST_POINT[1])
 
 
-def up_axis(points: Array, body: Array | None) -> Array:
-    """The axis that the body stands along, or the usual one on whose floor it lies.
+def _likelihood(points: Array, along: Array, name: str, usual: str | None) -> float:
+    """That this axis is up. `along` is the way that the body stands, (frames, 3)."""
+    axis = _AXES[name]
+    low, middle, high = np.percentile(_lowest(points, axis), [10, 40, 70])
+    is_above_zero = np.median((points @ axis).mean(axis=1)) > _THINNEST * size_of(points)
+    signs = {
+        "stands": max(np.percentile(along @ axis, 90), 0) ** 2,
+        "starts standing": max(along[0] @ axis, 0),
+        "floor at zero": is_above_zero * np.exp(-((middle / _NEAR) ** 2)),
+        "level floor": np.exp(-(((high - low) / _NEAR) ** 2)),
+        "Y or Z": name in ("Y", "Z"),
+        "the format's": name == usual,
+    }
+    return float(sum(_SIGNS_OF_UP[sign] * value for sign, value in signs.items()))
 
-    `body` is the line from its feet upwards, (frames, 3). Without one, it is taken to stand along its longest side.
-    """
+
+def up_axis(points: Array, body: Array | None, given: str | None, usual: str | None) -> tuple[Array, list[Note]]:
+    """`body` is the line from the feet upwards, (frames, 3). Without one, it is the longest side of the points' box."""
+    if given:
+        return _AXES[given], []
     if body is None:
         extents = np.median(np.ptp(points, axis=1), axis=0)
         along = extents / extents.max() * np.where(np.median(points.max(axis=1), axis=0) < extents / 4, -1, 1)
     else:
-        along = unit(body).mean(axis=0)
-
-    def score(axis: Array) -> float:
-        is_usual = axis[1:].sum() > 0
-        return float(along @ axis) + _FLOOR_COUNTS * bool(is_usual and has_floor_at_zero(points, axis))
-
-    return np.asarray(max((Z, Y, X, -Z, -Y, -X), key=score))
+        along = unit(body)
+    scores = {name: _likelihood(points, np.atleast_2d(along), name, usual) for name in _AXES}
+    best, second = sorted(scores, key=lambda name: -scores[name])[:2]
+    note = Note.assumed(f"{best} is taken to be up, though {second} could be. If the body is on its side, set Up.")
+    return _AXES[best], [note] if scores[best] - scores[second] < _CLEAR_LEAD else []
 
 
 def standing_turn(up: Array) -> Array:

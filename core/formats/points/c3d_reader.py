@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ...anatomy.units import UNITS
 from ...clip.timing import check_length
 from ...errors import MotionError
 from ...notes import Note
 from ..fitting.cloud import Cloud
 from ..text import MAX_NUMBER, read_bytes
-from .common import check_count, frame_rate
+from .common import check_count, frame_rate, unit_named
 
 _KEY = 0x50  # the second byte of every C3D file
 _LEAST_BYTES = 8  # of one point on one frame
@@ -80,8 +79,8 @@ def _cloud(reader: Any, size: int, given_rate: float | None) -> Cloud:
         notes.append(Note.warning(f"The file is cut off: it states {stated} frames, and holds {len(frames)}."))
     rate = frame_rate(given_rate or float(reader.point_rate))
     names = _names(reader, count)
-    unit = UNITS.get("".join(_texts(reader, "UNITS")).lower())
-    cloud = Cloud(tuple(names), points, np.arange(len(points)) / rate, rate, unit, notes=tuple(notes))
+    unit = unit_named("".join(_texts(reader, "UNITS")))
+    cloud = Cloud(tuple(names), points, np.arange(len(points)) / rate, rate, unit, notes=tuple(notes), usual_up="Z")
     computed = _computed(reader, names)
     return cloud.only([column for column, name in enumerate(names) if name not in computed])
 

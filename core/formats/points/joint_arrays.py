@@ -47,4 +47,4 @@ def read_joint_array(path: Path, given_rate: float | None, subject: str | None) 
     if len(takes) > 1 and not subject:
         notes.append(Note.assumed(f"Of {len(takes)} takes this is the first. Give another's number as Subject."))
     rate = given_rate or _RATE
-    return Cloud(_NAMES[points.shape[1]], points, np.arange(len(points)) / rate, rate, notes=tuple(notes))
+    return Cloud(_NAMES[points.shape[1]], points, np.arange(len(points)) / rate, rate, notes=tuple(notes), usual_up="Y")

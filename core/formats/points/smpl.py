@@ -16,7 +16,7 @@ from ...clip.skeleton import Skeleton
 from ...clip.timing import check_length
 from ...errors import MotionError
 from ...maths import rotations
-from ...maths.vectors import Array, Y, Z, length
+from ...maths.vectors import Array, Y, length
 from ...notes import Note
 from .. import axes
 from ..fitting import bodies, upright
@@ -67,6 +67,7 @@ _POSES = ("poses", "pose", "smpl_poses", "fullpose")
 _ROOT = ("root_orient", "global_orient")
 _BODY = ("pose_body", "body_pose")
 _TRAVEL = ("trans", "transl", "smpl_trans")
+_SCALING = "smpl_scaling"  # of AIST++'s travel
 _RATE = ("mocap_framerate", "mocap_frame_rate", "fps", "frame_rate")
 
 
@@ -101,7 +102,9 @@ def _poses(arrays: dict[str, Array]) -> Array:
     return poses[:, : 3 * len(JOINTS)].reshape(len(poses), -1, 3)
 
 
-def _on_our_body(poses: Array, travel: Array, rate: float, corrections: Corrections) -> Motion:
+def _on_our_body(
+    poses: Array, travel: Array, rate: float, corrections: Corrections, usual_up: str
+) -> tuple[Motion, list[Note]]:
     names, parents, offsets = zip(*JOINTS.values(), strict=True)
     tips = np.array([_TIPS.get(name, (0, 0, 0)) for name in names], float)
     skeleton = Skeleton(names, parents, rotations.identity(len(names)), np.array(offsets), tips)
@@ -114,12 +117,12 @@ def _on_our_body(poses: Array, travel: Array, rate: float, corrections: Correcti
     body = points[:, names.index("Neck")] - points[:, [names.index("AnkleLeft"), names.index("AnkleRight")]].mean(
         axis=1
     )
-    up = {"Y": Y, "Z": Z}[corrections.up] if corrections.up else upright.up_axis(points, body)
+    up, notes = upright.up_axis(points, body, corrections.up, usual_up)
     turn = rotations.multiply(upright.standing_turn(up), rotations.inverse(upright.standing_turn(Y)))
     turns, translations = np.array(motion.rotations), np.array(translations)
     turns[:, 0] = rotations.multiply(turn, turns[:, 0])
     translations[:, 0] = rotations.rotate(turn, translations[:, 0])
-    return replace(motion, rotations=turns, translations=translations)
+    return replace(motion, rotations=turns, translations=translations), notes
 
 
 def _actors_size(motion: Motion) -> float:
@@ -144,7 +147,7 @@ def _with_size(motion: Motion, size: float) -> Motion:
 
 
 def read_smpl(path: Path, corrections: Corrections) -> Source:
-    arrays = read_arrays(path, (*_POSES, *_ROOT, *_BODY, *_TRAVEL, *_RATE))
+    arrays = read_arrays(path, (*_POSES, *_ROOT, *_BODY, *_TRAVEL, *_RATE, _SCALING))
     poses, travel, stated_rate = _poses(arrays), _first(arrays, _TRAVEL), _first(arrays, _RATE)
     check_length(len(poses), len(JOINTS))
     notes = []
@@ -161,7 +164,11 @@ def read_smpl(path: Path, corrections: Corrections) -> Source:
             notes.append(
                 Note.assumed(f"The file states no rate, so {rate:g} fps is assumed. Set the rate to change it.")
             )
-    motion = _on_our_body(poses, travel, rate, corrections)
+    if (scaling := arrays.get(_SCALING)) is not None and scaling.size == 1 and 1e-3 < scaling.item() < 1e4:
+        travel = travel / scaling.item()
+    is_amass = any(name.startswith("mocap") for name in arrays)
+    motion, about_up = _on_our_body(poses, travel, rate, corrections, "Z" if is_amass else "Y")
+    notes += about_up
     if corrections.height:
         size = corrections.height / _HEIGHT
     else:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ...anatomy.units import UNITS
 from ...clip.timing import check_length
 from ...errors import MotionError
 from ...maths.vectors import Array
@@ -14,7 +13,7 @@ from ...notes import Note
 from ..fitting.cloud import Cloud
 from ..text import MAX_NUMBER, Line, read_lines
 from .cells import cell_number, cells_of, is_number
-from .common import check_count, frame_rate
+from .common import check_count, frame_rate, unit_named
 
 _HEADER_SEARCH = 60  # lines
 _NAMES_LINE = re.compile(r"\W*frame\s*#?[\"']?\s*?([\t;,| ])[\s\"']*time", re.IGNORECASE)
@@ -86,5 +85,5 @@ def read_trc(path: Path, given_rate: float | None) -> Cloud:
     # Pose2Sim states the number of its last frame, so one more or fewer means nothing.
     if (count := stated.get("numframes", "")).isdecimal() and len(rows) < float(count) - 1:
         notes.append(Note.warning(f"The file states {count} frames, and holds {len(rows)}. It may be cut off."))
-    unit = UNITS.get(stated.get("units", "").lower())
+    unit = unit_named(stated.get("units", ""))
     return Cloud(tuple(names), points, np.arange(len(rows)) / rate, rate, unit, notes=tuple(notes))

@@ -80,8 +80,8 @@ def _replies(header: Header, rows: Sequence[Row], trials: dict[int, str], key: K
 
 def _ambiguous(screen: str, question: Question) -> MotionError:
     return MotionError(
-        f"It is not plain whether {excerpt(screen)} answers '{question.name}'. In the timeline give the screen that does "
-        f'data: {{question: "{question.name}"}}, or add such a column to the file.'
+        f"It is not plain whether {excerpt(screen)} answers '{question.name}'. In the timeline, give the screen "
+        f'that does data: {{question: "{question.name}"}}, or add such a column to the file.'
     )
 
 
