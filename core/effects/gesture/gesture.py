@@ -27,7 +27,9 @@ _SOLVED_ON = 400  # frames
 _SPREAD_TOLERANCE = 0.02
 _SNAP_TOLERANCE = 0.004  # share of the snap
 _TEMPO_ROUNDS = 8
-_JOLT_ALLOWANCE = 1.5  # a tempo that is held at the price of a snap is not worth it
+# A tempo that is held at the price of a snap is not worth it.
+_JOLT_ALLOWANCE = 1.75
+_UNSEEN_JOLT = 10.0  # m/s²
 _TEMPO_TOLERANCE = 0.008  # share of the tempo
 
 # The amounts that are searched.
@@ -107,7 +109,7 @@ class Gesture:
         arms = np.outer(np.ones(len(body)), gesturing.arm_mask(body))
         aim = wanted
         best, least = body, abs(measure(body).tempo / wanted - 1)
-        most_jolt = max(_JOLT_ALLOWANCE * _wrists_jolt(self.original), _wrists_jolt(body))
+        most_jolt = max(_JOLT_ALLOWANCE * _wrists_jolt(self.original) + _UNSEEN_JOLT, _wrists_jolt(body))
         # Strokes are found afresh each time, and the solver undoes some of the change.
         for tried in range(1 if self.context.draft else _TEMPO_ROUNDS):
             if least < _TEMPO_TOLERANCE:
