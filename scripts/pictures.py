@@ -62,7 +62,6 @@ PICTURES = {
     "emphasize": ("jump", 0.7, False, "emphasize", {"squash": 1}),
     "expressivity": ("wave", 1.45, True, "expressivity", {"spatial": 0.8, "temporal": 1, "keep_length": True}),
     "overlay": ("walk", 1.45, False, "overlay", {"source": "Wave"}),
-    "load": ("walk", 1.1, False, "simulate", {"load": 15}),
     "swap": ("walk", 1.1, False, "swap_joints", {"source": bold, "part": "arms"}),
 }
 
@@ -134,3 +133,7 @@ if "loose" in wanted or not wanted:
     punch = acts.turned(punch, "Spine", UP, 30 * out)
     loose = clips.run(punch, "simulate stiffness=0.1 damping=0.5")
     strips("loose", {"Keyed": punch, "Loose": loose}, [0.6 + 0.133 * step for step in range(7)])
+
+if "load" in wanted or not wanted:
+    loaded = clips.run(clips.clip(), "simulate load=15")
+    strips("load", {"Plain": clips.clip(), "15 kg": loaded}, [1.1 + 0.16 * step for step in range(7)])
