@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
@@ -86,9 +85,18 @@ def given_input(path: Path, options: argparse.Namespace) -> Input:
     if any("=" not in pair for pair in options.role):
         raise UsageError("Write --role as ROLE=BONE, such as left_foot=Bone.012.")
     roles = dict(pair.split("=", 1) for pair in options.role)
-    known = Corrections(roles, options.height, options.floor, options.rate, options.up, options.layout, options.plant)
-    marker_map = options.map and str(options.map.absolute())
-    known = replace(known, subject=options.subject, marker_map=marker_map, markers=options.markers)
+    known = Corrections(
+        roles=roles,
+        height=options.height,
+        floor=options.floor,
+        rate=options.rate,
+        up=options.up,
+        layout=options.layout,
+        plant=options.plant,
+        subject=options.subject,
+        marker_map=options.map and str(options.map.absolute()),
+        markers=options.markers,
+    )
     return Input(path, known, options.rig, options.action, options.bake, options.flatten_nla)
 
 

@@ -56,9 +56,7 @@ def _as_twin(clip: Motion, target: Motion) -> _Twin | None:
     spread = np.linalg.norm(target_rest)
     if not spread or not clip_rest.any():
         return None
-    # The rotation that fits best, and is no mirror.
-    u, _, vt = np.linalg.svd(target_rest.T @ clip_rest)
-    turn = u @ np.diag([1, 1, np.linalg.det(u @ vt)]) @ vt
+    turn = rotations.best_fit_matrix(clip_rest, target_rest)
     scale = float(spread / np.linalg.norm(clip_rest))
     misfit = np.linalg.norm(scale * clip_rest @ turn.T - target_rest)
     return _Twin(shared, rotations.from_matrix(turn), scale) if misfit < _TWIN_TOLERANCE * spread else None

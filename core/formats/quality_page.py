@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..analysis.quality import GRADES, METRICS, VOTERS, Finding, Quality
-from .disk.writing import replacing
+from .disk.writing import write_text
 
 _WIDTH, _HEIGHT = 640, 70  # pixels
 _HEADROOM = 1.15  # a plot's top, against its highest value
@@ -64,7 +64,4 @@ def write_page(path: Path, clips: Sequence[tuple[str, Quality | None]]) -> None:
         "<h1>Motion quality</h1><p>Each plot runs over the clip, and its peak is what is graded. "
         "Dashed lines are where mediocre and bad begin.</p>"
     )
-    with replacing(path) as scratch:
-        scratch.write_text(
-            "\n".join([head, key, *(_section(*clip) for clip in clips)]), encoding="utf-8", errors="replace"
-        )
+    write_text(path, "\n".join([head, key, *(_section(*clip) for clip in clips)]))

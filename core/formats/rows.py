@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from .disk.writing import replacing
+from .disk.writing import replacing, write_text
 
 
 def as_text(cell: str) -> str:
@@ -14,8 +14,7 @@ def as_text(cell: str) -> str:
 
 
 def write_json(path: Path, data: object) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
+    write_text(path, json.dumps(data, indent=1) + "\n")
 
 
 def write_rows(path: Path, rows: Iterable[Mapping[str, object]]) -> None:

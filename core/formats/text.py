@@ -85,6 +85,12 @@ def number(word: str, line: int) -> float:
     return value
 
 
+def wrong_width(line: int, count: int, what: str, width: int, is_last: bool) -> MotionError:
+    cut_off = is_last and count < width
+    advice = "The file is cut off: copy it again, or delete that line." if cut_off else "Mend or delete it."
+    return MotionError(f"Line {line} has {count} {what} where a frame has {width}. {advice}")
+
+
 def number_rows(lines: Sequence[Line], width: int) -> Array:
     """Lines of `width` numbers between spaces, as (lines, width)."""
     try:
@@ -100,9 +106,7 @@ def number_rows(lines: Sequence[Line], width: int) -> Array:
     for line, text in lines:
         values = [number(word, line) for word in text.split()]
         if len(values) != width:
-            cut_off = line == lines[-1][0] and len(values) < width
-            advice = "The file is cut off: copy it again, or delete that line." if cut_off else "Mend or delete it."
-            raise MotionError(f"Line {line} has {len(values)} numbers where a frame has {width}. {advice}")
+            raise wrong_width(line, len(values), "numbers", width, is_last=line == lines[-1][0])
         checked.append(values)
     return np.array(checked)
 

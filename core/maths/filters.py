@@ -135,6 +135,12 @@ def envelope(values: Array, seconds: float, rate: float) -> Array:
     return np.asarray(np.apply_along_axis(np.convolve, 0, peaks, kernel / kernel.sum(), "valid"))
 
 
+def bridged(values: Array, known: Array) -> Array:
+    """Values, (frames, columns), with straight lines across all but the known frames, which are a mask or indices."""
+    frames = np.arange(len(values))
+    return np.column_stack([np.interp(frames, frames[known], column) for column in values[known].T])
+
+
 def runs(mask: Array) -> list[tuple[int, int]]:
     """Start and stop of each stretch of a mask, (frames,), that is true."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()

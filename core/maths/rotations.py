@@ -139,6 +139,13 @@ def aligning(primary: Array, secondary: Array, to_primary: Array, to_secondary: 
     return multiply(from_axes(to_primary, to_secondary), inverse(from_axes(primary, secondary)))
 
 
+def best_fit_matrix(points: Array, to_points: Array) -> Array:
+    """The turn, (..., 3, 3), that takes centred points, (..., points, 3), closest to others (Kabsch 1976)."""
+    left, _, right = np.linalg.svd(np.swapaxes(to_points, -1, -2) @ points)
+    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]  # never a mirror
+    return np.asarray(left @ right)
+
+
 def to_matrix(q: Array) -> Array:
     w, x, y, z = np.moveaxis(q, -1, 0)
     entries = [

@@ -11,7 +11,7 @@ from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..clip.posing import carrier, shifted
 from ..effects import scope
-from ..maths.filters import runs, smooth
+from ..maths.filters import bridged, runs, smooth
 from ..maths.vectors import HORIZONTAL, Array, accumulated, length
 from ..notes import Note
 from ..solve import pins
@@ -33,11 +33,6 @@ def _is_on_the_body(held: Grasp, motion: Motion, anchors: Anchors) -> bool:
     return joint is not None and carrier(motion) in motion.skeleton.lineage(joint)
 
 
-def _between(values: Array, known: Array) -> Array:
-    """Values, (frames, 3), kept on the known frames and interpolated on the others."""
-    return np.column_stack([np.interp(np.arange(len(values)), known, column) for column in values[known].T])
-
-
 def _lag(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tuple[Array, Array]:
     """How far the feet are from where they stood to their pins, (frames, 3), and the frames that tell, (pinned,)."""
     feet = grasps.between_feet(motion)
@@ -51,7 +46,7 @@ def _lag(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tuple[Array
         total[frames] += (belongs[strongest] - feet[frames]) * HORIZONTAL
         count[frames] += 1
     pinned = np.flatnonzero(count)
-    return _between(total / np.maximum(count, 1)[:, None], pinned), pinned
+    return bridged(total / np.maximum(count, 1)[:, None], pinned), pinned
 
 
 def _walkable(motion: Motion, lag: Array, pinned: Array) -> Array:
@@ -103,7 +98,7 @@ def _stepping_on_pins(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -
                 if (standing := full & (own.frames >= start) & (own.frames < stop)).any():
                     shift[start:stop] = miss[standing].mean(axis=0)
         if length(shift).max() > _NEGLIGIBLE:
-            holds.append(Hold(leg.end, np.ones(len(motion)), foot + _between(shift, np.flatnonzero(down))))
+            holds.append(Hold(leg.end, np.ones(len(motion)), foot + bridged(shift, np.flatnonzero(down))))
     return pins.held(motion, holds) if holds else motion
 
 

@@ -26,8 +26,7 @@ def _fit(ours: Array, theirs: Array) -> tuple[Rigid, float]:
     a, b = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
     if not (a.any() and b.any()):
         raise _misfit()
-    u, _, vt = np.linalg.svd(b.T @ a)
-    turn = u @ np.diag([1, 1, np.linalg.det(u @ vt)]) @ vt
+    turn = rotations.best_fit_matrix(a, b)
     scale = float(np.linalg.norm(b) / np.linalg.norm(a))
     if length(scale * a @ turn.T - b).max() > _SAME_SKELETON * length(np.ptp(b, axis=0)):
         raise _misfit()

@@ -25,7 +25,7 @@ from . import experiment, trials
 from .counting.key import read_key
 from .dots import MARKERS, Display, Dots, find_dots
 from .parts import VERSION, Pair, Stimulus, Study
-from .trials import Row
+from .trials import Row, Trial
 
 Encoder = Callable[[Path, Dots, Display], None]
 
@@ -92,10 +92,10 @@ def _dots_file(out: Path, stimulus: Stimulus) -> Path:
     return out / "dots" / f"{stimulus.name}.csv"
 
 
-def _list_tables(study: Study) -> dict[str, list[Row]]:
+def _list_tables(study: Study, lists: list[list[Trial]]) -> dict[str, list[Row]]:
     """By their files' names, as are the pairs that the lists name."""
     tables = {}
-    for number, listed in enumerate(trials.trial_lists(study), 1):
+    for number, listed in enumerate(lists, 1):
         tables[f"lists/list_{number}.csv"] = trials.plain_rows(listed, study.questions)
         tables[f"lists/list_{number}.json"] = tables[f"lists/list_{number}.csv"]
         tables[f"psychopy/list_{number}.csv"] = trials.psychopy_rows(listed, study.questions)
@@ -177,8 +177,9 @@ def build(
     study: Study, out: Path, load: Callable[[str], Source], encode: Encoder | None, programs: dict[str, str]
 ) -> Iterator[list[Note]]:
     """Yields notes after each stimulus. The tables come last, so a folder that has them is whole."""
+    lists = trials.trial_lists(study)
     key: list[Row] = []
-    tables = {"conditions.csv": key, "conditions.json": key, **_list_tables(study)}
+    tables = {"conditions.csv": key, "conditions.json": key, **_list_tables(study, lists)}
     _check_targets(study, out, list(tables))
     _check_folder(study, out)
     notes = _design_notes(study, out)
@@ -197,7 +198,7 @@ def build(
         notes = []
     if encode:
         experiment.add_videos(study, out)
-    experiment.write(study, trials.trial_lists(study), out)
+    experiment.write(study, lists, out)
     for name, table in tables.items():
         write_rows(out / name, table)
     write_json(out / "manifest.json", _manifest(study, programs))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from ..formats.disk.writing import replacing
+from ..formats.disk.writing import replacing, write_text
 from ..formats.rows import write_json
 from .parts import VERSION, Study
 from .questions import Question
@@ -85,5 +85,4 @@ def write(study: Study, lists: Sequence[Sequence[Trial]], out: Path) -> None:
     for name, trials in zip(_list_names(study), lists, strict=True):
         write_json(folder / name, [_timeline_variables(trial, study.questions) for trial in trials])
     # A script, since a page that is opened from a folder may not fetch JSON.
-    with replacing(folder / _DESIGN) as scratch:
-        scratch.write_text(f"const design = {json.dumps(_design(study, lists))};\n", encoding="utf-8")
+    write_text(folder / _DESIGN, f"const design = {json.dumps(_design(study, lists))};\n")

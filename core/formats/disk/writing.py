@@ -93,3 +93,8 @@ def replacing(path: Path) -> Iterator[Path]:
                 os.replace(folder / name, path.parent / name)
     except OSError as error:
         raise _refusal(path, error.errno) from None
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", errors="replace")

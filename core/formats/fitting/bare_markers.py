@@ -30,8 +30,7 @@ def as_bones(cloud: Cloud, corrections: Corrections) -> Source:
     metres, notes = upright.metres_in_a_unit(cloud.points, cloud.unit)
     meant = {column: mark for column, mark in enumerate(landmarks_of(cloud.names)) if mark}
     marks = Marks(tuple(meant.values()), cloud.points[:, list(meant)])
-    at = None if marks.lacking() else marks.roughly()
-    body = None if at is None else at["Top"] - (at["AnkleLeft"] + at["AnkleRight"]) / 2
+    body = None if marks.lacking() else marks.body_line()
     up, about_up = upright.up_axis(cloud.points, body, corrections.up, cloud.usual_up)
     points = upright.stood_along(cloud.points * metres, up)
     floor = 0.0 if upright.has_floor_at_zero(points, Z) else float(np.percentile(points[..., 2].min(axis=1), 10))

@@ -119,9 +119,7 @@ def _marks(own: Labelled) -> tuple[Marks, Cloud]:
 def _stood_up(marks: Marks, cloud: Cloud, corrections: Corrections) -> tuple[Marks, list[Note]]:
     """In metres, with Z up."""
     metres, notes = upright.metres_in_a_unit(marks.points, cloud.unit)
-    at = marks.roughly()
-    body = at["Top"] - (at["AnkleLeft"] + at["AnkleRight"]) / 2
-    up, about_up = upright.up_axis(marks.points, body, corrections.up, cloud.usual_up)
+    up, about_up = upright.up_axis(marks.points, marks.body_line(), corrections.up, cloud.usual_up)
     notes += about_up
     marks = marks.moved(upright.stood_along(marks.points * metres, up))
     signs, about_mirror = upright.unmirroring(marks.roughly(), "Top")

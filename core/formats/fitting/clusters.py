@@ -11,7 +11,7 @@ _PULL_OF_THE_GUESS = 0.003  # against the clusters' agreement, on a joint's plac
 
 
 def placed(cluster: Array) -> Rigid | None:
-    """Its centre, and the turn from its first pose that fits best (Kabsch 1976). None if it has no breadth."""
+    """Its centre, and the turn from its pose on the middle frame. None if it has no breadth."""
     if cluster.shape[1] < 3:
         return None
     centre = cluster.mean(axis=1)
@@ -19,9 +19,7 @@ def placed(cluster: Array) -> Rigid | None:
     longest, broadest, _ = np.median(np.linalg.svd(spread[:: len(spread) // 50 + 1], compute_uv=False), axis=0)
     if broadest <= _LEAST_BREADTH * longest:
         return None
-    left, _, right = np.linalg.svd(np.einsum("fmi,mj->fij", spread, spread[len(spread) // 2]))
-    left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
-    return Rigid(centre, rotations.from_matrix(left @ right))
+    return Rigid(centre, rotations.from_matrix(rotations.best_fit_matrix(spread[len(spread) // 2], spread)))
 
 
 def _seen_from(part: Rigid, path: Array) -> Array:

@@ -47,12 +47,6 @@ def in_view(cloud: Cloud) -> Cloud:
     return cloud.only(np.flatnonzero(cloud.seen.any(axis=0)).tolist())
 
 
-def _bridged(values: Array, known: Array) -> Array:
-    """Straight lines across the frames of (frames, 3) that are not known."""
-    frames = np.arange(len(values))
-    return np.column_stack([np.interp(frames, frames[known], axis[known]) for axis in values.T])
-
-
 def _neighbours(points: Array, marker: int) -> list[int]:
     """The markers that keep their distance from this one best."""
     own = np.flatnonzero(np.isfinite(points[:, marker, 0]))
@@ -67,7 +61,7 @@ def _filled(points: Array, marker: int, rate: float) -> Array:
     """Its path, (frames, 3). In a gap it rides on three neighbours, or else beside one."""
     path = np.array(points[:, marker])
     known = np.isfinite(path[:, 0])
-    straight = _bridged(path, known)
+    straight = filters.bridged(path, known)
     for start, stop in filters.runs(~known):
         if stop - start <= _SHORT_GAP * rate and start > 0 and stop < len(path):
             path[start:stop] = straight[start:stop]
@@ -84,9 +78,9 @@ def _filled(points: Array, marker: int, rate: float) -> Array:
             if np.median(length(cross(first, second))[usable]) < _LEAST_SINE:
                 continue
             turns = rotations.from_axes(first, second)
-        offsets = _bridged(rotations.unrotate(turns, path - origin), known & usable)
+        offsets = filters.bridged(rotations.unrotate(turns, path - origin), known & usable)
         path[usable & ~known] = (origin + rotations.rotate(turns, offsets))[usable & ~known]
-    return _bridged(path, np.isfinite(path[:, 0]))
+    return filters.bridged(path, np.isfinite(path[:, 0]))
 
 
 def with_gaps_filled(cloud: Cloud) -> Cloud:

@@ -86,6 +86,11 @@ class Marks:
         top = "Shoulder" if self.has_shoulders else "Hip"
         return at | {"Top": (at[f"{top}Left"] + at[f"{top}Right"]) / 2}
 
+    def body_line(self) -> Array:
+        """From between the ankles to the top of the trunk, (frames, 3)."""
+        at = self.roughly()
+        return np.asarray(at["Top"] - (at["AnkleLeft"] + at["AnkleRight"]) / 2)
+
 
 def leg_length(at: Points) -> float:
     """Thigh and shin."""

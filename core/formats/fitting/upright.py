@@ -10,7 +10,7 @@ from ...notes import Note
 from .cloud import Points
 
 _STEEPEST_SENSOR = np.radians(40)
-# Of `_forwardness`. The 239 Kinder-Gator takes lie between 0.0 and 1.6, and their mirror images as far below zero.
+# Of forwardness. The 239 Kinder-Gator takes lie between 0.0 and 1.6, and their mirror images as far below zero.
 _MIRRORED_BELOW = -0.1
 _GROUND_THAT_COUNTS = 0.4  # leg lengths that the feet must cover to say as much of the floor as the body does
 _TILT_WORTH_A_NOTE = 3  # degrees

@@ -158,12 +158,13 @@ def read_smpl(path: Path, corrections: Corrections) -> Source:
         raise MotionError(
             f"The file has {len(poses)} poses, but its travel has the shape {travel.shape}. Export it again."
         )
-    if not (rate := corrections.rate):
-        rate = _USUAL_RATE if stated_rate is None or stated_rate.size != 1 else frame_rate(stated_rate.item())
-        if stated_rate is None or stated_rate.size != 1:
-            notes.append(
-                Note.assumed(f"The file states no rate, so {rate:g} fps is assumed. Set the rate to change it.")
-            )
+    if corrections.rate:
+        rate = corrections.rate
+    elif stated_rate is not None and stated_rate.size == 1:
+        rate = frame_rate(stated_rate.item())
+    else:
+        rate = _USUAL_RATE
+        notes.append(Note.assumed(f"The file states no rate, so {rate:g} fps is assumed. Set the rate to change it."))
     if (scaling := arrays.get(_SCALING)) is not None and scaling.size == 1 and 1e-3 < scaling.item() < 1e4:
         travel = travel / scaling.item()
     is_amass = any(name.startswith("mocap") for name in arrays)

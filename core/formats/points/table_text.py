@@ -11,7 +11,7 @@ from ...errors import MotionError, UsageError, suggestion
 from ...maths.vectors import Array, length
 from ..fitting.cloud import by_name
 from ..fitting.layouts import LAYOUTS, Layout, listed
-from ..text import MAX_NUMBER, Line, read_lines
+from ..text import MAX_NUMBER, Line, read_lines, wrong_width
 from .cells import cell_number, cells_of, is_number
 from .common import check_count
 
@@ -202,9 +202,7 @@ def _values(rows: list[Line], delimiter: str, columns: list[int], width: int) ->
     for index, (line, text) in enumerate(rows):
         cells = cells_of(text, delimiter)
         if len(cells) < width or any(cells[width:]):
-            cut_off = index == len(rows) - 1 and len(cells) < width
-            advice = "The file is cut off: copy it again, or delete that line." if cut_off else "Mend or delete it."
-            raise MotionError(f"Line {line} has {len(cells)} cells where a frame has {width}. {advice}")
+            raise wrong_width(line, len(cells), "cells", width, is_last=index == len(rows) - 1)
         try:
             values[index] = [float(cells[column]) for column in columns]
             if (np.abs(values[index]) < MAX_NUMBER).all():

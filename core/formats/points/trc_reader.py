@@ -11,7 +11,7 @@ from ...errors import MotionError
 from ...maths.vectors import Array
 from ...notes import Note
 from ..fitting.cloud import Cloud
-from ..text import MAX_NUMBER, Line, read_lines
+from ..text import MAX_NUMBER, Line, read_lines, wrong_width
 from .cells import cell_number, cells_of, is_number
 from .common import check_count, frame_rate, unit_named
 
@@ -35,9 +35,7 @@ def _values(rows: list[Line], delimiter: str, width: int) -> Array:
         cells = cells_of(text, delimiter)[:width]
         filled = len("\t".join(cells).rstrip("\t").split("\t"))
         if filled < width and (delimiter == " " or (filled - _LEAD) % 3):
-            cut_off = index == len(rows) - 1
-            advice = "The file is cut off: copy it again, or delete that line." if cut_off else "Mend or delete it."
-            raise MotionError(f"Line {line} has {filled} cells where a frame has {width}. {advice}")
+            raise wrong_width(line, filled, "cells", width, is_last=index == len(rows) - 1)
         try:
             values[index, : len(cells)] = [float(cell or "nan") for cell in cells]
             if not (np.abs(values[index]) >= MAX_NUMBER).any():

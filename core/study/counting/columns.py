@@ -99,7 +99,7 @@ def find_columns(
     def waiting() -> list[Question]:
         return [question for question in questions if all(column.question != question for column in found)]
 
-    general = header.column(*(ANSWER[:1] if header.is_from_jspsych else ANSWER))
+    general = header.answer_column
     if general is not None and questions[0] in waiting() and all(each.name not in ANSWER for each in questions):
         found.append(Column(general, questions[0]))
     for question in waiting():

@@ -12,7 +12,7 @@ from .answers import Cell, checked, guess_in, meaning
 from .columns import find_columns
 from .jspsych_rows import cells_by_line, question_named, trials_by_line
 from .key import Key
-from .sheets import ANSWER, BLIND_NAME, PARTICIPANT, Header, NoAnswersError, Row, read_sheet
+from .sheets import BLIND_NAME, PARTICIPANT, Header, NoAnswersError, Row, read_sheet
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class _Reader:
         self.doubtful: list[int] = []  # lines
         self._viewer = header.column(*PARTICIPANT)
         self._question = header.column("question")
-        self._answer = header.column(*(ANSWER[:1] if header.is_from_jspsych else ANSWER))
+        self._answer = header.answer_column
         self._columns, self.notes = find_columns(header, list(filter(header.blind_names, rows)), key.questions)
         self._videos = {name for both in key.pairs for name in both}
         self._trials: dict[int, str] = {}

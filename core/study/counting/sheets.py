@@ -64,6 +64,11 @@ class Header(Row):
     def stimulus_columns(self) -> list[int]:
         return [column for name in STIMULUS if (column := self.column(name)) is not None]
 
+    @property
+    def answer_column(self) -> int | None:
+        """One that is named for no question. jsPsych's own `response` is read screen by screen instead."""
+        return self.column(*(ANSWER[:1] if self.is_from_jspsych else ANSWER))
+
     def blind_names(self, row: Row) -> list[str]:
         return [name for column in self.stimulus_columns for name in BLIND_NAME.findall(row.at(column).lower())]
 

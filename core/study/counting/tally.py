@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from ...errors import MotionError
 from ...formats import files
 from ...formats.disk.overwriting import Guard
-from ...formats.disk.writing import check_place, replacing
+from ...formats.disk.writing import check_place, write_text
 from ...formats.rows import write_rows
 from ...notes import Note, texts
 from ..questions import DONG
@@ -75,7 +75,8 @@ def _read_all(
             notes += told
     if not found:
         raise MotionError(f"{given[0]} holds no CSV file with answers. Give the files that the experiment saved.")
-    if others := [name for name in others if name not in _results_named(output, key)]:
+    own_results = _results_named(output, key)
+    if others := [name for name in others if name not in own_results]:
         notes.append(Note.warning(f"Passed over, since they hold no answers: {', '.join(others)}."))
     return found, list(dict.fromkeys(notes))
 
@@ -172,8 +173,7 @@ def _write(outputs: dict[Path, Any], guard: Guard) -> None:
         check_place(path)
     for path, content in outputs.items():
         if isinstance(content, str):
-            with replacing(path) as scratch:
-                scratch.write_text(content, encoding="utf-8")
+            write_text(path, content)
         else:
             write_rows(path, content)
 

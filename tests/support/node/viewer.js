@@ -1,6 +1,6 @@
 // Takes part in an experiment in headless Chromium. Usage: node viewer.js REQUEST.json
 // The request has `url`, `saveAs`, `answers` (by a trial's last video and then by question text), and optionally
-// `participant` (typed in), `pictures` (a folder) and `speed`. It prints all that the viewer saw.
+// `participant` (typed in). It prints all that the viewer saw.
 import { readFileSync } from "node:fs";
 import { chromium } from "playwright-core";
 
@@ -14,25 +14,21 @@ page.on("request", (asked) => seen.requests.push(asked.url()));
 const saved = page.waitForEvent("download", { timeout: 0 }).then((file) => file.saveAs(request.saveAs));
 saved.catch(() => {}); // the page may end without a file
 
-await page.addInitScript((speed) => {
+await page.addInitScript(() => {
   window.played = [];
   window.early = 0;
   const started = (event) => {
-    event.target.playbackRate = speed;
+    event.target.playbackRate = 16;
     window.early += document.querySelectorAll("button:enabled").length;
   };
   const ended = (event) => window.played.push([jsPsych.getCurrentTrial().stimulus[0], event.target.videoWidth]);
   addEventListener("play", started, true);
   addEventListener("ended", ended, true);
-}, request.speed ?? 16);
+});
 await page.goto(request.url);
 
 const ready = page.locator("button:enabled, input[type=text], p:has-text('could not be loaded')").first();
-for (let screen = 0; ; screen++) {
-  if (request.pictures && screen < 8) {
-    await page.waitForTimeout(1500);
-    await page.screenshot({ path: `${request.pictures}/${screen}.png` });
-  }
+while (true) {
   await ready.waitFor({ timeout: 120_000 });
   const text = await page.innerText("body");
   seen.texts.push(text);
@@ -50,6 +46,5 @@ for (let screen = 0; ; screen++) {
   }
 }
 seen.early = await page.evaluate("early");
-if (request.pictures) await page.screenshot({ path: `${request.pictures}/last.png` });
 await browser.close();
 console.log(JSON.stringify(seen));
