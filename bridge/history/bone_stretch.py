@@ -28,17 +28,28 @@ def _axes(bone: Any) -> Array:
     return np.array(bone.matrix_local.to_3x3())
 
 
-def of_rig(rig: Object) -> dict[str, Stretch]:
-    """By name, and empty for an adult. A bone that was added to the child counts as stretched with its parent."""
-    found: dict[str, Stretch] = {}
+def lengths_of(rig: Object) -> dict[str, float]:
+    """Each bone's `along`, and empty for an adult. One that was added to the child is stretched with its parent."""
+    found: dict[str, float] = {}
     for pose_bone in ordered_bones(rig) if build_of(rig) != Build() else ():
         bone = pose_bone.bone
         if numbers := bone.get(_KEY):
-            found[bone.name] = Stretch(numbers[0], _axes(bone) @ np.reshape(numbers[1:], (3, 3)) @ _axes(bone).T)
+            found[bone.name] = numbers[0]
         else:
-            along = found[bone.parent.name].along if bone.parent else 1.0
-            found[bone.name] = Stretch(along, along * np.eye(3))
+            found[bone.name] = found[bone.parent.name] if bone.parent else 1.0
     return found
+
+
+def _flesh(bone: Any, along: float) -> Array:
+    if numbers := bone.get(_KEY):
+        return np.asarray(_axes(bone) @ np.reshape(numbers[1:], (3, 3)) @ _axes(bone).T)
+    return along * np.eye(3)
+
+
+def of_rig(rig: Object) -> dict[str, Stretch]:
+    """By name, and empty for an adult."""
+    bones = {pose_bone.name: pose_bone.bone for pose_bone in ordered_bones(rig)}
+    return {name: Stretch(along, _flesh(bones[name], along)) for name, along in lengths_of(rig).items()}
 
 
 def are_kept(rig: Object) -> bool:

@@ -26,7 +26,7 @@ class RestPose:
     def of(rig: Object) -> "RestPose":
         bones = [pose_bone.bone for pose_bone in ordered_bones(rig)]
         ends = np.array([(bone.head_local[:], bone.tail_local[:]) for bone in bones])
-        factors = {name: stretch.along for name, stretch in bone_stretch.of_rig(rig).items()}
+        factors = bone_stretch.lengths_of(rig)
         if not factors:
             return RestPose([bone.name for bone in bones], ends)
         index = {bone.name: number for number, bone in enumerate(bones)}

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..clip import cycles
-from ..clip.motion import Motion
+from ..clip.motion import Motion, remembered
 from ..maths.filters import runs
 from ..maths.vectors import Array
 from .contacts import find_contacts
@@ -54,6 +54,7 @@ def _strikes(motion: Motion, beat: float) -> list[tuple[float, int]]:
     return strikes
 
 
+@remembered
 def find_gait(motion: Motion) -> Gait | None:
     """None if the feet do not take turns."""
     if motion.skeleton.roles is None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..clip import cycles
 from ..clip.kinematics import paths, place, placement, positions
-from ..clip.motion import Motion
+from ..clip.motion import Motion, remembered
 from ..clip.posing import with_world
 from ..clip.skeleton import joints_of, uppers
 from ..maths import rotations
@@ -80,6 +80,7 @@ def jolt(motion: Motion, joints: Iterable[int] | None = None) -> float:
     return float(length(bends).max(initial=0)) * (motion.rate / step) ** 2
 
 
+@remembered
 def belt(motion: Motion) -> Array:
     """The velocity of a treadmill clip's ground, (3,); zero for any other."""
     return belt_velocity(motion, sole_points(motion))

@@ -250,6 +250,12 @@ def find_anchors(motion: Motion) -> Touches:
     return Touches(anchors, on_furniture)
 
 
+def inherit_anchors(old: Motion, new: Motion) -> None:
+    """Take what has been detected in a clip for another with the same samples, such as the same on a child's body."""
+    if len(new) == len(old):
+        _detected.share(old, new)
+
+
 def find_touches(motion: Motion) -> Array:
     """Whether each of the PARTS rests on something, (frames, parts)."""
     if motion.touches is not None:

@@ -52,8 +52,10 @@ _DEEPEST_SOLE = 0.25  # below the ankles
 
 def _chain_length(points: Array) -> float:
     """The usual length of a line through points (frames, joints, 3)."""
-    lengths = length(np.diff(points, axis=1)).sum(axis=1)
-    return float(min(np.median(lengths), _MOST_STRETCH * np.percentile(lengths, 10)))
+    lengths = np.sort(length(np.diff(points, axis=1)).sum(axis=1))
+    # Both percentiles from one sort. Numpy's own cost more than placing the joints.
+    short, median = np.interp([0.1, 0.5], np.linspace(0, 1, len(lengths)), lengths)
+    return float(min(median, _MOST_STRETCH * short))
 
 
 def limb_length(motion: Motion, limb: Limb) -> float:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..clip.kinematics import orientations, paths, placement, positions
+from ..clip.kinematics import Placement, orientations, paths, placement, positions
 from ..clip.motion import Motion, remembered
 from ..clip.skeleton import Limb, Roles, ends, uppers
 from ..maths import rotations
@@ -115,6 +115,13 @@ def _from_movement(clip: Motion, roles: Roles) -> dict[int, Array]:
     return fixed
 
 
+def _size(placed: Placement) -> float:
+    """The even scale that gives a joint the volume it has in its first frame."""
+    if placed.scaled is None:
+        return 1.0
+    return float(abs(np.linalg.det(placed.scaled[0])) ** (1 / 3)) or 1.0
+
+
 @remembered
 def stance(motion: Motion) -> Stance:
     skeleton = motion.skeleton
@@ -142,8 +149,7 @@ def stance(motion: Motion) -> Stance:
             shin = np.median(length(ankle - knee))
             points[skeleton.subtree(leg.end)] += points[leg.lower] - shin * Z - points[leg.end]
     on_floor = points - points[ends(roles.legs)].mean(axis=0) + _ankle_height(clip, roles) * Z
-    volumes = [abs(np.linalg.det(placement(posed, joint).basis[0])) for joint in range(len(skeleton))]
-    return Stance(world, on_floor, np.array([volume ** (1 / 3) or 1.0 for volume in volumes]))
+    return Stance(world, on_floor, np.array([_size(placement(posed, joint)) for joint in range(len(skeleton))]))
 
 
 def carried_axis(motion: Motion, joint: int, axis: Array) -> Array:

@@ -70,15 +70,18 @@ def changed_channels(before: Motion, edit: Edit) -> Array:
 
 
 def _differing(a: Motion, b: Motion) -> Array:
-    moved, turned, scaled = np.zeros((3, len(a.skeleton)))
+    moved, scaled = np.zeros((2, len(a.skeleton)))
     # Keys are offsets from the rest pose, and so stay as they are under a new build.
     same_rest = a.skeleton is b.skeleton and a.setup.unit == b.setup.unit
     joints = _unequal(a.translations, b.translations) if same_rest else slice(None)
     ours = (a.translations[:, joints] - a.skeleton.rest_translations[joints]) * (b.setup.unit / a.setup.unit)
     theirs = b.translations[:, joints] - b.skeleton.rest_translations[joints]
     moved[joints] = np.abs(ours - theirs).max(axis=(0, 2))
+    # One frame settles it for most joints.
+    turned = rotations.angle(a.rotations[len(a) // 2], b.rotations[len(b) // 2])
     for joint in _unequal(a.rotations, b.rotations):
-        turned[joint] = rotations.angle(a.rotations[:, joint], b.rotations[:, joint]).max()
+        if turned[joint] <= UNCHANGED:
+            turned[joint] = rotations.angle(a.rotations[:, joint], b.rotations[:, joint]).max()
     for joint in _unequal(a.scales, b.scales):
         scaled[joint] = np.abs(a.scales[:, joint] - b.scales[:, joint]).max()
     return np.column_stack([moved, turned, scaled]) > UNCHANGED

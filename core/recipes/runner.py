@@ -7,6 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from ..analysis.quality import worsening
+from ..analysis.touches import inherit_anchors
 from ..clip import deck, stepped, timing
 from ..clip.anchors import Anchors, OtherClips, Surroundings
 from ..clip.edit import Edit
@@ -111,7 +112,11 @@ def run_step(
     timing.check_length(edit.motion.duration * rate, len(edit.motion.skeleton))
     edit = _pinned(step, motion, edit, done.pins, anchors, timing.key_rate(done.source))
     edit = _with_riders(step, motion, edit)
-    return edit if draft else _judged(step, motion, edit, references)
+    if not draft:
+        return _judged(step, motion, edit, references)
+    if step.resizes:  # the next step need not search each new body for what it touches
+        inherit_anchors(motion, edit.motion)
+    return edit
 
 
 def run_on_file(

@@ -92,6 +92,8 @@ DRAGS = {
     "scale": ("height", 1.75, 1.0),
     "trim": ("end", 0.5, 1.2),
     "emphasize": ("strength", 0.2, 2),
+    "simulate": ("stiffness", 2, 0.2),
+    "preset name=Teen": ("amount", 1.2, 0.3),
 }
 
 

@@ -25,7 +25,8 @@ from . import torques
 from .body import Body, Placed, of_clip
 from .servos import BLOCK, Servos
 
-_SAMPLES_A_BEAT = 12
+_SAMPLES_A_BEAT, _ROUNDS = 12, 3
+_DRAFT_SAMPLES_A_BEAT, _DRAFT_ROUNDS = 5, 2  # a second round gains more than finer steps do
 _QUICKNESS = 6.0  # radians in a beat at which a joint of stiffness 1 would ring: 3.2 Hz for an adult
 _DAMPING = 0.7  # of the critical
 _FORESEEN = 0.6  # share of the clip's own speed that the damping does not hold back
@@ -36,7 +37,6 @@ _GIVING_WAY = 0.5  # radians, for a joint that bears as much as it can. It goes 
 _MOST_EFFORT = 0.9
 _RESERVE = 1.5
 _FARTHEST = np.radians(100)  # from the clip
-_ROUNDS = 3
 _STRAIGHT = np.radians(8)  # a change for which another round is not worth it
 _PARTS = {
     "waist": "trunk",
@@ -173,6 +173,7 @@ def deviations(
     foreseen: Array | float = _FORESEEN,
     stoop: Array | float = 0.0,
     steadying: Array | float = 0.0,
+    rounds: int = _ROUNDS,
 ) -> Array:
     """How far each freedom is off the target, (samples, freedoms). `steadying` is friction against any turning."""
     servos = replace(servos, friction=servos.friction + steadying)
@@ -180,7 +181,7 @@ def deviations(
     bearing = joints.along(target, torques.holding(target))
     held_back = (1 - foreseen) * servos.damping * joints.speeds(target)
     found, change = np.zeros(held_back.shape), np.inf
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         now = joints.bent(target, found)
         blocks = [slice(start, start + BLOCK) for start in range(0, len(found), BLOCK)]
         masses = np.concatenate([joints.masses(now, block).astype(np.float32) for block in blocks])
@@ -226,10 +227,11 @@ def _pelvis_shift(motion: Motion, target: Placed, own_mass: float, drive: Drive)
     return capped(shift, _FARTHEST_SHIFT * leg)
 
 
-def tracked(motion: Motion, own: Body, carrying: Body, drive: Drive) -> Motion:
+def tracked(motion: Motion, own: Body, carrying: Body, drive: Drive, draft: bool = False) -> Motion:
     """The clip as the body manages it. Its feet go with its legs, and are yet to be put back where they stand."""
     beat = measurements.beat(motion)
-    steps = max(int(np.ceil(motion.duration / beat * _SAMPLES_A_BEAT)), 3)
+    samples_a_beat, rounds = (_DRAFT_SAMPLES_A_BEAT, _DRAFT_ROUNDS) if draft else (_SAMPLES_A_BEAT, _ROUNDS)
+    steps = max(int(np.ceil(motion.duration / beat * samples_a_beat)), 3)
     target = Placed.of(carrying, motion).without_noise(torques.CUTOFF / beat)
     target = target.at(np.linspace(0, len(motion) - 1, steps + 1), steps / motion.duration)
     standing = np.interp(np.linspace(0, motion.duration, steps + 1), motion.times, on_feet(motion))
@@ -246,7 +248,7 @@ def tracked(motion: Motion, own: Body, carrying: Body, drive: Drive) -> Motion:
     # A back that is too weak stoops, and then bears its weight all the same.
     borne = _RESERVE * length(torques.holding(target)).max(axis=0)[joints.driven] * joints.stand_up[joints.firsts]
     servos = replace(servos, limits=np.maximum(servos.limits, borne))
-    found = joints.vectors(deviations(joints, servos, target, foreseen, stoop, steadying))
+    found = joints.vectors(deviations(joints, servos, target, foreseen, stoop, steadying, rounds))
     samples = np.linspace(0, steps, len(motion))
     turns = np.array(motion.rotations)
     turns[:, own.joints] = rotations.multiply(turns[:, own.joints], rotations.from_vector(cubic_at(found, samples)))

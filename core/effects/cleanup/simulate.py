@@ -131,12 +131,12 @@ def _on_its_hands(motion: Motion) -> Array:
     return envelope(bears.astype(float), measurements.beat(motion), motion.rate)
 
 
-def _simulated(motion: Motion, settings: Simulate) -> Motion:
+def _simulated(motion: Motion, settings: Simulate, draft: bool) -> Motion:
     own = body.of_clip(motion, settings.mass)
     carrying = body.loaded(own, motion, settings.load, settings.load_on)
     target = sagged(motion, own, carrying, settings.strength)
     target = _leaning(target, own, carrying) if settings.load else target
-    result = with_feet_attached(motion, tracking.tracked(target, own, carrying, settings.drive))
+    result = with_feet_attached(motion, tracking.tracked(target, own, carrying, settings.drive, draft))
     if settings.load:
         shift = -_off_balance(motion, own, result, carrying) / _GOES_WITH_THE_HIPS
         result = shifted(result, capped(shift, _MOST_SHIFT * measurements.leg_length(motion)))
@@ -154,5 +154,5 @@ def simulate(motion: Motion, settings: Simulate, context: Context) -> Edit:
     notes = []
     if settings.load > most:
         notes.append(Note(Kind.WARNING, f"This body can carry {most:.3g} kg at most. For more, raise its Mass."))
-    result = _simulated(motion, replace(settings, load=min(settings.load, most)))
+    result = _simulated(motion, replace(settings, load=min(settings.load, most)), context.draft)
     return Edit(result, notes=tuple(notes), same_footsteps=True, planted=True, same_flight=True)

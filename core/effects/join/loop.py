@@ -137,7 +137,7 @@ def loop(motion: Motion, settings: Loop, context: Context) -> Edit:
     else:
         start, stop = (0, len(clip) - 1) if is_one_cycle else _best_cycle(clip, settings)
         cycle = _closed(clip, start, stop)
-        if signals.has_body(clip):
+        if signals.has_body(clip) and not context.draft:
             down = find_contacts(clip)[np.append(np.arange(start, stop), start)]
             rules = Rules(down, Footing() if settings.keep_feet else None, borrowed=True)
             cycle = solved(clip.take(slice(start, stop + 1)), cycle, rules, "repeats")

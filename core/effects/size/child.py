@@ -111,7 +111,8 @@ def _in_manner(motion: Motion, settings: Child, fitted: Coefficients, within: sc
         return Edit(motion)
     cycle, seam = performance(motion, within.cyclic)
     period = None if seam == "none" else cycles.period(cycle, seam)
-    return scope.masked(motion, within, lambda clip, _: childlike(clip, _manner(settings), period, fitted))
+    manner = _manner(settings)
+    return scope.masked(motion, within, lambda clip, _: childlike(clip, manner, period, fitted, within.draft))
 
 
 def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coefficients, within: scope.Scope) -> Motion:

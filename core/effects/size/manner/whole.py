@@ -27,7 +27,7 @@ def _stride(cues: Cues) -> float:
     return 1 + _LONGER_STRIDE * cues.manner.stride * (1 - float(ramp(stride, *_LONG_STRIDE)))
 
 
-def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coefficients) -> Edit:
+def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coefficients, draft: bool) -> Edit:
     """The clip in a child's manner, on planted feet, with its footfalls."""
     cues = Cues(motion, manner, fitted, period)
     weight = hips.restless_weight(cues)
@@ -41,7 +41,7 @@ def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coeffi
     result = signals.carried(result, travel)
     placed = [replace(foot, ankle=(ankles + feet.offsets)[:, side]) for side, foot in enumerate(soles(motion))]
     standing = standing_tall.Standing(
-        standing_tall.held_still(motion, result, placed, feet.contacts),
+        placed if draft else standing_tall.held_still(motion, result, placed, feet.contacts),
         feet.contacts,
         rise=hips.bounce(cues),
         heels=hips.loose_heels(cues, weight),
