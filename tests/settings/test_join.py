@@ -190,3 +190,17 @@ def test_a_join_from_lying_to_standing_asks_for_a_clip_between():
     lying = acts.moved(acts.turned(standing(), "Hips", LEFT, 90), geometry.UP, -0.8)
     notes = clips.edit(lying, "transition to=wave candidates=1", wave=sample("wave")).notes
     assert any("gets up" in note.text for note in notes)
+
+
+@pytest.mark.parametrize(("sinks_from", "asks"), [(0.5, True), (2.6, False)], ids=["sitting", "landing"])
+def test_a_crouch_that_has_only_just_begun_needs_no_clip_between(sinks_from, asks):
+    low = standing(3)
+    depth = acts.ramp(low, sinks_from, sinks_from + 0.3)
+    for bone, degrees in (("Thigh", -85), ("Shin", 120), ("Foot", -35)):
+        for side in "LR":
+            low = acts.turned(low, f"{bone}.{side}", LEFT, degrees * depth)
+    ankle = geometry.at(low, "Foot.L")[:, 2]
+    low = acts.moved(low, geometry.UP, ankle[0] - ankle)
+    assert np.ptp(geometry.at(low, "Hips")[:, 2]) > 0.42
+    notes = clips.edit(low, "transition to=wave centre=2.95 entry=0", wave=sample("wave")).notes
+    assert any("gets up" in note.text for note in notes) == asks

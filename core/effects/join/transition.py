@@ -38,8 +38,10 @@ _IN_PLACE = 0.2  # statures that the body ranges over
 _PATH_BLUR = 0.3  # seconds
 _GENTLE = 15.0  # m/s² of any joint
 _JOLT_ALLOWANCE = 1.1
-_OFF_THE_FLOOR = 0.2  # leg lengths, as is the next
+_OFF_THE_FLOOR = 0.2  # leg lengths, as are the next two
 _OTHER_POSTURE = 0.45
+_LOWEST_CROUCH = 0.4
+_PASSING_CROUCH = 0.5  # seconds from or to standing
 _LONGER_BLENDS = (1.4, 2.0)
 
 # Memory for one joint on one frame of the result.
@@ -142,6 +144,18 @@ def _without_jolt(meeting: Meeting, chosen: _Candidate, radius: int, sources: li
     return best
 
 
+def _changes_posture(first: Array, second: Array, splice: Splice, rate: float) -> bool:
+    """From each clip's hip heights in leg lengths, (frames,). The crouch of a landing or take-off is no posture."""
+    leaving, entering = first[splice.centre], second[splice.entry]
+    if abs(leaving - entering) <= _OTHER_POSTURE:
+        return False
+    reach = round(_PASSING_CROUCH * rate)
+    before = first[max(splice.centre - reach, 0) : splice.centre + 1]
+    after = second[splice.entry : splice.entry + reach + 1]
+    left_to_rise = entering - before.max() if leaving < entering else leaving - after.max()
+    return bool(left_to_rise > _OTHER_POSTURE / 2 or min(leaving, entering) < _LOWEST_CROUCH)
+
+
 def _height_notes(meeting: Meeting, splice: Splice, result: Motion) -> list[Note]:
     """On a next clip that goes on in the air, or whose hips are at quite another height."""
     if not signals.has_body(result):
@@ -153,7 +167,7 @@ def _height_notes(meeting: Meeting, splice: Splice, result: Motion) -> list[Note
     if abs(lift := joined[-1] - second[-1]) > _OFF_THE_FLOOR * leg:
         text = f"The next clip goes on {lift:+.2f} m from the floor, where a foot stands. If that is wrong, set Centre."
         return [Note.warning(text)]
-    if abs(first[splice.centre] - second[splice.entry]) > _OTHER_POSTURE * leg:
+    if _changes_posture(first / leg, second / leg, splice, result.rate):
         return [
             Note.warning("One clip stands where the other sits or lies. Join one between them that gets up or down.")
         ]
