@@ -37,6 +37,10 @@ SITUATIONS = {
         "apply walk.bvh -o a.bvh --preset Mine --summary presets/Mine.json",
     ),
     "summary over a table in the folder": ({"take.csv": "Timestamp,HeadX"}, "apply . -o out --summary take.csv"),
+    "summary over an array's map": (
+        {"take.npy": "", "labels.csv": "", "take.map": Path("labels.csv")},
+        "apply take.npy -o a.bvh --summary labels.csv",
+    ),
     "summary over a recipe's reference": (
         {"r.json": '{"version": 1, "steps": [{"effect": "blend", "clips": "b.csv"}]}', "b.csv": "1"},
         "apply walk.bvh -o a.bvh --recipe r.json --summary b.csv",

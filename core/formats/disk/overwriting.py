@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...errors import MotionError, UsageError
 from ..asf import skeleton_file
-from ..files import kind
+from ..files import OF_POINTS, kind
 from ..fitting import marker_map
 from . import gltf_sides
 
@@ -23,7 +23,7 @@ def companions(path: Path) -> list[Path]:
     if kind(path) == ".amc":
         with suppress(MotionError):  # reading it will say what is missing
             return [skeleton_file(path)]
-    if kind(path) in (".c3d", ".trc", ".csv", ".tsv", ".txt") and (map_file := marker_map.beside(path)):
+    if kind(path) in OF_POINTS and (map_file := marker_map.beside(path)):
         return [map_file]
     return gltf_sides.side_files(path) if kind(path) in gltf_sides.KINDS else []
 
