@@ -88,7 +88,7 @@ def _made_whole(free: Motion, reaching: Motion, holds: Sequence[Hold], carrying:
     return whole if all(_is_held(whole, pin) for pin in pins) else held(whole, pins)
 
 
-def _held(motion: Motion, all_grasps: Sequence[Grasp], anchors: Anchors) -> Motion:
+def _held(motion: Motion, all_grasps: Sequence[Grasp], anchors: Anchors, draft: bool) -> Motion:
     targets = _targets(all_grasps, motion, anchors)
     if all(_is_held(motion, hold) for hold in grasps.holds(all_grasps, motion, targets)):
         return motion
@@ -98,6 +98,8 @@ def _held(motion: Motion, all_grasps: Sequence[Grasp], anchors: Anchors) -> Moti
         moved = [length(old.position - new.position).max() for old, new in zip(aimed_at, targets, strict=True)]
         if max(moved) < _STILL_HELD:
             break
+    if draft:
+        return result
     joints = [anchors.of(own.pin, motion.skeleton).joint for own in all_grasps]
     carrying = [joint for joint in joints if joint is not None]
     return _made_whole(motion, result, grasps.holds(all_grasps, motion, targets), carrying)
@@ -136,7 +138,9 @@ def _around_a_loop(pin: Pin, edit: Edit) -> Pin | None:
     return replace(pin, times=(first, start, end + longer, last + longer))
 
 
-def respected(before: Sequence[Grasp], edit: Edit, anchors: Anchors, rate: float, loops: bool = False) -> Edit:
+def respected(
+    before: Sequence[Grasp], edit: Edit, anchors: Anchors, rate: float, loops: bool = False, draft: bool = False
+) -> Edit:
     """The edit with the earlier pins and its own held, and with all of them as its `pins`.
 
     `anchors` are those of its result, `rate` is the one that this gets keys at, and `loops` says that it cuts a cycle.
@@ -156,7 +160,7 @@ def respected(before: Sequence[Grasp], edit: Edit, anchors: Anchors, rate: float
     if not all_grasps:
         return replace(edit, pins=pins, notes=tuple(notes))
     arrived, told = arrival.brought_to_pins(timed.motion, earlier, anchors)
-    result = _held(arrived, all_grasps, anchors)
+    result = _held(arrived, all_grasps, anchors, draft)
     notes += [*told, *_shortfalls(result, all_grasps, anchors)]
     if result is timed.motion and edit.same_poses:  # so that its keys can still move instead of being baked
         return replace(edit, pins=pins, notes=tuple(notes))

@@ -184,7 +184,7 @@ def _pinned(step: Step, motion: Motion, edit: Edit, pins: tuple[Pin, ...], ancho
         return replace(edit, pins=pinning.carried_pins(pins, edit, anchors))
     before, lost = pinning.grasp_all(pins, motion, anchors)
     edit = replace(edit, notes=(*edit.notes, *lost))
-    return pinning.respected(before, edit, anchors.after(edit), rate, step.effect.loops)
+    return pinning.respected(before, edit, anchors.after(edit), rate, step.effect.loops, step.scope.draft)
 
 
 def _with_riders(step: Step, motion: Motion, edit: Edit) -> Edit:

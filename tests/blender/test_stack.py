@@ -120,6 +120,14 @@ def test_a_drag_shows_a_likeness_and_ends_with_just_what_one_change_gives(text, 
     assert "edited" not in " ".join(api.restore(rigs[0]).notes)
 
 
+def test_a_pinned_hand_stays_during_a_drag():
+    rig = scenes.rig_for(acts.sample("wave"))
+    api.apply("pin", part="right_hand", start=1, end=1.2)
+    with api.dragging() as drag:
+        drag.adjust(0, end=2)
+        assert np.ptp(scenes.heads(rig, range(35, 57), ["Hand.R"]), axis=0).max() < 0.005
+
+
 def test_a_drag_that_fails_leaves_the_steps_and_keys_as_they_were():
     rig = scenes.rig_for(scenes.short_walk())
     ops.retime(speed=0.5)
