@@ -1,7 +1,8 @@
 """Make the tutorial's shot by clicking, and take its screenshots. The places suit Blender 4.3's default layout.
 
 Usage: tutorial.py BLENDER ZIP CLIPS PICTURES.
-The folder CLIPS holds only walk.bvh, jump.bvh and wave.bvh, and gets the results.
+The folder CLIPS holds only walk.bvh, jump.bvh and wave.bvh, and gets the results. The frames and the head's place suit
+CMU's 02_01, Xia's neutral_16_000 and Bandai Namco's dataset-1_bye_normal_001.
 """
 
 import subprocess
@@ -29,9 +30,9 @@ view.region_3d.view_rotation = Euler((1.4, 0, 1.2)).to_quaternion()
 bpy.ops.wm.save_as_mainfile(filepath={str(clips / "rig.blend")!r})
 """
 VIEWPORT, TIMELINE = (500, 250), (1070, 1157)
-TOOLS, PREVIEW, JOINS, CLEAN_UP, FILES = ((1110, y) for y in (506, 532, 636, 688, 740))
+TOOLS, PREVIEW, JOINS, CLEAN_UP, FILES = ((1110, y) for y in (506, 532, 636, 688, 766))
 AMOUNT, INFLUENCE = (1160, 753), (1160, 773)
-HEAD = (349, 433)
+HEAD = (300, 437)
 
 
 def choose(row, wait):
@@ -82,21 +83,21 @@ with window(blender, 1600, 1200, clips / "rig.blend"):
         click(1105, 786, wait=10)  # Transition
     click(*JOINS)
     click(*TOOLS)
-    go_to(68)
+    go_to(82)
     keep("joins")
 
     click(1085, 325, wait=10)  # Sad
-    go_to(80)
+    go_to(93)
     key_influence(0)
-    go_to(104)
+    go_to(117)
     key_influence(1)
     keep("fade")
 
-    go_to(135)
+    go_to(147)
     click(*TOOLS)
     click(*CLEAN_UP)
     click(1163, 740, wait=3)  # Pin
-    fill_in(1094, 863, "160")
+    fill_in(1094, 863, "171")
     click(1110, 1027, wait=10)
     click(*CLEAN_UP)
     click(*TOOLS)
@@ -107,14 +108,14 @@ with window(blender, 1600, 1200, clips / "rig.blend"):
     click(*HEAD, wait=2)
     hover(*TIMELINE)
     press("alt+a")
-    drag((630, 1162), (806, 1143))
+    drag((689, 1162), (865, 1143))
     press("Delete", wait=2)
     hover(*VIEWPORT)
     write("rxx-35")
     press("Return")
     press("i", wait=3)
 
-    drag(AMOUNT, (AMOUNT[0] - 72, AMOUNT[1]), wait=20)
+    drag(AMOUNT, (AMOUNT[0] - 72, AMOUNT[1]), wait=10, pause=4)
     keep("stack")
 
     hover(*VIEWPORT)
@@ -127,6 +128,6 @@ with window(blender, 1600, 1200, clips / "rig.blend"):
 
     click(*TOOLS)
     click(*FILES)
-    click(1163, 819, wait=3)  # Export Motion
+    click(1163, 845, wait=3)  # Export Motion
     name_file("shot.glb", wait=20)
 assert (clips / "shot.glb").exists(), "A click has missed"
