@@ -49,14 +49,14 @@ class Follower:
         self.cut_off: list[CutOff] = []
 
     def _moment(self, name: str, seconds: float, old: Timeline, new: Timeline) -> float:
+        is_end = name.endswith("end")
         if known := self.were_cut_off.get(name):
             origin = np.array([known.clip], object), np.array([known.seconds])
-        elif seconds and seconds <= timeline.duration(old):
+        elif seconds and (is_end or seconds <= timeline.duration(old)):  # time maps go on past the clip
             origin = timeline.origins(old, np.array([seconds]))
-        else:  # the clip's own start, or past its end
+        else:  # the clip's own start, or a start past its end, which is refused
             return seconds
         landed = float(timeline.landings(new, origin)[0])
-        is_end = name.endswith("end")
         is_early = landed < -_SAME
         is_late = np.isnan(landed) or (landed > timeline.duration(new) and not is_end)
         if is_early or is_late:
@@ -74,7 +74,10 @@ class Follower:
         moved: dict[str, Any] = {}
         for name, item in describe(type(settings)).items():
             if item.moment and (seconds := getattr(settings, name)) is not None:
-                moved[name] = self._moment(prefix + name, seconds, old, new)
+                moved[name] = min(self._moment(prefix + name, seconds, old, new), item.limits[1])
+        # An end that a join has cut off has nowhere to land, and its start must not overtake it.
+        if moved.get("start") and moved.get("end", np.inf) <= moved["start"]:
+            moved["end"] = moved["start"] + settings.end - settings.start
         if isinstance(settings, Scope):
             moved["influence"] = influence_of(settings.influence).retimed(keys_landed).text
         return replace(settings, **moved)

@@ -122,6 +122,29 @@ def test_ranges_that_a_trim_cuts_off_come_back(cut):
     assert list(changed_and_followed(shorter, 0, start=0.1, end=None).steps) == found
 
 
+@pytest.mark.parametrize("trims", [[{"end": 1.3}, {"start": 0}], [{"start": 1.2}, {"end": 1.4}, {"start": 0.1}]])
+def test_an_end_that_lies_past_the_clip_for_a_while_stays_on_its_moment(trims):
+    found = steps("trim start=0.5 end=2.5", "pin start=0.5 end=1.5")
+    done = runner.run(found, acts.sample("wave"), {})
+    for values in (*trims, {"start": 0.5, "end": 2.5}):
+        done = changed_and_followed(done, 0, **values)
+    assert list(done.steps) == found
+
+
+@pytest.mark.parametrize("beyond", [0.04, 90_000])
+def test_an_end_past_the_clip_stays_past_it(beyond):
+    wave = acts.sample("wave")
+    done = runner.run(steps("retime speed=2", f"trim start=0.5 end={wave.duration / 2 + beyond}"), wave, {})
+    assert changed_and_followed(done, 0, speed=1).motion.duration == pytest.approx(wave.duration - 1, abs=0.04)
+
+
+def test_a_start_does_not_overtake_an_end_that_a_join_has_cut_off():
+    found = steps("retime", "transition to=wave centre=2 candidates=1", "posture lean=5 start=0.9 end=1.5")
+    done = runner.run(found, acts.walk(4), {"wave": acts.sample("wave")})
+    slowed = changed_and_followed(changed_and_followed(done, 1, centre=1.2), 0, speed=0.5)
+    assert slowed.steps[2].scope.start == pytest.approx(1.8, abs=0.02) and slowed.steps[2].scope.end > 2
+
+
 def test_a_pin_in_a_joined_clip_waits_while_the_join_is_muted():
     found = steps("transition to=wave centre=1.5 candidates=1", "pin start=2 end=2.1")
     muted = changed_and_followed(runner.run(found, acts.walk(), {"wave": acts.sample("wave")}), 0, muted=True)
