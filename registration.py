@@ -1,5 +1,6 @@
 """Adding the add-on's classes, menu entries and command to Blender, and taking them out."""
 
+import atexit
 from contextlib import ExitStack
 from typing import Any, cast
 
@@ -43,6 +44,8 @@ def register() -> None:
     _undo.callback(utils.unregister_cli_command, utils.register_cli_command("motion_style", _command))
     _undo.callback(status.stop)
     _undo.callback(running.MEMORY.clear)
+    atexit.register(unregister)  # pip's bpy crashes if it ends with all this in place
+    _undo.callback(atexit.unregister, unregister)
 
 
 def unregister() -> None:

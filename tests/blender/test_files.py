@@ -64,6 +64,10 @@ def test_the_command_line_scales_every_action_of_a_file(tmp_path, capfd):
     assert np.abs(positions(back)[:, order] - positions(expected)).max() < 0.012
 
 
+def test_a_script_may_end_with_the_add_on_registered(python):
+    assert python("-c", "import bpy, motion_style; motion_style.register()").returncode == 0
+
+
 def test_demo(tmp_path, python):
     walk = clips.bvh(tmp_path / "walk.bvh", clips.clip().take(slice(0, 12)))
     done = python("-m", "motion_style", "demo", walk, "-o", "out")
