@@ -92,9 +92,13 @@ class Drag:
     def __init__(self, rig: Object, session: replaying.Replay) -> None:
         self._rig = rig
         self._session = session
-        self.steps = session.steps(following=True)
+        self.steps = self._first_steps = session.steps(following=True)
         self.is_over = False
         self.note_data: list[Note] = []  # of the exact result
+
+    @property
+    def is_as_before(self) -> bool:
+        return self.steps == self._first_steps
 
     def adjust(self, index: int, *, in_preset: bool = False, show: bool = True, **settings: Any) -> None:
         if self.is_over:

@@ -66,9 +66,17 @@ def dragging():
     send("LEFTMOUSE", "RELEASE", *STATUS_BAR)
     yield from until("the exact result", lambda: applied()[0]["preset"]["amount"] == 2)
     yield
+    send("LEFTMOUSE", "PRESS", *STATUS_BAR)
+    yield
+    controls("preset").amount = 1
+    yield from until("another draft", lambda: curves_of(rig.animation_data.action)[0].range()[1] < ends[-1] - 1)
+    controls("preset").amount = 2  # as Esc does
+    send("LEFTMOUSE", "RELEASE", *STATUS_BAR)
+    yield from until("the end of the drag", lambda: not sys.modules[f"{watching.PACKAGE}.operators.dragging"].wanted)
+    yield
     with inside():
         bpy.ops.ed.undo()
-    assert applied() == [sad], "A drag is one undo step"
+    assert applied() == [sad], "A drag is one undo step, and one that ends where it began is none"
 
 
 def keying():
