@@ -42,6 +42,10 @@ SLIDERS = [
     ("simulate", "stiffness", 0.3, 2),
     ("child", "age", 5, 9),
     ("expressivity spatial=0.5", "spatial", 0.2, 0.8),
+    # The slowest of the settings that are folded away.
+    ("simulate load=10", "load", 5, 25),
+    ("expressivity power=0.5", "power", 0.2, 0.8),
+    ("vary clearance=0.05", "clearance", 0.02, 0.09),
     *((f"preset name={name}", "amount", 0.4, 1.2) for name in api.preset_names()),
 ]
 parts = sys.argv[1:] or ["long", "karate", "import", "sliders", "growth"]

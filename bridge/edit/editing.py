@@ -64,6 +64,7 @@ def prepare(rig: Object, steps: Sequence[Step], transaction: Transaction, on_pre
     history = recording.open_history(rig, transaction)
     replaying.keep_hand_edits(history)
     record = recording.Recording(history)
+    rate_notes = record.rate_notes()
     applied = history.steps
     keeps_muted = any(step.skipped for step in steps)
     if reading.steps_through_frames(rig):
@@ -73,7 +74,7 @@ def prepare(rig: Object, steps: Sequence[Step], transaction: Transaction, on_pre
         def record_steps() -> list[Note]:
             if plans or keeps_muted:
                 record.close([*applied, *steps], [*record.timeline, *timeline], None)
-            return notes
+            return [*rate_notes, *notes]
 
         changes_timing_or_body = any(map(_changes_timing_or_body, plans))
         return Prepared(bool(plans), changes_timing_or_body, lambda: reading.read(rig).motion, record_steps)
@@ -90,6 +91,6 @@ def prepare(rig: Object, steps: Sequence[Step], transaction: Transaction, on_pre
             notes += commit.commit(history, plan, from_original=whole is not None)
             earlier = () if whole else record.timeline
             record.close([*applied, *steps], [*earlier, *plan.run.timeline], whole.run.motion if whole else None)
-        return notes
+        return [*rate_notes, *notes]
 
     return Prepared(changes_anything, _changes_timing_or_body(plan), lambda: plan.run.motion, write)

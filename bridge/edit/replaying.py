@@ -167,7 +167,7 @@ class Replay:
             steps = stack.flat(box for box in stack.boxes(steps) if not box.steps[0].effect.as_keyed)
         if not steps:
             return restoring.take_back(history.rig, [history], with_steps=self._discards)
-        kept = self._begin(steps)
+        kept = [*self._recording.rate_notes(), *self._begin(steps)]
         if added := root_bones.add_if_asked(history.rig, steps, self._transaction):
             self._takes.clear()
         timeline, result, notes = self._write(steps)

@@ -47,6 +47,7 @@ class Record:
     anchors: str = ""  # what pins hold on to, as anchor_names packs it
     timings: str = ""  # each step's, as timeline packs them
     span: str = "[]"  # the result's first and last frame, for the panel
+    fps: float = 0.0  # at which the steps' seconds were last turned into frames
     influences: str = "{}"  # the digest of each keyed influence, by the name of its property
     riders: str = "[]"  # the path and index of each curve that the artist keyed on the result, and that poses no bone
     own_markers: bool = False  # the artist has set markers on the result

@@ -251,7 +251,7 @@ def find_anchors(motion: Motion) -> Touches:
 
 
 def inherit_anchors(old: Motion, new: Motion) -> None:
-    """Take what has been detected in a clip for another with the same samples, such as the same on a child's body."""
+    """Take what has been detected in a clip for a likeness of it with the same samples."""
     if len(new) == len(old):
         _detected.share(old, new)
 

@@ -118,7 +118,7 @@ def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycl
     if signals.has_body(result) and not (edit.same_poses or edit.finished or (scope.draft and not scope.makes_room)):
         frames, joints = _weights(motion, clip, scope)
         rules = Rules(whole=scope.keep_body, clearance=scope.clearance, frames=frames, joints=joints)
-        result = kept(clip, edit, rules, scope.keep_feet, seam)
+        result = kept(clip, edit, rules, scope.keep_feet and not scope.draft, seam)
     edit = replace(edit, motion=result.as_one_off(False))
     return behind_lead(motion, edit) if motion.setup.lead else edit
 

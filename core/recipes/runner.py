@@ -73,7 +73,7 @@ def run(
             done = kept
             continue
         draft = drafted_from is not None and index >= drafted_from
-        if thinned and draft and step.effect.needs == "pose":
+        if thinned and draft and step.effect.needs == "pose" and not step.effect.loops:  # it would cut another cycle
             done = replace(done, edit=replace(done.edit, motion=_thinned(done.motion) or done.motion))
         if step.skipped:
             done = done.without(step)

@@ -10,7 +10,7 @@ from motion_style.core.recipes import presets, stack
 from motion_style.core.recipes.step import Step
 from motion_style.operators import sliders
 
-from support import acts, artist, clips, scenes
+from support import acts, artist, clips, geometry, scenes
 from support.scenes import ops
 
 
@@ -126,6 +126,24 @@ def test_a_pinned_hand_stays_during_a_drag():
     with api.dragging() as drag:
         drag.adjust(0, end=2)
         assert np.ptp(scenes.heads(rig, range(35, 57), ["Hand.R"]), axis=0).max() < 0.005
+
+
+def test_a_loops_likeness_is_of_the_cycle_that_it_will_cut():
+    rig = scenes.rig_for(acts.turned(walk := acts.walk(6), "Head", geometry.UP, 40 * acts.sine(walk, 0.23)))
+    ops.loop()
+    with api.dragging() as drag:
+        drag.adjust(0, repeats=3)
+        likeness = scenes.heads(rig, range(1, 90, 4))
+    assert np.abs(likeness - scenes.heads(rig, range(1, 90, 4))).max() < 0.03
+
+
+def test_a_replay_says_that_another_rate_moves_the_ranges():
+    scenes.rig_for(acts.sample("wave"))
+    api.apply("posture", lean=5, start=1, end=2)
+    assert not any("rate" in note for note in api.adjust(0, lean=6).notes)
+    bpy.context.scene.render.fps = 24
+    assert "from 30 to 24 fps" in api.adjust(0, lean=7).notes[0]
+    assert not any("rate" in note for note in api.adjust(0, lean=8).notes)
 
 
 def test_a_drag_that_fails_leaves_the_steps_and_keys_as_they_were():

@@ -23,25 +23,28 @@ def _lever(body: Body, motion: Motion, segment: int) -> Array:
     return np.asarray(GRAVITY * (body.carried[segment] * body.masses) @ (placed.centres - placed.origins[:, [segment]]))
 
 
-def _drop(motion: Motion, own: Body, carrying: Body, segment: int, strength: float) -> Array:
+def _drop(motion: Motion, own: Body, carrying: Body, segment: int, strength: float, blur: float) -> Array:
     """Rotation vectors towards hanging, (frames, 3). A fit body has none for its own weight."""
     lever = _lever(carrying, motion, segment)
     burdens = length(lever) / strength, length(_lever(own, motion, segment))
     now, usual = ((burden / own.strengths[segment] / _HIGHEST) ** _SHARPNESS for burden in burdens)
     raised = angle_between(lever, -Z)
     reached = raised / (1 + raised**_SHARPNESS * np.maximum(now - usual, 0)) ** (1 / _SHARPNESS)
-    return smooth(unit(cross(lever, -Z)) * (raised - reached)[:, None], _BLUR * measurements.beat(motion), motion.rate)
+    return smooth(unit(cross(lever, -Z)) * (raised - reached)[:, None], blur, motion.rate)
 
 
 def sagged(motion: Motion, own: Body, carrying: Body, strength: float) -> Motion:
     if strength >= 1 and carrying is own:
         return motion
     result, free = motion, 1 - busy_hands(motion)
+    blur = _BLUR * measurements.beat(motion)
     for side, arm in enumerate(motion.skeleton.humanoid("Simulating").arms):
         shoulder, elbow = (own.joints.index(joint) for joint in arm.joints[:2])
         for _ in range(2):  # each one's sinking changes what the other bears
             bend, hinge = signed_bend(result, arm, hinges(motion)[arm])
-            opening = np.clip(-dot(_drop(result, own, carrying, elbow, strength), hinge), 0, np.maximum(bend, 0))
+            drop = _drop(result, own, carrying, elbow, strength, blur)
+            opening = np.clip(-dot(drop, hinge), 0, np.maximum(bend, 0))
             result = turned(result, arm.lower, -(opening * free[:, side])[:, None] * hinge)
-            result = turned(result, arm.upper, _drop(result, own, carrying, shoulder, strength) * free[:, side, None])
+            drop = _drop(result, own, carrying, shoulder, strength, blur)
+            result = turned(result, arm.upper, drop * free[:, side, None])
     return result

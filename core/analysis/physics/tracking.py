@@ -26,7 +26,8 @@ from .body import Body, Placed, of_clip
 from .servos import BLOCK, Servos
 
 _SAMPLES_A_BEAT, _ROUNDS = 12, 3
-_DRAFT_SAMPLES_A_BEAT, _DRAFT_ROUNDS = 5, 2  # a second round gains more than finer steps do
+_DRAFT_SAMPLES_A_BEAT, _DRAFT_ROUNDS = 4, 2  # a second round gains more than finer steps do
+_QUICK_ANYWAY = 8  # beats: a draft of a shorter clip saves nothing
 _QUICKNESS = 6.0  # radians in a beat at which a joint of stiffness 1 would ring: 3.2 Hz for an adult
 _DAMPING = 0.7  # of the critical
 _FORESEEN = 0.6  # share of the clip's own speed that the damping does not hold back
@@ -230,7 +231,8 @@ def _pelvis_shift(motion: Motion, target: Placed, own_mass: float, drive: Drive)
 def tracked(motion: Motion, own: Body, carrying: Body, drive: Drive, draft: bool = False) -> Motion:
     """The clip as the body manages it. Its feet go with its legs, and are yet to be put back where they stand."""
     beat = measurements.beat(motion)
-    samples_a_beat, rounds = (_DRAFT_SAMPLES_A_BEAT, _DRAFT_ROUNDS) if draft else (_SAMPLES_A_BEAT, _ROUNDS)
+    is_rough = draft and motion.duration / beat > _QUICK_ANYWAY
+    samples_a_beat, rounds = (_DRAFT_SAMPLES_A_BEAT, _DRAFT_ROUNDS) if is_rough else (_SAMPLES_A_BEAT, _ROUNDS)
     steps = max(int(np.ceil(motion.duration / beat * samples_a_beat)), 3)
     target = Placed.of(carrying, motion).without_noise(torques.CUTOFF / beat)
     target = target.at(np.linspace(0, len(motion) - 1, steps + 1), steps / motion.duration)

@@ -47,7 +47,7 @@ def fix_physics(motion: Motion, settings: FixPhysics, context: Context) -> Edit:
 
     def moved_by(shift: Array) -> Motion:
         targets = ankles + (1 - held[..., None]) * shift[:, None]
-        return foot_placement.with_ankles(shifted(motion, shift), targets, turns, standing, hips_give=False)
+        return foot_placement.with_ankles(shifted(motion, shift), targets, turns, standing, motion, hips_give=False)
 
     result = motion
     shift = np.zeros((len(motion), 3))

@@ -10,7 +10,9 @@ from ...analysis.physics import body, tracking
 from ...analysis.physics.body import Body, Placed
 from ...analysis.physics.sagging import sagged
 from ...analysis.physics.tracking import Drive
+from ...analysis.touches import inherit_anchors
 from ...anatomy import measurements
+from ...anatomy.standard_pose import stance
 from ...clip.edit import Edit
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
@@ -134,8 +136,15 @@ def _on_its_hands(motion: Motion) -> Array:
 def _simulated(motion: Motion, settings: Simulate, draft: bool) -> Motion:
     own = body.of_clip(motion, settings.mass)
     carrying = body.loaded(own, motion, settings.load, settings.load_on)
-    target = sagged(motion, own, carrying, settings.strength)
-    target = _leaning(target, own, carrying) if settings.load else target
+
+    def analysed(changed: Motion) -> Motion:
+        if draft:  # what is known of the clip will do
+            inherit_anchors(motion, changed)
+            stance.share(motion, changed)
+        return changed
+
+    target = analysed(sagged(motion, own, carrying, settings.strength))
+    target = analysed(_leaning(target, own, carrying)) if settings.load else target
     result = with_feet_attached(motion, tracking.tracked(target, own, carrying, settings.drive, draft))
     if settings.load:
         shift = -_off_balance(motion, own, result, carrying) / _GOES_WITH_THE_HIPS
