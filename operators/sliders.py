@@ -152,7 +152,9 @@ def of(box: Box) -> Any:
     manager: Any = current.window_manager()
     items = getattr(manager.motion_style_controls, kind_of(box))
     # A list moves as it grows, away from under its buttons, so it gets room for all steps before it has any.
-    count = len(stepped.steps_in_hand(characters.require_rig()))
+    # One more is for the hand edits that become a step when a drag begins.
+    spare = 0 if dragging.wanted else 1
+    count = len(stepped.steps_in_hand(characters.require_rig())) + spare
     for index in range(len(items), count):
         items.add().index = index
     return items[box.first]

@@ -54,12 +54,11 @@ def click(x, y, wait=1.5):
     _do("click", 1, wait=wait)
 
 
-def drag(start, end, wait=1.5, pause=0.3):
-    """Moves that arrive while Blender is busy are lost, so a slow slider needs a longer pause after each."""
+def drag(start, end, wait=1.5):
     hover(*start)
     _do("mousedown", 1, wait=0.3)
     for _ in range(6):  # by relative moves, because a slider puts the pointer back as it goes
-        _do("mousemove_relative", "--", *((b - a) // 6 for a, b in zip(start, end, strict=True)), wait=pause)
+        _do("mousemove_relative", "--", *((b - a) // 6 for a, b in zip(start, end, strict=True)), wait=0.3)
     _do("mouseup", 1, wait=wait)
 
 

@@ -115,7 +115,7 @@ with window(blender, 1600, 1200, clips / "rig.blend"):
     press("Return")
     press("i", wait=3)
 
-    drag(AMOUNT, (AMOUNT[0] - 72, AMOUNT[1]), wait=10, pause=4)
+    drag(AMOUNT, (AMOUNT[0] - 72, AMOUNT[1]), wait=20)
     keep("stack")
 
     hover(*VIEWPORT)

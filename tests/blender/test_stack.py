@@ -8,7 +8,7 @@ from motion_style import api
 from motion_style.bridge.history import records
 from motion_style.core.recipes import presets, stack
 from motion_style.core.recipes.step import Step
-from motion_style.operators import sliders
+from motion_style.operators import dragging, sliders
 
 from support import acts, artist, clips, geometry, scenes
 from support.scenes import ops
@@ -144,6 +144,21 @@ def test_a_replay_says_that_another_rate_moves_the_ranges():
     bpy.context.scene.render.fps = 24
     assert "from 30 to 24 fps" in api.adjust(0, lean=7).notes[0]
     assert not any("rate" in note for note in api.adjust(0, lean=8).notes)
+
+
+def test_a_slider_stays_in_place_when_its_drag_makes_hand_edits_a_step(monkeypatch):
+    """Blender ends a drag whose property has moved in memory."""
+    rig = scenes.rig_for(scenes.short_walk())
+    ops.posture(lean=1)
+    for count in (2, 4, 6, 8):
+        ops.posture(lean=1)
+        rig.pose.bones["Head"].rotation_quaternion.x += 0.2
+        rig.pose.bones["Head"].keyframe_insert("rotation_quaternion", frame=10 + count)
+        held = controls(rig).as_pointer()
+        with monkeypatch.context() as patch, api.dragging() as drag:
+            patch.setitem(dragging.wanted, (0, False), {"lean": count})
+            drag.adjust(0, lean=count)
+            assert len(boxes(rig)) == count + 1 and controls(rig).as_pointer() == held
 
 
 def test_a_drag_that_fails_leaves_the_steps_and_keys_as_they_were():

@@ -122,7 +122,9 @@ def test_ranges_that_a_trim_cuts_off_come_back(cut):
     assert list(changed_and_followed(shorter, 0, start=0.1, end=None).steps) == found
 
 
-@pytest.mark.parametrize("trims", [[{"end": 1.3}, {"start": 0}], [{"start": 1.2}, {"end": 1.4}, {"start": 0.1}]])
+@pytest.mark.parametrize(
+    "trims", [[{"end": 1.3}, {"start": 0}, {"end": 2.5}], [{"start": 1.2}, {"end": 1.4}, {"start": 0.1}]]
+)
 def test_an_end_that_lies_past_the_clip_for_a_while_stays_on_its_moment(trims):
     found = steps("trim start=0.5 end=2.5", "pin start=0.5 end=1.5")
     done = runner.run(found, acts.sample("wave"), {})
