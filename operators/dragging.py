@@ -52,7 +52,6 @@ class MOTION_STYLE_OT_drag(Base):
         self._session = ExitStack()
         self._drag: Any = None
         self._shown = ""
-        self._is_as_before = False
         self._timer = current.window_manager().event_timer_add(_TICK, window=context.window)
         current.window_manager().modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -61,7 +60,7 @@ class MOTION_STYLE_OT_drag(Base):
         if event.type == "TIMER" and not self._is_held:
             current.window_manager().event_timer_remove(self._timer)
             outcome = self.execute(context)
-            return {"CANCELLED"} if self._is_as_before else outcome  # Esc leaves nothing to undo
+            return {"CANCELLED"} if self._drag and self._drag.is_as_before else outcome  # Esc leaves nothing to undo
         if event.type == "TIMER":
             self._show()
         elif event.type not in _MODIFIERS and (event.value != "NOTHING" or event.type == "WINDOW_DEACTIVATE"):
@@ -94,7 +93,6 @@ class MOTION_STYLE_OT_drag(Base):
         finally:
             wanted.clear()
             current.redraw()
-        self._is_as_before = self._drag.is_as_before
         status.keep_components(characters.require_rig(), self._drag.note_data)
         return status.news(self._drag.note_data)
 

@@ -92,8 +92,8 @@ def _from_channels(rig: Object, track: Track | None, samples: Samples, fps: floa
     bones = [joint.owner.bone for joint in joints[1:]]
     parents = (-1, *(index[bone.parent.name] if bone.parent else 0 for bone in bones))
     stretch = np.ones(len(joints))
-    for name, own in bone_stretch.of_rig(rig).items() if as_adult else ():
-        stretch[index[name]] = own.along
+    for name, along in bone_stretch.lengths_of(rig).items() if as_adult else ():
+        stretch[index[name]] = along
     if as_adult:
         joints[1:] = [replace(joints[j], offset=joints[j].offset / stretch[parents[j]]) for j in range(1, len(joints))]
     shape = len(samples.frames), len(joints)

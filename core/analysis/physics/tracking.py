@@ -27,7 +27,7 @@ from .servos import BLOCK, Servos
 
 _SAMPLES_A_BEAT, _ROUNDS = 12, 3
 _DRAFT_SAMPLES_A_BEAT, _DRAFT_ROUNDS = 4, 2  # a second round gains more than finer steps do
-_QUICK_ANYWAY = 8  # beats: a draft of a shorter clip saves nothing
+_QUICK_ANYWAY = 8  # beats: a shorter clip is quick enough in full
 _QUICKNESS = 6.0  # radians in a beat at which a joint of stiffness 1 would ring: 3.2 Hz for an adult
 _DAMPING = 0.7  # of the critical
 _FORESEEN = 0.6  # share of the clip's own speed that the damping does not hold back
