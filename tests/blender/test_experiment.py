@@ -6,7 +6,8 @@ import bpy
 import pytest
 
 from support import viewers
-from support.public_names import printed, read_csv, read_json
+from support.stored import read_csv, read_json
+from support.terminal import printed
 
 ops = bpy.ops.motion_style
 MOODS = ["neutral", "happy", "sad", "angry", "proud", "tired"]

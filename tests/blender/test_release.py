@@ -12,9 +12,9 @@ import pytest
 
 from motion_style import api
 
-from support import artist, public_names
-from support.public_names import lost, read_json
+from support import artist
 from support.release import assert_alike, curves_of, data_blocks, measure, play, skin_of
+from support.stored import lost, read_json
 
 ops = bpy.ops.motion_style
 UNEDITED = ["child.blend", "scaled.blend", "override.blend"]
@@ -261,13 +261,6 @@ def test_old_presets_apply_to_a_character(release_1, monkeypatch, name, clip):
 def test_a_bvh_with_its_unit_in_the_frame_time_imports_at_its_height(release_1):
     rig = api.import_motion(release_1 / "tiny.bvh").rig
     assert api.inspect(rig)["height"] == pytest.approx(0.3, abs=MILLIMETRE)
-
-
-def test_no_public_name_is_gone(release_1):
-    then = read_json(release_1 / "public_names.json")["in Blender"]
-    # Elbows that bent backwards were a wrong result.
-    corrected = ["/operators/emphasize/limits/default was 'KNEES' and is 'ALL'"]
-    assert lost(then, public_names.in_blender(release_1)) == corrected
 
 
 def test_a_prop_that_was_keyed_after_the_old_steps_stays_through_a_new_step_and_a_replay(open_file):

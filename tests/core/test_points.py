@@ -16,7 +16,8 @@ from motion_style.core.formats.fitting.layouts import LAYOUTS
 from motion_style.core.formats.fitting.names import Landmark, landmark, landmarks_of
 
 from support import clips, geometry, markers
-from support.public_names import printed, read_csv
+from support.stored import read_csv
+from support.terminal import printed
 
 LEGS = [f"{bone}.{side}" for bone in ("Thigh", "Shin", "Foot") for side in "LR"]
 ARMS = [f"{bone}.{side}" for bone in ("UpperArm", "Forearm", "Hand") for side in "LR"]

@@ -13,7 +13,8 @@ from motion_style import cli
 from motion_style.core.study.counting import intervals
 
 from support import viewers
-from support.public_names import printed, read_csv, read_json
+from support.stored import read_csv, read_json
+from support.terminal import printed
 
 CONDITIONS = """
 lists = 2

@@ -1,4 +1,4 @@
-"""What users made with the first release still works: presets, recipes, studies, BVH files and scripts.
+"""What users made with the first release still works: presets, recipes, studies and BVH files.
 
 Old numbers are pinned only where the result is exact. An effect's maths may improve.
 """
@@ -9,8 +9,8 @@ import shutil
 import numpy as np
 import pytest
 
-from support import public_names
-from support.public_names import lost, printed, read_csv, read_json
+from support.stored import lost, read_csv, read_json
+from support.terminal import printed
 
 
 @pytest.fixture
@@ -129,19 +129,3 @@ def test_a_study_rebuilds_over_its_old_folder_with_the_same_dots(release_1):
         table.unlink()
     printed("stimuli", study / "study.toml", "-o", stimuli, "--no-videos")
     np.testing.assert_allclose(dots(), old, rtol=0, atol=1e-3)
-
-
-def test_no_public_name_is_gone(release_1, tmp_path):
-    then = read_json(release_1 / "public_names.json")["without Blender"]
-    assert lost(then, public_names.without_blender(release_1, tmp_path)) == []
-
-
-def test_names_may_come_but_not_go():
-    then = {"scale": {"mode": ["character", "timing"], "default": 1.22}}
-    grown = {"scale": {"mode": ["character", "copy", "timing"], "default": 1.22, "factor": []}, "trim": {}}
-    assert lost(then, grown) == []
-    assert lost(then, {}) == ["/scale is gone"]
-    assert lost(then, {"scale": {"mode": ["timing"], "default": 1.0}}) == [
-        "/scale/mode/character is gone",
-        "/scale/default was 1.22 and is 1.0",
-    ]

@@ -1,5 +1,7 @@
 """The command line, also in a process of its own for what cannot be tried in the tests' own."""
 
+import contextlib
+import io
 import os
 import subprocess
 import sys
@@ -48,3 +50,12 @@ def apply(source, result, *options):
     """In this process. Returns the result's path."""
     assert cli.main(["apply", str(source), "-o", str(result), *map(str, options)]) == 0
     return result
+
+
+def printed(*arguments, status=0):
+    """What the command line prints in this process: its output if it succeeds, and else its complaint."""
+    output, errors = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors):
+        ended = cli.main([str(argument) for argument in arguments])
+    assert ended == status, errors.getvalue()
+    return errors.getvalue() if status else output.getvalue()
