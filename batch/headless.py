@@ -67,13 +67,23 @@ def _choose_rig(name: str | None) -> Object:
     return max(rigs.values(), key=fitness)
 
 
+def _open_blend(path: Path) -> None:
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False)
+    except RuntimeError as error:
+        raise importing.unreadable(error) from None
+
+
+def files_used_by(blend: Path) -> list[Path]:
+    """Its libraries, textures and their like."""
+    _open_blend(blend.absolute())
+    return [Path(name) for name in bpy.utils.blend_paths(absolute=True)]
+
+
 def open_file(path: Path, rig_name: str | None) -> Object:
     """Open an FBX, glTF or .blend file and find its character."""
     if files.kind(path) == ".blend":
-        try:
-            bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False)
-        except RuntimeError as error:
-            raise importing.unreadable(error) from None
+        _open_blend(path)
         bpy.ops.file.make_paths_absolute()  # the result may be saved in another folder
         selection.leave_mode()
         rig = _choose_rig(rig_name)

@@ -1,6 +1,5 @@
 """Applying steps to one file. Blender is loaded only for what the core cannot do."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from ..core.errors import MotionError, UsageError
 from ..core.formats import asset_files, events, files
 from ..core.formats.disk import writing
 from ..core.recipes.step import Step
-from . import in_blender, in_core, opening, quiet
+from . import fingerprints, in_blender, in_core, opening, quiet, receipts
 from .tasks import Input, Outcome, Task
 
 
@@ -49,22 +48,33 @@ def _outcome(task: Task, clips: dict[str, Motion]) -> Outcome:
 
 def _apply(task: Task) -> Outcome:
     with files.naming(task.given.path):
-        files.check_readable(task.given.path)
-        writing.check_place(task.output)
         clips, notes = _results(task)
         return replace(_outcome(task, clips), notes=list(dict.fromkeys(notes)))
 
 
 def _keep(task: Task) -> Outcome:
-    writing.discard_scratch(task.output)
+    receipts.discard_scratch(task.output)
     with files.naming(task.output):
         clips = in_core.motions(Input(task.output, Corrections()))[0] if task.looks_at_results else {}
         return replace(_outcome(task, clips), skipped=True)
 
 
+def _apply_or_keep(task: Task) -> Outcome:
+    with files.naming(task.given.path):
+        files.check_readable(task.given.path)
+        writing.check_place(task.output)
+        made_from = fingerprints.of_task(task) if task.recorded else None
+    if made_from is None:
+        return _apply(task)
+    if task.skip_existing and receipts.is_current(task.output, made_from):
+        return _keep(task)
+    with receipts.recording(task.output, task.overwrite, made_from):
+        return _apply(task)
+
+
 def perform(task: Task) -> Outcome:
     try:
-        return _keep(task) if task.skip_existing and os.path.isfile(task.output) else _apply(task)
+        return _apply_or_keep(task)
     except MotionError as error:
         return Outcome(error=str(error), wrong_usage=isinstance(error, UsageError))
     except Exception as error:  # a fault of ours must not cost the rest of the batch

@@ -1,8 +1,8 @@
 """Applying steps to many files."""
 
 import os
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,10 +14,11 @@ from ..core.formats.disk import writing
 from ..core.formats.disk.overwriting import Guard, identity
 from ..core.formats.rows import write_rows
 from ..core.formats.text import read_text
-from . import jobs, workers
+from . import jobs, receipts, workers
 from .tasks import Outcome, Task
 
 Events: TypeAlias = Path | bool  # one file for all results, or whether each gets its own
+Running: TypeAlias = Generator[tuple[Task, Outcome] | None, None, None]  # each task as it ends, and None while it waits
 
 
 def _is_earlier_summary(path: Path, summary: Path | None) -> bool:
@@ -44,14 +45,18 @@ def _in_folder(folder: Path, summary: Path | None) -> list[Path]:
     return [path for path in found if files.kind(path) != ".txt"] or found
 
 
+def names_one_file(given: Sequence[Path], output: Path) -> bool:
+    """Whether the output is the result itself, and not its folder."""
+    return len(given) == 1 and not os.path.isdir(given[0]) and bool(output.suffix) and not os.path.isdir(output)
+
+
 def _targets(inputs: Sequence[Path], output: Path, ending: str | None, one_file: bool) -> list[Path]:
     ending = ending and "." + ending.lower().lstrip(".")
-    is_folder = os.path.isdir(output)
-    if one_file and output.suffix and not is_folder:
+    if one_file:
         if ending and ending != files.kind(output):
             raise UsageError(f"--format {ending[1:]} contradicts the name {output.name}. Leave one of them out.")
         return [output]
-    if os.path.isfile(output) or (not is_folder and files.kind(output) in files.WRITABLE):
+    if os.path.isfile(output) or (not os.path.isdir(output) and files.kind(output) in files.WRITABLE):
         raise UsageError(f"The results go into a folder, and {output} names a file. Give a folder.")
     return [output / (path.stem + (ending or files.usual_output(path))) for path in inputs]
 
@@ -74,7 +79,7 @@ def plan(
     `also_read` is what the steps come from and refer to.
     """
     inputs = [path for item in given for path in (_in_folder(item, summary) if os.path.isdir(item) else [item])]
-    targets = _targets(inputs, output, ending, one_file=len(given) == 1 and not os.path.isdir(given[0]))
+    targets = _targets(inputs, output, ending, names_one_file(given, output))
     if summary and files.kind(summary) not in (".csv", ".json"):
         raise UsageError(f"The summary is a table, so '{summary.name}' must end in .csv or .json.")
     guard = Guard([*inputs, *also_read])
@@ -104,10 +109,35 @@ def _summary_rows(task: Task, outcome: Outcome) -> list[Row]:
     return [about | row | {"error": outcome.error} for row in outcome.rows or [FAILED]]
 
 
-def run(
-    tasks: Sequence[Task], processes: int, summary: Path | None, events: Events = False
-) -> Generator[tuple[Task, Outcome] | None, None, None]:
-    """Yields each task as it ends, and None while it waits. With no processes, this one does the work."""
+def _recorded_tables(tasks: Sequence[Task], summary: Path | None, events: Events) -> list[Path]:
+    """The summary and events that lie among recorded results. One that is named elsewhere is simply replaced."""
+    results = [task.output for task in tasks if task.recorded]
+    folders = {identity(folder) for folder in {result.parent for result in results}}
+    named = [path for path in (summary, events) if isinstance(path, Path)]
+    among = [path for path in named if any(Path(identity(path.parent)).is_relative_to(folder) for folder in folders)]
+    return among + [event_files.beside(result) for result in results if events is True]
+
+
+def run(tasks: Sequence[Task], processes: int, summary: Path | None, events: Events = False) -> Running:
+    """Refuses at once if a file is in the way. With no processes, this one does the work."""
+    tables = _recorded_tables(tasks, summary, events)
+    overwrite = all(task.overwrite for task in tasks)
+    if not overwrite:
+        receipts.check_replaceable([*(task.output for task in tasks if task.recorded), *tables])
+
+    def recording(table: Path) -> AbstractContextManager[None]:
+        return receipts.recording(table, overwrite) if table in tables else nullcontext()
+
+    return _running(tasks, processes, summary, events, recording)
+
+
+def _running(
+    tasks: Sequence[Task],
+    processes: int,
+    summary: Path | None,
+    events: Events,
+    recording: Callable[[Path], AbstractContextManager[None]],
+) -> Running:
     rows: list[Row] = []
     clips: dict[Path, list[event_files.Entry]] = {}
     here = ((task, jobs.perform(task)) for task in tasks)
@@ -118,9 +148,12 @@ def run(
                 rows += _summary_rows(task, outcome)
                 clips[task.output] = [{"file": task.output.name} | clip for clip in outcome.events]
                 if events is True and not outcome.error:
-                    event_files.write(event_files.beside(task.output), clips[task.output])
+                    with recording(beside := event_files.beside(task.output)):
+                        event_files.write(beside, clips[task.output])
             yield ended
     if summary:
-        write_rows(summary, worst_first(rows))
+        with recording(summary):
+            write_rows(summary, worst_first(rows))
     if isinstance(events, Path) and any(clips.values()):
-        event_files.write(events, [clip for task in tasks for clip in clips[task.output]])
+        with recording(events):
+            event_files.write(events, [clip for task in tasks for clip in clips[task.output]])

@@ -52,6 +52,8 @@ class Task:
     animation_only: bool = False
     fps: float | None = None
     events: bool = False
+    recorded: bool = False  # it gets a receipt, and replaces only what has one
+    overwrite: bool = False  # it replaces what has none too
 
     def __post_init__(self) -> None:
         files.check_options(self.output, self.animation_only, self.fps)

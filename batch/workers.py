@@ -19,9 +19,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..core.errors import system_failures
-from ..core.formats.disk import writing
 from ..core.formats.rows import write_json
-from . import jobs
+from . import jobs, receipts
 from .tasks import Outcome, Task
 
 # The package may be an extension, a checkout or an install, so a worker loads it by its path.
@@ -123,7 +122,7 @@ class _Worker:
     def end(self) -> None:
         self.process.kill()
         self.process.communicate()
-        writing.discard_scratch(self.task.output)
+        receipts.discard_scratch(self.task.output)
 
 
 def perform(tasks: Sequence[Task], processes: int) -> Generator[tuple[Task, Outcome] | None, None, None]:

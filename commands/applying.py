@@ -39,7 +39,11 @@ def _tasks(options: argparse.Namespace) -> list[Task]:
     )
     if options.into != "in_place" and any(files.kind(target) != ".blend" for target, *_ in targets.values()):
         raise UsageError(f"Only a .blend file can hold the result of --into {options.into}. End the output in .blend.")
+    # A result that is named by itself is simply replaced, unless it is to be told from others.
+    is_named = options.variations is None and planning.names_one_file(options.inputs, options.output)
     wishes = {
+        "recorded": options.skip_existing or not is_named,
+        "overwrite": options.overwrite,
         "skip_existing": options.skip_existing,
         "measure": options.summary is not None,
         "into": options.into,
@@ -74,8 +78,8 @@ def _apply(options: argparse.Namespace) -> int:
     tasks = _tasks(options)
     processes = options.jobs if min(options.jobs, len(tasks)) > 1 else 0
     statuses: list[int] = []
-    progress(0, len(tasks))
     with closing(planning.run(tasks, processes, options.summary, options.events)) as running:
+        progress(0, len(tasks))
         for ended in running:
             if ended is None:
                 time.sleep(_LOOK_EVERY)
@@ -106,5 +110,6 @@ def declare(command: Declare) -> None:
     )
     add("--variations", type=int, metavar="N", help="write N numbered results of each input, each with its own vary")
     add("--jobs", type=int, default=1, metavar="N", help="how many processes work at once")
-    add("--skip-existing", action="store_true", help="leave results that are there already")
+    add("--skip-existing", action="store_true", help="keep the results that the same input and steps have given")
+    add("--overwrite", action="store_true", help="also replace files in the folder that no batch wrote")
     add("--summary", type=Path, metavar="TABLE", help="write each clip's duration, speed and quality, as .csv or .json")

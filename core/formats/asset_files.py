@@ -33,6 +33,17 @@ def read(path: Path) -> Asset:
         return Fbx(path)
 
 
+def outside_files(path: Path) -> list[Path]:
+    """The buffers and textures that an asset names. Any other file has none."""
+    if family(path) == "glTF":
+        return gltf_sides.side_files(path)
+    if family(path) == "FBX" and tree.is_readable(path):
+        from .fbx.asset import texture_files
+
+        return texture_files(path)
+    return []
+
+
 def character_in(path: Path, known: Corrections, rig: str | None = None, action: str | None = None) -> Character:
     with naming(path):
         return Character(read(path), known, rig, action)

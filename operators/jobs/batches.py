@@ -110,7 +110,14 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
     animation_only: animation_only_option()
     fps: fps_option()
     events: events_option()
-    skip_existing: BoolProperty(name="Skip Existing", description="Leave results that are there already", default=True)
+    skip_existing: BoolProperty(
+        name="Skip Existing", description="Keep the results that the same input and steps have given", default=True
+    )
+    overwrite: BoolProperty(
+        name="Overwrite",
+        description="Also replace files in the folder that no batch wrote, or that were changed since",
+        options={"SKIP_SAVE"},
+    )
     processes: IntProperty(name="Processes", description="How many work at once", default=_DEFAULT_PROCESSES, min=1)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
@@ -145,6 +152,7 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         ending = None if self.format == "SAME" else self.format
         also_read = [preset.path, *opening.reference_files(steps)]
         wishes = {"animation_only": self.animation_only, "fps": typed(self.fps) or None, "events": self.events}
+        wishes |= {"recorded": True, "overwrite": self.overwrite}
         if self.character:
             check_readable(hero := folder / bpy.path.abspath(self.character))
             also_read.append(hero)

@@ -126,4 +126,4 @@ def test_a_file_whose_name_is_in_another_encoding_is_converted(home):
     name = os.fsdecode("café".encode("latin-1"))
     clips.bvh(home / f"{name}.bvh", clips.clip().take(slice(0, 5)))
     assert cli.main(["apply", f"{name}.bvh", "-o", "out", "--format", "glb"]) == 0
-    assert os.listdir(home / "out") == [f"{name}.glb"]
+    assert sorted(os.listdir(home / "out")) == [".motion-style", f"{name}.glb"]

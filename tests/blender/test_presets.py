@@ -94,7 +94,7 @@ def test_files_are_done_in_other_processes_and_the_scene_stays(tmp_path):
     api.export_motion(tmp_path / "a.glb")
     clips.bvh(tmp_path / "b.bvh")
     ops.apply_to_files(directory=str(tmp_path), name="Sad", format="BVH")
-    assert sorted(path.name for path in (tmp_path / "results").iterdir()) == ["a.bvh", "b.bvh", "summary.csv"]
+    assert sorted(path.name for path in (tmp_path / "results").glob("[!.]*")) == ["a.bvh", "b.bvh", "summary.csv"]
     assert scenes.snapshot(rig) == before
 
 

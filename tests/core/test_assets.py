@@ -134,7 +134,7 @@ def test_clip_files_get_their_characters_body(hero, tmp_path):
     child = apply(hero, tmp_path / "child.glb", "--step", "child")
     options = ["--step", "child", "--format", "glb", "--animation-only"]
     wanted = lengths(outside.played(child, [0]))
-    for result in apply(tmp_path / "clips", tmp_path / "out", *options, "--character", hero).iterdir():
+    for result in apply(tmp_path / "clips", tmp_path / "out", *options, "--character", hero).glob("*.glb"):
         assert lengths(outside.played(result, [0])) == pytest.approx(wanted, rel=1e-5), result.name
         assert "meshes" not in documents.gltf(result)[0] and not outside.errors(result)
         assert outside.played(result, [0], on=child)["Toe.L"][0, 2] < 0.08

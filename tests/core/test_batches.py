@@ -8,6 +8,7 @@ import time
 import pytest
 
 from motion_style import cli
+from motion_style.batch import receipts
 
 from support import clips
 
@@ -24,7 +25,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != receipts.FOLDER}
 
 
 def test_a_batch_matches_its_clips_one_at_a_time_and_survives_being_killed(folder, checkout):

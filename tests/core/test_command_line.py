@@ -35,7 +35,7 @@ def test_steps_and_recipes_run_in_the_order_given(walk):
 def test_one_broken_input_does_not_stop_the_rest(walk, capsys):
     walk.with_name("broken.bvh").write_text("HIERARCHY")
     assert cli.main(["apply", "broken.bvh", "missing.bvh", "walk.bvh", "-o", "out"]) == 1
-    assert [path.name for path in walk.with_name("out").iterdir()] == ["walk.bvh"]
+    assert [path.name for path in walk.with_name("out").glob("*.bvh")] == ["walk.bvh"]
     assert [line.split(":")[1] for line in capsys.readouterr().err.splitlines()] == [" broken.bvh", " missing.bvh"]
 
 

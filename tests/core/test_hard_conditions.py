@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from motion_style import cli
+from motion_style.batch import receipts
 from motion_style.core.clip import capacity, timing
 from motion_style.core.errors import MotionError
 from motion_style.core.formats import files
@@ -32,7 +33,7 @@ def home(tmp_path, monkeypatch):
 
 
 def results(home):
-    return sorted(path.name for path in (home / "out").iterdir())
+    return sorted(path.name for path in (home / "out").iterdir() if path.name != receipts.FOLDER)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "cp1251", "ascii"])

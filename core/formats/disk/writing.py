@@ -5,7 +5,7 @@ import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
@@ -18,6 +18,7 @@ _WAYS_OUT = {
     errno.ENOSPC: "Make room on that disk, or choose another.",
     errno.EISDIR: "Choose another name.",
 }
+_listeners: dict[str, Callable[[Path], None]] = {}  # by the whole path of the file that each waits for
 
 
 def _refusal(path: Path, code: int | None) -> MotionError:
@@ -78,6 +79,17 @@ def _make_scratch_folder(path: Path, undo: ExitStack) -> Path:
 
 
 @contextmanager
+def announced(path: Path, listener: Callable[[Path], None]) -> Iterator[None]:
+    """Inside, the listener is shown this file's scratch copy when that is whole. If it raises, nothing arrives."""
+    whole_path = os.path.abspath(path)
+    _listeners[whole_path] = listener
+    try:
+        yield
+    finally:
+        del _listeners[whole_path]
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path to write to. Each file that is written there or beside it arrives whole, or not at all."""
     check_place(path)
@@ -89,6 +101,8 @@ def replacing(path: Path) -> Iterator[Path]:
             names = sorted(os.listdir(folder), key=lambda name: name == path.name)
             for name in names:
                 check_place(path.parent / name)
+            if listener := _listeners.get(os.path.abspath(path)):
+                listener(folder / path.name)
             for name in names:
                 os.replace(folder / name, path.parent / name)
     except OSError as error:

@@ -40,6 +40,20 @@ _RATES = {6: 30, 11: 24, 10: 25, 3: 60, 4: 50, 5: 48, 1: 120, 2: 100, 7: 30, 12:
 }
 
 
+def _outside_textures(scene: Scene) -> list[tuple[Element, str]]:
+    """Each element that names a file which is not embedded, with that name."""
+    videos = scene.every("Video")
+    embedded = {video.get("RelativeFilename") for video in videos if video.get("Content")}
+    named = [(obj, obj.get("RelativeFilename")) for obj in (*videos, *scene.every("Texture"))]
+    return [(obj, name) for obj, name in named if name and name not in embedded]
+
+
+def texture_files(path: Path) -> list[Path]:
+    with reading("textures"):
+        names = [name.replace("\\", "/") for _, name in _outside_textures(Scene(Tree(path).root))]
+    return [path.parent / name for name in dict.fromkeys(names) if "\0" not in name]
+
+
 class Fbx(Asset):
     def __init__(self, path: Path) -> None:
         self.path, self.tree = path, Tree(path)
@@ -182,11 +196,8 @@ class Fbx(Asset):
         self.rate = rate
 
     def _bring_textures(self, folder: Path) -> None:
-        videos = self.scene.every("Video")
-        embedded = {video.get("RelativeFilename") for video in videos if video.get("Content")}
-        for obj in (*videos, *self.scene.every("Texture")):
-            if (name := obj.get("RelativeFilename")) and name not in embedded:
-                obj.put("RelativeFilename", "S", side_files.bring(self.path.parent, name, folder))
+        for obj, name in _outside_textures(self.scene):
+            obj.put("RelativeFilename", "S", side_files.bring(self.path.parent, name, folder))
 
     def save(self, path: Path) -> None:
         with replacing(path) as scratch:
