@@ -9,6 +9,7 @@ from importlib import import_module
 
 from .commands import streams
 from .commands.streams import complain
+from .core import version
 from .core.errors import MotionError, UsageError, system_failures
 
 _GROUPS = ("applying", "clips", "library", "studies")
@@ -19,6 +20,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="motion-style", description="Change how a character moves, and keep what it does."
     )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version.NUMBER}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(

@@ -1,3 +1,3 @@
 """The add-on's version. A test keeps it equal to the manifest's."""
 
-NUMBER = "0.1.0"
+NUMBER = "0.3.0"

@@ -8,6 +8,8 @@ from collections import Counter
 from motion_style.commands import manual
 from motion_style.core import version
 
+from support.terminal import printed
+
 # Each imports only itself and those before it.
 LAYERS = """
 core.version core.errors core.notes core.settings
@@ -91,11 +93,16 @@ def test_packaging_lists_every_package_and_one_version(checkout):
     assert project["project"]["version"] == manifest["version"] == version.NUMBER
 
 
+def test_the_command_line_tells_the_version_that_the_changelog_begins_with(checkout):
+    newest = re.search(r"^## (.*)", (checkout / "CHANGELOG.md").read_text(), re.MULTILINE)[1]
+    assert printed("--version") == f"motion-style {newest}\n"
+
+
 def test_the_effect_reference_is_current(checkout):
     assert (checkout / "docs/effects.md").read_text() == manual.as_markdown(), "run make docs"
 
 
 def test_links_in_the_manual_lead_somewhere(checkout):
-    for page in [checkout / "README.md", *checkout.glob("docs/**/*.md")]:
+    for page in [*checkout.glob("*.md"), *checkout.glob("docs/**/*.md")]:
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
