@@ -100,7 +100,7 @@ def flatten_nla(rig: Object | None = None) -> Result:
 
 
 def fit_scene_range(rig: Object | None = None) -> None:
-    """Have the scene play just what the character does."""
+    """Have the scene play just what the character does, and the other characters in it."""
     adjusting.fit_range(characters.require_rig(rig))
 
 

@@ -25,7 +25,7 @@ from ..data.tracks import track_of, tracks_in
 from ..data.transaction import Transaction
 from ..history import stepped
 from ..history.history import History
-from ..rig import characters, corrections
+from ..rig import cast, characters, corrections
 from . import format_addons
 
 _JOINT_RADIUS = 0.008  # of the skeleton's size
@@ -37,8 +37,9 @@ def set_fps(scene: Scene, fps: float) -> None:
 
 
 def fit_timeline(rig: Object) -> None:
-    """Play just the rig's action."""
+    """Play just the rig's action, and what the other characters do."""
     if (track := track_of(rig.animation_data)) and (ends := track.key_range()):
+        ends = cast.covering(ends, (cast.moving_frames(other, rig) for other in cast.beside(rig)))
         key_timing.set_range(current.scene(), *scene_range.whole_frames(*ends))
 
 

@@ -13,19 +13,25 @@ from ....core.recipes.step import Step
 from ...data import paths, scene_range
 from ...data.transaction import Transaction
 from ...history import influence_names, records, stepped
-from ...rig import nla
+from ...rig import cast, nla
 from .. import replaying
 from . import influence_keys
 
 
-def fit_range(rig: Object) -> None:
-    """Have the scene play just what the character does. A loop's last frame is its first again, and is left out."""
-    if not (ends := nla.frame_range(rig)):
-        return
+def _without_repeat(rig: Object, ends: cast.Span | None) -> cast.Span | None:
+    """A loop's last frame is its first again, and is left out."""
     steps = stepped.steps_in_hand(rig)
     cutting = [step.effect for step in steps if step.effect.cuts and not step.skipped]
-    repeats_its_start = bool(cutting) and cutting[-1].loops
-    scene_range.fit(ends[0], ends[1] - repeats_its_start)
+    is_loop = bool(cutting) and cutting[-1].loops
+    own = nla.frame_range(rig)
+    return (ends[0], ends[1] - 1) if is_loop and ends and own and ends[1] == own[1] else ends
+
+
+def fit_range(rig: Object) -> None:
+    """Have the scene play just what the character does, and the other characters in it."""
+    if own := _without_repeat(rig, nla.frame_range(rig)):
+        others = (_without_repeat(other, cast.moving_frames(other, rig)) for other in cast.beside(rig))
+        scene_range.fit(*cast.covering(own, others))
 
 
 def replay(rig: Object, change: replaying.Change, discard_edits: bool = False, following: bool = False) -> list[Note]:
