@@ -19,7 +19,7 @@ from ..history import body_copies, bone_stretch
 from ..history.bone_stretch import Stretch
 from ..history.rest_pose import RestPose
 from ..rig import characters
-from . import reading, skin_reshaping
+from . import attachments, reading, skin_reshaping
 
 
 def _heads(rig: Object, skeleton: Skeleton) -> Array:
@@ -70,6 +70,7 @@ def _reshape(rig: Object, stretches: dict[str, Stretch]) -> list[Note]:
     put_back = selection.user_state()
     selection.leave_mode()
     current.view_layer().update()
+    attached = attachments.on_adult(rig, adult, old_maps)
     notes = []
     if not present:
         for obj in body_copies.objects_of(rig):
@@ -81,6 +82,7 @@ def _reshape(rig: Object, stretches: dict[str, Stretch]) -> list[Note]:
             skin_reshaping.to_child(obj, rig, new_maps)
     body_copies.single_user(rig)
     _move_bones(rig, pose)
+    attachments.carry(rig, attached, new_maps)
     bone_stretch.keep(rig, stretches)
     put_back()
     return notes

@@ -15,7 +15,7 @@ from ..data import current
 from ..history import bone_stretch
 from ..history.rest_pose import RestPose
 from ..rig import characters, placement
-from . import skin_reshaping
+from . import attachments, skin_reshaping
 
 _POINTS = 12_000  # on the whole character
 _LARGEST_AREA = 3  # times the square of the bones' extent: a vehicle or a huge prop must not take all the points
@@ -55,14 +55,12 @@ def _adult_meshes(rig: Object, adult: RestPose) -> Iterator[tuple[Object, Array,
     """Each mesh with its vertices on the adult, (vertices, 3), and their way into the armature's space, (4, 4)."""
     stretches = bone_stretch.of_rig(rig)
     maps = skin_reshaping.stretched(rig, adult, stretches)[1]
+    attached = attachments.on_adult(rig, adult, maps) if stretches else {}
     for obj in characters.skins(rig):
-        above = placement.bone_above(obj, rig)
-        into_rig = placement.at_rest_in(obj, rig)
+        into_rig = attached[obj].in_rig if obj in attached else placement.at_rest_in(obj, rig)
         vertices = vertices_of(obj.data)
         if stretches and len(vertices):
             vertices = skin_reshaping.adult_vertices(obj, rig, maps)
-        if stretches and above:  # it has moved with the bone's tail
-            into_rig[:3, 3] += adult.ends[adult.names.index(above), 1] - current.bones(rig)[above].tail_local
         yield obj, vertices, into_rig
 
 

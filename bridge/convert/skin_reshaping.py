@@ -55,7 +55,7 @@ def stretched(rig: Object, adult: RestPose, stretches: dict[str, Stretch]) -> tu
     return RestPose(adult.names, ends), maps
 
 
-def _points(items: Any, name: str = "co") -> Array:
+def points_of(items: Any, name: str = "co") -> Array:
     flat = np.empty(3 * len(items), np.float32)
     items.foreach_get(name, flat)
     return flat.reshape(-1, 3).astype(float)
@@ -69,15 +69,26 @@ def _point_lists(mesh: Any) -> list[Any]:
     return [mesh.vertices, *(block.data for block in (mesh.shape_keys.key_blocks if mesh.shape_keys else ()))]
 
 
+def _is_of_version_1(mesh: Any) -> bool:
+    return "fingerprint" in stored.get(mesh, "reshaped", {})
+
+
+def was_reshaped(obj: Object) -> bool:
+    """False for a mesh that was made on the child."""
+    mesh: Any = obj.data
+    return _ATTRIBUTES[0] in mesh.attributes or body_copies.original_of(mesh) is not None
+
+
 def _vertex_maps(obj: Object, rig: Object, maps: BoneMaps) -> Array:
     """In the mesh's own space, (vertices, 4, 4)."""
     mesh: Any = obj.data
     into_rig = placement.at_rest_in(obj, rig)
     if bone := placement.bone_above(obj, rig):
-        # The object hangs from the bone's tail, and moves with that by itself.
-        about_tail, tail = maps[bone].copy(), np.array(current.bones(rig)[bone].tail_local)
-        about_tail[:3, 3] = tail - about_tail[:3, :3] @ tail
-        blended = np.tile(about_tail, (len(mesh.vertices), 1, 1))
+        # It grows about its origin, which `attachments` moves. Version 1 grew it about the bone's tail.
+        centre = np.array(current.bones(rig)[bone].tail_local) if _is_of_version_1(mesh) else into_rig[:3, 3]
+        about_centre = maps[bone].copy()
+        about_centre[:3, 3] = centre - about_centre[:3, :3] @ centre
+        blended = np.tile(about_centre, (len(mesh.vertices), 1, 1))
     else:
         table = np.array([maps.get(group.name, np.zeros((4, 4))) for group in obj.vertex_groups]).reshape(-1, 4, 4)
         links = [(v.index, g.group, g.weight) for v in mesh.vertices for g in v.groups if g.group < len(table)]
@@ -108,7 +119,7 @@ def _similarity(source: Array, target: Array) -> tuple[Array, Array]:
 
 def _by_weights(obj: Object, rig: Object, maps: BoneMaps) -> _Mapping:
     mesh: Any = obj.data
-    own, child = _vertex_maps(obj, rig, maps), _points(mesh.vertices)
+    own, child = _vertex_maps(obj, rig, maps), points_of(mesh.vertices)
     adult = np.linalg.solve(own[:, :3, :3], (child - own[:, :3, 3])[..., None])[..., 0]
     return _Mapping(adult, child, own[:, :3, :3])
 
@@ -118,11 +129,11 @@ def _as_kept(obj: Object, rig: Object, maps: BoneMaps) -> _Mapping:
     mesh: Any = obj.data
     if not all(name in mesh.attributes for name in _ATTRIBUTES):
         return _by_weights(obj, rig, maps)
-    adult, child, *columns = (_points(mesh.attributes[name].data, "vector") for name in _ATTRIBUTES)
+    adult, child, *columns = (points_of(mesh.attributes[name].data, "vector") for name in _ATTRIBUTES)
     linear = np.stack(columns, axis=-1)
     kept = np.abs(np.linalg.det(linear)) > 1e-6
     # Applying the object's scale or rotation moves the vertices, and not their attributes.
-    moved, shift = _similarity(child[kept], _points(mesh.vertices)[kept])
+    moved, shift = _similarity(child[kept], points_of(mesh.vertices)[kept])
     adult, child, linear = adult @ moved.T + shift, child @ moved.T + shift, moved @ linear @ np.linalg.inv(moved)
     if not kept.all():
         guessed = _by_weights(obj, rig, maps)
@@ -133,10 +144,10 @@ def _as_kept(obj: Object, rig: Object, maps: BoneMaps) -> _Mapping:
 def adult_vertices(obj: Object, rig: Object, maps: BoneMaps) -> Array:
     """Where `to_adult` would put a child's vertices, (vertices, 3)."""
     mesh: Any = obj.data
-    present = _points(mesh.vertices)
+    present = points_of(mesh.vertices)
     adult, child = (mesh.attributes.get(name) for name in _ATTRIBUTES[:2])
-    if adult and child and np.array_equal(present, _points(child.data, "vector")):
-        return _points(adult.data, "vector")
+    if adult and child and np.array_equal(present, points_of(child.data, "vector")):
+        return points_of(adult.data, "vector")
     return _as_kept(obj, rig, maps).to_adult(present)
 
 
@@ -147,7 +158,7 @@ def _from_version_1(obj: Object, mapping: _Mapping) -> tuple[_Mapping, list[Note
     stored.put(mesh, "reshaped", {"from": original})
     if original is None or len(original.vertices) != len(mesh.vertices):
         return mapping, []
-    first = _points(original.vertices)
+    first = points_of(original.vertices)
     moved, shift = _similarity(first, mapping.adult)
     if np.abs(moved - np.eye(3)).max() > 1e-4:
         first = first @ moved.T + shift
@@ -164,10 +175,10 @@ def to_adult(obj: Object, rig: Object, maps: BoneMaps) -> list[Note]:
     """`maps` are those that gave the present build."""
     mesh, notes = body_copies.single_user(obj), list[Note]()
     mapping = _as_kept(obj, rig, maps)
-    if "fingerprint" in stored.get(mesh, "reshaped", {}):
+    if _is_of_version_1(mesh):
         mapping, notes = _from_version_1(obj, mapping)
     for items in _point_lists(mesh):
-        _set_points(items, mapping.to_adult(_points(items)))
+        _set_points(items, mapping.to_adult(points_of(items)))
     for name in _ATTRIBUTES:
         if name in mesh.attributes:
             mesh.attributes.remove(mesh.attributes[name])
@@ -177,10 +188,10 @@ def to_adult(obj: Object, rig: Object, maps: BoneMaps) -> list[Note]:
 
 def to_child(obj: Object, rig: Object, maps: BoneMaps) -> None:
     mesh: Any = obj.data
-    own, adult = _vertex_maps(obj, rig, maps), _points(mesh.vertices)
+    own, adult = _vertex_maps(obj, rig, maps), points_of(mesh.vertices)
     mapping = _Mapping(adult, np.einsum("vij,vj->vi", own[:, :3, :3], adult) + own[:, :3, 3], own[:, :3, :3])
     for items in _point_lists(mesh):
-        _set_points(items, mapping.to_child(_points(items)))
+        _set_points(items, mapping.to_child(points_of(items)))
     columns = np.moveaxis(mapping.linear, -1, 0)
     for name, values in zip(_ATTRIBUTES, (mapping.adult, mapping.child, *columns), strict=True):
         attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")

@@ -13,7 +13,7 @@ from motion_style.bridge.rig import characters
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import files
 
-from support import scenes
+from support import attachments, scenes
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -105,3 +105,23 @@ def test_captures_match_blenders_importer(data, name):
     assert np.abs(scenes.heads(ours, 1 + some * 30 / motion.rate, motion.skeleton.names) - expected).max() < 1e-4
     assert api.inspect(theirs)["height"] == pytest.approx(motion.skeleton.stature, rel=0.03)
     check_scaling(theirs)
+
+
+@pytest.mark.parametrize(
+    ("name", "head"),
+    [
+        ("threejs/Soldier.glb", "mixamorig:Head"),
+        ("threejs/RobotExpressive.glb", "Head"),
+        ("mixamo/Jog.fbx", "mixamorig:Head"),
+    ],
+)
+def test_what_is_parented_to_the_head_stays_on_a_child(data, name, head):
+    rig = api.import_motion(data / "rigs" / name).rig
+    worn = attachments.Worn(rig, head)
+    first = worn.transforms()
+    api.apply("child", rig, manner=0)
+    assert worn.miss() < 1e-3
+    api.adjust(0, rig, age=3)
+    assert worn.miss() < 1e-3
+    api.restore(rig)
+    assert worn.transforms() == first
