@@ -12,7 +12,6 @@ from mathutils import Matrix
 
 from ...core.maths.vectors import Array
 from ..data import current, stored
-from ..data.tracks import track_of
 from ..history.rest_pose import RestPose
 from ..rig import characters
 from . import skin_reshaping
@@ -66,7 +65,7 @@ def _carried(obj: Object, rig: Object, old: Place, frame: Array, flesh: Array, w
     """Its place under a new frame, so that its point `now` lies where `flesh` takes its point `was`."""
     growth = _growth(obj, rig, flesh) / _growth(obj.parent, rig, flesh)
     parent_inverse = np.diag([growth, growth, growth, 1]) @ old.parent_inverse
-    miss = flesh @ old.in_rig @ was - _place(obj, frame, parent_inverse).in_rig @ now
+    miss: Array = flesh @ old.in_rig @ was - _place(obj, frame, parent_inverse).in_rig @ now
     parent_inverse[:3, 3] += np.linalg.pinv(frame[:3, :3]) @ miss[:3]
     return _place(obj, frame, parent_inverse)
 
@@ -83,7 +82,7 @@ def _known_parent_inverse(obj: Object, rig: Object) -> Array | None:
     entry = stored.get(obj, "attached")
     if not entry or list(entry["child"]) != _numbers(obj.matrix_parent_inverse):
         return None
-    is_unmoved = track_of(obj.animation_data) or list(entry["basis"]) == _numbers(obj.matrix_basis)
+    is_unmoved = obj.animation_data or list(entry["basis"]) == _numbers(obj.matrix_basis)
     return np.reshape(entry["adult"], (4, 4)) if is_unmoved else None
 
 

@@ -15,7 +15,7 @@ from ..data.results import Result
 from ..data.tracks import Track, play, track_of
 from ..data.transaction import Transaction
 from ..history import records
-from ..rig import characters, flattening, nla
+from ..rig import characters, flattening, nla, playhead
 from . import copies, editing, layers, retargeting, root_bones
 from .live import adjusting, influence_keys
 
@@ -137,7 +137,7 @@ def apply(
         return Result(rig, ())
     destination = _chosen(destination, steps)
     if destination is Destination.LAYER:
-        with Transaction() as transaction:
+        with playhead.at_start(rig), Transaction() as transaction:
             return _as_layer(rig, steps, label, transaction)
     with ExitStack() as inside:
         flattened = []
@@ -148,6 +148,6 @@ def apply(
         else:
             inside.enter_context(nla.strip_as_action(rig))
         caught_up = adjusting.catch_up(rig) if adjusting.is_behind(rig) else []
-        with Transaction() as transaction:
+        with playhead.at_start(rig), Transaction() as transaction:
             result = _to(destination, rig, steps, label, transaction)
     return Result(result.rig, (*flattened, *caught_up, *result.note_data))

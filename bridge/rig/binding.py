@@ -14,7 +14,9 @@ from bpy.types import Object, PoseBone
 from ...core.maths import euler, rotations
 from ...core.maths.vectors import Array
 from ..data import current
+from ..data.tracks import track_of
 
+_DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
 _UNEVEN_SCALE = 1e-4  # of the largest axis: a parent whose axes differ by more shears the rig
 
 
@@ -121,12 +123,19 @@ def _is_constrained(owner: Object | PoseBone) -> bool:
     return any(constraint.enabled and constraint.is_valid for constraint in owner.constraints)
 
 
+def _has_keyed_delta(rig: Object) -> bool:
+    track = track_of(rig.animation_data)
+    return bool(track and any(track.find_curve(path, index) for path in _DELTAS for index in range(4)))
+
+
 def is_carried(rig: Object) -> bool:
-    """Whether something other than its own keys moves the rig's object."""
+    """Whether something other than the keys of its own transform moves the rig's object."""
+    if _has_keyed_delta(rig):
+        return True
     above = rig.parent
     while above:
         animation = above.animation_data
-        if _is_constrained(above) or (animation and (animation.action or animation.drivers)):
+        if _is_constrained(above) or (animation and (animation.action or animation.drivers or animation.nla_tracks)):
             return True
         above = above.parent
     return _is_constrained(rig)

@@ -13,7 +13,7 @@ from ....core.recipes.step import Step
 from ...data import paths, scene_range
 from ...data.transaction import Transaction
 from ...history import influence_names, records, stepped
-from ...rig import cast, nla
+from ...rig import cast, nla, playhead
 from .. import replaying
 from . import influence_keys
 
@@ -35,7 +35,7 @@ def fit_range(rig: Object) -> None:
 
 
 def replay(rig: Object, change: replaying.Change, discard_edits: bool = False, following: bool = False) -> list[Note]:
-    with nla.strip_as_action(rig):
+    with nla.strip_as_action(rig), playhead.at_start(rig):
         return replaying.replay(rig, change, discard_edits, following)
 
 
@@ -111,7 +111,8 @@ class Drag:
             raise MotionError("This drag has ended. Use api.adjust, or start another.")
         steps = adjusted(self.steps, index, in_preset, settings)
         if show:
-            with nla.strip_as_action(self._rig):  # in between, a strip must play at its own place
+            # In between, a strip must play at its own place.
+            with nla.strip_as_action(self._rig), playhead.at_start(self._rig):
                 self._session.draft(steps)
         self.steps = steps
 
@@ -121,18 +122,18 @@ def dragging(rig: Object) -> Iterator[Drag]:
     """Its end gives the exact result of the last change. After a failure the steps are as they were."""
     failure: BaseException | None = None
     with Transaction() as transaction:
-        with nla.strip_as_action(rig):
+        with nla.strip_as_action(rig), playhead.at_start(rig):
             session = replaying.Replay(rig, transaction)
         drag = Drag(rig, session)
         try:
             yield drag
-            with nla.strip_as_action(rig):
+            with nla.strip_as_action(rig), playhead.at_start(rig):
                 drag.note_data = session.finish(drag.steps)
         except BaseException as error:
             if not session.has_drafted:
                 raise
             failure = error
-            with nla.strip_as_action(rig):
+            with nla.strip_as_action(rig), playhead.at_start(rig):
                 session.finish(session.steps())
         finally:
             drag.is_over = True
