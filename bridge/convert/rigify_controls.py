@@ -4,6 +4,7 @@ A control goes rigidly with the part of the body that it moves. Its channels are
 so the mechanism bones above it are followed too: each keeps its transform, unless it is known to track something.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,10 @@ from bpy.types import Object
 from ...core.clip.edit import Edit
 from ...core.clip.kinematics import place
 from ...core.clip.motion import Motion
-from ...core.maths import rotations
-from ...core.maths.filters import cubic_at
+from ...core.maths import leaps, rotations
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array, Y, cross, dot, length, unit
-from ..data import current
+from ..data import current, paths
 from ..data.tracks import Track
 from ..rig import rigify
 from ..rig.binding import bone_joint, rotation_property
@@ -26,6 +26,7 @@ from .reading import Take
 
 _UNCHANGED = 2e-5  # Blender units, or radians
 _SMALLEST_SCALE = 1e-6
+_SWITCH_DECIMALS = 6  # so that one that is off stays exactly off
 # Both go by the sine of a knee's or elbow's bend.
 _HINGE_PULL = 0.02  # in a limb that is straighter than this, the hinge at rest decides the plane
 _FLIP_SHARPNESS = 20  # how soon a bend against the hinge counts as one with it
@@ -39,13 +40,10 @@ class _ControlPose(NamedTuple):
 class _Poser:
     """Finds the `controls` that give a body, whose bones are given in the world."""
 
-    def __init__(
-        self, rig: Object, track: Track, evaluated: Evaluated, frames: Array, scale: float, body: dict[str, Rigid]
-    ) -> None:
+    def __init__(self, rig: Object, evaluated: Evaluated, scale: float, body: dict[str, Rigid]) -> None:
         self.rig = rig
         self.bones = current.pose_bones(rig)
-        self.track = track
-        self.frames = frames
+        self.switches = evaluated.switches
         self.scale = scale
         self.body = body
         self.old_world = evaluated.world
@@ -63,14 +61,17 @@ class _Poser:
 
     def _property(self, bone: str, name: str) -> Array:
         """A custom property's values, (frames,)."""
-        curve = self.track.find_curve(f'{self.bones[bone].path_from_id()}["{name}"]')
-        if curve and not curve.mute:
-            return np.array([curve.evaluate(frame) for frame in self.frames.tolist()])
-        return np.full(len(self.frames), float(self.bones[bone].get(name, 0)))
+        path = paths.of_bone(bone) + paths.of_property(name)
+        return self.switches.get(path, np.zeros(len(self.old_world[""].position)))
 
     def _parent(self, name: str) -> str:
         parent = self.bones[name].parent
         return str(parent.name) if parent else ""
+
+    def _is_the_head(self, name: str) -> bool:
+        """The bone that a parent switch calls Head hangs from the neck, and copies the control."""
+        constraints = self.bones[name].constraints if name.startswith("ORG-") else ()
+        return any(item.type == "COPY_TRANSFORMS" and item.subtarget == "head" for item in constraints)
 
     def _rest(self, name: str) -> Rigid:
         return rigify.rest_of(self.rig, name, self.scale)
@@ -81,8 +82,14 @@ class _Poser:
 
     def _world(self, name: str) -> Rigid:
         if name not in self.new_world:
-            above = rigify.switched_parent(self.bones[name]) or self._parent(name)
-            self.new_world[name] = self._carried(name, by=above, to=self._world(above))
+            above = "head" if self._is_the_head(name) else self._parent(name)
+            place = self._carried(name, by=above, to=self._world(above))
+            for weight, above in rigify.possible_parents(self.bones[name]).items():
+                if (chosen := self.switches[weight][:, None] > 0.5).any():
+                    there = self._carried(name, by=above, to=self._world(above))
+                    position = np.where(chosen, there.position, place.position)
+                    place = Rigid(position, np.where(chosen, there.rotation, place.rotation))
+            self.new_world[name] = place
         return self.new_world[name]
 
     def _pose(self, name: str, wanted: Rigid, moves: bool = True) -> None:
@@ -183,17 +190,35 @@ def _body_of(motion: Motion) -> dict[str, Rigid]:
     }
 
 
-def _retimed(evaluated: Evaluated, at: Array) -> Evaluated:
-    """What the rig will show once its keys have moved. `at` holds the old, fractional sample for each new one."""
+def _retimed(take: Take, evaluated: Evaluated, seconds: Array) -> Evaluated:
+    """What the rig will show once its keys have moved. `seconds` holds the old time of each new sample."""
+    sides = leaps.side_of(evaluated.thrown_at, take.frames)
+    new_sides = leaps.side_of(evaluated.thrown_at, take.frames[0] + seconds * take.fps)
 
     def sampled(values: Array) -> Array:
-        return cubic_at(values[:, None], at)[:, 0]
+        return leaps.sampled(values, sides, seconds * take.motion.rate, new_sides)
+
+    def switch(values: Array) -> Array:
+        return sampled(values[:, None])[:, 0].round(_SWITCH_DECIMALS).clip(values.min(), values.max())
 
     world = {
         name: Rigid(sampled(old.position), rotations.normalized(sampled(old.rotation)))
         for name, old in evaluated.world.items()
     }
-    return Evaluated(evaluated.layout, world, {name: sampled(size) for name, size in evaluated.sizes.items()})
+    sizes = {name: sampled(size) for name, size in evaluated.sizes.items()}
+    switches = {path: switch(values) for path, values in evaluated.switches.items()}
+    return replace(evaluated, world=world, sizes=sizes, switches=switches)
+
+
+def thrown_at(take: Take, edit: Edit) -> Array:
+    """The result's frames at which a switch is thrown, and so controls may leap."""
+    frames = take.body.thrown_at if take.body else np.zeros(0)
+    if edit.time_map is None:
+        return frames
+    seconds = (frames - take.frames[0]) / take.fps
+    if edit.time_map.cuts:
+        seconds = seconds[(seconds > edit.time_map.source[0]) & (seconds <= edit.time_map.source[-1])]
+    return np.asarray(take.frames[0] + take.fps * edit.time_map(seconds))
 
 
 def plan(take: Take, track: Track, edit: Edit, frames: Array, every: bool = False) -> list[writing.Channel]:
@@ -205,11 +230,10 @@ def plan(take: Take, track: Track, edit: Edit, frames: Array, every: bool = Fals
         source_times = edit.time_map.inverse()(np.minimum(source_times, edit.time_map.result[-1]))
     evaluated = take.body
     if edit.time_map or len(source_times) != len(take.motion):
-        evaluated = _retimed(evaluated, source_times * take.motion.rate)
-    source_frames = take.frames[0] + source_times * take.fps
+        evaluated = _retimed(take, evaluated, source_times)
     new_body = _body_of(edit.motion.resized(1 / edit.scale))
-    before = _Poser(take.rig, track, evaluated, source_frames, take.scale, evaluated.world)
-    after = _Poser(take.rig, track, evaluated, source_frames, take.scale, new_body)
+    before = _Poser(take.rig, evaluated, take.scale, evaluated.world)
+    after = _Poser(take.rig, evaluated, take.scale, new_body)
     keyed = track.by_address()
     channels = []
     for name, (local, moves) in after.controls.items():

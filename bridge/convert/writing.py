@@ -11,6 +11,7 @@ from ...core.anatomy import proportions
 from ...core.clip.edit import UNCHANGED
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError
+from ...core.maths import leaps
 from ...core.maths.curve_fit import few_keys
 from ...core.maths.vectors import Array
 from ..data import curves, keys
@@ -29,6 +30,7 @@ class Channel:
     values: Array  # (frames, components)
     tolerance: float = 0.0  # degrees within which keys may be left out
     was_stepped: bool = False  # the curves that it replaces had constant keys
+    leaps_at: tuple[float, ...] = ()  # frames at which it may leap, between its samples
 
     @property
     def addresses(self) -> list[Address]:
@@ -157,4 +159,5 @@ def write(track: Track, channels: list[Channel], frames: Array, unit: float = 1.
     for channel in channels:
         metres = unit * float(np.linalg.norm(channel.joint.to_offset[:, 0]))
         own = channel.curves_in(track)
-        write_curves(own, frames, channel.values, channel.tolerance, 1 / (metres or 1), channel.was_stepped)
+        at, values = leaps.with_edges(frames, channel.values, np.array(channel.leaps_at))
+        write_curves(own, at, values, channel.tolerance, 1 / (metres or 1), channel.was_stepped)

@@ -9,7 +9,7 @@ from bpy.types import Action, FCurve
 
 from ...core.maths import euler, rotations
 from ...core.maths.vectors import Array
-from . import keys
+from . import keys, switches
 
 FrameMap = Callable[[Array], Array]
 
@@ -202,6 +202,6 @@ def onto_whole_frames(curves: Iterable[FCurve]) -> list[FCurve]:
             keys.write(curve, moved)
         else:
             frames = np.arange(round(at[0]), round(at[-1]) + 1.0)
-            values = keys.sample(curve, points, frames)
+            values = switches.on_frames(curve, frames, keys.sample(curve, points, frames))
             (keys.set_stepped if keys.is_stepped(curve) else keys.bake)(curve, frames, values)
     return changed

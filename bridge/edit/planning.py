@@ -9,7 +9,7 @@ from ...core.clip import timing
 from ...core.clip.motion import Motion
 from ...core.clip.posing import carrier
 from ...core.errors import MotionError
-from ...core.maths.filters import cubic_at
+from ...core.maths import leaps
 from ...core.maths.vectors import Array
 from ...core.recipes.run import Run
 from ..convert import rigify_controls, writing
@@ -71,11 +71,15 @@ def _on_rigify(take: Take, track: Track, run: Run) -> Plan:
     frames = frames_of(take, run, motion)
     controls = rigify_controls.plan(take, track, run.edit, frames)
     channels = [replace(channel, tolerance=float(run.tolerances.max())) for channel in controls]
+    thrown_at = rigify_controls.thrown_at(take, run.edit)
     if run.on_whole_frames:
+        sides = leaps.side_of(thrown_at, frames)
         frames, seconds = _whole_frames(take, run)
-        at = seconds * motion.rate
-        channels = [replace(channel, values=cubic_at(channel.values[:, None], at)[:, 0]) for channel in channels]
+        at, new_sides = seconds * motion.rate, leaps.side_of(thrown_at.round(), frames)  # as a switch's key moves
+        channels = [replace(own, values=leaps.sampled(own.values, sides, at, new_sides)) for own in channels]
         motion = timing.sample(motion, seconds, take.fps)
+    elif not keys.lie_on(frames, frames[0].round() + np.arange(len(frames))):
+        channels = [replace(channel, leaps_at=tuple(thrown_at)) for channel in channels]
     return Plan(take, run, motion, channels, frames)
 
 

@@ -9,7 +9,7 @@ from ...core.clip.timing import TimeMap, chained
 from ...core.maths.vectors import Array
 from ..convert.reading import Take
 from ..convert.sampling import WIDEST_SAMPLING
-from ..data import key_timing, stored
+from ..data import key_timing, stored, switches
 from ..data.tracks import Address, Track
 from ..history import changes, object_scale, records
 from ..history.history import History
@@ -30,6 +30,8 @@ def retime(history: History, member: Track, take: Take, time_map: TimeMap, leave
     joints = take.joints if member == history.track else ()
     modes = {joint.path(joint.properties[1]): joint.owner.rotation_mode for joint in joints}
     key_timing.mend_rotations(moving.values(), modes, widest_gap)
+    if take.body or take.motion.skeleton.driven:
+        switches.sharpen(moving.values())
     if kept:
         key_timing.cut(moving.values(), *kept)
     of_joints = {joint.path(name) for joint in joints for name in joint.properties}

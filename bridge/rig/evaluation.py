@@ -65,6 +65,14 @@ def playing(rig: Object) -> Iterator[Callable[[float], Depsgraph]]:
 
 def matrices(rig: Object, frames: Array, names: Sequence[str]) -> tuple[Array, Array]:
     """The object in the world, (frames, 4, 4), and these bones in the object, (frames, bones, 4, 4)."""
+    return matrices_and_values(rig, frames, names, ())[:2]
+
+
+def matrices_and_values(
+    rig: Object, frames: Array, names: Sequence[str], paths: Sequence[str]
+) -> tuple[Array, Array, Array]:
+    """The `matrices`, and the rig's numbers at these data paths, (frames, paths)."""
+    values = np.empty((len(frames), len(paths)))
     order = {bone.name: i for i, bone in enumerate(current.pose_bones(rig))}
     wanted, everything = [order[name] for name in names], np.empty((len(order), 4, 4), np.float32)
     world, poses = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(names), 4, 4), np.float32)
@@ -73,7 +81,8 @@ def matrices(rig: Object, frames: Array, names: Sequence[str]) -> tuple[Array, A
             evaluated = rig.evaluated_get(graph_at(frame))
             current.pose_bones(evaluated).foreach_get("matrix", everything.ravel())
             world[i], poses[i] = evaluated.matrix_world, everything[wanted]
-    return world, poses.swapaxes(-1, -2)
+            values[i] = [evaluated.path_resolve(path) for path in paths]
+    return world, poses.swapaxes(-1, -2), values
 
 
 def deforming(rig: Object, frames: Array) -> Array:

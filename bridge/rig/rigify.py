@@ -11,11 +11,11 @@ from bpy.types import Object
 from ...core.anatomy import body_parts
 from ...core.clip.motion import Motion, Setup, unit_scales
 from ...core.clip.skeleton import Limb, Roles, Skeleton
-from ...core.maths import rotations
+from ...core.maths import leaps, rotations
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array, Y
-from ..data import current, paths
-from ..data.tracks import Track
+from ..data import current, keys, paths, switches
+from ..data.tracks import Track, track_of
 from . import evaluation
 
 LEG = ("thigh", "shin", "foot")
@@ -53,15 +53,15 @@ def toe_controls(rig: Object, side: str) -> list[str]:
     return [name for name in (f"toe_fk.{side}", f"toe_ik.{side}", f"toe.{side}") if name in bones]
 
 
-def switched_parent(bone: Any) -> str | None:
-    """The bone that a parent switch is set to."""
-    for constraint in bone.constraints:
-        if constraint.type != "ARMATURE":
-            continue
-        for target in constraint.targets:
-            if target.weight > 0.5 and target.target == bone.id_data:
-                return str(target.subtarget)
-    return None
+def possible_parents(bone: Any) -> dict[str, str]:
+    """The bones that a parent switch can be set to, by the data path of each one's weight."""
+    return {
+        f"{constraint.path_from_id()}.targets[{number}].weight": target.subtarget
+        for constraint in bone.constraints
+        if constraint.type == "ARMATURE"
+        for number, target in enumerate(constraint.targets)
+        if target.target == bone.id_data and target.subtarget in bone.id_data.pose.bones
+    }
 
 
 def _body_parents(spine: tuple[str, ...], with_root: bool) -> dict[str, str]:
@@ -98,8 +98,7 @@ def _with_ancestors(rig: Object, names: list[str]) -> tuple[str, ...]:
         bone = bones[name]
         if bone.parent:
             waiting.append(bone.parent.name)
-        if switched := switched_parent(bone):
-            waiting.append(switched)
+        waiting += possible_parents(bone).values()
     return tuple(found)
 
 
@@ -157,17 +156,41 @@ class Evaluated:
     layout: Layout
     world: dict[str, Rigid]  # "" is the object
     sizes: dict[str, Array]  # each one's scale in the object, (frames, 3)
+    switches: dict[str, Array]  # the properties and the weights of parents, by data path, (frames,)
+    thrown_at: Array  # the frames at which a switch takes a new value at once
+
+
+def _switch_paths(rig: Object, layout: Layout) -> list[str]:
+    bones = current.pose_bones(rig)
+    owners = ["torso", *(f"{limb[0]}_parent.{side}" for limb in (LEG, ARM) for side in "LR")]
+    found = [
+        paths.of_bone(owner) + paths.of_property(name)
+        for owner in owners
+        for name in ("IK_FK", "FK_limb_follow", "pole_vector", "neck_follow", "head_follow")
+        if name in bones[owner]
+    ]
+    return found + [path for name in layout.needed for path in possible_parents(bones[name])]
+
+
+def _thrown_at(rig: Object, frames: Array, values: Array) -> Array:
+    """A switch that a driver or a strip throws has no key that says when, and counts from the sample that shows it."""
+    track = track_of(rig.animation_data)
+    keyed = switches.thrown_at(track.curves if track else ())
+    unexplained = (np.abs(np.diff(values, axis=0)) >= 1).any(axis=1) & (np.diff(leaps.side_of(keyed, frames)) == 0)
+    return np.union1d(keyed[(keyed > frames[0]) & (keyed < frames[-1] + keys.SAME_FRAME)], frames[1:][unexplained])
 
 
 def evaluate(rig: Object, layout: Layout, frames: Array) -> Evaluated:
-    placed, poses = evaluation.matrices(rig, frames, layout.needed)
+    switch_paths = _switch_paths(rig, layout)
+    placed, poses, values = evaluation.matrices_and_values(rig, frames, layout.needed, switch_paths)
     matrices = np.concatenate([placed[:, None], placed[:, None] @ poses], axis=1)
     turns, _ = rotations.decompose(matrices[..., :3, :3])
     turns = rotations.continuous(turns)
     world = {name: Rigid(matrices[:, i, :3, 3], turns[:, i]) for i, name in enumerate(("", *layout.needed))}
     axis_lengths = np.linalg.norm(poses, axis=2)[..., :3]
     sizes = {name: axis_lengths[:, i] for i, name in enumerate(layout.needed)}
-    return Evaluated(layout, world, sizes)
+    by_path = dict(zip(switch_paths, values.T, strict=True))
+    return Evaluated(layout, world, sizes, by_path, _thrown_at(rig, frames, values))
 
 
 def _skeleton(rig: Object, evaluated: Evaluated, scale: float) -> Skeleton:
