@@ -1,7 +1,6 @@
 """The commands in the manual's how-tos, run as they are printed, on real captures."""
 
 import json
-import re
 import shlex
 import shutil
 
@@ -10,6 +9,7 @@ import pytest
 from motion_style.core.formats import files
 
 from support import styles
+from support.manual_pages import PLAIN_HOW_TOS, shell_lines
 
 GIVEN = {
     "gait.c3d": "markers-and-points/motion-analysis-helen-hayes_dec-int.c3d",
@@ -37,8 +37,7 @@ def follow(data, checkout, tmp_path, python):
     (tmp_path / "examples").symlink_to(checkout / "examples")
 
     def run(page, only="", more=()):
-        blocks = "".join(re.findall(r"```sh\n(.*?)```", (checkout / "docs" / page).read_text(), re.S))
-        lines = [line for line in blocks.splitlines() if line.startswith(f"motion-style {only}")]
+        lines = [line for own, line in shell_lines("motion-style") if own == page and line.split()[1].startswith(only)]
         assert lines
         for line in lines:
             done = python("-m", "motion_style", *shlex.split(line)[1:], *more)
@@ -48,7 +47,7 @@ def follow(data, checkout, tmp_path, python):
     return run
 
 
-@pytest.mark.parametrize("page", ["child.md", "style.md", "gesture.md", "joins.md", "points.md"])
+@pytest.mark.parametrize("page", PLAIN_HOW_TOS)
 def test_a_pages_commands_run(follow, page):
     assert follow(page)
 
