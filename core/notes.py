@@ -1,8 +1,10 @@
 """What an operation tells the user beside its result. Code goes by a note's kind, never by its words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+
+_MOST_NAMES = 8
 
 
 class Kind(Enum):
@@ -33,6 +35,14 @@ class Note:
     @staticmethod
     def warning(text: str) -> "Note":
         return Note(Kind.WARNING, text)
+
+
+def listed(names: Sequence[str]) -> str:
+    """As in: 'Run', 'Idle' and 'Jump'. Of many, the first and how many more."""
+    words = [f"'{name}'" for name in names]
+    if len(words) > _MOST_NAMES + 1:
+        words[_MOST_NAMES:] = [f"{len(words) - _MOST_NAMES} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def texts(notes: Iterable[Note]) -> list[str]:

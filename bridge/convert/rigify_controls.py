@@ -199,7 +199,7 @@ def _retimed(take: Take, evaluated: Evaluated, seconds: Array) -> Evaluated:
         return leaps.sampled(values, sides, seconds * take.motion.rate, new_sides)
 
     def switch(values: Array) -> Array:
-        return sampled(values[:, None])[:, 0].round(_SWITCH_DECIMALS).clip(values.min(), values.max())
+        return np.asarray(sampled(values[:, None])[:, 0].round(_SWITCH_DECIMALS).clip(values.min(), values.max()))
 
     world = {
         name: Rigid(sampled(old.position), rotations.normalized(sampled(old.rotation)))

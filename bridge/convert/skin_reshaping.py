@@ -99,7 +99,7 @@ def _vertex_maps(obj: Object, rig: Object, maps: BoneMaps) -> Array:
     return np.asarray(np.linalg.pinv(into_rig) @ blended @ into_rig)
 
 
-def _similarity(source: Array, target: Array) -> tuple[Array, Array]:
+def similarity(source: Array, target: Array) -> tuple[Array, Array]:
     """The turn with uniform scale, (3, 3), and the shift that take most of the source points to their targets."""
     misses = length(source - target)
     if len(source) < 3 or (misses == 0).mean() > 0.1:
@@ -133,7 +133,7 @@ def _as_kept(obj: Object, rig: Object, maps: BoneMaps) -> _Mapping:
     linear = np.stack(columns, axis=-1)
     kept = np.abs(np.linalg.det(linear)) > 1e-6
     # Applying the object's scale or rotation moves the vertices, and not their attributes.
-    moved, shift = _similarity(child[kept], points_of(mesh.vertices)[kept])
+    moved, shift = similarity(child[kept], points_of(mesh.vertices)[kept])
     adult, child, linear = adult @ moved.T + shift, child @ moved.T + shift, moved @ linear @ np.linalg.inv(moved)
     if not kept.all():
         guessed = _by_weights(obj, rig, maps)
@@ -151,6 +151,12 @@ def adult_vertices(obj: Object, rig: Object, maps: BoneMaps) -> Array:
     return _as_kept(obj, rig, maps).to_adult(present)
 
 
+def adult_shapes(obj: Object, rig: Object, maps: BoneMaps) -> list[Array]:
+    """The vertices and then each shape key, as the adult has them."""
+    shapes = [points_of(items) for items in _point_lists(obj.data)]
+    return list(map(_as_kept(obj, rig, maps).to_adult, shapes)) if maps and len(shapes[0]) else shapes
+
+
 def _from_version_1(obj: Object, mapping: _Mapping) -> tuple[_Mapping, list[Note]]:
     """Version 1 kept no attributes. The original knows the places better than the weights do, if it has them all."""
     mesh: Any = obj.data
@@ -159,7 +165,7 @@ def _from_version_1(obj: Object, mapping: _Mapping) -> tuple[_Mapping, list[Note
     if original is None or len(original.vertices) != len(mesh.vertices):
         return mapping, []
     first = points_of(original.vertices)
-    moved, shift = _similarity(first, mapping.adult)
+    moved, shift = similarity(first, mapping.adult)
     if np.abs(moved - np.eye(3)).max() > 1e-4:
         first = first @ moved.T + shift
     notes = []

@@ -16,7 +16,7 @@ from ...core.notes import Note
 from ..convert import reading
 from ..data.tracks import Track
 from ..rig import characters
-from . import exporters, importing, original_file, takes
+from . import exporters, importing, lagging, original_file, takes
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,13 @@ def _write(rig: Object, path: Path, options: Options) -> list[Note]:
         return _write_blend(path)
     tracks = _tracks(rig, options)
     if options.into_original:
-        return original_file.write(rig, tracks, path, options.animation_only, options.fps)
+        return original_file.write(rig, tracks, path, options.animation_only, options.fps) + lagging.notes(rig, tracks)
     if files.kind(path) in files.WRITERS:
         return _write_capture(rig, path, options)
     asset_files.check_source(path, Path())
     objects = [obj for obj in characters.parts(rig) if not characters.is_preview(obj)]
     chosen = [takes.of_track(rig, track) for track in tracks]
-    return exporters.write(objects, chosen, path, options.animation_only, options.fps)
+    return exporters.write(objects, chosen, path, options.animation_only, options.fps) + lagging.notes(rig, tracks)
 
 
 def export_file(rig: Object, path: Path, options: Options) -> list[Note]:

@@ -26,7 +26,7 @@ from ..data.transaction import Transaction
 from ..history import stepped
 from ..history.history import History
 from ..rig import cast, characters, corrections
-from . import format_addons
+from . import as_imported, format_addons
 
 _JOINT_RADIUS = 0.008  # of the skeleton's size
 
@@ -227,6 +227,7 @@ def _add_through_blender(path: Path, use_file_rate: bool) -> Result:
 
 def import_file(path: Path, known: Corrections, use_file_rate: bool) -> Result:
     files.check_readable(path)
+    old_actions = set(bpy.data.actions)
     with files.naming(path):
         if files.kind(path) in files.READERS:
             source = files.read(path, known)
@@ -237,7 +238,8 @@ def import_file(path: Path, known: Corrections, use_file_rate: bool) -> Result:
             result = add_bare_skeleton(path, known, use_file_rate)
         else:
             result = _add_through_blender(path, use_file_rate)
+        current.view_layer().update()
         if asset_files.is_asset(path):
             stored.put(result.rig, "imported_from", side_files.as_text(str(path)))
-    current.view_layer().update()
+            as_imported.remember(result.rig, path, set(bpy.data.actions) - old_actions)
     return result

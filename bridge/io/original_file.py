@@ -1,51 +1,38 @@
 """Exporting into a copy of the file that a character was imported from, of which only the animation changes."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import bpy
 from bpy.types import Object
 
-from ...core.anatomy.recognition import Corrections
 from ...core.clip.motion import Motion
-from ...core.clip.skeleton import Build
 from ...core.clip.timing import TimeMap
 from ...core.errors import MotionError
 from ...core.formats import asset_files
-from ...core.formats.assets import resampling, resizing, rigs
+from ...core.formats.assets import resampling, rigs
 from ...core.formats.assets.asset import Clip
 from ...core.formats.assets.character import Character
 from ...core.formats.disk.overwriting import Guard
 from ...core.notes import Note
 from ...core.recipes.homecoming import on_own_skeleton
 from ..convert import reading
-from ..data import current, stored
+from ..data import stored
 from ..data.tracks import Track, track_of
-from ..history import bone_stretch, object_scale, records
-from . import takes
+from ..history import object_scale, records
+from ..rig import characters
+from . import as_imported, lagging, left_out, original_body, takes
+
+_SAME_LENGTH = 1e-3  # seconds
 
 
 def _path_of(rig: Object) -> Path:
     if not (name := stored.get(rig, "imported_from")):
         raise MotionError(f"'{rig.name}' was not imported from a glTF or binary FBX file with Import Motion.")
-    return Path(bpy.path.abspath(name))
-
-
-def _character(rig: Object, path: Path) -> Character:
-    """With the size, the build and any root bone that the rig has been given."""
-    asset = asset_files.read(path)
-    bones = set(current.bones(rig).keys())
-    own = max(
-        rigs.find(asset), key=lambda own: (sum(asset.names[node] in bones for node in own.nodes), own.name == rig.name)
-    )
-    character = Character(asset, Corrections(), own.name)
-    size, build = object_scale.size_of(rig), bone_stretch.build_of(rig)
-    if size != 1 or build != Build():
-        resizing.resize(character, size, build, [])
-        character = Character(asset, Corrections(), own.name)
-    tops = [bone.name for bone in current.bones(rig) if bone.parent is None]
-    return character.with_root(tops[0]) if len(tops) == 1 and tops[0] not in asset.names else character
+    if not (path := Path(bpy.path.abspath(name))).is_file():
+        raise MotionError(f"The original, {path}, is gone. Put it back, or turn off Into the Original File.")
+    return path
 
 
 def _clip_for(character: Character, rig: Object, track: Track, taken: Sequence[Clip]) -> Clip:
@@ -55,12 +42,36 @@ def _clip_for(character: Character, rig: Object, track: Track, taken: Sequence[C
     return character.asset.add_clip(takes.name_of(rig, track))
 
 
-def _time_map(character: Character, clip: Clip, track: Track, motion: Motion) -> TimeMap | None:
-    """For the clip's other tracks, such as those of its face."""
+def _as_imported(character: Character, rig: Object) -> dict[Clip, bool]:
+    """Whether each clip is as long as it was at the import, where that is known."""
+    then, now = as_imported.recalled(rig).get("clips"), as_imported.clip_lengths(character)
+    if then is None:
+        return {}
+    same = [abs(seconds - then.get(name, -1)) < _SAME_LENGTH for name, seconds in now.items()]
+    return dict(zip(character.clips, same, strict=True))
+
+
+def _mistimed(character: Character, rig: Object, growth: float, clips: Sequence[Clip]) -> list[Note]:
+    """Of clips that stay as the file has them. One that a result has replaced suits the size that the file had."""
+    size, untouched = object_scale.size_of(rig), _as_imported(character, rig)
+    if size == 1 and growth == 1:
+        return []
+    names = [
+        clip.name
+        for clip in clips
+        if not lagging.suits(size, 1.0 if untouched.get(clip) else size / growth)
+        and len(character.frames(clip)) > 2
+        and any(track.varies for _, track in clip.tracks())
+    ]
+    return lagging.mistimed(names, "Use Apply to Actions, and export with All Actions.")
+
+
+def _time_map(character: Character, clip: Clip, track: Track, motion: Motion, untouched: bool | None) -> TimeMap | None:
+    """For the clip's other tracks, such as those of its face. An earlier export may have retimed them already."""
     start, end = clip.span(character.strangers)
-    if known := records.record_of(track).time_map:
-        return known
     is_as_long = abs(end - start - motion.duration) < 0.5 / motion.rate
+    if (known := records.record_of(track).time_map) and (not is_as_long if untouched is None else untouched):
+        return known
     return (
         None if is_as_long or not (end > start and motion.duration) else TimeMap.uniform(end - start, motion.duration)
     )
@@ -74,19 +85,24 @@ def write(rig: Object, tracks: Sequence[Track], path: Path, animation_only: bool
     Guard([source]).claim(path)
     if reading.steps_through_frames(rig) and any(track != track_of(rig.animation_data) for track in tracks):
         raise MotionError("A rig with constraints goes into its original one action at a time. Turn off All Actions.")
-    character = _character(rig, source)
+    character, growth = original_body.fitted(rig, source)
+    untouched = _as_imported(character, rig)
     standing = character.motion(None)
     written: list[Clip] = []
-    for track in tracks:
-        motion = on_own_skeleton(takes.read(rig, track).motion, standing)
-        clip = _clip_for(character, rig, track, written)
-        if len(motion) > 1 or not clip.posed_nodes():
-            character.write(clip, motion, _time_map(character, clip, track, motion), fps)
-        written.append(clip)
+    with closing(takes.each_playing(characters.parts(rig), [takes.of_track(rig, own) for own in tracks])) as playing:
+        for take in playing:
+            track = take.tracks[rig]
+            motion = on_own_skeleton(takes.read(rig, track).motion, standing)
+            clip = _clip_for(character, rig, track, written)
+            if len(motion) > 1 or not clip.posed_nodes():
+                character.write(clip, motion, _time_map(character, clip, track, motion, untouched.get(clip)), fps)
+            written.append(clip)
     if animation_only:
         character.keep_only(written)
+    notes = left_out.notes(rig, tracks, {*character.asset.names, *standing.skeleton.names}, not animation_only)
+    notes += _mistimed(character, rig, growth, [clip for clip in character.clips if clip not in written])
     if fps:
         resampling.at_rate(character.asset, fps)
-    notes = character.asset.remove_meshes() if animation_only else []
+    notes += character.asset.remove_meshes() if animation_only else []
     character.asset.save(path)
     return notes

@@ -31,6 +31,8 @@ MOODS = (
     "Sneaky",
     "Dinosaur",
 )
+# The effects that give a character a manner, as a preset does.
+_MANNERS = ("posture", "limp", "apply_style", "transfer_style", "emphasize", "expressivity", "clone_expressivity")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,15 @@ class Box:
     @property
     def muted(self) -> bool:
         return all(step.muted for step in self.steps)
+
+    @property
+    def is_a_trait(self) -> bool:
+        """Whether it says who the character is, and so is wanted on all of its clips. A repair or a passage is not."""
+        active = [step.effect for step in self.steps if not step.skipped]
+        is_passage = self.scope.start is not None or self.scope.end is not None
+        if not active or is_passage or any(effect.of_one_clip for effect in active):
+            return False
+        return self.is_preset or active[0].resizes or active[0].name in _MANNERS
 
     @property
     def scope(self) -> Scope:
@@ -178,7 +189,7 @@ def moved(steps: Sequence[Step], index: int, to: int) -> list[Step]:
     return flat(stack)
 
 
-def _kind(box: Box) -> object:
+def kind_of(box: Box) -> object:
     if not box.is_preset:
         return box.steps[0].effect.name
     return next((names for names in (BODIES, EMPHASES, MOODS) if box.label in names), (box.label,))
@@ -187,7 +198,7 @@ def _kind(box: Box) -> object:
 def with_rival_replaced(steps: Sequence[Step], preset: Sequence[Step]) -> list[Step] | None:
     """The preset in the place of the last of its kind, whose range and influence it takes. None if there is none."""
     (new,) = boxes(preset)
-    rivals = [box for box in boxes(steps) if _kind(box) == _kind(new)]
+    rivals = [box for box in boxes(steps) if kind_of(box) == kind_of(new)]
     if not rivals:
         return None
     old = rivals[-1]
@@ -201,7 +212,7 @@ def merged(steps: Sequence[Step], wanted: Sequence[Step]) -> list[Step]:
     stack = boxes(steps)
     free = list(range(len(stack)))
     for new in boxes(wanted):
-        if (place := next((place for place in free if _kind(stack[place]) == _kind(new)), None)) is None:
+        if (place := next((place for place in free if kind_of(stack[place]) == kind_of(new)), None)) is None:
             stack.append(new)
         else:
             stack[place] = new

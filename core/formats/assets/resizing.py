@@ -33,8 +33,8 @@ def _seen_from(frames: Array, linear: Array) -> Array:
 class _Resizing:
     """Each node has a linear map of the file's world, `flesh`, for what it carries. Arrays are (nodes + 1, ...)."""
 
-    def __init__(self, character: Character, size: float, build: Build) -> None:
-        self.character, self.asset, self.size = character, character.asset, size
+    def __init__(self, character: Character, size: float, build: Build, backwards: bool = False) -> None:
+        self.character, self.asset, self.size, self.backwards = character, character.asset, size, backwards
         self.joints = list(character.rig.nodes)
         self.rest = character.rest
         count = len(self.rest)
@@ -46,8 +46,9 @@ class _Resizing:
         if build != Build():
             own = slice(1, len(self.joints) + 1)
             axes = rotations.to_matrix(self.asset.to_z_up)
-            self.along[self.joints] *= proportions.lengths(adult.skeleton, build)[own]
+            self.along[self.joints] *= proportions.lengths(adult.skeleton, build)[own] ** (-1 if backwards else 1)
             stretches = proportions.flesh_maps(adult.skeleton, build, positions(adult.at_rest())[0])
+            stretches = np.linalg.inv(stretches) if backwards else stretches
             self.flesh[self.joints] = size * axes.T @ stretches[own] @ axes
 
         self.offsets = np.tile(np.eye(3), (count, 1, 1))  # the map on each node's offset, in its parent's axes
@@ -106,7 +107,8 @@ class _Resizing:
         maps = np.linalg.pinv(new) @ in_joints @ old
         for mesh in meshes:
             assert mesh.move
-            mesh.move(blended(mesh, maps))
+            # The blend of the ways back is not the way back of the blend.
+            mesh.move(np.linalg.pinv(blended(mesh, np.linalg.pinv(maps))) if self.backwards else blended(mesh, maps))
         self.asset.rebind(binding, new)
 
     def reshape_meshes(self) -> None:
@@ -122,8 +124,16 @@ class _Resizing:
 
 def resize(character: Character, size: float, build: Build, rewritten: list[Clip]) -> None:
     """The skeleton, the meshes and every clip. In those that will be `rewritten` the joints are left to that."""
-    asset = character.asset
-    change = _Resizing(character, size, build)
+    _make(_Resizing(character, size, build), rewritten)
+
+
+def undo_build(character: Character, build: Build) -> None:
+    """Give the adult's proportions back to one that `resize` gave this build."""
+    _make(_Resizing(character, 1.0, build, backwards=True), [])
+
+
+def _make(change: _Resizing, rewritten: list[Clip]) -> None:
+    character, asset = change.character, change.asset
     nodes = change.joints + change.riders
     rewrites = []
     for clip in asset.clips:
