@@ -85,6 +85,19 @@ def _for_mirroring(history: History, steps: Sequence[Step]) -> tuple[Sequence[St
     return on_body, [Note.warning("Left and right differ in IK or FK, so the body was mirrored without the fingers.")]
 
 
+def _for_switches(history: History, steps: Sequence[Step]) -> Sequence[Step]:
+    """A filter would smear the leap that a control makes at a keyed switch, so it is given the body instead."""
+    layout = rigify.layout_of(history.rig)
+    if not (layout and rigify.throws_a_switch(history.rig, history.track)):
+        return steps
+
+    def filters_body(step: Step) -> bool:
+        filters = step.effect.needs == "channels" and not (step.effect.as_keyed or step.effect.rearranges)
+        return filters and not (step.scope.bones and set(step.scope.bones).isdisjoint(layout.needed))
+
+    return [replace(step, effect=replace(step.effect, needs="pose")) if filters_body(step) else step for step in steps]
+
+
 def _telling_frames(history: History, plan: Plan) -> Array:
     """Frames at which an edit should show: some all along, and where it changed a few channels most."""
     take = plan.take
@@ -209,7 +222,7 @@ def apply(
     `first_takes` keeps the readings of these keys, by whether they were evaluated, for another call on the same.
     """
     rig, done = history.rig, list[Plan]()
-    steps, notes = _for_mirroring(history, steps)
+    steps, notes = _for_mirroring(history, _for_switches(history, steps))
     timeline = [Timing()] * len(steps)
     known = {} if first_takes is None else first_takes
     for indices in _stretches(rig, steps):

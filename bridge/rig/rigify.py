@@ -21,6 +21,7 @@ from . import evaluation
 LEG = ("thigh", "shin", "foot")
 ARM = ("upper_arm", "forearm", "hand")
 _SWITCHES = ("IK_FK", "FK_limb_follow", "IK_parent", "pole_vector", "pole_parent")
+_SWITCH_OWNERS = ("torso", *(f"{limb[0]}_parent.{side}" for limb in (LEG, ARM) for side in "LR"))
 _PARTS = {
     "arm": r"shoulder|arm|hand|palm|thumb|^f_",
     "leg": r"thigh|shin|foot|toe|heel",
@@ -130,6 +131,12 @@ def has_uneven_switches(rig: Object, track: Track) -> bool:
     return any(state(left, name) != state(right, name) for left, right in pairs for name in _SWITCHES)
 
 
+def throws_a_switch(rig: Object, track: Track) -> bool:
+    """Whether the track switches a limb or the torso, so that the keys of their controls may leap."""
+    owners = {paths.of_bone(name) for name in _SWITCH_OWNERS if name in current.pose_bones(rig)}
+    return len(switches.thrown_at(curve for curve in track.curves if paths.owner_of(curve.data_path) in owners)) > 0
+
+
 def part_of(bone: str) -> str:
     """The smallest body part that a control moves."""
     part = next((part for part, pattern in _PARTS.items() if re.search(pattern, bone)), "head")
@@ -162,10 +169,9 @@ class Evaluated:
 
 def _switch_paths(rig: Object, layout: Layout) -> list[str]:
     bones = current.pose_bones(rig)
-    owners = ["torso", *(f"{limb[0]}_parent.{side}" for limb in (LEG, ARM) for side in "LR")]
     found = [
         paths.of_bone(owner) + paths.of_property(name)
-        for owner in owners
+        for owner in _SWITCH_OWNERS
         for name in ("IK_FK", "FK_limb_follow", "pole_vector", "neck_follow", "head_follow")
         if name in bones[owner]
     ]

@@ -10,7 +10,7 @@ from motion_style.core.clip.kinematics import positions
 
 from support import clips, rigify, scenes
 
-WALK = clips.clip().take(slice(0, 31))
+WALK = clips.clip().take(slice(0, 45))
 THROWN = 16
 ARM, LEG = "upper_arm_parent.L", "thigh_parent.R"
 POSTURE = "posture lean=25 head_pitch=20 arm_spread=20"
@@ -34,7 +34,7 @@ def switched(name):
     owner, switch, before, after, controls, others = SWITCHES[name]
     rig = rigify.human(WALK, **others)
     bones, frames = rig.pose.bones, range(1, len(WALK) + 1)
-    for frame, turn in ((1, 0), (len(WALK), 0.2)):
+    for frame, turn in ((1, 0), (len(WALK), 0.1)):
         bones["root"].location.x, bones["root"].rotation_quaternion = turn, (1, 0, 0, turn)
         for path in ("location", "rotation_quaternion"):
             bones["root"].keyframe_insert(path, frame=frame)
@@ -83,5 +83,10 @@ def test_no_frame_falls_into_the_leap_of_a_control(step, whole_frames):
 def test_a_later_step_finds_the_switch_between_frames():
     rig = switched("hand to torso")
     api.apply("retime", rig, speed=0.7)
-    api.apply("denoise", rig, bones="head")
+    api.apply("lock_feet", rig)
     assert miss(rig, f"{POSTURE} tempo=1.2", playhead=1) < 0.015
+
+
+@pytest.mark.parametrize("step", ["denoise", "emphasize", "loop repeats=2", "trim start=0.21 end=0.9"])
+def test_filters_and_cuts_do_not_smear_a_leap(step):
+    assert miss(switched("hand to torso"), step, playhead=1) < 0.015
