@@ -81,7 +81,7 @@ def matrices_and_values(
             evaluated = rig.evaluated_get(graph_at(frame))
             current.pose_bones(evaluated).foreach_get("matrix", everything.ravel())
             world[i], poses[i] = evaluated.matrix_world, everything[wanted]
-            values[i] = [evaluated.path_resolve(path) for path in paths]
+            values[i] = [rig.path_resolve(path) for path in paths]
     return world, poses.swapaxes(-1, -2), values
 
 
