@@ -259,7 +259,6 @@ def test_keys_can_be_put_on_whole_frames(step, settings):
 
 def test_the_scenes_range_follows_imports_loops_and_sliders_until_it_is_set_by_hand(tmp_path):
     scene = bpy.context.scene
-    scenes.sample()
     rig = api.import_motion(clips.bvh(tmp_path / "walk.bvh", acts.one_off_walk())).rig
     assert scene.frame_end == scenes.track(rig).key_range()[1]
     ops.loop()
