@@ -9,7 +9,6 @@ from ..core.errors import MotionError
 from .applying import apply, apply_preset, apply_recipe, apply_to_actions, preset_each, vary_each
 from .changing import (
     adjust,
-    change_step,
     dragging,
     duplicate_step,
     influence_path,
@@ -45,7 +44,6 @@ __all__ = [
     "apply_recipe",
     "apply_to_actions",
     "bake_copy",
-    "change_step",
     "compare",
     "correct_rig",
     "dragging",

@@ -24,6 +24,7 @@ OUTPUTS = {
     "in_place": "Change the action itself. Restore brings it back",
     "new_action": "Leave the action alone and change a copy",
     "layer": "Put the change on an NLA layer above the action, with an influence that you can key",
+    "duplicate": "Leave the character alone and change a copy beside it",
 }
 
 
@@ -36,11 +37,15 @@ def _into(output: str, label: str, rig: Object | None, steps: Sequence[Step], fi
 def apply(
     effect: str, rig: Object | None = None, *, output: str = "in_place", fit_range: bool | None = None, **settings: Any
 ) -> Result:
-    """Apply one effect, or "preset", to the rig's active action: in place, as a "new_action" or as a "layer"."""
+    """Apply one effect, or "preset", to the rig's action: in place, or as a "new_action", "layer" or "duplicate"."""
     found = presets.steps_of(effect, settings)
     loops = any(step.effect.loops for step in found)
     label = stack.boxes(found)[0].label if found else effect
     return _into(output, label, rig, found, loops if fit_range is None else fit_range)
+
+
+def _output_for(asks_for_a_duplicate: bool, output: str) -> str:
+    return "duplicate" if asks_for_a_duplicate and output.lower() == "in_place" else output
 
 
 def apply_recipe(
@@ -48,11 +53,11 @@ def apply_recipe(
 ) -> Result:
     """Apply all of a recipe's steps, or none. Takes the recipe, or the path of its JSON file."""
     found = (
-        recipes.from_data(recipe, presets.steps_of)
+        recipes.parse(recipe, presets.steps_of)
         if isinstance(recipe, Mapping)
-        else recipes.load(full_path(recipe), presets.steps_of)
+        else recipes.read(full_path(recipe), presets.steps_of)
     )
-    return _into(output, "Styled", rig, found)
+    return _into(_output_for(found.duplicate, output), "Styled", rig, found.steps)
 
 
 @system_failures()
@@ -70,6 +75,7 @@ def apply_preset(
     preset = presets.find(name)
     wanted = preset.by_amount(amount, **settings)
     rig = characters.require_rig(rig)
+    output = _output_for(preset.duplicate, output)
     if replace and output.lower() == "in_place" and (notes := adjusting.replace_rival(rig, wanted)) is not None:
         return after_change(Result(rig, tuple(notes)), fit_range)
     return _into(output, preset.name, rig, wanted, fit_range)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from typing import Any
 
 from bpy.types import Object
@@ -26,24 +25,16 @@ def steps(rig: Object | None = None) -> dict[str, Any]:
 
 
 @system_failures()
-def _replay(rig: Object | None, change: Change, fit_range: bool, **how: bool) -> Result:
+def _replay(rig: Object | None, change: Change, fit_range: bool) -> Result:
     rig = characters.require_rig(rig)
-    return after_change(Result(rig, tuple(adjusting.replay(rig, change, **how))), fit_range)
-
-
-def change_step(
-    index: int, rig: Object | None = None, *, discard_edits: bool = False, fit_range: bool = False, **settings: Any
-) -> Result:
-    """Change some settings of an applied step, by replaying all steps from the original."""
-    change = adjusting.of_one_step(partial(stack.with_step_changed, values=settings), index, discard_edits)
-    return _replay(rig, change, fit_range, discard_edits=discard_edits)
+    return after_change(Result(rig, tuple(adjusting.replay(rig, change))), fit_range)
 
 
 def adjust(
     index: int, rig: Object | None = None, *, in_preset: bool = False, fit_range: bool = False, **settings: Any
 ) -> Result:
     """Change the box that a step is in, as its controls do. Later steps stay on their moments of the action."""
-    return _replay(rig, lambda old: adjusting.adjusted(old, index, in_preset, settings), fit_range, following=True)
+    return _replay(rig, lambda old: adjusting.adjusted(old, index, in_preset, settings), fit_range)
 
 
 @contextmanager
@@ -55,27 +46,19 @@ def dragging(rig: Object | None = None, *, fit_range: bool = False) -> Iterator[
     after_change(Result(rig, ()), fit_range)
 
 
-def remove_step(
-    index: int,
-    rig: Object | None = None,
-    *,
-    discard_edits: bool = False,
-    whole_box: bool = False,
-    fit_range: bool = False,
-) -> Result:
-    """Remove an applied step, or all of its preset, by replaying the others from the original."""
-    change = adjusting.of_one_step(stack.without_box if whole_box else stack.without_step, index, discard_edits)
-    return _replay(rig, change, fit_range, discard_edits=discard_edits, following=whole_box)
+def remove_step(index: int, rig: Object | None = None, *, fit_range: bool = False) -> Result:
+    """Remove the box that a step is in."""
+    return _replay(rig, lambda old: stack.without_box(old, index), fit_range)
 
 
 def move_step(index: int, to: int, rig: Object | None = None, *, fit_range: bool = False) -> Result:
     """Move the box of one step to the place of the box of another."""
-    return _replay(rig, lambda old: stack.moved(old, index, to), fit_range, following=True)
+    return _replay(rig, lambda old: stack.moved(old, index, to), fit_range)
 
 
 def duplicate_step(index: int, rig: Object | None = None, *, fit_range: bool = False) -> Result:
     """Add a copy of a step's box below it."""
-    return _replay(rig, lambda old: stack.duplicated(old, index), fit_range, following=True)
+    return _replay(rig, lambda old: stack.duplicated(old, index), fit_range)
 
 
 def influence_path(index: int, rig: Object | None = None) -> str:

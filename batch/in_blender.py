@@ -26,14 +26,14 @@ def _edit(
 
     if not clips:
         characters.require_track(rig)
-    in_place, notes, changed = [step.in_place() for step in steps], list[str](), rig
+    notes, changed = list[str](), rig
     for track in move_sets.each_playing(rig, clips, clips[0] if into == "in_place" else None):
         name = f"{track.action.name}: " * (len(clips) > 1)
         if len(clips) > 1 and move_sets.is_a_pose(track):
             notes.append(f"{name}A single pose, left as it is.")
         elif steps:
             try:
-                result = destinations.apply(rig, in_place, destinations.Destination(into))
+                result = destinations.apply(rig, steps, destinations.Destination(into))
             except MotionError as error:
                 raise type(error)(f"{name}{error}" + " Choose one action with --action." * bool(name)) from None
             changed = result.rig

@@ -50,7 +50,7 @@ def change_last(texts, effect):
     api.import_motion(DATA / "cmu/bvh/02_01.bvh", use_file_rate=True)
     api.apply_recipe(recipe.to_data(map(Step.parse, [*texts, f"{effect} {setting}={low}"])))
     values = cycle(low + (high - low) * (share + 1) / 7 for share in range(7))
-    return min(seconds(lambda: api.change_step(len(texts), **{setting: next(values)})) for _ in range(7))
+    return min(seconds(lambda: api.adjust(len(texts), **{setting: next(values)})) for _ in range(7))
 
 
 def restore_all(count):

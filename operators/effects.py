@@ -4,20 +4,17 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import bpy
-from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
 from ..bridge.data import current, scene_range, selection
-from ..bridge.history import stepped
 from ..bridge.rig import characters, nla
 from ..core.effects.catalogue import EFFECTS
 from ..core.errors import MotionError
 from ..core.recipes.step import caption, settings_of
 from ..core.settings import Setting
 from . import dialogs, frames, properties, references, status
-from .base import HIDDEN, Base, fit_range_option
+from .base import Base, fit_range_option
 
 _DIALOG_WIDTH = 340  # pixels
 _SCOPE_AT_TOP = ("keep_feet", "keep_body", "clearance", "part")  # shown among the effect's own settings
@@ -29,9 +26,7 @@ class EffectOperator(Base):
     settings: ClassVar[dict[str, Setting]]
 
     if TYPE_CHECKING:  # properties that each subclass is given
-        step: int
         output: str
-        discard_edits: bool
         fit_range: bool
 
     def __init_subclass__(cls) -> None:
@@ -42,11 +37,7 @@ class EffectOperator(Base):
         cls.bl_description = effect.summary
         cls.__annotations__ = properties.declare_all(cls.settings) | frames.declare_for_operator(cls.settings)
         cls.__annotations__ |= {
-            "step": IntProperty(
-                default=-1, options=HIDDEN, description="Change this applied step instead of adding one"
-            ),
             "output": properties.output_choice(),
-            "discard_edits": BoolProperty(options=HIDDEN, description="Leave out all keys that were edited by hand"),
             "fit_range": fit_range_option({"SKIP_SAVE"}, default=effect.loops),
         }
         if "bones" in effect.scope:
@@ -58,16 +49,7 @@ class EffectOperator(Base):
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self._as_clicked()
-        if self.step < 0:
-            return self.execute(context)
-        rig = characters.require_rig()
-        applied = stepped.steps_in_hand(rig)[self.step].values()
-        properties.fill(self, self.settings, {name: applied[name] for name in applied.keys() & self.settings})
-        return self._ask("Replay")
-
-    def _ask(self, confirm_text: str) -> set[Any]:
-        self.check(bpy.context)
-        return set(current.window_manager().invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text=confirm_text))
+        return self.execute(context)
 
     def check(self, context: Context) -> bool:
         with suppress(MotionError):  # there is no preview range
@@ -91,7 +73,7 @@ class EffectOperator(Base):
         clips = [name for name, setting in self.settings.items() if setting.clip and not EFFECTS[self.effect].pins]
         dialogs.draw_section(self, "Advanced", [*clips, *advanced])
         dialogs.draw_range(self, shared)
-        dialogs.draw_section(self, "Output", [*["output"] * (self.step < 0), *dialogs.KEYING, "fit_range"])
+        dialogs.draw_section(self, "Output", ["output", *dialogs.KEYING, "fit_range"])
 
     def _draw_setting(self, name: str) -> None:
         setting = self.settings[name]
@@ -132,12 +114,7 @@ class EffectOperator(Base):
         self._take_listed_clips()
         values: dict[str, Any] = self._values() | {"fit_range": self.fit_range}
         before = characters.require_rig()
-        if self.step >= 0:
-            # An influence that is not given may be that of the step's preset, or keyed.
-            given = {name: value for name, value in values.items() if name != "influence" or value}
-            result = api.change_step(self.step, discard_edits=self.discard_edits, **given)
-        else:
-            result = api.apply(self.effect, output=self.output, **values)
+        result = api.apply(self.effect, output=self.output, **values)
         if result.rig != before and result.rig.name in current.view_layer().objects:
             selection.leave_mode()
             selection.select_only([result.rig])
@@ -173,8 +150,6 @@ class MOTION_STYLE_OT_pin(EffectOperator):
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         """A new pin asks what to hold first. It starts from the present frame, on any other object that is selected."""
-        if self.step >= 0:
-            return super().invoke(context, event)
         self._as_clicked()
         rig = characters.require_rig()
         others = [obj for obj in context.selected_objects if obj.type == "EMPTY" or characters.rig_of(obj) != rig]
@@ -185,7 +160,8 @@ class MOTION_STYLE_OT_pin(EffectOperator):
         for name, value in offered.items():
             if not self.properties.is_property_set(name):
                 setattr(self, name, value)
-        return self._ask("Pin")
+        self.check(context)
+        return set(current.window_manager().invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Pin"))
 
     def _draw_setting(self, name: str) -> None:
         if name == "on":
@@ -293,11 +269,6 @@ class MOTION_STYLE_OT_apply_style(EffectOperator):
     bl_options = {"REGISTER", "UNDO", "INTERNAL"}
 
 
-class MOTION_STYLE_OT_hand_edits(EffectOperator):
-    bl_idname = "motion_style.hand_edits"
-    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
-
-
 class MOTION_STYLE_OT_limp(EffectOperator):
     bl_idname = "motion_style.limp"
 
@@ -307,7 +278,7 @@ class MOTION_STYLE_OT_vary(EffectOperator):
 
     def run(self, context: Context) -> Iterable[str]:
         rigs = dialogs.selected_rigs()
-        if self.step >= 0 or len(rigs) == 1:
+        if len(rigs) == 1:
             return super().run(context)
         results = api.vary_each(rigs, output=self.output, **self._values())
         return dict.fromkeys(note for result in results for note in result.notes)

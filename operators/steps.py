@@ -49,23 +49,17 @@ class _OnOneStep(_ChangesSteps):
     index: IntProperty(name="Step", description="Which step, counted from 0", options={"SKIP_SAVE"})
 
 
-class _Replays(_OnOneStep):
-    discard_edits: BoolProperty(description="Leave out all keys that were edited by hand", options=HIDDEN)
-    whole_box: BoolProperty(description="Take the other steps of its preset along", options=HIDDEN)
-
-
-class MOTION_STYLE_OT_remove_step(_Replays):
+class MOTION_STYLE_OT_remove_step(_OnOneStep):
     """Remove this step, and replay the others from the original"""
 
     bl_idname = "motion_style.remove_step"
     bl_label = "Remove Step"
 
     def run(self, context: Context) -> Iterable[str]:
-        options = {"discard_edits": self.discard_edits, "whole_box": self.whole_box, "fit_range": self.fit_range}
-        return api.remove_step(self.index, **options).notes
+        return api.remove_step(self.index, fit_range=self.fit_range).notes
 
 
-class MOTION_STYLE_OT_mute_step(_Replays):
+class MOTION_STYLE_OT_mute_step(_OnOneStep):
     """Leave this step out for now, or take it in again"""
 
     bl_idname = "motion_style.mute_step"
@@ -74,10 +68,7 @@ class MOTION_STYLE_OT_mute_step(_Replays):
     mute: BoolProperty(name="Mute", description="Leave the step out", default=True, options={"SKIP_SAVE"})
 
     def run(self, context: Context) -> Iterable[str]:
-        if self.whole_box:
-            return api.adjust(self.index, fit_range=self.fit_range, muted=self.mute).notes
-        options = {"discard_edits": self.discard_edits, "fit_range": self.fit_range}
-        return api.change_step(self.index, muted=self.mute, **options).notes
+        return api.adjust(self.index, fit_range=self.fit_range, muted=self.mute).notes
 
 
 class MOTION_STYLE_OT_move_step(_OnOneStep):

@@ -94,13 +94,13 @@ def _draw_header(layout: UILayout, box: Box, neighbours: tuple[Box | None, Box |
     row.prop(item, "expanded", text="", icon="DOWNARROW_HLT" if item.expanded else "RIGHTARROW", emboss=False)
     row.label(text=box.label, translate=not box.is_preset)
     eye = "HIDE_ON" if box.muted else "HIDE_OFF"
-    button(row, "mute_step", this | {"mute": not box.muted, "whole_box": True}, text="", icon=eye, emboss=False)
+    button(row, "mute_step", this | {"mute": not box.muted}, text="", icon=eye, emboss=False)
     for neighbour, icon in zip(neighbours, ("TRIA_UP", "TRIA_DOWN"), strict=True):
         place = row.row(align=True)
         place.enabled = neighbour is not None
         button(place, "move_step", this | {"to": (neighbour or box).first}, text="", icon=icon, emboss=False)
     button(row, "duplicate_step", this, text="", icon="DUPLICATE", emboss=False)
-    button(row, "remove_step", this | {"whole_box": True}, text="", icon="X", emboss=False)
+    button(row, "remove_step", this, text="", icon="X", emboss=False)
 
 
 def _others(box: Box, shown: Sequence[Setting]) -> list[Setting]:
@@ -146,7 +146,7 @@ def _draw_box(layout: UILayout, rig: Object, box: Box, influence: str | None) ->
 def _draw_new_hand_edits(layout: UILayout, index: int) -> None:
     row = layout.box().row(align=True)
     row.label(text="Hand Edits", icon="KEYFRAME_HLT")
-    this = {"index": index, "whole_box": True}
+    this = {"index": index}
     button(row, "mute_step", this, text="", icon="HIDE_OFF", emboss=False)
     button(row, "remove_step", this, text="", icon="X", emboss=False)
 

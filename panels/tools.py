@@ -14,10 +14,10 @@ class MOTION_STYLE_PT_timing(ToolPanel):
     def draw_rig(self, context: Context, rig: Object) -> None:
         column = self.layout.column(align=True)
         age = {"age": preferences.value("child_age")}
-        button(column, "child", age | {"mode": "DUPLICATE"}, text="Make Child of a Copy", icon="DUPLICATE")
+        button(column, "child", age | {"output": "DUPLICATE"}, text="Make Child of a Copy", icon="DUPLICATE")
         height = {"height": preferences.value("child_height")}
         button(column, "scale", height, icon="FULLSCREEN_EXIT")
-        button(column, "scale", height | {"mode": "DUPLICATE"}, text="Scale a Copy", icon="DUPLICATE")
+        button(column, "scale", height | {"output": "DUPLICATE"}, text="Scale a Copy", icon="DUPLICATE")
         button(column, "scale", height | {"mode": "TIMING"}, text="Scale Timing Only", icon="TIME")
         row = self.layout.row(align=True)
         button(row, "retime")

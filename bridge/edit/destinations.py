@@ -24,7 +24,7 @@ class Destination(Enum):
     IN_PLACE = "in_place"
     NEW_ACTION = "new_action"
     LAYER = "layer"
-    DUPLICATE = "duplicate"  # asked for by a step's `mode`
+    DUPLICATE = "duplicate"
 
 
 def _in_place(rig: Object, steps: Sequence[Step], transaction: Transaction) -> Result:
@@ -36,7 +36,7 @@ def _in_place(rig: Object, steps: Sequence[Step], transaction: Transaction) -> R
         return Result(rig, (*notes, *characters.layers_note(rig)))
     before = editing.prepare(rig, steps[:at], transaction) if at else None
     character, notes = retargeting.retarget(rig, before.motion() if before else None, steps[at], transaction)
-    after = _to(_chosen(Destination.IN_PLACE, steps[at + 1 :]), character, steps[at + 1 :], "", transaction)
+    after = _in_place(character, steps[at + 1 :], transaction)
     return Result(after.rig, (*(before.finish() if before else ()), *notes, *after.note_data))
 
 
@@ -105,15 +105,6 @@ def _as_layer(rig: Object, steps: Sequence[Step], label: str, transaction: Trans
     return Result(rig, (*notes, Note.done(f"The change is the NLA strip '{strip}'. Key its Animated Influence.")))
 
 
-def _chosen(asked: Destination, steps: Sequence[Step]) -> Destination:
-    for step in steps:
-        if step.retargets:  # which makes a new action by itself
-            return Destination.IN_PLACE
-        if step.on_duplicate and not step.skipped:
-            return Destination.DUPLICATE
-    return asked if steps else Destination.IN_PLACE
-
-
 def _to(destination: Destination, rig: Object, steps: Sequence[Step], label: str, transaction: Transaction) -> Result:
     match destination:
         case Destination.IN_PLACE:
@@ -135,7 +126,8 @@ def apply(
     if not steps:
         nla.require_changeable(rig)
         return Result(rig, ())
-    destination = _chosen(destination, steps)
+    if any(step.retargets for step in steps):  # which makes a new action by itself
+        destination = Destination.IN_PLACE
     if destination is Destination.LAYER:
         with playhead.at_start(rig), Transaction() as transaction:
             return _as_layer(rig, steps, label, transaction)

@@ -93,7 +93,7 @@ def _bring_in_line(rig: Object, track: Track, steps: Sequence[Step]) -> None:
     if wanted[: len(own)] == own:
         destinations.apply(rig, wanted[len(own) :])
     else:
-        replaying.replay(rig, lambda applied: stack.merged(applied, steps), following=True)
+        replaying.replay(rig, lambda applied: stack.merged(applied, steps))
 
 
 def apply_to_each(
@@ -102,7 +102,6 @@ def apply_to_each(
     """Yields each action's name once it is done, or refused and left as it was."""
     if any(step.retargets for step in steps):
         raise MotionError("Retarget takes one action at a time. Retarget each, then apply the other steps to all.")
-    steps = [step.in_place() for step in steps]
     with nla.strip_as_action(rig), closing(each_playing(rig, tracks, characters.require_track(rig))) as playing:
         for track in playing:
             try:

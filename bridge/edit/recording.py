@@ -58,7 +58,7 @@ class Recording:
     def close(self, asked: Sequence[Step], whole: timeline.Timeline, result: Motion | None) -> None:
         """`result` is given if running these steps on the original is what made the keys."""
         history = self.history
-        steps = [step.in_place().following(whole[:index]) for index, step in enumerate(asked)]
+        steps = [step.following(whole[:index]) for index, step in enumerate(asked)]
         steps = stack.flat(stack.boxes(steps))
         history.begin()
         join_markers.place(history, self.timeline, whole)

@@ -86,8 +86,6 @@ def keep_hand_edits(history: History) -> None:
 
 
 def _check(steps: Sequence[Step]) -> None:
-    if any(step.on_duplicate for step in steps):
-        raise MotionError("An earlier step cannot be turned into a duplicate. Restore, then scale a duplicate.")
     if any(step.retargets for step in steps):
         raise MotionError("A retarget makes a new action, so it cannot be replayed here. Use Retarget itself.")
 
@@ -95,29 +93,27 @@ def _check(steps: Sequence[Step]) -> None:
 class Replay:
     """Any number of drafts, and then one `finish`. The scene must not change in between."""
 
-    def __init__(self, rig: Object, transaction: Transaction, discard_edits: bool = False) -> None:
+    def __init__(self, rig: Object, transaction: Transaction) -> None:
         self._transaction = transaction
         self._history = history = recording.open_history(rig, transaction)
-        self._discards = discard_edits
-        if not discard_edits:
-            history.take_companions_as_keyed()
-            keep_hand_edits(history)
+        history.take_companions_as_keyed()
+        keep_hand_edits(history)
         self._recording = recording.Recording(history)
-        self._riders = None if discard_edits else Riders(history, transaction)
+        self._riders = Riders(history, transaction)
         self._takes: dict[bool, Take] = {}  # the original, for each way of reading it
         self._kept: list[Note] | None = None
         self._must_be_played = reading.steps_through_frames(rig)
         self._sketch: Sketch | None = None
         self.has_drafted = False
 
-    def steps(self, following: bool = False) -> list[Step]:
-        """The applied ones. Those that are `following` stay on their moments when an earlier one changes the timing."""
-        return stack.set_on(self._recording.steps, self._recording.timeline, following)
+    def steps(self) -> list[Step]:
+        """The applied ones, which stay on their moments when an earlier one changes the timing."""
+        return stack.set_on(self._recording.steps, self._recording.timeline)
 
     def _begin(self, steps: Sequence[Step]) -> list[Note]:
         _check(steps)
         if self._kept is None:
-            self._kept = self._history.keep_edits(with_steps=self._discards)
+            self._kept = self._history.keep_edits(with_steps=False)
         return self._kept
 
     def _play(self, steps: Sequence[Step], drafted_from: int | None) -> tuple[Timeline, list[Note]]:
@@ -163,25 +159,20 @@ class Replay:
     @keys.remembering()
     def finish(self, steps: Sequence[Step]) -> list[Note]:
         history = self._history
-        if self._discards:
-            steps = stack.flat(box for box in stack.boxes(steps) if not box.steps[0].effect.as_keyed)
         if not steps:
-            return restoring.take_back(history.rig, [history], with_steps=self._discards)
+            return restoring.take_back(history.rig, [history], with_steps=False)
         kept = [*self._recording.rate_notes(), *self._begin(steps)]
         if added := root_bones.add_if_asked(history.rig, steps, self._transaction):
             self._takes.clear()
         timeline, result, notes = self._write(steps)
-        if self._riders:
-            self._riders.finish(timeline)
-        else:
-            history.update(riders="[]", own_markers=False)
+        self._riders.finish(timeline)
         self._recording.close(steps, timeline, None if history.record.has_riders else result)
         return [*kept, *added, *notes]
 
 
 @keys.remembering()
-def replay(rig: Object, change: Change, discard_edits: bool = False, following: bool = False) -> list[Note]:
+def replay(rig: Object, change: Change) -> list[Note]:
     """Apply what `change` makes of the applied steps."""
     with Transaction() as transaction:
-        session = Replay(rig, transaction, discard_edits)
-        return session.finish(change(session.steps(following)))
+        session = Replay(rig, transaction)
+        return session.finish(change(session.steps()))

@@ -16,8 +16,6 @@ from . import membership, recipe, stack
 from .step import Step
 
 SHIPPED = Path(__file__).resolve().parents[2] / "presets"
-# A script may save its own preset under any other name, even one that has been shipped since.
-_RESERVED = "toddler child teen giant cartoon snappy sad tired old proud angry happy"
 _MAX_AMOUNT = 3
 _MAX_NAME_BYTES = 120
 _BAD_FILE_NAME = re.compile(
@@ -33,6 +31,7 @@ class Preset:
     path: Path
     steps: tuple[Step, ...]
     description: str
+    duplicate: bool  # as a recipe's
 
     @property
     def name(self) -> str:
@@ -84,8 +83,8 @@ def _read(path: Path, within: tuple[Path, ...] = ()) -> Preset:
     """`within` are the presets that name this one."""
     if path in within:
         raise UsageError(f"The preset '{path.stem}' holds itself. Take that step out.")
-    steps, description = recipe.load_described(path, partial(steps_of, within=(*within, path)))
-    return Preset(path, tuple(_on_their_own(steps)), description)
+    steps, description, duplicate = recipe.read(path, partial(steps_of, within=(*within, path)))
+    return Preset(path, tuple(_on_their_own(steps)), description, duplicate)
 
 
 def steps_of(effect: str, values: Mapping[str, Any], within: tuple[Path, ...] = ()) -> list[Step]:
@@ -133,7 +132,7 @@ def _place_for(name: str, replace: bool = False) -> Path:
     if not name or _BAD_FILE_NAME.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
         raise UsageError(f"{name!r} cannot name a preset. Use a short name of letters, digits and spaces.")
     known = _files().get(name.casefold())
-    if known is None or (known.parent == SHIPPED and name.casefold() not in _RESERVED.split()):
+    if known is None:
         return folder() / f"{name}.json"
     taken = _users_file(name)
     if not replace:
@@ -141,30 +140,34 @@ def _place_for(name: str, replace: bool = False) -> Path:
     return taken
 
 
-def _write(path: Path, steps: Sequence[Step], description: str) -> Path:
+def _write(path: Path, steps: Sequence[Step], description: str, duplicate: bool) -> Path:
     data = recipe.to_data(_on_their_own(steps))
     if description:
         data["description"] = description
+    if duplicate:
+        data["duplicate"] = True
     write_json(path, data)
     return path
 
 
-def save(name: str, steps: Sequence[Step], description: str = "", replace: bool = False) -> Path:
+def save(
+    name: str, steps: Sequence[Step], description: str = "", replace: bool = False, duplicate: bool = False
+) -> Path:
     if not steps:
         raise MotionError("There are no steps to save. Apply some first.")
-    return _write(_place_for(name, replace), steps, description)
+    return _write(_place_for(name, replace), steps, description, duplicate)
 
 
 def import_file(path: Path) -> Path:
     preset = _read(path)
-    return save(preset.name, preset.steps, preset.description)
+    return save(preset.name, preset.steps, preset.description, duplicate=preset.duplicate)
 
 
 def export_file(name: str, path: Path) -> Path:
     preset = find(name)
     if path.suffix.lower() != ".json":
         raise UsageError(f"A preset is JSON, so '{path.name}' must end in .json.")
-    return _write(path, preset.steps, preset.description)
+    return _write(path, preset.steps, preset.description, preset.duplicate)
 
 
 def rename(name: str, new_name: str) -> Path:

@@ -144,32 +144,10 @@ def with_box_changed(steps: Sequence[Step], index: int, values: Mapping[str, Any
     return _in_place_of(steps, box, box.changed(values))
 
 
-def _is_for_the_preset(box: Box, step: Step, name: str, value: Any) -> bool:
-    """A step's own setting wins, unless its preset overrules it or the two are the same thing."""
-    if step.preset is None or name not in membership.SETTINGS:
-        return False
-    if name == "amount" and name in settings_of(step.effect):
-        low, high = membership.SETTINGS[name].limits
-        in_range = low <= settings_of(step.effect)[name].parse(value) <= high
-        return len(box.steps) == 1 and dict(step.preset.saved).get(name) == 1 and in_range
-    if name in ("start", "end", "fade") and len(box.steps) == 1 and name in step.effect.scope:
-        return True
-    return name == "influence" or name in step.preset.given_scope or name not in settings_of(step.effect)
-
-
 def with_step_changed(steps: Sequence[Step], index: int, values: Mapping[str, Any]) -> list[Step]:
-    """Settings that the step does not have itself go to its preset."""
-    box = box_of(steps, index)
-    shared = {name: value for name, value in values.items() if _is_for_the_preset(box, steps[index], name, value)}
-    changed = with_box_changed(steps, index, shared)
-    changed[index] = changed[index].changed({name: value for name, value in values.items() if name not in shared})
-    return changed
-
-
-def without_step(steps: Sequence[Step], index: int) -> list[Step]:
-    box = box_of(steps, index)
-    others = tuple(step for place, step in enumerate(box.steps, box.first) if place != index)
-    return _in_place_of(steps, box, replace(box, steps=others))
+    """One step's own settings, also inside a preset."""
+    box_of(steps, index)  # refuses
+    return [step.changed(values) if place == index else step for place, step in enumerate(steps)]
 
 
 def without_box(steps: Sequence[Step], index: int) -> list[Step]:
@@ -220,12 +198,9 @@ def merged(steps: Sequence[Step], wanted: Sequence[Step]) -> list[Step]:
     return flat(stack)
 
 
-def set_on(steps: Sequence[Step], timeline: Timeline, all_follow: bool = True) -> list[Step]:
-    """Steps of this timeline that will stay on their moments of the action, whatever comes to lie before them.
-
-    One that waits for a moment that was cut off always does.
-    """
+def set_on(steps: Sequence[Step], timeline: Timeline) -> list[Step]:
+    """Steps of this timeline that will stay on their moments of the action, whatever comes to lie before them."""
     return [
-        replace(step, set_on=timeline[:index]) if step.cut_off or (all_follow and step.has_moments) else step
+        replace(step, set_on=timeline[:index]) if step.cut_off or step.has_moments else step
         for index, step in enumerate(steps)
     ]

@@ -84,8 +84,6 @@ class Step:
     scope: Scope
     muted: bool = False
     tolerance: float | None = None
-    # Users write mode=duplicate. It says where the result goes, so no effect sees it.
-    on_duplicate: bool = False
     whole_frames: bool = False
     preset: Membership | None = None  # if it came from one
     cut_off: tuple[CutOff, ...] = ()  # those of its moments that earlier steps have taken out of the clip
@@ -106,15 +104,11 @@ class Step:
         scope = {"keep_feet": False} | {key: values.get(key, known[key].default) for key in effect.shared}
         settings = build(effect.settings, values)
         keying = build(Keying, values)
-        on_duplicate = effect.resizes and settings.mode == "duplicate"
-        if on_duplicate:
-            settings = replace(settings, mode="character")
         preset = Membership.of(values[membership.NAME]) if values.get(membership.NAME) else None
         return Step(
             effect,
             settings,
             build(Scope, scope),
-            on_duplicate=on_duplicate,
             preset=preset,
             cut_off=moments.parsed(values.get(moments.KEY, ())),
             **asdict(keying),
@@ -169,9 +163,6 @@ class Step:
             for own in (self.settings, *scopes)
             for name, item in describe(type(own)).items()
         )
-
-    def in_place(self) -> "Step":
-        return replace(self, on_duplicate=False)
 
     def changed(self, values: Mapping[str, Any]) -> "Step":
         if not values:
@@ -246,8 +237,6 @@ class Step:
         values |= {"muted": self.muted or None, "tolerance": self.tolerance, "whole_frames": self.whole_frames or None}
         values[membership.NAME] = self.preset and self.preset.values()
         values[moments.KEY] = [list(moment) for moment in self.cut_off] or None
-        if self.on_duplicate:
-            values["mode"] = "duplicate"
         return {name: value for name, value in values.items() if value is not None}
 
     def _reference_settings(self) -> list[Setting]:

@@ -38,7 +38,7 @@ def test_the_mesh_is_reshaped_on_a_copy_and_restore_swaps_it_back(tmp_path):
     assert np.ptp(small[head, 0]) / np.ptp(small[:, 2]) > 1.35 * np.ptp(skin[head, 0]) / np.ptp(skin[:, 2])
     assert np.ptp(scenes.skin_points(api.compare()) - skin, axis=0).max() < 1e-4
     api.compare(False)
-    api.change_step(0, age=9)
+    api.adjust(0, age=9)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "child.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "child.blend"))
     ops.restore()
@@ -60,7 +60,7 @@ def test_a_second_action_is_retimed_on_the_same_body():
 def test_a_duplicate_leaves_the_adult_alone():
     rig = scenes.sample()
     skin = scenes.skin_points(rig)
-    copy = api.apply("child", mode="duplicate").rig
+    copy = api.apply("child", output="duplicate").rig
     assert np.array_equal(scenes.skin_points(rig), skin) and np.ptp(scenes.skin_points(copy)[:, 2]) < 1.25
 
 

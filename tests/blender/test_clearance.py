@@ -32,7 +32,7 @@ def test_narrowed_arms_stop_at_the_skin(first):
         api.apply(first, rig)
     api.apply("posture", rig, arm_spread=-25, keep_body=False)
     assert deepest(skin, rig) > PLAIN_TO_SEE
-    api.change_step(1 if first else 0, rig, keep_body=True)
+    api.adjust(1 if first else 0, rig, keep_body=True)
     assert -TOUCHING < deepest(skin, rig) < TOUCHING
 
 
@@ -62,5 +62,5 @@ def test_rigifys_arms_stop_at_its_skin(fk):
     skin = skins.skinned(rig, parts)
     api.apply("posture", rig, arm_spread=-25, keep_body=False)
     assert deepest(skin, rig) > PLAIN_TO_SEE
-    api.change_step(0, rig, keep_body=True)
+    api.adjust(0, rig, keep_body=True)
     assert np.abs(deepest(skin, rig)) < TOUCHING

@@ -177,7 +177,7 @@ def test_a_root_bone_can_be_added_later_and_a_refusal_leaves_none():
     api.apply("child", rig)
     before = scenes.heads(rig, [1, 20, 40], names)
     api.apply("root_motion", rig, to="none")
-    api.change_step(1, to="root", add_root=True)
+    api.adjust(1, to="root", add_root=True)
     assert scenes.heads(rig, [1, 20, 40], names) == pytest.approx(before, abs=1e-3)
     assert np.ptp(scenes.heads(rig, [1, 20, 40], ["root"])[:, 0], axis=0) == pytest.approx([0, 1, 0], abs=0.4)
     api.restore(rig)

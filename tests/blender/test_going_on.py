@@ -19,9 +19,9 @@ def test_a_step_that_changes_nothing_for_now_stays_in_the_list():
     ops.emphasize()
     emphasized, steps = pose(rig), api.steps()
     replay()
-    api.change_step(2, strength=0)
+    api.adjust(2, strength=0)
     assert [step["effect"] for step in api.steps()["steps"]] == ["retime", "retime", "emphasize"]
-    api.change_step(2, strength=1)
+    api.adjust(2, strength=1)
     assert api.steps() == steps and np.abs(pose(rig) - emphasized).max() < 1e-5
 
 
@@ -97,7 +97,7 @@ def test_any_change_to_a_long_curve_counts_as_an_edit(edit, made_by_the_step):
     before = scenes.snapshot(rig)
     ops.posture(head_pitch=20, keep_feet=False)
     make(scenes.curve(rig, path, 1))
-    assert "is kept as the action" in api.change_step(0, head_pitch=10, discard_edits=made_by_the_step).notes[0]
+    assert "is kept as the action" in api.adjust(0, head_pitch=10, discard_edits=made_by_the_step).notes[0]
     (kept,) = kept_actions()
     assert is_there(tracks_in(kept)[0].find_curve(path, 1)) and not is_there(scenes.curve(rig, path, 1))
     ops.restore()
@@ -132,7 +132,7 @@ def test_replaying_the_same_settings_changes_neither_a_later_prop_nor_a_hat(prep
     ops.child(manner=0)
     prop, hat = artist.add_prop(rig), artist.add_hat(rig, skinned)
     keys, stepped, corners = artist.keys_of(prop), pose(rig), artist.corners_of(hat)
-    api.change_step(0, age=7)
+    api.adjust(0, age=7)
     assert artist.keys_of(prop) == keys
     assert np.abs(pose(rig) - stepped).max() < 1e-5
     assert np.abs(artist.corners_of(hat) - corners).max() < 1e-5
@@ -156,10 +156,10 @@ def test_a_later_prop_keeps_time_when_the_timing_changes_and_can_be_keyed_on():
     rig = artist.short_sample()
     ops.retime(duration=2)
     prop = artist.add_prop(rig, (1, 31))
-    api.change_step(0, duration=4)
+    api.adjust(0, duration=4)
     assert scenes.track(prop).key_range() == (1, 61)
     prop.keyframe_insert("location", frame=121)
-    api.change_step(0, duration=1)
+    api.adjust(0, duration=1)
     assert [frame for frame, _ in artist.keys_of(prop)[0]] == [1, 16, 31]
     assert "was keyed after the steps" in api.restore().notes[1]
     assert [frame for frame, _ in artist.keys_of(prop)[0]] == [1, 61, 121]

@@ -50,7 +50,7 @@ def test_work_on_the_childs_body_stays_on_the_character(edit):
     rest = np.array([vertex.co for vertex in mesh(rig).vertices])
     ops.child(manner=0)
     make(rig)
-    api.change_step(0, age=4)
+    api.adjust(0, age=4)
     assert is_there(rig)
     assert api.restore().notes == (RESTORED,)
     assert is_there(rig)

@@ -54,12 +54,12 @@ def test_a_fix_outlasts_a_replay_follows_the_tempo_and_can_be_muted(kind, frames
     ops.apply_preset(name="Sad")
     turn(rig, head, frames)
     fixed = turns(rig, head)
-    api.change_step(0, amount=1)
+    api.adjust(0, amount=1)
     assert effects() == ["posture", "hand_edits"] and not kept_actions()
     assert degrees_between(fixed, turns(rig, head)).max() < 0.5
-    api.change_step(0, amount=2)
+    api.adjust(0, amount=2)
     slower = turns(rig, head)
-    api.change_step(1, muted=True)
+    api.adjust(1, muted=True)
     fix = degrees_between(slower, turns(rig, head))
     assert fix.max() == pytest.approx(25, abs=1.5)
     assert np.average(range(len(fix)), weights=fix * (fix > 2)) == pytest.approx(29 * len(slower) / len(fixed), abs=1)
@@ -72,9 +72,9 @@ def test_a_fix_keeps_its_place_between_two_steps():
     ops.retime(speed=0.5)
     assert effects() == ["posture", "hand_edits", "retime"]
     edited = turns(rig, "Head")
-    api.change_step(0, lean=10)
+    api.adjust(0, lean=10)
     assert degrees_between(edited, turns(rig, "Head"))[[10, 20, 22, 24, 40]].max() < 0.1
-    api.change_step(1, speed=1, discard_edits=True)
+    api.adjust(1, speed=1, discard_edits=True)
     assert effects() == ["posture", "retime"] and len(kept_actions()) == 1
 
 
@@ -86,13 +86,13 @@ def test_a_bone_without_keys_a_renamed_one_and_a_move_on_a_resized_body():
     turn(rig, "Tail", [20], 40)
     for key in scenes.curve(rig, 'pose.bones["Hips"].location', 0).keyframe_points:
         key.co.y += 0.2
-    api.change_step(0, factor=2)
+    api.adjust(0, factor=2)
     artist.rename(rig, "Tail", "Schwanz")
     scenes.go_to(12)
-    api.change_step(0, factor=1)
+    api.adjust(0, factor=1)
     edited = scenes.throughout(rig, names=["Hips"])
     assert np.degrees(rig.pose.bones["Schwanz"].rotation_quaternion.angle) == pytest.approx(40, abs=0.1)
-    api.change_step(1, muted=True)
+    api.adjust(1, muted=True)
     assert np.linalg.norm(edited - scenes.throughout(rig, names=["Hips"]), axis=-1) == pytest.approx(0.2, abs=1e-4)
     assert rig.pose.bones["Schwanz"].rotation_quaternion.angle == 0
 
@@ -104,7 +104,7 @@ def test_markers_and_other_curves_ride_on_the_result():
     rig["glow"] = 1.0
     rig.keyframe_insert('["glow"]', frame=61)
     for speed, marker, key in ((1, 21, 31), (2, 11, 16)):
-        api.change_step(0, speed=speed)
+        api.adjust(0, speed=speed)
         assert [own.frame for own in scenes.track(rig).action.pose_markers] == [marker]
         assert scenes.curve(rig, '["glow"]').keyframe_points[0].co.x == pytest.approx(key)
     assert effects() == ["retime"] and not kept_actions()
@@ -117,7 +117,7 @@ def test_an_edited_prop_keeps_its_edit_and_its_time():
     prop = artist.add_prop(rig, (1, 21))
     ops.retime(speed=0.5)
     scenes.curve(prop, "location").keyframe_points[1].co.y = 9
-    api.change_step(0, speed=1)
+    api.adjust(0, speed=1)
     assert artist.keys_of(prop)[0][1] == pytest.approx((21, 9))
 
 
@@ -137,7 +137,7 @@ def test_a_refusal_makes_no_step_of_them_and_presets_leave_them_out():
     turn(rig, "Head", [9])
     before = scenes.snapshot(rig)
     with pytest.raises(api.MotionError):
-        api.change_step(0, start=99)
+        api.adjust(0, start=99)
     assert scenes.snapshot(rig) == before and effects() == ["posture"]
     ops.lock_feet()
     assert "hand_edits" in effects() and "hand_edits" not in api.save_preset("Mine").read_text()

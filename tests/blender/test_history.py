@@ -50,7 +50,7 @@ def test_changing_and_removing_steps_equals_doing_it_afresh():
     api.apply("scale", fresh, height=1)
     ops.scale()
     ops.retime(speed=2)
-    ops.scale(step=0, height=1)
+    api.adjust(0, height=1)
     ops.remove_step(index=1)
     assert api.steps(rig) == api.steps(fresh)
     assert np.array_equal(scenes.throughout(rig), scenes.throughout(fresh))
@@ -60,17 +60,17 @@ def test_changing_and_removing_steps_equals_doing_it_afresh():
 def test_a_failing_recipe_or_replay_changes_nothing():
     rig = scenes.rig_for()
     before = scenes.snapshot(rig)
-    for mode in ("character", "duplicate"):
+    for output in ("in_place", "duplicate"):
         with pytest.raises(api.MotionError, match="leave nothing"):
             api.apply_recipe(
-                {"version": 1, "steps": [{"effect": "scale", "mode": mode}, {"effect": "trim", "start": 9}]}
+                {"version": 1, "steps": [{"effect": "scale"}, {"effect": "trim", "start": 9}]}, output=output
             )
         assert scenes.snapshot(rig) == before
     ops.scale()
     ops.trim(start=3)
     edited = scenes.snapshot(rig)
     with pytest.raises(api.MotionError, match="leave nothing"):
-        api.change_step(0, height=0.3)
+        api.adjust(0, height=0.3)
     assert scenes.snapshot(rig) == edited
     ops.restore()
     assert scenes.snapshot(rig) == before
@@ -111,7 +111,7 @@ def test_the_character_is_resized_once_and_each_clip_retimed():
 def test_a_duplicate_leaves_the_original_alone():
     rig = scenes.sample("wave")
     adult, keys = scenes.skin_points(rig), scenes.track(rig).key_range()
-    ops.scale(mode="DUPLICATE", factor=0.5)
+    ops.scale(output="DUPLICATE", factor=0.5)
     copy = bpy.context.object
     assert (copy != rig, scenes.track(rig).key_range(), api.steps(rig)["steps"]) == (True, keys, [])
     assert np.array_equal(scenes.skin_points(rig), adult)

@@ -65,7 +65,7 @@ def test_five_steps_read_and_write_once_and_changing_the_last_runs_it_alone(call
     api.apply_recipe(as_recipe(FIVE))
     assert calls == ["recognise", *["run_step"] * 5, "commit"]
     calls.clear()
-    api.change_step(4, strength=2)
+    api.adjust(4, strength=2)
     assert calls == ["recognise", "run_step", "commit"]
 
 

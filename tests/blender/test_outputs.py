@@ -63,7 +63,7 @@ def test_reduced_keys_stay_within_the_tolerance(build):
     rig = scenes.rekey(scenes.rig_for(clips.clip("jump")), build)
     ops.emphasize()
     dense = poses()
-    api.change_step(0, tolerance=1)
+    api.adjust(0, tolerance=1)
     pairs = [pair for frame in zip(dense, poses(), strict=True) for pair in zip(*frame, strict=True)]
     assert max(min(a := (x.inverted() @ y).to_quaternion().angle, 2 * np.pi - a) for x, y in pairs) < np.radians(1.01)
     assert max((x.translation - y.translation).length for x, y in pairs) * rig.scale.x < 0.0053

@@ -222,7 +222,7 @@ def test_a_replay_names_the_pin_whose_object_is_gone():
     api.apply("posture", rig, lean=5)
     bpy.data.objects.remove(cup)
     with pytest.raises(api.MotionError, match="Pin step of the left hand"):
-        api.change_step(1, rig, lean=10)
+        api.adjust(1, rig, lean=10)
 
 
 def test_a_standing_body_reaches_for_an_object_that_was_moved_a_little():

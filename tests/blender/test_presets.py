@@ -42,7 +42,7 @@ def test_a_saved_style_needs_its_clips_no_more(tmp_path):
     ops.save_style(name="Bent", styled=str(styled))
     styled.unlink()
     ops.apply_preset(name="Bent")
-    ops.apply_style(step=0, amount=0.5, style=",".join(map(str, api.steps()["steps"][0]["style"])))
+    api.adjust(0, in_preset=True, amount=0.5)
     spine, neck = np.moveaxis(scenes.throughout(rig, names=["Spine", "Neck"]), 1, 0)
     assert (spine - neck)[:, 1].mean() == pytest.approx(0.415 * np.sin(np.radians(13)), abs=0.02)
 

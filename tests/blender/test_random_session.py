@@ -61,7 +61,7 @@ class Session:
             index = self.random.randrange(len(self.steps))
             other = next(other for effect, _, other in STEPS if effect == self.steps[index])
             change = self.random.choice([other, {"muted": True}, {"muted": False}])
-            api.change_step(index, self.rig, discard_edits=True, **change)
+            api.adjust(index, self.rig, discard_edits=True, **change)
 
     def remove_step(self):
         if self.steps:

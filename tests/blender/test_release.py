@@ -89,7 +89,7 @@ def test_a_step_can_be_changed(open_file, name):
     rig, recorded = open_file(name)
     steps = recorded["after"]["steps"]
     last = len(steps) - 1
-    api.change_step(last, rig, speed=2 * steps[last]["speed"])
+    api.adjust(last, rig, speed=2 * steps[last]["speed"])
     assert api.inspect(rig)["duration"] < 0.6 * recorded["after"]["inspect"]["duration"]
     assert_same_as_afresh(rig)
 
@@ -101,7 +101,7 @@ def test_a_step_can_be_added_and_the_mixed_history_replays_and_restores(open_fil
     rig = save_and_reopen("again.blend")
     effects = [step["effect"] for step in api.steps(rig)["steps"]]
     assert effects == [step["effect"] for step in recorded["after"]["steps"]] + ["posture"]
-    api.change_step(len(effects) - 1, rig, lean=20)
+    api.adjust(len(effects) - 1, rig, lean=20)
     assert_same_as_afresh(rig)
     ops.restore()
     assert_is_as(rig, recorded["before"])
@@ -156,7 +156,7 @@ def test_the_second_action_has_its_own_steps_and_original(open_file):
     rig, recorded = open_file("child.blend")
     play(rig, bpy.data.actions["Wave"])
     assert_is_as(rig, recorded["wave after"])
-    api.change_step(0, rig, manner=0.5)
+    api.adjust(0, rig, manner=0.5)
     api.restore(rig)
     np.testing.assert_allclose(measure(rig)["joints"], recorded["wave before"]["joints"], rtol=0, atol=1e-4)
     assert (rig.data.name, skin_of(rig).data.name) == (recorded["armature"], recorded["mesh"])
@@ -181,10 +181,10 @@ def test_restoring_all_actions_brings_back_the_pose_of_a_bone_that_had_no_keys(o
 @pytest.mark.parametrize("name", EDITED)
 def test_hand_edits_outlast_a_replay_and_can_still_be_discarded(open_file, name):
     rig, recorded = open_file(name)
-    api.change_step(1, rig, muted=False)
+    api.adjust(1, rig, muted=False)
     assert api.steps(rig)["steps"][-1]["effect"] == "hand_edits"
     np.testing.assert_allclose(measure(rig)["joints"], recorded["after"]["measured"]["joints"], rtol=0, atol=0.02)
-    api.change_step(1, rig, speed=2, discard_edits=True)
+    api.adjust(1, rig, speed=2, discard_edits=True)
     assert api.steps(rig)["steps"][1]["speed"] == 2
     assert "Walk (edited)" in bpy.data.actions
 
@@ -269,7 +269,7 @@ def test_a_prop_that_was_keyed_after_the_old_steps_stays_through_a_new_step_and_
     ops.retime(speed=0.5)
     slowed = artist.keys_of(prop)
     assert slowed[0][-1][0] == pytest.approx(39)
-    api.change_step(0, rig, muted=False)
+    api.adjust(0, rig, muted=False)
     assert artist.keys_of(prop) == slowed
 
 

@@ -67,7 +67,7 @@ def test_ik_targets_outside_the_rig_go_along():
 def test_a_duplicate_has_its_own_stashed_actions():
     rig = scenes.sample()
     rig.animation_data.nla_tracks.new().strips.new("Jump", 1, bpy.data.actions["Jump"])
-    copy = api.apply("scale", mode="duplicate").rig
+    copy = api.apply("scale", output="duplicate").rig
     play(copy, track_of(copy.animation_data.nla_tracks[0].strips[0]))
     api.apply("scale", copy)
     assert tracks_in(bpy.data.actions["Jump"])[0].key_range() == (1, 79) != scenes.track(copy).key_range()

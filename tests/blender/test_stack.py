@@ -38,12 +38,12 @@ def influence_frames(rig):
     return {c.data_path: [key.co.x for key in c.keyframe_points] for c in scenes.track(rig).influence_curves}
 
 
-def test_a_released_script_sees_and_changes_a_presets_own_steps():
+def test_a_script_sees_and_changes_a_presets_own_steps():
     rig = scenes.rig_for(scenes.short_walk())
     api.apply_preset("Cartoon", amount=0.5)
     assert [step["effect"] for step in api.steps()["steps"]] == ["posture", "emphasize"]
-    api.change_step(0, lean=20)
-    api.change_step(1, strength=0.2)
+    api.adjust(0, in_preset=True, lean=20)
+    api.adjust(1, in_preset=True, strength=0.2)
     first, second = api.steps()["steps"]
     assert (first["lean"], second["strength"], labels(rig)) == (20, 0.2, ["Cartoon"])
 
@@ -79,10 +79,10 @@ def test_boxes_are_moved_copied_muted_and_removed():
     ops.move_step(index=2, to=0)
     assert labels(rig) == ["Trim", "Snappy"] and api.steps()["steps"][0]["end"] == pytest.approx(1.2, abs=0.02)
     ops.duplicate_step(index=1)
-    ops.mute_step(index=1, whole_box=True)
+    ops.mute_step(index=1)
     assert [box.muted for box in boxes(rig)] == [False, True, False]
     for _ in range(3):
-        ops.remove_step(index=0, whole_box=True)
+        ops.remove_step(index=0)
     assert scenes.snapshot(rig) == plain
 
 
@@ -278,7 +278,7 @@ def test_a_join_leaves_a_marker_that_keeps_time_and_goes_with_it():
     assert [(marker.name, marker.frame) for marker in markers] == [("Join Wave", 61)]
     ops.retime(speed=0.5)
     assert [marker.frame for marker in markers] == [121]
-    assert "edited" not in " ".join(api.change_step(0, muted=True).notes) and not markers
+    assert "edited" not in " ".join(api.adjust(0, muted=True).notes) and not markers
 
 
 def test_a_motion_is_loaded_where_the_character_stands_and_its_actions_can_be_picked(tmp_path):
@@ -302,7 +302,7 @@ def test_apply_to_actions_gives_the_others_this_actions_steps_once():
     ops.child(age=6, manner=0)
     ops.trim(end=1)
     for age in (6, 5):
-        api.change_step(0, age=age)
+        api.adjust(0, age=age)
         ops.apply_to_actions(source="STEPS")
     assert labels(rig) == ["Make Child", "Trim"]
     api.play_action("Wave")

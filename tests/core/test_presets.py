@@ -97,8 +97,8 @@ def test_a_name_cannot_leave_the_folder_or_take_a_shipped_one(name, tmp_path):
     assert not list(tmp_path.rglob("*"))
 
 
-def test_a_name_that_the_first_release_left_free_can_still_be_saved_under():
-    presets.save("sneaky", STEPS)
+def test_a_users_own_preset_wins_over_one_of_its_name_that_was_shipped_later():
+    presets.save("Mine", STEPS).rename(presets.folder() / "sneaky.json")
     assert list(presets.find("Sneaky").steps) == STEPS
     presets.delete("Sneaky")
     assert presets.find("Sneaky").shipped

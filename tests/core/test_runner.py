@@ -114,8 +114,3 @@ def test_the_memory_keeps_to_its_budget_and_drops_the_oldest(effects_run):
     runner.run(steps(*FIVE[:4], "denoise"), WALK, {}, memory)
     runner.run(steps(FIVE[0]), WALK, {}, memory)
     assert effects_run == ["denoise", "trim"]
-
-
-def test_a_duplicate_is_a_destination_that_no_effect_sees_and_a_recipe_keeps():
-    step = Step.parse("scale mode=duplicate")
-    assert (step.on_duplicate, step.settings.mode, step.values()["mode"]) == (True, "character", "duplicate")

@@ -48,7 +48,7 @@ def test_an_amount_can_go_anywhere_and_back_and_through_a_file(name):
 
 def test_a_setting_that_was_changed_inside_a_preset_follows_its_amount():
     found = stack.with_step_changed(steps("preset name=Sad amount=0.5"), 0, {"lean": 10})
-    (step,) = stack.with_step_changed(found, 0, {"amount": 1})
+    (step,) = stack.with_box_changed(found, 0, {"amount": 1})
     assert (step.settings.lean, step.settings.slouch, step.preset.use.name) == (20, 22, "Sad")
 
 
@@ -88,7 +88,6 @@ def test_a_box_moves_and_is_copied_and_removed_as_one():
     assert labels(stack.moved(found, 1, 3)) == ["Lock Feet", "Sad", "Cartoon"]
     assert labels(stack.duplicated(found, 1)) == ["Cartoon", "Cartoon", "Lock Feet", "Sad"]
     assert stack.without_box(found, 1) == found[2:]
-    assert [step.effect.name for step in stack.without_step(found, 0)] == ["emphasize", "lock_feet", "posture"]
 
 
 def test_a_mood_takes_the_place_and_the_fade_of_the_last_mood_only():

@@ -10,8 +10,6 @@ from motion_style.core.recipes.step import settings_of
 
 from support import covering
 
-NEEDS_BLENDER = {"mode=duplicate"}
-
 
 @pytest.fixture(scope="module")
 def covered():
@@ -28,7 +26,7 @@ def settings_and_choices(effect):
             names |= {f"{name}={choice}" for choice in setting.choices}
         else:
             names.add(name)
-    return names - NEEDS_BLENDER
+    return names
 
 
 @pytest.mark.parametrize("effect", EFFECTS)

@@ -1,6 +1,6 @@
 """Changing the applied steps of whatever a character has in hand: its active action, or a strip's."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -34,19 +34,9 @@ def fit_range(rig: Object) -> None:
         scene_range.fit(*cast.covering(own, others))
 
 
-def replay(rig: Object, change: replaying.Change, discard_edits: bool = False, following: bool = False) -> list[Note]:
+def replay(rig: Object, change: replaying.Change) -> list[Note]:
     with nla.strip_as_action(rig), playhead.at_start(rig):
-        return replaying.replay(rig, change, discard_edits, following)
-
-
-def of_one_step(change: Callable[[list[Step], int], list[Step]], index: int, discard_edits: bool) -> replaying.Change:
-    """A script that discards hand edits does not count them among the steps."""
-
-    def counted(steps: list[Step]) -> list[Step]:
-        places = [place for place, step in enumerate(steps) if not (discard_edits and step.effect.as_keyed)]
-        return change(steps, places[index] if index in range(len(places)) else index)
-
-    return counted
+        return replaying.replay(rig, change)
 
 
 def adjusted(steps: list[Step], index: int, in_preset: bool, settings: Mapping[str, Any]) -> list[Step]:
@@ -56,11 +46,11 @@ def adjusted(steps: list[Step], index: int, in_preset: bool, settings: Mapping[s
 def replace_rival(rig: Object, preset: list[Step]) -> list[Note] | None:
     """None if the action has no preset of this one's kind."""
     applied = stepped.steps_in_hand(rig)
-    if not preset or any(step.retargets or step.on_duplicate for step in preset):
+    if not preset or any(step.retargets for step in preset):
         return None
     if stack.with_rival_replaced(applied, preset) is None:
         return None
-    return replay(rig, lambda steps: stack.with_rival_replaced(steps, preset) or steps, following=True)
+    return replay(rig, lambda steps: stack.with_rival_replaced(steps, preset) or steps)
 
 
 def is_behind(rig: Object) -> bool:
@@ -73,7 +63,7 @@ def is_behind(rig: Object) -> bool:
 
 def catch_up(rig: Object) -> list[Note]:
     """For a character that `is_behind`."""
-    return replay(rig, list, following=True)
+    return replay(rig, list)
 
 
 def show_influences(rig: Object) -> None:
@@ -98,7 +88,7 @@ class Drag:
     def __init__(self, rig: Object, session: replaying.Replay) -> None:
         self._rig = rig
         self._session = session
-        self.steps = self._first_steps = session.steps(following=True)
+        self.steps = self._first_steps = session.steps()
         self.is_over = False
         self.note_data: list[Note] = []  # of the exact result
 

@@ -17,7 +17,6 @@ _TALLEST_MODEL = 10  # metres. Any larger number is more likely of another unit
 _ROUNDING = 0.004  # share of a height
 MODES = {
     "character": "Resize this character and retime its action",
-    "duplicate": "Leave this character alone and change a copy beside it",
     "timing": "Only fit the motion, for a character that is already the right size",
 }
 

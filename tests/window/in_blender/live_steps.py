@@ -89,7 +89,7 @@ def keying():
     rig.pose.bones["Head"].rotation_quaternion.x += 0.2
     rig.pose.bones["Head"].keyframe_insert("rotation_quaternion", frame=30)
     yield from expect("new hand edits", "Hand Edits", "motion_style.mute_step(index=1")
-    click(ops.mute_step, index=1, whole_box=True)
+    click(ops.mute_step, index=1)
     controls("preset").expanded = True
     yield from expect("their step, and a preset unfolded", "Head", "MOTION_STYLE_PG_preset.end_frame", "Posture")
     click(ops.posture, lean=5, output="LAYER")

@@ -198,14 +198,10 @@ def redo_panels():
 
 
 def dialogs():
-    rig = new_character()
+    new_character()
     yield from popup("Correct Rig", ops.correct_rig, "MOTION_STYLE_OT_correct_rig.left_foot")
     click(ops.apply_preset, name="Bent")
-    yield from popup("a step's dialog", ops.apply_style, "MOTION_STYLE_OT_apply_style.amount", step=0)
     yield from popup("the redo panel of a preset", bpy.ops.screen.redo_last, "MOTION_STYLE_OT_apply_preset.end_frame")
-    curves_of(rig.animation_data.action)[0].keyframe_points[3].co.y += 0.1
-    click(ops.lock_feet)
-    yield from popup("the dialog of hand edits", ops.hand_edits, "MOTION_STYLE_OT_hand_edits.tolerance", step=1)
 
 
 def pins():
