@@ -9,7 +9,6 @@ from bpy.types import Object
 from ..bridge.data.results import Result
 from ..bridge.edit import crowds, destinations, move_sets
 from ..bridge.edit.live import adjusting
-from ..bridge.history import stepped
 from ..bridge.preview import previews
 from ..bridge.rig import characters, nla
 from ..core.errors import system_failures
@@ -135,7 +134,7 @@ def apply_action_by_action(
     rig = characters.require_rig(rig)
     tracks = move_sets.matching(rig, actions)
     wanted, remarks = (
-        (presets.find(name).by_amount(amount), []) if name else move_sets.for_other_actions(stepped.steps_in_hand(rig))
+        (presets.find(name).by_amount(amount), []) if name else move_sets.for_other_actions(adjusting.steps_now(rig))
     )
     try:
         with closing(move_sets.apply_to_each(rig, tracks, wanted, merging=not name)) as outcomes:

@@ -7,11 +7,11 @@ from typing import Any
 from bpy.types import Object
 
 from ..bridge.data.results import Result
-from ..bridge.edit import restoring
+from ..bridge.edit import applying_steps, restoring
 from ..bridge.edit.live import adjusting
 from ..bridge.edit.live.adjusting import Drag
 from ..bridge.edit.replaying import Change
-from ..bridge.history import stepped
+from ..bridge.io import inputs
 from ..bridge.rig import characters, nla
 from ..core.errors import system_failures
 from ..core.recipes import recipe as recipes
@@ -21,7 +21,7 @@ from .common import after_change
 
 def steps(rig: Object | None = None) -> dict[str, Any]:
     """The steps applied to the active action, as a recipe."""
-    return recipes.to_data(stepped.steps_in_hand(characters.require_rig(rig)))
+    return recipes.to_data(adjusting.steps_now(characters.require_rig(rig)))
 
 
 @system_failures()
@@ -71,10 +71,30 @@ def influence_path(index: int, rig: Object | None = None) -> str:
 def update_steps(rig: Object | None = None, *, fit_range: bool = False) -> Result:
     """Apply the influence that has been keyed or set on the rig. In a window this happens by itself."""
     rig = characters.require_rig(rig)
-    if adjusting.is_behind(rig):
+    if adjusting.is_behind(rig) or adjusting.has_another_rate(rig):
         return after_change(Result(rig, tuple(adjusting.catch_up(rig))), fit_range)
     adjusting.show_influences(rig)
     return Result(rig, ())
+
+
+def out_of_date(rig: Object | None = None) -> dict[int, str]:
+    """The index of each step that is out of date, and why."""
+    rig = characters.require_rig(rig)
+    return inputs.out_of_date(rig, nla.track_in_hand(rig))
+
+
+@system_failures()
+def refresh(rig: Object | None = None, *, index: int | None = None, fit_range: bool = False) -> Result:
+    """Have all steps, or the box of one, read their clips and objects again, and make the keys anew."""
+    rig = characters.require_rig(rig)
+    return after_change(Result(rig, tuple(adjusting.refresh(rig, index))), fit_range)
+
+
+def apply_steps(rig: Object | None = None, *, all_actions: bool = False) -> Result:
+    """Make the result the new original, as applying a modifier does. No key changes."""
+    rig = characters.require_rig(rig)
+    with nla.strip_as_action(rig) if nla.is_tweaking(rig) else nullcontext():
+        return Result(rig, tuple(applying_steps.apply_steps(rig, all_actions)))
 
 
 def restore(rig: Object | None = None, *, all_actions: bool = False, fit_range: bool = False) -> Result:

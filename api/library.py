@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bpy.types import Object
 
-from ..bridge.history import stepped
+from ..bridge.edit.live import adjusting
 from ..bridge.io import references
 from ..bridge.rig import characters
 from ..core.recipes import learning, presets
@@ -16,7 +16,7 @@ def preset_names() -> list[str]:
 
 def save_preset(name: str, rig: Object | None = None, *, replace: bool = False) -> Path:
     """Save the steps applied to the active action, apart from its hand edits."""
-    general = [step for step in stepped.steps_in_hand(characters.require_rig(rig)) if not step.effect.as_keyed]
+    general = [step for step in adjusting.steps_now(characters.require_rig(rig)) if not step.effect.as_keyed]
     return presets.save(name, general, replace=replace)
 
 

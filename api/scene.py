@@ -14,7 +14,7 @@ from ..bridge.data.tracks import track_of
 from ..bridge.data.transaction import Transaction
 from ..bridge.edit import baking, judgement, move_sets, retargeting
 from ..bridge.edit.live import adjusting
-from ..bridge.io import exporting, importing, references
+from ..bridge.io import exporting, importing, inputs, references
 from ..bridge.preview import samples
 from ..bridge.rig import characters, corrections, flattening, nla
 from ..core.analysis.summary import examine
@@ -156,8 +156,9 @@ def export_motion(
         return Result(rig, tuple(exporting.export_file(rig, path, options)))
     if adjusting.is_behind(rig):
         update_steps(rig)
+    mixed = [] if all_actions or not nla.is_mixed(rig) else inputs.warnings(rig, nla.playing_tracks(rig))
     with nla.strip_as_action(rig) if all_actions else flattening.mix_as_action(rig):
-        return Result(rig, tuple(exporting.export_file(rig, path, options)))
+        return Result(rig, (*exporting.export_file(rig, path, options), *mixed))
 
 
 def add_sample(clip: str = "walk") -> Object:

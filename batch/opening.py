@@ -23,6 +23,26 @@ def reading_notes(source: Source) -> list[str]:
     return texts([*source.notes, *assumptions(source.motion)])
 
 
+def _settle_steps(given: Input, rig: "Object") -> list[str]:
+    """Refresh or apply those that the chosen actions have already, if that was asked for."""
+    from .. import api
+    from ..bridge.data.tracks import track_of
+    from ..bridge.edit import move_sets
+    from ..bridge.history import stepped
+    from ..bridge.io import inputs
+    from . import headless
+
+    tracks, notes = list(filter(stepped.has_steps, headless.choose_clips(rig, given.action))), list[str]()
+    if given.refresh or given.apply_steps:
+        active = track_of(rig.animation_data)
+        for _ in move_sets.each_playing(rig, tracks, active):
+            notes += api.refresh(rig).notes if given.refresh else ()
+            notes += api.apply_steps(rig).notes if given.apply_steps else ()
+        if rig.animation_data and active is None:  # only its strips played
+            rig.animation_data.action = None
+    return notes + texts(inputs.warnings(rig, tracks))
+
+
 def open_input(given: Input, one_clip: bool = False) -> tuple["Object", list["Track"], list[str]]:
     """The input's character in an emptied Blender, its chosen actions, and notes.
 
@@ -40,7 +60,8 @@ def open_input(given: Input, one_clip: bool = False) -> tuple["Object", list["Tr
     rig = headless.open_file(given.path.absolute(), given.rig)
     api.correct_rig(rig, roles=known.roles, height=known.height, floor=known.floor, rate=known.rate)
     flattens = given.flatten or (one_clip and given.action is None and nla.is_mixed(rig))
-    notes = list(api.flatten_nla(rig).notes) if flattens else []
+    notes = _settle_steps(given, rig)
+    notes += api.flatten_nla(rig).notes if flattens else ()
     clips = headless.choose_clips(rig, None)[:1] if flattens else headless.choose_clips(rig, given.action)
     if given.bake:
         rig = headless.baked(rig, clips[:1])

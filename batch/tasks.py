@@ -22,6 +22,8 @@ class Input:
     action: str | None = None
     bake: bool = False
     flatten: bool = False
+    refresh: bool = False
+    apply_steps: bool = False
 
     @property
     def is_capture(self) -> bool:

@@ -95,7 +95,12 @@ def declare(command: Declare) -> None:
     add("inputs", nargs="+", type=Path, metavar="IN", help="a file or a folder")
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="a file, or a folder for several inputs")
     add("--format", metavar="EXT", help="the type of the results in a folder")
-    add("--into", default="in_place", choices=("in_place", "new_action", "layer"), help="where a .blend file gets it")
+    add(
+        "--into",
+        default="in_place",
+        choices=("in_place", "new_action", "layer", "duplicate"),
+        help="where a .blend file gets it",
+    )
     add("--character", default="", metavar="FILE", help="give every result this character's body and size")
     add("--animation-only", action="store_true", help="write the skeleton and its clips, without meshes")
     add("--fps", type=float, metavar="FPS", help="the frame rate of the results")

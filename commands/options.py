@@ -10,6 +10,7 @@ from ..batch import opening
 from ..batch.tasks import Input
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, UsageError
+from ..core.formats import files
 from ..core.formats.fitting.layouts import LAYOUTS
 from ..core.recipes import presets, recipe
 from ..core.recipes.step import Step, words_of
@@ -35,6 +36,8 @@ def reading_options() -> argparse.ArgumentParser:
     add("--rig", metavar="NAME", help="which armature, if there are several")
     add("--bake", action="store_true", help="work on an FK copy of a rig with constraints")
     add("--flatten-nla", action="store_true", help="work on the mix of a .blend file's NLA strips, as one action")
+    add("--refresh", action="store_true", help="have a .blend file's steps read their clips and objects again")
+    add("--apply-steps", action="store_true", help="make the result of a .blend file's steps its new original")
     add("--rate", type=float, metavar="FPS", help="the capture's frame rate")
     add("--height", type=float, metavar="METRES", help="how tall the input's character stands")
     add("--floor", type=float, metavar="LEVEL", help="the floor's height, in the file's unit")
@@ -97,7 +100,10 @@ def given_input(path: Path, options: argparse.Namespace) -> Input:
         marker_map=options.map and str(options.map.absolute()),
         markers=options.markers,
     )
-    return Input(path, known, options.rig, options.action, options.bake, options.flatten_nla)
+    of_steps = options.refresh, options.apply_steps
+    if any(of_steps) and files.kind(path) != ".blend":
+        raise UsageError(f"Only a .blend file holds steps, so leave out --refresh and --apply-steps for {path.name}.")
+    return Input(path, known, options.rig, options.action, options.bake, options.flatten_nla, *of_steps)
 
 
 def each(inputs: Sequence[Path], work: Callable[[Path], None]) -> int:

@@ -13,6 +13,10 @@ class UsageError(MotionError):
     """A wrong effect, setting or option, as opposed to a clip that is at fault."""
 
 
+class ReplayError(MotionError):
+    """Something that the artist has done, and that a replay of the steps would undo."""
+
+
 @contextmanager
 def system_failures() -> Iterator[None]:
     """Running out of memory, and what the system will not do, as refusals."""

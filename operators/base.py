@@ -8,7 +8,7 @@ from bpy.types import Context, Object, Operator, UILayout
 
 from ..bridge.data import current
 from ..bridge.rig import characters
-from ..core.errors import MotionError, system_failures
+from ..core.errors import MotionError, ReplayError, system_failures
 from ..core.formats.files import READABLE
 from . import status
 
@@ -44,6 +44,8 @@ class Base(Operator):
                 notes = list(self.run(context) or ())
         except MotionError as error:
             self.report({"ERROR"}, str(error))
+            if isinstance(error, ReplayError):  # it stays on show, beside the buttons that it names
+                status.refuse(str(error))
             return {"CANCELLED"}
         return self.finish(notes)
 

@@ -269,6 +269,11 @@ class MOTION_STYLE_OT_apply_style(EffectOperator):
     bl_options = {"REGISTER", "UNDO", "INTERNAL"}
 
 
+class MOTION_STYLE_OT_hand_edits(EffectOperator):
+    bl_idname = "motion_style.hand_edits"
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
+
+
 class MOTION_STYLE_OT_limp(EffectOperator):
     bl_idname = "motion_style.limp"
 

@@ -18,6 +18,7 @@ from ..core.clip.timeline import Timeline
 from ..core.errors import MotionError
 from ..core.recipes.stack import Box
 from ..core.settings import Setting
+from . import watching
 
 PREVIEW_RANGE = "preview_range"
 PREVIEW_RANGE_TIP = "Take the start and the end from the Timeline's preview range"
@@ -49,6 +50,7 @@ class View:
         record = records.record_of(track)
         first, last = json.loads(record.span) or (track.action.frame_range[:] if track else (1, 1))
         duration = float(timeline.backward(record.timeline[box.first :], np.array(last - first) / reading.fps_of(rig)))
+        first += watching.new_edits(rig).slid
         start, end = (box.value(name) if name in box.settings else None for name in ("start", "end"))
         ends = np.array([start or 0, max(end or duration, (start or 0) + _SHORTEST)])
         stretch = np.ptp(timeline.forward(record.timeline[box.first : box.stop], ends)) / np.ptp(ends)

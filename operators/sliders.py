@@ -11,6 +11,7 @@ import numpy as np
 from bpy.props import BoolProperty, CollectionProperty, FloatVectorProperty, IntProperty
 from bpy.types import PropertyGroup
 
+from .. import api
 from ..bridge.data import current
 from ..bridge.history import records, stepped
 from ..bridge.rig import characters, nla
@@ -81,8 +82,12 @@ def _from_control(box: Box, setting: Setting, value: Any) -> Any:
     return value
 
 
-def _change(item: Any, values_for: Any) -> None:
+def _change(item: Any, values_for: Any, is_a_time: bool) -> None:
+    """A frame can only be turned into seconds once the steps know how the artist has moved the keys."""
     try:
+        if is_a_time and not dragging.wanted:
+            with api.dragging():  # an empty drag takes that in, and changes no key
+                pass
         box = _box(item)
         dragging.ask(item.index, box.is_preset, values_for(box))
     except MotionError as error:
@@ -98,7 +103,7 @@ def _control(setting: Setting) -> Any:
             return properties.padded(()) if setting.sliders else "" if is_text else 0
 
     def set_to(item: Any, value: Any) -> None:
-        _change(item, lambda box: {setting.name: _from_control(box, setting, value)})
+        _change(item, lambda box: {setting.name: _from_control(box, setting, value)}, setting.unit == "s")
 
     is_text = setting.many or (setting.kind is str and not setting.choices)
     live: dict[str, Any] = {"get": get, "set": set_to, "options": set()}
@@ -129,7 +134,7 @@ def _group(kind: str, settings: Mapping[str, Setting]) -> type:
             name="Preview Range",
             description=frames.PREVIEW_RANGE_TIP,
             get=lambda item: False,
-            set=lambda item, _: _change(item, _preview_range),
+            set=lambda item, _: _change(item, _preview_range, True),
             options=set(),
         )
     return type(f"MOTION_STYLE_PG_{kind}", (PropertyGroup,), {"__annotations__": declared, "kind": kind})

@@ -11,6 +11,7 @@ from ..bridge.data import scene_range
 from ..bridge.history import stepped
 from ..bridge.rig import characters
 from ..core.errors import MotionError
+from . import status
 from .base import HIDDEN, Base, fit_range_option
 
 
@@ -103,6 +104,41 @@ class MOTION_STYLE_OT_update_steps(_ChangesSteps):
         return api.update_steps(fit_range=self.fit_range).notes
 
 
+def _has_steps(rig: Object) -> None:
+    if not stepped.steps_in_hand(rig):
+        raise MotionError("No step has been applied to this character's action yet.")
+
+
+class MOTION_STYLE_OT_refresh(_ChangesSteps):
+    """Have the steps read their clips and objects as they are now, and make the keys again"""
+
+    bl_idname = "motion_style.refresh"
+    bl_label = "Refresh"
+    bl_options = {"UNDO"}
+    requires = _has_steps
+
+    index: IntProperty(name="Step", description="Only this step's box, counted from 0", default=-1, options=HIDDEN)
+
+    def run(self, context: Context) -> Iterable[str]:
+        result = api.refresh(index=self.index if self.index >= 0 else None, fit_range=self.fit_range)
+        return status.news(result.note_data)
+
+
+class MOTION_STYLE_OT_apply_steps(Base):
+    """Make the result the new original, as applying a modifier does. The steps can then not be changed or restored"""
+
+    bl_idname = "motion_style.apply_steps"
+    bl_label = "Apply Steps"
+    requires = has_history
+
+    all_actions: BoolProperty(
+        name="All Actions", description="Apply the steps of every action of the character", options={"SKIP_SAVE"}
+    )
+
+    def run(self, context: Context) -> Iterable[str]:
+        return api.apply_steps(all_actions=self.all_actions).notes
+
+
 class MOTION_STYLE_OT_make_local(Base):
     """Give the character its own copy of a linked action, so that it can be edited"""
 
@@ -121,5 +157,7 @@ CLASSES = (
     MOTION_STYLE_OT_move_step,
     MOTION_STYLE_OT_duplicate_step,
     MOTION_STYLE_OT_update_steps,
+    MOTION_STYLE_OT_refresh,
+    MOTION_STYLE_OT_apply_steps,
     MOTION_STYLE_OT_make_local,
 )

@@ -1,5 +1,6 @@
-"""Noticing what the artist keys in Blender's own editors: a step's influence, and poses of their own."""
+"""Noticing what the artist does in Blender's own editors: influence keys, poses, and changes to what steps read."""
 
+import time
 from collections.abc import Hashable
 from typing import Any
 
@@ -10,6 +11,8 @@ from bpy.types import Object
 from .. import api
 from ..bridge.data import current, paths, scene_range
 from ..bridge.history import changes, records, stepped
+from ..bridge.history.changes import NewEdits
+from ..bridge.io import inputs
 from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
 from . import status
@@ -18,20 +21,36 @@ _DELAY = 0.1  # seconds
 _MOST_KEYS = 1_000_000  # that are looked through after each change of the action
 
 
+_FILES_EVERY = 2.0  # seconds between looks at the files that steps have read, while the panel is drawn
+
+
 class _Seen:
     action_changed = False
-    hand_edits: Hashable = None  # the state of the action that was found to have some
+    new_edits: tuple[Hashable, NewEdits] = None, NewEdits()  # with the state of the action that has them
+    out_of_date: tuple[Hashable, dict[int, str]] = None, {}
+    last_look = 0.0
+    digests: dict[Any, str] = {}  # of the actions that steps have read
     refused: Hashable = None  # influences that could not be applied, and are not tried again
 
 
 def _state(rig: Object) -> Hashable:
     track = nla.track_in_hand(rig)
-    return track and (track.action.session_uid, track.handle, records.record_of(track).recipe)
+    record = records.record_of(track)
+    return track and (track.action.session_uid, track.handle, record.recipe, record.provenance, record.span)
 
 
-def has_new_hand_edits(rig: Object) -> bool:
-    """Whether bones have been keyed since the last step. They become a step with the next change."""
-    return _Seen.hand_edits is not None and _Seen.hand_edits == _state(rig)
+def new_edits(rig: Object) -> NewEdits:
+    """What has been done to the keys since the last step. It is taken in with the next change."""
+    state, found = _Seen.new_edits
+    return found if state == _state(rig) else NewEdits()
+
+
+def out_of_date(rig: Object) -> dict[int, str]:
+    """As `api.out_of_date` gave it a moment ago."""
+    state, found = _Seen.out_of_date
+    if state != _state(rig) or time.monotonic() > _Seen.last_look + _FILES_EVERY:
+        _look_soon()
+    return found if state == _state(rig) else {}
 
 
 def _influence_keys(rig: Object) -> dict[str, list[tuple[float, float]]]:
@@ -67,7 +86,16 @@ def _look_for_hand_edits(rig: Object) -> None:
     track = nla.track_in_hand(rig)
     _Seen.action_changed = False
     if track and stepped.has_steps(track) and sum(len(curve.keyframe_points) for curve in track.curves) < _MOST_KEYS:
-        _Seen.hand_edits = _state(rig) if changes.bones_keyed(rig, track) else None
+        _Seen.new_edits = _state(rig), changes.new_edits(rig, track)
+        current.redraw()
+
+
+def _look_at_sources(rig: Object) -> None:
+    if _Seen.action_changed:
+        _Seen.digests.clear()
+    found = _state(rig), inputs.out_of_date(rig, nla.track_in_hand(rig), _Seen.digests)
+    if found != _Seen.out_of_date:
+        _Seen.out_of_date = found
         current.redraw()
 
 
@@ -80,9 +108,11 @@ def _is_busy() -> bool:
 def _look() -> float | None:
     if _is_busy():
         return _DELAY
+    _Seen.last_look = time.monotonic()
     try:
         rig = characters.require_rig()
         _apply_influences(rig)
+        _look_at_sources(rig)
         if _Seen.action_changed:
             _look_for_hand_edits(rig)
     except MotionError:
@@ -90,11 +120,15 @@ def _look() -> float | None:
     return None
 
 
+def _look_soon() -> None:
+    if not bpy.app.timers.is_registered(_look):
+        bpy.app.timers.register(_look, first_interval=_DELAY)
+
+
 @persistent  # type: ignore[untyped-decorator]
 def _after_a_change(_: Any, graph: Any = None) -> None:
     _Seen.action_changed |= graph is None or graph.id_type_updated("ACTION")
-    if not bpy.app.timers.is_registered(_look):
-        bpy.app.timers.register(_look, first_interval=_DELAY)
+    _look_soon()
 
 
 def _handlers() -> list[Any]:

@@ -12,7 +12,7 @@ from .common import button
 
 _TOOLS = """apply_preset restore compare preview trails forces render check_quality measure_expressivity
 save_preset save_style save_profile apply_to_actions apply_to_files build_stimuli tally
-correct_rig inspect bake_copy make_local load_motion flatten_nla update_steps"""
+correct_rig inspect bake_copy make_local load_motion flatten_nla update_steps refresh apply_steps"""
 _MENU_EFFECTS = [name for name, effect in EFFECTS.items() if effect.in_menu]
 COLUMNS = (_MENU_EFFECTS, _TOOLS.split())
 

@@ -1,6 +1,6 @@
 """The applied steps, each in a box with its main slider, and the last notes below them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..bridge.data import paths
 from ..bridge.history import influence_names, records, stepped
 from ..bridge.rig import nla
 from ..core.clip import timeline
-from ..core.effects.cleanup import hand_edits
+from ..core.effects.cleanup.hand_difference import Difference
 from ..core.recipes import stack
 from ..core.recipes.stack import Box
 from ..core.recipes.step import caption
@@ -69,13 +69,29 @@ def _draw_settings(layout: UILayout, rig: Object, box: Box, settings: Sequence[S
             column.prop(item, frames.name_of(setting), slider=is_slider)
 
 
+def _draw_hand_edits(layout: UILayout, rig: Object, difference: Difference) -> None:
+    names = [name.rpartition(":")[2] or rig.name for name in difference.bones] + ["Contacts"] * bool(difference.marks)
+    more = f" and {len(names) - _MOST_BONES_NAMED} more" if len(names) > _MOST_BONES_NAMED else ""
+    if names:
+        layout.label(text=", ".join(names[:_MOST_BONES_NAMED]) + more, icon="BONE_DATA", translate=False)
+    if timing := difference.timing:
+        done = {"Retimed": timing.is_stretched, "Cut": any(timing.cuts), "Held": any(timing.holds)}
+        layout.label(text=", ".join(word for word, is_done in done.items() if is_done), icon="TIME")
+
+
+def _draw_out_of_date(layout: UILayout, context: Context, box: Box, reasons: Mapping[int, str]) -> None:
+    if found := [reasons[index] for index in range(box.first, box.stop) if index in reasons]:
+        row = layout.row()
+        row.label(text="Out of date", icon="ERROR")
+        button(row, "refresh", {"index": box.first}, icon="FILE_REFRESH")
+        paragraph(layout, context, found[0])
+
+
 def _draw_summary(layout: UILayout, rig: Object, box: Box) -> None:
     """What tells a step from another of its kind."""
     step = box.steps[0]
     if step.effect.as_keyed and not box.is_preset:
-        names = [name.rpartition(":")[2] or rig.name for name in hand_edits.bones_in(step.settings)] or ["Contacts"]
-        more = f" and {len(names) - _MOST_BONES_NAMED} more" if len(names) > _MOST_BONES_NAMED else ""
-        layout.label(text=", ".join(names[:_MOST_BONES_NAMED]) + more, icon="BONE_DATA", translate=False)
+        _draw_hand_edits(layout, rig, step.settings.parsed)
     if step.is_outside:
         layout.label(text="Outside the clip", icon="ERROR")
     if step.effect.pins and not box.is_preset:
@@ -174,11 +190,15 @@ class MOTION_STYLE_PT_steps(RigPanel):
         for before, box, after in zip([None, *boxes], boxes, [*boxes[1:], None], strict=False):
             frame = layout.box().column()
             _draw_header(frame, box, (before, after))
+            _draw_out_of_date(frame, context, box, watching.out_of_date(rig))
             _draw_box(frame, rig, box, influences.get(box.first))
-        if watching.has_new_hand_edits(rig):
+        if watching.new_edits(rig).make_a_step:
             _draw_new_hand_edits(layout, len(steps))
         _draw_layers(layout, rig)
         if steps:
+            row = layout.row(align=True)
+            button(row, "apply_steps")
+            button(row, "refresh", text="", icon="FILE_REFRESH")
             button(layout, "save_preset")
         elif not stepped.layers_of(rig):
             layout.label(text="None yet")

@@ -123,3 +123,9 @@ def carry(rig: Object, adult: dict[Object, Place], maps: BoneMaps) -> None:
         entry = {"adult": adult[obj].parent_inverse, "child": obj.matrix_parent_inverse, "basis": obj.matrix_basis}
         stored.put(obj, "attached", {name: _numbers(matrix) for name, matrix in entry.items()} if maps else None)
     stored.put(rig.data, "carries_attachments", bool(maps))
+
+
+def forget_adult(rig: Object) -> None:
+    for obj in _with_bones(rig):
+        stored.put(obj, "attached", None)
+    stored.put(rig.data, "carries_attachments", None)

@@ -16,7 +16,8 @@ from ...core.maths import rotations
 from ...core.maths.vectors import Array, Y
 from ..data import current, stored
 from ..data.tracks import Track, track_of
-from ..history import body_copies, bone_stretch, object_scale, originals, records
+from ..history import body_copies, bone_stretch, object_scale, originals, records, rest_pose
+from ..history.rest_pose import RestPose
 from ..rig import characters, contact_marks, corrections, evaluation, placement, rigify
 from ..rig.binding import Joint, bind, bone_joint, driven_joints, object_joint
 from . import fleshing, sampling, skin_reading
@@ -164,8 +165,29 @@ def _known_stature(take: Take, record: records.Record) -> float:
     return record.stature_in_legs or float(stored.get(take.rig.data, "adult_stature_in_legs", 0))
 
 
+def growth_of(rig: Object, record: records.Record) -> float:
+    """The factor by which Apply Scale has changed the bones since the first step."""
+    return record.growth * (rest_pose.growth(RestPose.unpacked(record.rest), RestPose.of(rig)) if record.rest else 1)
+
+
+def _with_first_origin(take: Take, motion: Motion, record: records.Record) -> Motion:
+    """Steps go on resizing and turning the character about the point where its origin was at the first of them."""
+    if not any(origin := json.loads(record.origin)):
+        return motion
+    in_world = rotations.rotate(motion.rotations[0, 0], take.scale * np.array(origin))
+    origin = motion.translations[0, 0] + in_world * growth_of(take.rig, record) / record.growth
+    return motion.with_setup(origin=tuple(origin.tolist()))
+
+
+def _with_rig_scale(take: Take, motion: Motion, record: records.Record) -> Motion:
+    rig_scale = take.scale * motion.setup.unit * growth_of(take.rig, record) / motion.scaling.size
+    return motion.with_setup(rig_scale=rig_scale)
+
+
 def _recognised(take: Take, known: Corrections, record: records.Record, measured_on: Motion | None = None) -> Motion:
     """`measured_on` is a few evaluated samples, for a take that holds only channels."""
+    take = replace(take, motion=_with_first_origin(take, take.motion, record))
+    measured_on = measured_on and _with_first_origin(take, measured_on, record)
     found = recognise(measured_on or take.motion, known, corrections.known_unit(take.rig), _skin(take))
     if found.skeleton.roles and not known.height and (in_legs := _known_stature(take, record)):
         found = replace(found, skeleton=replace(found.skeleton, stature=in_legs * measurements.leg_length(found)))
@@ -217,7 +239,14 @@ def read(
     # Another action may have resized the character; this one sees it at the size that it was made for.
     magnified = 1.0 if known.height else record.size / object_scale.shown_size(rig, track, record.size)
     motion = motion.in_unit(motion.setup.unit * magnified, motion.setup.unit_name)
-    return replace(take, motion=replace(motion, scaling=Scaling(record.size, record.pace)), magnified=magnified)
+    motion = replace(motion, scaling=Scaling(record.size, record.pace))
+    return replace(take, motion=_with_rig_scale(take, motion, record), magnified=magnified)
+
+
+def unkeyed_at_first(rig: Object, track: Track | None) -> sampling.Unkeyed:
+    """What the channels without a curve held before any step."""
+    unkeyed = {("", name): values for name, values in object_scale.first_transform(rig, track).items()}
+    return unkeyed | {(bone, name): values for bone, name, values in json.loads(records.record_of(track).unkeyed)}
 
 
 def read_original(rig: Object, track: Track, as_adult: bool) -> Take:
@@ -228,7 +257,6 @@ def read_original(rig: Object, track: Track, as_adult: bool) -> Take:
     current.view_layer().update()
     record, fps = records.record_of(track), fps_of(rig)
     original = originals.track_in(record.original, track) if record.original else track
-    unkeyed = {("", name): values for name, values in object_scale.first_transform(rig, track).items()}
-    unkeyed |= {(bone, name): values for bone, name, values in json.loads(record.unkeyed)}
+    unkeyed = unkeyed_at_first(rig, track)
     take = _from_channels(rig, original, replace(sampling.sample(rig, original, fps), unkeyed=unkeyed), fps, as_adult)
-    return replace(take, motion=_recognised(take, corrections.load(rig), record))
+    return replace(take, motion=_with_rig_scale(take, _recognised(take, corrections.load(rig), record), record))

@@ -4,7 +4,7 @@ Each bone keeps its direction and moves to where its parent's new length puts it
 """
 
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
@@ -20,6 +20,19 @@ from ..history.bone_stretch import Stretch
 from ..history.rest_pose import RestPose
 from ..rig import characters
 from . import attachments, reading, skin_reshaping
+
+_ENTRIES = ("build", "stature_in_legs", "adult_stature_in_legs")  # of a child's armature
+
+
+class Shape(NamedTuple):
+    """All that gives a character a build again."""
+
+    stretches: dict[str, Stretch]
+    entries: dict[str, Any]
+
+
+def shape_of(rig: Object) -> Shape:
+    return Shape(bone_stretch.of_rig(rig), {name: stored.get(rig.data, name) for name in _ENTRIES})
 
 
 def _heads(rig: Object, skeleton: Skeleton) -> Array:
@@ -93,9 +106,30 @@ def to_adult(rig: Object) -> list[Note]:
     if bone_stretch.build_of(rig) == Build() or body_copies.are_linked(rig):
         return []
     notes = _reshape(rig, {})
-    for name in ("build", "stature_in_legs", "adult_stature_in_legs"):
+    for name in _ENTRIES:
         stored.put(rig.data, name, None)
     return notes
+
+
+def to_shape(rig: Object, shape: Shape) -> None:
+    if stored.get(rig.data, "build") != shape.entries["build"]:
+        _reshape(rig, shape.stretches)
+        for name, value in shape.entries.items():
+            stored.put(rig.data, name, value)
+
+
+def forget_adult(rig: Object) -> None:
+    """The build that the character has becomes its own."""
+    if bone_stretch.build_of(rig) == Build() or body_copies.are_linked(rig):
+        return
+    for obj in body_copies.objects_of(rig):
+        stored.put(body_copies.single_user(obj), "reshaped", None)
+    for obj in characters.skins(rig):
+        skin_reshaping.forget_adult(obj.data)
+    attachments.forget_adult(rig)
+    bone_stretch.keep(rig, {})
+    for name in _ENTRIES:
+        stored.put(rig.data, name, None)
 
 
 def to_build_of(rig: Object, source: Motion, result: Motion) -> list[Note]:

@@ -1,5 +1,6 @@
 """From a track's curves to each channel's values at evenly spaced frames."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -40,6 +41,18 @@ class Samples:
         return found
 
 
+def _most_telling(counts: dict[Address, int]) -> Address:
+    """One of the curves with the most keys, unless most of the dense curves agree on a lower number.
+
+    A few curves that were keyed by hand between a capture's samples do not change its rate.
+    """
+    most = max(counts.values())
+    dense = [count for count in counts.values() if 2 * count >= most]
+    usual, curves_with_it = Counter(dense).most_common(1)[0]
+    wanted = usual if 2 * curves_with_it > len(dense) else most
+    return next(address for address, count in counts.items() if count == wanted)
+
+
 def _sample_frames(keyed: dict[Address, FCurve], points: dict[Address, Array], fps: float) -> Array:
     """The keys' own even spacing where they have one, so that nothing is lost; else whole frames."""
     start = min(float(own[0, 0]) for own in points.values())
@@ -48,7 +61,7 @@ def _sample_frames(keyed: dict[Address, FCurve], points: dict[Address, Array], f
         return np.array([start])
     # Custom properties keep their keys when the pose is keyed anew, and have no say in its spacing.
     posing = [(path, index) for path, index in points if not path.endswith("]")]
-    address = max(posing or points, key=lambda address: len(points[address]))
+    address = _most_telling({address: len(points[address]) for address in posing or points})
     densest = points[address][:, 0]
     gap = float(np.median(np.diff(densest))) if len(densest) > 5 else 1.0
     are_held = gap > 1 + keys.SAME_FRAME and keys.held_keys(keyed[address]).any()  # on twos, say

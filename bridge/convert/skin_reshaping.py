@@ -177,6 +177,12 @@ def _from_version_1(obj: Object, mapping: _Mapping) -> tuple[_Mapping, list[Note
     return _Mapping(first, mapping.child, mapping.linear), notes
 
 
+def forget_adult(mesh: Any) -> None:
+    for name in _ATTRIBUTES:
+        if name in mesh.attributes:
+            mesh.attributes.remove(mesh.attributes[name])
+
+
 def to_adult(obj: Object, rig: Object, maps: BoneMaps) -> list[Note]:
     """`maps` are those that gave the present build."""
     mesh, notes = body_copies.single_user(obj), list[Note]()
@@ -185,9 +191,7 @@ def to_adult(obj: Object, rig: Object, maps: BoneMaps) -> list[Note]:
         mapping, notes = _from_version_1(obj, mapping)
     for items in _point_lists(mesh):
         _set_points(items, mapping.to_adult(points_of(items)))
-    for name in _ATTRIBUTES:
-        if name in mesh.attributes:
-            mesh.attributes.remove(mesh.attributes[name])
+    forget_adult(mesh)
     mesh.update()
     return notes
 

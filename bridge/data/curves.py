@@ -1,6 +1,8 @@
 """All of an F-curve that an artist can change: telling whether it has changed, and copying it."""
 
+import json
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ from . import keys
 
 # How a modifier is shown, which changes nothing that plays.
 _LOOKS = ("active", "show_expanded")
+_OWN_SETTINGS = {"extrapolation": "CONSTANT", "auto_smoothing": "CONT_ACCEL", "mute": False}
+PLAIN: dict[str, Any] = _OWN_SETTINGS | {"group_mute": False, "modifiers": []}  # the settings of a new curve
 
 
 def _modifier_settings(modifier: Any) -> dict[str, Any]:
@@ -51,27 +55,39 @@ def digest(curve: FCurve) -> str:
     return f"{span} {total:x}"
 
 
+def digest_of_all(curves: Iterable[FCurve]) -> str:
+    """Without their paths, so that a renamed bone counts as it did."""
+    return f"{zlib.crc32(repr(sorted(map(digest, curves))).encode()):x}"
+
+
 def span_in(curve_digest: str) -> str:
     return curve_digest.partition(" ")[0]
 
 
-def copy_settings(source: FCurve, curve: Any) -> None:
-    """All but the keys."""
-    for name in ("extrapolation", "auto_smoothing", "mute"):
-        if getattr(curve, name) != getattr(source, name):
-            setattr(curve, name, getattr(source, name))
-    if source.group and curve.group and curve.group.mute != source.group.mute:
-        curve.group.mute = source.group.mute
-    wanted = _modifiers(source)
-    if _modifiers(curve) == wanted:
+def settings_of(curve: FCurve) -> dict[str, Any]:
+    """All but the keys, as JSON holds it."""
+    modifiers = json.loads(json.dumps(_modifiers(curve))) if curve.modifiers else []
+    group_mute = bool(curve.group and curve.group.mute)
+    return {name: getattr(curve, name) for name in _OWN_SETTINGS} | {"group_mute": group_mute, "modifiers": modifiers}
+
+
+def set_settings(curve: Any, wanted: dict[str, Any]) -> None:
+    present = settings_of(curve)
+    for name in _OWN_SETTINGS:
+        if present[name] != wanted[name]:
+            setattr(curve, name, wanted[name])
+    if curve.group and present["group_mute"] != wanted["group_mute"]:
+        curve.group.mute = wanted["group_mute"]
+    if present["modifiers"] == wanted["modifiers"]:
         return
     while curve.modifiers:
         curve.modifiers.remove(curve.modifiers[0])
-    for kind, settings, envelope in wanted:
+    for kind, settings, envelope in wanted["modifiers"]:
         modifier = curve.modifiers.new(kind)
         for _ in range(2):  # some settings are clamped by others
             for name, value in settings.items():
-                if name != "coefficients" or len(value) == len(modifier.coefficients):
+                fits = name != "coefficients" or len(value) == len(modifier.coefficients)
+                if fits and hasattr(modifier, name):  # another Blender may have stored it
                     setattr(modifier, name, value)
             curve.evaluate(0)
         for frame, low, high in envelope:
@@ -80,5 +96,5 @@ def copy_settings(source: FCurve, curve: Any) -> None:
 
 
 def copy(source: FCurve, curve: FCurve) -> None:
-    copy_settings(source, curve)
+    set_settings(curve, settings_of(source))
     keys.write(curve, keys.read(source))  # last, because setting the others recomputes automatic handles

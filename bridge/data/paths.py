@@ -17,6 +17,11 @@ def of_bone(name: str) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(name)}"]'
 
 
+def of_channel(bone: str, name: str) -> str:
+    """A bone's property, or the object's for the bone ""."""
+    return f"{of_bone(bone)}.{name}" if bone else name
+
+
 def name_in(owner: str) -> str:
     return str(bpy.utils.unescape_identifier(owner.removesuffix('"]').rpartition('["')[2]))
 
@@ -28,6 +33,10 @@ def is_bone_location(path: str) -> bool:
 def renamed(path: str, owners: Mapping[str, str]) -> str:
     owner = owner_of(path)
     return owners.get(owner, owner) + path.removeprefix(owner)
+
+
+def bone_renamed(name: str, owners: Mapping[str, str]) -> str:
+    return name_in(owners[of_bone(name)]) if of_bone(name) in owners else name
 
 
 def of_property(name: str) -> str:

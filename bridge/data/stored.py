@@ -11,22 +11,27 @@ import bpy
 from ...core.errors import MotionError
 
 KEY = "motion_style"
-VERSION = 2  # entries of version 1 are told by their keys, and brought up to date when they are next written
+VERSION = 3  # entries of older versions are told by their keys, and brought up to date when they are next written
 _FOR_OVERRIDES = "motion_style_overrides"
 
 
 def _on_override(block: Any, create: bool) -> Any:
-    """A library override forgets properties that were added to it, so a scene keeps them on its behalf."""
+    """A library override forgets properties that were added to it, so a scene keeps them on its behalf.
+
+    Until the first is written, it has those of its library.
+    """
     scenes = [scene for scene in bpy.data.scenes if not scene.library]
     for scene in scenes:
         for entry in scene.get(_FOR_OVERRIDES, {}).values():
             if entry.get("of") == block:
                 return entry
     if not create:
-        return {}
+        return block
     if _FOR_OVERRIDES not in scenes[0]:  # type: ignore[operator]
         scenes[0][_FOR_OVERRIDES] = {}
-    scenes[0][_FOR_OVERRIDES][key := uuid.uuid4().hex] = {"of": block}
+    scenes[0][_FOR_OVERRIDES][key := uuid.uuid4().hex] = {"of": block} | (
+        {KEY: block[KEY].to_dict()} if KEY in block else {}
+    )
     return scenes[0][_FOR_OVERRIDES][key]
 
 
@@ -45,6 +50,11 @@ def get(block: Any, name: str, default: Any = None) -> Any:
     return value.to_dict() if hasattr(value, "to_dict") else value
 
 
+def names(block: Any) -> list[str]:
+    data = _holder(block).get(KEY)
+    return list(data.keys()) if hasattr(data, "to_dict") else []
+
+
 def _drop_blenders_copy(block: Any) -> None:
     """Blender 5 copies an older file's properties into its own store, where they would keep originals in use."""
     if own_store := getattr(block, "bl_system_properties_get", lambda: None)():
@@ -59,7 +69,7 @@ def clear(block: Any) -> None:
 def put(block: Any, name: str, value: Any) -> None:
     """Store one entry. None or an empty one removes it, and the last removal leaves no trace."""
     _drop_blenders_copy(block)
-    holder = _holder(block, create=bool(value))
+    holder = _holder(block, create=bool(value) or name in names(block))
     if value:
         if not hasattr(holder.get(KEY), "to_dict"):
             holder[KEY] = {}

@@ -1,5 +1,6 @@
 """One animated thing's share of an action, the same on Blender 4.2 (no slots) and later."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,8 +79,9 @@ class Track:
     def remove_curve(self, curve: FCurve) -> None:
         self._collection().remove(curve)
 
-    def key_range(self) -> tuple[float, float] | None:
-        ends = [(c.keyframe_points[0].co.x, c.keyframe_points[-1].co.x) for c in self.curves if c.keyframe_points]
+    def key_range(self, apart_from: Collection[Address] = ()) -> tuple[float, float] | None:
+        counted = (c for c in self.curves if not apart_from or (c.data_path, c.array_index) not in apart_from)
+        ends = [(c.keyframe_points[0].co.x, c.keyframe_points[-1].co.x) for c in counted if c.keyframe_points]
         return (min(first for first, _ in ends), max(last for _, last in ends)) if ends else None
 
 

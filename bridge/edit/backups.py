@@ -1,13 +1,48 @@
 """Being able to put a character back as it is now, for work that must write before it knows whether it will succeed."""
 
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 from bpy.types import Action, Object
 
+from ...core.clip.skeleton import Build
+from ..convert import reshaping
 from ..data import stored
 from ..data.tracks import Track
 from ..data.transaction import Transaction
-from ..history import object_scale, originals
+from ..history import body_copies, bone_stretch, object_scale, originals
 from ..history.history import History
 from ..rig import characters, contact_marks
+
+
+@dataclass(frozen=True, eq=False)
+class ShownBody:
+    """The size and build that a character shows. Another of its actions may have given them."""
+
+    shape: reshaping.Shape
+    resized: dict[str, Any]
+
+    @staticmethod
+    def of(rig: Object) -> "ShownBody":
+        return ShownBody(reshaping.shape_of(rig), stored.get(rig, "resized", {}))
+
+    def put_back_size(self, history: History) -> None:
+        size, entry = self.resized.get("size", 1.0), self.resized
+        pivot = np.array(entry["pivot"]) if "pivot" in entry else None
+        history.grow(object_scale.resize(history.rig, history.track, size, pivot, entry.get("unit", 1.0)))
+        self.keep_scale_applied(history)
+
+    def keep_scale_applied(self, history: History) -> None:
+        if self.resized.get("applied"):
+            history.grow(object_scale.apply_again(history.rig))
+
+    def put_back(self, history: History) -> None:
+        was_child = bone_stretch.build_of(history.rig) != Build()
+        reshaping.to_shape(history.rig, self.shape)
+        self.put_back_size(history)
+        if was_child and bone_stretch.build_of(history.rig) == Build():
+            body_copies.settle(history.rig)
 
 
 def _put_back_keys(copy: Action, track: Track) -> None:
@@ -21,7 +56,7 @@ def _put_back_placement(obj: Object, location: tuple[float, ...], scale: tuple[f
 
 
 def back_up(history: History, transaction: Transaction) -> None:
-    """Keys, pose and size. Rigs that need this keep their build."""
+    """Keys, pose, size and build."""
     rig = history.rig
     transaction.on_failure(characters.refresh, rig)
     transaction.on_failure(contact_marks.tidy, rig, history.track)
@@ -32,4 +67,4 @@ def back_up(history: History, transaction: Transaction) -> None:
         transaction.discard_if_unused(copy)
     for obj in (rig, *characters.loose_parts(rig)):
         transaction.on_failure(_put_back_placement, obj, obj.location[:], obj.scale[:], stored.get(obj, "resized"))
-    transaction.on_failure(object_scale.resize, rig, history.track, object_scale.size_of(rig))
+    transaction.on_failure(ShownBody.of(rig).put_back, history)

@@ -1,7 +1,8 @@
 """Writing a planned result into a character, once. Nothing here refuses."""
 
 import json
-from dataclasses import replace
+from dataclasses import astuple, replace
+from typing import TypeAlias
 
 import numpy as np
 from bpy.types import FCurve, Object
@@ -14,13 +15,15 @@ from ..convert import reading, reshaping, writing
 from ..convert.writing import Channel
 from ..data import curves, key_timing, keys, stored
 from ..data.tracks import Address, Track
-from ..history import body_copies, bone_stretch, object_scale, originals, records, stored_pins
+from ..history import body_copies, bone_stretch, object_scale, records, stored_pins
 from ..history.history import History
+from ..history.records import Record
 from ..rig import characters, contact_marks
 from ..rig.binding import is_carried
 from . import retiming
 from .planning import Plan
 
+_SAME_SIZE = 1e-5  # relative
 _OBJECT_PLACEMENT = [(path, axis) for path in ("location", "scale") for axis in range(3)]
 
 
@@ -83,7 +86,7 @@ def _write_keys(history: History, plan: Plan, from_original: bool) -> None:
     is_marked = any(marks is not None for marks in plan.motion.marks().values())
     marks_resampled = is_marked and edit.time_map is not None and bool(plan.channels)
     if plan.run.marks_changed or marks_resampled:
-        contact_marks.write(history.rig, track, plan.motion, plan.frames)
+        contact_marks.write(history.rig, track, plan.motion.marks(), plan.frames)
         history.written(track, contact_marks.ADDRESSES)
     if plan.run.on_whole_frames:
         moved = key_timing.onto_whole_frames(track.curves)
@@ -101,9 +104,19 @@ def resize(history: History, size: float, plan: Plan | None = None) -> None:
     else:
         unit = plan.motion.setup.unit / plan.take.magnified
         growth = object_scale.resize(history.rig, history.track, size, plan.take.pivot, unit)
-    if growth != 1:  # the original catches up when it is next needed
-        originals.scale_bone_locations(history.track, growth)
-        history.written(history.track)
+    history.grow(growth)
+
+
+Body: TypeAlias = tuple[float, Build | None]  # a size, and a build if it is known
+
+
+def body_of(record: Record) -> Body:
+    """That which the record's steps gave."""
+    return record.size, Build(*json.loads(record.build)) if record.build else None
+
+
+def is_same_body(a: Body, b: Body) -> bool:
+    return abs(a[0] / b[0] - 1) < _SAME_SIZE and (None in (a[1], b[1]) or a[1] == b[1])
 
 
 def resizes_character(history: History, plan: Plan) -> bool:
@@ -128,7 +141,7 @@ def _write_body(history: History, plan: Plan, from_original: bool) -> list[Note]
 def mistimed(rig: Object, others: list[Track]) -> list[Note]:
     """A note if any of these does not suit the size that the character now has."""
     size = object_scale.size_of(rig)
-    sizes = {other: records.record_of(other).size for other in others}
+    sizes = {other: records.timing_of(other).size for other in others}
     if stepped := [other for other, own in sizes.items() if own != 1 and abs(own / size - 1) > 1e-4]:
         text = f"'{stepped[0].action.name}' is still timed for another size. Restore it too, or tick All Actions."
         return [Note(Kind.OTHER_ACTIONS, text)]
@@ -149,10 +162,16 @@ def _side_effects(rig: Object, track: Track, plan: Plan) -> list[Note]:
     return notes
 
 
-def commit(history: History, plan: Plan, from_original: bool) -> list[Note]:
-    """The plan was made from the track's original, or else from its keys as they are."""
+def commit(history: History, plan: Plan, from_original: bool, keeps_body: bool = False) -> list[Note]:
+    """The plan was made from the track's original, or else from its keys as they are.
+
+    With `keeps_body`, a result for the same body as before leaves the character as it is: it may show another action's.
+    """
     edit, source, scaling = plan.run.edit, plan.take.motion, plan.motion.scaling
-    history.begin()
+    build = plan.motion.skeleton.build
+    if not history.record.original:
+        history.begin()
+        history.update(from_adult=source.skeleton.build == Build(), build=json.dumps(astuple(source.skeleton.build)))
     if not history.record.stature_in_legs:
         adult = source.skeleton.build == Build()
         in_legs = reading.stature_in_legs(source) if adult else stored.get(history.rig.data, "adult_stature_in_legs", 0)
@@ -162,10 +181,11 @@ def commit(history: History, plan: Plan, from_original: bool) -> list[Note]:
     else:
         retiming.go_on(history, plan.take, edit.time_map, edit.scale)
     _write_keys(history, plan, from_original)
-    notes = _write_body(history, plan, from_original)
+    is_kept = keeps_body and is_same_body(body_of(history.record), (scaling.size, build))
+    notes = [] if is_kept else _write_body(history, plan, from_original)
     if from_original:
         history.drop_edits()
     time_map = edit.time_map if from_original else chained(history.record.time_map, edit.time_map)
     history.update(size=scaling.size, pace=scaling.pace, knots=records.packed_map(time_map))
-    history.update(pins=stored_pins.packed(plan.run.pins, plan.run.motion))
+    history.update(build=json.dumps(astuple(build)), pins=stored_pins.packed(plan.run.pins, plan.run.motion))
     return notes + _side_effects(history.rig, history.track, plan)

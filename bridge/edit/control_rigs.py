@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Object
@@ -26,7 +27,7 @@ from ..convert import reading, writing
 from ..convert.reading import Take
 from ..data import current, keys
 from ..history.history import History
-from ..io.anchors import SceneAnchors
+from ..io.stored_anchors import StoredAnchors
 from ..rig import characters, evaluation, ik_limbs, rigify
 from . import commit, planning, running
 from .planning import Plan
@@ -145,10 +146,10 @@ class _Before:
     notes: list[Note]
 
     @staticmethod
-    def of(rig: Object) -> "_Before":
-        take, constraints = _with_ik_as_pins(reading.read(rig))
+    def of(history: History) -> "_Before":
+        take, constraints = _with_ik_as_pins(reading.read(history.rig))
         pins = (*running.pins_of(take), *constraints)
-        return _Before(take.motion, *pinning.grasp_all(pins, take.motion, Anchors(SceneAnchors(take))))
+        return _Before(take.motion, *pinning.grasp_all(pins, take.motion, Anchors(StoredAnchors(history, take))))
 
 
 def _has_ik_limbs(take: Take) -> bool:
@@ -179,7 +180,7 @@ def _mend(history: History, before: _Before, done: Plan, earlier: Timeline) -> l
         within = scope.fitted(_for_rigify(step, take).as_run(earlier).scope, before.motion)
         motion = scope.replanted(before.motion, body, within, changed.limits)
     seen = Edit(motion, changed.time_map, changed.scale)
-    held = pinning.respected(before.grasps, seen, Anchors(SceneAnchors(take)), motion.rate)
+    held = pinning.respected(before.grasps, seen, Anchors(StoredAnchors(history, take)), motion.rate)
     # Whatever the step was, this poses the body.
     posing = replace(step, effect=replace(step.effect, needs="pose", resizes=False))
     run = Run.start(body).then(posing, Edit(held.motion, pins=held.pins))
@@ -206,7 +207,14 @@ def _plan(
     if rigify.layout_of(rig):
         steps = [step if step.skipped else _for_rigify(step, take) for step in steps]
     seen, constraints = _with_ik_as_pins(take) if evaluate else (take, ())
-    return planning.plan(take, history.track, running.run(seen, steps, constraints, earlier, drafted_from))
+    return planning.plan(take, history.track, running.run(history, seen, steps, constraints, earlier, drafted_from))
+
+
+class Played(NamedTuple):
+    plans: list[Plan]  # those that changed something
+    steps: list[Step]  # with what they have read
+    timeline: Timeline
+    notes: list[Note]
 
 
 def apply(
@@ -215,15 +223,14 @@ def apply(
     earlier: Timeline,
     drafted_from: int | None = None,
     first_takes: dict[bool, Take] | None = None,
-) -> tuple[list[Plan], Timeline, list[Note]]:
+) -> Played:
     """On the keys as they are, which steps of the `earlier` timeline made.
 
-    Returns the plans that changed something, the timeline of these steps, and all notes.
     `first_takes` keeps the readings of these keys, by whether they were evaluated, for another call on the same.
     """
     rig, done = history.rig, list[Plan]()
     steps, notes = _for_mirroring(history, _for_switches(history, steps))
-    timeline = [Timing()] * len(steps)
+    made, timeline = list(steps), [Timing()] * len(steps)
     known = {} if first_takes is None else first_takes
     for indices in _stretches(rig, steps):
         first = indices[0]
@@ -231,14 +238,15 @@ def apply(
         drafted = None if drafted_from is None else drafted_from - first
         plan = _plan(rig, history, [steps[index] for index in indices], so_far, drafted, known)
         timeline[first : indices[-1] + 1] = plan.run.timeline
+        made[first : indices[-1] + 1] = plan.run.steps
         notes += plan.run.notes()
         if plan.run.changed_nothing() and not commit.resizes_character(history, plan):
             continue
         is_exact = drafted is None or drafted >= len(indices)
-        before = _Before.of(rig) if is_exact and _must_be_looked_at(plan) else None
+        before = _Before.of(history) if is_exact and _must_be_looked_at(plan) else None
         notes += _commit_if_it_shows(history, plan)
         if before:
             notes += _mend(history, before, plan, so_far)
         done.append(plan)
         known = {}
-    return done, timeline, notes
+    return Played(done, made, timeline, notes)

@@ -81,7 +81,7 @@ def _layer_over(rig: Object, steps: Sequence[Step], label: str, transaction: Tra
     if not prepared.changes_anything:
         raise MotionError("These settings change nothing, so there is no layer to make. Choose others.")
     notes = prepared.finish()
-    stored.put(layer.action, "history", None)
+    stored.clear(layer.action)
     for curve in layer.influence_curves:
         layer.remove_curve(curve)
     layers.make_additive(rig, layer, base, max(step.tolerance or 0 for step in steps))

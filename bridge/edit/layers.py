@@ -1,6 +1,6 @@
 """Turning a changed copy of an action into an additive NLA strip above it."""
 
-import zlib
+import json
 from collections import defaultdict
 from typing import Any, cast
 
@@ -12,7 +12,7 @@ from ...core.maths.vectors import Array, dot
 from ...core.notes import Kind, Note
 from ..convert import writing
 from ..data import keys, stored
-from ..data.curves import digest
+from ..data.curves import digest_of_all
 from ..data.tracks import Track, assign, track_of
 from ..data.transaction import Transaction
 from ..history import stepped
@@ -65,10 +65,6 @@ def make_additive(rig: Object, layer: Track, base: Track, tolerance: float) -> N
         writing.write_curves(own, frames, change, tolerance)
 
 
-def _digest(track: Track) -> str:
-    return f"{zlib.crc32(repr(sorted(map(digest, track.curves))).encode()):x}"
-
-
 def stack(rig: Object, layer: Track, base: Track | None) -> str:
     """Have both play as strips, or the layer on top of those that there are. Returns the name of the layer's."""
     animation: Any = rig.animation_data
@@ -85,7 +81,7 @@ def stack(rig: Object, layer: Track, base: Track | None) -> str:
     pushes_down = base is not None and base not in map(track_of, playing_strips(rig))
     if base and pushes_down:
         add_strip(base, animation.action_blend_type)
-    stored.put(layer.action, "layer", {"keys": _digest(layer), "pushed_down": pushes_down})
+    stored.put(layer.action, "layer", {"keys": digest_of_all(layer.curves), "pushed_down": pushes_down})
     strip = add_strip(layer, "COMBINE")
     strip.influence, strip.use_animated_influence = 1, True
     animation.action, animation.use_nla = None, True
@@ -104,7 +100,7 @@ def take_off(rig: Object) -> list[Note]:
             pushed_down |= bool(made["pushed_down"])
             _remove_strip(animation, strip)
             transaction.discard_if_unused(action)
-            if layer and _digest(layer) != made["keys"]:
+            if layer and digest_of_all(layer.curves) != made["keys"]:
                 characters.keep_on_save(action)
                 notes.append(Note(Kind.KEPT, f"The layer '{action.name}' had been edited, and is kept as an action."))
     left = playing_strips(rig)
@@ -113,6 +109,32 @@ def take_off(rig: Object) -> list[Note]:
         _remove_strip(animation, left[0])
     characters.refresh(rig)
     return notes
+
+
+def _flattened_into(rig: Object, mix: Track) -> list[str]:
+    """The layers, now on muted tracks, whose change is in this action's keys."""
+    animation: Any = rig.animation_data
+    is_a_mix = stored.get(mix.action, "mix") or mix.action.name.endswith(" Mix")  # unmarked before 0.3.0
+    muted = [strip for nla in animation.nla_tracks if nla.mute for strip in nla.strips] if is_a_mix else []
+    return [strip.name for strip in muted if strip.action and stored.get(strip.action, "layer")]
+
+
+def unflatten(rig: Object, mix: Track) -> list[Note]:
+    """Go back from a mix with layers in it to its strips. If it is no longer just their mix, a warning says so."""
+    if mix != track_of(rig.animation_data) or not (inside := _flattened_into(rig, mix)):
+        return []
+    animation: Any = rig.animation_data
+    made = stored.get(mix.action, "mix", {})
+    heard = [animation.nla_tracks.get(name) for name in json.loads(made.get("tracks", "[]"))]
+    if not (heard and all(heard)) or made["keys"] != digest_of_all(mix.curves):
+        text = f"'{mix.action.name}' is a mix that holds the layer '{inside[0]}'. Its strips are on muted tracks."
+        return [Note.warning(text)]
+    for nla in heard:
+        nla.mute = False
+    animation.action = None
+    with Transaction() as transaction:
+        transaction.discard_if_unused(mix.action)
+    return []
 
 
 def _remove_strip(animation: Any, strip: Any) -> None:

@@ -9,8 +9,9 @@ from bpy.types import Object
 
 from ...core.errors import MotionError
 from ...core.notes import Note
-from ...core.recipes import stack
+from ...core.recipes import recipe, stack
 from ...core.recipes.step import Step
+from ..convert import reading
 from ..data import paths
 from ..data.tracks import Track, play, track_of
 from ..history import records
@@ -90,10 +91,15 @@ def _bring_in_line(rig: Object, track: Track, steps: Sequence[Step]) -> None:
     """The action gets these steps in the place of any that it has of their kinds, so that none is done twice."""
     own = records.record_of(track).steps
     wanted = stack.merged(own, steps)
-    if wanted[: len(own)] == own:
+    if recipe.to_data(wanted[: len(own)]) == recipe.to_data(own):
         destinations.apply(rig, wanted[len(own) :])
     else:
         replaying.replay(rig, lambda applied: stack.merged(applied, steps))
+
+
+def _carried_over(step: Step, growth: float) -> Step:
+    """For another action, where it sees the character and its clips as it did. `growth` is that one's over its own."""
+    return step.with_provenance(rig_scale=growth * step.provenance.rig_scale, release="", reads_keys=False)
 
 
 def apply_to_each(
@@ -102,11 +108,13 @@ def apply_to_each(
     """Yields each action's name once it is done, or refused and left as it was."""
     if any(step.retargets for step in steps):
         raise MotionError("Retarget takes one action at a time. Retarget each, then apply the other steps to all.")
+    growth = reading.growth_of(rig, records.record_of(nla.track_in_hand(rig)))
     with nla.strip_as_action(rig), closing(each_playing(rig, tracks, characters.require_track(rig))) as playing:
         for track in playing:
             try:
                 if merging and not is_a_pose(track):
-                    _bring_in_line(rig, track, steps)
+                    more = reading.growth_of(rig, records.record_of(track)) / growth
+                    _bring_in_line(rig, track, [_carried_over(step, more) for step in steps])
                 else:
                     destinations.apply(rig, [] if is_a_pose(track) else steps)
             except MotionError as error:

@@ -112,8 +112,7 @@ def _on_bones(take: Take, track: Track, run: Run) -> Plan:
         moves_samples = moves_samples or not keys.lie_on(take.frames, frames)
     else:
         if moves_samples and is_plain:
-            has_hand_edits = any(step.effect.as_keyed and not step.skipped for step in run.steps)
-            motion = timing.at_rate(motion, timing.key_rate(take.motion) if has_hand_edits else take.motion.rate)
+            motion = timing.at_rate(motion, take.motion.rate)
         frames = frames_of(take, run, motion)
     if moves_samples and is_plain:
         # A capture is keyed at its own rate again, as a file is. Keys that were set by hand only move.

@@ -1,88 +1,30 @@
-"""Going back to an action's original and running other steps on it, once or for as long as a slider is dragged."""
+"""Changing an action's steps, once or for as long as a slider is dragged.
 
-from collections.abc import Callable, Sequence
+With the same settings nothing is written. With others, all that the artist has done since the last step is kept.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 from bpy.types import Object
 
-from ...core.clip.motion import Motion
-from ...core.clip.skeleton import Build
-from ...core.clip.timeline import Timeline
-from ...core.errors import MotionError
+from ...core.errors import MotionError, ReplayError
 from ...core.notes import Note
 from ...core.recipes import stack
+from ...core.recipes.rescaling import Rescale, ratio
 from ...core.recipes.step import Step
-from ..convert import reading, reshaping
-from ..convert.reading import Take
+from ..convert import reading
 from ..data import keys
 from ..data.transaction import Transaction
-from ..history import body_copies, bone_stretch
 from ..history.history import History
-from ..rig import characters
-from . import backups, commit, control_rigs, planning, recording, restoring, retiming, root_bones, running
-from .live import hand_keys, riders
-from .live.hand_keys import Baseline
-from .live.riders import Riders
-from .live.sketching import Sketch
+from ..io import inputs, sources
+from . import backups, catching_up, recording, restoring, root_bones
+from .live import influence_keys
+from .rewriting import Rewriting
 
 Change = Callable[[list[Step]], list[Step]]
 
-
-def _starts_as_adult(history: History, steps: Sequence[Step]) -> bool:
-    """Whether the build goes back with the keys, before these steps replace the present ones."""
-    if restoring.reshapes(steps) and body_copies.are_linked(history.rig):  # they could not make it again
-        return False
-    gives_up_size = history.record.size != 1 and not any(step.resizes for step in steps)
-    return restoring.reshapes(history.steps) or gives_up_size
-
-
-def _through_blender(
-    history: History,
-    steps: Sequence[Step],
-    transaction: Transaction,
-    drafted_from: int | None = None,
-    takes: dict[bool, Take] | None = None,
-) -> tuple[Timeline, list[Note]]:
-    """A rig with constraints is read by playing it, so its keys and size must really go back first."""
-    rig, record = history.rig, history.record
-    keeps_build = restoring.reshapes(steps) or not _starts_as_adult(history, steps)
-    backups.back_up(history, transaction)
-    # Its IK targets must keep time while it is played, so the companions go back to the original's timing too.
-    if record.timing_known:
-        retiming.adopt_companions(history, record.time_map, record.size)
-    has_companions = history.companions or characters.companions(rig, history.track)
-    take = reading.read(rig, evaluate=False) if has_companions else None
-    if take:
-        retiming.start_over(history, take, None, 1.0)
-    riders.set_as_first_keyed(history)
-    history.rewind(history.track)
-    history.drop_edits()
-    if record.size != 1:
-        commit.resize(history, 1.0)
-    history.update(size=1.0, pace=1.0, knots="", timing_known=True, pins="")
-    characters.refresh(rig)
-    _, timeline, notes = control_rigs.apply(history, steps, (), drafted_from, takes)
-    if take:  # in one go from where each was keyed, so that the same settings leave it exactly as it was
-        retiming.start_over(history, take, history.record.time_map, history.record.size)
-    if not keeps_build and bone_stretch.build_of(rig) != Build():
-        notes += reshaping.to_adult(rig)
-        body_copies.settle(rig)
-    return timeline, notes
-
-
-def _baseline(history: History) -> Baseline:
-    rig, steps = history.rig, history.steps
-    if not reading.steps_through_frames(rig):
-        take = reading.read_original(rig, history.track, restoring.reshapes(steps))
-        plan = planning.plan(take, history.original_of(history.track), running.run(take, steps))
-        return Baseline(plan.motion, plan.frames[0], plan.run.timeline)
-    with Transaction(trial=True) as trial:
-        timeline, _ = _through_blender(History(rig, history.track, trial), steps, trial)
-        take = reading.read(rig, evaluate=False)
-    return Baseline(take.motion, take.frames[0], timeline)
-
-
-def keep_hand_edits(history: History) -> None:
-    hand_keys.capture(history, lambda: _baseline(history))
+_WAYS_OUT = "Use Apply Steps to go on from the keys as they are, or Refresh to make them again from the steps."
 
 
 def _check(steps: Sequence[Step]) -> None:
@@ -90,84 +32,111 @@ def _check(steps: Sequence[Step]) -> None:
         raise MotionError("A retarget makes a new action, so it cannot be replayed here. Use Retarget itself.")
 
 
+def _outdated_notes(history: History, steps: Sequence[Step]) -> list[Note]:
+    notes = []
+    if revised := dict.fromkeys(step.label for step in steps if step.is_revised):
+        text = (
+            f"An earlier Motion Style made {', '.join(revised)}. Today's method has replaced that; Undo brings it back."
+        )
+        notes.append(Note.warning(text))
+    if inputs.was_corrected(history.rig, history.record):
+        notes.append(Note.warning("The steps have been made again for the rig as it is corrected now."))
+    return notes
+
+
+def _as_corrected(step: Step) -> Step:
+    """It sees the character's size and flesh anew. Hand edits have lengths in the units that they were made in."""
+    return step if step.effect.as_keyed else step.with_provenance(rig_scale=0.0, unit=0.0, flesh=None)
+
+
 class Replay:
-    """Any number of drafts, and then one `finish`. The scene must not change in between."""
+    """Any number of drafts, and then one `finish` or `cancel`. The scene must not change in between."""
 
     def __init__(self, rig: Object, transaction: Transaction) -> None:
-        self._transaction = transaction
         self._history = history = recording.open_history(rig, transaction)
-        history.take_companions_as_keyed()
-        keep_hand_edits(history)
-        self._recording = recording.Recording(history)
-        self._riders = Riders(history, transaction)
-        self._takes: dict[bool, Take] = {}  # the original, for each way of reading it
-        self._kept: list[Note] | None = None
-        self._must_be_played = reading.steps_through_frames(rig)
-        self._sketch: Sketch | None = None
-        self.has_drafted = False
+        self._obstacle, self._notes = catching_up.catch_up(history, transaction)
+        self._writes = transaction.inner()
+        self._recording = recording.Recording(history, self._writes)
+        self._rewriting = Rewriting(history)
+        self._has_drafted = False
 
     def steps(self) -> list[Step]:
         """The applied ones, which stay on their moments when an earlier one changes the timing."""
         return stack.set_on(self._recording.steps, self._recording.timeline)
 
-    def _begin(self, steps: Sequence[Step]) -> list[Note]:
+    def is_applied(self, steps: Sequence[Step]) -> bool:
+        """Whether these are the steps that made the keys."""
+        return list(steps) == self._recording.applied
+
+    def _to_run(self, steps: Sequence[Step]) -> Sequence[Step]:
         _check(steps)
-        if self._kept is None:
-            self._kept = self._history.keep_edits(with_steps=False)
-        return self._kept
+        is_corrected = inputs.was_corrected(self._history.rig, self._history.record)
+        return list(map(_as_corrected, steps)) if is_corrected else steps
 
-    def _play(self, steps: Sequence[Step], drafted_from: int | None) -> tuple[Timeline, list[Note]]:
-        with Transaction() as transaction, self._history.undone_by(transaction):
-            return _through_blender(self._history, steps, transaction, drafted_from, self._takes)
+    def _refuse_obstacle(self) -> None:
+        if self._obstacle:
+            raise ReplayError(f"{self._obstacle} {_WAYS_OUT}")
 
-    def _original(self, steps: Sequence[Step]) -> Take:
-        as_adult = _starts_as_adult(self._history, steps)
-        if as_adult not in self._takes:
-            self._takes[as_adult] = reading.read_original(self._history.rig, self._history.track, as_adult)
-        return self._takes[as_adult]
-
-    def _write(self, steps: Sequence[Step]) -> tuple[Timeline, Motion | None, list[Note]]:
-        history = self._history
-        if self._must_be_played:
-            timeline, notes = self._play(steps, None)
-            return timeline, None, notes
-        take = self._original(steps)
-        plan = planning.plan(take, history.original_of(history.track), running.run(take, steps))
-        notes = plan.run.notes()
-        if self._sketch:
-            history.rewind(history.track)
-            if self._sketch.has_resized:
-                commit.resize(history, plan.motion.scaling.size, plan)
-        return plan.run.timeline, plan.run.motion, [*notes, *commit.commit(history, plan, from_original=True)]
-
+    @keys.remembering()
     def draft(self, steps: Sequence[Step]) -> None:
         """Show a likeness, from the first step that has changed on."""
-        self._begin(steps)
+        self._refuse_obstacle()
+        steps = self._to_run(steps)
         pairs = zip(steps, self._recording.steps, strict=False)
         first = next((index for index, (new, old) in enumerate(pairs) if new != old), len(steps))
-        if self._must_be_played:
-            with keys.remembering():
-                self._play(steps, first)
-        else:
-            take = self._original(steps)
-            run = running.run(take, steps, drafted_from=first, thinned=True)
-            self._sketch = self._sketch or Sketch(self._history)
-            self._sketch.show(take, run)
-        self.has_drafted = True
-        characters.refresh(self._history.rig)
+        with self._history.undone_by(self._writes):
+            if not self._has_drafted:
+                self._recording.keep_riders()
+                backups.back_up(self._history, self._writes)
+                self._has_drafted = True
+            self._rewriting.draft(steps, first)
+
+    def cancel(self) -> list[Note]:
+        """The keys are just as they were before any draft."""
+        self._writes.roll_back()
+        influence_keys.show(self._history.rig, self._history.track)
+        return self._notes
+
+    def _write(self, steps: Sequence[Step]) -> list[Note]:
+        history = self._history
+        if not (steps or history.record.has_hand_work):
+            return restoring.take_back(history.rig, [history], with_steps=False)
+        notes = [*self._notes, *_outdated_notes(history, steps), *history.keep_edits(with_steps=False)]
+        steps = self._to_run(steps)
+        self._recording.keep_riders()
+        if added := root_bones.add_if_asked(history.rig, steps, self._writes):
+            self._rewriting.read_afresh()
+        done = self._rewriting.write(steps, self._writes, self._recording.place_riders)
+        history.update(obstacle="", character=catching_up.character_digest(history))
+        history.update(corrections=inputs.corrections_of(history.rig))
+        self._recording.close(done.steps, done.timeline, done.result)
+        if not steps:  # the artist's own work stays, on the original's keys
+            history.forget()
+        return [*notes, *added, *done.notes]
 
     @keys.remembering()
     def finish(self, steps: Sequence[Step]) -> list[Note]:
         history = self._history
-        if not steps:
-            return restoring.take_back(history.rig, [history], with_steps=False)
-        kept = [*self._recording.rate_notes(), *self._begin(steps)]
-        if added := root_bones.add_if_asked(history.rig, steps, self._transaction):
-            self._takes.clear()
-        timeline, result, notes = self._write(steps)
-        self._riders.finish(timeline)
-        self._recording.close(steps, timeline, None if history.record.has_riders else result)
-        return [*kept, *added, *notes]
+        if self.is_applied(steps) and not catching_up.is_outdated(history):
+            return self.cancel()
+        self._refuse_obstacle()
+        with history.undone_by(self._writes):
+            return self._write(steps)
+
+    def _refreshed(self, step: Step) -> Step:
+        rig, made = self._history.rig, step.provenance
+        if step.effect.pins:
+            return step.with_provenance(inputs=tuple(own for own in made.inputs if not sources.name_now(own, rig)))
+        as_made = Rescale(time=ratio(made.frame_time, 1 / reading.fps_of(rig)))
+        read = tuple(inputs.read_again(own, rig, as_made) for own in made.inputs)
+        return replace(step, provenance=replace(made, inputs=read, flesh=None))
+
+    @keys.remembering()
+    def refresh(self, indices: Collection[int]) -> list[Note]:
+        """These steps read their sources again. Edits that no step can hold are kept as a copy of the action."""
+        steps = [self._refreshed(step) if index in indices else step for index, step in enumerate(self.steps())]
+        with self._history.undone_by(self._writes):
+            return self._write(steps)
 
 
 @keys.remembering()
@@ -176,3 +145,15 @@ def replay(rig: Object, change: Change) -> list[Note]:
     with Transaction() as transaction:
         session = Replay(rig, transaction)
         return session.finish(change(session.steps()))
+
+
+@keys.remembering()
+def refresh(rig: Object, index: int | None) -> list[Note]:
+    """The box of this step, or else all."""
+    with Transaction() as transaction:
+        session = Replay(rig, transaction)
+        steps = session.steps()
+        if not steps:
+            raise MotionError(f"The action of '{rig.name}' has no steps, so there is nothing to refresh.")
+        box = None if index is None else stack.box_of(steps, index)
+        return session.refresh(range(box.first, box.stop) if box else range(len(steps)))

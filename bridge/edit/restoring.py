@@ -63,6 +63,20 @@ def _left_posed(history: History) -> list[Note]:
     return []
 
 
+def _other_rest_pose(history: History) -> list[Note]:
+    if not (bones := json.loads(history.record.edited_bones)):
+        return []
+    which = f"'{bones[0]}'" + (f" and {len(bones) - 1} more bones" if len(bones) > 1 else "")
+    return [Note.warning(f"The rest pose of {which} has been changed, so the first keys give other poses now.")]
+
+
+def _linked_body(rig: Object) -> list[Note]:
+    """A library's own file has the adult."""
+    if bone_stretch.build_of(rig) == Build() or not body_copies.are_linked(rig):
+        return []
+    return [Note.warning(f"'{rig.name}' keeps a child's proportions, which belong to its library. Restore it there.")]
+
+
 def _late_companions(history: History) -> list[Note]:
     """They stay as the artist keyed them, which was to the timing of the steps."""
     if history.record.time_map is None:
@@ -85,8 +99,10 @@ def take_back(
     whole_body = whole_body or any(history.record.size != 1 or reshapes(history.steps) for history in histories)
     notes = _late_companions(histories[0]) + commit.shared(rig, histories[0].track) if len(histories) == 1 else []
     for history in histories:
-        notes += history.keep_edits(with_steps or history.record.has_riders) + _left_posed(history)
+        notes += history.keep_edits(with_steps) + _left_posed(history)
+        notes += _other_rest_pose(history)
         for member in history.members:
+            history.slide(member, -records.record_of(member).slid)
             history.rewind(member)
             notes += _unplayed(history, member)
         history.forget()
@@ -108,7 +124,7 @@ def _restore_body(rig: Object, restored: list[Track]) -> list[Note]:
         originals.scale_bone_locations(track, growth)
     if was_child and bone_stretch.build_of(rig) == Build():
         body_copies.settle(rig)
-    return notes + commit.mistimed(rig, characters.clips(rig))
+    return notes + _linked_body(rig) + commit.mistimed(rig, characters.clips(rig))
 
 
 @keys.remembering()
@@ -116,14 +132,20 @@ def restore(rig: Object, all_actions: bool = False) -> list[Note]:
     tracks = (
         [track for track in characters.clips(rig) if stepped.has_steps(track)] if all_actions else stepped.in_use(rig)
     )
-    if stepped.layers_of(rig) and not rig.animation_data.action:  # type: ignore[union-attr]
+    if stepped.layers_of(rig) and not (rig.animation_data.action and tracks):  # type: ignore[union-attr]
         characters.require_local(rig)
         return layers.take_off(rig)
     if not (tracks or stepped.has_another_body(rig)):
         raise MotionError(f"No step has been applied to '{rig.name}' and its action, so there is nothing to restore.")
     characters.require_local(rig)
+    sharing = commit.shared(rig, tracks[0]) if len(tracks) == 1 else []
     with Transaction() as transaction:
         notes = take_back(rig, open_histories(rig, tracks, transaction), all_actions or not tracks)
+    notes += [note for track in tracks for note in layers.unflatten(rig, track)]
+    if stepped.layers_of(rig):
+        notes += layers.take_off(rig)
+    if any(note.kind is Kind.WARNING for note in notes if note not in sharing):
+        return [Note.done("Took the steps back, but not all is as it was."), *notes]
     if not tracks and any(note.kind is Kind.OTHER_ACTIONS for note in notes):
         return [Note.done("Restored the character's size and build."), *notes]
     return [Note.done("Restored the original."), *notes]

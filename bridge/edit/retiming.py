@@ -2,16 +2,18 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from ...core.clip.timing import TimeMap, chained
 from ...core.maths.vectors import Array
+from ..convert import reading
 from ..convert.reading import Take
 from ..convert.sampling import WIDEST_SAMPLING
-from ..data import key_timing, stored, switches
+from ..data import key_timing, keys, stored, switches
 from ..data.tracks import Address, Track
-from ..history import changes, object_scale, records
+from ..history import changes, object_scale, records, stored_pins
 from ..history.history import History
 from ..rig import characters
 
@@ -61,11 +63,16 @@ def adopt_companions(history: History, time_map: TimeMap | None, size: float, kn
 
 
 def go_on(history: History, take: Take, time_map: TimeMap | None, factor: float) -> None:
-    """Take the companions, as they are now, through one more change."""
-    if time_map or factor != 1:
-        adopt_companions(history, history.record.time_map, history.record.size, history.record.timing_known)
-        for companion in history.companions:
-            _change(history, companion, take, time_map, factor)
+    """Take the companions through one more change."""
+    record = history.record
+    if not time_map and factor == 1:
+        return
+    if record.timing_known:  # as a replay will
+        start_over(history, take, chained(record.time_map, time_map), record.size * factor)
+        return
+    adopt_companions(history, record.time_map, record.size, known=False)
+    for companion in history.companions:
+        _change(history, companion, take, time_map, factor)
 
 
 def start_over(history: History, take: Take, time_map: TimeMap | None, size: float) -> None:
@@ -90,3 +97,30 @@ def _between(old: TimeMap | None, new: TimeMap | None) -> TimeMap | None:
     if old is None:
         return new
     return chained(old.inverse(), new and replace(new, cuts=False))
+
+
+def record_timing(history: History, time_map: TimeMap, take: Take | None) -> None:
+    """For when the rig's own keys have gone through this map. With a take, its companions follow."""
+    record = history.record
+    whole = chained(record.time_map, time_map)
+    if take:
+        start_over(history, take, whole, record.size)
+    history.update(
+        knots=records.packed_map(whole), pins=stored_pins.changed(record.pins, lambda pin: pin.retimed(time_map))
+    )
+
+
+def follow_hand_timing(history: History, time_map: TimeMap | None, frames: float) -> None:
+    """The artist has moved the rig's keys through this map, and slid them. Untouched companions stay where they are."""
+    if time_map is None and abs(frames) < keys.SAME_FRAME:
+        return
+    old = history.record.time_map
+    history.slide(history.track, frames)
+    if time_map:
+        record_timing(history, time_map, None)
+    slide = TimeMap(np.array([0.0, 1.0]), np.array([0.0, 1.0]) + frames / reading.fps_of(history.rig))
+    for companion in history.companions:
+        # The timing that it would have had to be keyed for, to be where it is after all steps.
+        maps = [history.record.time_map, slide, old and old.inverse(), records.record_of(companion).time_map]
+        keyed_for = reduce(chained, [own and replace(own, cuts=False) for own in [*maps, slide.inverse()]])
+        records.update(companion, knots=records.packed_map(keyed_for), left_behind=not changes.came_late(companion))

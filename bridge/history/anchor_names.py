@@ -8,9 +8,10 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ...core.recipes.provenance import Input
 from ...core.recipes.step import Step
 from ..data import current
-from . import records, stored_pins
+from . import stored_pins
 from .records import Record
 
 _DIGITS = 4
@@ -62,12 +63,18 @@ def followed(rig: Object, record: Record) -> Record:
     if not renamed:
         return record
 
+    def input_now(own: Input) -> Input:
+        on, bone = renamed.get((own.name, own.bone), (own.name, own.bone))
+        return replace(own, name=on, bone=bone)
+
     def step_now(step: Step) -> Step:
-        if not step.effect.pins or _named_by(step) not in renamed:
+        if not step.effect.pins:
             return step
-        on, bone = renamed[_named_by(step)]
-        return replace(step, settings=replace(step.settings, on=on or None, bone=bone or None))
+        on, bone = renamed.get(_named_by(step), _named_by(step))
+        inputs = tuple(input_now(own) for own in step.provenance.inputs)
+        step = replace(step, settings=replace(step.settings, on=on or None, bone=bone or None))
+        return step.with_provenance(inputs=inputs)
 
     steps = [step_now(step) for step in record.steps]
     pins = stored_pins.renamed(record.pins, renamed)
-    return replace(record, recipe=records.packed_steps(steps), pins=pins, anchors=packed(rig, steps, pins))
+    return replace(record.with_steps(steps), pins=pins, anchors=packed(rig, steps, pins))

@@ -2,15 +2,19 @@
 
 import json
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import numpy as np
 from bpy.types import Object
 
-from ..data import curves, paths
+from ..data import curves, keys, paths
 from ..data.tracks import Address, Track
 from ..rig import characters
-from . import originals, records, renames, rest_pose, version_1
+from . import last_result, originals, records, renames, rest_pose, version_1
 from .records import AS_ORIGINAL, Record
 from .rest_pose import RestPose
+
+_SAME_VALUE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -74,10 +78,31 @@ def since_last_step(rig: Object, track: Track, rest: RestPose) -> Changes:
 def came_late(companion: Track) -> bool:
     """Whether it was keyed after steps had changed the timing or the size. What the artist adds to it stays."""
     record = records.record_of(companion)
-    return bool(record.knots) or record.size != 1 or not record.timing_known
+    return not record.left_behind and (bool(record.knots) or record.size != 1 or not record.timing_known)
 
 
-def bones_keyed(rig: Object, track: Track) -> bool:
-    """Whether the artist has changed the keys of a pose since the last step."""
-    touched = since_last_step(rig, track, RestPose.of(rig)).touched or ()
-    return any(path.rpartition(".")[2].startswith(("location", "rotation_", "scale")) for path, _ in touched)
+class NewEdits(NamedTuple):
+    """What the artist has done to the keys of poses since the last step."""
+
+    make_a_step: bool = False
+    slid: float = 0.0  # frames, if all of them were moved alike
+
+
+def new_edits(rig: Object, track: Track) -> NewEdits:
+    found = since_last_step(rig, track, RestPose.of(rig))
+    posing = ("location", "rotation_", "scale")
+    touched = [address for address in found.touched or () if address[0].rpartition(".")[2].startswith(posing)]
+    last = last_result.load(track, records.record_of(track).token) if touched else None
+    if last is None:
+        return NewEdits(bool(touched))
+    old, now = last.renamed(found.renamed).keys, track.by_address()
+    moves = []
+    for address in touched:
+        if address not in old or address not in now or len(old[address]["co"]) != len(now[address].keyframe_points):
+            return NewEdits(True)
+        moves.append(keys.coordinates(now[address]) - old[address]["co"])
+    frames, values = np.concatenate([np.zeros((0, 2)), *moves]).T
+    all_moved = len(touched) >= sum(path.rpartition(".")[2].startswith(posing) for path, _ in now)
+    slid = float(frames[0]) if all_moved and len(frames) else 0.0
+    is_alike = np.allclose(frames, slid, atol=keys.SAME_FRAME) and np.allclose(values, 0, atol=_SAME_VALUE)
+    return NewEdits(slid=slid) if is_alike else NewEdits(True)

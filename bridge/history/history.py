@@ -2,41 +2,76 @@
 
 import json
 import uuid
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import numpy as np
 from bpy.types import Action, Object
 
 from ...core.notes import Kind, Note
+from ...core.recipes.provenance import Input
 from ...core.recipes.step import Step
-from ..data import curves, paths
+from ..data import curves, keys, paths, stored
 from ..data.tracks import Address, Track, tracks_in
 from ..data.transaction import Transaction
 from ..rig import characters
-from . import anchor_names, changes, originals, records, version_1
+from . import anchor_names, changes, last_result, object_scale, originals, records, rest_pose, version_1
 from .changes import Changes
+from .last_result import LastResult
 from .records import AS_ORIGINAL, Record
 from .rest_pose import RestPose
 
-
-def _bone_now(name: str, renamed: dict[str, str]) -> str:
-    owner = paths.of_bone(name)
-    return paths.name_in(renamed[owner]) if owner in renamed else name
+_ORIGIN_DECIMALS = 6
+_SLID_DECIMALS = 4
+TO_BE_CHECKED = "edited"  # in place of the digest of a character
 
 
 def _up_to_date(track: Track, record: Record, found: Changes) -> Record:
     """The record with the names and units that the rig has now."""
     if record.original is None or (not found.renamed and found.growth == 1):
         return record
+
+    def bone_now(name: str) -> str:
+        return paths.bone_renamed(name, found.renamed)
+
+    def now(addresses: Iterable[Address]) -> list[Address]:
+        return [(paths.renamed(path, found.renamed), index) for path, index in addresses]
+
     original = originals.brought_up_to_date(originals.track_in(record.original, track), found.renamed, found.growth)
-    steps = [step.with_bones_renamed(lambda name: _bone_now(name, found.renamed)) for step in record.steps]
     unkeyed = []
     for bone, name, values in json.loads(record.unkeyed):
         factor = found.growth if bone and name == "location" else 1
-        unkeyed.append((_bone_now(bone, found.renamed), name, [factor * value for value in values]))
-    return replace(record, original=original, recipe=records.packed_steps(steps), unkeyed=json.dumps(unkeyed))
+        unkeyed.append((bone_now(bone), name, [factor * value for value in values]))
+    return replace(
+        record.with_steps([step.with_bones_renamed(bone_now) for step in record.steps]),
+        original=original,
+        unkeyed=json.dumps(unkeyed),
+        growth=record.growth * found.growth,
+        riders=records.packed_addresses(now(record.rider_addresses)),
+        hand_curves=records.packed_addresses(now(records.unpacked_addresses(record.hand_curves))),
+        curve_settings=json.dumps([[own, now(addresses)] for own, addresses in json.loads(record.curve_settings)]),
+        edited_bones=json.dumps(list(map(bone_now, json.loads(record.edited_bones)))),
+    )
+
+
+def _with_rest_pose(record: Record, rest: RestPose, renamed: dict[str, str]) -> Record:
+    """The record with what the artist has done to the bones and the origin since it last saw them."""
+    packed = rest.packed()
+    if record.rest in ("", packed):
+        return replace(record, rest=packed)
+    then, bone_now = RestPose.unpacked(record.rest), partial(paths.bone_renamed, owners=renamed)
+    space = rest_pose.moved_space(then, rest, bone_now)
+    edited = rest_pose.edited_bones(then, rest, space, bone_now)
+    return replace(
+        record,
+        rest=packed,
+        origin=json.dumps(np.round(space[:3] @ [*json.loads(record.origin), 1], _ORIGIN_DECIMALS).tolist()),
+        edited_bones=json.dumps(list(dict.fromkeys([*json.loads(record.edited_bones), *edited]))),
+        character=TO_BE_CHECKED if edited else record.character,
+    )
 
 
 class History:
@@ -50,6 +85,8 @@ class History:
         self.lost_owners: list[str] = []  # bones and shape keys that have been deleted
         self.touched: set[Address] | None = set()  # the track's curves that were edited by hand, if it is known which
         self.markers_edited = False
+        # What pins hold on to, by object and bone, for all runs of this operation.
+        self.anchors: dict[str, dict[str, Input]] = {}
         if self.record.original:
             self._catch_up(rest or RestPose.of(rig))
 
@@ -75,7 +112,11 @@ class History:
             record = anchor_names.followed(self.rig, _up_to_date(member, record, own))
             self._transaction.discard_if_unused(record.original)
             records.store(member, self._sealed(member, record))
-        self.update(rest=rest.packed(), timing_known=self.record.timing_known and not of_version_1)
+        own = found[self.track]
+        records.store(self.track, _with_rest_pose(self.record, rest, own.renamed))
+        self.update(timing_known=self.record.timing_known and not of_version_1)
+        if own.renamed and (last := self.last_result):
+            self.keep_result(last.renamed(own.renamed))
 
     @property
     def record(self) -> Record:
@@ -84,6 +125,20 @@ class History:
     @property
     def steps(self) -> list[Step]:
         return self.record.steps
+
+    @property
+    def last_result(self) -> LastResult | None:
+        return last_result.load(self.track, self.record.token)
+
+    def keep_result(self, result: LastResult | None) -> None:
+        name = last_result.entry_name(self.record.token)
+        self._transaction.on_failure(stored.put, self.track.action, name, stored.get(self.track.action, name))
+        last_result.save(self.track, self.record.token, result)
+
+    @property
+    def first_frame(self) -> float:
+        """That from which the steps' seconds count."""
+        return (self.original_of(self.track).key_range() or (1.0,))[0]
 
     @property
     def members(self) -> list[Track]:
@@ -129,7 +184,28 @@ class History:
         return originals.track_in(original, member) if original else member
 
     def update(self, **fields: Any) -> None:
-        records.store(self.track, replace(self.record, **fields))
+        records.update(self.track, **fields)
+
+    def set_steps(self, steps: Sequence[Step]) -> None:
+        records.store(self.track, self.record.with_steps(steps))
+
+    def slide(self, member: Track, frames: float) -> None:
+        """Move the member's original in time, for a result that is to start elsewhere."""
+        record = records.record_of(member)
+        if abs(frames) < keys.SAME_FRAME:
+            return
+        slid = round(record.slid + frames, _SLID_DECIMALS)
+        original = originals.slid(self.original_of(member), frames, round(slid) - round(record.slid))
+        self._transaction.discard_if_unused(original, record.original)
+        self._transaction.on_failure(records.store, member, record)
+        records.store(member, replace(record, original=original, slid=slid))
+        self.written(member)
+
+    def grow(self, growth: float) -> None:
+        """For bones that resizing has made so many times as long. The original catches up when it is next needed."""
+        if growth != 1:
+            originals.scale_bone_locations(self.track, growth)
+            self.written(self.track)
 
     def begin(self) -> None:
         """Put the original away, if that has not been done."""
@@ -139,6 +215,7 @@ class History:
     def release(self, companion: Track) -> None:
         """Forget its original, so that it can join again as it is now."""
         self._transaction.on_failure(records.store, companion, records.record_of(companion))
+        self._transaction.discard_if_unused(records.record_of(companion).original)
         records.store(companion, None)
         self.companions.remove(companion)
 
@@ -171,7 +248,9 @@ class History:
         originals.copy_back(original, member, {*unwritten, *leave})
         digests |= dict.fromkeys(original.by_address().keys() - leave, AS_ORIGINAL)
         if member == self.track:
-            characters.set_pose(self.rig, json.loads(record.unkeyed))
+            unkeyed = json.loads(record.unkeyed)
+            shown = [("", name, object_scale.as_shown(self.rig, name, own)) for bone, name, own in unkeyed if not bone]
+            characters.set_pose(self.rig, [*unkeyed, *shown])
         if self.leads(member):
             originals.copy_back_markers_and_range(original.action, member.action)
 
@@ -188,11 +267,11 @@ class History:
     def keep_edits(self, with_steps: bool = True) -> list[Note]:
         """Save the actions as they are now, if they hold work that the steps cannot make again.
 
-        `with_steps` says that the steps and riders that hold hand edits are about to go too.
+        `with_steps` says that the steps, and all else that holds hand edits, are about to go too.
         """
         kept: list[Action] = []
-        in_steps = self.record.has_riders or any(step.effect.as_keyed for step in self.steps)
-        edited = [*self._edited, self.track] if with_steps and in_steps else self._edited
+        is_held = self.record.has_hand_work or any(step.effect.as_keyed for step in self.steps)
+        edited = [*self._edited, self.track] if with_steps and is_held else self._edited
         for action in dict.fromkeys(member.action for member in edited):
             kept.append(copy := originals.plain_copy(action, f"{action.name[:50]} (edited)"))
             self._transaction.on_success(characters.keep_on_save, copy)
@@ -225,9 +304,13 @@ class History:
         """Take the curves as they are now for the add-on's own work."""
         for member in self.members:
             records.store(member, self._sealed(member, records.record_of(member)))
+        self.keep_result(None if self.track_edited else LastResult.of(self.rig, self.track))
+        self._transaction.on_success(records.drop_unused_copies, self.track.action)
 
     def forget(self) -> None:
         for curve in self.track.influence_curves:
             self.track.remove_curve(curve)
         for member in self.members:
+            self._transaction.discard_if_unused(records.record_of(member).original)
             records.store(member, None)
+        records.drop_unused_copies(self.track.action)

@@ -1,5 +1,6 @@
 """Scaling a character about the floor through its objects' transforms, and undoing that exactly."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from ..data import current, keys, stored
 from ..data.tracks import Track, track_of
 from ..data.transaction import Transaction
 from ..rig import characters
-from ..rig.binding import object_joint
+from ..rig.binding import object_joint, rotation_property
 from . import body_copies, rest_pose, version_1
 from .rest_pose import RestPose
+
+_SAME_PLACE = 1e-6  # Blender units
 
 Transform = dict[str, list[float]]  # "location" and "scale"
 
@@ -54,22 +57,68 @@ def catch_up(rig: Object, rest: RestPose, transaction: Transaction) -> None:
             entry["applied"] = True
         elif np.allclose(rig.scale[:], entry["scale"]) and not entry["applied"]:
             entry |= {"size": 1.0, "new_scale": rig.scale[:]}
-    if "rest" in entry and not np.allclose(rig.location[:], entry["new_location"]):
-        # As far as the origin alone has moved, the character has not, and that way is part of its body's size.
-        in_armature = rest_pose.old_origin(RestPose.unpacked(entry["rest"]), rest)
-        shift = -np.array(rig.matrix_basis.to_3x3()) @ in_armature
-        entry["new_location"] = (entry["new_location"] + shift).tolist()
-        entry["location"] = (entry["location"] + shift / entry["size"]).tolist()
-    stored.put(rig, "resized", entry | {"rest": rest.packed()})
+    if "rest" in entry and entry["size"] != 1:
+        _follow_pivot(rig, entry, rest_pose.moved_space(RestPose.unpacked(entry["rest"]), rest))
+    stored.put(rig, "resized", entry | _seen(rig, rest))
+
+
+def _axes(rig: Object) -> Array:
+    return np.array(rig.matrix_basis.to_3x3())
+
+
+def _seen(rig: Object, rest: RestPose) -> dict[str, Any]:
+    """By which the artist's next change of the object is told."""
+    return {"rest": rest.packed(), "axes": _axes(rig).ravel().tolist()}
+
+
+def _follow_pivot(rig: Object, entry: dict[str, Any], space: Array) -> None:
+    """The point that the character was resized about stays with its body, when the artist turns or scales the object
+    or moves its origin. `space` is how the armature's space has moved."""
+    axes, track = _axes(rig), track_of(rig.animation_data)
+    is_keyed = any(_keyed(track, path).any() for path in (rotation_property(rig), "scale"))
+    old_axes = axes @ space[:3, :3] if is_keyed or "axes" not in entry else np.reshape(entry["axes"], (3, 3))
+    shrinking = 1 - 1 / entry["size"]
+    old_way = np.subtract(entry["location"], entry["new_location"])  # of the origin, back to the first size
+    pivot = space[:3, :3] @ np.linalg.pinv(old_axes) @ (old_way / shrinking) + space[:3, 3]
+    way = shrinking * axes @ pivot
+    if not np.allclose(way, old_way, atol=_SAME_PLACE):
+        entry["location"] = (entry["new_location"] + way).tolist()
+
+
+def scaled_by_hand(rig: Object) -> float:
+    """The factor by which the artist has scaled the object since a step resized it."""
+    entry = stored.get(rig, "resized")
+    if not entry or entry.get("applied") or _keyed(track_of(rig.animation_data), "scale").any():
+        return 1.0
+    return float(np.cbrt(np.abs(np.prod(np.divide(rig.scale[:], entry["new_scale"])))))
+
+
+def as_shown(rig: Object, name: str, first: Sequence[float]) -> list[float]:
+    """A channel of the object at the character's present size, from its values at the first."""
+    entry = stored.get(rig, "resized")
+    if entry and name == "location":
+        return list(np.subtract(first, entry["location"]) + entry["new_location"])
+    if entry and name == "scale":
+        return list(np.divide(first, entry["scale"]) * entry["new_scale"])
+    return list(first)
+
+
+def as_at_first(rig: Object, name: str, shown: Sequence[float]) -> list[float]:
+    """The reverse of `as_shown`."""
+    entry = stored.get(rig, "resized")
+    if entry and name == "location":
+        return list(np.subtract(shown, entry["new_location"]) + entry["location"])
+    if entry and name == "scale":
+        return list(np.divide(shown, entry["new_scale"]) * entry["scale"])
+    return list(shown)
 
 
 def first_transform(obj: Object, track: Track | None) -> Transform:
     """Location and scale from before any resizing, with what the artist has done to them since."""
-    location, scale = np.array(obj.location), np.array(obj.scale)
-    if entry := stored.get(obj, "resized"):
-        location = np.where(_keyed(track, "location"), location, entry["location"] + (location - entry["new_location"]))
-        scale = np.where(_keyed(track, "scale"), scale, entry["scale"] * (scale / entry["new_scale"]))
-    return {"location": location.tolist(), "scale": scale.tolist()}
+    shown = {"location": obj.location[:], "scale": obj.scale[:]}
+    return {
+        name: np.where(_keyed(track, name), own, as_at_first(obj, name, own)).tolist() for name, own in shown.items()
+    }
 
 
 def _scaled(obj: Object, track: Track | None, transform: Transform, factor: float, pivot: Array) -> Transform:
@@ -96,6 +145,12 @@ def scale_keys(rig: Object, track: Track, member: Track, factor: float, pivot: A
     return True
 
 
+def forget(rig: Object) -> None:
+    """The size that the character has becomes its first."""
+    for obj in (rig, *characters.loose_parts(rig)):
+        stored.put(obj, "resized", None)
+
+
 def _apply_scale(rig: Object, factor: float) -> None:
     """As Blender's Apply Scale does, for this much of the rig's scale."""
     body_copies.single_user(rig).transform(Matrix.Scale(factor, 4))
@@ -110,6 +165,17 @@ def _apply_scale(rig: Object, factor: float) -> None:
             body_copies.single_user(child).transform(Matrix.Scale(factor, 4), shape_keys=True)
         else:
             child.scale = child.scale * factor
+
+
+def apply_again(rig: Object) -> float:
+    """For a rig whose scale was applied, and that has been at its first size since. Returns how its bones grew."""
+    entry = stored.get(rig, "resized")
+    if not entry or entry["applied"]:
+        return 1.0
+    _apply_scale(rig, size := float(entry["size"]))
+    scales = {"scale": [value / size for value in entry["scale"]], "new_scale": rig.scale[:]}
+    stored.put(rig, "resized", entry | scales | _seen(rig, RestPose.of(rig)) | {"applied": True})
+    return size
 
 
 def resize(rig: Object, track: Track | None, size: float, pivot: Array | None = None, unit: float = 1.0) -> float:
@@ -133,7 +199,7 @@ def resize(rig: Object, track: Track | None, size: float, pivot: Array | None = 
             if growth != 1:
                 _apply_scale(rig, growth)
                 first["scale"] = [value / growth for value in first["scale"]]
-            left |= {"rest": RestPose.of(rig).packed(), "applied": bool(entry.get("applied"))}
+            left |= _seen(rig, RestPose.of(rig)) | {"applied": bool(entry.get("applied"))}
         left |= {"new_location": obj.location[:], "new_scale": obj.scale[:]}
         stored.put(obj, "resized", None if size == 1 else first | left)
     return growth

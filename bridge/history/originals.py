@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping
 
 from bpy.types import Action
 
-from ..data import curves, keys, paths, stored
-from ..data.key_timing import set_range
+from ..data import curves, key_timing, keys, paths, stored
 from ..data.tracks import Address, Track, tracks_in
 
 # Exporters take every action whose paths fit the rig. With this in front, none does.
@@ -50,6 +49,15 @@ def brought_up_to_date(original: Track, renamed: Mapping[str, str], growth: floa
     return copy.action
 
 
+def slid(original: Track, frames: float, whole_frames: int) -> Action:
+    """A copy whose keys come so many frames later. Its markers can only move by whole ones."""
+    copy = track_in(original.action.copy(), original)
+    key_timing.move_keys(copy.curves, lambda old: old + frames)
+    key_timing.move_modifiers(copy.curves, lambda old: old + frames)
+    key_timing.move_markers_and_range(copy.action, lambda old: old + whole_frames, None)
+    return copy.action
+
+
 def scale_bone_locations(track: Track, factor: float) -> None:
     for curve in track.curves if factor != 1 else ():
         if paths.is_bone_location(track.path_of(curve)):
@@ -84,4 +92,4 @@ def copy_back_markers_and_range(original: Action, action: Action) -> None:
         action.pose_markers.new(marker.name).frame = marker.frame
     action.use_frame_range = original.use_frame_range
     if original.use_frame_range:
-        set_range(action, original.frame_start, original.frame_end)
+        key_timing.set_range(action, original.frame_start, original.frame_end)

@@ -1,9 +1,10 @@
 """Each edited track's one original and its list of steps, kept on the action."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from ...core.clip import timeline
 from ...core.clip.timeline import Timing
 from ...core.clip.timing import TimeMap
 from ...core.recipes import recipe
+from ...core.recipes.provenance import Provenance
 from ...core.recipes.step import Step
 from ..data import stored
 from ..data.tracks import Address, Track, tracks_in
+from . import last_result
 
 AS_ORIGINAL = ""  # in place of the digest of a curve that no step has written
 
@@ -34,9 +37,14 @@ class Record:
     size: float = 1.0
     knots: str = ""  # of the time map
     timing_known: bool = True  # not if version 1, which kept no time map, made some of the steps
+    slid: float = 0.0  # frames by which the original has been moved along with the result
+    left_behind: bool = False  # a companion whose knots only undo what the artist did to the rig's timing
     # On a rig's track only.
     recipe: str = ""
+    provenance: str = ""  # each step's
     pace: float = 1.0
+    build: str = ""  # of the result
+    from_adult: bool = False  # the steps were made on the character's own build
     companions: dict[str, Any] = field(default_factory=dict)  # the handle of each, and its action if that is another
     unkeyed: str = "[]"  # bone, property and values of the channels that had no curve before a step gave them one
     rest: str = ""  # the bones, as rest_pose packs them
@@ -51,13 +59,27 @@ class Record:
     influences: str = "{}"  # the digest of each keyed influence, by the name of its property
     riders: str = "[]"  # the path and index of each curve that the artist keyed on the result, and that poses no bone
     own_markers: bool = False  # the artist has set markers on the result
+    hand_curves: str = "[]"  # the path and index of each posing curve that the artist has worked on
+    curve_settings: str = "[]"  # the modifiers and so on that the artist gave to curves, as `curve_settings` packs them
+    # What the artist has done to the character since the first step.
+    growth: float = 1.0  # of its bones, by Apply Scale
+    origin: str = "[0, 0, 0]"  # where the object's origin was, in the armature's space of now
+    edited_bones: str = "[]"  # those with another rest pose
+    character: str = ""  # a digest of what else the steps depend on. They are checked when it differs
+    corrections: str = ""  # of the rig, as the steps were made with
+    obstacle: str = ""  # why the steps cannot be replayed, if a later one was built on keys that they do not give
     # Version 1 had these in place of curves, markers, knots and rest.
     fingerprint: str = ""
     bones: str = ""
 
     @property
     def steps(self) -> list[Step]:
-        return list(_unpacked_steps(self.recipe))
+        first_release = not (self.markers and self.timing_known)
+        return list(_unpacked_steps(self.recipe, self.provenance, "0.1.0" if first_release else "0.2.0"))
+
+    def with_steps(self, steps: Sequence[Step]) -> "Record":
+        provenance = json.dumps([step.provenance.to_data() for step in steps])
+        return replace(self, recipe=json.dumps(recipe.to_data(steps)) if steps else "", provenance=provenance)
 
     @property
     def timeline(self) -> Sequence[Timing]:
@@ -69,11 +91,16 @@ class Record:
 
     @property
     def rider_addresses(self) -> list[Address]:
-        return [(path, index) for path, index in json.loads(self.riders)]
+        return unpacked_addresses(self.riders)
 
     @property
     def has_riders(self) -> bool:
         return bool(self.rider_addresses) or self.own_markers
+
+    @property
+    def has_hand_work(self) -> bool:
+        """Whether the result holds something of the artist's that is no step."""
+        return self.has_riders or bool(self.slid) or self.curve_settings != "[]" or self.hand_curves != "[]"
 
     @property
     def time_map(self) -> TimeMap | None:
@@ -85,8 +112,11 @@ class Record:
 
 # The panel asks for both on every redraw.
 @lru_cache(maxsize=16)
-def _unpacked_steps(text: str) -> tuple[Step, ...]:
-    return tuple(recipe.from_data(json.loads(text))) if text else ()
+def _unpacked_steps(text: str, provenance: str, release: str) -> tuple[Step, ...]:
+    """Before 0.3.0 no provenance was kept, and all that is known is the `release`."""
+    steps = recipe.from_data(json.loads(text)) if text else []
+    known = map(Provenance.from_data, json.loads(provenance)) if provenance else repeat(Provenance(release))
+    return tuple(replace(step, provenance=own) for step, own in zip(steps, known, strict=False))
 
 
 @lru_cache(maxsize=4)
@@ -94,8 +124,12 @@ def _unpacked_timeline(text: str) -> tuple[Timing, ...]:
     return tuple(timeline.unpacked(text))
 
 
-def packed_steps(steps: list[Step]) -> str:
-    return json.dumps(recipe.to_data(steps)) if steps else ""
+def packed_addresses(addresses: Iterable[Address]) -> str:
+    return json.dumps(sorted(set(addresses)))
+
+
+def unpacked_addresses(text: str) -> list[Address]:
+    return [(path, index) for path, index in json.loads(text)]
 
 
 def packed_map(time_map: TimeMap | None) -> str:
@@ -122,6 +156,31 @@ def store(track: Track, record: Record | None) -> None:
     if record and record.original:
         records[key] = {item.name: getattr(record, item.name) for item in fields(record)}
     stored.put(track.action, "history", records)
+
+
+def timing_of(track: Track) -> Record:
+    """Its record, with the size that the keys are timed for also if the steps that did that have been applied."""
+    record, size = record_of(track), stored.get(track.action, "timed_for", 1.0)
+    return record if record.size != 1 or record.pace != 1 else replace(record, size=size, pace=size)
+
+
+def update(track: Track, **changes: Any) -> None:
+    store(track, replace(record_of(track), **changes))
+
+
+def input_entry(digest: str) -> str:
+    """The name under which an action keeps a clip that one of its steps has read."""
+    return f"input {digest}"
+
+
+def drop_unused_copies(action: Action) -> None:
+    """Of last results and inputs, those that no record of the action needs any more."""
+    own = [Record(**data) for data in stored.get(action, "history", {}).values()]
+    needed = {last_result.entry_name(record.token) for record in own}
+    needed |= {input_entry(item.digest) for record in own for step in record.steps for item in step.provenance.inputs}
+    for name in set(stored.names(action)) - needed:
+        if name.startswith((last_result.entry_name(""), input_entry(""))):
+            stored.put(action, name, None)
 
 
 def companions_of(track: Track) -> list[Track]:

@@ -1,17 +1,19 @@
 """Where a rig's bones lie as an adult's. A bone is known by its place, because its name and its index can change."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
 
-from ...core.maths.vectors import Array, length
+from ...core.maths.vectors import Array, length, unit
 from ..rig.binding import ordered_bones
 from . import bone_stretch
 
 _SAME_PLACE = 1e-4  # of the rig's extent
 _SAME_RATIO = 1e-3
+_EDITED = 2e-3  # of the rig's extent, and in radians
 _FEWEST_BONES = 3  # to tell how all have moved
 _REFITS = 6
 _COMPARED_BONES = 100  # enough to tell a rig's growth by
@@ -65,24 +67,42 @@ def growth(then: RestPose, now: RestPose) -> float:
     return float(np.exp(change)) if alike[best] > len(some) / 2 and abs(change) > _SAME_RATIO else 1.0
 
 
-def old_origin(then: RestPose, now: RestPose) -> Array:
-    """Where the armature's origin of then lies in its space now, (3,). Set Origin and Apply Location move it."""
+def _shared_ends(then: RestPose, now: RestPose, renamed: Callable[[str], str]) -> tuple[list[str], Array, Array]:
+    """The present names of the bones that both have, and their ends then and now, (bones, 2, 3)."""
     index = {name: number for number, name in enumerate(now.names)}
-    kept = [number for number, name in enumerate(then.names) if name in index]
-    if len(kept) < _FEWEST_BONES:
-        return np.zeros(3)
-    before = then.ends[kept].reshape(-1, 3)
-    after = now.ends[[index[then.names[number]] for number in kept]].reshape(-1, 3)
-    before = np.column_stack([before, np.ones(len(before))])
+    kept = {number: renamed(name) for number, name in enumerate(then.names) if renamed(name) in index}
+    return list(kept.values()), then.ends[list(kept)], now.ends[[index[name] for name in kept.values()]]
+
+
+def moved_space(then: RestPose, now: RestPose, renamed: Callable[[str], str] = str) -> Array:
+    """The map, (4, 4), from the armature's space of then to that of now. Set Origin and Apply Transform change it."""
+    names, before, after = _shared_ends(then, now, renamed)
+    space = np.eye(4)
+    before, after = before.reshape(-1, 3), after.reshape(-1, 3)
+    if len(names) < _FEWEST_BONES or np.array_equal(before, after):
+        return space
     # Bones that were also edited by themselves must not pull the fit, so the worst are left out in turn.
     for _ in range(_REFITS):
-        fit = np.linalg.lstsq(before, after, rcond=_SAME_PLACE)[0]
-        errors = length(before @ fit - after)
+        centre, moves = before.mean(axis=0), after - before
+        # Fitting the moves about the centre leaves a direction in which a flat rig has no extent as it is.
+        linear = np.linalg.lstsq(before - centre, moves - moves.mean(axis=0), rcond=_SAME_PLACE)[0].T
+        shift = moves.mean(axis=0) - linear @ centre
+        errors = length(before @ linear.T + shift - moves)
         if errors.max() <= _SAME_PLACE * np.abs(now.ends).max():
-            return np.asarray(fit[3])
+            space[:3] += np.column_stack([linear, shift])
+            break
         fitting = errors <= np.percentile(errors, 90)
         before, after = before[fitting], after[fitting]
-    return np.zeros(3)
+    return space
+
+
+def edited_bones(then: RestPose, now: RestPose, space: Array, renamed: Callable[[str], str]) -> list[str]:
+    """Those that start elsewhere or point another way, by more than the move of the armature's `space` explains."""
+    names, before, after = _shared_ends(then, now, renamed)
+    before = before @ space[:3, :3].T + space[:3, 3]
+    is_moved = length(before[:, 0] - after[:, 0]) > _EDITED * np.ptp(now.ends.reshape(-1, 3), axis=0).max()
+    old, new = (unit(ends[:, 1] - ends[:, 0]) for ends in (before, after))
+    return [name for name, edited in zip(names, is_moved | (length(old - new) > _EDITED), strict=True) if edited]
 
 
 def same_bones(then: RestPose, now: RestPose, factor: float) -> dict[str, str]:

@@ -1,14 +1,14 @@
 """The pins of a result, as its record keeps them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any
 
 import numpy as np
 
 from ...core.clip.anchors import rigid_of
 from ...core.clip.motion import Motion
+from ...core.clip.packing import with_tuples
 from ...core.clip.pins import Pin
 from ...core.errors import MotionError
 from ...core.maths import rotations
@@ -39,10 +39,7 @@ def _loaded(text: str) -> tuple[list[Pin], Rigid, float]:
     if data["version"] > VERSION:
         raise MotionError("The action was pinned with a newer Motion Style. Update the add-on to work on it.")
 
-    def frozen(value: Any) -> Any:
-        return tuple(value) if isinstance(value, list) else value
-
-    pins = [Pin(**{name: frozen(value) for name, value in pin.items()}) for pin in data["pins"]]
+    pins = [Pin(**with_tuples(pin)) for pin in data["pins"]]
     place = data["object"]
     return pins, Rigid(np.array(place["position"]), np.array(place["rotation"])), float(place["height"])
 
@@ -61,6 +58,12 @@ def renamed(text: str, names: Mapping[tuple[str, str], tuple[str, str]]) -> str:
         old = pin["on"], pin["bone"]
         pin["on"], pin["bone"] = names.get(old, old)
     return json.dumps(data)
+
+
+def changed(text: str, change: Callable[[Pin], Pin | None]) -> str:
+    """With each pin changed, or dropped for None."""
+    pins = [asdict(pin) for pin in map(change, _loaded(text)[0] if text else ()) if pin]
+    return json.dumps(json.loads(text) | {"pins": pins}) if pins else ""
 
 
 def _moved(pin: Pin, old: Rigid, new: Rigid, growth: float) -> Pin:

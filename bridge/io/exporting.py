@@ -16,7 +16,7 @@ from ...core.notes import Note
 from ..convert import reading
 from ..data.tracks import Track
 from ..rig import characters
-from . import exporters, importing, lagging, original_file, takes
+from . import exporters, importing, inputs, lagging, original_file, takes
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,6 @@ def export_file(rig: Object, path: Path, options: Options) -> list[Note]:
             notes = _write(rig, path, options)
             if found:
                 events.write(events.beside(path), found)
-            return notes
+            return notes if files.kind(path) == ".blend" else notes + inputs.warnings(rig, _tracks(rig, options))
     except RuntimeError as error:
         raise importing.unwritable(path, error) from None

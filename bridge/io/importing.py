@@ -1,5 +1,6 @@
 """Bringing motion files into the scene."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +24,7 @@ from ..data import current, key_timing, scene_range, selection, stored
 from ..data.results import Result
 from ..data.tracks import track_of, tracks_in
 from ..data.transaction import Transaction
-from ..history import stepped
+from ..history import records, stepped
 from ..history.history import History
 from ..rig import cast, characters, corrections
 from . import as_imported, format_addons
@@ -200,6 +201,13 @@ def _rescale_with_histories(rigs: list[Object], before: set[ID], factor: float) 
         for history in histories:
             for member in history.members:
                 history.written(member)
+                records.update(member, slid=factor * records.record_of(member).slid)
+            # The steps' seconds are as they were, so no step is to be shown the old rate.
+            made = [step.provenance.frame_time / factor for step in history.steps]
+            history.set_steps(
+                [step.with_provenance(frame_time=own) for step, own in zip(history.steps, made, strict=True)]
+            )
+            history.update(fps=factor * history.record.fps, span=json.dumps(history.track.key_range() or []))
             history.seal()
 
 

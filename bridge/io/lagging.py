@@ -39,7 +39,7 @@ def notes(rig: Object, tracks: Sequence[Track]) -> list[Note]:
     if len(tracks) < 2:
         return []
     tracks = [track for track in tracks if not stored.get(track.action, "layer")]
-    clips = {takes.name_of(rig, track): records.record_of(track) for track in tracks if _moves(track)}
+    clips = {takes.name_of(rig, track): records.timing_of(track) for track in tracks if _moves(track)}
     size = object_scale.size_of(rig)
     unsuited = [name for name, own in clips.items() if not (suits(size, own.size) or suits(size, own.pace))]
     model = next((name for name in clips if name not in unsuited), None)

@@ -69,14 +69,23 @@ def _from_file(path: Path, action: str | None, modified: int) -> Motion:
             return _of_rig(rig, characters.clip_named(rig, action) if action else None)
 
 
-def load(name: str, edited: Object | None = None) -> Motion:
+def in_scene(name: str, edited: Object | None = None) -> tuple[Object | None, Track | None]:
+    """The rig, and the action if one is named. Neither for a file."""
     if rig := rig_named(name):
-        return played_by(rig)
+        return rig, None
     if name in bpy.data.actions:
-        return _of_rig(*_rig_for(name, edited))
+        return _rig_for(name, edited)
     place, action = split_reference(name)
     if action and (rig := rig_named(place)):
-        return _of_rig(rig, characters.clip_named(rig, action))
+        return rig, characters.clip_named(rig, action)
+    return None, None
+
+
+def load(name: str, edited: Object | None = None) -> Motion:
+    rig, track = in_scene(name, edited)
+    if rig:
+        return _of_rig(rig, track) if track else played_by(rig)
+    place, action = split_reference(name)
     path = path_of(place)
     if not os.path.isfile(path) and files.kind(path) not in files.READABLE:
         known = [obj.name for obj in current.scene().objects if obj.type == "ARMATURE"] + bpy.data.actions.keys()

@@ -82,8 +82,9 @@ def parent_frame(obj: Object) -> Array:
     return np.array(obj.matrix_world @ obj.matrix_basis.inverted_safe())
 
 
-def object_joint(obj: Object, overall_scale: float = 1.0) -> Joint:
-    frame = parent_frame(obj)
+def object_joint(obj: Object, overall_scale: float = 1.0, in_world: bool = True) -> Joint:
+    """If it is not `in_world`, it is in its parent's space."""
+    frame = parent_frame(obj) if in_world else np.eye(4)
     turn, stretch = rotations.decompose(frame[:3, :3])
     if obj.rotation_mode == "QUATERNION":
         turn = rotations.multiply(turn, rotations.normalized(np.array(obj.delta_rotation_quaternion)))
@@ -128,17 +129,19 @@ def _has_keyed_delta(rig: Object) -> bool:
     return bool(track and any(track.find_curve(path, index) for path in _DELTAS for index in range(4)))
 
 
-def is_carried(rig: Object) -> bool:
-    """Whether something other than the keys of its own transform moves the rig's object."""
-    if _has_keyed_delta(rig):
-        return True
+def has_moving_parent(rig: Object) -> bool:
     above = rig.parent
     while above:
         animation = above.animation_data
         if _is_constrained(above) or (animation and (animation.action or animation.drivers or animation.nla_tracks)):
             return True
         above = above.parent
-    return _is_constrained(rig)
+    return False
+
+
+def is_carried(rig: Object) -> bool:
+    """Whether something other than the keys of its own transform moves the rig's object."""
+    return _has_keyed_delta(rig) or has_moving_parent(rig) or _is_constrained(rig)
 
 
 def _has_uneven_parent(rig: Object) -> bool:

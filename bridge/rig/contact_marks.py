@@ -3,6 +3,7 @@
 The feet's curves come and go together, and so do those of the other parts. A set that is missing is detected.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,6 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.analysis.touches import PARTS
-from ...core.clip.motion import Motion
 from ...core.maths.vectors import Array
 from ..data import keys, paths
 from ..data.tracks import Track
@@ -81,9 +81,10 @@ def _write_curve(rig: Object, track: Track, part: str, group: str, down: Array, 
     curve.update()
 
 
-def write(rig: Object, track: Track, motion: Motion, frames: Array) -> None:
+def write(rig: Object, track: Track, found: Mapping[str, Array | None], frames: Array) -> None:
+    """`found` is as `Motion.marks` gives it."""
     for marks in _SETS:
-        down = motion.marks()[marks.field]
+        down = found[marks.field]
         for index, part in enumerate(marks.parts):
             if old := track.find_curve(_path(part)):
                 track.remove_curve(old)

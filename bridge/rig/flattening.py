@@ -1,5 +1,6 @@
 """The mix of a character's NLA strips as one action: for good, or for as long as it is read."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,7 +14,7 @@ from ...core.errors import MotionError
 from ...core.maths import rotations
 from ...core.maths.vectors import Array
 from ...core.notes import Note
-from ..data import keys, paths, scene_range
+from ..data import curves, keys, paths, scene_range, stored
 from ..data.tracks import Address, Track, new_track, play, track_of
 from ..data.transaction import Transaction
 from . import characters, evaluation, nla
@@ -41,8 +42,7 @@ def _mix(rig: Object) -> Track:
     check_length(last - first, len(rig.pose.bones))  # type: ignore[union-attr]
     start, end = scene_range.whole_frames(first, last)
     frames = np.arange(start, end + 1, dtype=float)
-    strips = nla.playing_strips(rig)
-    tracks = [track for track in dict.fromkeys(map(track_of, [*strips, rig.animation_data])) if track]
+    tracks = nla.playing_tracks(rig)
     groups: dict[Address, str] = {}
     for track in reversed(tracks):
         groups |= {address: curve.group.name if curve.group else "" for address, curve in track.by_address().items()}
@@ -75,6 +75,10 @@ def flatten(rig: Object, transaction: Transaction) -> list[Note]:
         transaction.on_success(characters.keep_on_save, active.action)
     else:
         transaction.on_failure(setattr, animation, "action", None)
+    heard = [track.name for track in animation.nla_tracks if not track.mute]
+    stored.put(
+        mix.action, "mix", {"tracks": json.dumps([] if active else heard), "keys": curves.digest_of_all(mix.curves)}
+    )
     for track in animation.nla_tracks:
         change(track, "mute", True)
         if track.is_solo:

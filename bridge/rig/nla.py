@@ -30,6 +30,11 @@ def playing_strips(rig: Object) -> list[Any]:
     return [strip for nla in heard for strip in _with_inner(nla.strips) if track_of(strip)]
 
 
+def playing_tracks(rig: Object) -> list[Track]:
+    """Those of its strips, from the lowest up, and then the active one."""
+    return [track for track in dict.fromkeys(map(track_of, [*playing_strips(rig), rig.animation_data])) if track]
+
+
 def is_tweaking(rig: Object) -> bool:
     return bool(rig.animation_data and rig.animation_data.use_tweak_mode)
 

@@ -24,6 +24,7 @@ class Setup:
     frame_time: float = 0.0  # seconds in one frame of the source's timeline; 0 is one sample
     floor: float = 0.0
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)  # where the rig's object stands
+    rig_scale: float = 0.0  # in a scene: metres in one unit of the armature, without what steps did to its size
     lead: int = 0  # opening samples that hold a calibration pose
 
 

@@ -22,6 +22,7 @@ class Join:
     clip: str  # the name of the one that follows
     at: float  # seconds of the result
     entry: float  # the same moment in that clip
+    is_hold: bool = False  # no clip follows, but keys that the artist set after the end
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,12 +103,12 @@ def between(old: Timeline, new: Timeline, seconds: Array) -> TimeMap | None:
 
 
 def joins_in(timeline: Timeline) -> list[Join]:
-    """At their moments in the result, apart from those that a later join has cut off."""
+    """At their moments in the result, apart from holds and those that a later join has cut off."""
     found: list[Join] = []
     for _, index, join in _labelled_joins(timeline):
         at = float(forward(timeline[index + 1 :], np.array(join.at)))
         found = [*(earlier for earlier in found if earlier.at < at), replace(join, at=at)]
-    return found
+    return [join for join in found if not join.is_hold]
 
 
 def _knots(time_map: TimeMap) -> list[list[float]]:

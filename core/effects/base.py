@@ -62,6 +62,7 @@ class Effect(Generic[Settings]):
     adds_root: bool = False  # its settings may ask for a root bone, which the skeleton gets before any step
     varies: bool = False  # its setting `seed` chooses a person, and counts up in a crowd
     sees_steps: bool = False  # it is shown stepped poses as they are, and not with in-betweens
+    revised: str = "0.1.0"  # the release in which its method last changed
     in_menu: bool = True  # not if only a preset can supply its settings
 
     @property

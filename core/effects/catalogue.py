@@ -12,12 +12,18 @@ _EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", *_KEEPING)
 _WHOLE_BODY = ("start", "end", "fade", "cyclic")
 _SELF_SCOPED = {"scope": _EVERY_SCOPE, "keeps_to_scope": True}
 
+# The release in which an effect's method last changed, where that was not 0.2.0. Older steps are out of date.
+_REVISED = dict.fromkeys(("scale", "retime", "trim", "mark_contacts"), "0.1.0") | {"hand_edits": "0.3.0"}
+
 _DECLARED: dict[str, tuple[str, dict[str, Any]]] = {}
 
 
 def _declare(name: str, settings: str, **traits: Any) -> None:
     """`settings` is its class, in the module that has a function of its name. `traits` are the fields of Effect."""
-    _DECLARED[name] = settings, {"label": name.replace("_", " ").title()} | traits
+    _DECLARED[name] = (
+        settings,
+        {"label": name.replace("_", " ").title(), "revised": _REVISED.get(name, "0.2.0")} | traits,
+    )
 
 
 _declare("child", "size.child.Child", label="Make Child", resizes=True, reshapes=True, fades_itself=True, main="age")

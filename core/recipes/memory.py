@@ -43,7 +43,9 @@ class Memory:
         return sum(map(_size, {clip for entry in self._entries for clip in entry.clips}))
 
     def keep(self, run: Run, references: Mapping[str, Motion]) -> None:
-        used = {name: references[name] for step in run.steps if not step.skipped for name in step.references()}
+        used = {
+            key: references[key] for step in run.steps if not step.skipped for key in step.reference_keys().values()
+        }
         self._entries.append(_Entry(run, used))
         while self.size > self.budget:
             self._entries.pop(0)
@@ -88,7 +90,7 @@ def _facts(motion: Motion) -> tuple[object, ...]:
 
 def _numbers(motion: Motion) -> list[Array]:
     skeleton, setup = motion.skeleton, motion.setup
-    measures = [skeleton.stature, setup.floor, *setup.origin, *astuple(motion.scaling)]
+    measures = [skeleton.stature, setup.floor, setup.rig_scale, *setup.origin, *astuple(motion.scaling)]
     measures += [
         value for shape in _shapes(motion) for value in (*shape.centre, *shape.turn, *shape.half, shape.radius)
     ]

@@ -11,6 +11,7 @@ from ..analysis.touches import inherit_anchors
 from ..clip import deck, stepped, timing
 from ..clip.anchors import Anchors, OtherClips, Surroundings
 from ..clip.edit import Edit
+from ..clip.flesh_shapes import Flesh
 from ..clip.motion import Motion, remembered
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame
@@ -27,6 +28,7 @@ from ..solve import riders
 from . import pinning, root_adding
 from .memory import Memory
 from .one_body import body_after
+from .rescaling import Rescale, RescaledSurroundings, ratio
 from .run import Run
 from .step import Step
 
@@ -78,13 +80,57 @@ def run(
         if step.skipped:
             done = done.without(step)
         else:
-            done = done.then(step, run_step(step, done, references, surroundings, (*earlier, *done.timeline), draft))
+            done = done.then(
+                step, _run_as_made(step, done, references, surroundings, (*earlier, *done.timeline), draft)
+            )
         anchor_may_move = not all(pin.in_world for pin in (*pins, *done.pins))  # before the run is next asked for
         if draft or anchor_may_move:
             memory = None
         if memory:
             memory.keep(done, references)
     return done
+
+
+def _with_flesh(motion: Motion, flesh: Flesh | None) -> Motion:
+    return replace(motion, skeleton=replace(motion.skeleton, flesh=flesh))
+
+
+def _flesh_as_made(step: Step, present: Flesh | None) -> Flesh | None:
+    """The shapes that the step was made with, on the joints that hold those parts now."""
+    made = step.provenance.flesh
+    if not (made and present):
+        return present
+    shapes = {shape.name: shape for shape in made.shapes}
+    return Flesh(tuple(replace(shapes.get(shape.name, shape), joint=shape.joint) for shape in present.shapes))
+
+
+def _run_as_made(
+    step: Step,
+    done: Run,
+    references: Mapping[str, Motion],
+    surroundings: Surroundings | None,
+    timeline: Timeline,
+    draft: bool,
+) -> Edit:
+    """The step sees the clips that it read, and the rate, object scale and flesh that it was made with."""
+    made, motion = step.provenance, done.motion
+    references = {**references, **{name: references[k] for name, k in step.reference_keys().items() if k in references}}
+    then = Rescale(ratio(made.frame_time, motion.frame_time), ratio(made.rig_scale, done.source.setup.rig_scale))
+    flesh = _flesh_as_made(step, motion.skeleton.flesh)
+    if then == Rescale() and flesh == motion.skeleton.flesh:
+        return run_step(step, done, references, surroundings, timeline, draft)
+    shown = then.edit(replace(done.edit, motion=_with_flesh(motion, flesh)))
+    edit = run_step(
+        then.step(step),
+        replace(done, source=then.motion(done.source), edit=shown),
+        references,
+        surroundings and RescaledSurroundings(surroundings, then),
+        [then.timing(timing) for timing in timeline],
+        draft,
+    )
+    back = then.inverse().edit(edit)
+    result = motion if edit.motion is shown.motion else _with_flesh(back.motion, motion.skeleton.flesh)
+    return replace(back, motion=result)
 
 
 def run_step(

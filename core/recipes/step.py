@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import version
 from ..clip import timeline
 from ..clip.influence import influence_of
 from ..clip.timeline import Timeline
@@ -23,6 +24,7 @@ from ..settings import Setting, build, describe, setting
 from . import membership, moments
 from .membership import Membership
 from .moments import CutOff, Follower
+from .provenance import Provenance
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class Step:
     whole_frames: bool = False
     preset: Membership | None = None  # if it came from one
     cut_off: tuple[CutOff, ...] = ()  # those of its moments that earlier steps have taken out of the clip
+    provenance: Provenance = field(default_factory=Provenance)  # a scene keeps it, and a recipe does not
     # While a stack is changed: the timeline of the input that its moments were set on.
     set_on: Timeline | None = field(default=None, compare=False)
 
@@ -168,7 +171,16 @@ class Step:
         if not values:
             return self
         step = Step.of(self.effect.name, self.values() | dict(values))
-        return replace(step, set_on=self.set_on, cut_off=moments.still_cut_off(step.cut_off, values))
+        inputs = tuple(own for own in self.provenance.inputs if own.name in step.named_clips())
+        return replace(
+            step,
+            provenance=replace(self.provenance, inputs=inputs),
+            set_on=self.set_on,
+            cut_off=moments.still_cut_off(step.cut_off, values),
+        )
+
+    def with_provenance(self, **changes: Any) -> "Step":
+        return replace(self, provenance=replace(self.provenance, **changes))
 
     def with_bones_renamed(self, name_now: Callable[[str], str]) -> "Step":
         def renamed(scope: Scope) -> Scope:
@@ -176,7 +188,8 @@ class Step:
 
         preset = self.preset and replace(self.preset, scope=renamed(self.preset.scope))
         settings = hand_edits.renamed(self.settings, name_now) if self.effect.as_keyed else self.settings
-        return replace(self, settings=settings, scope=renamed(self.scope), preset=preset)
+        provenance = self.provenance.with_bones_renamed(name_now)
+        return replace(self, settings=settings, scope=renamed(self.scope), preset=preset, provenance=provenance)
 
     def following(self, earlier: Timeline) -> "Step":
         """With its moments where they are after steps of this timeline."""
@@ -242,18 +255,33 @@ class Step:
     def _reference_settings(self) -> list[Setting]:
         return [item for item in describe(self.effect.settings).values() if item.clip]
 
-    def references(self) -> list[str]:
-        """The names of the other clips that it needs."""
+    def named_clips(self) -> list[str]:
         names: list[str] = []
         for item in self._reference_settings():
             if value := getattr(self.settings, item.name):
                 names += value if item.many else [value]
-            elif item.default is not None:
+        return list(dict.fromkeys(names))
+
+    def references(self) -> list[str]:
+        """The names of the other clips that it needs."""
+        for item in self._reference_settings():
+            if not getattr(self.settings, item.name) and item.default is not None:
                 raise UsageError(
                     f"{self.effect.label} needs another clip as '{item.name}'. "
                     "Name a file, an armature or an action, or add one to the panel's Reference Clips."
                 )
-        return list(dict.fromkeys(names))
+        return self.named_clips()
+
+    def reference_keys(self) -> dict[str, str]:
+        """What the runner finds each of its references under: the digest of its own copy, or else the name."""
+        stored = {own.name: own.digest for own in self.provenance.inputs}
+        return {name: stored.get(name, name) for name in self.references()}
+
+    @property
+    def is_revised(self) -> bool:
+        """Whether its effect's method has changed since the release that made its keys."""
+        release = self.provenance.release
+        return bool(release) and not self.skipped and version.is_older(release, self.effect.revised)
 
     def relative_to(self, folder: Path) -> "Step":
         """With references that are files in this folder named by their whole path."""

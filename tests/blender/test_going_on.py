@@ -69,7 +69,8 @@ def test_a_strip_that_the_artist_has_moved_since_stays_there():
 
 
 def set_interpolation(curve):
-    curve.keyframe_points[150].interpolation = "CONSTANT"
+    for key in curve.keyframe_points:
+        key.interpolation = "CONSTANT"
 
 
 def set_key_type(curve):
@@ -87,7 +88,7 @@ CURVE_EDITS = {
 
 @pytest.mark.parametrize("made_by_the_step", [False, True])
 @pytest.mark.parametrize("edit", CURVE_EDITS)
-def test_any_change_to_a_long_curve_counts_as_an_edit(edit, made_by_the_step):
+def test_any_change_to_a_long_curve_outlasts_a_replay_and_restore_keeps_a_copy(edit, made_by_the_step):
     make, is_there = CURVE_EDITS[edit]
     rig = scenes.rig_for(clips.run(scenes.short_walk(), "retime duration=7"))
     path = 'pose.bones["Neck"].rotation_quaternion'
@@ -97,10 +98,12 @@ def test_any_change_to_a_long_curve_counts_as_an_edit(edit, made_by_the_step):
     before = scenes.snapshot(rig)
     ops.posture(head_pitch=20, keep_feet=False)
     make(scenes.curve(rig, path, 1))
-    assert "is kept as the action" in api.adjust(0, head_pitch=10, discard_edits=made_by_the_step).notes[0]
-    (kept,) = kept_actions()
-    assert is_there(tracks_in(kept)[0].find_curve(path, 1)) and not is_there(scenes.curve(rig, path, 1))
+    for change in ({"head_pitch": 10}, {"muted": True}, {"muted": False})[: 1 if edit == "key type" else 3]:
+        api.adjust(0, **change)
+    assert is_there(scenes.curve(rig, path, 1)) and not kept_actions()
     ops.restore()
+    (kept,) = kept_actions()
+    assert is_there(tracks_in(kept)[0].find_curve(path, 1))
     bpy.data.batch_remove(kept_actions())
     assert scenes.snapshot(rig) == before
 

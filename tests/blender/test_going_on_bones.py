@@ -63,7 +63,7 @@ def test_restore_gives_the_first_pose_on_the_bones_as_they_are_now(step, edit):
     STEPS[step]()
     renamed = edit(rig)
     bones = set(rig.pose.bones.keys())
-    api.adjust(0, muted=False, discard_edits=edit is deleted_and_added)
+    replay()
     assert api.restore().notes[0] == RESTORED
     assert set(rig.pose.bones.keys()) == bones
     for name in names:

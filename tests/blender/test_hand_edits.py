@@ -74,8 +74,9 @@ def test_a_fix_keeps_its_place_between_two_steps():
     edited = turns(rig, "Head")
     api.adjust(0, lean=10)
     assert degrees_between(edited, turns(rig, "Head"))[[10, 20, 22, 24, 40]].max() < 0.1
-    api.adjust(1, speed=1, discard_edits=True)
-    assert effects() == ["posture", "retime"] and len(kept_actions()) == 1
+    api.remove_step(1)
+    assert effects() == ["posture", "retime"]
+    assert degrees_between(edited, turns(rig, "Head")).max() == pytest.approx(25, abs=0.1)
 
 
 def test_a_bone_without_keys_a_renamed_one_and_a_move_on_a_resized_body():

@@ -70,7 +70,7 @@ def test_a_failing_recipe_or_replay_changes_nothing():
     ops.trim(start=3)
     edited = scenes.snapshot(rig)
     with pytest.raises(api.MotionError, match="leave nothing"):
-        api.adjust(0, height=0.3)
+        api.adjust(1, start=9)
     assert scenes.snapshot(rig) == edited
     ops.restore()
     assert scenes.snapshot(rig) == before

@@ -113,7 +113,7 @@ def test_a_pin_outlasts_hand_edits_and_saving_and_goes_with_its_step(tmp_path):
     rig = bpy.data.objects["Rig"]
     api.apply_preset("Old", rig)
     assert off(hand_path(rig), place) < HELD
-    api.remove_step(0, rig, discard_edits=True)
+    api.remove_step(0, rig)
     assert off(hand_path(rig), place) > 0.05 and not records.record_of(scenes.track(rig)).pins
     pin_left_hand(rig)
     api.restore(rig)
@@ -140,16 +140,39 @@ def test_a_pin_in_the_world_goes_along_when_the_character_is_placed_elsewhere(ki
     assert off(hand_path(rig), place) < HELD
 
 
-def test_the_hand_follows_an_object_that_was_moved_and_says_when_it_is_gone():
+def test_the_hand_stays_until_a_refresh_when_its_object_is_moved_and_for_good_when_that_is_gone():
     rig = pinning.character()
     cup = cup_at_the_hand(rig)
     pin_left_hand(rig, on="Cup")
-    grip = hand_path(rig, cup)[0]
+    place = hand_path(rig)[0]
     cup.location.z += 0.08
+    assert api.out_of_date(rig) == {0: "'Cup' has changed since this step read it."}
     api.apply_preset("Proud", rig)
-    assert off(hand_path(rig, cup), grip) < HELD
+    api.adjust(1, rig, amount=0.5)
+    assert off(hand_path(rig), place) < HELD
+    api.adjust(0, rig, snap=True)
+    api.refresh(rig)
+    assert off(hand_path(rig, cup), 0) < HELD and not api.out_of_date(rig)
+    place = hand_path(rig)[0]
     bpy.data.objects.remove(cup)
-    assert "no longer holds" in " ".join(api.apply_preset("Sad", rig).notes)
+    api.apply_preset("Sad", rig)
+    api.refresh(rig)
+    assert off(hand_path(rig), place) < HELD and not api.out_of_date(rig)
+
+
+@pytest.mark.parametrize("kind", ["plain", "rigify ik"])
+def test_a_pin_on_a_moving_object_goes_along_with_the_character_until_a_refresh(kind):
+    rig = pinning.character(kind)
+    gliding(cup_at_the_hand(rig), [0.08, -0.08, 0.05])
+    pin_left_hand(rig, on="Cup", snap=True)
+    api.apply("posture", rig, lean=5)
+    path = hand_path(rig)
+    assert not api.out_of_date(rig)
+    rig.location.x += 0.05
+    api.adjust(1, rig, lean=10)
+    assert abs(hand_path(rig) - path - [0.05, 0, 0]).max() < HELD and list(api.out_of_date(rig)) == [0]
+    api.refresh(rig, index=0)
+    assert abs(hand_path(rig) - path).max() < HELD
 
 
 @pytest.mark.parametrize("on, bone", [("Cup", None), ("Other", "Hand.R"), ("Other", None), (None, "Chest")])
@@ -215,9 +238,10 @@ def test_the_command_line_pins_on_a_character_in_another_file(tmp_path):
     assert off(geometry.at(result, "Hand.L"), geometry.at(beside, "Hand.R")) < HELD
 
 
-def test_a_replay_names_the_pin_whose_object_is_gone():
+def test_a_replay_names_the_pin_whose_prop_is_gone():
     rig = pinning.character()
     cup = cup_at_the_hand(rig)
+    cup.parent = rig
     pin_left_hand(rig, on="Cup")
     api.apply("posture", rig, lean=5)
     bpy.data.objects.remove(cup)
@@ -228,6 +252,7 @@ def test_a_replay_names_the_pin_whose_object_is_gone():
 def test_a_standing_body_reaches_for_an_object_that_was_moved_a_little():
     rig = pinning.character()
     cup = cup_at_the_hand(rig)
+    cup.parent = rig
     pin_left_hand(rig, on="Cup")
     foot = seen_from(rig, "Foot.L", [1])
     cup.location.y -= 0.12

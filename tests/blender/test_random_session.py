@@ -1,8 +1,10 @@
 """A seeded random walk of steps, replays, saves and an artist's own edits.
 
-Whatever the order, no edit is lost, and "Restored the original" is true.
+Whatever the order, no edit is lost, the same settings change nothing, a changed setting moves only what it is for,
+and "Restored the original" is true.
 """
 
+import os
 import random
 
 import bpy
@@ -10,12 +12,14 @@ import numpy as np
 import pytest
 
 from motion_style import api
-from motion_style.bridge.data.tracks import play, track_of, tracks_in
+from motion_style.bridge.data.tracks import play, track_of
 
-from support import artist, scenes
+from support import artist, dope_sheet, scenes
 
 FRAMES = [1, 8, 19, 30]
-MOVES = 16
+MOVES = 20
+SAME = 1e-3  # metres
+NOD = {"head_pitch": 10, "keep_feet": False, "keep_body": False, "part": "head"}
 STEPS = [
     ("child", {"age": 6, "manner": 0}, {"age": 10}),
     ("scale", {"height": 1.4}, {"height": 2.1}),
@@ -36,38 +40,73 @@ class Session:
             artist.add_bone(rig, "Holster", "Hips")
             rig.pose.bones["Holster"].constraints.new("LIMIT_ROTATION")
         self.bones = rig.pose.bones.keys()  # their present names, in the first order
+        self.head_index = self.bones.index("Head")
         self.first_pose = scenes.heads(rig, FRAMES, self.bones)
         self.first_skin = artist.skin_at(rig, 19)
         self.reweighted = set()
         self.steps = []
         self.props = []
+        self.moved_props = set()
         self.checks = []  # for each edit, whether it is still there
+        self.copies = 0  # that Restore has kept of edited actions
+        self.keys_edited = False  # since the last Restore
 
     @property
     def rig(self):
         return bpy.data.objects["Sample"]
 
+    @property
+    def head(self):
+        return self.bones[self.head_index]
+
     def fresh_name(self):
         return f"Mine {len(self.log)}"
 
+    def indices(self):
+        """Of the steps that were added, among the hand edits."""
+        return [index for index, step in enumerate(api.steps(self.rig)["steps"]) if step["effect"] != "hand_edits"]
+
     def add_step(self):
+        if not self.steps:
+            api.apply("posture", self.rig, **NOD)
+            self.steps.append("posture")
         effect, settings, _ = self.random.choice(STEPS)
         notes = api.apply(effect, self.rig, **settings).notes
         if not any("Nothing changed" in note for note in notes):
             self.steps.append(effect)
 
     def change_step(self):
-        if self.steps:
-            index = self.random.randrange(len(self.steps))
-            other = next(other for effect, _, other in STEPS if effect == self.steps[index])
-            change = self.random.choice([other, {"muted": True}, {"muted": False}])
-            api.adjust(index, self.rig, discard_edits=True, **change)
+        if len(self.steps) > 1:
+            place = self.random.randrange(1, len(self.steps))
+            other = next(other for effect, _, other in STEPS if effect == self.steps[place])
+            api.adjust(
+                self.indices()[place], self.rig, **self.random.choice([other, {"muted": True}, {"muted": False}])
+            )
 
     def remove_step(self):
-        if self.steps:
-            index = self.random.randrange(len(self.steps))
-            api.remove_step(index, self.rig, discard_edits=True)
-            del self.steps[index]
+        if len(self.steps) > 1:
+            place = self.random.randrange(1, len(self.steps))
+            api.remove_step(self.indices()[place], self.rig)
+            del self.steps[place]
+
+    def shown(self):
+        """All but the head, which the first step turns."""
+        names = [name for name in self.bones if name != self.head]
+        props = [artist.keys_of(bpy.data.objects[name]) for name in self.props]
+        return dope_sheet.on_screen(self.rig, names, margin=3, every=2), props, self.rig.scale[:]
+
+    def check_both_rules(self):
+        if not self.steps:
+            return
+        (poses, props, scale), keys = self.shown(), artist.keys_of(self.rig)
+        pitch = api.steps(self.rig)["steps"][0]["head_pitch"]
+        api.adjust(0, self.rig, head_pitch=pitch)
+        assert artist.keys_of(self.rig) == keys, self.log
+        api.adjust(0, self.rig, head_pitch=pitch + 1)
+        new_poses, new_props, new_scale = self.shown()
+        assert artist.keys_of(self.rig) != keys, self.log
+        assert dope_sheet.apart(poses, new_poses) < SAME and new_scale == pytest.approx(scale), self.log
+        assert all(np.allclose(old, new, atol=0.01) for old, new in zip(props, new_props, strict=True)), self.log
 
     def fail(self):
         before = scenes.snapshot(self.rig)
@@ -110,18 +149,41 @@ class Session:
         self.checks.append(lambda: vertex in artist.weighted_to(self.rig, self.bones[0]))
 
     def apply_scale(self):
+        if not self.steps:
+            return
         artist.apply_scale(self.rig, with_skin=self.random.random() < 0.5)
+        api.refresh(self.rig)  # which fits the keys to the bones' new unit, as Blender does not
 
-    def edit_key(self):
-        value = np.float32(0.1 + self.random.random() / 10)
-        curve = scenes.curve(self.rig, self.rig.pose.bones[self.bones[1]].path_from_id("rotation_quaternion"), 2)
-        curve.keyframe_points[-1].co.y = value
-        self.checks.append(lambda: self.has_key(value))
+    def scale_by_hand(self):
+        origin = np.array(self.rig.location)
+        self.rig.scale *= 1.2
+        self.first_pose, self.first_skin = (origin + 1.2 * (own - origin) for own in (self.first_pose, self.first_skin))
 
-    def has_key(self, value):
-        shown = [action for action in bpy.data.actions if action.users and not action.name.startswith(".")]
-        curves = [curve for action in shown for track in tracks_in(action) for curve in track.curves]
-        return any(curve.keyframe_points[-1].co.y == value for curve in curves if curve.keyframe_points)
+    def change_rate(self):
+        bpy.context.scene.render.fps = self.random.choice([24, 25, 30, 60])
+
+    def edit_keys(self):
+        bone, (first, last) = self.bones[1], dope_sheet.ends(self.rig)
+        edits = {
+            "fix": lambda rig: dope_sheet.turn(rig, bone, [round((first + last) / 2)]),
+            "late key": lambda rig: dope_sheet.turn(rig, bone, [round(last) + 5]),
+            "hold": lambda rig: dope_sheet.hold_after(rig, 6),
+            "slide": lambda rig: dope_sheet.slide(rig, 17),
+            "stretch": dope_sheet.stretch,
+            "snap": dope_sheet.stretch_and_snap,
+            "cycles": dope_sheet.cycles,
+        }
+        self.log.append(name := self.random.choice(sorted(edits)))
+        edits[name](self.rig)
+        if name in ("slide", "stretch", "snap"):  # the props are selected too, and the shape key is left behind
+            new_first, new_last = dope_sheet.ends(self.rig)
+            for prop in self.props:
+                curves = scenes.track(bpy.data.objects[prop]).curves
+                dope_sheet.move_keys(
+                    curves, lambda old: new_first + (old - first) * (new_last - new_first) / (last - first)
+                )
+            self.moved_props.update(self.props)
+        self.keys_edited = True
 
     def add_prop(self):
         name = artist.add_prop(self.rig, name=self.fresh_name()).name
@@ -132,12 +194,15 @@ class Session:
         if not self.steps:
             return
         strip = artist.push_down(self.rig) if self.random.random() < 0.5 else None
-        assert api.restore(self.rig).notes[0] == "Restored the original."
+        notes = api.restore(self.rig).notes
+        assert notes[0] == "Restored the original." or "was keyed after the steps" in notes[1]
+        self.copies += self.keys_edited
+        self.keys_edited = False
         self.steps = []
         assert np.abs(scenes.heads(self.rig, FRAMES, self.bones) - self.first_pose).max() < 1e-4
         apart = np.abs(artist.skin_at(self.rig, 19) - self.first_skin)
         assert np.delete(apart, list(self.reweighted), axis=0).max() < 1e-4
-        for name in self.props:
+        for name in set(self.props) - self.moved_props:
             assert artist.keys_of(bpy.data.objects[name])[0] == [(5, 0.5), (20, 2)]
         if strip:
             play(self.rig, track_of(strip))
@@ -146,24 +211,25 @@ class Session:
     def move(self):
         ours = [self.add_step] * 4 + [self.change_step] * 3 + [self.remove_step, self.fail, self.save, self.restore]
         theirs = [self.rename_bone, self.swap_sides, self.add_bone, self.rename_shape_key, self.paint]
-        theirs += [self.move_weights, self.apply_scale, self.add_prop]
-        # A key that is set with no step applied is part of the original. A later step may rightly change one.
-        move = self.random.choice(ours + theirs + [self.edit_key] * bool(self.steps))
+        theirs += [self.move_weights, self.apply_scale, self.add_prop, self.change_rate]
+        # What is done with no step applied is part of the original.
+        on_a_result = [*[self.edit_keys] * 6, self.scale_by_hand, *[self.check_both_rules] * 4] if self.steps else []
+        move = self.random.choice(ours + theirs + on_a_result)
         self.log.append(move.__name__)
         move()
-        if move == self.edit_key:
-            self.random.choice([self.change_step, self.remove_step, self.restore])()
         assert all(check() for check in self.checks), self.log
-        assert [step["effect"] for step in api.steps(self.rig)["steps"]] == self.steps, self.log
+        assert [api.steps(self.rig)["steps"][index]["effect"] for index in self.indices()] == self.steps, self.log
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MOTION_STYLE_SEEDS", 8))))
 def test_nothing_is_lost_and_restore_gives_the_original(seed, tmp_path):
     session = Session(seed, tmp_path)
+    session.add_step()
     for _ in range(MOVES):
         session.move()
     session.add_step()
+    session.check_both_rules()
     session.restore()
     assert all(check() for check in session.checks)
-    assert len([action for action in bpy.data.actions if "(edited)" in action.name]) == session.log.count("edit_key")
+    assert len([action for action in bpy.data.actions if "(edited)" in action.name]) == session.copies
     assert not [action for action in bpy.data.actions if action.name.startswith(".")]

@@ -184,8 +184,8 @@ def test_hand_edits_outlast_a_replay_and_can_still_be_discarded(open_file, name)
     api.adjust(1, rig, muted=False)
     assert api.steps(rig)["steps"][-1]["effect"] == "hand_edits"
     np.testing.assert_allclose(measure(rig)["joints"], recorded["after"]["measured"]["joints"], rtol=0, atol=0.02)
-    api.adjust(1, rig, speed=2, discard_edits=True)
-    assert api.steps(rig)["steps"][1]["speed"] == 2
+    api.remove_step(len(recorded["after"]["steps"]), rig)
+    assert np.abs(np.subtract(measure(rig)["joints"], recorded["after"]["measured"]["joints"])).max() > 0.05
     assert "Walk (edited)" in bpy.data.actions
 
 

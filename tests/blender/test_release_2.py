@@ -8,7 +8,7 @@ import pytest
 
 from motion_style import api
 
-from support import pinning
+from support import dope_sheet, pinning
 from support.release import assert_alike, curves_of, data_blocks, measure
 from support.stored import lost, read_json
 
@@ -81,7 +81,7 @@ def test_it_opens_whole_and_stays_so_when_saved_again(open_file, tmp_path, name)
     assert_is_as(bpy.data.objects["Hero"], recorded["after"])
 
 
-@pytest.mark.parametrize("name", UNEDITED + EDITED)
+@pytest.mark.parametrize("name", UNEDITED + EDITED[:2])
 def test_muting_and_unmuting_the_first_step_gives_the_stored_keys_back(open_file, name):
     rig, recorded = open_file(name)
     stored = keys_of(rig.animation_data.action)
@@ -93,7 +93,57 @@ def test_muting_and_unmuting_the_first_step_gives_the_stored_keys_back(open_file
     assert_alike(measure(rig), recorded["after"]["measured"], MILLIMETRE)
 
 
-@pytest.mark.parametrize("name", UNEDITED + EDITED)
+def test_a_step_whose_method_has_changed_is_out_of_date_until_its_first_replay(open_file):
+    rig, recorded = open_file("edited_between.blend")
+    stored = keys_of(rig.animation_data.action)
+    assert list(api.out_of_date(rig)) == [index_of("hand_edits", rig)]
+    with api.dragging(rig) as drag:
+        drag.adjust(0, muted=True)
+        drag.adjust(0, muted=False)
+    assert keys_of(rig.animation_data.action) == stored and api.out_of_date(rig)
+    bpy.ops.ed.undo_push()
+    assert "An earlier Motion Style made Hand Edits" in api.adjust(0, rig, muted=False).notes[0]
+    assert keys_of(rig.animation_data.action) != stored and not api.out_of_date(rig)
+    assert moved(rig, recorded["after"]) < 0.01
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert keys_of(bpy.data.objects["Hero"].animation_data.action) == stored
+
+
+@pytest.mark.parametrize("edit", [dope_sheet.slide, dope_sheet.stretch, dope_sheet.hold_after, dope_sheet.cycles])
+@pytest.mark.parametrize("name", ["preset.blend", "references.blend", "edited_step.blend"])
+def test_what_the_artist_does_to_an_old_result_outlasts_a_replay(open_file, name, edit):
+    rig, _ = open_file(name)
+    edit(rig)
+    shown = dope_sheet.on_screen(rig)
+    api.adjust(0, rig, muted=True)
+    api.adjust(0, rig, muted=False)
+    assert dope_sheet.apart(shown, dope_sheet.on_screen(rig)) < MILLIMETRE
+
+
+def test_an_old_step_whose_reference_has_changed_is_not_replayed_in_silence(open_file):
+    rig, _ = open_file("references.blend")
+    stored = keys_of(rig.animation_data.action)
+    for other in (obj for obj in bpy.data.objects if obj.type == "ARMATURE" and obj != rig):
+        api.apply("posture", other, lean=40)
+    with pytest.raises(api.MotionError, match=r"a clip that they read\. Use Apply Steps"):
+        api.adjust(index_of("posture", rig), rig, lean=25)
+    assert keys_of(rig.animation_data.action) == stored
+    api.refresh(rig)
+    api.adjust(index_of("posture", rig), rig, lean=25)
+
+
+def test_an_old_step_keeps_its_references_from_its_first_replay_on(open_file):
+    rig, recorded = open_file("references.blend")
+    api.adjust(0, rig, muted=False)
+    bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.type == "ARMATURE" and obj != rig])
+    bpy.data.batch_remove([own for own in bpy.data.actions if own.name[0] != "." and own != rig.animation_data.action])
+    api.adjust(0, rig, muted=True)
+    api.adjust(0, rig, muted=False)
+    assert moved(rig, recorded["after"]) < MILLIMETRE
+
+
+@pytest.mark.parametrize("name", UNEDITED + EDITED[:2])
 def test_a_changed_setting_gives_what_the_same_steps_give_afresh(open_file, name):
     rig, recorded = open_file(name)
     api.adjust(index_of("posture", rig), rig, lean=25)

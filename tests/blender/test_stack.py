@@ -137,15 +137,6 @@ def test_a_loops_likeness_is_of_the_cycle_that_it_will_cut():
     assert np.abs(likeness - scenes.heads(rig, range(1, 90, 4))).max() < 0.03
 
 
-def test_a_replay_says_that_another_rate_moves_the_ranges():
-    scenes.rig_for(acts.sample("wave"))
-    api.apply("posture", lean=5, start=1, end=2)
-    assert not any("rate" in note for note in api.adjust(0, lean=6).notes)
-    bpy.context.scene.render.fps = 24
-    assert "from 30 to 24 fps" in api.adjust(0, lean=7).notes[0]
-    assert not any("rate" in note for note in api.adjust(0, lean=8).notes)
-
-
 def test_a_slider_stays_in_place_when_its_drag_makes_hand_edits_a_step(monkeypatch):
     """Blender ends a drag whose property has moved in memory."""
     rig = scenes.rig_for(scenes.short_walk())

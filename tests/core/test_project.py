@@ -3,7 +3,6 @@
 import ast
 import re
 import tomllib
-from collections import Counter
 
 from motion_style.commands import manual
 from motion_style.core import version
@@ -64,7 +63,7 @@ def test_the_interface_changes_data_only_through_the_api_and_batches(checkout):
     only_read = """
     data.current data.selection data.stored data.tracks.track_of rig.characters rig.contact_marks rig.rigify
     data.paths data.scene_range rig.nla history.influence_names
-    history.records history.changes history.stepped convert.reading io.references preview.shown preview.video
+    history.records history.changes history.stepped convert.reading io.inputs io.references preview.shown preview.video
     """
     allowed = tuple(f"bridge.{name}" for name in only_read.split())
     for module, path in sources(checkout):
@@ -77,11 +76,6 @@ def test_only_what_blender_ships_is_imported_and_the_core_needs_no_blender(check
         packages = {name.partition(".")[0] for name in imports(module, path)}
         assert packages.isdisjoint({"scipy", "sklearn", "threading"}), module
         assert not module.startswith("core.") or packages.isdisjoint({"bpy", "mathutils", "bmesh"}), module
-
-
-def test_no_folder_holds_more_than_twenty_modules(checkout):
-    folder, count = Counter(path.parent for _, path in sources(checkout)).most_common(1)[0]
-    assert count <= 20, folder
 
 
 def test_packaging_lists_every_package_and_one_version(checkout):

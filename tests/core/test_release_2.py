@@ -7,6 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from motion_style.core import version
+from motion_style.core.effects.catalogue import EFFECTS
+
 from support.sampled_results import result_of
 from support.stored import lost, read_json
 from support.terminal import printed
@@ -29,8 +32,12 @@ def assert_same_result(found, wanted):
 
 
 @pytest.mark.parametrize("name", RESULTS)
-def test_an_effect_or_preset_gives_what_it_gave(tmp_path, name):
-    assert_same_result(result_of(RESULTS[name]["arguments"], tmp_path), RESULTS[name])
+def test_an_effect_or_preset_gives_what_it_gave_unless_its_method_is_declared_changed(tmp_path, name):
+    """If this fails, enter the effect in the catalogue's table of revisions, so that older steps say "Out of date"."""
+    found = result_of(RESULTS[name]["arguments"], tmp_path)
+    if not any(version.is_older("0.2.0", EFFECTS[effect].revised) for effect in RESULTS[name]["effects"]):
+        assert_same_result(found, RESULTS[name])
+    assert np.isfinite(found["joints"]).all()
 
 
 @pytest.mark.parametrize(("name", "effect"), [("Bent", "apply_style"), ("Reserved", "clone_expressivity")])

@@ -6,7 +6,8 @@ from scipy.interpolate import PchipInterpolator
 
 from motion_style.core.clip import timing
 from motion_style.core.clip.influence import checked, influence_of
-from motion_style.core.effects.cleanup import hand_edits
+from motion_style.core.effects.cleanup import hand_difference
+from motion_style.core.effects.cleanup.hand_difference import CHANNELS, Change, Difference
 from motion_style.core.errors import UsageError
 from motion_style.core.recipes import presets, runner
 from motion_style.core.recipes.step import Step, words_of
@@ -109,10 +110,14 @@ def test_a_style_can_keep_the_path():
 
 
 def edits(done, edited):
-    channels = hand_edits.differing(done.motion, edited, np.ones((len(edited.skeleton), 3), bool))
-    return Step.of(
-        "hand_edits", {"difference": hand_edits.difference(done.motion, edited, channels, False, done.timeline)}
+    changes = tuple(
+        Change(bone, channel, hand_difference.change_between(channel, old[:, joint], new[:, joint]))
+        for channel in CHANNELS
+        for old, new in [(getattr(done.motion, channel), getattr(edited, channel))]
+        for joint, bone in enumerate(edited.skeleton.names)
     )
+    origins = hand_difference.origins_of(done.timeline, None, edited.times)
+    return Step.of("hand_edits", {"difference": Difference(1, origins, changes).as_text()})
 
 
 def nod(motion, frame):

@@ -9,12 +9,14 @@ from bpy.types import Object
 from ....core.errors import MotionError
 from ....core.notes import Note
 from ....core.recipes import stack
+from ....core.recipes.rescaling import Rescale
 from ....core.recipes.step import Step
+from ...convert import reading
 from ...data import paths, scene_range
 from ...data.transaction import Transaction
 from ...history import influence_names, records, stepped
 from ...rig import cast, nla, playhead
-from .. import replaying
+from .. import catching_up, replaying
 from . import influence_keys
 
 
@@ -34,9 +36,26 @@ def fit_range(rig: Object) -> None:
         scene_range.fit(*cast.covering(own, others))
 
 
-def replay(rig: Object, change: replaying.Change) -> list[Note]:
+@contextmanager
+def _in_hand(rig: Object) -> Iterator[None]:
     with nla.strip_as_action(rig), playhead.at_start(rig):
+        yield
+
+
+def replay(rig: Object, change: replaying.Change) -> list[Note]:
+    with _in_hand(rig):
         return replaying.replay(rig, change)
+
+
+def refresh(rig: Object, index: int | None) -> list[Note]:
+    with _in_hand(rig):
+        return replaying.refresh(rig, index)
+
+
+def steps_now(rig: Object) -> list[Step]:
+    """The applied ones, in the seconds of the scene's present rate."""
+    record = records.record_of(nla.track_in_hand(rig))
+    return list(map(catching_up.rate_change(record, reading.fps_of(rig)).step, record.steps))
 
 
 def adjusted(steps: list[Step], index: int, in_preset: bool, settings: Mapping[str, Any]) -> list[Step]:
@@ -61,9 +80,17 @@ def is_behind(rig: Object) -> bool:
     return nla.has_stray_influence(rig) or influence_keys.read(rig, track) != records.record_of(track).steps
 
 
+def has_another_rate(rig: Object) -> bool:
+    track = nla.track_in_hand(rig)
+    change = catching_up.rate_change(records.record_of(track), reading.fps_of(rig))
+    return change != Rescale() and stepped.has_steps(track) and not rig.library
+
+
 def catch_up(rig: Object) -> list[Note]:
-    """For a character that `is_behind`."""
-    return replay(rig, list)
+    """Take in what the artist has done. Only a new influence makes the keys again."""
+    with _in_hand(rig), Transaction() as transaction:
+        session = replaying.Replay(rig, transaction)
+        return session.cancel() if session.is_applied(session.steps()) else session.finish(session.steps())
 
 
 def show_influences(rig: Object) -> None:
@@ -102,30 +129,21 @@ class Drag:
         steps = adjusted(self.steps, index, in_preset, settings)
         if show:
             # In between, a strip must play at its own place.
-            with nla.strip_as_action(self._rig), playhead.at_start(self._rig):
+            with _in_hand(self._rig):
                 self._session.draft(steps)
         self.steps = steps
 
 
 @contextmanager
 def dragging(rig: Object) -> Iterator[Drag]:
-    """Its end gives the exact result of the last change. After a failure the steps are as they were."""
-    failure: BaseException | None = None
+    """Its end gives the exact result of the last change. After a failure, or with no change, all is as it was."""
     with Transaction() as transaction:
-        with nla.strip_as_action(rig), playhead.at_start(rig):
+        with _in_hand(rig):
             session = replaying.Replay(rig, transaction)
         drag = Drag(rig, session)
         try:
             yield drag
-            with nla.strip_as_action(rig), playhead.at_start(rig):
-                drag.note_data = session.finish(drag.steps)
-        except BaseException as error:
-            if not session.has_drafted:
-                raise
-            failure = error
-            with nla.strip_as_action(rig), playhead.at_start(rig):
-                session.finish(session.steps())
+            with _in_hand(rig):
+                drag.note_data = session.cancel() if session.is_applied(drag.steps) else session.finish(drag.steps)
         finally:
             drag.is_over = True
-    if failure:
-        raise failure

@@ -1,116 +1,204 @@
-"""Making a step of the keys that the artist has set since the last one."""
+"""Taking in what the artist has done to a result's keys since the last step. The keys stay as they are.
+
+Poses and timing become a Hand Edits step. A slide moves the original along. Curves that pose no bone become riders.
+"""
 
 import json
-from collections.abc import Callable
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
 
+import bpy
 import numpy as np
-from bpy.types import FCurve
 
-from ....core.clip import timeline
-from ....core.clip.motion import Motion
-from ....core.clip.timeline import Timeline, Timing
-from ....core.effects.cleanup import hand_edits
-from ....core.errors import MotionError
+from ....core.clip import timeline, timing
+from ....core.clip.timeline import Timing
+from ....core.clip.timing import TimeMap
+from ....core.effects.cleanup import hand_difference
+from ....core.effects.cleanup.hand_difference import NOTHING, Change, Deleted, Difference, Held
+from ....core.effects.cleanup.hand_timing import HandTiming
+from ....core.errors import ReplayError
 from ....core.maths.vectors import Array
 from ....core.recipes.step import Step
 from ...convert import reading
 from ...convert.ruler import Ruler
-from ...data import curves, paths
-from ...data.tracks import Address
-from ...history import records
+from ...data import curves, keys
+from ...data.tracks import Address, Track
+from ...history import object_scale, originals, records
 from ...history.history import History
+from ...history.last_result import LastResult
 from ...rig import characters, contact_marks
-from ...rig.binding import Joint, bind
+from .. import retiming, running
+from . import channels, curve_settings, hand_replay, moved_keys
+from .channels import Channel, Curves
 
-_SAME_END = 0.51  # frames
-_NOTICEABLE = 0.03  # radians or metres
-_MOST_OF_THEM = 0.5  # share of the curves or bones
-
-
-class Baseline(NamedTuple):
-    """What the applied steps give without the artist's keys."""
-
-    motion: Motion
-    first_frame: float
-    timeline: Timeline
+_SAME_KEY = np.array([keys.SAME_FRAME, NOTHING]) / 10  # its frame and its value
 
 
-def _note_first_keys(history: History, touched: set[Address]) -> None:
-    """What a bone held before the artist gave it its first key is not known, so its rest stands for that."""
+@contextmanager
+def bare_copy(track: Track) -> Iterator[Track]:
+    """One that plays its keys and nothing else."""
+    copy = Track(originals.plain_copy(track.action, ".Keys"), track.handle)
+    try:
+        for curve in copy.curves:
+            curves.set_settings(curve, curves.PLAIN)
+        yield copy
+    finally:
+        bpy.data.actions.remove(copy.action)
+
+
+def _play_alike(old: Curves, new: Curves, address: Address) -> bool:
+    """A quick look at the keys, which spares evaluating most curves."""
+    if address not in old or address not in new:
+        return address not in old and address not in new
+    ours, theirs = keys.coordinates(old[address]), keys.coordinates(new[address])
+    if ours.shape != theirs.shape or (np.abs(ours - theirs) > _SAME_KEY).any():
+        return False
+    ours, theirs = (keys.read(own[address], ["interpolation"])["interpolation"] for own in (old, new))
+    return bool((ours == keys.LINEAR).all() and (theirs == keys.LINEAR).all())
+
+
+def changes_between(
+    old: Track, new: Track, found: Collection[Channel], frames: Array, unkeyed: Mapping[tuple[str, str], list[float]]
+) -> Iterator[Change]:
+    """`unkeyed` is what the old track's channels without a curve hold."""
+    before, after = old.by_address(), new.by_address()
+    for channel in found:
+        if all(_play_alike(before, after, address) for address in channel.addresses):
+            continue
+        bone, kind = channel.joint.name, channel.kind
+        has_new_curves = any(address in after and address not in before for address in channel.addresses)
+        held = {(bone, channel.name): unkeyed.get((bone, channel.name), characters.AT_REST[channel.name])}
+        was = channel.local(before, frames, held if has_new_curves else {})
+        change = hand_difference.change_between(kind, was, channel.local(after, frames, {}))
+        if hand_difference.size_of(kind, change).max() > NOTHING:
+            yield Change(bone, kind, change)
+
+
+def _note_first_keys(history: History, last: LastResult, found: Collection[Channel]) -> None:
+    """A channel that loses the artist's curve for a replay must get back the value that it had without."""
     unkeyed = json.loads(history.record.unkeyed)
-    known = {path for path, _ in history.original_of(history.track).by_address()}
-    known |= {f"{paths.of_bone(bone)}.{name}" for bone, name, _ in unkeyed}
-    for path in sorted({path for path, _ in touched} - known):
-        bone, name = paths.name_in(paths.owner_of(path)), path.rpartition(".")[2]
-        if name in characters.AT_REST and path == f"{paths.of_bone(bone)}.{name}":
-            unkeyed.append((bone, name, characters.AT_REST[name]))
+    noted = {(bone, name) for bone, name, _ in unkeyed}
+    present = history.track.by_address()
+    for channel in found:
+        bone, name = own = channel.joint.name, channel.name
+        if own not in noted and any(address in present and address not in last.keys for address in channel.addresses):
+            values = last.unkeyed.get(own, characters.AT_REST[name])
+            unkeyed.append((bone, name, values if bone else object_scale.as_at_first(history.rig, name, values)))
     history.update(unkeyed=json.dumps(unkeyed))
 
 
-def _channels(joints: list[Joint], addresses: set[Address]) -> Array:
-    """Which locations, rotations and scales have one of these curves, (joints, 3)."""
-    touched = {path for path, _ in addresses}
-    return np.array([[joint.path(name) in touched for name in joint.properties] for joint in joints])
+def _held(found: Collection[Channel], points: moved_keys.Points, clip: Ruler) -> Iterator[Held]:
+    for channel in found:
+        if ends := moved_keys.ends_of({own: points[own] for own in channel.addresses if own in points}):
+            reach = np.array([clip.first - ends[0], ends[1] - clip.last])
+            if (reach > keys.SAME_FRAME).any():
+                seconds = np.where(reach > keys.SAME_FRAME, reach, 0) / clip.fps
+                yield Held(channel.joint.name, channel.kind, *seconds.tolist())
 
 
-def _is_more_than_keys(curve: FCurve | None, original: FCurve | None) -> bool:
-    """Whether it has a modifier or a setting that a difference in values cannot hold."""
-    if curve is None:
-        return False
-    was = (len(original.modifiers), original.extrapolation, curves.is_muted(original)) if original else None
-    return (len(curve.modifiers), curve.extrapolation, curves.is_muted(curve)) != (was or (0, "CONSTANT", False))
+def _deleted(found: Collection[Channel], last: LastResult, points: moved_keys.Points) -> Iterator[Deleted]:
+    for channel in found:
+        for path, index in channel.addresses:
+            if (path, index) in last.keys and not len(points.get((path, index), ())):
+                yield Deleted(
+                    channel.joint.name, channel.name, index, getattr(channel.joint.owner, channel.name)[index]
+                )
 
 
-def _as_step(history: History, touched: set[Address], baseline: Baseline) -> tuple[Step | None, bool]:
-    """The step, if anything differs, and whether it holds all that was done to these curves."""
-    rig, track = history.rig, history.track
-    ruler = Ruler.of(rig, track)
-    before = hand_edits.on_frames(baseline.motion)
-    frames = baseline.first_frame + before.times * ruler.fps
-    same_ends = max(abs(ruler.first - frames[0]), abs(ruler.last - frames[-1])) < _SAME_END
-    now = track.by_address()
-    if not same_ends and len(touched) > _MOST_OF_THEM * len(now):  # the whole action was moved or stretched
-        return None, False
-    take = reading.read(rig, evaluate=False, frames=frames)
-    channels = hand_edits.differing(before, take.motion, _channels(take.joints, touched))
-    if history.touched is None:  # an earlier release made the keys, and did not note which were its own
-        channels = hand_edits.differing(before, take.motion, channels, _NOTICEABLE)
-        if channels.any(axis=1).sum() > _MOST_OF_THEM * _channels(take.joints, set(now)).any(axis=1).sum():
-            return None, False
-    with_marks = not touched.isdisjoint(contact_marks.ADDRESSES)
-    if not (channels.any() or with_marks):
-        return None, False
-    original = history.original_of(track).by_address()
-    is_whole = same_ends and not any(_is_more_than_keys(now.get(own), original.get(own)) for own in touched)
-    difference = hand_edits.difference(before, take.motion, channels, with_marks, baseline.timeline)
-    return Step.of("hand_edits", {"difference": difference}), is_whole and history.touched is not None
+def _edited_marks(old: Track, new: Track, frames: Array) -> dict[str, Array | None]:
+    before, after = contact_marks.read(old, frames), contact_marks.read(new, frames)
+    return {} if all(np.array_equal(before[name], after[name]) for name in after) else after
 
 
-def capture(history: History, baseline: Callable[[], Baseline]) -> None:
-    """The keys stay as they are. What no step or rider can hold leaves the history `edited`."""
-    if not history.track_edited or not history.steps:
-        return
-    posing = {joint.path(name) for joint in bind(history.rig, 1.0) for name in joint.properties}
-    posing |= {path for path, _ in contact_marks.ADDRESSES}
-    touched = set(history.track.by_address()) if history.touched is None else history.touched
-    of_bones = {address for address in touched if address[0] in posing}
-    history.update(movement=-1.0)
-    is_whole = history.touched is not None
-    if is_whole:
-        riders = {*history.record.rider_addresses, *(touched - of_bones)}
-        own_markers = history.record.own_markers or history.markers_edited
-        history.update(riders=json.dumps(sorted(riders)), own_markers=own_markers)
-    if of_bones:
-        _note_first_keys(history, of_bones)
-        try:
-            given = baseline()
-            step, is_whole = _as_step(history, of_bones, given)
-        except MotionError:  # a reference is gone, for example
+class _Capture:
+    def __init__(self, history: History, last: LastResult, touched: set[Address]) -> None:
+        self.history, self.last, self.touched = history, last, touched
+        take = reading.read(history.rig, evaluate=False)
+        self.step = running.made_on(Step.of("hand_edits", {}), take)
+        self.fps, self.in_a_frame = take.fps, round(timing.key_rate(take.motion) / take.fps)
+        self.channels = list(channels.of_rig(history.rig, history.record, self.step.provenance))
+        self.posing = {address for channel in self.channels for address in channel.addresses}
+        self.old = {address: own["co"] for address, own in last.keys.items()}
+        self.new = {address: keys.coordinates(curve) for address, curve in history.track.by_address().items()}
+
+    def _of_poses(self, points: moved_keys.Points) -> moved_keys.Points:
+        return {address: own for address, own in points.items() if address in self.posing}
+
+    def _note_riders(self, has_moved: bool) -> None:
+        """Where the poses have been moved in time, all else stays as the artist left it, whether moved or not."""
+        history = self.history
+        own = {*self.old, *self.new} if has_moved else self.touched
+        riders = {*history.record.rider_addresses, *(own - self.posing - set(contact_marks.ADDRESSES))}
+        hand_curves = {*records.unpacked_addresses(history.record.hand_curves), *(self.touched & self.posing)}
+        has_markers = history.track.action.pose_markers or history.track.action.use_frame_range
+        history.update(
+            riders=records.packed_addresses(riders),
+            own_markers=bool(history.record.own_markers or history.markers_edited or (has_moved and has_markers)),
+            hand_curves=records.packed_addresses(hand_curves),
+        )
+
+    def _timing(self, moved: TimeMap) -> tuple[HandTiming | None, Ruler, float]:
+        """With the ruler of the steps' result, and the frame at which the artist's starts."""
+        history = self.history
+        old, new = (moved_keys.ends_of(self._of_poses(points)) for points in (self.old, self.new))
+        if old is None or new is None:
+            raise ReplayError("The keys that the steps made have all been deleted.")
+        riders = set(history.record.rider_addresses)
+        whole = moved_keys.ends_of({own: points for own, points in self.old.items() if own not in riders}) or old
+        was = Ruler(history.first_frame, whole[1], self.fps)
+        found, first = moved_keys.hand_timing(moved, was, old, new, history.record.timeline)
+        return found, was, first
+
+    def _difference(self, found: HandTiming | None, own: Timing, was: Ruler, first: float) -> Difference:
+        history = self.history
+        whole = Ruler(first, first + (own.duration or 0) * self.fps, self.fps)
+        clip, frames = hand_replay.clip_within(whole, own), hand_replay.grid(whole, self.in_a_frame)
+        has_moved = abs(first - was.first) > keys.SAME_FRAME or bool(found and found.moves_keys)
+        edited = [channel for channel in self.channels if has_moved or not self.touched.isdisjoint(channel.addresses)]
+        held = tuple(_held(edited, self.new, clip)) if found else ()
+        # Keys that move in time show what lay between the frames, and there a replay has other keys than the artist.
+        gridded = hand_replay.last_edited(history) if found and found.moves_keys else {}
+        with bare_copy(history.track) as old, bare_copy(history.track) as new:
+            self.last.write_keys(old, self.touched)
+            for channel, in_a_frame in gridded.items():
+                hand_replay.onto_grid(old, channel, in_a_frame)
+            if has_moved:
+                hand_replay.move_keys(old, own.time_map or TimeMap.uniform(1, 1), was, first, with_markers=False)
+            hand_replay.add_holds(old, {(item.joint.name, item.kind): item for item in edited}, held, clip)
+            changes = tuple(changes_between(old, new, edited, frames, self.last.unkeyed))
+            marks = _edited_marks(old, new, frames)
+        _note_first_keys(history, self.last, edited)
+        origins = hand_difference.origins_of([*history.record.timeline, own], found, whole.seconds(frames))
+        deleted = tuple(_deleted(edited, self.last, self.new))
+        return Difference(self.in_a_frame, origins, changes, marks, found, held, deleted)
+
+    def run(self) -> None:
+        history = self.history
+        poses_touched = not self.touched.isdisjoint([*self.posing, *contact_marks.ADDRESSES])
+        if not poses_touched:
+            self._note_riders(has_moved=False)
             return
-        if step:
-            record = replace(history.record, recipe=records.packed_steps([*history.steps, step]))
-            records.store(history.track, replace(record, timings=timeline.packed([*given.timeline, Timing()])))
-    if is_whole:
-        history.accept_edits()
+        moved = moved_keys.frame_map(self._of_poses(self.old), self._of_poses(self.new))
+        self._note_riders(not moved_keys.is_identity(moved))
+        found, was, first = self._timing(moved)
+        if found and found.moves_keys:
+            self._note_riders(has_moved=True)
+        duration = float(was.seconds(was.last))
+        own = found.on(history.record.timeline, duration) if found else Timing(duration=duration)
+        difference = self._difference(found, own, was, first)
+        difference = replace(difference, start=(first - float(moved(np.array(was.first)))) / self.fps)
+        retiming.follow_hand_timing(history, own.time_map if found and found.moves_keys else None, first - was.first)
+        if found or difference.changes or difference.marks or difference.deleted:
+            step = self.step.changed({"difference": difference.as_text()})
+            history.update(timings=timeline.packed([*history.record.timeline, own]), movement=-1.0)
+            history.set_steps([*history.steps, step])
+
+
+def capture(history: History, last: LastResult, touched: set[Address]) -> None:
+    """`touched` are the curves that differ from the last result. Raises ReplayError for what cannot be kept."""
+    curve_settings.capture(history, last, touched)
+    _Capture(history, last, touched).run()
+    history.accept_edits()
+    history.update(span=json.dumps(history.track.key_range(set(history.record.rider_addresses)) or []))
+    history.seal()

@@ -26,6 +26,7 @@ from ...rig import characters
 
 _GROUP = "Influence of Steps"
 _ALIKE = 0.01  # of the influence: within this, the keys alone describe a curve
+_SAME_MOMENT = 2  # frames: keys are rounded when they are made, and again when a stretch snaps them
 _SAME = 2e-4  # a step holds four decimals
 
 
@@ -38,8 +39,9 @@ def _curves(track: Track) -> dict[str, FCurve]:
     return {curve.data_path: curve for curve in track.influence_curves if curve.keyframe_points}
 
 
-def _digest(curve: FCurve, ruler: Ruler) -> str:
-    return f"{ruler.fps:g} {curves.digest(curve)}"
+def _is_as_left(curve: FCurve, left: str) -> bool:
+    """Before 0.3.0 the digest began with the rate."""
+    return left.endswith(curves.digest(curve))
 
 
 def _from_curve(curve: FCurve, ruler: Ruler, after: timeline.Timeline) -> Influence:
@@ -73,7 +75,7 @@ def read(rig: Object, track: Track) -> list[Step]:
         own = influence_of(box.scope.influence)
         value = rig.get(name) if values_are_its_own else None
         if curve and ruler and not curves.is_muted(curve):
-            if _digest(curve, ruler) != left.get(name):
+            if not _is_as_left(curve, left.get(name, "")):
                 own = _from_curve(curve, ruler, record.timeline[box.first :])
         elif isinstance(value, int | float) and (own.seconds or abs(value - own.values[0]) > _SAME):
             own = Influence((), (round(float(np.clip(np.nan_to_num(value), 0, 1)), 4),))
@@ -87,6 +89,20 @@ def read(rig: Object, track: Track) -> list[Step]:
 def _key_frames(box: Box, ruler: Ruler, whole: timeline.Timeline) -> Array:
     seconds = np.array(influence_of(box.scope.influence).seconds)
     return ruler.frames(timeline.forward(whole[box.first :], seconds))
+
+
+def accept_moved(rig: Object, track: Track) -> None:
+    """Influence keys that were slid or stretched with all others are still on their moments, or nearly so."""
+    record, found = records.record_of(track), _curves(track)
+    left = json.loads(record.influences)
+    for name, box in influence_names.of(record.steps).items():
+        if curve := found.get(paths.of_property(name)):
+            frames, values = keys.coordinates(curve).T
+            moments = _key_frames(box, Ruler.of(rig, track), record.timeline)
+            is_there = len(moments) == len(frames) and np.abs(moments - frames).max() < _SAME_MOMENT
+            if is_there and np.allclose(values, influence_of(box.scope.influence).values, atol=_SAME):
+                left[name] = curves.digest(curve)
+    records.update(track, influences=json.dumps(left))
 
 
 def _through(old: Array, new: Array) -> TimeMap:
@@ -163,7 +179,7 @@ class Keys:
             track.remove_curve(curve)
         for name, curve in made.items():
             curve.data_path = paths.of_property(name)
-        return json.dumps({name: _digest(curve, ruler) for name, curve in made.items()})
+        return json.dumps({name: curves.digest(curve) for name, curve in made.items()})
 
 
 def show(rig: Object, track: Track | None) -> None:

@@ -15,7 +15,7 @@ def _name(join: timeline.Join) -> str:
 
 def place(history: History, old: timeline.Timeline, new: timeline.Timeline) -> None:
     markers = history.track.action.pose_markers
-    earlier = {_name(join) for timing in old for join in timing.joins}
+    earlier = {_name(join) for timing in old for join in timing.joins if not join.is_hold}
     for marker in [marker for marker in markers if marker.name in earlier]:
         markers.remove(marker)
     for join in timeline.joins_in(new):

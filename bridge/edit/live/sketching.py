@@ -3,6 +3,8 @@
 The size follows. Proportions, props and shape keys wait for that replay.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from bpy.types import FCurve
 
@@ -29,12 +31,13 @@ def _moving(motion: Motion) -> Array:
 
 
 class Sketch:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, show_first_size: Callable[[History], None]) -> None:
+        """`show_first_size` gives the character the size that it showed before any draft."""
         self.history = history
+        self.show_first_size = show_first_size
         self.curves: dict[Address, FCurve] = history.track.by_address()
         self.linear: dict[Address, int] = {}  # how many keys a curve has that it has written
         self.shown = np.zeros((1, 3), bool)  # the channels that any draft has had to write
-        self.has_resized = False
         self.was_retimed = bool(history.record.knots)
 
     def _write(self, address: Address, points: Array) -> None:
@@ -61,6 +64,7 @@ class Sketch:
         history.written(history.track, self.linear)
         if self.shown[0, 0]:
             object_scale.scale_keys(history.rig, history.track, history.track, run.edit.scale, take.pivot)
-        if run.resizes or history.record.size != 1:
-            self.has_resized = True
+        if commit.is_same_body((run.motion.scaling.size, None), commit.body_of(history.record)):
+            self.show_first_size(history)
+        else:
             commit.resize(history, run.motion.scaling.size, Plan(take, run, run.motion, channels, frames))

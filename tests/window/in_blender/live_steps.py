@@ -94,3 +94,34 @@ def keying():
     yield from expect("their step, and a preset unfolded", "Head", "MOTION_STYLE_PG_preset.end_frame", "Posture")
     click(ops.posture, lean=5, output="LAYER")
     yield from expect("a layer", "2 NLA strips", "NlaStrip.influence", "motion_style.flatten_nla")
+
+
+def move_keys(action, to_frame):
+    for curve in curves_of(action):
+        for key in curve.keyframe_points:
+            key.co.x = to_frame(key.co.x)
+        curve.update()
+    action.update_tag()
+
+
+def moved_keys():
+    action = new_character().animation_data.action
+    click(ops.posture, lean=10)
+    move_keys(action, lambda frame: 1.25 * frame)
+    yield from expect("stretched keys", "Hand Edits")
+    controls("posture").lean = 15
+    yield from expect("their step", "Retimed", "motion_style.apply_steps")
+    move_keys(action, lambda frame: 200 - frame)
+    controls("posture").lean = 20
+    yield from expect("keys that no step can follow", "reversed")
+    assert applied()[0]["lean"] == 15
+
+
+def out_of_date():
+    rig = new_character()
+    click(ops.add_sample, clip="WAVE")
+    other = bpy.context.object
+    activate(rig)
+    click(ops.transition, clip=other.name, candidates=1)
+    move_keys(other.animation_data.action, lambda frame: 1.25 * frame)
+    yield from expect("a joined clip that has changed", "Out of date", "motion_style.refresh(index=0")

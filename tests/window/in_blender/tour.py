@@ -31,7 +31,7 @@ from acting import (
     send,
     window,
 )
-from live_steps import applied, dragging, every_box, keying
+from live_steps import applied, dragging, every_box, keying, moved_keys, out_of_date
 
 LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
@@ -181,13 +181,13 @@ def menus():
 
 
 def redo_panels():
-    effects = [name for name in dir(ops) if "step" in getattr(ops, name).get_rna_type().properties]
+    effects = [name for name in dir(ops) if "tolerance" in getattr(ops, name).get_rna_type().properties]
     assert "child" in effects
     rig = new_character()
     list_a_file()
-    # Pin asks first, and two are never clicked. Retarget changes the active character, so is last.
+    # Pin and a preset have stops of their own, and two are never clicked. Retarget changes the active character.
     for name in sorted(
-        set(effects) - {"apply_style", "hand_edits", "pin"}, key=lambda name: (name == "retarget", name)
+        set(effects) - {"apply_preset", "apply_style", "hand_edits", "pin"}, key=lambda name: (name == "retarget", name)
     ):
         click(getattr(ops, name), **SETTINGS.get(name, {}))
         operator = f"MOTION_STYLE_OT_{name}"
@@ -257,7 +257,7 @@ def never_drawn():
 
 def tour():
     with_sidebar = (open_the_tab, without_a_clip, sidebar, linked_action, every_box, dragging, keying)
-    for stop in (*with_sidebar, contacts, contacts_in_a_low_timeline, progress):
+    for stop in (*with_sidebar, moved_keys, out_of_date, contacts, contacts_in_a_low_timeline, progress):
         yield from stop()
     area().spaces.active.show_region_ui = False  # the rest is quicker without the sidebar
     for stop in (menus, redo_panels, dialogs, pins, exporting, preferences):

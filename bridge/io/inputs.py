@@ -1,0 +1,113 @@
+"""The copies that steps keep of the clips that they have read, and which steps are out of date."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import bpy
+from bpy.types import Action, Object
+
+from ...core.clip import packing
+from ...core.clip.motion import Motion
+from ...core.errors import MotionError
+from ...core.notes import Kind, Note
+from ...core.recipes import stack
+from ...core.recipes.provenance import Input
+from ...core.recipes.rescaling import Rescale
+from ...core.recipes.step import Step, caption
+from ..data import stored
+from ..data.tracks import Track
+from ..history import records
+from ..history.records import Record
+from . import references, sources
+
+_DIGEST_LETTERS = 32
+
+
+def of_motion(name: str, motion: Motion, source: str) -> Input:
+    data = packing.packed(motion)
+    return Input(name, hashlib.sha256(data).hexdigest()[:_DIGEST_LETTERS], source, data=data)
+
+
+def read(name: str, rig: Object) -> Input:
+    return of_motion(name, references.load(name, rig), sources.of_clip(name, rig))
+
+
+def read_again(item: Input, rig: Object, as_made: Rescale) -> Input:
+    """From its source under the name that that has now, unless it is gone. `as_made` gives the step's own rate."""
+    if (name := sources.name_now(item, rig)) is None:
+        return item
+    motion = references.load(name, rig)
+    plays_in_the_scene = references.in_scene(name, rig)[0] is not None
+    return of_motion(item.name, as_made.motion(motion) if plays_in_the_scene else motion, sources.of_clip(name, rig))
+
+
+def _data(item: Input) -> bytes:
+    """Steps that come from another action find their copies there."""
+    entries = (stored.get(action, records.input_entry(item.digest)) for action in bpy.data.actions)
+    if found := item.data or next(filter(None, entries), b""):
+        return found
+    raise MotionError(f"The step's copy of '{caption(item.name)}' is missing. Use Refresh, or remove that step.")
+
+
+@lru_cache(maxsize=16)  # each draft gets the same clip, and so what is known of it
+def motion_of(item: Input) -> Motion:
+    return packing.unpacked(_data(item))
+
+
+def store(action: Action, steps: Sequence[Step]) -> None:
+    for item in (item for step in steps for item in step.provenance.inputs):
+        if records.input_entry(item.digest) not in stored.names(action):
+            stored.put(action, records.input_entry(item.digest), _data(item))
+
+
+def with_clips(step: Step, rig: Object) -> Step:
+    """The step with a copy of each reference clip. Those that it lacks are read now."""
+    known = {item.name for item in step.provenance.inputs}
+    missing = [] if step.skipped or step.effect.pins else [name for name in step.references() if name not in known]
+    if not missing:
+        return step
+    new = tuple(read(name, rig) for name in missing)
+    return replace(step, provenance=replace(step.provenance, inputs=step.provenance.inputs + new))
+
+
+def corrections_of(rig: Object) -> str:
+    """Those that change what steps give. A corrected rate is a change of rate like any other."""
+    return json.dumps({name: own for name, own in stored.get(rig, "corrections", {}).items() if name != "rate"})
+
+
+def was_corrected(rig: Object, record: Record) -> bool:
+    return record.corrections not in ("", corrections_of(rig))
+
+
+def _changed_source(step: Step, rig: Object, known: sources.Digests) -> str:
+    changed = [] if step.skipped else sources.changed(step.provenance.inputs, rig, known)
+    return f"'{caption(changed[0].name)}' has changed since this step read it." if changed else ""
+
+
+def out_of_date(rig: Object, track: Track | None, known: sources.Digests | None = None) -> dict[int, str]:
+    """Why, for each step that would not be made today as it was."""
+    record, found = records.record_of(track), {}
+    known = {} if known is None else known
+    is_corrected = was_corrected(rig, record)
+    for index, step in enumerate(record.steps):
+        if reason := _changed_source(step, rig, known):
+            found[index] = reason
+        elif step.is_revised:
+            found[index] = f"Motion Style {step.provenance.release} made it, by a method that has changed since."
+        elif is_corrected and not (step.skipped or step.effect.as_keyed):
+            found[index] = "The rig has been corrected since it was made."
+    return found
+
+
+def warnings(rig: Object, tracks: Sequence[Track]) -> list[Note]:
+    """For an export: of the steps whose sources have changed."""
+    notes, known = [], sources.Digests()
+    for track in tracks:
+        for box in stack.boxes(records.record_of(track).steps):
+            for reason in filter(None, (_changed_source(step, rig, known) for step in box.steps)):
+                text = f"{box.label} on '{track.action.name}' is out of date. {reason} Refresh it to use that as it is."
+                notes.append(Note(Kind.WARNING, text))
+    return notes
