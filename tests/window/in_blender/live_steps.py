@@ -121,7 +121,7 @@ def out_of_date():
     rig = new_character()
     click(ops.add_sample, clip="WAVE")
     other = bpy.context.object
-    activate(rig)
-    click(ops.transition, clip=other.name, candidates=1)
+    bpy.context.view_layer.objects.active = rig
+    click(ops.transition, to=other.name, candidates=1)
     move_keys(other.animation_data.action, lambda frame: 1.25 * frame)
     yield from expect("a joined clip that has changed", "Out of date", "motion_style.refresh(index=0")
