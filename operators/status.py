@@ -48,8 +48,10 @@ def survey(rig: Object) -> dict[str, Any]:
     try:
         strips = nla.playing_strips(rig)
         track = nla.track_in_hand(rig) or (track_of(strips[0]) if strips else None)
-        motion = reading.read(rig, evaluate=False, track=track).motion
+        take = reading.read(rig, evaluate=False, track=track)
+        motion = take.motion
         found = dict(summarise(motion))
+        found["height"] /= take.magnified  # as it stands in the scene, where another action may have resized it
         if motion.skeleton.driven:
             found |= _kind_of(rig)
         else:

@@ -45,12 +45,18 @@ def new_edits(rig: Object) -> NewEdits:
     return found if state == _state(rig) else NewEdits()
 
 
+def _inputs_state(rig: Object) -> Hashable:
+    """Without the settings, so that no notice blinks, and shifts the boxes under the pointer, when a slider moves."""
+    track = nla.track_in_hand(rig)
+    return track and (track.action.session_uid, track.handle, records.record_of(track).provenance)
+
+
 def out_of_date(rig: Object) -> dict[int, str]:
     """As `api.out_of_date` gave it a moment ago."""
     state, found = _Seen.out_of_date
-    if state != _state(rig) or time.monotonic() > _Seen.last_look + _FILES_EVERY:
+    if state != _inputs_state(rig) or time.monotonic() > _Seen.last_look + _FILES_EVERY:
         _look_soon()
-    return found if state == _state(rig) else {}
+    return found if state == _inputs_state(rig) else {}
 
 
 def _influence_keys(rig: Object) -> dict[str, list[tuple[float, float]]]:
@@ -93,7 +99,7 @@ def _look_for_hand_edits(rig: Object) -> None:
 def _look_at_sources(rig: Object) -> None:
     if _Seen.action_changed:
         _Seen.digests.clear()
-    found = _state(rig), inputs.out_of_date(rig, nla.track_in_hand(rig), _Seen.digests)
+    found = _inputs_state(rig), inputs.out_of_date(rig, nla.track_in_hand(rig), _Seen.digests)
     if found != _Seen.out_of_date:
         _Seen.out_of_date = found
         current.redraw()

@@ -84,7 +84,10 @@ def was_corrected(rig: Object, record: Record) -> bool:
 
 def _changed_source(step: Step, rig: Object, known: sources.Digests) -> str:
     changed = [] if step.skipped else sources.changed(step.provenance.inputs, rig, known)
-    return f"'{caption(changed[0].name)}' has changed since this step read it." if changed else ""
+    if not changed:
+        return ""
+    name = sources.name_now(changed[0], rig) or changed[0].name
+    return f"'{caption(name)}' has changed since this step read it."
 
 
 def out_of_date(rig: Object, track: Track | None, known: sources.Digests | None = None) -> dict[int, str]:

@@ -68,7 +68,8 @@ def test_a_changed_source_is_only_read_on_refresh(first, restyle, tmp_path):
     touch_the_later_step(rig)
     api.apply("denoise", rig, part="head")
     api.remove_step(2, rig)
-    assert apart(shot, on_screen(rig)) < SAME and api.out_of_date(rig) == CHANGED
+    assert apart(shot, on_screen(rig)) < SAME
+    assert api.out_of_date(rig) == {0: f"'{scenes.track(other).action.name}' has changed since this step read it."}
     assert "Transition on 'Walk' is out of date" in " ".join(api.export_motion(tmp_path / "shot.bvh", rig).notes)
     bpy.context.view_layer.objects.active = rig
     ops.refresh(index=0)

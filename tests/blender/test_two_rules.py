@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from motion_style import api
+from motion_style.operators import status
 
 from support import acts, artist, dope_sheet, rigify, scenes
 from support.dope_sheet import apart, ends, on_screen
@@ -328,6 +329,7 @@ def two_ages():
 def test_a_mood_leaves_the_body_that_another_action_gave():
     rig = two_ages()
     body = rig.scale[:], artist.skin_at(rig, 1).tobytes()
+    assert status.survey(rig)["height"] == pytest.approx(1.03, abs=0.01), "The panel shows the four-year-old's"
     with api.dragging() as drag:
         drag.adjust(1, amount=0.3)
         assert rig.scale[:] == body[0]

@@ -36,6 +36,7 @@ from live_steps import applied, dragging, every_box, keying, moved_keys, out_of_
 LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
 SETTINGS = {"transition": {"candidates": 1}, "root_motion": {"add_root": True}}
+WITHOUT_A_BUTTON = {"apply_style", "hand_edits"}  # effects that only scripts call, which have no redo panel
 
 
 def open_the_tab():
@@ -185,9 +186,9 @@ def redo_panels():
     assert "child" in effects
     rig = new_character()
     list_a_file()
-    # Pin and a preset have stops of their own, and two are never clicked. Retarget changes the active character.
+    # Pin and a preset have stops of their own. Retarget changes the active character.
     for name in sorted(
-        set(effects) - {"apply_preset", "apply_style", "hand_edits", "pin"}, key=lambda name: (name == "retarget", name)
+        set(effects) - {"apply_preset", "pin"} - WITHOUT_A_BUTTON, key=lambda name: (name == "retarget", name)
     ):
         click(getattr(ops, name), **SETTINGS.get(name, {}))
         operator = f"MOTION_STYLE_OT_{name}"
@@ -252,7 +253,7 @@ def never_drawn():
     kinds = (bpy.types.Panel, bpy.types.Menu, bpy.types.UIList, bpy.types.Operator, bpy.types.AddonPreferences)
     names = [each.__name__ for each in watching.own_classes(*kinds) if {"draw", "draw_item"} & set(dir(each))]
     names += watching.extended(bpy.types.Menu) + watching.extended(bpy.types.Header)
-    return sorted(set(names) - watching.ever_drawn)
+    return sorted(set(names) - watching.ever_drawn - {f"MOTION_STYLE_OT_{name}" for name in WITHOUT_A_BUTTON})
 
 
 def tour():
