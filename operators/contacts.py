@@ -15,7 +15,7 @@ from ..bridge.data import current
 from ..bridge.data.tracks import track_of
 from ..bridge.rig import characters, contact_marks
 from ..bridge.rig.contact_marks import FOOT_POINTS, PLANTED_ABOVE
-from ..core.analysis.touches import PARTS
+from ..core.contact.touches import PARTS
 from ..core.errors import MotionError
 from ..core.maths.vectors import Array
 from .base import Base

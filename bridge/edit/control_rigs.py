@@ -180,7 +180,7 @@ def _mend(history: History, before: _Before, done: Plan, earlier: Timeline) -> l
         within = scope.fitted(_for_rigify(step, take).as_run(earlier).scope, before.motion)
         motion = scope.replanted(before.motion, body, within, changed.limits)
     seen = Edit(motion, changed.time_map, changed.scale)
-    held = pinning.respected(before.grasps, seen, Anchors(StoredAnchors(history, take)), motion.rate)
+    held = pinning.enforce_pins(before.grasps, seen, Anchors(StoredAnchors(history, take)), motion.rate)
     # Whatever the step was, this poses the body.
     posing = replace(step, effect=replace(step.effect, needs="pose", resizes=False))
     run = Run.start(body).then(posing, Edit(held.motion, pins=held.pins))

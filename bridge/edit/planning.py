@@ -7,7 +7,7 @@ from bpy.types import FCurve
 
 from ...core.clip import timing
 from ...core.clip.motion import Motion
-from ...core.clip.posing import carrier
+from ...core.clip.posing import root_motion_joint
 from ...core.errors import MotionError
 from ...core.maths import leaps
 from ...core.maths.vectors import Array
@@ -89,7 +89,7 @@ def _writable(take: Take, run: Run) -> Array:
     limbs = ik_limbs.find(take.rig, skeleton) if run.poses else []
     _check_pins(run, limbs)
     left = [joint for limb in limbs for joint in limb.joints]
-    if run.edit.time_map and 0 in skeleton.driven and skeleton.roles and carrier(take.motion) != 0:
+    if run.edit.time_map and 0 in skeleton.driven and skeleton.roles and root_motion_joint(take.motion) != 0:
         left.append(0)  # what carries the rig keeps its own timing
     wanted = run.rebuilt & ~skeleton.mask(left)[:, None]
     for joint in sorted(skeleton.driven):

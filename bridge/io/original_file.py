@@ -16,7 +16,7 @@ from ...core.formats.assets.asset import Clip
 from ...core.formats.assets.character import Character
 from ...core.formats.disk.overwriting import Guard
 from ...core.notes import Note
-from ...core.recipes.homecoming import on_own_skeleton
+from ...core.recipes.write_back import on_own_skeleton
 from ..convert import reading
 from ..data import stored
 from ..data.tracks import Track, track_of

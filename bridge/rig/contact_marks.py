@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.analysis.touches import PARTS
+from ...core.contact.touches import PARTS
 from ...core.maths.vectors import Array
 from ..data import keys, paths
 from ..data.tracks import Track

@@ -5,7 +5,7 @@ import numpy as np
 from ..anatomy import measurements
 from ..anatomy.standard_pose import limb_axes, stance
 from ..clip.kinematics import paths, place, placement
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
 from ..maths import rotations
 from ..maths.vectors import Array, cross, dot, unit
@@ -14,7 +14,7 @@ _BUILT_HINGE_WEIGHT = 0.1  # against the sine of the clip's mean bend
 _FOLDED = np.radians(-120)  # a limb that seems bent further backwards than this is folded the right way
 
 
-@remembered
+@cached
 def hinges(motion: Motion) -> dict[Limb, Array]:
     """Each limb's axis of natural bending, (3,) in its upper joint's frame: as the clip bends it, or else as built."""
     clip = motion.performance(at_most=measurements.SURVEYED)

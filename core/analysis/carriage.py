@@ -4,13 +4,13 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..clip.kinematics import paths, positions
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import ends, uppers
+from ..contact.touches import NOTHING, PARTS, WORLD, find_anchors
 from ..maths.filters import envelope, smooth
 from ..maths.vectors import Array, Z, angle_between, length, ramp
 from .bends import bends
 from .gesture.wrists import Wrists
-from .touches import NOTHING, PARTS, WORLD, find_anchors
 
 _TIPPING = np.radians([35, 80])  # of the trunk from the vertical, over which it stops being upright
 _RISING = (0.3, 0.7)  # leg lengths of the hips above the lower ankle, over which a body comes to stand
@@ -30,7 +30,7 @@ _SETTLING = 1.0  # beats
 _REACHING = 2.0  # beats from one handhold to the next
 
 
-@remembered
+@cached
 def upright(motion: Motion) -> Array:
     """From 1 to 0 as the trunk goes level, as in lying or on all fours, and 0 upside down, (frames,)."""
     roles = motion.skeleton.humanoid("A posture")
@@ -40,7 +40,7 @@ def upright(motion: Motion) -> Array:
     return smooth(weight, _BLUR * measurements.beat(motion), motion.rate, mirrored=True)
 
 
-@remembered
+@cached
 def on_feet(motion: Motion) -> Array:
     """From 1 to 0 as the body squats, kneels, sits or lies, (frames,)."""
     legs = motion.skeleton.humanoid("A posture").legs
@@ -65,7 +65,7 @@ def hanging_arms(motion: Motion) -> Array:
     return np.asarray(smooth(hanging, _HANGING_BLUR, motion.rate, mirrored=True) * (1 - busy_hands(motion)))
 
 
-@remembered
+@cached
 def carrying(motion: Motion) -> Array:
     """From 0 to 1 as both hands come to carry one thing, such as a rifle or a box, (frames,)."""
 
@@ -86,13 +86,13 @@ def carrying(motion: Motion) -> Array:
     return smooth(share, _SETTLING * measurements.beat(motion), motion.rate, mirrored=True)
 
 
-@remembered
+@cached
 def free_arms(motion: Motion) -> Array:
     """From 1 to 0 as each hand comes to rest on something, or to carry one thing with the other, (frames, 2)."""
     return np.asarray((1 - busy_hands(motion)) * (1 - carrying(motion))[:, None])
 
 
-@remembered
+@cached
 def holding_on(motion: Motion) -> Array:
     """From 0 to 1 as the body comes to hold on to a ladder, a rail or the like, (frames,)."""
     touches = find_anchors(motion)

@@ -11,7 +11,7 @@ from ..clip.kinematics import paths
 from ..clip.motion import Motion
 from ..clip.skeleton import Skeleton
 from ..maths.filters import derivative, low_pass
-from ..maths.vectors import Array, Z, cross, dot, length, unit
+from ..maths.vectors import Array, Z, cross, length, nearest_on_line, unit
 
 # Per cent of mass in head, trunk, and one upper arm, forearm, hand, thigh, shin and foot, by stature:
 # Jensen 1989 at 6 years, Jensen 1986 at 12, and the mean of de Leva's (1996) women and men.
@@ -112,9 +112,3 @@ class Dynamics:
         pivot = nearest_on_line(self.pressure, ends[:, 0], ends[:, 1])
         torque = self.moment + cross(self.smooth_centre - pivot, self.force)
         return np.asarray(length(torque[:, :2]) * standing.any(axis=1))
-
-
-def nearest_on_line(point: Array, a: Array, b: Array) -> Array:
-    """The nearest point between a and b. All are (..., axes)."""
-    share = np.clip(dot(point - a, b - a) / np.maximum(dot(b - a, b - a), 1e-12), 0, 1)
-    return np.asarray(a + share[..., None] * (b - a))

@@ -7,12 +7,12 @@ from ..anatomy.measurements import GRAVITY
 from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from ..clip.skeleton import ends
+from ..contact.feet import find_contacts
+from ..contact.soles import sole_points
+from ..contact.touches import rests_on_world
 from ..maths.filters import derivative, envelope, runs, smooth
 from ..maths.vectors import Array, length
-from .contacts import find_contacts
 from .dynamics import acceleration, point_masses
-from .soles import sole_points
-from .touches import rests_on_world
 
 # In leg lengths.
 _SOLE_CLEARANCE = 0.02  # above the ground that the feet left and land on

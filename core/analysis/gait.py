@@ -6,10 +6,10 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..clip import cycles
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
+from ..contact.feet import find_contacts
 from ..maths.filters import runs
 from ..maths.vectors import Array
-from .contacts import find_contacts
 
 # In beats.
 _SHORTEST_SWING = 0.5
@@ -54,7 +54,7 @@ def _strikes(motion: Motion, beat: float) -> list[tuple[float, int]]:
     return strikes
 
 
-@remembered
+@cached
 def find_gait(motion: Motion) -> Gait | None:
     """None if the feet do not take turns."""
     if motion.skeleton.roles is None:

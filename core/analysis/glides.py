@@ -7,12 +7,12 @@ none of these: outside a walk or run, a standing foot moves briskly, and by itse
 import numpy as np
 
 from ..anatomy import measurements
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
+from ..contact.feet import find_contacts
+from ..contact.soles import estimate_treadmill, level_hips_path, sole_points
 from ..maths.filters import runs, smooth, widened
 from ..maths.vectors import HORIZONTAL, Array, accumulated, length
-from .contacts import find_contacts
 from .gait import find_gait
-from .soles import belt_velocity, level_hips_path, sole_points
 
 # In leg lengths.
 _LEAST_GLIDE = 0.08
@@ -63,7 +63,7 @@ def _walking(motion: Motion, hips: Array) -> Array:
     return np.asarray(gait.stepping & far)
 
 
-@remembered
+@cached
 def find_glides(motion: Motion) -> Array:
     """When each standing foot glides, (frames, 2). One that the user marked as planted never does."""
     gliding = np.zeros((len(motion), 2), bool)
@@ -72,7 +72,7 @@ def find_glides(motion: Motion) -> Array:
     contacts = find_contacts(motion)
     standing = contacts.any(axis=2)
     points = sole_points(motion)
-    ground = np.outer(motion.times, belt_velocity(motion, points, contacts))
+    ground = np.outer(motion.times, estimate_treadmill(motion, points, contacts))
     hips = level_hips_path(motion) - ground
     slides = [_slide(points[:, side] - ground[:, None]) for side in range(2)]
     for side, other in ((0, 1), (1, 0)):

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..anatomy.flesh import TRUNK
+from ..anatomy.solids import CollisionShapes, Solids, collision_shapes, sampled_frames, thinned
 from ..clip.motion import Motion
 from ..clip.skeleton import SIDES
 from ..maths import rotations
 from ..maths.filters import median
 from ..maths.vectors import Array, X, length
-from .solids import Body, Solids, body_of, sampled_frames, thinned
 
 Pair = tuple[str, str]  # a limb's segment, and what it may run into
 
@@ -41,7 +41,7 @@ class Nearness:
     offsets: Array  # (rows, 3): to that point from the other shape's box, in that shape's axes
 
 
-def numbered(body: Body, pairs: Sequence[Pair]) -> Array:
+def numbered(body: CollisionShapes, pairs: Sequence[Pair]) -> Array:
     """The shapes of those pairs that the body has, (pairs, 2)."""
     found = [indices for pair in pairs if len(indices := body.indices(pair)) == 2]
     return np.array(found, int).reshape(-1, 2)
@@ -86,7 +86,7 @@ def gaps(solids: Solids, pairs: Array, within: float = 0.0) -> Array:
 
 def _judged_solids(motion: Motion) -> Solids:
     """A cartoon's outsized limbs sink into it by design, so it is judged by the manikin inside it."""
-    body = body_of(motion)
+    body = collision_shapes(motion)
     limbs = numbered(body, ARM_PAIRS + LEG_PAIRS)[:, 0]
     if body.radii[limbs].max() > _THICKEST_LIMB * body.leg:
         return thinned(replace(motion, skeleton=replace(motion.skeleton, flesh=None)))

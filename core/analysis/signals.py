@@ -12,13 +12,13 @@ import numpy as np
 
 from ..clip import cycles
 from ..clip.kinematics import paths, place, placement, positions
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion
 from ..clip.posing import with_world
 from ..clip.skeleton import joints_of, uppers
+from ..contact.soles import treadmill_velocity
 from ..maths import rotations
 from ..maths.filters import cubic_at, smooth
 from ..maths.vectors import Array, Z, accumulated, length, reject
-from .soles import belt_velocity, sole_points
 
 _SHOWN_RATE = 30.0  # frames a second
 _HEADING_SETTLES_IN = 0.5  # seconds: longer than the hips' swing in a step
@@ -80,12 +80,6 @@ def jolt(motion: Motion, joints: Iterable[int] | None = None) -> float:
     return float(length(bends).max(initial=0)) * (motion.rate / step) ** 2
 
 
-@remembered
-def belt(motion: Motion) -> Array:
-    """The velocity of a treadmill clip's ground, (3,); zero for any other."""
-    return belt_velocity(motion, sole_points(motion))
-
-
 def _turned_steps(steps: Array, headings: Array, sign: int) -> Array:
     """Steps (frames - 1, 3) turned by the headings (frames,) on either side: into the world, or out for sign -1."""
     return rotations.rotate(rotations.about(Z, sign * (headings[1:] + headings[:-1]) / 2), steps)
@@ -109,7 +103,7 @@ def split(motion: Motion) -> Signals:
         foot = placement(motion, joint)
         turns[:, joint] = rotations.continuous(rotations.relative(facing, foot.rotation))
         offsets[:, joint] = rotations.unrotate(facing, foot.position - body.position)
-    steps = np.diff(reject(body.position, Z), axis=0) - belt(motion) / motion.rate
+    steps = np.diff(reject(body.position, Z), axis=0) - treadmill_velocity(motion) / motion.rate
     travel = accumulated(_turned_steps(steps, headings, -1))
     travel[:, 2] = headings - headings[0]
     return Signals(turns, offsets, travel)
@@ -133,7 +127,7 @@ def join(signals: Signals, original: Motion, template: Motion) -> Motion:
     old_path = placement(original, hips).position
     steps = _turned_steps(np.diff(reject(signals.travel, Z), axis=0), headings, 1)
     path = np.cumsum(np.vstack([reject(old_path[0], Z), steps]), axis=0)
-    if belt(original).any():
+    if treadmill_velocity(original).any():
         path += np.linspace(0, 1, len(path))[:, None] * reject(old_path[-1] - path[-1], Z)
     path[:, 2] = original.setup.floor + signals.offsets[:, hips, 2]
 

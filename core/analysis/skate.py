@@ -9,10 +9,10 @@ import numpy as np
 from ..anatomy import measurements
 from ..clip import timing
 from ..clip.motion import Motion
+from ..contact.feet import find_contacts
+from ..contact.soles import estimate_treadmill, level_hips_path, sole_points
 from ..maths.filters import derivative, median, rough_median, smooth
 from ..maths.vectors import Array, length
-from .contacts import find_contacts
-from .soles import belt_velocity, level_hips_path, sole_points
 
 # In leg lengths.
 _IN_PLACE = 0.6  # the range of the hips
@@ -47,7 +47,7 @@ def _changing_belt(motion: Motion, points: Array) -> Array:
 def ground_velocity(motion: Motion) -> Array:
     """How the ground moves under a clip that is in place, (frames, 2); zero for any other."""
     points = sole_points(motion)
-    belt = np.tile(belt_velocity(motion, points)[:2], (len(motion), 1))
+    belt = np.tile(estimate_treadmill(motion, points)[:2], (len(motion), 1))
     if length(np.ptp(level_hips_path(motion), axis=0)) >= _IN_PLACE * measurements.leg_length(motion):
         return belt
     changing = _changing_belt(motion, points.reshape(len(motion), -1, 3))

@@ -7,13 +7,13 @@ and where it rests in the clip that this one was made from.
 import numpy as np
 
 from ..anatomy import measurements
+from ..anatomy.solids import Solids, sampled_frames, thinned, thinning
 from ..clip.motion import Motion
+from ..contact.touches import NOTHING, PARTS, SPOTS, WORLD, find_anchors, spot
 from ..maths import rotations
 from ..maths.filters import derivative, smooth
 from ..maths.vectors import Array, X, Z, length
 from .skate import sustained
-from .solids import Solids, sampled_frames, thinned, thinning
-from .touches import NOTHING, PARTS, SPOTS, WORLD, find_anchors, spot
 
 _TRUNK_PARTS = ("seat", "back")
 _ON_FLOOR = 0.05  # leg lengths

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..clip import cycles
 from ..clip.motion import Motion
+from ..contact.soles import treadmill_velocity
 from ..maths.vectors import length
 from . import expressivity, signals
 from .quality import GRADES, Judge, Quality, can_judge
@@ -58,7 +59,7 @@ def travel_speed(motion: Motion) -> float:
         return 0.0
     path = signals.body_path(clip)
     if clip.skeleton.roles:
-        path = path - np.outer(clip.times, signals.belt(clip))
+        path = path - np.outer(clip.times, treadmill_velocity(clip))
     # A second apart, to skip the sway.
     stops = np.linspace(0, len(clip) - 1, max(int(clip.duration), 1) + 1).round().astype(int)
     return float(length(np.diff(path[stops, :2], axis=0)).sum() / clip.duration)

@@ -14,17 +14,17 @@ from ..anatomy.measurements import GRAVITY, STANDARD_LEG
 from ..anatomy.standard_pose import stance
 from ..clip import cycles
 from ..clip.kinematics import placement
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
+from ..contact.feet import find_contacts
+from ..contact.soles import TOE, sole_points, soles
+from ..contact.touches import PARTS, find_touches
 from ..maths import rotations
 from ..maths.filters import derivative, envelope, low_pass, rough_median, smooth
-from ..maths.vectors import Array, X, Z, cross, dot, length
+from ..maths.vectors import Array, X, Z, cross, dot, length, nearest_on_line
 from . import bends, overlap, skate, slides
-from .contacts import find_contacts
-from .dynamics import Dynamics, nearest_on_line
+from .dynamics import Dynamics
 from .flight import flights, main_joints
-from .soles import TOE, sole_points, soles
-from .touches import PARTS, find_touches
 
 # For the standard body.
 _JITTER_FROM = 9  # Hz
@@ -241,7 +241,7 @@ _OF_A_HUMANOID: dict[str, _Check] = _OF_ANY_BODY | {
 }
 
 
-@remembered
+@cached
 def _checked(motion: Motion) -> dict[str, Symptom | None]:
     """Those that have been asked for so far. One step's result is the next one's input."""
     return {}

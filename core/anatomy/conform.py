@@ -6,7 +6,7 @@ import numpy as np
 
 from ..clip.kinematics import orientations, placement, positions
 from ..clip.motion import Motion
-from ..clip.posing import carrier, with_world
+from ..clip.posing import root_motion_joint, with_world
 from ..clip.skeleton import ROLE_NAMES, Roles, uppers
 from ..errors import MotionError
 from ..maths import rotations
@@ -180,7 +180,7 @@ def _with_same_path(result: Motion, clip: Motion, target: Motion) -> Motion:
     # A body that sits or lies on the floor does not stand on its ankles.
     on_its_feet = ramp((clip_seat[:, 2] - clip.setup.floor) / measurements.leg_length(clip), *_OFF_THE_FLOOR)
     shift = _on_target_floor(clip_seat, clip, target, scale) + np.outer(higher_ankles * on_its_feet, Z) - seat
-    hips = carrier(result)
+    hips = root_motion_joint(result)
     return with_world(result, hips, position=placement(result, hips).position + shift)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..clip.flesh_shapes import Shape, Triple
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import SIDES, Build, Limb, Skeleton, uppers
 from ..maths import rotations
 from ..maths.vectors import Array, X, Y, Z, length, unit
@@ -140,7 +140,7 @@ def _on_build(shape: Shape, skeleton: Skeleton) -> Shape:
     return replace(shape, centre=_triple(centre), half=_triple(half), radius=shape.radius * across)
 
 
-@remembered
+@cached
 def shapes(motion: Motion) -> dict[str, Shape]:
     """The trunk's, "head", and each side's segments, such as "left_forearm". A part that the body lacks is left out."""
     skeleton = motion.skeleton

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..clip.kinematics import paths, placement, positions
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
 from ..maths import rotations
 from ..maths.filters import smooth
@@ -148,7 +148,7 @@ def _level_without_stands(motion: Motion, legs: tuple[Limb, ...]) -> float:
     return float(np.percentile(lowest_toe, 10) + ankle - points[toes[0], 2])
 
 
-@remembered
+@cached
 def footing(motion: Motion) -> Footing:
     legs = motion.skeleton.humanoid("Standing on the floor").legs
     pose = stance(motion)

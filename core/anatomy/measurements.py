@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..clip.kinematics import place, placement, positions
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb, Roles, ends, joints_of, uppers
 from ..maths import rotations
 from ..maths.vectors import Array, Z, angle_between, cross, length, reject, snap_to_axis, unit
@@ -65,7 +65,7 @@ def limb_length(motion: Motion, limb: Limb) -> float:
     return _chain_length(positions(motion.performance(at_most=_LIMB_SAMPLES), limb.joints))
 
 
-@remembered
+@cached
 def leg_length(motion: Motion) -> float:
     """Hip joint to ankle, the yardstick for thresholds. Guessed from the height where there are no legs."""
     roles = motion.skeleton.roles
@@ -89,7 +89,7 @@ def natural_speed(motion: Motion) -> float:
     return float(np.sqrt(GRAVITY * leg_length(motion)))
 
 
-@remembered
+@cached
 def rests_standing(motion: Motion) -> bool:
     """Whether the rest pose is a body with its legs under it, whichever way up."""
     roles = motion.skeleton.roles

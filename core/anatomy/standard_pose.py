@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..clip.kinematics import Placement, orientations, paths, placement, positions
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb, Roles, ends, uppers
 from ..maths import rotations
 from ..maths.vectors import Array, X, Y, Z, angle_between, cross, length, snap_to_axis, unit
@@ -122,7 +122,7 @@ def _size(placed: Placement) -> float:
     return float(abs(np.linalg.det(placed.scaled[0])) ** (1 / 3)) or 1.0
 
 
-@remembered
+@cached
 def stance(motion: Motion) -> Stance:
     skeleton = motion.skeleton
     roles = skeleton.humanoid("A standard pose")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..maths import rotations
 from ..maths.vectors import Array, length
-from .motion import Motion, remembered
+from .motion import Motion, cached
 from .timing import check_length
 
 Seam = Literal["none", "repeats", "leads_on"]
@@ -29,7 +29,7 @@ def _distance(a: Array, b: Array) -> Array:
     return np.asarray(np.sqrt((rotations.angle(a, b) ** 2).mean(axis=-1)))
 
 
-@remembered
+@cached
 def seam(motion: Motion) -> Seam:
     """Whether the last frame repeats the first or nearly does, leads on to it, or neither."""
     if len(motion) < _FEWEST_SAMPLES or motion.setup.lead or motion.loop_view.one_off:

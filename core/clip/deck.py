@@ -12,7 +12,7 @@ from ..maths.filters import cubic_at
 from ..maths.vectors import Array, length
 from .kinematics import positions
 from .motion import Motion
-from .posing import carrier
+from .posing import root_motion_joint
 from .skeleton import ends
 
 _STANDING = 30  # percentile of the stiller foot's speeds: it stands for at least this much of any clip
@@ -36,7 +36,7 @@ def _foot_speeds(motion: Motion) -> Array:
 
 def at_rest_on_deck(motion: Motion) -> Motion:
     """The clip with its deck standing where it starts. One that rides on nothing is handed back."""
-    if motion.skeleton.roles is None or carrier(motion) == 0 or len(motion) - motion.setup.lead < 2:
+    if motion.skeleton.roles is None or root_motion_joint(motion) == 0 or len(motion) - motion.setup.lead < 2:
         return motion
     stays = (motion.translations[:, 0] == motion.translations[0, 0]).all()
     if stays and (motion.rotations[:, 0] == motion.rotations[0, 0]).all():

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..maths import rotations
 from ..maths.vectors import Array, side_by_side
-from .motion import Motion, remembered
+from .motion import Motion, cached
 
 _SHORT_CLIP = 1500  # frames below which joints are placed together
 
@@ -42,13 +42,13 @@ class Placement:
         return np.asarray(np.linalg.solve(self.scaled, (point - self.position)[..., None])[..., 0])
 
 
-@remembered
+@cached
 def _placed(motion: Motion) -> dict[int, Placement]:
     """Those that have been asked for so far."""
     return {-1: Placement(np.zeros((len(motion), 3)), rotations.identity(len(motion)))}
 
 
-@remembered
+@cached
 def _stretched(motion: Motion) -> Array:
     """Which joints have a scale. Importers leave some that differ from 1 by the rounding of a 32-bit float."""
     scales = motion.scales[:1] if motion.scales.strides[0] == 0 else motion.scales

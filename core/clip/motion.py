@@ -187,7 +187,7 @@ def unit_scales(frames: int, joints: int) -> Array:
     return np.broadcast_to(1.0, (frames, joints, 3))
 
 
-class remembered(Generic[T]):
+class cached(Generic[T]):
     """Keeps a function's result for as long as its clip lives, which never changes. Callers must not write to it."""
 
     def __init__(self, work: Callable[[Motion], T]) -> None:
@@ -205,7 +205,7 @@ class remembered(Generic[T]):
             self.results[new] = self.results[old]
 
 
-@remembered
+@cached
 def _performances(motion: Motion) -> dict[int, Motion]:
-    """By their thinning. Handing out the same clip again keeps what is remembered of it."""
+    """By their thinning. Handing out the same clip again keeps what is cached for it."""
     return {}

@@ -39,7 +39,7 @@ def with_feet_attached(before: Motion, after: Motion) -> Motion:
     return after
 
 
-def carrier(motion: Motion) -> int:
+def root_motion_joint(motion: Motion) -> int:
     """The joint whose location moves the body: the hips, unless they are fixed to their parent."""
     skeleton = motion.skeleton
     hips = skeleton.humanoid("Moving the hips").hips
@@ -49,7 +49,7 @@ def carrier(motion: Motion) -> int:
 def shifted(motion: Motion, shift: Array) -> Motion:
     """The body moved by (frames, 3), with any foot that hangs from the root."""
     skeleton = motion.skeleton
-    hips = carrier(motion)
+    hips = root_motion_joint(motion)
     loose = [leg.end for leg in skeleton.humanoid("Moving the hips").legs if hips not in skeleton.lineage(leg.end)]
     for joint in (hips, *loose):
         motion = with_world(motion, joint, position=placement(motion, joint).position + shift)

@@ -12,7 +12,7 @@ import numpy as np
 from ..maths import rotations
 from ..maths.filters import runs
 from ..maths.vectors import Array
-from .motion import Motion, remembered
+from .motion import Motion, cached
 
 _CHANNELS = ("rotations", "translations", "scales")
 
@@ -86,7 +86,7 @@ def _of_channel(change: Array, pose: Stepping, rate: float) -> Stepping:
     return Stepping(holds, cuts)
 
 
-@remembered
+@cached
 def find_steps(motion: Motion) -> dict[str, Stepping]:
     """Each kind of channel that is stepped somewhere, by its field in a `Motion`. Masks are (frames - 1, joints)."""
     lead = motion.setup.lead

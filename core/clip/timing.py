@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .. import capacity
 from ..errors import MotionError
 from ..maths import rotations
 from ..maths.filters import cubic_at
 from ..maths.vectors import Array
-from . import capacity, stepped
+from . import stepped
 from .motion import Motion, unit_scales
 
 # What one joint on one frame needs at the peak. Reading and writing take 230 bytes, most effects 300 to 500, a blend

@@ -10,7 +10,7 @@ from ..clip.skeleton import Limb, Roles, Skeleton
 from ..maths import euler, rotations
 from ..maths.curve_fit import hermite
 from ..maths.vectors import Array, X, Z, smoothstep
-from ..solve import ik
+from ..solve import two_bone
 
 RATE = 30.0  # frames a second
 HEIGHT = 1.75  # metres
@@ -133,7 +133,7 @@ class _Puppet:
     def motion(self) -> Motion:
         motion = Motion(self.skeleton, RATE, self.turns, self.offsets, unit_scales(len(self.t), len(self.skeleton)))
         for leg, side in zip(self.skeleton.humanoid("The sample").legs, _SIGN, strict=True):
-            motion = ik.reach(motion, leg, X, *self.feet[side]).motion
+            motion = two_bone.solve(motion, leg, X, *self.feet[side]).motion
         return motion
 
 

@@ -4,24 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis.contacts import find_contacts, frame_speed
 from ..clip import cycles, timing
 from ..clip.edit import Edit
 from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from ..clip.skeleton import ends, joints_of
+from ..contact.feet import find_contacts, frame_speed
 from ..maths import rotations
 from ..maths.filters import envelope, widened
 from ..maths.vectors import HORIZONTAL, Array, length
 from ..solve import solver
-from ..solve.rules import Footing, Rules
+from ..solve.constraints import Constraints, Footing
 from .looping import in_a_loop, with_neighbours
 
 _SHORTEST_REST = 0.2  # seconds for which the legs must be unchanged before the feet are let go
 _LETTING_GO = 0.05  # seconds
 
 
-def solved(source: Motion, proposal: Motion, rules: Rules, seam: cycles.Seam) -> Motion:
+def solved(source: Motion, proposal: Motion, rules: Constraints, seam: cycles.Seam) -> Motion:
     """As `solver.solve`, and a loop stays closed."""
     if seam == "none":
         return solver.solve(source, proposal, rules)
@@ -51,7 +51,7 @@ def legs_changed(before: Motion, after: Motion) -> Array:
     return np.asarray(np.round(1 - envelope(resting.astype(float), _LETTING_GO, after.rate), 9))
 
 
-def kept(clip: Motion, edit: Edit, rules: Rules, keep_feet: bool, seam: cycles.Seam) -> Motion:
+def kept(clip: Motion, edit: Edit, rules: Constraints, keep_feet: bool, seam: cycles.Seam) -> Motion:
     """The edit's result after the solver. The rules' `frames` are the clip's, and the edit supplies the rest."""
     result = edit.motion
     source = clip

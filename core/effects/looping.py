@@ -8,7 +8,7 @@ import numpy as np
 from ..clip import cycles
 from ..clip.edit import Edit
 from ..clip.kinematics import placement
-from ..clip.motion import LoopView, Motion, remembered
+from ..clip.motion import LoopView, Motion, cached
 from ..clip.timing import TimeMap
 from ..errors import MotionError
 from ..maths import rotations
@@ -28,9 +28,9 @@ def performance(motion: Motion, cyclic: str) -> tuple[Motion, cycles.Seam]:
     return clip, seam
 
 
-@remembered
+@cached
 def _with_neighbours(motion: Motion) -> dict[cycles.Seam, Motion]:
-    """Handing out the same clip again keeps what is remembered of it, from the effect to the solver and for a redo."""
+    """Handing out the same clip again keeps what is cached for it, from the effect to the solver and for a redo."""
     return {}
 
 

@@ -16,7 +16,7 @@ from ..errors import MotionError
 from ..maths import rotations
 from ..maths.vectors import Array, smoothstep
 from ..settings import moment, setting
-from ..solve.rules import Rules
+from ..solve.constraints import Constraints
 from .keeping import kept, solved
 from .looping import closed_like, in_a_loop, performance, without_repeated_frame
 
@@ -117,7 +117,7 @@ def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycl
     # On a control rig the channels are not the body.
     if signals.has_body(result) and not (edit.same_poses or edit.finished or (scope.draft and not scope.makes_room)):
         frames, joints = _weights(motion, clip, scope)
-        rules = Rules(whole=scope.keep_body, clearance=scope.clearance, frames=frames, joints=joints)
+        rules = Constraints(whole=scope.keep_body, clearance=scope.clearance, frames=frames, joints=joints)
         result = kept(clip, edit, rules, scope.keep_feet and not scope.draft, seam)
     edit = replace(edit, motion=result.as_one_off(False))
     return behind_lead(motion, edit) if motion.setup.lead else edit
@@ -130,7 +130,7 @@ def replanted(before: Motion, after: Motion, scope: Scope, limits: str) -> Motio
     return _finished(before, clip, Edit(changed, same_footsteps=True, limits=limits), scope, seam).motion
 
 
-def solved_behind_lead(source: Motion, proposal: Motion, rules: Rules, cyclic: str = "auto") -> Motion:
+def solved_behind_lead(source: Motion, proposal: Motion, rules: Constraints, cyclic: str = "auto") -> Motion:
     """The solver, for two whole clips with the same frames. Rules with frames leave out the calibration pose."""
     clip, seam = performance(source, cyclic)
     changed = proposal.performance().as_one_off(clip.loop_view.one_off)

@@ -16,7 +16,7 @@ from ..maths import euler, rotations
 from ..maths.vectors import Array
 from ..notes import Note
 from . import axes
-from .asf import RATE_KEYWORD, Body, Bone, read_asf, skeleton_file, spaced, stated_rate
+from .asf import RATE_KEYWORD, AsfSkeleton, Bone, read_asf, skeleton_file, spaced, stated_rate
 from .source import Source
 from .text import Line, excerpt, number_rows, read_lines
 
@@ -41,7 +41,7 @@ class _Frames:
             )
 
 
-def _read_frames(lines: list[Line], body: Body) -> _Frames:
+def _read_frames(lines: list[Line], body: AsfSkeleton) -> _Frames:
     frames = _Frames(body.in_degrees, body.rate)
     previous = 0  # the number of the frame being read
     frame_line = 0
@@ -97,7 +97,7 @@ def _turn(angles: Array, order: str, in_degrees: bool) -> Array:
     return euler.to_quaternion(np.radians(angles) if in_degrees else angles, order)
 
 
-def _motion(body: Body, frames: _Frames, rate: float) -> Motion:
+def _motion(body: AsfSkeleton, frames: _Frames, rate: float) -> Motion:
     bones = list(body.bones.values())
     tips = np.array([bone.direction * bone.length for bone in bones])
     offsets = np.vstack([body.position, tips[body.parents[1:]]])  # a bone starts where its parent ends

@@ -31,7 +31,7 @@ class Bone:
 
 
 @dataclass
-class Body:
+class AsfSkeleton:
     bones: dict[str, Bone] = field(default_factory=dict)  # by lower-case name, parents first
     parents: list[int] = field(default_factory=list)
     position: Array = field(default_factory=lambda: np.zeros(3))
@@ -89,8 +89,8 @@ def _set_field(bone: Bone, key: str, values: list[str], line: int) -> None:
             raise MotionError(f"Line {line} should end in an order of axes, such as XYZ. Mend that line.")
 
 
-def _parse(lines: list[Line]) -> Body:
-    body = Body()
+def _parse(lines: list[Line]) -> AsfSkeleton:
+    body = AsfSkeleton()
     root = Bone("root")
     bones = [root]
     links: list[_Link] = []
@@ -136,7 +136,7 @@ def _by_name(bones: list[Bone]) -> dict[str, Bone]:
     return found
 
 
-def _link(body: Body, bones: dict[str, Bone], links: list[_Link], last_line: int) -> None:
+def _link(body: AsfSkeleton, bones: dict[str, Bone], links: list[_Link], last_line: int) -> None:
     children: dict[str, list[tuple[int, str]]] = {}
     for link in links:
         if unknown := [name for name in (link.parent, *link.children) if name not in bones]:
@@ -159,7 +159,7 @@ def _link(body: Body, bones: dict[str, Bone], links: list[_Link], last_line: int
         )
 
 
-def _omissions(body: Body, path: Path) -> list[Note]:
+def _omissions(body: AsfSkeleton, path: Path) -> list[Note]:
     _, *bones = body.bones.values()
     moving = [bone for bone in bones if bone.freedoms]
     notes = []
@@ -175,7 +175,7 @@ def _omissions(body: Body, path: Path) -> list[Note]:
     return notes
 
 
-def read_asf(path: Path) -> tuple[Body, list[Note]]:
+def read_asf(path: Path) -> tuple[AsfSkeleton, list[Note]]:
     try:
         body = _parse(read_lines(path))
     except MotionError as error:

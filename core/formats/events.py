@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..analysis import touches
-from ..analysis.contacts import find_contacts
-from ..analysis.solids import thinned
+from ..anatomy.solids import thinned
 from ..clip import cycles
 from ..clip.motion import Motion
 from ..clip.skeleton import SIDES
+from ..contact import touches
+from ..contact.feet import find_contacts
 from ..maths.filters import runs
 from ..maths.vectors import Array
 from .rows import write_json

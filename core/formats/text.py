@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
-from ..clip import capacity
+from .. import capacity
 from ..errors import MotionError
 from ..maths.vectors import Array
 

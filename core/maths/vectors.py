@@ -102,3 +102,9 @@ def spatial_median(v: Array) -> Array:
         weights = 1 / (distance + 1e-3 * distance.mean(axis=0) + TINY)
         centre = (v * weights).sum(axis=0) / weights.sum(axis=0)
     return np.asarray(centre)
+
+
+def nearest_on_line(point: Array, a: Array, b: Array) -> Array:
+    """The nearest point between a and b. All are (..., axes)."""
+    share = np.clip(dot(point - a, b - a) / np.maximum(dot(b - a, b - a), TINY), 0, 1)
+    return np.asarray(a + share[..., None] * (b - a))

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..analysis.contacts import find_contacts
 from ..anatomy import measurements
 from ..clip.anchors import Anchors
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
-from ..clip.posing import carrier, shifted
+from ..clip.posing import root_motion_joint, shifted
+from ..contact.feet import find_contacts
 from ..effects import scope
 from ..maths.filters import bridged, runs, smooth
 from ..maths.vectors import HORIZONTAL, Array, accumulated, length
 from ..notes import Note
 from ..solve import pins
+from ..solve.constraints import Constraints, Footing
 from ..solve.holds import Hold
-from ..solve.rules import Footing, Rules
 from . import grasps
 from .grasps import Grasp
 
@@ -30,7 +30,7 @@ _MOST_STRETCH = 1.0  # share of their length that steps may gain or lose. A body
 
 def _is_on_the_body(held: Grasp, motion: Motion, anchors: Anchors) -> bool:
     joint = anchors.of(held.pin, motion.skeleton).joint
-    return joint is not None and carrier(motion) in motion.skeleton.lineage(joint)
+    return joint is not None and root_motion_joint(motion) in motion.skeleton.lineage(joint)
 
 
 def _lag(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tuple[Array, Array]:
@@ -76,7 +76,7 @@ def _path_moved(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tupl
     result = shifted(motion, shift)
     notes = []
     if changes_steps:
-        result = scope.solved_behind_lead(motion, result, Rules(footing=Footing()))
+        result = scope.solved_behind_lead(motion, result, Constraints(footing=Footing()))
         notes.append(Note.done("The steps keep the length that gets the body to its pins."))
     if (moved := float(length(shift[0]))) > slack:
         notes.append(Note.done(f"The clip starts {moved:.2f} m from where it did, so that the body gets to its pins."))

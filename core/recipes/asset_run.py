@@ -16,7 +16,7 @@ from ..formats.assets.asset import Clip
 from ..formats.assets.character import Character
 from ..notes import Kind, Note
 from . import runner
-from .one_body import Body, body_after
+from .shared_proportions import Proportions, proportions_after
 from .step import Step
 
 
@@ -70,9 +70,9 @@ def _run_all(
 
 
 def _write_all(
-    character: Character, edits: Mapping[Clip, Edit], body: Body | None, fps: float | None
+    character: Character, edits: Mapping[Clip, Edit], body: Proportions | None, fps: float | None
 ) -> dict[Clip, Motion]:
-    if body and body != Body(1, Build()):
+    if body and body != Proportions(1, Build()):
         resizing.resize(character, body.size, body.build, list(edits))
     written = {
         clip: character.write(clip, body.fitted(edit) if body else edit.motion, edit.time_map, fps)
@@ -100,7 +100,7 @@ def restyle(
     clips = named_clips(character)
     motions = {name: character.motion(clip) for name, clip in clips.items() if clip in chosen}
     edits, notes = _run_all(motions, steps, references)
-    body = body_after(steps, character.model.standard)
+    body = proportions_after(steps, character.model.standard)
     results = {clips[name]: edit for name, edit in edits.items()}
     written = _write_all(character, results, body, fps)
     if steps and not clips:
@@ -123,7 +123,7 @@ def put_on(
 ) -> Made:
     """For steps that end on this character. Their results take the place of its own clips."""
     edits, notes = _run_all(motions, steps, references)
-    body = body_after(steps, character.standard)
+    body = proportions_after(steps, character.standard)
     asset = character.asset
     character.keep_only([])
     clips = {name: asset.add_clip(name) for name in edits}

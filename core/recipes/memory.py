@@ -71,7 +71,7 @@ class Memory:
 
 
 def _size(motion: Motion) -> int:
-    """Its arrays, and as much again for the world placements that are remembered of it."""
+    """Its arrays, and as much again for the world placements that are cached for it."""
     return 2 * (motion.rotations.nbytes + motion.translations.nbytes + motion.scales.nbytes)
 
 

@@ -17,9 +17,9 @@ from ..maths import rotations
 from ..maths.rigid import Rigid
 from ..maths.vectors import Array, length
 from ..notes import Note
+from ..solve.constraints import Constraints
 from ..solve.holds import Hold
 from ..solve.pins import held
-from ..solve.rules import Rules
 from . import arrival, grasps
 from .grasps import Grasp
 
@@ -82,7 +82,7 @@ def _made_whole(free: Motion, reaching: Motion, holds: Sequence[Hold], carrying:
     # A pin in the world does not go along into the next cycle of a loop that travels.
     stays = length(np.diff(grasps.between_feet(free)[[lead, -1]], axis=0))[0] < _IN_PLACE
     fixed = free.skeleton.mask(above for joint in carrying for above in free.skeleton.lineage(joint))
-    rules = Rules(pins=pins, same_place=True, joints=~fixed).at(np.arange(lead, len(free)))
+    rules = Constraints(pins=pins, same_place=True, joints=~fixed).at(np.arange(lead, len(free)))
     whole = scope.solved_behind_lead(free, reaching, rules, "auto" if stays else "no")
     # Closing a loop again moves every frame a little.
     return whole if all(_is_held(whole, pin) for pin in pins) else held(whole, pins)
@@ -138,7 +138,7 @@ def _around_a_loop(pin: Pin, edit: Edit) -> Pin | None:
     return replace(pin, times=(first, start, end + longer, last + longer))
 
 
-def respected(
+def enforce_pins(
     before: Sequence[Grasp], edit: Edit, anchors: Anchors, rate: float, loops: bool = False, draft: bool = False
 ) -> Edit:
     """The edit with the earlier pins and its own held, and with all of them as its `pins`.

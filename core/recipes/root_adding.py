@@ -6,12 +6,12 @@ from itertools import chain, count
 
 import numpy as np
 
+from ..anatomy import root_bone
 from ..clip.joint_adding import with_joint_above
 from ..clip.motion import Motion
 from ..formats.assets.character import Character
 from ..formats.source import Source
 from ..notes import Note
-from ..solve import root_bone
 from .step import Step
 
 _CHANNELS = ("Xposition", "Yposition", "Zposition", "Zrotation", "Xrotation", "Yrotation")

@@ -7,15 +7,16 @@ from itertools import takewhile
 import numpy as np
 
 from ..analysis.quality import worsening
-from ..analysis.touches import inherit_anchors
+from ..anatomy import helper_bones
 from ..clip import deck, stepped, timing
 from ..clip.anchors import Anchors, OtherClips, Surroundings
 from ..clip.edit import Edit
 from ..clip.flesh_shapes import Flesh
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame
 from ..clip.timeline import Timeline
+from ..contact.touches import inherit_anchors
 from ..effects import scope
 from ..effects.base import Context
 from ..effects.time.tempo import at_tempo
@@ -24,19 +25,18 @@ from ..formats import files
 from ..formats.source import Source
 from ..maths.vectors import Array
 from ..notes import Note
-from ..solve import riders
 from . import pinning, root_adding
 from .memory import Memory
-from .one_body import body_after
 from .rescaling import Rescale, RescaledSurroundings, ratio
 from .run import Run
+from .shared_proportions import proportions_after
 from .step import Step
 
 _DRAFT_RATE = 12  # samples a second
 _FEWEST_THINNED = 60  # samples
 
 
-@remembered
+@cached
 def _thinned(motion: Motion) -> Motion | None:
     """None if it has few samples already. Each draft gets the same clip, and so what is known of it."""
     samples = max(round(motion.duration * _DRAFT_RATE), _FEWEST_THINNED)
@@ -185,7 +185,7 @@ def run_on_file(
     else:
         carrier = source = root_adding.to_source(source, steps)
     done = run(steps, source.motion, {name: reference.motion for name, reference in references.items()})
-    body = measured_on and body_after(steps, measured_on)
+    body = measured_on and proportions_after(steps, measured_on)
     return replace(
         carrier,
         motion=timing.at_rate(body.fitted(done.edit) if body else done.motion, source.motion.rate),
@@ -230,15 +230,21 @@ def _pinned(step: Step, motion: Motion, edit: Edit, pins: tuple[Pin, ...], ancho
         return replace(edit, pins=pinning.carried_pins(pins, edit, anchors))
     before, lost = pinning.grasp_all(pins, motion, anchors)
     edit = replace(edit, notes=(*edit.notes, *lost))
-    return pinning.respected(before, edit, anchors.after(edit), rate, step.effect.loops, step.scope.draft)
+    return pinning.enforce_pins(before, edit, anchors.after(edit), rate, step.effect.loops, step.scope.draft)
 
 
 def _with_riders(step: Step, motion: Motion, edit: Edit) -> Edit:
     """A retarget sees to those of its own character."""
-    if edit.motion is motion or edit.same_poses or step.retargets or step.effect.as_keyed or not riders.find(motion):
+    if (
+        edit.motion is motion
+        or edit.same_poses
+        or step.retargets
+        or step.effect.as_keyed
+        or not helper_bones.find(motion)
+    ):
         return edit
     scale = edit.scale * edit.motion.setup.unit / motion.setup.unit
-    return replace(edit, motion=riders.following(motion, edit.motion, _source_frames(motion, edit), scale))
+    return replace(edit, motion=helper_bones.following(motion, edit.motion, _source_frames(motion, edit), scale))
 
 
 def _has_the_poses_of(motion: Motion, edit: Edit) -> bool:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..analysis.contacts import find_contacts
 from ..analysis.flight import centre_height, flights, main_joints
 from ..clip.motion import Motion
 from ..clip.posing import shifted
+from ..contact.feet import find_contacts
 from ..maths.vectors import Array, Z
 
 

@@ -11,17 +11,17 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis import bends
-from ..analysis.soles import TOE, Sole, soles
+from ..analysis.foot_slip import Planted, beyond, fitted_treadmill, slips
 from ..anatomy import measurements
 from ..clip.kinematics import placement, positions
 from ..clip.motion import Motion
-from ..clip.posing import carrier, with_world
+from ..clip.posing import root_motion_joint, with_world
 from ..clip.skeleton import Limb
+from ..contact.soles import TOE, Sole, soles
 from ..maths import rotations
 from ..maths.filters import envelope, extended, runs, smooth
 from ..maths.vectors import Array, Z, accumulated, length, reject
 from . import leg_reach
-from .foot_slip import Planted, beyond, fitted_belt, slips
 
 EASE = 0.35  # seconds
 COASTING = 0.6  # share of the ease for which a correction keeps its slope
@@ -124,7 +124,7 @@ def _target(motion: Motion, chain: Array, foot: Sole, down: Array, slip: Array, 
 def _foot_markers(motion: Motion, leg: Limb) -> list[int]:
     """Bones outside the body that ride on a foot throughout, as a game engine's IK bones do."""
     skeleton = motion.skeleton
-    on_body = {*skeleton.subtree(carrier(motion)), *skeleton.subtree(leg.end), *skeleton.lineage(leg.end)}
+    on_body = {*skeleton.subtree(root_motion_joint(motion)), *skeleton.subtree(leg.end), *skeleton.lineage(leg.end)}
     others = [j for j in range(len(skeleton)) if j not in on_body and j not in skeleton.driven | skeleton.connected]
     points = positions(motion.performance(at_most=_MARKER_SAMPLES), [leg.end, *others])
     gaps = length(points[:, 1:] - points[:, :1]).max(axis=0)
@@ -174,7 +174,7 @@ def plant(
             share = envelope(standing[:, side].astype(float), _GUIDE_FADE * beat, rate)
             foot = _guided(foot, soles(guide)[side], share)
         feet.append(_steadied(foot, contacts[:, side], ease_samples, active))
-    belt = fitted_belt(motion, feet, contacts)
+    belt = fitted_treadmill(motion, feet, contacts)
 
     targets = []
     strain = np.zeros(len(motion))

@@ -3,15 +3,15 @@
 import numpy as np
 
 from ..analysis import bends, signals
-from ..analysis.contacts import find_contacts
 from ..analysis.gait import find_gait
-from ..analysis.soles import sole_points
-from ..analysis.touches import find_anchors
 from ..anatomy import measurements
 from ..clip.kinematics import placement, positions
 from ..clip.motion import Motion
 from ..clip.posing import with_feet_attached
 from ..clip.skeleton import ends
+from ..contact.feet import find_contacts
+from ..contact.soles import sole_points, treadmill_velocity
+from ..contact.touches import find_anchors
 from ..maths import rotations
 from ..maths.filters import derivative, smooth
 from ..maths.vectors import HORIZONTAL, Array, X, Z, accumulated, dot, length, smoothstep, unit
@@ -53,7 +53,7 @@ def _path_and_velocity(motion: Motion) -> tuple[Array, Array]:
     """The hips' level path without the sway of steps, and their velocity over ground or belt. Both are (frames, 3)."""
     hips = placement(motion, motion.skeleton.humanoid("A stride").hips).position
     path = smooth(hips * HORIZONTAL, _PATH_BLUR * measurements.beat(motion), motion.rate)
-    return path, derivative(path, motion.rate) - signals.belt(motion)
+    return path, derivative(path, motion.rate) - treadmill_velocity(motion)
 
 
 def stride_in_legs(motion: Motion) -> float:

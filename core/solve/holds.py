@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis.solids import Body, Solids, body_of
-from ..analysis.touches import NOTHING, PARTS, SPOTS, WORLD
 from ..anatomy import measurements
+from ..anatomy.solids import CollisionShapes, Solids, collision_shapes
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..clip.skeleton import Limb, joints_of
+from ..contact.touches import NOTHING, PARTS, SPOTS, WORLD
 from ..maths import rotations
 from ..maths.filters import runs, smooth, widened
 from ..maths.vectors import HORIZONTAL, Array, Z, length, unit
@@ -42,7 +42,7 @@ class Hold:
         return length(self.position_in(clip) - placement(clip, self.joint).position)
 
 
-def _surface_kept(local: Array, anchor: int, hand: int, old: Body, new: Body) -> Array:
+def _surface_kept(local: Array, anchor: int, hand: int, old: CollisionShapes, new: CollisionShapes) -> Array:
     """Points near one body's shape, (frames, 3) in its axes, as far from the same spot of the other body's."""
     scale = new.leg / old.leg
     new_anchor, new_hand = new.indices([old.names[anchor], old.names[hand]])
@@ -53,13 +53,13 @@ def _surface_kept(local: Array, anchor: int, hand: int, old: Body, new: Body) ->
     return np.asarray(new_on_box + unit(outward) * np.maximum(scale * length(outward) + thicker, 0)[:, None])
 
 
-def _joint_of(body: Body, shape: int, centre: Array, turn: Array) -> tuple[Array, Array]:
+def _joint_of(body: CollisionShapes, shape: int, centre: Array, turn: Array) -> tuple[Array, Array]:
     """The position and rotation of the joint whose shape lies there, (frames, 3) and (frames, 4)."""
     rotation = rotations.difference(turn, body.turns[shape])
     return centre - rotations.rotate(rotation, body.offsets[shape]), rotation
 
 
-def _reach_down(body: Body, shape: int, turn: Array) -> Array:
+def _reach_down(body: CollisionShapes, shape: int, turn: Array) -> Array:
     """From a shape's centre to its lowest point, (frames,), when it is turned so, (frames, 4)."""
     return np.asarray(np.abs(rotations.unrotate(turn, Z)) @ body.half[shape] + body.radii[shape])
 
@@ -84,8 +84,8 @@ class _Keeper:
         self.result = result
         self.same_place = same_place
         self.same_body = source.skeleton is result.skeleton
-        self.old = body_of(source)
-        self.new = self.old if self.same_body else body_of(result)
+        self.old = collision_shapes(source)
+        self.new = self.old if self.same_body else collision_shapes(result)
 
     def on_body(self, name: str, anchor: int, was: Solids) -> tuple[Array, Array]:
         """The hand's joint as the joint of the shape that it rests on sees it."""

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis.soles import Sole
 from ..anatomy import measurements
 from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from ..clip.posing import shifted
 from ..clip.skeleton import Limb
+from ..contact.soles import Sole
 from ..maths import rotations
 from ..maths.filters import envelope, smooth
 from ..maths.vectors import Array, Z, cross, dot, length, ramp, reject, smoothstep, unit
-from . import ik
+from . import two_bone
 
 MOST_ROLL = np.radians(25)
 _ROLL_GAIN = 1.25  # times the roll that would just reach
@@ -47,7 +47,7 @@ class Steps:
 def overreach(chain: Array, target: Array) -> Array:
     """How far a hip must sink for its ankle to reach the target, (frames,). Targets may have more axes in front."""
     hip, knee, ankle = np.moveaxis(chain, 1, 0)
-    reach = ik.comfortable_reach(length(ankle - hip), length(knee - hip) + length(ankle - knee))
+    reach = two_bone.comfortable_reach(length(ankle - hip), length(knee - hip) + length(ankle - knee))
     line = hip - target
     return np.asarray(line[..., 2] - np.sqrt(np.maximum(reach**2 - length(line[..., :2]) ** 2, 0)))
 
@@ -124,7 +124,7 @@ def _without_knee_pops(chains: Array, like: Array, steps: Steps, rate: float, be
     targets = steps.ankles
     hips, knees, ankles = np.moveaxis(chains, 2, 0)
     full = length(knees - hips) + length(ankles - knees)
-    reach = ik.comfortable_reach(length(ankles - hips), full)
+    reach = two_bone.comfortable_reach(length(ankles - hips), full)
     bearing = needed(steps.standing.T, beat, rate, mirrored=True).T
     down = needed(steps.standing.T, _TOUCHING_DOWN * beat, rate, mirrored=True).T
 
@@ -163,7 +163,7 @@ def reached(
     result = lowered(motion, drop + more_drop * active)
     miss = 0.0
     for side, leg in enumerate(legs):
-        reach = ik.reach(result, leg, hinges[leg], targets[side], steps.turns[side])
+        reach = two_bone.solve(result, leg, hinges[leg], targets[side], steps.turns[side])
         result = reach.motion
         miss = max(miss, float((reach.miss * steps.standing[side]).max()))
     return result, miss

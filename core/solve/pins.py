@@ -13,7 +13,7 @@ from ..clip.skeleton import Limb
 from ..maths import rotations
 from ..maths.filters import envelope, smooth
 from ..maths.vectors import Array, cross, dot, length, unit
-from . import ik
+from . import two_bone
 from .holds import Hold
 
 _ROUNDS = 6
@@ -35,7 +35,7 @@ def _lack(motion: Motion, source: Motion, limb: Limb, target: Array) -> Array:
     """How far the limb's root must come for it to reach, (frames, 3), eased in time."""
     root = placement(motion, limb.upper).position
     was_root, middle, end = paths(source, limb.joints)
-    reach = ik.comfortable_reach(length(end - was_root), length(middle - was_root) + length(end - middle))
+    reach = two_bone.comfortable_reach(length(end - was_root), length(middle - was_root) + length(end - middle))
     short = np.clip(length(target - root) - reach, 0, _MOST_HELP * measurements.leg_length(source))
     direction = unit(smooth(unit(target - root), _EASE / 2, motion.rate))
     return np.asarray(envelope(short, _EASE, motion.rate)[:, None] * direction)
@@ -79,5 +79,5 @@ def held(motion: Motion, holds: Sequence[Hold]) -> Motion:
     hips_moved = placement(result, roles.hips) is not placement(motion, roles.hips)
     for limb, end in (*feet.items(), *((arm, wanted[arm.end]) for arm in arms)):
         if limb.end in wanted or hips_moved:
-            result = ik.reach(result, limb, hinges(motion)[limb], end.position, end.rotation).motion
+            result = two_bone.solve(result, limb, hinges(motion)[limb], end.position, end.rotation).motion
     return result

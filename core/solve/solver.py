@@ -8,27 +8,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis import overlap, solids
+from ..analysis import overlap
 from ..analysis.bends import hinges
-from ..analysis.contacts import find_contacts
-from ..analysis.touches import WORLD, find_anchors
-from ..anatomy import measurements
+from ..analysis.foot_slip import glide_leeway
+from ..anatomy import measurements, solids
 from ..anatomy.flesh import TRUNK
 from ..clip.kinematics import paths, placement
 from ..clip.motion import Motion
-from ..clip.posing import carrier, with_feet_attached, with_world
+from ..clip.posing import root_motion_joint, with_feet_attached, with_world
 from ..clip.skeleton import SIDES, Limb, joints_of
+from ..contact.feet import find_contacts
+from ..contact.touches import WORLD, find_anchors
 from ..maths import rotations
 from ..maths.filters import envelope, extended
 from ..maths.moves import capped
 from ..maths.vectors import Array, angle_between, length, ramp
-from . import foot_lock, ik, joint_limits
+from . import foot_lock, joint_limits, two_bone
+from .constraints import Constraints
 from .flying import falling_like
-from .foot_slip import glide_leeway
 from .holds import Hold, keeping_touches
-from .rules import Rules
-from .spacetime import Freedom, Grid, Term, relaxed
-from .terms import Bends, Floor, Held, InReach, Reach, Room
+from .spacetime import Dof, Grid, Term, solve_spacetime
+from .terms import Bends, Floor, Held, InReach, Reach, SelfCollision
 
 # What giving way costs, for each axis. The hips come last, and sinking them last of all.
 _LIMB_ROOT = np.ones(3)
@@ -49,14 +49,14 @@ _NEGLIGIBLE = 1e-5  # metres, or radians
 
 
 class _Solver:
-    def __init__(self, source: Motion, proposal: Motion, rules: Rules) -> None:
+    def __init__(self, source: Motion, proposal: Motion, rules: Constraints) -> None:
         self.source = source
         self.rules = rules
         self.skeleton = proposal.skeleton
         self.roles = proposal.skeleton.humanoid("Keeping the body whole")
         self.same_body = source.skeleton is proposal.skeleton
         measured = source if self.same_body else proposal
-        self.body = solids.body_of(measured)
+        self.body = solids.collision_shapes(measured)
         self.hinges = hinges(measured)
         self.floors = source.setup.floor, proposal.setup.floor
         self.active = np.ones(len(proposal)) if rules.frames is None else rules.frames
@@ -125,25 +125,25 @@ class _Solver:
         def span(bend: Array) -> Array:
             return np.asarray(np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(bend)))
 
-        furthest = np.maximum(ik.comfortable_reach(span(old_bend), upper + lower), length(end - root))
+        furthest = np.maximum(two_bone.comfortable_reach(span(old_bend), upper + lower), length(end - root))
         _, folded = self.limits.get(limb, (0, np.pi))
         most_bend = np.maximum(old_bend, folded)
         if limb in self.roles.arms and hold.anchor == WORLD:
             most_bend = np.minimum(most_bend, old_bend + _ELBOW_GIVE)
         return Reach(hold, limb.upper, span(most_bend), furthest)
 
-    def allowed(self, freedoms: Sequence[Freedom]) -> list[Freedom]:
+    def allowed(self, freedoms: Sequence[Dof]) -> list[Dof]:
         return [freedom for freedom in freedoms if self.free[freedom.joint]]
 
-    def trunk_freedoms(self) -> list[Freedom]:
+    def trunk_freedoms(self) -> list[Dof]:
         roles = self.roles
         spine = self.skeleton.spine()
         bending = spine[:: max((len(spine) + 1) // 2, 1)]  # its lowest joint, and one half way up
         neck = self.skeleton.between(roles.chest, roles.top)[:1]
         return [
-            *(Freedom(joint, _SPINE * len(bending)) for joint in bending),
-            *(Freedom(joint, _NECK) for joint in neck),
-            Freedom(roles.hips, _HIPS_TURN),
+            *(Dof(joint, _SPINE * len(bending)) for joint in bending),
+            *(Dof(joint, _NECK) for joint in neck),
+            Dof(roles.hips, _HIPS_TURN),
         ]
 
     def pulling(self, holds: Sequence[Hold], reaches: Sequence[Reach]) -> list[Reach]:
@@ -173,16 +173,16 @@ class _Solver:
             InReach(self.pulling(holds, reaches), self.grid),
             Floor(self.body, solids.thinned(self.source), [*TRUNK, "head"], self.floors, self.grid),
         ]
-        freedoms = self.allowed([*self.trunk_freedoms(), Freedom(carrier(motion), _HIPS_SHIFT, shifts=True)])
-        result = relaxed(motion, freedoms, terms, self.grid)
+        freedoms = self.allowed([*self.trunk_freedoms(), Dof(root_motion_joint(motion), _HIPS_SHIFT, shifts=True)])
+        result = solve_spacetime(motion, freedoms, terms, self.grid)
         return motion if result is motion else with_feet_attached(motion, result)
 
-    def limb_freedoms(self, motion: Motion, limbs: Sequence[Limb]) -> list[Freedom]:
+    def limb_freedoms(self, motion: Motion, limbs: Sequence[Limb]) -> list[Dof]:
         found = []
         for limb in limbs:
             upper, lower = (placement(motion, joint).rotation[self.grid.frames] for joint in limb.joints[:2])
             hinge = rotations.rotate(rotations.mean(rotations.relative(lower, upper)), self.hinges[limb])
-            found += [Freedom(limb.upper, _LIMB_ROOT), Freedom(limb.lower, _LIMB_MIDDLE, hinge)]
+            found += [Dof(limb.upper, _LIMB_ROOT), Dof(limb.lower, _LIMB_MIDDLE, hinge)]
         return self.allowed(found)
 
     def with_limbs(
@@ -191,7 +191,7 @@ class _Solver:
         attached = [limb for limb in limbs if not self.skeleton.is_loose(limb)]
         own = [hold for hold in holds if any(hold.joint in (limb.lower, limb.end) for limb in attached)]
         bends = Bends({limb: self.limits[limb] for limb in attached if limb in self.limits}, self.hinges)
-        result = relaxed(
+        result = solve_spacetime(
             motion, self.limb_freedoms(motion, attached), [Held(own, reaches, self.grid), bends, *terms], self.grid
         )
         return self.exactly_held(result, limbs, holds)
@@ -206,7 +206,7 @@ class _Solver:
             miss = sum(self.to_go(hold, hold.position_in(motion) - end) for hold in own)
             miss = self.let_go(np.asarray(miss), own)
             if np.abs(miss).max() > _NEGLIGIBLE:
-                motion = ik.reach(motion, limb, self.hinges[limb], end + miss).motion
+                motion = two_bone.solve(motion, limb, self.hinges[limb], end + miss).motion
         return self.turned_as_held(motion, [hold for hold in holds if hold.joint in [limb.end for limb in limbs]])
 
     def to_go(self, hold: Hold, miss: Array) -> Array:
@@ -260,7 +260,7 @@ class _Solver:
             clearance -= _BORROWED_SLACK * self.body.leg
         names = [f"{side}_{segment}" for side in SIDES for segment in segments]
         return [
-            Room(self.body, solids.thinned(self.source), pairs, clearance, self.held_arms(holds), self.grid),
+            SelfCollision(self.body, solids.thinned(self.source), pairs, clearance, self.held_arms(holds), self.grid),
             Floor(self.body, solids.thinned(self.source), names, self.floors, self.grid),
         ]
 
@@ -293,6 +293,6 @@ class _Solver:
         return motion
 
 
-def solve(source: Motion, proposal: Motion, rules: Rules) -> Motion:
+def solve(source: Motion, proposal: Motion, rules: Constraints) -> Motion:
     """Both are humanoids with the same frames and no calibration pose. The proposal may have another body."""
     return _Solver(source, proposal, rules).solve(proposal)

@@ -27,7 +27,7 @@ _EDGE = 0.8  # of that margin, in which it is made to end
 
 
 @dataclass(frozen=True, eq=False)
-class Freedom:
+class Dof:
     """A way in which one joint may give."""
 
     joint: int
@@ -37,7 +37,7 @@ class Freedom:
 
 
 @dataclass(frozen=True, eq=False)
-class Demands:
+class Residuals:
     """Rows that each say: this point is to move so far in this direction. Arrays are (rows,) or (rows, 3)."""
 
     frames: Array
@@ -50,23 +50,23 @@ class Demands:
     faults: Array  # the miss in tolerances: a row over 1 needs mending
 
     @staticmethod
-    def of(frames: Array, *columns: Array | float) -> "Demands":
+    def of(frames: Array, *columns: Array | float) -> "Residuals":
         """A number stands for every row."""
-        return Demands(
+        return Residuals(
             frames,
             *(np.full(len(frames), column) if np.ndim(column) == 0 else np.asarray(column) for column in columns),
         )
 
     @staticmethod
-    def joined(parts: Sequence["Demands"]) -> "Demands":
-        return Demands(*(np.concatenate([getattr(part, item.name) for part in parts]) for item in fields(Demands)))
+    def joined(parts: Sequence["Residuals"]) -> "Residuals":
+        return Residuals(*(np.concatenate([getattr(part, item.name) for part in parts]) for item in fields(Residuals)))
 
-    def where(self, rows: Array) -> "Demands":
-        return Demands(*(getattr(self, item.name)[rows] for item in fields(Demands)))
+    def where(self, rows: Array) -> "Residuals":
+        return Residuals(*(getattr(self, item.name)[rows] for item in fields(Residuals)))
 
 
 # Given some of the samples as a clip, and which samples those are, (frames,).
-Term = Callable[[Motion, Array], Iterable[Demands]]
+Term = Callable[[Motion, Array], Iterable[Residuals]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Grid:
     freedom: Array  # (samples,): from 0, where nothing may change, to 1
 
 
-def _axes(clip: Motion, freedom: Freedom) -> Array:
+def _axes(clip: Motion, freedom: Dof) -> Array:
     """In the world, (frames, axes, 3)."""
     if freedom.shifts:
         return np.broadcast_to(np.eye(3), (len(clip), 3, 3))
@@ -87,7 +87,7 @@ def _axes(clip: Motion, freedom: Freedom) -> Array:
     return rotations.rotate(place(clip, [freedom.joint])[freedom.joint].rotation[:, None], own)
 
 
-def _gains(clip: Motion, freedoms: Sequence[Freedom], demands: Demands, leg: float) -> Array:
+def _jacobian(clip: Motion, freedoms: Sequence[Dof], demands: Residuals, leg: float) -> Array:
     """Leg lengths that each row gains for a unit of each axis, (rows, axes)."""
     world = place(clip, [freedom.joint for freedom in freedoms])
     columns = []
@@ -111,19 +111,19 @@ def _by_frame(values: Array, frames: Array, count: int) -> Array:
     return packed
 
 
-def _step(clip: Motion, freedoms: Sequence[Freedom], demands: Demands, free: Array, grid: Grid) -> Array:
+def _step(clip: Motion, freedoms: Sequence[Dof], demands: Residuals, free: Array, grid: Grid) -> Array:
     """How far each axis gives, (frames, axes). `free` is (frames,)."""
     give = 1 / np.sqrt(np.concatenate([freedom.stiffness for freedom in freedoms]))
     amounts = demands.amounts / grid.leg
     weights = demands.weights / (1 + _DAMPING * demands.weights * amounts**2)
-    rows = np.column_stack([_gains(clip, freedoms, demands, grid.leg) * give, amounts]) * np.sqrt(weights)[:, None]
+    rows = np.column_stack([_jacobian(clip, freedoms, demands, grid.leg) * give, amounts]) * np.sqrt(weights)[:, None]
     packed = _by_frame(rows, demands.frames, len(clip))
     products = packed.swapaxes(1, 2) @ packed
     squares = products[:, :-1, :-1] + np.eye(len(give)) / np.maximum(free, _LEAST_FREEDOM)[:, None, None] ** 2
     return np.asarray(solve_smooth(squares, products[:, :-1, -1], _SMOOTH_OVER * grid.beat) * give)
 
 
-def _stepped(clip: Motion, freedoms: Sequence[Freedom], step: Array, leg: float) -> tuple[Array, Array]:
+def _stepped(clip: Motion, freedoms: Sequence[Dof], step: Array, leg: float) -> tuple[Array, Array]:
     """The clip's rotations and translations after the step, (frames, axes)."""
     turns = np.array(clip.rotations)
     translations = np.array(clip.translations)
@@ -147,7 +147,7 @@ def _inside(chosen: Array, edge: float) -> Array:
     return smoothstep((np.minimum(samples - outside[following - 1], outside[following] - samples) - 1) / edge)
 
 
-def _on_all_frames(motion: Motion, before: Motion, after: Motion, freedoms: Sequence[Freedom], grid: Grid) -> Motion:
+def _on_all_frames(motion: Motion, before: Motion, after: Motion, freedoms: Sequence[Dof], grid: Grid) -> Motion:
     """The clip with the change that its samples have had."""
     at = np.interp(np.arange(len(motion)), grid.frames, np.arange(len(grid.frames)))
     is_free = np.interp(at, np.arange(len(grid.frames)), grid.freedom == 0) == 0
@@ -165,7 +165,7 @@ def _on_all_frames(motion: Motion, before: Motion, after: Motion, freedoms: Sequ
     return replace(motion, rotations=turns, translations=translations)
 
 
-def relaxed(motion: Motion, freedoms: Sequence[Freedom], terms: Sequence[Term], grid: Grid) -> Motion:
+def solve_spacetime(motion: Motion, freedoms: Sequence[Dof], terms: Sequence[Term], grid: Grid) -> Motion:
     """The clip that meets the terms as well as the freedoms allow. The same clip if it does already."""
     if not freedoms:
         return motion
@@ -176,7 +176,7 @@ def relaxed(motion: Motion, freedoms: Sequence[Freedom], terms: Sequence[Term], 
         parts = [part for term in terms for part in term(clip, samples)]
         if not parts:
             break
-        demands = Demands.joined(parts)
+        demands = Residuals.joined(parts)
         at_fault = np.zeros(len(start), bool)
         at_fault[samples[demands.frames[demands.faults > 1]]] = True
         at_fault &= grid.freedom > 0

@@ -7,17 +7,17 @@ import numpy as np
 from ..analysis.bends import hinges, signed_bend
 from ..analysis.carriage import on_feet
 from ..analysis.flight import grounded
-from ..analysis.soles import HEEL, TOE, Sole, soles
+from ..analysis.foot_slip import beyond, fitted_treadmill, glide_leeway, slips
 from ..anatomy import measurements
 from ..clip.kinematics import paths, placement, positions
 from ..clip.motion import Motion
 from ..clip.posing import shifted, turned, with_feet_attached, with_world
 from ..clip.skeleton import Limb
+from ..contact.soles import HEEL, TOE, Sole, soles
 from ..maths import rotations
 from ..maths.filters import envelope, extended, smooth
 from ..maths.vectors import Array, Z, angle_between, length, ramp
 from . import foot_lock, leg_reach
-from .foot_slip import beyond, fitted_belt, glide_leeway, slips
 
 _MOST_ROLL = np.radians(30)
 _HEEL_IS_UP = np.radians(2)
@@ -64,7 +64,7 @@ def _straightened(before: Motion, after: Motion, knees: Array) -> Motion:
 
 def held_still(before: Motion, motion: Motion, feet: list[Sole], contacts: Array) -> list[Sole]:
     """A changed clip's feet without slip. Their heights stay, or a capture's noise would pull the hips down."""
-    belt = fitted_belt(motion, feet, contacts) / motion.rate
+    belt = fitted_treadmill(motion, feet, contacts) / motion.rate
     leeway = glide_leeway(before)
     held = []
     for side, (leg, foot) in enumerate(zip(motion.skeleton.humanoid("Placing feet").legs, feet, strict=True)):

@@ -10,17 +10,17 @@ import numpy as np
 
 from ..analysis import overlap
 from ..analysis.bends import signed_bend
-from ..analysis.solids import Body, Solids
-from ..analysis.touches import WORLD
+from ..anatomy.solids import CollisionShapes, Solids
 from ..clip.kinematics import paths, placement
 from ..clip.motion import Motion
 from ..clip.skeleton import Limb
+from ..contact.touches import WORLD
 from ..maths import rotations
 from ..maths.filters import running_max
 from ..maths.vectors import Array, Z, cross, length, unit
 from .holds import Hold
 from .joint_limits import Range
-from .spacetime import Demands, Grid
+from .spacetime import Grid, Residuals
 
 # The cost of missing by a leg length, against that of turning a shoulder by a radian.
 _HOLD_WEIGHT = 5000.0
@@ -68,14 +68,14 @@ class InReach:
     reaches: Sequence[Reach]
     grid: Grid
 
-    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Residuals]:
         frames = self.grid.frames[samples]
         for reach in self.reaches:
             root, direction, lacking = _out_of_reach(reach, clip, frames)
             rows = np.flatnonzero((reach.hold.weight[frames] > 0) & (lacking != 0))
             faults = np.abs(lacking[rows]) / (_REACH_TOLERANCE * self.grid.leg)
             joints = reach.root, reach.hold.anchor
-            yield Demands.of(rows, *joints, root[rows], direction[rows], lacking[rows], _REACH_WEIGHT, faults)
+            yield Residuals.of(rows, *joints, root[rows], direction[rows], lacking[rows], _REACH_WEIGHT, faults)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class Held:
     reaches: Sequence[Reach]
     grid: Grid
 
-    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Residuals]:
         frames = self.grid.frames[samples]
         for hold in self.holds:
             rows = np.flatnonzero(hold.weight[frames] > 0)
@@ -102,21 +102,27 @@ class Held:
             # One row along the miss, so that all of it is damped alike, and two that keep the point on that line.
             axes = rotations.to_matrix(rotations.between(Z, miss + 1e-9 * Z))
             faults = length(miss) / (_HOLD_TOLERANCE * self.grid.leg)
-            yield Demands.of(rows, hold.joint, hold.anchor, point, axes[..., 2], length(miss), _HOLD_WEIGHT, faults)
+            yield Residuals.of(rows, hold.joint, hold.anchor, point, axes[..., 2], length(miss), _HOLD_WEIGHT, faults)
             on_line = _HOLD_WEIGHT / (1 + (length(miss) / (_STRAIGHT_WITHIN * self.grid.leg)) ** 2)
             for axis in range(2):
-                yield Demands.of(rows, hold.joint, hold.anchor, point, axes[..., axis], 0.0, on_line, faults)
+                yield Residuals.of(rows, hold.joint, hold.anchor, point, axes[..., axis], 0.0, on_line, faults)
 
 
 def _least_nearby(values: Array, grid: Grid) -> Array:
     return -running_max(-values, round(_NEIGHBOURHOOD * grid.beat))
 
 
-class Room:
+class SelfCollision:
     """Limbs keep the clearance from other parts, less any depth that they had. A held one only comes no nearer."""
 
     def __init__(
-        self, body: Body, was: Solids, pairs: Sequence[overlap.Pair], clearance: float, held: Array, grid: Grid
+        self,
+        body: CollisionShapes,
+        was: Solids,
+        pairs: Sequence[overlap.Pair],
+        clearance: float,
+        held: Array,
+        grid: Grid,
     ) -> None:
         """`held` is (samples, joints), from 0 to 1."""
         shared = [pair for pair in pairs if set(pair) <= {*body.names} & {*was.body.names}]
@@ -130,7 +136,7 @@ class Room:
         unheld = 1 - held[:, body.joints[self.pairs]].max(axis=2)
         self.least = np.minimum(old_gaps + unheld * max(clearance, 0), clearance)
 
-    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Residuals]:
         body = self.body
         solids = body.on(clip)
         near = overlap.nearness(solids, self.pairs, self.clearance)
@@ -143,13 +149,15 @@ class Room:
         directions = rotations.rotate(solids.turns[frames, other], unit(offsets + depths[:, None] * old_side))
         faults = depths / (_DEPTH_TOLERANCE * body.leg)
         joints = body.joints[segment], body.joints[other]
-        yield Demands.of(frames, *joints, near.points[rows], directions, depths, _ROOM_WEIGHT, faults)
+        yield Residuals.of(frames, *joints, near.points[rows], directions, depths, _ROOM_WEIGHT, faults)
 
 
 class Floor:
     """Shapes go no deeper into the floor than they did."""
 
-    def __init__(self, body: Body, was: Solids, names: Sequence[str], floors: tuple[float, float], grid: Grid) -> None:
+    def __init__(
+        self, body: CollisionShapes, was: Solids, names: Sequence[str], floors: tuple[float, float], grid: Grid
+    ) -> None:
         """`floors` are the heights of the input's and the result's."""
         shared = [name for name in names if name in body.names and name in was.body.names]
         old_floor, floor = floors
@@ -160,7 +168,7 @@ class Floor:
             sunk = sunk * np.minimum(self.body.radii / body.leg / (was.body.only(shared).radii / was.body.leg), 1)
         self.least = floor + sunk
 
-    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Residuals]:
         body = self.body
         if not body.names:  # the input has no arms
             return
@@ -173,7 +181,7 @@ class Floor:
         points = solids.centres[frames, shapes] + rotations.rotate(turns, lowest_corner)
         faults = depths / (_DEPTH_TOLERANCE * body.leg)
         up = np.broadcast_to(Z, points.shape)
-        yield Demands.of(frames, body.joints[shapes], WORLD, points, up, depths, _FLOOR_WEIGHT, faults)
+        yield Residuals.of(frames, body.joints[shapes], WORLD, points, up, depths, _FLOOR_WEIGHT, faults)
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,7 +191,7 @@ class Bends:
     limits: Mapping[Limb, Range]
     hinges: Mapping[Limb, Array]
 
-    def __call__(self, clip: Motion, samples: Array) -> Iterator[Demands]:
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Residuals]:
         for limb, limits in self.limits.items():
             bend, axis = signed_bend(clip, limb, self.hinges[limb])
             lacking = np.clip(bend, *limits) - bend
@@ -192,4 +200,4 @@ class Bends:
             direction = unit(cross(axis[rows], end - middle))
             amounts = lacking[rows] * length(end - middle)
             faults = np.abs(lacking[rows]) / _BEND_TOLERANCE
-            yield Demands.of(rows, limb.lower, limb.upper, end, direction, amounts, _BEND_WEIGHT, faults)
+            yield Residuals.of(rows, limb.lower, limb.upper, end, direction, amounts, _BEND_WEIGHT, faults)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from motion_style import api, cli
-from motion_style.core.clip import capacity
+from motion_style.core import capacity
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import files
 from motion_style.core.formats.disk import gltf_sides

@@ -7,7 +7,7 @@ import pytest
 
 from motion_style import api
 from motion_style.bridge.convert import reading
-from motion_style.core.analysis.touches import PARTS, find_touches
+from motion_style.core.contact.touches import PARTS, find_touches
 from motion_style.operators.contacts import shown_rows
 
 from support import clips, scenes

@@ -199,3 +199,11 @@ def test_a_gestures_pace_is_how_quick_it_is_and_not_how_often_it_is_repeated(hz,
     wave = sample("wave")
     result = after(wave, "transfer_style neutral=a styled=b", a=flapping(1, 3), b=flapping(hz, seconds))
     assert wave.duration / result.duration == pytest.approx(pace, rel=0.08)
+
+
+def test_a_standing_bodys_hips_go_back_as_a_style_bows_it():
+    still = acts.standing()
+    bowed = acts.turned(acts.walk(), "Spine", geometry.LEFT, 30)
+    result = acts.after(still, "transfer_style neutral=plain styled=bowed", plain=acts.walk(), bowed=bowed)
+    hips, head = ((geometry.at(result, bone) - geometry.at(still, bone)) @ geometry.BACK for bone in ("Hips", "Head"))
+    assert hips.mean() > 0.02 and head.mean() < -0.1

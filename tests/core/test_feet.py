@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from scipy import ndimage, signal
 
-from motion_style.core.analysis import bends, contacts
+from motion_style.core.analysis import bends
 from motion_style.core.anatomy.recognition import Corrections, recognise
 from motion_style.core.clip import cycles, timing
 from motion_style.core.clip.kinematics import orientations, positions
+from motion_style.core.contact import feet
 from motion_style.core.maths import filters, rotations
 from motion_style.core.maths.vectors import X, angle_between, cross, length, unit
-from motion_style.core.solve import ik
+from motion_style.core.solve import two_bone
 
 from support import clips
 
@@ -51,7 +52,7 @@ def up_stairs(motion, rise=0.15):
         steps, phase = np.divmod(np.arange(len(motion)) / 33 + side / 2, 1)
         level = rise * (2 * (steps + np.clip((phase - 0.6) / 0.3, 0, 1)) - side)
         target = positions(motion, [leg.end])[:, 0] + np.outer(level, [0, 0, 1])
-        result = ik.reach(result, leg, X, target).motion
+        result = two_bone.solve(result, leg, X, target).motion
     return result
 
 
@@ -72,7 +73,7 @@ VARIANTS = {
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_contacts_are_where_the_walk_was_authored(variant):
     motion = recognise(clips.unrecognised(VARIANTS[variant](WALK)), Corrections())
-    found = timing.nearest(contacts.find_contacts(motion), np.linspace(0, len(motion) - 1, len(WALK)))
+    found = timing.nearest(feet.find_contacts(motion), np.linspace(0, len(motion) - 1, len(WALK)))
     heel, toe = found[..., 0], found[..., 1]
     assert heel[(PHASES > 0.06) & (PHASES < 0.33)].all()
     assert toe[(PHASES > 0.16) & (PHASES < 0.55)].all()
@@ -81,9 +82,9 @@ def test_contacts_are_where_the_walk_was_authored(variant):
 
 
 def test_flight_and_a_held_foot_are_no_contacts():
-    assert not contacts.find_contacts(clips.clip("jump"))[33:43].any()
+    assert not feet.find_contacts(clips.clip("jump"))[33:43].any()
     kick = clips.clip("kick")
-    held = contacts.find_contacts(kick.take(np.concatenate([np.arange(36), np.full(40, 36), np.arange(36, len(kick))])))
+    held = feet.find_contacts(kick.take(np.concatenate([np.arange(36), np.full(40, 36), np.arange(36, len(kick))])))
     assert (held[36:76, 0].all(), held[36:76, 1].any()) == (True, False)
 
 
@@ -91,7 +92,7 @@ def test_flight_and_a_held_foot_are_no_contacts():
 def test_ik_reaches_and_keeps_the_bend_direction(limb):
     top, middle, end = np.moveaxis(positions(WALK, limb.joints), 1, 0)
     target = top + 0.8 * (end - top) + np.random.default_rng(0).normal(0, 0.02, end.shape)
-    reached = ik.reach(WALK, limb, bends.hinges(WALK)[limb], target)
+    reached = two_bone.solve(WALK, limb, bends.hinges(WALK)[limb], target)
     _, new_middle, new_end = np.moveaxis(positions(reached.motion, limb.joints), 1, 0)
     assert max(np.abs(new_end - target).max(), reached.miss.max()) < 1e-9
     planes = cross(middle - top, end - middle), cross(new_middle - top, new_end - new_middle)
@@ -102,7 +103,7 @@ def test_ik_reaches_and_keeps_the_bend_direction(limb):
 def test_ik_softens_towards_a_straight_leg_and_says_how_short_it_fell():
     crouch = clips.clip("jump").take(np.full(200, 21))
     hip, _, ankle = positions(crouch, LEGS[0].joints)[0]
-    reached = ik.reach(crouch, LEGS[0], X, hip + np.linspace(0.75, 0.95, 200)[:, None] * unit(ankle - hip))
+    reached = two_bone.solve(crouch, LEGS[0], X, hip + np.linspace(0.75, 0.95, 200)[:, None] * unit(ankle - hip))
     lines = np.diff(positions(reached.motion, LEGS[0].joints), axis=1)
     assert np.abs(np.diff(np.degrees(angle_between(lines[:, 0], lines[:, 1])))).max() < 1  # a millimetre each
     assert reached.miss[[0, -1]] == pytest.approx([0, 0.11], abs=0.001)
@@ -172,7 +173,7 @@ def noisy(motion, size=0.02):
 
 def test_denoise_removes_jitter_and_keeps_the_feet_planted():
     clean = timing.at_rate(WALK, 120)
-    before = replace(noisy(clean), contacts=contacts.find_contacts(clean))
+    before = replace(noisy(clean), contacts=feet.find_contacts(clean))
     loose, kept = (clips.run(before, f"denoise keep_feet={keep}") for keep in ("no", "yes"))
     assert (
         length(positions(loose) - positions(clean)).mean() < 0.45 * length(positions(before) - positions(clean)).mean()

@@ -13,7 +13,8 @@ import pytest
 
 from motion_style import cli
 from motion_style.batch import receipts
-from motion_style.core.clip import capacity, timing
+from motion_style.core import capacity
+from motion_style.core.clip import timing
 from motion_style.core.errors import MotionError
 from motion_style.core.formats import files
 from motion_style.core.study.dots import Display, find_dots
@@ -127,7 +128,7 @@ def test_a_clip_slowed_past_a_memory_cap_is_refused(home, seconds):
 
 @on_linux
 def test_memory_that_runs_out_all_the_same_is_told_in_a_sentence(home):
-    unchecked = "from motion_style.core.clip import capacity; capacity.usable_bytes = lambda: 1e15"
+    unchecked = "from motion_style.core import capacity; capacity.usable_bytes = lambda: 1e15"
     line = ["apply", "in/a.bvh", "-o", "out", "--step", "retime duration=100000"]
     status, printed = terminal.run(*line, first=f"{unchecked}\n{terminal.memory_cap(1)}")
     assert (status, printed.count("\n"), "not enough memory" in printed) == (1, 1, True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_style.core.analysis.contacts import find_contacts
 from motion_style.core.clip import cycles, stepped
+from motion_style.core.contact.feet import find_contacts
 from motion_style.core.formats.source import Source
 from motion_style.core.recipes import presets, runner
 from motion_style.core.recipes.step import Step

@@ -11,8 +11,8 @@ from support.terminal import printed
 
 # Each imports only itself and those before it.
 LAYERS = """
-core.version core.errors core.notes core.settings
-core.maths core.clip core.anatomy core.analysis core.solve core.formats core.display
+core.version core.errors core.notes core.settings core.capacity
+core.maths core.clip core.anatomy core.contact core.analysis core.solve core.formats core.display
 core.effects.base core.effects.looping core.effects.keeping core.effects.scope
 FAMILIES core.effects.catalogue core.recipes core.study
 bridge.data bridge.rig bridge.history bridge.convert bridge.io bridge.edit bridge.preview

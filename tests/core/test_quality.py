@@ -9,12 +9,12 @@ from motion_style import cli
 from motion_style.core.analysis.dynamics import Dynamics
 from motion_style.core.analysis.quality import GRADES, Judge, Judging, worsening
 from motion_style.core.clip.kinematics import positions
+from motion_style.core.effects.cleanup import balance
 from motion_style.core.formats.quality_page import write_page
 from motion_style.core.formats.source import Source
 from motion_style.core.maths import rotations
 from motion_style.core.recipes import runner
 from motion_style.core.recipes.step import Step
-from motion_style.core.solve import balance
 
 from support import clips, joins
 

@@ -8,10 +8,10 @@ import pytest
 
 from motion_style import cli
 from motion_style.core.analysis.quality import Judge, worsening
-from motion_style.core.analysis.touches import PARTS
 from motion_style.core.anatomy import flesh
 from motion_style.core.clip.flesh_shapes import Flesh
 from motion_style.core.clip.kinematics import positions
+from motion_style.core.contact.touches import PARTS
 from motion_style.core.maths import rotations
 from motion_style.core.maths.vectors import X, Y, Z
 

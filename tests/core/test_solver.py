@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.linalg import block_diag, solve
 
-from motion_style.core.analysis.touches import PARTS, find_touches
+from motion_style.core.contact.touches import PARTS, find_touches
 from motion_style.core.maths.banded import solve_smooth
 
 from support import acts, clips, geometry, resting
@@ -170,3 +170,21 @@ def test_hands_that_rest_on_each_other_are_not_dragged_off():
     assert find_touches(clip)[60, :2].all()
     kept, loose = (geometry.distance(clip, each) for each in with_and_without(clip, "emphasize"))
     assert kept < loose + 0.01
+
+
+def test_a_swinging_shin_goes_round_the_standing_one():
+    kept, loose = (
+        from_bone(result, (at(result, "Shin.L") + at(result, "Foot.L")) / 2, "Shin.R", "Foot.R").min()
+        for result in with_and_without(acts.walk(), "posture stance_width=-0.22")
+    )
+    assert kept > 0.055 and loose < 0.04
+
+
+def test_a_knee_stays_out_of_the_floor():
+    clip = after(resting.lying(), "mark_contacts state=lifted")
+    legs_back = turned(clip, "Thigh.L", LEFT, 35 * acts.ramp(clip, 0.2, 1))
+    kept, loose = (
+        at(result, "Shin.L")[:, 2].min()
+        for result in with_and_without(clip, "overlay source=other part=left_leg keep_feet=false", other=legs_back)
+    )
+    assert kept > 0.03 and loose < -0.02

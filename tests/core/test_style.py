@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA, FastICA
 
-from motion_style.core.analysis import contacts
 from motion_style.core.anatomy.recognition import Corrections, recognise
 from motion_style.core.clip import cycles, timing
 from motion_style.core.clip.kinematics import orientations, positions
+from motion_style.core.contact import feet
 from motion_style.core.errors import MotionError
 from motion_style.core.maths import decomposition, dtw, rotations
 from motion_style.core.maths.vectors import length
@@ -163,7 +163,7 @@ def test_steps_are_put_in_time_even_if_they_must_repeat():
     for clip in (A, A.take(slice(20, 75))):
         made, wanted = result(clip, "align_time to=b", b=B.take(slice(30, 120))), B.take(slice(30, 120))
         assert len(made) == len(wanted)
-        assert (contacts.find_contacts(made) == contacts.find_contacts(wanted)).mean() > 0.93
+        assert (feet.find_contacts(made) == feet.find_contacts(wanted)).mean() > 0.93
 
 
 def test_actions_without_steps_are_warped_by_their_poses():

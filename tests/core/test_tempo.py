@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 import pytest
 
-from motion_style.core.analysis.contacts import find_contacts
 from motion_style.core.analysis.flight import flights, main_joints
 from motion_style.core.clip import cycles
+from motion_style.core.contact.feet import find_contacts
 
 from support import acts, clips, geometry, runs
 from support.geometry import UP

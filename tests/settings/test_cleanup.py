@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
 
-from motion_style.core.analysis.touches import PARTS, find_touches
+from motion_style.core.contact.touches import PARTS, find_touches
 
 from support import acts, geometry, keyed
 from support.acts import after, one_off_walk, sample, standing, walk

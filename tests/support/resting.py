@@ -7,7 +7,7 @@ import numpy as np
 from motion_style.core.analysis.bends import hinges
 from motion_style.core.clip.posing import with_world
 from motion_style.core.maths import rotations
-from motion_style.core.solve import ik
+from motion_style.core.solve import two_bone
 
 from . import acts, clips, geometry
 from .acts import standing
@@ -20,12 +20,12 @@ def with_wrists(motion, left):
     """The left wrist at a place, (3,) or (frames, 3), and the right one at its mirror image."""
     for arm, side in zip(motion.skeleton.roles.arms, (1, -1), strict=True):
         target = np.broadcast_to(left, (len(motion), 3)) * [side, 1, 1]
-        motion = ik.reach(motion, arm, hinges(motion)[arm], target).motion
+        motion = two_bone.solve(motion, arm, hinges(motion)[arm], target).motion
     return motion
 
 
 def with_left_wrist_at(motion, path):
-    return ik.reach(motion, motion.skeleton.roles.arms[0], -UP, path).motion
+    return two_bone.solve(motion, motion.skeleton.roles.arms[0], -UP, path).motion
 
 
 def palm(motion, side="L"):

@@ -7,7 +7,7 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from motion_style.bridge.convert import reading
-from motion_style.core.analysis.solids import body_of
+from motion_style.core.anatomy.solids import collision_shapes
 
 # Metres. The trunk is an elliptical column.
 HALF_WIDTH, HALF_DEPTH = 0.2, 0.16
@@ -83,7 +83,7 @@ def hung(rig, bone, vertices, faces):
 def bounds(rig):
     """Each shape's lowest and highest corner at rest, (2, 3), from the rig's origin."""
     motion = reading.read(rig).motion
-    solids = body_of(motion).on(motion.at_rest())
+    solids = collision_shapes(motion).on(motion.at_rest())
     signs = np.array(np.meshgrid(*[[-1, 1]] * 3)).reshape(3, -1).T
     found = {}
     for index, name in enumerate(solids.body.names):

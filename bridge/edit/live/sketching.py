@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from bpy.types import FCurve
 
-from ....core.clip.motion import Motion, remembered
+from ....core.clip.motion import Motion, cached
 from ....core.maths.vectors import Array
 from ....core.recipes.run import Run
 from ...convert import writing
@@ -23,7 +23,7 @@ from ..planning import Plan
 _STILL = 1e-5  # metres, or components of a rotation or scale
 
 
-@remembered
+@cached
 def _moving(motion: Motion) -> Array:
     """Which locations, rotations and scales, (joints, 3)."""
     arrays = motion.translations, motion.rotations, motion.scales

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...anatomy import measurements
 from ...clip.motion import Motion
+from ...contact.soles import treadmill_velocity
 from ...maths.filters import derivative, runs, smooth
 from ...maths.moves import find_moves
 from ...maths.vectors import HORIZONTAL, Array, dot, length, ramp, unit
@@ -108,7 +109,7 @@ class Gestures:
 def walking(motion: Motion) -> Array:
     """From 0 to 1 as the body goes somewhere, or would off its treadmill, (frames,)."""
     path = smooth(signals.body_path(motion) * HORIZONTAL, _STRIDE_BLUR, motion.rate)
-    speed = length(derivative(path, motion.rate) - signals.belt(motion))
+    speed = length(derivative(path, motion.rate) - treadmill_velocity(motion))
     return ramp(speed / measurements.natural_speed(motion), *_WALKING)
 
 

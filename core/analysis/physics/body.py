@@ -44,7 +44,7 @@ LOADS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class RigidBodies:
     """Parents come first. Each segment goes rigidly with one joint, in whose axes its centre and inertia are."""
 
     names: tuple[str, ...]
@@ -67,7 +67,7 @@ class Body:
                 found[parent] += found[segment]
         return found
 
-    def with_mass(self, segment: int, mass: float, at: Array, inertia: Array | float = 0.0) -> "Body":
+    def with_mass(self, segment: int, mass: float, at: Array, inertia: Array | float = 0.0) -> "RigidBodies":
         """With more of it at a point, (3,), in that segment's axes."""
         masses, centres, inertias = (np.array(part) for part in (self.masses, self.centres, self.inertias))
         apart, total = at - centres[segment], masses[segment] + mass
@@ -127,11 +127,11 @@ def usual_mass(motion: Motion) -> float:
     return _ADULT[0] * (motion.skeleton.stature / _ADULT[1]) ** 3
 
 
-def of_clip(motion: Motion, mass: float | None = None) -> Body:
+def of_clip(motion: Motion, mass: float | None = None) -> RigidBodies:
     joints, pose, pieces = _joints(motion), stance(motion), _pieces(motion)
     names, count = list(joints), len(joints)
     mass = mass or usual_mass(motion)
-    body = Body(
+    body = RigidBodies(
         tuple(names),
         tuple(joints.values()),
         tuple(_parent(name, names) for name in names),
@@ -150,7 +150,7 @@ def of_clip(motion: Motion, mass: float | None = None) -> Body:
     return replace(body, strengths=size * np.array([_STRENGTHS[body.kind(segment)] for segment in range(count)]))
 
 
-def loaded(body: Body, motion: Motion, kilograms: float, where: str) -> Body:
+def loaded(body: RigidBodies, motion: Motion, kilograms: float, where: str) -> RigidBodies:
     """What a hand holds hangs from its wrist."""
     if not kilograms:
         return body
@@ -173,13 +173,13 @@ def loaded(body: Body, motion: Motion, kilograms: float, where: str) -> Body:
 class Placed:
     """A body's segments in the world, (frames, segments, ...)."""
 
-    body: Body
+    body: RigidBodies
     origins: Array
     turns: Array
     rate: float
 
     @staticmethod
-    def of(body: Body, motion: Motion) -> "Placed":
+    def of(body: RigidBodies, motion: Motion) -> "Placed":
         world = place(motion, body.joints)
         origins = np.stack([world[joint].position for joint in body.joints], axis=1)
         turns = np.stack([world[joint].rotation for joint in body.joints], axis=1)

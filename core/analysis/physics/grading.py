@@ -7,7 +7,7 @@ import numpy as np
 
 from ...clip.motion import Motion
 from ...clip.posing import with_feet_attached
-from ..contacts import find_contacts
+from ...contact.feet import find_contacts
 from ..symptoms import Symptom, find_symptoms
 from . import torques, tracking
 

@@ -10,20 +10,20 @@ from ...maths.filters import smooth
 from ...maths.vectors import Array, Z, angle_between, cross, dot, length, unit
 from ..bends import hinges, signed_bend
 from ..carriage import busy_hands
-from .body import Body, Placed
+from .body import Placed, RigidBodies
 
 _HIGHEST = 0.85  # radians from hanging, for a limb that can just be held level
 _SHARPNESS = 3  # of the bend from following the clip to that limit
 _BLUR = 0.4  # beats
 
 
-def _lever(body: Body, motion: Motion, segment: int) -> Array:
+def _lever(body: RigidBodies, motion: Motion, segment: int) -> Array:
     """The weight that a joint bears times the way to it, in newton-metres, (frames, 3)."""
     placed = Placed.of(body, motion)
     return np.asarray(GRAVITY * (body.carried[segment] * body.masses) @ (placed.centres - placed.origins[:, [segment]]))
 
 
-def _drop(motion: Motion, own: Body, carrying: Body, segment: int, strength: float, blur: float) -> Array:
+def _drop(motion: Motion, own: RigidBodies, carrying: RigidBodies, segment: int, strength: float, blur: float) -> Array:
     """Rotation vectors towards hanging, (frames, 3). A fit body has none for its own weight."""
     lever = _lever(carrying, motion, segment)
     burdens = length(lever) / strength, length(_lever(own, motion, segment))
@@ -33,7 +33,7 @@ def _drop(motion: Motion, own: Body, carrying: Body, segment: int, strength: flo
     return smooth(unit(cross(lever, -Z)) * (raised - reached)[:, None], blur, motion.rate)
 
 
-def sagged(motion: Motion, own: Body, carrying: Body, strength: float) -> Motion:
+def sagged(motion: Motion, own: RigidBodies, carrying: RigidBodies, strength: float) -> Motion:
     if strength >= 1 and carrying is own:
         return motion
     result, free = motion, 1 - busy_hands(motion)

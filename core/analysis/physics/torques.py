@@ -6,13 +6,13 @@ from ...anatomy import measurements
 from ...anatomy.measurements import GRAVITY
 from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
+from ...contact.feet import find_contacts
+from ...contact.soles import HEEL, TOE, sole_points
+from ...contact.touches import rests_on_world
 from ...maths import rotations
 from ...maths.filters import smooth
-from ...maths.vectors import HORIZONTAL, Array, Z, cross, length
-from ..contacts import find_contacts
-from ..dynamics import LEAST_LOAD, acceleration, nearest_on_line
-from ..soles import HEEL, TOE, sole_points
-from ..touches import rests_on_world
+from ...maths.vectors import HORIZONTAL, Array, Z, cross, length, nearest_on_line
+from ..dynamics import LEAST_LOAD, acceleration
 from . import body
 from .body import Placed
 

@@ -22,7 +22,7 @@ from ..bends import hinges
 from ..carriage import on_feet
 from ..dynamics import acceleration
 from . import torques
-from .body import Body, Placed, of_clip
+from .body import Placed, RigidBodies, of_clip
 from .servos import BLOCK, Servos
 
 _SAMPLES_A_BEAT, _ROUNDS = 12, 3
@@ -75,7 +75,7 @@ class Drive:
 class Joints:
     """The freedoms of a body: three in each segment's own axes, or one at a knee or elbow. Feet have none."""
 
-    def __init__(self, motion: Motion, body: Body) -> None:
+    def __init__(self, motion: Motion, body: RigidBodies) -> None:
         self.body = body
         bends = {}
         for limb, hinge in hinges(motion).items():
@@ -131,7 +131,7 @@ class Joints:
         return np.asarray((spins[:, self.owners] * self.axes).sum(axis=2))
 
 
-def _inertias(motion: Motion, body: Body) -> Array:
+def _inertias(motion: Motion, body: RigidBodies) -> Array:
     """Of all that each joint bears in the standard pose, across its length, (segments,)."""
     pose = stance(motion)
     placed = Placed(body, pose.positions[None, body.joints], pose.rotations[None, body.joints], 1.0)
@@ -140,7 +140,7 @@ def _inertias(motion: Motion, body: Body) -> Array:
     return np.asarray((body.carried * (body.masses * distances**2 + own)).sum(axis=1))
 
 
-def servos_of(motion: Motion, joints: Joints, unloaded: Body, drive: Drive) -> Servos:
+def servos_of(motion: Motion, joints: Joints, unloaded: RigidBodies, drive: Drive) -> Servos:
     """A load makes no joint stiffer, but each is damped for all that it bears."""
     body, quickness = joints.body, _QUICKNESS / measurements.beat(motion)
     parts = [_PARTS[body.kind(segment)] for segment in joints.owners]
@@ -158,7 +158,7 @@ def servos_of(motion: Motion, joints: Joints, unloaded: Body, drive: Drive) -> S
     )
 
 
-def _stooping(joints: Joints, target: Placed, own: Body, strength: float) -> Array:
+def _stooping(joints: Joints, target: Placed, own: RigidBodies, strength: float) -> Array:
     """Radians by which trunk and head give way, (samples, freedoms). A fit body's do not under its own weight."""
     needed = torques.holding(target)
     effort = np.minimum(length(needed) / own.strengths / strength, _MOST_EFFORT)
@@ -228,7 +228,7 @@ def _pelvis_shift(motion: Motion, target: Placed, own_mass: float, drive: Drive)
     return capped(shift, _FARTHEST_SHIFT * leg)
 
 
-def tracked(motion: Motion, own: Body, carrying: Body, drive: Drive, draft: bool = False) -> Motion:
+def tracked(motion: Motion, own: RigidBodies, carrying: RigidBodies, drive: Drive, draft: bool = False) -> Motion:
     """The clip as the body manages it. Its feet go with its legs, and are yet to be put back where they stand."""
     beat = measurements.beat(motion)
     is_rough = draft and motion.duration / beat > _QUICK_ANYWAY

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...clip.motion import Motion, remembered
+from ...clip.motion import Motion, cached
 from ...clip.skeleton import Limb, Skeleton
 from ...maths.vectors import Array, angle_between, length, unit
 from .. import bone_names
@@ -166,7 +166,7 @@ def _hand(motion: Motion, arm: Limb) -> Hand:
     return Hand(palm, _digit(skeleton, thumb) if thumb else None, fingers, has_wrist=palm != arm.lower)
 
 
-@remembered
+@cached
 def hands(motion: Motion) -> list[Hand]:
     """Left, then right; none for a body without arms."""
     return [_hand(motion, arm) for arm in motion.skeleton.humanoid("Finding fingers").arms]

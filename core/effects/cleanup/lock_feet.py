@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...analysis.contacts import find_contacts
+from ...analysis.foot_slip import Planted, glide_leeway
 from ...analysis.glides import find_glides
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
+from ...contact.feet import find_contacts
 from ...maths.vectors import Array, length
 from ...notes import Note
 from ...settings import setting
 from ...solve import foot_lock
-from ...solve.floor_tilt import levelled
-from ...solve.foot_slip import Planted, glide_leeway
-from ...solve.hips_lock import plant_by_hips
 from ..base import Context
+from .floor_tilt import levelled
+from .hips_lock import plant_by_hips
 
 _NOTABLE_DROP = 0.005  # metres
 _NOTABLE_MISS = 0.01  # metres

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...analysis.contacts import find_contacts
-from ...analysis.touches import PARTS, find_touches
 from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...contact.feet import find_contacts
+from ...contact.touches import PARTS, find_touches
 from ...errors import MotionError
 from ...maths.vectors import Array
 from ...settings import moment, setting

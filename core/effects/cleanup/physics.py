@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...analysis.contacts import find_contacts
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.posing import shifted
+from ...contact.feet import find_contacts
 from ...maths.filters import envelope
 from ...maths.vectors import Array, length
 from ...notes import Note
 from ...settings import setting
-from ...solve import balance, foot_placement
+from ...solve import foot_placement
 from ..base import Context
+from . import balance
 
 _ROUNDS = 2
 _FOOT_FADE = 0.05  # seconds in which a lifted foot starts to go with the body

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis.carriage import on_feet, upright
-from ...analysis.contacts import find_contacts, lifts
 from ...analysis.physics import body, tracking
-from ...analysis.physics.body import Body, Placed
+from ...analysis.physics.body import Placed, RigidBodies
 from ...analysis.physics.sagging import sagged
 from ...analysis.physics.tracking import Drive
-from ...analysis.touches import inherit_anchors
 from ...anatomy import measurements
 from ...anatomy.standard_pose import stance
 from ...clip.edit import Edit
@@ -18,6 +16,8 @@ from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned, with_feet_attached, with_world
 from ...clip.skeleton import ends
+from ...contact.feet import find_contacts, lifts
+from ...contact.touches import inherit_anchors
 from ...errors import MotionError
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
@@ -83,14 +83,14 @@ class Simulate:
         return Drive(trunk, head, arms, legs, self.damping, self.strength)
 
 
-def _off_balance(source: Motion, own: Body, motion: Motion, carrying: Body) -> Array:
+def _off_balance(source: Motion, own: RigidBodies, motion: Motion, carrying: RigidBodies) -> Array:
     """How far the centre of all the mass is from the source's own, level and without the sway, (frames, 3)."""
     off = (Placed.of(carrying, motion).centre - Placed.of(own, source).centre) * HORIZONTAL
     standing = (on_feet(source) * upright(source))[:, None]
     return np.asarray(smooth(off, _BALANCING * measurements.beat(source), source.rate, mirrored=True) * standing)
 
 
-def _leaning(motion: Motion, own: Body, carrying: Body) -> Motion:
+def _leaning(motion: Motion, own: RigidBodies, carrying: RigidBodies) -> Motion:
     """Away from the load, with the head level, and the arms hanging as they did."""
     roles = motion.skeleton.humanoid("Simulating")
     waist = own.names.index("waist") if "waist" in own.names else 0

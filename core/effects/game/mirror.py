@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...analysis.touches import PARTS
+from ...anatomy import root_bone
 from ...anatomy.standard_pose import carried_axis
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
+from ...contact.touches import PARTS
 from ...errors import MotionError
 from ...maths import rotations
 from ...maths.rigid import Rigid
 from ...maths.vectors import HORIZONTAL, Array, X, Z, unit
 from ...settings import setting
-from ...solve import root_bone
 from ..base import Context
 from . import symmetry
 from .symmetry import Symmetry, reflected

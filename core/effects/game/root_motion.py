@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...anatomy import root_bone
 from ...anatomy.standard_pose import stance
 from ...clip import cycles
 from ...clip.edit import Edit
@@ -16,7 +17,6 @@ from ...maths.rigid import Rigid
 from ...maths.vectors import HORIZONTAL, Array, Z, length
 from ...notes import Note
 from ...settings import setting
-from ...solve import root_bone
 from ..base import Context
 
 _AT_THE_ORIGIN = 0.25  # statures: a clip that starts this near keeps its place, and so still blends with the others

@@ -11,13 +11,13 @@ from functools import partial
 import numpy as np
 
 from ...analysis import expressivity as analysis
-from ...analysis.contacts import find_contacts
 from ...analysis.expressivity import NARROWER, WIDER, Profile, measure
 from ...analysis.gesture import habits
 from ...analysis.gesture.habits import Habits
 from ...analysis.gesture.wrists import Wrists
 from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...contact.feet import find_contacts
 from ...errors import UsageError
 from ...maths.vectors import Array
 from ...notes import Note

@@ -16,7 +16,7 @@ from ...clip.stretch import on_whole_frames
 from ...maths.vectors import Array
 from ...notes import Note
 from ...solve import solver
-from ...solve.rules import Rules
+from ...solve.constraints import Constraints
 from .. import scope
 from ..base import Context
 from . import gesturing
@@ -75,7 +75,7 @@ class Gesture:
     def _kept_whole(self, before: Motion, after: Motion) -> Motion:
         if not self.context.keeps_body or self.context.draft:
             return after
-        return solver.solve(before, after, Rules(same_place=True, joints=gesturing.arm_mask(before)))
+        return solver.solve(before, after, Constraints(same_place=True, joints=gesturing.arm_mask(before)))
 
     def set_snap(self, wanted: float) -> None:
         with_force = gesturing.forceful(self.motion)

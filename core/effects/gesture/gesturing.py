@@ -14,7 +14,7 @@ from ...maths import rotations
 from ...maths.filters import envelope, smooth
 from ...maths.moves import Exaggeration
 from ...maths.vectors import Array, length, ramp
-from ...solve import ik
+from ...solve import two_bone
 
 _FULL_REACH = 0.99  # arm lengths
 _SHRUG = 0.15  # share of the arm's swing that the collarbone takes
@@ -47,7 +47,7 @@ def with_wrist_at(motion: Motion, arm: Limb, hinge: Array, target: Array) -> Mot
         swing = rotations.between(placement(motion, arm.end).position - pivot.position, target - pivot.position)
         shrug = rotations.slerp(rotations.IDENTITY, swing, _SHRUG)
         motion = with_world(motion, collarbone, rotations.multiply(shrug, pivot.rotation))
-    motion = ik.reach(motion, arm, hinge, target).motion
+    motion = two_bone.solve(motion, arm, hinge, target).motion
     turns = np.array(motion.rotations)
     turns[:, arm.end] = hand
     return replace(motion, rotations=turns)

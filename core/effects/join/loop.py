@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
 from ...analysis.gait import find_gait
 from ...analysis.signals import Signals
 from ...clip import cycles, stepped
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.timing import TimeMap
+from ...contact.feet import find_contacts
+from ...contact.soles import treadmill_velocity
 from ...errors import MotionError
 from ...maths import rotations
 from ...maths.vectors import Array, Z, length, reject
 from ...notes import Note
 from ...settings import setting
-from ...solve.rules import Footing, Rules
+from ...solve.constraints import Constraints, Footing
 from ..base import Context
 from ..keeping import solved
 from . import matching
@@ -139,7 +140,7 @@ def loop(motion: Motion, settings: Loop, context: Context) -> Edit:
         cycle = _closed(clip, start, stop)
         if signals.has_body(clip) and not context.draft:
             down = find_contacts(clip)[np.append(np.arange(start, stop), start)]
-            rules = Rules(down, Footing() if settings.keep_feet else None, borrowed=True)
+            rules = Constraints(down, Footing() if settings.keep_feet else None, borrowed=True)
             cycle = solved(clip.take(slice(start, stop + 1)), cycle, rules, "repeats")
     steps = len(cycle) - 1
     whole_frames = max(round(cycle.duration / motion.frame_time), 1)
@@ -147,7 +148,7 @@ def loop(motion: Motion, settings: Loop, context: Context) -> Edit:
 
     path = signals.body_path(cycle)
     travel = reject(path[-1] - path[0], Z)
-    belt = signals.belt(cycle) if signals.has_body(cycle) else 0
+    belt = treadmill_velocity(cycle) if signals.has_body(cycle) else 0
     speed = length(travel / cycle.duration - belt)
     kept = (motion.setup.lead + np.array([start, stop])) / clip.rate
     note = Note.done(f"The cycle lasts {cycle.duration:.2f} s, from {kept[0]:.2f} s, and covers {speed:.2f} m/s.")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
 from ...analysis.dynamics import point_masses
 from ...anatomy import measurements
 from ...anatomy.measurements import GRAVITY
 from ...clip.kinematics import positions
 from ...clip.motion import Motion
+from ...contact.feet import find_contacts
 from ...maths.filters import derivative, smooth
 from ...maths.vectors import HORIZONTAL, Array
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
 from ...analysis.kicks import find_kicks
 from ...anatomy import measurements
 from ...anatomy.measurements import GRAVITY
@@ -16,11 +15,12 @@ from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned, with_feet_attached
 from ...clip.skeleton import ends, uppers
+from ...contact.feet import find_contacts
 from ...maths import rotations
 from ...maths.filters import derivative, envelope, smooth
 from ...maths.vectors import HORIZONTAL, Array, Z, cross, length, smoothstep
 from ...solve import foot_placement, solver
-from ...solve.rules import Footing, Rules
+from ...solve.constraints import Constraints, Footing
 from . import candidates
 from .candidates import Splice, Windows
 from .splicing import Splicer
@@ -167,7 +167,7 @@ def _at_pace(motion: Motion, pace: Array) -> Motion:
     body = with_feet_attached(motion, signals.carried(body, travel))
     body = foot_placement.with_ankles(body, targets, turns, contacts.any(axis=2), motion)
     active = np.round(envelope((pace < 1).astype(float), beat / 2, motion.rate), 9)
-    return solver.solve(motion, body, Rules(contacts, Footing(active), frames=active))
+    return solver.solve(motion, body, Constraints(contacts, Footing(active), frames=active))
 
 
 def _pace(motion: Motion, start: int, stop: int, before: float, after: float) -> Array:

@@ -9,17 +9,17 @@ from dataclasses import replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
-from ...analysis.soles import TOE, soles
-from ...analysis.touches import PARTS, find_touches
 from ...anatomy import measurements
 from ...clip import timing
 from ...clip.motion import Motion
+from ...contact.feet import find_contacts
+from ...contact.soles import TOE, soles
+from ...contact.touches import PARTS, find_touches
 from ...maths import rotations
 from ...maths.filters import smooth
 from ...maths.vectors import Array, Z, length, per_frame, ramp, reject, smoothstep
 from ...solve import foot_placement, solver
-from ...solve.rules import Footing, Rules
+from ...solve.constraints import Constraints, Footing
 from . import matching
 from .candidates import Splice
 
@@ -182,7 +182,9 @@ class Splicer:
         frames = np.arange(len(joined))
         active = smoothstep((reach - np.abs(frames - splice.centre)) / (_PLANTING_FADE * joined.rate))
         active[: self.first.setup.lead] = 0
-        result = solver.solve(cut, joined, Rules(find_contacts(joined), Footing(active), borrowed=True, frames=active))
+        result = solver.solve(
+            cut, joined, Constraints(find_contacts(joined), Footing(active), borrowed=True, frames=active)
+        )
 
         def carried_on(marks: Array | None, find: Callable[[Motion], Array]) -> Array | None:
             if marks is None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
 from ...analysis.gait import find_gait
 from ...analysis.physics import tracking
 from ...analysis.quality import GRADES, Judge, Quality
@@ -19,12 +18,14 @@ from ...clip.motion import Motion
 from ...clip.posing import with_feet_attached
 from ...clip.timeline import Join, joins_in
 from ...clip.timing import TimeMap
+from ...contact.feet import find_contacts
+from ...contact.soles import treadmill_velocity
 from ...errors import MotionError
 from ...maths.filters import smooth
 from ...maths.vectors import Array, Z, length, reject, smoothstep
 from ...notes import Note
 from ...settings import moment, setting
-from ...solve.rules import Footing, Rules
+from ...solve.constraints import Constraints, Footing
 from ..base import Context
 from ..keeping import solved
 from ..scope import mix
@@ -82,7 +83,7 @@ def _frame(seconds: float | None, motion: Motion, name: str, skipped: float = 0.
 
 def _belt(motion: Motion) -> Array:
     """(3,), and zero for a creature or a control rig."""
-    return signals.belt(motion.performance()) if signals.has_body(motion) else np.zeros(3)
+    return treadmill_velocity(motion.performance()) if signals.has_body(motion) else np.zeros(3)
 
 
 def _on_skeleton(clip: Motion, motion: Motion, name: str) -> Motion:
@@ -91,7 +92,7 @@ def _on_skeleton(clip: Motion, motion: Motion, name: str) -> Motion:
     if not (signals.has_body(clip) and signals.has_body(result)) or twin_turn(clip, motion) is not None:
         return result
     clip = clip.performance()
-    return solved(clip, result, Rules(find_contacts(clip), Footing(), whole=False), cycles.seam(clip))
+    return solved(clip, result, Constraints(find_contacts(clip), Footing(), whole=False), cycles.seam(clip))
 
 
 def _travelling(motion: Motion) -> Motion:
@@ -182,7 +183,7 @@ def _tracked(motion: Motion, joins: list[Join], seconds: float) -> Motion:
     simulated = behind_lead(motion, Edit(tracking.by_a_fit_body(clip))).motion
     mixed = with_feet_attached(motion, mix(motion, simulated, np.outer(frames, np.ones(len(motion.skeleton)))))
     footing = Footing(frames, guided=True)
-    return solved(motion, mixed, Rules(find_contacts(motion), footing, frames=frames, same_place=True), "none")
+    return solved(motion, mixed, Constraints(find_contacts(motion), footing, frames=frames, same_place=True), "none")
 
 
 def _belongs_in_place(motion: Motion, others: list[Motion]) -> bool:

@@ -12,7 +12,7 @@ from ...clip.motion import Motion
 from ...clip.skeleton import Build
 from ...notes import Kind, Note
 from ...settings import setting
-from ...solve.rules import Rules
+from ...solve.constraints import Constraints
 from .. import scope
 from ..base import Context
 from ..looping import performance
@@ -118,7 +118,7 @@ def _in_manner(motion: Motion, settings: Child, fitted: Coefficients, within: sc
 def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coefficients, within: scope.Scope) -> Motion:
     """The scaled clip in a child's manner, with its hands on what they touched on the adult's build."""
     moved = _in_manner(small, settings, fitted, within)
-    rules = Rules() if moved.motion is small else Rules(contacts=moved.contacts, same_flight=True)
+    rules = Constraints() if moved.motion is small else Constraints(contacts=moved.contacts, same_flight=True)
     return scope.solved_behind_lead(proportions.reshaped(small, adult_build), moved.motion, rules, within.cyclic)
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...analysis.contacts import find_contacts
 from ...anatomy import measurements
 from ...anatomy.flesh import shapes
 from ...anatomy.footing import footing
@@ -17,6 +16,7 @@ from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned
 from ...clip.skeleton import Limb
+from ...contact.feet import find_contacts
 from ...maths import rotations
 from ...maths.filters import envelope, smooth
 from ...maths.vectors import Array, X, Z, length, ramp, reject, unit

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...analysis import overlap, solids
+from ...analysis import overlap
+from ...anatomy import solids
 from ...clip.motion import Motion
 from ...maths.vectors import Array
 from ...solve import foot_placement
@@ -26,5 +27,5 @@ def with_room_for_legs(result: Motion, clip: Motion) -> Motion:
     deeper = float(np.percentile(_depths(result), _USUAL) - np.percentile(_depths(clip), _USUAL))
     if deeper <= _UNSEEN:
         return result
-    widen = min(deeper - _UNSEEN, _WIDEST) * solids.body_of(result).leg
+    widen = min(deeper - _UNSEEN, _WIDEST) * solids.collision_shapes(result).leg
     return foot_placement.stepping(result, result, widen=widen)

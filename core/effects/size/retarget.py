@@ -5,18 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
-from ...anatomy import measurements
+from ...anatomy import helper_bones, measurements, root_bone
 from ...anatomy.conform import conform
 from ...clip import cycles
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
+from ...contact.feet import find_contacts
 from ...maths.vectors import HORIZONTAL
 from ...notes import Note
 from ...settings import setting
-from ...solve import riders, root_bone
-from ...solve.rules import Footing, Rules
+from ...solve.constraints import Constraints, Footing
 from ..base import Context
 from ..keeping import solved
 from ..looping import in_a_loop
@@ -68,13 +67,13 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
         if settings.keep_feet:
             result = in_a_loop(result, seam, lambda shown: Edit(with_room_for_legs(shown, clip))).motion
             # Planting goes by the joints, so the soles' heights are settled after it.
-            result = solved(clip, result, Rules(contacts, Footing(), whole=False), seam)
+            result = solved(clip, result, Constraints(contacts, Footing(), whole=False), seam)
             result = grounding.grounded(result, clip, character, seam)
-        result = solved(clip, result, Rules(contacts), seam)
+        result = solved(clip, result, Constraints(contacts), seam)
         if settings.place == "character":
             result = _from_where_it_stands(result)
         result = root_bone.travelling_like(
             result, clip, measurements.leg_length(result) / measurements.leg_length(clip)
         )
-        result = riders.following(character, result, np.full(len(result), character.setup.lead))
+        result = helper_bones.following(character, result, np.full(len(result), character.setup.lead))
     return Edit(result, notes=(Note.done(f"Put the clip on '{settings.character}'."),))

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
 from ...clip import timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.stretch import on_whole_frames
 from ...clip.timing import TimeMap
+from ...contact.feet import find_contacts
 from ...maths.vectors import Array
 from ...notes import Note
 from ...settings import setting

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
 from ...analysis.signals import Signals
 from ...anatomy.conform import Conformed, conform
 from ...clip import cycles, timing
@@ -15,6 +14,7 @@ from ...clip.motion import Motion
 from ...clip.skeleton import joints_of
 from ...clip.stretch import on_whole_frames
 from ...clip.timing import TimeMap
+from ...contact.feet import find_contacts
 from ...errors import MotionError
 from ...maths.vectors import Array, ramp
 from ...notes import Note

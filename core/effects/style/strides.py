@@ -6,13 +6,13 @@ import numpy as np
 
 from ...analysis import signals
 from ...analysis.carriage import on_feet, upright
-from ...analysis.contacts import find_contacts
-from ...analysis.soles import sole_points
 from ...anatomy import measurements
 from ...clip import cycles
 from ...clip.kinematics import paths
-from ...clip.motion import Motion, remembered
+from ...clip.motion import Motion, cached
 from ...clip.skeleton import ends
+from ...contact.feet import find_contacts
+from ...contact.soles import sole_points, treadmill_velocity
 from ...maths import rotations
 from ...maths.filters import derivative, envelope, smooth
 from ...maths.vectors import HORIZONTAL, Array, Y, Z, dot, ramp
@@ -94,7 +94,7 @@ def _phases(ahead: Array, beat: float) -> tuple[Array, Array]:
 def _velocity(motion: Motion) -> Array:
     """The body's over the ground, (frames, 3). On the spot with no steady belt, the lower foot is the ground."""
     path = signals.body_path(motion) * HORIZONTAL
-    belt = signals.belt(motion)
+    belt = treadmill_velocity(motion)
     if belt.any() or np.ptp(path, axis=0).max() > _ON_THE_SPOT * measurements.leg_length(motion):
         return np.asarray(derivative(path, motion.rate) - belt)
     feet = sole_points(motion).mean(axis=2)
@@ -102,7 +102,7 @@ def _velocity(motion: Motion) -> Array:
     return np.asarray(derivative(path[:, None] - feet, motion.rate)[np.arange(len(motion)), lower])
 
 
-@remembered
+@cached
 def find_strides(motion: Motion) -> Strides:
     """From the ankles' passing, which a shuffle shows as plainly as a march."""
     if (seam := cycles.seam(motion)) != "none":

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis.flight import centre_height, fall
-from ...analysis.soles import sole_points
 from ...anatomy import measurements
 from ...clip.motion import Motion
 from ...clip.posing import shifted
+from ...contact.soles import sole_points
 from ...maths.filters import envelope
 from ...maths.vectors import Array, Z
 from ...solve import foot_placement

@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.contacts import find_contacts
 from ...analysis.flight import centre_height, fall, free_falls
 from ...anatomy import measurements
 from ...clip import cycles, timing
@@ -19,6 +18,7 @@ from ...clip.edit import Edit
 from ...clip.lead import behind_lead
 from ...clip.motion import Motion
 from ...clip.stretch import on_whole_frames, stretch
+from ...contact.feet import find_contacts
 from ...maths.vectors import Array, ramp, smoothstep
 from ..looping import LOOP_MARGIN, performance, without_repeated_frame
 from ..scope import Scope, time_weights

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...clip import capacity
+from ... import capacity
 from ...errors import MotionError
 from ..assets.asset import damaged, reading
 from ..text import read_bytes

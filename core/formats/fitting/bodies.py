@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...analysis.contacts import find_contacts
 from ...anatomy.measurements import LEG_LENGTH
 from ...anatomy.recognition import Corrections, recognise
 from ...clip.kinematics import positions
 from ...clip.motion import Motion
+from ...contact.feet import find_contacts
 from ...errors import MotionError
 from ...maths import rotations
 from ...maths.filters import smooth
@@ -18,7 +18,19 @@ from ...notes import Note
 from ...solve import foot_lock
 from .. import axes
 from ..source import Source
-from . import bare_markers, centres, doubts, gaps, labelling, layouts, marker_map, own_rig, skeleton_fit, trunk, upright
+from . import (
+    bare_markers,
+    centres,
+    fit_warnings,
+    gaps,
+    labelling,
+    layouts,
+    marker_map,
+    own_rig,
+    skeleton_fit,
+    trunk,
+    upright,
+)
 from .cloud import Cloud, Points, by_name
 from .labelling import Labelled
 from .layouts import Layout
@@ -158,7 +170,7 @@ def _of_landmarks(cloud: Cloud, corrections: Corrections, path: Path) -> Source:
     # The lab's own floor is kept where the feet agree with it, so that the joints stay where it measured them.
     if _floor(motion, leg, (_SOLE, _SOLE)) < -_SUNKEN * leg or not upright.has_floor_at_zero(marks.points, Z):
         motion = on_the_floor(motion, leg, _SKIN_SOLES) if marks.on_skin else on_the_floor(motion, leg)
-    notes += doubts.about_what_lacks(own, marks, at) + doubts.about_the_fit(at, cloud.rate)
+    notes += fit_warnings.about_what_lacks(own, marks, at) + fit_warnings.about_the_fit(at, cloud.rate)
     motion = finished(with_bone_names(motion), corrections, 1.0, plant=not marks.on_skin)
     return Source(motion, (*cloud.notes, *notes, *about_hips))
 

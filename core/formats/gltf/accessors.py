@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...clip import capacity
+from ... import capacity
 from ...errors import MotionError
 from ...maths.vectors import Array
 from ..assets.asset import damaged

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from ...clip import capacity
+from ... import capacity
 from ...errors import MotionError
 from ...maths.vectors import Array
 from ..text import MAX_BYTES, read_bytes

@@ -10,6 +10,7 @@ from ....analysis.gesture.wrists import Wrists
 from ....anatomy import measurements
 from ....clip.motion import Motion
 from ....clip.posing import turned
+from ....contact.soles import treadmill_velocity
 from ....maths import rotations
 from ....maths.filters import derivative, smooth
 from ....maths.noise import wandering
@@ -53,7 +54,7 @@ class Cues:
         self.hips = signals.body_path(motion)  # (frames, 3)
 
         path = self.blurred(self.hips, beats=2, mirrored=False) * HORIZONTAL
-        speed = length(derivative(path, motion.rate) - signals.belt(motion)) * self.beat / self.leg
+        speed = length(derivative(path, motion.rate) - treadmill_velocity(motion)) * self.beat / self.leg
         # A traveller's legs and trunk are not idle, and more sway would read as drunk.
         self.stays = 1 - smoothstep(speed / _TRAVELLING_SPEED)  # (frames,)
         self.idle = _TRAVELLER_IDLENESS + (1 - _TRAVELLER_IDLENESS) * self.stays  # (frames,)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....analysis.contacts import find_contacts, lifts
-from ....analysis.soles import sole_points
+from ....contact.feet import find_contacts, lifts
+from ....contact.soles import sole_points
 from ....maths import rotations
 from ....maths.filters import runs
 from ....maths.moves import capped

@@ -4,8 +4,8 @@ import numpy as np
 
 from ....analysis.bends import bends
 from ....analysis.carriage import on_feet
-from ....analysis.contacts import find_contacts
 from ....analysis.flight import grounded
+from ....contact.feet import find_contacts
 from ....maths import rotations
 from ....maths.filters import derivative, envelope
 from ....maths.moves import capped

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from ....analysis import signals
-from ....analysis.soles import soles
 from ....clip.edit import Edit
 from ....clip.motion import Motion
 from ....clip.posing import shifted
+from ....contact.soles import soles
 from ....maths.vectors import ramp
 from ....solve import foot_placement, standing_tall
 from . import hips

@@ -6,11 +6,11 @@ import numpy as np
 
 from ....analysis import signals
 from ....analysis.bends import bends
-from ....analysis.contacts import lifts
-from ....analysis.soles import sole_points
 from ....anatomy import measurements
 from ....clip.kinematics import placement, positions
 from ....clip.skeleton import ends, uppers
+from ....contact.feet import lifts
+from ....contact.soles import sole_points
 from ....maths import rotations
 from ....maths.filters import derivative, smooth
 from ....maths.vectors import HORIZONTAL, Array, X, ramp, unit

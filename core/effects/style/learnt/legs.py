@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ....analysis.carriage import on_feet, room_to_stoop
-from ....analysis.contacts import find_contacts, lifts
-from ....analysis.soles import HEEL, TOE, Sole, sole_points, soles, stacked_points
 from ....anatomy import measurements
 from ....clip.kinematics import paths
 from ....clip.motion import Motion
 from ....clip.posing import shifted, turned
+from ....contact.feet import find_contacts, lifts
+from ....contact.soles import HEEL, TOE, Sole, sole_points, soles, stacked_points
 from ....maths import rotations
 from ....maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp, unit
 from ....solve import leg_reach, standing_tall

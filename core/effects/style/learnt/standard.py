@@ -129,5 +129,5 @@ class Standard:
 
 @lru_cache(maxsize=2)
 def of_this_clip(clip: Motion) -> Standard:
-    """Kept, because a slider asks again on every change. It holds its clip, so it cannot be `remembered` of that."""
+    """Kept, because a slider asks again on every change. It holds its clip, so it cannot be `cached` of that."""
     return Standard(clip, "this clip")

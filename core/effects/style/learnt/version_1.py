@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from ....analysis import signals
-from ....analysis.contacts import find_contacts
 from ....analysis.gait import Gait, find_gait
 from ....clip.motion import Motion
+from ....contact.feet import find_contacts
 from ....display import sample
 from ....maths import rotations
 from ....maths.vectors import Array

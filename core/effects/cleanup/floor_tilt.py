@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..analysis.soles import sole_points
-from ..anatomy import measurements
-from ..clip.kinematics import placement
-from ..clip.motion import Motion
-from ..clip.posing import carrier, shifted
-from ..maths.vectors import Array, Z, length
+from ...anatomy import measurements
+from ...clip.kinematics import placement
+from ...clip.motion import Motion
+from ...clip.posing import root_motion_joint, shifted
+from ...contact.soles import sole_points
+from ...maths.vectors import Array, Z, length
 
 _STEEPEST_TILT = np.tan(np.radians(2))  # a floor that slopes less than this was meant to be level
 
@@ -30,5 +30,5 @@ def levelled(motion: Motion, contacts: Array) -> Motion:
     rise = level @ slope
     if length(slope) > _STEEPEST_TILT or np.ptp(rise) < _LEAST_RISE * leg or (height - rise).std() > _ROUGHEST * leg:
         return motion
-    path = placement(motion, carrier(motion)).position[:, :2] - centre[:2]
+    path = placement(motion, root_motion_joint(motion)).position[:, :2] - centre[:2]
     return shifted(motion, np.outer(np.percentile(rise, 10) - path @ slope, Z))

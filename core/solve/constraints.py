@@ -18,7 +18,7 @@ class Footing:
 
 
 @dataclass(frozen=True, eq=False)
-class Rules:
+class Constraints:
     contacts: Array | None = None  # (frames, 2, 2): the feet's, if they are not the source's
     footing: Footing | None = None  # None leaves the feet where they are proposed
     whole: bool = True  # whether touches, volume and the floor are kept, beside feet and joint limits
@@ -31,7 +31,7 @@ class Rules:
     frames: Array | None = None  # (frames,): from 0 to 1, how much each may change
     joints: Array | None = None  # (joints,): which may change. Planting always bends the legs
 
-    def at(self, frames: Array) -> "Rules":
+    def at(self, frames: Array) -> "Constraints":
         """For a clip made of these frames."""
 
         def taken(values: Array | None) -> Array | None:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..anatomy import bone_names, measurements
 from ..clip import timing
 from ..clip.kinematics import placement, positions
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.posing import with_world
 from ..clip.skeleton import Skeleton, ends, uppers
 from ..maths import rotations
 from ..maths.vectors import Array, length
+from . import bone_names, measurements
 
 # In leg lengths.
 _ON_IT = 0.05
@@ -32,7 +32,7 @@ def _spread(points: Array) -> float:
     return float(length(np.ptp(points, axis=0)))
 
 
-@remembered
+@cached
 def find(motion: Motion) -> dict[int, int]:
     """Each rider with the hand or foot that it rides on."""
     skeleton = motion.skeleton

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.contacts import find_contacts
-from ..analysis.glides import find_glides
-from ..analysis.soles import HEEL, TOE, Sole, belt_velocity, soles, stacked_points
 from ..anatomy import measurements
 from ..clip.motion import Motion
+from ..contact.feet import find_contacts
+from ..contact.soles import HEEL, TOE, Sole, estimate_treadmill, soles, stacked_points
 from ..maths.filters import running_max
 from ..maths.vectors import Array, Z, length, reject
+from .glides import find_glides
 
 _GLIDE_SHIFT = 0.2  # beats by which an effect may move a glide in time
 
@@ -45,9 +45,9 @@ def stays_down(contacts: Array) -> Array:
     return np.asarray(standing[1:] & standing[:-1])
 
 
-def fitted_belt(motion: Motion, feet: list[Sole], contacts: Array) -> Array:
+def fitted_treadmill(motion: Motion, feet: list[Sole], contacts: Array) -> Array:
     """On a treadmill, the mean velocity of the planted feet, (3,), so that locking them leaves it as it was."""
-    belt = belt_velocity(motion, stacked_points(feet), contacts)
+    belt = estimate_treadmill(motion, stacked_points(feet), contacts)
     if not belt.any():
         return belt
     mean_step = both_slips(feet, contacts, np.zeros(3))[stays_down(contacts)].mean(axis=0)
@@ -61,7 +61,7 @@ def glide_leeway(source: Motion) -> Array | None:
         return None
     feet = soles(source)
     contacts = find_contacts(source)
-    slid = length(reject(both_slips(feet, contacts, fitted_belt(source, feet, contacts) / source.rate), Z))
+    slid = length(reject(both_slips(feet, contacts, fitted_treadmill(source, feet, contacts) / source.rate), Z))
     reach = max(round(_GLIDE_SHIFT * measurements.beat(source) * source.rate), 1)
     leeway = np.column_stack([running_max(foot, reach) for foot in (slid * gliding[1:]).T])
     return np.asarray(leeway / measurements.leg_length(source))

@@ -18,7 +18,7 @@ _TRUST_STEEPNESS = 10  # how fast a bend the right way is trusted, by its sine
 
 
 @dataclass(frozen=True, eq=False)
-class Reach:
+class Solution:
     motion: Motion
     miss: Array  # (frames,): metres by which the limb fell short
 
@@ -52,7 +52,7 @@ def comfortable_reach(now: Array, full: Array) -> Array:
     return np.asarray(soft + _COMFORTABLE * (full - soft))
 
 
-def reach(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation: Array | None = None) -> Reach:
+def solve(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation: Array | None = None) -> Solution:
     """Bring the limb's end to the target, (frames, 3), keeping the knee's or elbow's direction.
 
     `hinge` is the axis of natural bending, (3,) in the upper joint's frame; it decides when the limb is straight.
@@ -86,4 +86,4 @@ def reach(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation:
         rotation=end.rotation if end_rotation is None else end_rotation,
         position=reached if motion.skeleton.is_loose(limb) else None,
     )
-    return Reach(result, length(target - reached))
+    return Solution(result, length(target - reached))

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.dynamics import LEAST_LOAD, Dynamics, acceleration, nearest_on_line
-from ..analysis.flight import flights, main_joints
-from ..analysis.soles import HEEL, TOE, sole_points
-from ..analysis.touches import rests_on_world
-from ..anatomy import measurements
-from ..anatomy.measurements import GRAVITY
-from ..clip.motion import Motion
-from ..maths.filters import low_pass
-from ..maths.vectors import Array, length, unit
+from ...analysis.dynamics import LEAST_LOAD, Dynamics, acceleration
+from ...analysis.flight import flights, main_joints
+from ...anatomy import measurements
+from ...anatomy.measurements import GRAVITY
+from ...clip.motion import Motion
+from ...contact.soles import HEEL, TOE, sole_points
+from ...contact.touches import rests_on_world
+from ...maths.filters import low_pass
+from ...maths.vectors import Array, length, nearest_on_line, unit
 
 _SMOOTH_OVER = 0.07  # seconds
 _SHARP_CUTOFF = 4  # cycles in a beat

@@ -12,14 +12,13 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..anatomy.flesh import ARM_SEGMENTS, LEG_SEGMENTS, TRUNK
-from ..clip.motion import Motion, remembered
+from ..anatomy.solids import Solids, thinned, thinning
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import SIDES
 from ..maths import rotations
 from ..maths.filters import derivative, runs, smooth
-from ..maths.vectors import HORIZONTAL, Array, X, Z, angle_between, length
-from .dynamics import nearest_on_line
-from .signals import belt
-from .solids import Solids, thinned, thinning
+from ..maths.vectors import HORIZONTAL, Array, X, Z, angle_between, length, nearest_on_line
+from .soles import treadmill_velocity
 
 # The shape that stands for each part, and where along it the part touches, from -1 to 1.
 SPOTS = {
@@ -196,7 +195,7 @@ class _Finder:
         return anchors
 
 
-@remembered
+@cached
 def _detected(motion: Motion) -> Touches:
     anchors = np.full((len(motion), len(PARTS)), NOTHING)
     if len(motion) <= 2 * thinning(motion):
@@ -214,7 +213,7 @@ def _detected(motion: Motion) -> Touches:
         if kind == "hand":
             found = finder.on_body(side)
             # On a treadmill, a hand that stays where it is travels with the body.
-            raised[part] = finder.holding(side) & (not belt(motion).any())
+            raised[part] = finder.holding(side) & (not treadmill_velocity(motion).any())
         on_floor = finder.on_floor(part)
         on_something = raised.get(part, on_floor) & (found == NOTHING)
         on_furniture |= any(
@@ -227,7 +226,7 @@ def _detected(motion: Motion) -> Touches:
     return Touches(anchors, on_furniture)
 
 
-@remembered
+@cached
 def find_anchors(motion: Motion) -> Touches:
     """What the user marked, or else what is detected. A mark rests on what is detected nearest to it in its spell."""
     detected = _detected(motion)

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..anatomy import flesh, measurements
 from ..clip.kinematics import place
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..maths import rotations
 from ..maths.vectors import Array, length, side_by_side
+from . import flesh, measurements
 
 _SAMPLES_A_BEAT = 10  # 34 a second for an adult: enough to see a limb pass through another
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class CollisionShapes:
     """All shapes as arrays, in metres, to be placed on any pose of one skeleton."""
 
     names: tuple[str, ...]
@@ -30,11 +30,13 @@ class Body:
         """Of those that the body has."""
         return [self.names.index(name) for name in names if name in self.names]
 
-    def only(self, names: Sequence[str]) -> "Body":
+    def only(self, names: Sequence[str]) -> "CollisionShapes":
         chosen = self.indices(names)
         arrays = (array[chosen] for array in (self.joints, self.offsets, self.turns, self.half, self.radii))
         joints, offsets, turns, half, radii = arrays
-        return Body(tuple(self.names[index] for index in chosen), joints, offsets, turns, half, radii, self.leg)
+        return CollisionShapes(
+            tuple(self.names[index] for index in chosen), joints, offsets, turns, half, radii, self.leg
+        )
 
     def on(self, motion: Motion) -> "Solids":
         world = place(motion, self.joints.tolist())
@@ -46,7 +48,7 @@ class Body:
 
 @dataclass(frozen=True, eq=False)
 class Solids:
-    body: Body
+    body: CollisionShapes
     centres: Array  # (frames, shapes, 3)
     turns: Array  # (frames, shapes, 4)
 
@@ -69,11 +71,11 @@ class Solids:
         return np.asarray(self.centres[..., 2] - (np.abs(up) * self.body.half).sum(axis=2) - self.body.radii)
 
 
-@remembered
-def body_of(motion: Motion) -> Body:
+@cached
+def collision_shapes(motion: Motion) -> CollisionShapes:
     shapes = flesh.shapes(motion).values()
     leg = measurements.leg_length(motion)
-    return Body(
+    return CollisionShapes(
         names=tuple(shape.name for shape in shapes),
         joints=np.array([shape.joint for shape in shapes]),
         offsets=leg * np.array([shape.centre for shape in shapes]),
@@ -95,7 +97,7 @@ def sampled_frames(motion: Motion) -> Array:
     return np.minimum(np.arange(0, len(motion) + step - 1, step), len(motion) - 1)
 
 
-@remembered
+@cached
 def thinned(motion: Motion) -> Solids:
     """The shapes at the `sampled_frames`."""
-    return body_of(motion).on(motion if thinning(motion) == 1 else motion.take(sampled_frames(motion)))
+    return collision_shapes(motion).on(motion if thinning(motion) == 1 else motion.take(sampled_frames(motion)))

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..analysis.soles import sole_points, soles
-from ..anatomy import measurements
-from ..clip.motion import Motion
-from ..clip.posing import shifted
-from ..maths.filters import runs, smooth
-from ..maths.vectors import Array, accumulated
-from .foot_slip import Planted, both_slips, fitted_belt, stays_down
+from ...analysis.foot_slip import Planted, both_slips, fitted_treadmill, stays_down
+from ...anatomy import measurements
+from ...clip.motion import Motion
+from ...clip.posing import shifted
+from ...contact.soles import sole_points, soles
+from ...maths.filters import runs, smooth
+from ...maths.vectors import Array, accumulated
 
 _WEIGHT_SHIFT = 0.2  # seconds in which a foot takes or gives up the weight
 _HEIGHT_BLUR = 0.03  # seconds
@@ -41,7 +41,7 @@ def _height_shift(motion: Motion, standing: Array) -> Array:
 def plant_by_hips(motion: Motion, contacts: Array) -> Planted:
     """The supporting foot stays put at these contacts, (frames, 2, 2)."""
     feet = soles(motion)
-    belt = fitted_belt(motion, feet, contacts)
+    belt = fitted_treadmill(motion, feet, contacts)
     held = stays_down(contacts)
     if not held.any():
         return Planted(motion, belt, drop=0.0, miss=0.0)

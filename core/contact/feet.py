@@ -10,10 +10,10 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..clip import cycles
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..maths.filters import derivative, runs, short_median, smooth
 from ..maths.vectors import Array, Z, length, reject
-from .soles import belt_velocity, level_hips_path, sole_points
+from .soles import estimate_treadmill, level_hips_path, sole_points
 
 # In leg lengths.
 _TOUCH_HEIGHT = 0.035  # above the ground, at which a contact starts
@@ -121,7 +121,7 @@ def _detect(motion: Motion) -> Array:
     beat = measurements.beat(motion)
     natural = measurements.natural_speed(motion)
     points = sole_points(motion)
-    belt = belt_velocity(motion, points)
+    belt = estimate_treadmill(motion, points)
     steps = np.diff(smooth(points, _BLUR * beat, rate), axis=0) * rate - belt
     speed = frame_speed(steps)
     body_speed = length(derivative(smooth(level_hips_path(motion), beat, rate), rate) - belt)
@@ -151,7 +151,7 @@ def _detect(motion: Motion) -> Array:
     return np.asarray(bearing)
 
 
-@remembered
+@cached
 def find_contacts(motion: Motion) -> Array:
     """The contacts that the user marked, or else those detected."""
     if motion.contacts is not None:
@@ -167,7 +167,7 @@ def find_contacts(motion: Motion) -> Array:
     return contacts
 
 
-@remembered
+@cached
 def lifts(motion: Motion) -> Array:
     """How far each foot is above the line from where it last stood to where it next will, (frames, 2), in metres."""
     frames = np.arange(len(motion))

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..anatomy import bone_names
 from ..clip.kinematics import place, placement, positions
 from ..clip.motion import Motion
 from ..clip.posing import with_world
@@ -13,6 +12,7 @@ from ..clip.skeleton import Skeleton, ends
 from ..maths import rotations
 from ..maths.rigid import Rigid
 from ..maths.vectors import HORIZONTAL, Array, Z, length
+from . import bone_names
 
 _ON_THE_FLOOR = 0.2  # of the skeleton's height
 _AT_THE_ORIGIN = 0.02  # of the skeleton's height

@@ -6,19 +6,18 @@ from itertools import takewhile
 
 import numpy as np
 
-from ..anatomy import measurements, proportions
+from ..anatomy import measurements, proportions, root_bone
 from ..clip.edit import Edit
 from ..clip.motion import Motion
 from ..clip.skeleton import Build
 from ..effects.base import Context
-from ..solve import root_bone
 from .step import Step
 
 _HELD_FOR = 2  # samples
 
 
 @dataclass(frozen=True)
-class Body:
+class Proportions:
     size: float
     build: Build
 
@@ -37,7 +36,7 @@ def _usual_pose(motion: Motion) -> Motion:
     return replace(held, translations=offsets, scales=np.tile(np.median(motion.scales, axis=0), (_HELD_FOR, 1, 1)))
 
 
-def body_after(steps: Sequence[Step], character: Motion) -> Body | None:
+def proportions_after(steps: Sequence[Step], character: Motion) -> Proportions | None:
     """None if the steps leave it as it is. `character` is a clip of the one that the result is on."""
     on_it = list(takewhile(lambda step: not step.retargets, reversed(steps)))[::-1]
     sizing = [step.as_run(()) for step in on_it if step.resizes]
@@ -46,4 +45,4 @@ def body_after(steps: Sequence[Step], character: Motion) -> Body | None:
     done = Edit(_usual_pose(character))
     for step in sizing:
         done = done.then(step.effect.run(done.motion, step.settings, Context.whole(done.motion)))
-    return Body(done.scale, done.motion.skeleton.build)
+    return Proportions(done.scale, done.motion.skeleton.build)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..clip.kinematics import placement
-from ..clip.motion import Motion, remembered
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
 from ..maths import rotations
 from ..maths.vectors import Array, Z, length, reject, side_by_side, spatial_median
@@ -64,7 +64,7 @@ def _sole(motion: Motion, leg: Limb) -> Sole:
     return Sole(ankle, turn, side_by_side(offsets))
 
 
-@remembered
+@cached
 def soles(motion: Motion) -> list[Sole]:
     return [_sole(motion, leg) for leg in motion.skeleton.humanoid("Finding foot contacts").legs]
 
@@ -74,7 +74,7 @@ def stacked_points(feet: list[Sole]) -> Array:
     return np.stack([foot.points for foot in feet], axis=1)
 
 
-@remembered
+@cached
 def sole_points(motion: Motion) -> Array:
     """(frames, left and right, heel and toe, 3)."""
     points = stacked_points(soles(motion))
@@ -88,7 +88,7 @@ def level_hips_path(motion: Motion) -> Array:
     return reject(placement(motion, hips).position, Z)
 
 
-def belt_velocity(motion: Motion, points: Array, contacts: Array | None = None) -> Array:
+def estimate_treadmill(motion: Motion, points: Array, contacts: Array | None = None) -> Array:
     """How the ground moves under a treadmill clip, (3,); zero for any other.
 
     `points` is (frames, 2, 2, 3) and `contacts` is (frames, 2, 2). Without contacts, the lowest points stand.
@@ -110,3 +110,9 @@ def belt_velocity(motion: Motion, points: Array, contacts: Array | None = None) 
     steady = np.median(length(slips - belt)) < _BELT_SCATTER * length(belt)
     moving = length(belt) > max(_SLOWEST_BELT * measurements.natural_speed(motion), _BELT_OVER_TRAVEL * travel)
     return np.asarray(belt) if steady and moving else np.zeros(3)
+
+
+@cached
+def treadmill_velocity(motion: Motion) -> Array:
+    """How the ground moves under a clip that is in place, (3,); zero for any other."""
+    return estimate_treadmill(motion, sole_points(motion))
