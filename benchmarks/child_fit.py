@@ -14,9 +14,11 @@ from scipy.ndimage import gaussian_filter1d
 from motion_style.core.anatomy import measurements
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.effects.base import Context
+from motion_style.core.effects.scope import Scope
 from motion_style.core.effects.size.child import Child, child
 from motion_style.core.effects.size.manner.traits import Coefficients
 from motion_style.core.formats import files
+from motion_style.core.recipes.solving import solve_proposal
 
 from support import kinder_gator
 
@@ -125,7 +127,7 @@ def coefficients(logs):
 def made(logs):
     """Each clip has another seed, so that the fit is to none of them."""
     edits = [child(m, Child(seed=seed), Context.whole(m), coefficients(logs)) for seed, m in enumerate(adults, 1)]
-    return table(edit.motion for edit in edits).mean(axis=0)
+    return table(solve_proposal(edit, Scope()).motion for edit in edits).mean(axis=0)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from ...core.effects import scope
 from ...core.errors import MotionError
 from ...core.maths.vectors import Array
 from ...core.notes import Note
-from ...core.recipes import pinning
+from ...core.recipes import pinning, solving
 from ...core.recipes.grasps import Grasp
 from ...core.recipes.run import Run
 from ...core.recipes.step import Step
@@ -178,7 +178,7 @@ def _mend(history: History, before: _Before, done: Plan, earlier: Timeline) -> l
     motion = body
     if replants:
         within = scope.fitted(_for_rigify(step, take).as_run(earlier).scope, before.motion)
-        motion = scope.replanted(before.motion, body, within, changed.limits)
+        motion = solving.replanted(before.motion, body, within, changed.limits)
     seen = Edit(motion, changed.time_map, changed.scale)
     held = pinning.enforce_pins(before.grasps, seen, Anchors(StoredAnchors(history, take)), motion.rate)
     # Whatever the step was, this poses the body.

@@ -136,3 +136,12 @@ def grounded(motion: Motion) -> Array:
     for start, stop in flights(motion, find_contacts(motion), main_joints(motion)):
         airborne[start:stop] = 1
     return np.asarray(1 - envelope(airborne, _FADE * measurements.beat(motion), motion.rate))
+
+
+def flight_heights(motion: Motion) -> Array:
+    """The height of the centre of mass in each flight, and NaN on the ground, (frames,)."""
+    heights = np.full(len(motion), np.nan)
+    if airborne := flights(motion, find_contacts(motion), main_joints(motion)):
+        frames = np.concatenate([np.arange(start, stop) for start, stop in airborne])
+        heights[frames] = centre_height(motion)[frames]
+    return heights

@@ -1,7 +1,5 @@
 """How planted feet slip, which both ways of locking them take out."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..anatomy import measurements
@@ -13,14 +11,6 @@ from ..maths.vectors import Array, Z, length, reject
 from .glides import find_glides
 
 _GLIDE_SHIFT = 0.2  # beats by which an effect may move a glide in time
-
-
-@dataclass(frozen=True, eq=False)
-class Planted:
-    motion: Motion
-    belt: Array  # (3,): the ground's velocity
-    drop: float  # the most that the hips were lowered, in metres
-    miss: float  # the most that a planted foot fell short of its place
 
 
 def slips(foot: Sole, down: Array, ground_step: Array) -> Array:
@@ -55,7 +45,7 @@ def fitted_treadmill(motion: Motion, feet: list[Sole], contacts: Array) -> Array
 
 
 def glide_leeway(source: Motion) -> Array | None:
-    """How far each foot may slide from one frame to the next, (frames - 1, 2), in leg lengths. None without glides."""
+    """How far each foot may slide on its way to each frame, (frames, 2), in leg lengths. None without glides."""
     gliding = find_glides(source)
     if not gliding.any():
         return None
@@ -64,7 +54,7 @@ def glide_leeway(source: Motion) -> Array | None:
     slid = length(reject(both_slips(feet, contacts, fitted_treadmill(source, feet, contacts) / source.rate), Z))
     reach = max(round(_GLIDE_SHIFT * measurements.beat(source) * source.rate), 1)
     leeway = np.column_stack([running_max(foot, reach) for foot in (slid * gliding[1:]).T])
-    return np.asarray(leeway / measurements.leg_length(source))
+    return np.asarray(np.vstack([leeway[:1], leeway]) / measurements.leg_length(source))
 
 
 def beyond(slip: Array, leeway: Array) -> Array:

@@ -34,9 +34,8 @@ class Gait:
     sets_off: bool  # it stands before its first step
 
 
-def _strikes(motion: Motion, beat: float) -> list[tuple[float, int]]:
-    """When each foot lands after a real swing, and which, with left and right in turn."""
-    down = find_contacts(motion).any(axis=2)
+def _strikes(motion: Motion, down: Array, beat: float) -> list[tuple[float, int]]:
+    """When each foot lands after a real swing, and which, with left and right in turn. `down` is (frames, 2)."""
     landed = []
     for side in range(2):
         for start, stop in runs(~down[:, side]):
@@ -62,7 +61,8 @@ def find_gait(motion: Motion) -> Gait | None:
     seam = cycles.seam(motion)
     beat = measurements.beat(motion)
     margin = 0 if seam == "none" else min(2 * cycles.period(motion, seam), round(_LOOP_MARGIN * motion.rate))
-    strikes = _strikes(cycles.continued(motion, seam, margin, margin) if margin else motion, beat)
+    frames = np.arange(-margin, len(motion) + margin) % cycles.period(motion, seam)
+    strikes = _strikes(motion, find_contacts(motion).any(axis=2)[frames], beat)
     times = np.array([time for time, _ in strikes]) - margin / motion.rate
     steps = np.diff(times)
     if not len(steps) or np.median(steps) > _LONGEST_STEP * beat or np.percentile(steps, 20) < _SHORTEST_STEP * beat:

@@ -196,6 +196,8 @@ def from_free(turns: Array, offsets: Array, template: Motion) -> Motion:
 
 def carried(motion: Motion, shift: Array) -> Motion:
     """The clip with more travel, (frames, 3), given to whatever carries it."""
+    if not shift.any():
+        return motion
     turns, offsets = to_free(motion)
     offsets[:, free_joints(motion)] += shift[:, None]
     return from_free(turns, offsets, motion)

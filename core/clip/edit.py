@@ -21,15 +21,7 @@ class Edit:
     time_map: TimeMap | None = None  # None leaves time alone
     scale: float = 1.0  # uniform, about the floor
     notes: tuple[Note, ...] = ()
-    # How many times as fast the runner is to play it, within the scope and on the ground: always, or at each frame.
-    tempo: Array | float = 1.0
-    contacts: Array | None = None  # (frames, 2, 2): the result's footfalls, if they are not the input's
-    same_footsteps: bool = False  # planted feet belong exactly where the input has them
-    planted: bool = False  # and the effect has put them there, so that only a fade of it would need planting
-    same_flight: bool = False  # jumps are to fall as they do in the input
-    borrows: bool = False  # it has other clips' movement, so what the input touched is not to be touched again
     limits: str = "all"  # which of knees and elbows may not bend backwards
-    finished: bool = False  # the solver has had its say, or is to have none
     same_poses: bool = False  # the time map and scale say it all, so keys can move instead of being baked
     pins: tuple[Pin, ...] = ()  # on the result: from an effect those that it adds, and from the runner all
     ends_pins: bool = False  # the body is elsewhere on purpose, so that none of the clip's can hold

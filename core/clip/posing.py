@@ -54,3 +54,20 @@ def shifted(motion: Motion, shift: Array) -> Motion:
     for joint in (hips, *loose):
         motion = with_world(motion, joint, position=placement(motion, joint).position + shift)
     return motion
+
+
+def mix(a: Motion, b: Motion, weights: Array) -> Motion:
+    """From a to b by weights (frames, joints). Where a weight is 0 or 1 the result is exact."""
+    if (weights == 1).all():
+        return b
+    share = weights[..., None]
+    partly = (weights > 0) & (weights < 1)
+    turns = np.where(share == 1, b.rotations, a.rotations)
+    turns[partly] = rotations.slerp(a.rotations[partly], b.rotations[partly], weights[partly])
+    translations = a.translations + share * (b.translations - a.translations)
+    return replace(
+        b,
+        rotations=rotations.continuous(turns),
+        translations=translations,
+        scales=a.scales + share * (b.scales - a.scales),
+    )

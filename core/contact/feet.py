@@ -10,6 +10,7 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..clip import cycles
+from ..clip.looping import own_frames, with_neighbours
 from ..clip.motion import Motion, cached
 from ..maths.filters import derivative, runs, short_median, smooth
 from ..maths.vectors import Array, Z, length, reject
@@ -37,7 +38,6 @@ _BLUR = 0.04
 
 _SKID = 0.3  # share of the body's speed added to the limits: edited clips skate in proportion to it
 _MOSTLY = 0.8  # share of a stand for which the other foot must be still
-_LOOP_MARGIN = 1.0  # seconds
 
 
 def _stand_levels(heights: Array, still: Array, side: int, leg: float, shortest: float) -> Array:
@@ -158,11 +158,13 @@ def find_contacts(motion: Motion) -> Array:
         return motion.contacts
     clip = motion.performance()
     contacts = np.zeros((len(motion), 2, 2), bool)
-    if len(clip) > 1:
-        seam = cycles.seam(clip)
-        margin = 0 if seam == "none" else round(_LOOP_MARGIN * clip.rate)
-        longer = cycles.continued(clip, seam, margin, margin) if margin else clip
-        contacts[motion.setup.lead :] = _detect(longer)[margin : margin + len(clip)]
+    if clip is not motion:
+        contacts[motion.setup.lead :] = find_contacts(clip)
+    elif (seam := cycles.seam(clip)) != "none":
+        longer = with_neighbours(clip, seam)
+        contacts = find_contacts(longer)[own_frames(longer)]
+    elif len(clip) > 1:
+        contacts = _detect(clip)
     contacts.flags.writeable = False
     return contacts
 

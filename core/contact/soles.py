@@ -10,7 +10,7 @@ from ..clip.kinematics import placement
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
 from ..maths import rotations
-from ..maths.vectors import Array, Z, length, reject, side_by_side, spatial_median
+from ..maths.vectors import Array, Z, cross, length, reject, side_by_side, spatial_median, unit
 
 HEEL, TOE = 0, 1
 
@@ -35,6 +35,18 @@ class Sole:
     def points(self) -> Array:
         """(frames, heel and toe, 3), in the world."""
         return side_by_side([self.ankle + rotations.rotate(self.rotation, self.offsets[:, at]) for at in (HEEL, TOE)])
+
+    @property
+    def forward(self) -> Array:
+        """The level direction from heel to toe, (frames, 3)."""
+        return unit(reject(self.points[:, TOE] - self.points[:, HEEL], Z))
+
+    def rocked(self, radians: Array) -> "Sole":
+        """Up on its toe by an angle, (frames,)."""
+        heel, toe = np.moveaxis(self.points, 1, 0)
+        turn = rotations.about(unit(cross(Z, toe - heel)), radians)
+        ankle = toe + rotations.rotate(turn, self.ankle - toe)
+        return Sole(ankle, rotations.multiply(turn, self.rotation), self.offsets)
 
 
 def _flat_frames(ankle: Array, toe: Array) -> Array:

@@ -2,17 +2,30 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 
 from ..clip.anchors import Anchors
+from ..clip.cycles import Seam
 from ..clip.edit import Edit
 from ..clip.motion import Motion
 from ..clip.timeline import Timeline
+from ..contact.foot_targets import FootTargets
 from ..maths.vectors import Array
+from ..solve import solver
+from ..solve.constraints import Constraints
+from ..solve.legs import SolvedLegs
 
 Settings = TypeVar("Settings")
+
+
+class Solver(Protocol):
+    """For the effects that choose among solved candidates, or correct what the legs gave. The others only propose."""
+
+    def solve(self, source: Motion, proposal: Motion, constraints: Constraints, seam: Seam = "none") -> SolvedLegs: ...
+
+    def place_legs(self, source: Motion, proposal: Motion, feet: FootTargets, contacts: Array) -> Motion: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +38,8 @@ class Context:
     anchors: Anchors = field(default_factory=Anchors)  # what a pin may hold on to
     keeps_body: bool = True  # whether the solver will keep touches and volume
     timeline: Timeline = ()  # of the steps before this one
-    draft: bool = False  # a slider is being dragged, so a quick likeness will do
+    draft: bool = False  # a slider is being dragged, so a quick preview will do
+    solver: Solver = solver
 
     @staticmethod
     def whole(motion: Motion, references: Mapping[str, Motion] | None = None) -> "Context":
@@ -39,7 +53,9 @@ class Effect(Generic[Settings]):
     name: str
     label: str
     settings: type[Settings]
-    run: Callable[[Motion, Settings, Context], Edit]
+    run: Callable[
+        [Motion, Settings, Context], Edit
+    ]  # a Proposal, if it poses the body and leaves the rest to the solver
     # What it must see of a rig with constraints: only time, the keyed channels, or the evaluated pose.
     needs: Literal["time", "channels", "pose"] = "pose"
     scope: tuple[str, ...] = ()  # which settings of the shared scope it takes

@@ -1,4 +1,4 @@
-"""The wrapper that confines an effect to some frames and bones, keeps loops closed and calls the solver."""
+"""Confining an effect to some frames and bones, and keeping its loops closed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,18 +7,17 @@ import numpy as np
 
 from ..analysis import signals
 from ..anatomy import body_parts
-from ..clip import cycles, influence
+from ..clip import cycles, influence, looping
 from ..clip.edit import Edit
-from ..clip.lead import behind_lead
 from ..clip.motion import Motion
-from ..clip.posing import with_feet_attached
+from ..clip.performance import Performance
+from ..clip.posing import mix, with_feet_attached
+from ..clip.skeleton import uppers
+from ..contact.foot_targets import FootTargets
 from ..errors import MotionError
-from ..maths import rotations
-from ..maths.vectors import Array, smoothstep
+from ..maths.vectors import HORIZONTAL, Array, smoothstep
 from ..settings import moment, setting
-from ..solve.constraints import Constraints
-from .keeping import kept, solved
-from .looping import closed_like, in_a_loop, performance, without_repeated_frame
+from .proposal import Proposal
 
 _SAME_WEIGHT = 0.01
 CYCLIC_TIP = "Whether the clip is a loop that must stay closed"
@@ -57,29 +56,12 @@ class Scope:
         tip="Extra room between the body and the forearms and hands, except where they rest on something",
     )
 
-    draft: bool = False  # no setting: a slider is being dragged, so the solver is left out
+    draft: bool = False  # no setting: a slider is being dragged, so only the legs are solved
 
     @property
     def makes_room(self) -> bool:
         """Whether the arms may have to move even if the effect changes no pose."""
         return self.keep_body and self.clearance > 0
-
-
-def mix(a: Motion, b: Motion, weights: Array) -> Motion:
-    """From a to b by weights (frames, joints). Where a weight is 0 or 1 the result is exact."""
-    if (weights == 1).all():
-        return b
-    share = weights[..., None]
-    partly = (weights > 0) & (weights < 1)
-    turns = np.where(share == 1, b.rotations, a.rotations)
-    turns[partly] = rotations.slerp(a.rotations[partly], b.rotations[partly], weights[partly])
-    translations = a.translations + share * (b.translations - a.translations)
-    return replace(
-        b,
-        rotations=rotations.continuous(turns),
-        translations=translations,
-        scales=a.scales + share * (b.scales - a.scales),
-    )
 
 
 def time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
@@ -104,79 +86,72 @@ def fitted(scope: Scope, motion: Motion) -> Scope:
     return replace(scope, cyclic="no") if scope.cyclic == "auto" and abs(at_start - at_end) > _SAME_WEIGHT else scope
 
 
-def _weights(motion: Motion, clip: Motion, scope: Scope) -> tuple[Array, Array]:
-    """A weight for each frame of the motion's performance, (frames,), and the joints that may change, (joints,)."""
-    frames = time_weights(clip, scope, motion.setup.lead / motion.rate)
-    return frames, body_parts.mask(clip.skeleton, scope.part, scope.bones)
+def weights(performance: Performance, scope: Scope) -> tuple[Array, Array]:
+    """A weight for each frame of its clip, (frames,), and the joints that may change, (joints,)."""
+    clip = performance.clip
+    frames = time_weights(performance.whole.performance(), scope, performance.start)
+    return np.pad(frames, (0, len(clip) - len(frames)), "edge"), body_parts.mask(clip.skeleton, scope.part, scope.bones)
 
 
-def _finished(motion: Motion, clip: Motion, edit: Edit, scope: Scope, seam: cycles.Seam) -> Edit:
-    result = edit.motion
-    if scope.makes_room:
-        edit = replace(edit, same_poses=False, finished=False)
-    # On a control rig the channels are not the body.
-    if signals.has_body(result) and not (edit.same_poses or edit.finished or (scope.draft and not scope.makes_room)):
-        frames, joints = _weights(motion, clip, scope)
-        rules = Constraints(whole=scope.keep_body, clearance=scope.clearance, frames=frames, joints=joints)
-        result = kept(clip, edit, rules, scope.keep_feet and not scope.draft, seam)
-    edit = replace(edit, motion=result.as_one_off(False))
-    return behind_lead(motion, edit) if motion.setup.lead else edit
+def in_a_loop(motion: Motion, seam: cycles.Seam, work: Callable[[Motion], Edit]) -> Proposal:
+    """Run an effect with the loop's neighbouring cycles in view."""
+    if seam == "none":
+        return Proposal.of(work(motion))
+    longer = looping.with_neighbours(motion, seam)
+    proposal, own = Proposal.of(work(longer)), looping.own_frames(longer)
+    return replace(
+        proposal,
+        motion=motion if proposal.motion is longer else looping.without_neighbours(proposal.motion, motion, seam),
+        feet=proposal.feet and proposal.feet.at(own),
+        contacts=None if proposal.contacts is None else proposal.contacts[own],
+    )
 
 
-def replanted(before: Motion, after: Motion, scope: Scope, limits: str) -> Motion:
-    """A clip that was changed by other means, after the solver."""
-    clip, seam = performance(before, scope.cyclic)
-    changed = replace(after.take(slice(before.setup.lead, None)), setup=clip.setup, loop_view=clip.loop_view)
-    return _finished(before, clip, Edit(changed, same_footsteps=True, limits=limits), scope, seam).motion
+def faded(clip: Motion, proposal: Proposal, frames: Array, joints: Array) -> Proposal:
+    """A proposal with the clip's frames, by a weight for each, (frames,), and only at some joints, (joints,)."""
+    if proposal.motion is clip and not proposal.feet:
+        return proposal
+    result = mix(clip, proposal.motion, np.outer(frames, joints))
+    if (proposal.same_footsteps or proposal.feet) and signals.has_body(clip):
+        result = with_feet_attached(clip, result)
+    if not proposal.feet:
+        return replace(proposal, motion=result)
+    roles = clip.skeleton.humanoid("Placing feet")
+    feet, sides = proposal.feet, joints[uppers(roles.legs)]
+    if not joints[roles.hips]:  # the feet do not go where the body will not
+        travel = (feet.ankles - FootTargets.of(clip).ankles).mean(axis=1) * HORIZONTAL
+        feet = replace(feet.moved(-travel[:, None]), stance=None)
+    feet = FootTargets.of(clip).towards(feet, np.outer(frames, sides))
+    return replace(proposal, motion=result, feet=feet if sides.any() else None)
 
 
-def solved_behind_lead(source: Motion, proposal: Motion, rules: Constraints, cyclic: str = "auto") -> Motion:
-    """The solver, for two whole clips with the same frames. Rules with frames leave out the calibration pose."""
-    clip, seam = performance(source, cyclic)
-    changed = proposal.performance().as_one_off(clip.loop_view.one_off)
-    edit = Edit(solved(clip, changed, rules, seam).as_one_off(False))
-    return (behind_lead(proposal, edit) if proposal.setup.lead else edit).motion
-
-
-def masked(motion: Motion, scope: Scope, work: Callable[[Motion, Array], Edit], fades_itself: bool = False) -> Edit:
+def masked(motion: Motion, scope: Scope, work: Callable[[Motion, Array], Edit], fades_itself: bool = False) -> Proposal:
     """Run an effect that keeps every frame where it is on the whole performance, then keep what the scope asks for.
 
     It is given a weight for each frame that it sees, which only one that `fades_itself` is to go by.
     """
-    clip, seam = performance(motion, scope.cyclic)
-    frames, joints = _weights(motion, clip, scope)
-
-    def in_view(longer: Motion) -> Edit:
-        own_frames = np.arange(len(longer)) - longer.loop_view.margin
-        return work(longer, frames if seam == "none" else frames[own_frames % cycles.period(clip, seam)])
-
-    edit = in_a_loop(clip, seam, in_view)
-    if edit.motion is clip and not scope.makes_room:
-        return replace(edit, motion=motion)
-    result = mix(clip, edit.motion, np.outer(np.ones(len(clip)) if fades_itself else frames, joints))
-    if edit.same_footsteps and signals.has_body(clip):
-        result = with_feet_attached(clip, result)
-    return _finished(motion, clip, replace(edit, motion=result), scope, seam)
+    performance = Performance.of(motion, scope.cyclic)
+    clip, seam = performance.clip, performance.clip_seam
+    frames, joints = weights(performance, scope)
+    in_view = frames if seam == "none" else frames[looping.frames_in_cycle(clip, seam)[1]]
+    proposal = in_a_loop(clip, seam, lambda shown: work(shown, in_view))
+    proposal = faded(clip, proposal, np.ones(len(clip)) if fades_itself else frames, joints)
+    return replace(proposal, performance=performance)
 
 
-def delegated(motion: Motion, scope: Scope, work: Callable[[Motion, Array, Array], Edit]) -> Edit:
+def delegated(motion: Motion, scope: Scope, work: Callable[[Motion, Array, Array], Edit]) -> Proposal:
     """Run an effect that may change timing and travel, and so keeps to the frames and joints by itself.
 
     It is shown a loop with its first frame repeated at the end, and is given weights (frames,) and a mask (joints,).
     """
-    clip, seam = performance(motion, scope.cyclic)
-    frames, joints = _weights(motion, clip, scope)
-    if seam == "leads_on":
-        clip = cycles.continued(clip, seam, 0, 1)
-        frames = np.append(frames, frames[-1])
+    performance = Performance.of(motion, scope.cyclic)
+    clip = performance.clip
     # Effects tell a loop by its ends, so one that is only called a loop is closed for them, and opened again after.
-    is_rough = seam == "repeats" and cycles.is_rough(clip)
-    shown = closed_like(clip, clip.take(np.array([0, 0]))) if is_rough else clip
-    edit = work(shown, frames, joints)
-    if edit.motion is shown and not scope.makes_room:
-        return replace(edit, motion=motion)
+    is_rough = performance.seam != "none" and cycles.is_rough(clip)
+    shown = looping.closed_like(clip, clip.take(np.array([0, 0]))) if is_rough else clip
+    proposal = replace(Proposal.of(work(shown, *weights(performance, scope))), performance=performance)
+    if proposal.motion is shown:
+        return replace(proposal, motion=clip)
     if is_rough:
-        edit = replace(edit, motion=closed_like(edit.motion, clip), finished=False)
-    closes = is_rough or (seam != "none" and cycles.seam(edit.motion) == "repeats")
-    edit = _finished(motion, clip, edit, scope, "repeats" if closes else "none")
-    return without_repeated_frame(motion, edit) if seam == "leads_on" else edit
+        return replace(proposal, motion=looping.closed_like(proposal.motion, clip), finished=False)
+    return proposal

@@ -4,21 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..analysis.foot_slip import glide_leeway
 from ..anatomy import measurements
 from ..clip.anchors import Anchors
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..clip.posing import root_motion_joint, shifted
 from ..contact.feet import find_contacts
-from ..effects import scope
 from ..maths.filters import bridged, runs, smooth
 from ..maths.vectors import HORIZONTAL, Array, accumulated, length
 from ..notes import Note
 from ..solve import pins
-from ..solve.constraints import Constraints, Footing
+from ..solve.constraints import Constraints, FootLock
 from ..solve.holds import Hold
 from . import grasps
 from .grasps import Grasp
+from .solving import solve_like
 
 _STRIDE_BLUR = 0.3  # seconds: what is faster is the feet's stepping
 _SLACK = 0.1  # leg lengths that are left to the limb and the trunk
@@ -76,7 +77,7 @@ def _path_moved(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tupl
     result = shifted(motion, shift)
     notes = []
     if changes_steps:
-        result = scope.solved_behind_lead(motion, result, Constraints(footing=Footing()))
+        result = solve_like(motion, result, Constraints(find_contacts(motion), None, FootLock(), glide_leeway(motion)))
         notes.append(Note.done("The steps keep the length that gets the body to its pins."))
     if (moved := float(length(shift[0]))) > slack:
         notes.append(Note.done(f"The clip starts {moved:.2f} m from where it did, so that the body gets to its pins."))

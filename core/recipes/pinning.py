@@ -11,7 +11,7 @@ from ..clip.edit import Edit
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..clip.pins import Pin
-from ..effects import scope
+from ..contact.feet import find_contacts
 from ..errors import MotionError
 from ..maths import rotations
 from ..maths.rigid import Rigid
@@ -22,6 +22,7 @@ from ..solve.holds import Hold
 from ..solve.pins import held
 from . import arrival, grasps
 from .grasps import Grasp
+from .solving import solve_like
 
 _STILL_HELD = 5e-4  # metres
 _STILL_TURNED = np.radians(0.2)
@@ -82,8 +83,8 @@ def _made_whole(free: Motion, reaching: Motion, holds: Sequence[Hold], carrying:
     # A pin in the world does not go along into the next cycle of a loop that travels.
     stays = length(np.diff(grasps.between_feet(free)[[lead, -1]], axis=0))[0] < _IN_PLACE
     fixed = free.skeleton.mask(above for joint in carrying for above in free.skeleton.lineage(joint))
-    rules = Constraints(pins=pins, same_place=True, joints=~fixed).at(np.arange(lead, len(free)))
-    whole = scope.solved_behind_lead(free, reaching, rules, "auto" if stays else "no")
+    constraints = Constraints(find_contacts(free), pins=pins, same_footsteps=True, joints=~fixed)
+    whole = solve_like(free, reaching, constraints, "auto" if stays else "no")
     # Closing a loop again moves every frame a little.
     return whole if all(_is_held(whole, pin) for pin in pins) else held(whole, pins)
 

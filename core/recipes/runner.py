@@ -19,7 +19,7 @@ from ..clip.timeline import Timeline
 from ..contact.touches import inherit_anchors
 from ..effects import scope
 from ..effects.base import Context
-from ..effects.time.tempo import at_tempo
+from ..effects.proposal import Proposal
 from ..errors import MotionError
 from ..formats import files
 from ..formats.source import Source
@@ -30,6 +30,7 @@ from .memory import Memory
 from .rescaling import Rescale, RescaledSurroundings, ratio
 from .run import Run
 from .shared_proportions import proportions_after
+from .solving import solve_proposal
 from .step import Step
 
 _DRAFT_RATE = 12  # samples a second
@@ -157,7 +158,7 @@ def run_step(
     # A slowed clip holds no more samples than before, but the result is written at the source's rate.
     timing.check_length(edit.motion.duration * rate, len(edit.motion.skeleton))
     edit = _pinned(step, motion, edit, done.pins, anchors, timing.key_rate(done.source))
-    edit = _with_riders(step, motion, edit)
+    edit = _with_helper_bones(step, motion, edit, references)
     if not draft:
         return _judged(step, motion, edit, references)
     if step.resizes:  # the next step need not search each new body for what it touches
@@ -205,7 +206,8 @@ def _proposed(step: Step, motion: Motion, context: Context) -> Edit:
     smooth = motion if sees_steps else stepped.with_in_betweens(motion)
     shown = deck.at_rest_on_deck(smooth) if step.effect.scope or step.effect.reshapes else smooth
     edit = _within_scope(step, shown, context)
-    edit = at_tempo(shown, edit, step.scope)
+    if isinstance(edit, Proposal):
+        edit = solve_proposal(edit, step.scope)
     if edit.motion is shown:
         return replace(edit, motion=motion)
     if shown is not smooth:
@@ -233,15 +235,13 @@ def _pinned(step: Step, motion: Motion, edit: Edit, pins: tuple[Pin, ...], ancho
     return pinning.enforce_pins(before, edit, anchors.after(edit), rate, step.effect.loops, step.scope.draft)
 
 
-def _with_riders(step: Step, motion: Motion, edit: Edit) -> Edit:
-    """A retarget sees to those of its own character."""
-    if (
-        edit.motion is motion
-        or edit.same_poses
-        or step.retargets
-        or step.effect.as_keyed
-        or not helper_bones.find(motion)
-    ):
+def _with_helper_bones(step: Step, motion: Motion, edit: Edit, references: Mapping[str, Motion]) -> Edit:
+    """Bones that followed a hand or foot still do. After a retarget those are the character's."""
+    if step.retargets:
+        character = references[step.references()[0]]
+        frames = np.full(len(edit.motion), character.setup.lead)
+        return replace(edit, motion=helper_bones.following(character, edit.motion, frames))
+    if edit.motion is motion or edit.same_poses or step.effect.as_keyed or not helper_bones.find(motion):
         return edit
     scale = edit.scale * edit.motion.setup.unit / motion.setup.unit
     return replace(edit, motion=helper_bones.following(motion, edit.motion, _source_frames(motion, edit), scale))

@@ -1,49 +1,63 @@
-"""What the solver is to keep, and what it may change for that."""
+"""What the solver is to keep, and what it may change for that. Arrays over time are (frames, ...)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from ..clip.timing import nearest
+from ..contact.foot_targets import FootTargets
 from ..maths.vectors import Array
-from .foot_lock import EASE
 from .holds import Hold
+
+EASE = 0.35  # seconds in which a lifted foot rejoins its path
+LIMITS = {"none": "Any may", "knees": "Knees may not", "all": "Knees and elbows may not"}  # bend backwards
 
 
 @dataclass(frozen=True, eq=False)
-class Footing:
-    """How the feet are planted."""
+class FootLock:
+    """How planted feet are held still."""
 
-    active: Array | None = None  # (frames,): from 0, left exactly alone, to 1
-    guided: bool = False  # they start from where the source has them
     ease: float = EASE
+    slip_only: bool = False  # their height and tilt stay as they are proposed
+    keeps_glides: bool = True  # a foot goes on sliding where it seems meant to in the source
 
 
 @dataclass(frozen=True, eq=False)
 class Constraints:
-    contacts: Array | None = None  # (frames, 2, 2): the feet's, if they are not the source's
-    footing: Footing | None = None  # None leaves the feet where they are proposed
+    contacts: Array  # (frames, 2, 2): the feet's
+    feet: FootTargets | None = None  # None stands for wherever the proposal's legs have them
+    lock: FootLock | None = None  # with neither this nor targets, the leg stage is skipped
+    leeway: Array | None = None  # (frames, 2): leg lengths that each locked foot may still slide to each frame
+    legs: Array | None = None  # from 0, where the leg stage leaves all as it is, to 1
+    same_footsteps: bool = False  # planted feet, and all that is touched, are exactly where the source has them
     whole: bool = True  # whether touches, volume and the floor are kept, beside feet and joint limits
     borrowed: bool = False  # the proposal has other clips' movement, so the source's touches and depths say little
-    same_place: bool = False  # the proposal's world is exactly the source's
-    same_flight: bool = False  # in the air, the centre of mass takes the curve that it has in the source
-    limits: str = "all"  # one of joint_limits.LIMITS
+    anchors: Array | None = None  # (frames, parts): what each rests on, if that is known without searching the source
+    flight: Array | None = None  # the height whose curve the centre of mass is to take, and NaN on the ground
+    limits: str = "all"  # one of LIMITS
     clearance: float = 0.0  # metres
     pins: Sequence[Hold] = ()
-    frames: Array | None = None  # (frames,): from 0 to 1, how much each may change
-    joints: Array | None = None  # (joints,): which may change. Planting always bends the legs
+    frames: Array | None = None  # from 0 to 1, how much each may change
+    joints: Array | None = None  # (joints,): which may change. A lock always bends the legs
 
     def at(self, frames: Array) -> "Constraints":
-        """For a clip made of these frames."""
+        """For a clip made of these frames, whole or not."""
 
         def taken(values: Array | None) -> Array | None:
-            return None if values is None else values[frames]
+            return None if values is None else nearest(values, frames)
+
+        def curve(values: Array | None) -> Array | None:
+            return None if values is None else np.interp(frames, np.arange(len(values)), values)
 
         return replace(
             self,
-            contacts=taken(self.contacts),
-            footing=self.footing and replace(self.footing, active=taken(self.footing.active)),
-            pins=[
-                replace(pin, weight=pin.weight[frames], position=pin.position[frames], rotation=taken(pin.rotation))
-                for pin in self.pins
-            ],
-            frames=taken(self.frames),
+            contacts=nearest(self.contacts, frames),
+            feet=self.feet and self.feet.at(frames),
+            leeway=taken(self.leeway),
+            legs=curve(self.legs),
+            anchors=taken(self.anchors),
+            flight=curve(self.flight),
+            pins=[pin.at(frames) for pin in self.pins],
+            frames=curve(self.frames),
         )

@@ -2,23 +2,22 @@
 
 import numpy as np
 
-from ..analysis.flight import centre_height, flights, main_joints
+from ..analysis.flight import centre_height
 from ..clip.motion import Motion
 from ..clip.posing import shifted
-from ..contact.feet import find_contacts
+from ..maths.filters import runs
 from ..maths.vectors import Array, Z
 
 
-def falling_like(source: Motion, result: Motion, active: Array) -> Motion:
-    """Swinging limbs and sinking hips bend the path of the centre of mass. In flight, take that out again.
+def restore_flight(motion: Motion, heights: Array, active: Array) -> Motion:
+    """Swinging limbs and sinking hips bend the path of the centre of mass. Give it the curve of these heights again.
 
-    `active` weighs each frame, (frames,).
+    They are NaN on the ground, and `active` weighs each frame. Both are (frames,).
     """
-    airborne = flights(source, find_contacts(source), main_joints(source))
-    if not airborne:
-        return result
-    lost = centre_height(source) - centre_height(result)
-    lift = np.zeros(len(source))
-    for start, stop in airborne:
+    if np.isnan(heights).all():
+        return motion
+    lost = heights - centre_height(motion)
+    lift = np.zeros(len(motion))
+    for start, stop in runs(~np.isnan(heights)):
         lift[start:stop] = lost[start:stop] - np.linspace(lost[start], lost[stop - 1], stop - start)
-    return shifted(result, np.outer(lift * active, Z))
+    return shifted(motion, np.outer(lift * active, Z))

@@ -10,6 +10,7 @@ from ..anatomy.solids import CollisionShapes, Solids, collision_shapes
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..clip.skeleton import Limb, joints_of
+from ..clip.timing import nearest
 from ..contact.touches import NOTHING, PARTS, SPOTS, WORLD
 from ..maths import rotations
 from ..maths.filters import runs, smooth, widened
@@ -36,6 +37,13 @@ class Hold:
         """In the world, (frames, 3). The clip holds these frames only."""
         anchor = placement(clip, self.anchor)
         return np.asarray(anchor.position + rotations.rotate(anchor.rotation, self.position[frames]))
+
+    def at(self, frames: Array) -> "Hold":
+        """For a clip made of these frames."""
+        rotation = None if self.rotation is None else nearest(self.rotation, frames)
+        return replace(
+            self, weight=nearest(self.weight, frames), position=nearest(self.position, frames), rotation=rotation
+        )
 
     def miss_in(self, clip: Motion) -> Array:
         """Metres between the joint and where it belongs, (frames,)."""

@@ -12,8 +12,6 @@ from ..clip.skeleton import Limb
 from ..maths.filters import envelope
 from ..maths.vectors import Array
 
-LIMITS = {"none": "Any may", "knees": "Knees may not", "all": "Knees and elbows may not"}
-
 Range = tuple[float, float]  # radians of bend
 
 _FOLDED = np.radians(145)  # where forearm meets upper arm, and calf meets thigh

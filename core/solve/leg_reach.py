@@ -1,21 +1,14 @@
-"""Helping a leg to reach its foot: sinking the hips, lifting the heel and sparing the knee.
+"""Helping a leg to reach its foot: how far it falls short, lifting the heel, and sparing the knee.
 
 A `chain` is the positions of hip, knee and ankle, (frames, 3, 3), and a `target` is the ankle's, (frames, 3).
 """
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
-from ..anatomy import measurements
-from ..clip.kinematics import positions
-from ..clip.motion import Motion
-from ..clip.posing import shifted
-from ..clip.skeleton import Limb
+from ..contact.foot_targets import FootTargets
 from ..contact.soles import Sole
-from ..maths import rotations
 from ..maths.filters import envelope, smooth
-from ..maths.vectors import Array, Z, cross, dot, length, ramp, reject, smoothstep, unit
+from ..maths.vectors import Array, Z, dot, length, ramp, smoothstep, unit
 from . import two_bone
 
 MOST_ROLL = np.radians(25)
@@ -24,24 +17,13 @@ _FULLY_BEHIND = 0.2  # leg lengths
 _POP = np.radians([0.5, 2])  # off the smooth course of a knee, over which that becomes a pop
 _KNEE_ROUNDS = 2
 _TOUCHING_DOWN = 0.25  # of the time in which the hips get ready for a landing: till then the foot may give way
-_KNEE_GIVE = 0.012  # leg lengths
+_KNEE_GIVE = 0.012  # leg lengths by which a standing foot may rise to spare its knee
+_SINKING_IN = 0.3  # share of that by which it may sink
 
 # In beats.
 _ROLL_BLUR = 0.2
 _KNEE_BLUR = 0.17
 _ARRIVAL_BLUR = 0.25
-_SINKING = 0.5
-_BOUNCE_REACH = 1.2
-
-
-@dataclass(frozen=True, eq=False)
-class Steps:
-    """Where both feet are to be."""
-
-    ankles: Array  # (2, frames, 3)
-    turns: Array  # (2, frames, 4)
-    standing: Array  # (2, frames)
-    hips_give: bool = True  # their height may change a little to spare the knees
 
 
 def overreach(chain: Array, target: Array) -> Array:
@@ -52,49 +34,25 @@ def overreach(chain: Array, target: Array) -> Array:
     return np.asarray(line[..., 2] - np.sqrt(np.maximum(reach**2 - length(line[..., :2]) ** 2, 0)))
 
 
-def needed(standing: Array, beat: float, rate: float, mirrored: bool = False) -> Array:
+def needed(standing: Array, beat: float, rate: float) -> Array:
     """How much a foot has to be reached: 1 while it stands, and less just before and after. Both are (frames, ...)."""
-    return np.minimum(2 * smooth(standing.astype(float), _ARRIVAL_BLUR * beat, rate, mirrored), 1)
-
-
-def hips_drop(strain: Array, beat: float, rate: float) -> Array:
-    """A smooth sinking of the hips that is nowhere less than the strain. Both are (frames,)."""
-    return envelope(strain, _SINKING * beat, rate)
-
-
-def rise_envelope(rise: Array, beat: float, rate: float) -> Array:
-    """What to take from a bounce of the hips so that it never lifts them. Both are (frames,)."""
-    return envelope(np.maximum(rise, 0), _BOUNCE_REACH * beat, rate)
-
-
-def lowered(motion: Motion, drop: Array) -> Motion:
-    """By a drop, (frames,), in metres."""
-    return shifted(motion, -drop[:, None] * Z) if np.abs(drop).max() > 1e-6 else motion
+    return np.minimum(2 * smooth(standing.astype(float), _ARRIVAL_BLUR * beat, rate, mirrored=True), 1)
 
 
 def trailing(foot: Sole, chain: Array) -> Array:
     """From 0 to 1, (frames,): how far the foot is behind its hip, where lifting the heel helps the leg to reach."""
-    heel, toe = np.moveaxis(foot.points, 1, 0)
     hip, _, ankle = np.moveaxis(chain, 1, 0)
-    behind = dot(hip - foot.ankle, unit(reject(toe - heel, Z))) / length(hip - ankle)
+    behind = dot(hip - foot.ankle, foot.forward) / length(hip - ankle)
     return smoothstep(behind / _FULLY_BEHIND)
 
 
-def rocked(foot: Sole, radians: Array) -> Sole:
-    """The foot, up on its toe by an angle, (frames,)."""
-    heel, toe = np.moveaxis(foot.points, 1, 0)
-    turn = rotations.about(unit(cross(Z, toe - heel)), radians)
-    ankle = toe + rotations.rotate(turn, foot.ankle - toe)
-    return replace(foot, ankle=ankle, rotation=rotations.multiply(turn, foot.rotation))
-
-
-def rolled(foot: Sole, chain: Array, on_toe: Array, rate: float, beat: float) -> Sole:
+def with_heel_lifted(foot: Sole, chain: Array, on_toe: Array, rate: float, beat: float) -> Sole:
     """The foot, rocked up on its toe, (frames,), where a trailing leg would not reach it otherwise."""
     short = overreach(chain, foot.ankle)
-    fully_rocked = rocked(foot, np.full(len(chain), MOST_ROLL))
+    fully_rocked = foot.rocked(np.full(len(chain), MOST_ROLL))
     gained = np.maximum(short - overreach(chain, fully_rocked.ankle), 1e-6)
     wanted = MOST_ROLL * np.clip(short / gained, 0, 1) * trailing(foot, chain) * on_toe
-    return rocked(foot, smooth(_ROLL_GAIN * wanted, _ROLL_BLUR * beat, rate))
+    return foot.rocked(smooth(_ROLL_GAIN * wanted, _ROLL_BLUR * beat, rate))
 
 
 def _knee_bend(chain: Array, span: Array) -> Array:
@@ -115,18 +73,20 @@ def _smooth_span(chain: Array, like: Array, span: Array, rate: float, beat: floa
     return np.asarray(np.sqrt(thigh**2 + shin**2 + 2 * thigh * shin * np.cos(smooth_bend)))
 
 
-def _without_knee_pops(chains: Array, like: Array, steps: Steps, rate: float, beat: float) -> tuple[Array, Array]:
+def without_knee_pops(
+    chains: Array, like: Array, feet: FootTargets, standing: Array, rate: float, beat: float
+) -> tuple[Array, Array]:
     """A drop of the hips, (frames,), and the ankles, at which no knee makes a sudden move that it lacks in `like`.
 
-    `chains` and `like` are (2, frames, 3, 3). A foot in the air gives way. On a standing foot the hips do, and the
-    foot by a few millimetres where the two legs disagree.
+    `chains` and `like` are (2, frames, 3, 3), and `standing` is (frames, 2). A foot in the air gives way. On a standing
+    foot the hips do, and the foot by a few millimetres where the two legs disagree.
     """
-    targets = steps.ankles
+    targets = feet.ankles.swapaxes(0, 1)
     hips, knees, ankles = np.moveaxis(chains, 2, 0)
     full = length(knees - hips) + length(ankles - knees)
     reach = two_bone.comfortable_reach(length(ankles - hips), full)
-    bearing = needed(steps.standing.T, beat, rate, mirrored=True).T
-    down = needed(steps.standing.T, _TOUCHING_DOWN * beat, rate, mirrored=True).T
+    bearing = needed(standing, beat, rate).T
+    down = needed(standing, _TOUCHING_DOWN * beat, rate).T
 
     def spans(drop: Array) -> tuple[Array, Array, Array]:
         lines = targets - hips + drop[:, None] * Z
@@ -138,32 +98,11 @@ def _without_knee_pops(chains: Array, like: Array, steps: Steps, rate: float, be
     lines, wanted, smoothed = spans(drop)
     points_down = smoothstep(-2 * lines[..., 2] / length(lines) - 0.5)
     shares = bearing * points_down
-    for _ in range(_KNEE_ROUNDS if steps.hips_give else 0):
+    for _ in range(0 if feet.fixed_hips else _KNEE_ROUNDS):
         drop += ((wanted - smoothed) * shares).sum(axis=0) / np.maximum(shares.sum(axis=0), 1)
         lines, wanted, smoothed = spans(drop)
     limit = _KNEE_GIVE * full
+    limit = np.where(wanted > smoothed, limit, _SINKING_IN * limit)
     on_ground = (limit * np.tanh((wanted - smoothed) / limit) * points_down)[..., None] * Z
     in_air = unit(lines) * np.minimum(smoothed - length(lines), 0)[..., None]
-    return drop, targets + down[..., None] * on_ground + (1 - down[..., None]) * in_air
-
-
-def reached(
-    motion: Motion, steps: Steps, drop: Array, active: Array, hinges: dict[Limb, Array], like: Motion
-) -> tuple[Motion, float]:
-    """The hips lowered and the legs bent to these steps, and the most by which a standing foot fell short.
-
-    `drop` and `active` are (frames,). Knees move about as smoothly as they do in `like`, which has the same frames.
-    """
-    legs = motion.skeleton.humanoid("Placing feet").legs
-    chains = np.array([positions(motion, leg.joints) for leg in legs]) - drop[:, None, None] * Z
-    models = np.array([positions(like, leg.joints) for leg in legs])
-    beat = measurements.beat(motion)
-    more_drop, eased = _without_knee_pops(chains, models, steps, motion.rate, beat)
-    targets = steps.ankles + (eased - steps.ankles) * active[:, None]
-    result = lowered(motion, drop + more_drop * active)
-    miss = 0.0
-    for side, leg in enumerate(legs):
-        reach = two_bone.solve(result, leg, hinges[leg], targets[side], steps.turns[side])
-        result = reach.motion
-        miss = max(miss, float((reach.miss * steps.standing[side]).max()))
-    return result, miss
+    return drop, (targets + down[..., None] * on_ground + (1 - down[..., None]) * in_air).swapaxes(0, 1)

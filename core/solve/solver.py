@@ -5,28 +5,31 @@ Joint limits come first, then the feet. The trunk gives only where no limb can h
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from ..analysis import overlap
 from ..analysis.bends import hinges
-from ..analysis.foot_slip import glide_leeway
 from ..anatomy import measurements, solids
 from ..anatomy.flesh import TRUNK
+from ..clip import cycles, looping
 from ..clip.kinematics import paths, placement
 from ..clip.motion import Motion
-from ..clip.posing import root_motion_joint, with_feet_attached, with_world
+from ..clip.posing import mix, root_motion_joint, with_feet_attached, with_world
 from ..clip.skeleton import SIDES, Limb, joints_of
-from ..contact.feet import find_contacts
+from ..contact.foot_targets import FootTargets
 from ..contact.touches import WORLD, find_anchors
 from ..maths import rotations
 from ..maths.filters import envelope, extended
 from ..maths.moves import capped
 from ..maths.vectors import Array, angle_between, length, ramp
-from . import foot_lock, joint_limits, two_bone
+from ..world import FlatFloor
+from . import joint_limits, two_bone
 from .constraints import Constraints
-from .flying import falling_like
+from .flying import restore_flight
 from .holds import Hold, keeping_touches
+from .legs import SolvedLegs, solve_legs
 from .spacetime import Dof, Grid, Term, solve_spacetime
 from .terms import Bends, Floor, Held, InReach, Reach, SelfCollision
 
@@ -45,40 +48,47 @@ _MOST_FORCED = 0.03  # leg lengths
 _FAR_FROM_TOUCH = (0.06, 0.3)  # leg lengths
 _HEADING_THERE = 0.8  # beats
 _LETTING_GO = 0.5  # beats
+_STEPPING_BACK = 0.35  # beats in which a foot goes from its proposed swing to where the source has it planted
 _NEGLIGIBLE = 1e-5  # metres, or radians
 
 
 class _Solver:
-    def __init__(self, source: Motion, proposal: Motion, rules: Constraints) -> None:
+    def __init__(self, source: Motion, proposal: Motion, constraints: Constraints) -> None:
         self.source = source
-        self.rules = rules
+        self.constraints = constraints
         self.skeleton = proposal.skeleton
         self.roles = proposal.skeleton.humanoid("Keeping the body whole")
         self.same_body = source.skeleton is proposal.skeleton
         measured = source if self.same_body else proposal
-        self.body = solids.collision_shapes(measured)
+        self.measured = measured
         self.hinges = hinges(measured)
-        self.floors = source.setup.floor, proposal.setup.floor
-        self.active = np.ones(len(proposal)) if rules.frames is None else rules.frames
-        self.free = np.ones(len(self.skeleton), bool) if rules.joints is None else rules.joints
-        if rules.footing:
+        self.world = FlatFloor(proposal.setup.floor)
+        self.active = np.ones(len(proposal)) if constraints.frames is None else constraints.frames
+        self.free = np.ones(len(self.skeleton), bool) if constraints.joints is None else constraints.joints
+        if constraints.lock:
             self.free = self.free | self.skeleton.mask(joints_of(self.roles.legs))
         self.beat = measurements.beat(measured) * proposal.rate  # frames
-        frames = solids.sampled_frames(source)
-        self.grid = Grid(frames, self.beat / solids.thinning(source), self.body.leg, self.active[frames])
-        self.contacts = find_contacts(source) if rules.contacts is None else rules.contacts
-        limits = joint_limits.limits_of(source, proposal, rules.limits)
+        limits = joint_limits.limits_of(source, proposal, constraints.limits)
         self.limits = {limb: limit for limb, limit in limits.items() if self.free[limb.lower]}
+
+    @cached_property
+    def body(self) -> solids.CollisionShapes:
+        return solids.collision_shapes(self.measured)
+
+    @cached_property
+    def grid(self) -> Grid:
+        frames = solids.sampled_frames(self.source)
+        return Grid(frames, self.beat / solids.thinning(self.source), self.body.leg, self.active[frames])
 
     def holds(self, motion: Motion) -> list[Hold]:
         """The pins, and the source's touches wherever no pin has the same joint."""
-        rules = self.rules
-        found = [self.faded(pin, motion) for pin in rules.pins]
-        if rules.borrowed:
+        constraints = self.constraints
+        found = [self.faded(pin, motion) for pin in constraints.pins]
+        if constraints.borrowed:
             return found
-        anchors = find_anchors(self.source).anchors
-        for touch in keeping_touches(self.source, motion, anchors, rules.same_place):
-            pinned = sum(pin.weight for pin in rules.pins if pin.joint == touch.joint)
+        anchors = find_anchors(self.source).anchors if constraints.anchors is None else constraints.anchors
+        for touch in keeping_touches(self.source, motion, anchors, constraints.same_footsteps):
+            pinned = sum(pin.weight for pin in constraints.pins if pin.joint == touch.joint)
             found.append(replace(touch, weight=touch.weight * (pinned == 0) * (self.active > 0)))
         return found
 
@@ -96,7 +106,7 @@ class _Solver:
     def standing_feet(self, motion: Motion, holds: Sequence[Hold]) -> list[Hold]:
         """Holds that leave the standing feet where they are now."""
         found = []
-        for leg, down in zip(self.roles.legs, self.contacts.any(axis=2).T, strict=True):
+        for leg, down in zip(self.roles.legs, self.constraints.contacts.any(axis=2).T, strict=True):
             foot = placement(motion, leg.end)
             pinned = sum(hold.weight for hold in holds if hold.joint == leg.end)
             found.append(Hold(leg.end, (down & (pinned == 0)).astype(float), foot.position, foot.rotation))
@@ -171,7 +181,7 @@ class _Solver:
         terms: list[Term] = [
             Held([hold for hold in holds if hold.joint not in in_limbs], (), self.grid),
             InReach(self.pulling(holds, reaches), self.grid),
-            Floor(self.body, solids.thinned(self.source), [*TRUNK, "head"], self.floors, self.grid),
+            self.floor([*TRUNK, "head"]),
         ]
         freedoms = self.allowed([*self.trunk_freedoms(), Dof(root_motion_joint(motion), _HIPS_SHIFT, shifts=True)])
         result = solve_spacetime(motion, freedoms, terms, self.grid)
@@ -253,32 +263,57 @@ class _Solver:
                 held[:, arm.joints] = envelope(np.max(weights, axis=0), _LETTING_GO, self.grid.beat)[:, None]
         return held
 
+    def floor(self, names: Sequence[str]) -> Floor:
+        floors = self.source.setup.floor, self.world.height
+        return Floor(self.body, solids.thinned(self.source), names, floors, self.grid)
+
     def room_and_floor(
         self, pairs: Sequence[overlap.Pair], segments: Sequence[str], clearance: float, holds: Sequence[Hold]
     ) -> list[Term]:
-        if self.rules.borrowed:
+        if self.constraints.borrowed:
             clearance -= _BORROWED_SLACK * self.body.leg
         names = [f"{side}_{segment}" for side in SIDES for segment in segments]
         return [
             SelfCollision(self.body, solids.thinned(self.source), pairs, clearance, self.held_arms(holds), self.grid),
-            Floor(self.body, solids.thinned(self.source), names, self.floors, self.grid),
+            self.floor(names),
         ]
 
-    def solve(self, motion: Motion) -> Motion:
-        rules = self.rules
-        roles = self.roles
+    def with_legs(self, motion: Motion) -> SolvedLegs:
+        constraints = self.constraints
+        if not (constraints.feet or constraints.lock):
+            return SolvedLegs(motion, *np.zeros((2, len(motion))))
+        feet, like = constraints.feet or FootTargets.of(motion), None
+        if constraints.same_footsteps and not constraints.feet:
+            planted = envelope(constraints.contacts.any(axis=2).astype(float), _STEPPING_BACK, self.beat)
+            feet, like = feet.towards(FootTargets.of(self.source), planted), self.source
+        return solve_legs(
+            motion,
+            feet,
+            constraints.contacts,
+            self.hinges,
+            constraints.lock,
+            leeway=constraints.leeway,
+            world=self.world,
+            active=constraints.legs,
+            like=like,
+        )
+
+    def solve(self, motion: Motion) -> SolvedLegs:
+        constraints = self.constraints
         motion = joint_limits.within(motion, self.limits, self.hinges, self.active)
-        if footing := rules.footing:
-            guide = self.source if footing.guided else None
-            leeway = glide_leeway(self.source)
-            planted = foot_lock.plant(motion, self.contacts, footing.ease, footing.active, guide=guide, leeway=leeway)
-            motion = planted.motion
-        if rules.same_flight and self.free[roles.hips]:
-            motion = falling_like(self.source, motion, self.active)
-        if not rules.whole:
-            return motion
+        legs = self.with_legs(motion)
+        motion = (
+            legs.motion if constraints.lock else mix(motion, legs.motion, np.outer(np.ones(len(motion)), self.free))
+        )
+        if constraints.flight is not None and self.free[self.roles.hips]:
+            motion = restore_flight(motion, constraints.flight, self.active)
+        return replace(legs, motion=self.made_whole(motion) if constraints.whole else motion)
+
+    def made_whole(self, motion: Motion) -> Motion:
+        constraints = self.constraints
+        roles = self.roles
         holds = self.holds(motion)
-        if self.same_body and (touches := holds[len(rules.pins) :]):
+        if self.same_body and (touches := holds[len(constraints.pins) :]):
             motion = self.heading_for_touches(motion, touches)
         holds += self.standing_feet(motion, holds)
         reaches = self.reaches(motion, holds)
@@ -288,11 +323,29 @@ class _Solver:
         leg_terms = self.room_and_floor(overlap.LEG_PAIRS, ("thigh", "shin"), -_LEG_SLACK * self.body.leg, holds)
         motion = self.with_limbs(motion, roles.legs, holds, reaches, leg_terms)
         if roles.arms:
-            arm_terms = self.room_and_floor(overlap.ARM_PAIRS, ("forearm", "hand"), rules.clearance, holds)
+            arm_terms = self.room_and_floor(overlap.ARM_PAIRS, ("forearm", "hand"), constraints.clearance, holds)
             motion = self.with_limbs(motion, roles.arms, holds, reaches, arm_terms)
         return motion
 
 
-def solve(source: Motion, proposal: Motion, rules: Constraints) -> Motion:
-    """Both are humanoids with the same frames and no calibration pose. The proposal may have another body."""
-    return _Solver(source, proposal, rules).solve(proposal)
+def solve(source: Motion, proposal: Motion, constraints: Constraints, seam: cycles.Seam = "none") -> SolvedLegs:
+    """Both are humanoids with the same frames and no calibration pose. The proposal may have another body.
+
+    A loop is solved with its neighbouring cycles in view, and stays closed.
+    """
+    if seam == "none":
+        return _Solver(source, proposal, constraints).solve(proposal)
+    laps, frames = looping.frames_in_cycle(proposal, seam)
+    around = constraints.at(frames)
+    if constraints.feet and around.feet:  # only a loop that repeats its first frame has targets
+        travel = constraints.feet.ankles[-1] - constraints.feet.ankles[0]
+        around = replace(around, feet=around.feet.moved(laps[:, None, None] * travel))
+    longer = looping.with_neighbours(proposal, seam)
+    solved = solve(looping.with_neighbours(source, seam), longer, around)
+    own = looping.own_frames(longer)
+    return SolvedLegs(looping.without_neighbours(solved.motion, proposal, seam), solved.drop[own], solved.miss[own])
+
+
+def place_legs(source: Motion, proposal: Motion, feet: FootTargets, contacts: Array) -> Motion:
+    """The leg stage alone. Knees bend the way that they do in the source, which may have other frames."""
+    return solve_legs(proposal, feet, contacts, hinges(source)).motion

@@ -12,8 +12,8 @@ from support.terminal import printed
 # Each imports only itself and those before it.
 LAYERS = """
 core.version core.errors core.notes core.settings core.capacity
-core.maths core.clip core.anatomy core.contact core.analysis core.solve core.formats core.display
-core.effects.base core.effects.looping core.effects.keeping core.effects.scope
+core.maths core.clip core.world core.anatomy core.contact core.analysis core.solve core.formats core.display
+core.effects.base core.effects.proposal core.effects.scope core.effects.stride
 FAMILIES core.effects.catalogue core.recipes core.study
 bridge.data bridge.rig bridge.history bridge.convert bridge.io bridge.edit bridge.preview
 api batch commands cli preferences operators panels registration
@@ -57,6 +57,15 @@ def test_imports_point_one_way_and_no_family_of_effects_uses_another(checkout):
         for name in own_imports(module, path):
             ours, theirs = layer_of(module), layer_of(name)
             assert theirs == ours or rank(theirs) < rank(ours), f"{module} imports {name}"
+
+
+def test_effects_only_propose_and_never_import_the_solver(checkout):
+    """Those that choose among solved candidates are handed it in their context."""
+    plain_data_and_ik = tuple(f"core.solve.{name}" for name in ("constraints", "problem", "two_bone"))
+    for module, path in sources(checkout):
+        if module.startswith("core.effects.") and module != "core.effects.base":
+            of_solver = [name for name in own_imports(module, path) if name.startswith("core.solve")]
+            assert [name for name in of_solver if not name.startswith(plain_data_and_ik)] == [], module
 
 
 def test_the_interface_changes_data_only_through_the_api_and_batches(checkout):

@@ -11,9 +11,9 @@ from support.covering import covers
 
 
 def seconds_on(motion, side):
-    """For how long this foot is the slower one."""
-    left, right = (geometry.speed(motion, geometry.at(motion, f"Toe.{foot}")) for foot in "LR")
-    return np.count_nonzero((left < right) == (side == "L")) / motion.rate
+    """For how long this foot bears the body alone, while the other one swings."""
+    other = geometry.speed(motion, geometry.at(motion, "Toe.R" if side == "L" else "Toe.L"))
+    return np.count_nonzero(other > 0.2) / motion.rate
 
 
 @covers("limp", "side=left", "side=right")

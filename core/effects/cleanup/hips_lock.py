@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...analysis.foot_slip import Planted, both_slips, fitted_treadmill, stays_down
+from ...analysis.foot_slip import both_slips, fitted_treadmill, stays_down
 from ...anatomy import measurements
 from ...clip.motion import Motion
 from ...clip.posing import shifted
@@ -38,13 +38,13 @@ def _height_shift(motion: Motion, standing: Array) -> Array:
     return -smooth(np.interp(frames, frames[supported], above), _HEIGHT_BLUR, motion.rate)
 
 
-def plant_by_hips(motion: Motion, contacts: Array) -> Planted:
+def plant_by_hips(motion: Motion, contacts: Array) -> Motion:
     """The supporting foot stays put at these contacts, (frames, 2, 2)."""
     feet = soles(motion)
     belt = fitted_treadmill(motion, feet, contacts)
     held = stays_down(contacts)
     if not held.any():
-        return Planted(motion, belt, drop=0.0, miss=0.0)
+        return motion
     supported = np.flatnonzero(held.any(axis=1))
     loads = _loads(held, motion.rate)[supported, :, None]
     slip = (both_slips(feet, contacts, belt / motion.rate)[supported] * loads).sum(axis=1) / loads.sum(axis=1)
@@ -53,4 +53,4 @@ def plant_by_hips(motion: Motion, contacts: Array) -> Planted:
     shift = -accumulated(steps)
     shift -= shift[motion.loop_view.margin]
     shift[:, 2] = _height_shift(motion, contacts.any(axis=2))
-    return Planted(shifted(motion, shift), belt, drop=0.0, miss=0.0)
+    return shifted(motion, shift)

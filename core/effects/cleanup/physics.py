@@ -1,22 +1,21 @@
 """Making a clip physically possible: the job of Reitsma's tracker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.posing import shifted
 from ...contact.feet import find_contacts
+from ...contact.foot_targets import FootTargets
 from ...maths.filters import envelope
 from ...maths.vectors import Array, length
 from ...notes import Note
 from ...settings import setting
-from ...solve import foot_placement
 from ..base import Context
+from ..proposal import Proposal
 from . import balance
 
-_ROUNDS = 2
 _FOOT_FADE = 0.05  # seconds in which a lifted foot starts to go with the body
 _LEAST_SHIFT = 1e-3  # metres
 
@@ -37,27 +36,25 @@ class FixPhysics:
     amount: float = setting(1.0, limits=(0, 1), neutral=0, tip="How much of the correction to make")
 
 
-def fix_physics(motion: Motion, settings: FixPhysics, context: Context) -> Edit:
+def fix_physics(motion: Motion, settings: FixPhysics, context: Context) -> Proposal:
     motion.skeleton.humanoid("Fix Physics")
     if len(motion) < 5 or not settings.amount:
-        return Edit(motion)
+        return Proposal(motion)
     down = find_contacts(motion)
     standing = down.any(axis=2)
-    ankles, turns = foot_placement.ankles(motion)
+    feet = replace(FootTargets.of(motion), fixed_hips=True)
     held = np.column_stack([envelope(foot.astype(float), _FOOT_FADE, motion.rate) for foot in standing.T])
 
-    def moved_by(shift: Array) -> Motion:
-        targets = ankles + (1 - held[..., None]) * shift[:, None]
-        return foot_placement.with_ankles(shifted(motion, shift), targets, turns, standing, motion, hips_give=False)
+    def moved_by(shift: Array) -> tuple[Motion, FootTargets]:
+        return shifted(motion, shift), feet.moved((1 - held[..., None]) * shift[:, None])
 
-    result = motion
-    shift = np.zeros((len(motion), 3))
-    for _ in range(_ROUNDS):  # planted legs stay behind, so the centre of mass moves less than the hips
-        shift += balance.correction(result, down, settings.force, settings.balance)
-        result = moved_by(shift)
+    shift = balance.correction(motion, down, settings.force, settings.balance)
+    # Planted legs stay behind, so the centre of mass moves less than the hips, and that is made up.
+    tried = context.solver.place_legs(motion, *moved_by(shift), down)
+    shift = shift + balance.correction(tried, down, settings.force, settings.balance)
     most = float(length(shift).max())
     if most < _LEAST_SHIFT:
-        return Edit(motion, notes=(Note.done("The clip is physically possible as it is."),))
-    if settings.amount < 1:
-        result = moved_by(shift * settings.amount)
-    return Edit(result, notes=(Note.done(f"Moved the hips by up to {100 * most * settings.amount:.1f} cm."),))
+        return Proposal(motion, notes=(Note.done("The clip is physically possible as it is."),))
+    result, targets = moved_by(shift * settings.amount)
+    note = Note.done(f"Moved the hips by up to {100 * most * settings.amount:.1f} cm.")
+    return Proposal(result, notes=(note,), feet=targets)

@@ -11,12 +11,12 @@ from ...analysis.physics.sagging import sagged
 from ...analysis.physics.tracking import Drive
 from ...anatomy import measurements
 from ...anatomy.standard_pose import stance
-from ...clip.edit import Edit
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
-from ...clip.posing import shifted, turned, with_feet_attached, with_world
+from ...clip.posing import mix, shifted, turned, with_feet_attached, with_world
 from ...clip.skeleton import ends
 from ...contact.feet import find_contacts, lifts
+from ...contact.foot_targets import FootTargets
 from ...contact.touches import inherit_anchors
 from ...errors import MotionError
 from ...maths.filters import envelope, smooth
@@ -24,9 +24,8 @@ from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, Z, cross
 from ...notes import Kind, Note
 from ...settings import setting
-from ...solve import foot_placement
 from ..base import Context
-from ..scope import mix
+from ..proposal import Proposal
 
 _MOST_LOAD = 1.5  # times the body's own mass
 _BY_LEANING = 0.8  # share of a load's pull that the trunk makes up for. The hips do the rest
@@ -115,14 +114,14 @@ def _leaning(motion: Motion, own: RigidBodies, carrying: RigidBodies) -> Motion:
     return result
 
 
-def _on_its_feet(motion: Motion, result: Motion) -> Motion:
+def _feet(motion: Motion, result: Motion) -> FootTargets:
     """A foot in the air may lag, and lands where and when it did."""
-    own, turns = foot_placement.ankles(motion)
+    own = FootTargets.of(motion)
     standing = find_contacts(motion).any(axis=2)
     held = envelope(standing.astype(float), _LANDING * measurements.beat(motion), motion.rate)
-    lag = (foot_placement.ankles(result)[0] - own) * (1 - held[..., None])
+    lag = (positions(result, ends(motion.skeleton.humanoid("Simulating").legs)) - own.ankles) * (1 - held[..., None])
     lag[..., 2] = np.maximum(lag[..., 2], -_LOWER_LIFT * lifts(motion))
-    return foot_placement.with_ankles(result, own + lag, turns, standing, motion)
+    return own.moved(lag)
 
 
 def _on_its_hands(motion: Motion) -> Array:
@@ -149,19 +148,18 @@ def _simulated(motion: Motion, settings: Simulate, draft: bool) -> Motion:
     if settings.load:
         shift = -_off_balance(motion, own, result, carrying) / _GOES_WITH_THE_HIPS
         result = shifted(result, capped(shift, _MOST_SHIFT * measurements.leg_length(motion)))
-    result = mix(result, motion, np.outer(_on_its_hands(motion), np.ones(len(motion.skeleton))))
-    return _on_its_feet(motion, result)
+    return mix(result, motion, np.outer(_on_its_hands(motion), np.ones(len(motion.skeleton))))
 
 
-def simulate(motion: Motion, settings: Simulate, context: Context) -> Edit:
+def simulate(motion: Motion, settings: Simulate, context: Context) -> Proposal:
     roles = motion.skeleton.humanoid("Simulate")
     if settings.load and settings.load_on != "back" and not roles.arms:
         raise MotionError("This body has no arms to hold the load. Put it on the back, or name them with Correct Rig.")
     if len(motion) < 3:
-        return Edit(motion)
+        return Proposal(motion)
     most = _MOST_LOAD * (settings.mass or body.usual_mass(motion))
     notes = []
     if settings.load > most:
         notes.append(Note(Kind.WARNING, f"This body can carry {most:.3g} kg at most. For more, raise its Mass."))
     result = _simulated(motion, replace(settings, load=min(settings.load, most)), context.draft)
-    return Edit(result, notes=tuple(notes), same_footsteps=True, planted=True, same_flight=True)
+    return Proposal(result, notes=tuple(notes), feet=_feet(motion, result), same_footsteps=True, same_flight=True)

@@ -14,14 +14,13 @@ from ...clip import cycles
 from ...clip.edit import Edit
 from ...clip.kinematics import positions
 from ...clip.motion import Motion
-from ...clip.posing import turned
+from ...clip.posing import mix, turned
 from ...clip.skeleton import ends
 from ...maths import rotations
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
 from ...maths.vectors import Array, X, Y, Z, length, smoothstep
 from ...notes import Note
-from .. import scope
 from ..base import Context
 from .gesturing import with_wrist_at
 from .search import find_amount, shortfall
@@ -129,7 +128,7 @@ def _quieter(motion: Motion, gestures: Gestures) -> Callable[[float], Motion]:
         calm = _CALM * min(amount, 1) * stands
         weights = _during(motion, lesser + main, np.where(shrinks, gone, np.round(gone)).tolist())
         weights = np.maximum(weights, calm * idle) * free
-        return scope.mix(motion, replace(motion, rotations=resting), weights @ np.array(arms) + calm * trunk)
+        return mix(motion, replace(motion, rotations=resting), weights @ np.array(arms) + calm * trunk)
 
     return by
 
@@ -146,7 +145,7 @@ def activated(motion: Motion, activation: float, context: Context) -> Edit:
         closing = smoothstep(np.minimum(motion.times, motion.times[::-1]) / (2 * _EASE))
 
     def changed(amount: float) -> Motion:
-        return scope.mix(motion, by(amount), np.outer(closing, np.ones(len(motion.skeleton))))
+        return mix(motion, by(amount), np.outer(closing, np.ones(len(motion.skeleton))))
 
     start = habits.activity(motion)
 
@@ -159,4 +158,4 @@ def activated(motion: Motion, activation: float, context: Context) -> Edit:
     most = min(most, max(-activation, 1)) if activation < 0 else most
     amount = find_amount(reached, abs(activation), 0, most)
     notes = shortfall("activation", activation, np.sign(activation) * min(reached(amount), abs(activation)))
-    return Edit(scope.mix(motion, changed(amount), np.outer(context.frames, context.joints)), notes=tuple(notes))
+    return Edit(mix(motion, changed(amount), np.outer(context.frames, context.joints)), notes=tuple(notes))

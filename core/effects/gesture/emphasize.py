@@ -7,7 +7,6 @@ import numpy as np
 from ...analysis import signals
 from ...anatomy import body_parts, measurements
 from ...anatomy.measurements import GRAVITY
-from ...clip.edit import Edit
 from ...clip.kinematics import orientations, placement
 from ...clip.motion import Motion
 from ...clip.posing import shifted
@@ -17,8 +16,9 @@ from ...maths.filters import derivative, smooth
 from ...maths.moves import Exaggeration, angular_velocity, capped
 from ...maths.vectors import HORIZONTAL, Array, Z, length, ramp
 from ...settings import setting
-from ...solve.joint_limits import LIMITS
+from ...solve.constraints import LIMITS
 from ..base import Context
+from ..proposal import Proposal
 
 _WIDEST = np.radians(25)  # at strength 1
 _TRAVEL_NOISE = 0.015  # leg lengths
@@ -146,9 +146,9 @@ def _squashed(before: Motion, after: Motion, amount: float) -> Motion:
     return replace(after, scales=scales)
 
 
-def emphasize(motion: Motion, settings: Emphasize, context: Context) -> Edit:
+def emphasize(motion: Motion, settings: Emphasize, context: Context) -> Proposal:
     if not settings.strength:
-        return Edit(motion)
+        return Proposal(motion)
     exaggeration = Exaggeration(
         settings.duration, settings.adapt, settings.wind_up, settings.overshoot, settings.method == "velocity"
     )
@@ -160,4 +160,4 @@ def emphasize(motion: Motion, settings: Emphasize, context: Context) -> Edit:
     result = _overlapped(result, _LAG * settings.overlap * settings.strength)
     if settings.squash:
         result = _squashed(motion, result, settings.squash * settings.strength)
-    return Edit(result, same_footsteps=True, limits=settings.limits)
+    return Proposal(result, same_footsteps=True, limits=settings.limits)

@@ -23,6 +23,7 @@ from ...maths.vectors import Array
 from ...notes import Note
 from ...settings import setting
 from ..base import Context
+from ..proposal import Proposal
 from .activation import activated
 from .gesture import Gesture
 from .repetition import repeated
@@ -96,7 +97,7 @@ def _after_habits(
     second = activated(first.motion, activation, context)
     edit = first.then(second).then(shape(second.motion, context))
     contacts = find_contacts(edit.motion) if first.time_map else None
-    return replace(edit, contacts=contacts, borrows=first.motion is not motion)
+    return replace(Proposal.of(edit), contacts=contacts, borrows=first.motion is not motion)
 
 
 def _widen(gesture: Gesture, start: Profile, extent: float) -> None:
@@ -137,7 +138,7 @@ def _shaped(motion: Motion, context: Context, settings: Expressivity) -> Edit:
     # Spatial extent alone has been through the solver, and a second pass would move the hands again.
     is_solved = context.keeps_body and not (settings.power or settings.fluidity or settings.temporal)
     is_whole = bool(context.joints.all() and context.frames.min() == 1)
-    return replace(gesture.finish(notes), finished=is_solved and is_whole)
+    return replace(Proposal.of(gesture.finish(notes)), finished=is_solved and is_whole)
 
 
 def expressivity(motion: Motion, settings: Expressivity, context: Context) -> Edit:

@@ -11,13 +11,13 @@ from ...analysis.gesture.wrists import Wrists, with_arms
 from ...clip import timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...clip.posing import mix
 from ...clip.skeleton import ends
 from ...clip.stretch import on_whole_frames
+from ...contact.feet import find_contacts
 from ...maths.vectors import Array
 from ...notes import Note
-from ...solve import solver
 from ...solve.constraints import Constraints
-from .. import scope
 from ..base import Context
 from . import gesturing
 from .phases import Phases
@@ -75,7 +75,8 @@ class Gesture:
     def _kept_whole(self, before: Motion, after: Motion) -> Motion:
         if not self.context.keeps_body or self.context.draft:
             return after
-        return solver.solve(before, after, Constraints(same_place=True, joints=gesturing.arm_mask(before)))
+        constraints = Constraints(find_contacts(before), same_footsteps=True, joints=gesturing.arm_mask(before))
+        return self.context.solver.solve(before, after, constraints).motion
 
     def set_snap(self, wanted: float) -> None:
         with_force = gesturing.forceful(self.motion)
@@ -120,7 +121,7 @@ class Gesture:
                 softer = gesturing.forceful(self.motion)
                 search = Search(softer, lambda clip: measure(clip).tempo / wanted, _SNAP_RANGE[0], 0, _TEMPO_TOLERANCE)
                 self.motion = softer(find_amount(search.measured, 1, search.low, search.high))
-            on_the_body = scope.mix(body, timing.sample(self.motion, body.times, body.rate), arms)
+            on_the_body = mix(body, timing.sample(self.motion, body.times, body.rate), arms)
             self.motion = self._kept_whole(self.original, on_the_body)
             ratio = measure(self.motion).tempo / wanted
             aim /= np.sqrt(ratio) if is_there and tried >= _TEMPO_ROUNDS // 2 - 1 else 1
@@ -134,7 +135,7 @@ class Gesture:
         frames = self.context.frames
         if not self.context.joints.all():
             changed = timing.sample(self.motion, original.times, original.rate)
-            return Edit(scope.mix(original, changed, np.outer(frames, self.context.joints)), notes=tuple(notes))
+            return Edit(mix(original, changed, np.outer(frames, self.context.joints)), notes=tuple(notes))
         gained = np.diff(self.clock - original.times) * frames[1:]
         if self.keeps_length:
             gained -= gained.sum() * frames[1:] / frames[1:].sum()
@@ -147,4 +148,4 @@ class Gesture:
             changed = self.motion
         # Only arms were posed. The rest is taken from the original again, so that it is resampled once.
         weights = np.outer(np.interp(moments, original.times, frames), gesturing.arm_mask(original))
-        return Edit(scope.mix(before, changed, weights), time_map, notes=tuple(notes))
+        return Edit(mix(before, changed, weights), time_map, notes=tuple(notes))

@@ -16,12 +16,12 @@ from ...anatomy import measurements
 from ...clip import timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...clip.posing import mix
 from ...clip.stretch import ending_on_a_frame
 from ...clip.timing import TimeMap
 from ...maths.filters import smooth
 from ...maths.vectors import HORIZONTAL, Array, length, smoothstep
 from ...notes import Note
-from .. import scope
 from ..base import Context
 from .gesturing import arm_mask
 from .search import find_amount
@@ -77,7 +77,7 @@ class _Skip:
             frames = np.arange(len(motion) - self.reach)
             weights = np.outer(smoothstep((frames - self.at + blend) / (2 * blend)), np.ones(len(motion.skeleton)))
             early, late = (motion.take(np.clip(own, 0, len(motion) - 1)) for own in (frames, frames + self.reach))
-            motion = scope.mix(early, late, weights)
+            motion = mix(early, late, weights)
         return motion
 
 
@@ -173,7 +173,7 @@ def _by_the_arms(
             sides = {series.side} | {own.side for own in at_work if own.size > series.size / 2}
             weights = np.zeros((len(motion), len(motion.skeleton)))
             weights[span] = arm_mask(motion, sides) & context.joints
-            result, done = scope.mix(result, edited, weights), done + abs(count)
+            result, done = mix(result, edited, weights), done + abs(count)
     return result, done
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.foot_slip import glide_leeway
 from ...analysis.gait import find_gait
 from ...analysis.signals import Signals
 from ...clip import cycles, stepped
@@ -18,9 +19,8 @@ from ...maths import rotations
 from ...maths.vectors import Array, Z, length, reject
 from ...notes import Note
 from ...settings import setting
-from ...solve.constraints import Constraints, Footing
+from ...solve.constraints import Constraints, FootLock
 from ..base import Context
-from ..keeping import solved
 from . import matching
 from .matching import Poses
 
@@ -140,8 +140,10 @@ def loop(motion: Motion, settings: Loop, context: Context) -> Edit:
         cycle = _closed(clip, start, stop)
         if signals.has_body(clip) and not context.draft:
             down = find_contacts(clip)[np.append(np.arange(start, stop), start)]
-            rules = Constraints(down, Footing() if settings.keep_feet else None, borrowed=True)
-            cycle = solved(clip.take(slice(start, stop + 1)), cycle, rules, "repeats")
+            whole = clip.take(slice(start, stop + 1))
+            lock = FootLock() if settings.keep_feet else None
+            constraints = Constraints(down, lock=lock, leeway=glide_leeway(whole), borrowed=True)
+            cycle = context.solver.solve(whole, cycle, constraints, "repeats").motion
     steps = len(cycle) - 1
     whole_frames = max(round(cycle.duration / motion.frame_time), 1)
     cycle = replace(cycle, rate=steps / (whole_frames * motion.frame_time))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.foot_slip import glide_leeway
 from ...analysis.kicks import find_kicks
 from ...anatomy import measurements
 from ...anatomy.measurements import GRAVITY
@@ -16,11 +17,13 @@ from ...clip.motion import Motion
 from ...clip.posing import shifted, turned, with_feet_attached
 from ...clip.skeleton import ends, uppers
 from ...contact.feet import find_contacts
+from ...contact.foot_targets import FootTargets
 from ...maths import rotations
 from ...maths.filters import derivative, envelope, smooth
 from ...maths.vectors import HORIZONTAL, Array, Z, cross, length, smoothstep
-from ...solve import foot_placement, solver
-from ...solve.constraints import Constraints, Footing
+from ...solve.constraints import Constraints, FootLock
+from ..base import Solver
+from ..stride import with_stride
 from . import candidates
 from .candidates import Splice, Windows
 from .splicing import Splicer
@@ -91,7 +94,7 @@ def _stride_in(motion: Motion, frames: Array, way: int) -> Splice | None:
     return candidates.steered(motion, motion, Splice(int(frames[late]), int(frames[early]), float(yaw[late, early])))
 
 
-def _at_its_outer_speed(motion: Motion, stride: Splice, way: int) -> Motion:
+def _at_its_outer_speed(motion: Motion, stride: Splice, way: int, solver: Solver) -> Motion:
     """A clip that still gathers speed in this stride, with steps as long as those at that end of it."""
     reach = _frames(motion, _USUAL_POSE)
     inner, outer = (stride.entry, stride.centre)[::way]
@@ -100,21 +103,22 @@ def _at_its_outer_speed(motion: Motion, stride: Splice, way: int) -> Motion:
         return motion
     frames = (np.arange(len(motion)) - inner) * way
     pace = np.interp(frames, np.arange(len(speeds)), np.clip(speeds[-1] / speeds, 1, _LONGEST_STEPS))
-    return foot_placement.stepping(motion, motion, smooth(pace, reach / motion.rate / 2, motion.rate, mirrored=True))
+    travel, feet = with_stride(motion, smooth(pace, reach / motion.rate / 2, motion.rate, mirrored=True))
+    return solver.place_legs(motion, signals.carried(motion, travel), feet, find_contacts(motion))
 
 
-def _lengthened(motion: Motion, missing: int, way: int, since: int = 0) -> Motion:
+def _lengthened(motion: Motion, missing: int, way: int, solver: Solver, since: int = 0) -> Motion:
     """By whole strides at its start, for a `way` of -1, or at its end. One that does not walk there stays as it is."""
     frames = np.arange(since, len(motion))[::way][-_frames(motion, _SEARCHED) :][::way]
     spaced = frames[:: max(round(motion.rate / 60), 1)]
     if missing <= 0 or len(spaced) < 2 or not (stride := _stride_in(motion, spaced, way)):
         return motion
     period = stride.centre - stride.entry
-    steady, repeats = _at_its_outer_speed(motion, stride, way), int(np.ceil(missing / period))
+    steady, repeats = _at_its_outer_speed(motion, stride, way, solver), int(np.ceil(missing / period))
     result, *later = [motion, *[steady] * repeats][::way]
     for count, clip in enumerate(later):
         again = replace(stride, centre=stride.centre + count * period, yaw=(count + 1) * stride.yaw)
-        result = Splicer(result, clip, max(period // 3, 1)).joined(again).as_one_off()
+        result = Splicer(result, clip, max(period // 3, 1), solver).joined(again).as_one_off()
     return result
 
 
@@ -139,35 +143,32 @@ def _calmer(motion: Motion, calm: Array) -> Motion:
     return shifted(replace(motion, rotations=turns), np.outer(rise - bounce, Z) - _LESS_SWING * surge)
 
 
-def _lower_steps(motion: Motion, targets: Array, calm: Array) -> tuple[Array, Array]:
-    """The ankles, (frames, 2, 3), and their turns, (frames, 2, 4), nearer to how they stand flat."""
-    own, turns = foot_placement.ankles(motion)
+def _lower_steps(motion: Motion, feet: FootTargets, calm: Array) -> FootTargets:
+    """Nearer to how they stand flat, by a share for each frame, (frames,)."""
     facing = rotations.about(Z, signals.heading(motion))
-    targets, turns, near = np.array(targets), np.array(turns), calm > 0
-    for side in range(2):
-        flat = near & (own[:, side, 2] <= np.percentile(own[near, side, 2], 15))
-        targets[:, side, 2] -= _LESS_LIFT * calm * np.maximum(own[:, side, 2] - own[flat, side, 2].mean(), 0)
+    ankles, turns, near = np.array(feet.ankles), np.array(feet.rotations), calm > 0
+    for side, heights in enumerate(feet.ankles[..., 2].T):
+        flat = near & (heights <= np.percentile(heights[near], 15))
+        ankles[:, side, 2] -= _LESS_LIFT * calm * np.maximum(heights - heights[flat].mean(), 0)
         standing = rotations.multiply(facing, rotations.mean(rotations.relative(facing, turns[:, side])[flat]))
         turns[:, side] = rotations.slerp(turns[:, side], standing, _LESS_LIFT * calm)
-    return targets, turns
+    return replace(feet, ankles=ankles, rotations=turns)
 
 
-def _at_pace(motion: Motion, pace: Array) -> Motion:
+def _at_pace(motion: Motion, pace: Array, solver: Solver) -> Motion:
     """At this share of its own speed, (frames,): on shorter steps, and leaning into the change."""
     roles, beat = motion.skeleton.humanoid("Braking"), measurements.beat(motion)
-    travel, targets = foot_placement.restrided(motion, pace)
+    travel, feet = with_stride(motion, pace)
     velocity = derivative(smooth(signals.body_path(motion) * HORIZONTAL, 1.2 * beat, motion.rate), motion.rate)
     lean = derivative(pace, motion.rate)[:, None] * velocity / GRAVITY
     tilt = _BY_THE_TRUNK * cross(Z, lean)
     body = turned(_calmer(motion, 1 - pace), roles.hips, tilt)
     body = body if roles.head is None else turned(body, roles.head, -tilt)
-    targets, turns = _lower_steps(motion, targets, 1 - pace)
-    targets -= _BY_THE_FEET * measurements.leg_length(motion) * lean[:, None]
-    contacts = find_contacts(motion)
+    feet = _lower_steps(motion, feet, 1 - pace).moved(-_BY_THE_FEET * measurements.leg_length(motion) * lean[:, None])
     body = with_feet_attached(motion, signals.carried(body, travel))
-    body = foot_placement.with_ankles(body, targets, turns, contacts.any(axis=2), motion)
     active = np.round(envelope((pace < 1).astype(float), beat / 2, motion.rate), 9)
-    return solver.solve(motion, body, Constraints(contacts, Footing(active), frames=active))
+    constraints = Constraints(find_contacts(motion), feet, FootLock(), glide_leeway(motion), legs=active, frames=active)
+    return solver.solve(motion, body, constraints).motion
 
 
 def _pace(motion: Motion, start: int, stop: int, before: float, after: float) -> Array:
@@ -186,6 +187,7 @@ class Meeting:
     first: Motion
     second: Motion
     windows: Windows
+    solver: Solver
     added: int = 0  # frames in front of the second
     braking: float = 0.0  # seconds
     starting: float = 0.0
@@ -203,13 +205,13 @@ def _braked(meeting: Meeting, speed: float, wanted: float, since: int) -> Meetin
     stop = int(windows.centres[0])
     if not windows.has_centre:
         spare = _frames(first, _SPARE)
-        first = _lengthened(first, windows.action_end + needed + spare - len(first), 1, since)
+        first = _lengthened(first, windows.action_end + needed + spare - len(first), 1, meeting.solver, since)
         stop = max(len(first) - 1 - spare, min(windows.action_end + needed, len(first) - 1))
         windows = windows.with_centres(stop - needed // 8, len(first) - 1)
     start = max(stop - needed, since, first.setup.lead)
     if stop - start < 2:
         return meeting
-    first = _at_pace(first, _pace(first, start, stop, 1, share))
+    first = _at_pace(first, _pace(first, start, stop, 1, share), meeting.solver)
     return replace(meeting, first=first, windows=windows, braking=(stop - start) / first.rate)
 
 
@@ -219,14 +221,14 @@ def _started(meeting: Meeting, speed: float, wanted: float) -> Meeting:
     start, added = int(windows.entries[0]), 0
     if not windows.has_entry:
         spare = _frames(second, _SPARE)
-        second = _lengthened(second, needed + spare - windows.action_start, -1)
+        second = _lengthened(second, needed + spare - windows.action_start, -1, meeting.solver)
         added = len(second) - len(meeting.second)
         start = min(spare, max(windows.action_start + added - needed, 0))
         windows = windows.with_entries(0, start + needed // 8)
     stop = min(start + needed, len(second) - 1)
     if stop - start < 2:
         return meeting
-    second = _at_pace(second, _pace(second, start, stop, share, 1))
+    second = _at_pace(second, _pace(second, start, stop, share, 1), meeting.solver)
     return replace(meeting, second=second, windows=windows, added=added, starting=(stop - start) / second.rate)
 
 

@@ -9,17 +9,17 @@ from ...analysis.gait import find_gait
 from ...anatomy import body_parts
 from ...anatomy.conform import conform
 from ...clip import cycles, timing
-from ...clip.edit import Edit
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
+from ...clip.posing import mix
 from ...clip.skeleton import SIDES, ends
 from ...errors import MotionError
 from ...maths import rotations
 from ...maths.vectors import Array, smoothstep
 from ...notes import Note
 from ...settings import setting
-from .. import scope
 from ..base import Context
+from ..proposal import Proposal
 
 _HANGING_WRIST = 0.08  # statures above the hips
 _IDLE_SHARE = 0.4  # of the other arm's movement
@@ -59,9 +59,9 @@ def _idle_arms(other: Motion, joints: Array) -> list[str]:
     return [f"{SIDES[side]}_arm" for side in np.flatnonzero(hanging & idle)]
 
 
-def overlay(motion: Motion, settings: Overlay, context: Context) -> Edit:
+def overlay(motion: Motion, settings: Overlay, context: Context) -> Proposal:
     if not settings.amount:
-        return Edit(motion)
+        return Proposal(motion)
     found = conform(context.references[settings.source], motion, settings.source)
     other = found.motion
     joints = context.joints & found.known
@@ -98,5 +98,5 @@ def overlay(motion: Motion, settings: Overlay, context: Context) -> Edit:
     if settings.mode == "add":
         turns = rotations.multiply(rotations.difference(turns, other.rotations[0]), motion.rotations)
     overlaid = replace(motion, rotations=rotations.slerp(motion.rotations, turns, weights[:, None]))
-    result = scope.mix(motion, overlaid, np.outer(weights > 0, joints).astype(float))
-    return Edit(result, notes=tuple(notes), borrows=True)
+    result = mix(motion, overlaid, np.outer(weights > 0, joints).astype(float))
+    return Proposal(result, notes=tuple(notes), borrows=True)

@@ -9,17 +9,19 @@ from dataclasses import replace
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.foot_slip import glide_leeway
 from ...anatomy import measurements
 from ...clip import timing
 from ...clip.motion import Motion
 from ...contact.feet import find_contacts
+from ...contact.foot_targets import FootTargets
 from ...contact.soles import TOE, soles
 from ...contact.touches import PARTS, find_touches
 from ...maths import rotations
 from ...maths.filters import smooth
 from ...maths.vectors import Array, Z, length, per_frame, ramp, reject, smoothstep
-from ...solve import foot_placement, solver
-from ...solve.constraints import Constraints, Footing
+from ...solve.constraints import Constraints, FootLock
+from ..base import Solver
 from . import matching
 from .candidates import Splice
 
@@ -66,7 +68,8 @@ def _by_bands(a: Array, b: Array, steps: Array, radius: int) -> Array:
 class Splicer:
     """Blends two clips over `radius` frames on either side of a splice."""
 
-    def __init__(self, first: Motion, second: Motion, radius: int) -> None:
+    def __init__(self, first: Motion, second: Motion, radius: int, solver: Solver) -> None:
+        self.solver = solver
         self.first = first
         self.second = second
         self.radius = radius
@@ -144,7 +147,9 @@ class Splicer:
             second_offset = _around(second.offsets[:, TOE], second_frames)
             offset = first_offset + self._handover(steps) * (second_offset - first_offset)
             ankles[:, side] = toe - rotations.rotate(turns[:, side], offset)
-        return foot_placement.with_ankles(window, ankles, turns, down, like=self.first)
+        own = FootTargets.of(window)
+        feet = replace(own.turned(rotations.difference(turns, own.rotations)), ankles=ankles)
+        return self.solver.place_legs(self.first, window, feet, np.dstack([down, np.zeros_like(down)]))
 
     def _easing(self, splice: Splice, second_path: Array, steps: Array) -> Array:
         """What spreads the hips' change of place and speed over more time than the blend, if it must, (window, 3)."""
@@ -182,9 +187,10 @@ class Splicer:
         frames = np.arange(len(joined))
         active = smoothstep((reach - np.abs(frames - splice.centre)) / (_PLANTING_FADE * joined.rate))
         active[: self.first.setup.lead] = 0
-        result = solver.solve(
-            cut, joined, Constraints(find_contacts(joined), Footing(active), borrowed=True, frames=active)
+        constraints = Constraints(
+            find_contacts(joined), lock=FootLock(), leeway=glide_leeway(cut), legs=active, borrowed=True, frames=active
         )
+        result = self.solver.solve(cut, joined, constraints).motion
 
         def carried_on(marks: Array | None, find: Callable[[Motion], Array]) -> Array | None:
             if marks is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.foot_slip import glide_leeway
 from ...analysis.gait import find_gait
 from ...analysis.physics import tracking
 from ...analysis.quality import GRADES, Judge, Quality
@@ -15,7 +16,7 @@ from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.lead import behind_lead
 from ...clip.motion import Motion
-from ...clip.posing import with_feet_attached
+from ...clip.posing import mix, with_feet_attached
 from ...clip.timeline import Join, joins_in
 from ...clip.timing import TimeMap
 from ...contact.feet import find_contacts
@@ -25,10 +26,8 @@ from ...maths.filters import smooth
 from ...maths.vectors import Array, Z, length, reject, smoothstep
 from ...notes import Note
 from ...settings import moment, setting
-from ...solve.constraints import Constraints, Footing
-from ..base import Context
-from ..keeping import solved
-from ..scope import mix
+from ...solve.constraints import Constraints, FootLock
+from ..base import Context, Solver
 from . import momentum
 from .candidates import Splice, find_splices, find_windows
 from .momentum import Meeting
@@ -86,13 +85,14 @@ def _belt(motion: Motion) -> Array:
     return treadmill_velocity(motion.performance()) if signals.has_body(motion) else np.zeros(3)
 
 
-def _on_skeleton(clip: Motion, motion: Motion, name: str) -> Motion:
+def _on_skeleton(clip: Motion, motion: Motion, name: str, solver: Solver) -> Motion:
     """On legs of other proportions the feet would slide."""
     result = conform(clip, motion, name).motion
     if not (signals.has_body(clip) and signals.has_body(result)) or twin_turn(clip, motion) is not None:
         return result
     clip = clip.performance()
-    return solved(clip, result, Constraints(find_contacts(clip), Footing(), whole=False), cycles.seam(clip))
+    constraints = Constraints(find_contacts(clip), lock=FootLock(), leeway=glide_leeway(clip), whole=False)
+    return solver.solve(clip, result, constraints, cycles.seam(clip)).motion
 
 
 def _travelling(motion: Motion) -> Motion:
@@ -122,7 +122,7 @@ def _strain(quality: Quality, splice: Splice, radius: int) -> float:
 
 def _ranked(meeting: Meeting, splices: list[Splice], radius: int, judge: Judge) -> list[_Candidate]:
     """The clips joined at each splice, the best first."""
-    splicer = Splicer(meeting.first, meeting.second, radius)
+    splicer = Splicer(meeting.first, meeting.second, radius, meeting.solver)
     candidates = []
     for splice in splices:
         joined = splicer.joined(splice)
@@ -139,7 +139,7 @@ def _without_jolt(meeting: Meeting, chosen: _Candidate, radius: int, sources: li
     best, least = chosen.motion, signals.jolt(chosen.motion.take(window))
     for times in _LONGER_BLENDS:
         if least > most:
-            longer = Splicer(meeting.first, meeting.second, round(times * radius)).joined(chosen.splice)
+            longer = Splicer(meeting.first, meeting.second, round(times * radius), meeting.solver).joined(chosen.splice)
             if (jolt := signals.jolt(longer.take(window))) < least:
                 best, least = longer, jolt
     return best
@@ -175,15 +175,22 @@ def _height_notes(meeting: Meeting, splice: Splice, result: Motion) -> list[Note
     return []
 
 
-def _tracked(motion: Motion, joins: list[Join], seconds: float) -> Motion:
+def _tracked(motion: Motion, joins: list[Join], seconds: float, solver: Solver) -> Motion:
     """Simulated for this long on either side of each join, fading out for as long again."""
     apart = np.abs(motion.times[:, None] - [join.at for join in joins]).min(axis=1)
     frames = smoothstep(2 - apart / seconds) * (np.arange(len(motion)) >= motion.setup.lead)
     clip = motion.performance()
     simulated = behind_lead(motion, Edit(tracking.by_a_fit_body(clip))).motion
     mixed = with_feet_attached(motion, mix(motion, simulated, np.outer(frames, np.ones(len(motion.skeleton)))))
-    footing = Footing(frames, guided=True)
-    return solved(motion, mixed, Constraints(find_contacts(motion), footing, frames=frames, same_place=True), "none")
+    constraints = Constraints(
+        find_contacts(motion),
+        lock=FootLock(),
+        leeway=glide_leeway(motion),
+        legs=frames,
+        same_footsteps=True,
+        frames=frames,
+    )
+    return solver.solve(motion, mixed, constraints).motion
 
 
 def _belongs_in_place(motion: Motion, others: list[Motion]) -> bool:
@@ -208,7 +215,7 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
     result = _travelling(motion)
     for name in settings.to:
         given = context.references[name]
-        other = timing.at_exact_rate(_on_skeleton(given, motion, name), motion.rate)
+        other = timing.at_exact_rate(_on_skeleton(given, motion, name, context.solver), motion.rate)
         if min(len(other), len(result) - result.setup.lead) < 4:
             raise MotionError(f"Joining needs at least four frames, in this clip and in '{name}'. Choose longer ones.")
         other = _travelling(other)
@@ -221,7 +228,7 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
             centre = entry = None
         last_join = max((join.at for join in joins or joins_in(context.timeline)), default=0)
         since = int(np.clip(round(last_join * motion.rate), 0, len(result) - 4))
-        meeting = Meeting(result, other, find_windows(result, other, radius, centre, entry, since))
+        meeting = Meeting(result, other, find_windows(result, other, radius, centre, entry, since), context.solver)
         meeting = momentum.at_one_speed(meeting, find_splices(result, other, meeting.windows, 1)[0], since)
         splices = find_splices(meeting.first, meeting.second, meeting.windows, count)
         candidates = _ranked(meeting, splices, radius, Judge([result, other]))
@@ -240,7 +247,7 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
         for change, seconds in (("brakes", meeting.braking), ("speeds up", meeting.starting)):
             notes += [Note.done(f"It {change} for {seconds:.1f} s.")] * bool(seconds)
     if settings.tracker and signals.has_body(result):
-        result = _tracked(result, joins, settings.length)
+        result = _tracked(result, joins, settings.length, context.solver)
     if _belongs_in_place(motion, [context.references[name] for name in settings.to]):
         result = _kept_in_place(result, motion)
         notes.append(Note.done("The result stays in place, as on a treadmill."))

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...anatomy import proportions, units
-from ...clip import cycles
 from ...clip.edit import Edit
 from ...clip.influence import Influence
 from ...clip.motion import Motion
+from ...clip.performance import Performance
 from ...clip.skeleton import Build
 from ...notes import Kind, Note
 from ...settings import setting
-from ...solve.constraints import Constraints
+from ...solve.constraints import FootLock
 from .. import scope
 from ..base import Context
-from ..looping import performance
+from ..proposal import Proposal
 from .dynamic_scaling import MODES, Sizing, scaled
 from .manner.traits import Coefficients, Manner
 from .manner.whole import childlike
@@ -106,20 +106,14 @@ def _is_frozen(motion: Motion) -> bool:
     return not (np.ptp(clip.rotations, axis=0).any() or np.ptp(clip.translations, axis=0).any())
 
 
-def _in_manner(motion: Motion, settings: Child, fitted: Coefficients, within: scope.Scope) -> Edit:
+def _in_manner(motion: Motion, settings: Child, fitted: Coefficients, within: scope.Scope) -> Proposal:
+    performance = Performance.of(motion, within.cyclic)
     if not settings.manner or _is_frozen(motion):
-        return Edit(motion)
-    cycle, seam = performance(motion, within.cyclic)
-    period = None if seam == "none" else cycles.period(cycle, seam)
-    manner = _manner(settings)
-    return scope.masked(motion, within, lambda clip, _: childlike(clip, manner, period, fitted, within.draft))
-
-
-def _refitted(small: Motion, adult_build: Build, settings: Child, fitted: Coefficients, within: scope.Scope) -> Motion:
-    """The scaled clip in a child's manner, with its hands on what they touched on the adult's build."""
-    moved = _in_manner(small, settings, fitted, within)
-    rules = Constraints() if moved.motion is small else Constraints(contacts=moved.contacts, same_flight=True)
-    return scope.solved_behind_lead(proportions.reshaped(small, adult_build), moved.motion, rules, within.cyclic)
+        return Proposal(performance.clip, performance=performance)
+    period = None if performance.seam == "none" else len(performance.clip) - 1
+    proposal = scope.masked(motion, within, lambda clip, _: childlike(clip, _manner(settings), period, fitted))
+    # Their heights stay, or a capture's noise would pull the hips down.
+    return replace(proposal, lock=None if within.draft else FootLock(slip_only=True))
 
 
 def _scope_of_manner(motion: Motion, scaled_clip: Edit, settings: Child, context: Context) -> scope.Scope:
@@ -157,8 +151,6 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
 
     fitted = fitted or Coefficients()
     has_manner = bool(reshapes or settings.manner) and len(motion.performance()) >= 4
-    if context.draft and has_manner:  # on the adult, whose analysis is known from the last draft
-        motion = _in_manner(motion, settings, fitted, _scope_of_manner(motion, Edit(motion), settings, context)).motion
     adult = built = motion
     if reshapes:
         adult = proportions.reshaped(motion, Build())
@@ -169,10 +161,11 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
     if edit.scale != 1:
         made = f"Made a {settings.age:g}-year-old, {edit.motion.skeleton.stature:.2f} m tall."
         notes.insert(0, Note(Kind.RESIZED, made))
-    if has_manner and context.draft:
-        return replace(edit, same_poses=False)
     if not has_manner:
         return replace(edit, notes=tuple(notes), same_poses=edit.same_poses and not reshapes)
     within = _scope_of_manner(motion, edit, settings, context)
-    result = _refitted(edit.motion, adult.skeleton.build, settings, fitted, within)
-    return replace(edit, motion=result, notes=tuple(notes), same_poses=False)
+    proposal = _in_manner(edit.motion, settings, fitted, within)
+    assert proposal.performance
+    # Its hands go back on what they touched on the adult's build.
+    source = proportions.reshaped(proposal.performance.clip, adult.skeleton.build)
+    return replace(proposal, sizing=replace(edit, notes=tuple(notes), same_poses=False), source=source)

@@ -11,17 +11,18 @@ from ...anatomy import measurements
 from ...anatomy.flesh import shapes
 from ...anatomy.footing import footing
 from ...anatomy.standard_pose import FORWARD, stance
-from ...clip import cycles
-from ...clip.kinematics import placement
+from ...clip import cycles, looping
+from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned
-from ...clip.skeleton import Limb
+from ...clip.skeleton import Limb, ends
 from ...contact.feet import find_contacts
 from ...maths import rotations
 from ...maths.filters import envelope, smooth
 from ...maths.vectors import Array, X, Z, length, ramp, reject, unit
-from ...solve import foot_placement
-from ..looping import LOOP_MARGIN
+from ..proposal import Proposal
+from ..scope import in_a_loop
+from .leg_room import feet_with_room
 
 # Shares of the way from under the ankle to the ball.
 _HEEL_BEHIND = 0.35
@@ -110,7 +111,9 @@ def _lowest(motion: Motion, body: Motion) -> Array:
 def _clearance(clip: Motion) -> Array:
     """How far each sole is above the ground, (frames, 2), in leg lengths."""
     stands = footing(clip)
-    as_if_flat = foot_placement.ankles(clip)[0][..., 2] - stands.ankle_height - stands.ground
+    as_if_flat = (
+        positions(clip, ends(clip.skeleton.humanoid("Standing").legs))[..., 2] - stands.ankle_height - stands.ground
+    )
     # A tilted foot that dips into the ground is a fault of the clip, unlike one that has stepped down.
     height = np.maximum(_lowest(clip, clip) - stands.ground, np.minimum(as_if_flat, 0))
     return np.asarray(height / measurements.leg_length(clip))
@@ -142,23 +145,23 @@ def _bridged(values: Array, known: Array) -> Array:
     return np.interp(frames, frames[known], values[known]) if known.any() else np.zeros(len(values))
 
 
-def _with_toes_clear(motion: Motion, character: Motion, planted: Array) -> Motion:
-    """Toes bend up where they would go into the ground. `planted` is from 0 to 1, (frames, 2)."""
+def _with_toes_clear(motion: Motion, character: Motion, lift: Array, planted: Array) -> Motion:
+    """Toes bend up where they would go into the ground. The feet's `lift` and `planted` are (frames, 2)."""
     for side, (leg, sole) in enumerate(_soles(character)):
         if leg.toe is None or leg.toe in motion.skeleton.driven:
             continue
         turn = rotations.difference(placement(motion, leg.toe).rotation, footing(character).rotations[leg.toe])
         dip = np.arctan2(-rotations.rotate(turn, FORWARD)[:, 2], rotations.rotate(turn, Z)[:, 2])
-        heights = sole.heights(motion, leg)
+        heights = sole.heights(motion, leg) + lift[:, side, None]
         ground = character.setup.floor + planted[:, side] * (heights.min(axis=1) - character.setup.floor)
         room = np.maximum(heights[:, 1] - ground, 0) / sole.toes  # radians
         sole_down = ramp(rotations.rotate(sole.turn(motion, leg), Z)[:, 2], *_SOLE_DOWN)
-        lift = np.maximum(dip - room, 0) * sole_down
-        motion = turned(motion, leg.toe, -lift[:, None] * rotations.rotate(turn, X))
+        bend = np.maximum(dip - room, 0) * sole_down
+        motion = turned(motion, leg.toe, -bend[:, None] * rotations.rotate(turn, X))
     return motion
 
 
-def _grounded(result: Motion, clearance: Array, standing: Array, character: Motion) -> Motion:
+def _grounded(result: Motion, clearance: Array, standing: Array, clip: Motion, character: Motion) -> Proposal:
     """`clearance` is the clip's, in leg lengths, and `standing` says which feet are planted. Both are (frames, 2)."""
     rate = result.rate
     beat = measurements.beat(character)
@@ -183,21 +186,18 @@ def _grounded(result: Motion, clearance: Array, standing: Array, character: Moti
     dip = np.minimum(wanted, character.setup.floor) - (wanted - miss + lift)
     lift = lift + envelope(np.maximum(dip, 0) * (1 - planted) * ramp(ups, *_SOLE_DOWN), _ARRIVAL_BLUR * beat, rate)
 
-    ankles, turns = foot_placement.ankles(result)
-    raised = shifted(result, rise * Z)
-    placed = foot_placement.with_ankles(raised, ankles + lift[..., None] * Z, turns, standing)
-    return _with_toes_clear(placed, character, planted)
+    result = _with_toes_clear(result, character, lift, planted)
+    return Proposal(shifted(result, rise * Z), feet=feet_with_room(result, clip).moved(lift[..., None] * Z))
 
 
-def grounded(result: Motion, clip: Motion, character: Motion, seam: cycles.Seam) -> Motion:
+def grounded(result: Motion, clip: Motion, character: Motion, seam: cycles.Seam) -> Proposal:
     """Each sole as high above the character's floor as the clip's is above its own, in legs. A loop stays closed."""
-    clearance = _clearance(clip)
-    standing = find_contacts(clip).any(axis=2)
-    if seam == "none":
-        return _grounded(result, clearance, standing, character)
-    margin = round(LOOP_MARGIN * result.rate)
-    frames = np.arange(-margin, len(result) + margin) % cycles.period(result, seam)
-    longer = cycles.continued(result, seam, margin, margin)
-    # The cycles of a climb stand at other heights.
-    climb = (_lowest(longer, character) - _lowest(result, character)[frames]) / measurements.leg_length(character)
-    return _grounded(longer, clearance[frames] + climb, standing[frames], character).take(slice(margin, -margin))
+    frames = np.arange(len(result)) if seam == "none" else looping.frames_in_cycle(result, seam)[1]
+    standing = find_contacts(clip).any(axis=2)[frames]
+
+    def work(longer: Motion) -> Proposal:
+        # The cycles of a climb stand at other heights.
+        climb = (_lowest(longer, character) - _lowest(result, character)[frames]) / measurements.leg_length(character)
+        return _grounded(longer, _clearance(clip)[frames] + climb, standing, clip, character)
+
+    return in_a_loop(result, seam, work)

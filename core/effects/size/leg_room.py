@@ -5,8 +5,9 @@ import numpy as np
 from ...analysis import overlap
 from ...anatomy import solids
 from ...clip.motion import Motion
+from ...contact.foot_targets import FootTargets
 from ...maths.vectors import Array
-from ...solve import foot_placement
+from ..stride import widened
 
 _USUAL = 95  # percentile of the clip: a rarer brush is left to the solver
 
@@ -22,10 +23,8 @@ def _depths(motion: Motion) -> Array:
     return np.asarray(-overlap.gaps(placed, shins)[:, 0] / placed.body.leg)
 
 
-def with_room_for_legs(result: Motion, clip: Motion) -> Motion:
+def feet_with_room(result: Motion, clip: Motion) -> FootTargets:
     """The solver moves no standing foot, so the whole clip gets one wider stance."""
     deeper = float(np.percentile(_depths(result), _USUAL) - np.percentile(_depths(clip), _USUAL))
-    if deeper <= _UNSEEN:
-        return result
-    widen = min(deeper - _UNSEEN, _WIDEST) * solids.collision_shapes(result).leg
-    return foot_placement.stepping(result, result, widen=widen)
+    wider = float(np.clip(deeper - _UNSEEN, 0, _WIDEST)) * solids.collision_shapes(result).leg
+    return widened(result, FootTargets.of(result), wider)

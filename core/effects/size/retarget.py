@@ -1,27 +1,24 @@
 """Putting a clip on another character."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...analysis import signals
-from ...anatomy import helper_bones, measurements, root_bone
+from ...anatomy import measurements, root_bone
 from ...anatomy.conform import conform
-from ...clip import cycles
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
-from ...contact.feet import find_contacts
+from ...clip.performance import Performance
 from ...maths.vectors import HORIZONTAL
 from ...notes import Note
 from ...settings import setting
-from ...solve.constraints import Constraints, Footing
+from ...solve.constraints import FootLock
 from ..base import Context
-from ..keeping import solved
-from ..looping import in_a_loop
+from ..proposal import Proposal
 from . import grounding
 from .facing import facing_like
-from .leg_room import with_room_for_legs
 
 
 @dataclass(frozen=True)
@@ -60,20 +57,17 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
     if settings.facing == "character":
         clip = facing_like(clip, character)
     result = conform(clip, character, "this clip").motion.unmarked()
-    if result.skeleton.roles and clip.skeleton.roles:
-        seam = cycles.seam(clip)
-        contacts = find_contacts(clip)
-        result = grounding.levelled(result, clip, character)
-        if settings.keep_feet:
-            result = in_a_loop(result, seam, lambda shown: Edit(with_room_for_legs(shown, clip))).motion
-            # Planting goes by the joints, so the soles' heights are settled after it.
-            result = solved(clip, result, Constraints(contacts, Footing(), whole=False), seam)
-            result = grounding.grounded(result, clip, character, seam)
-        result = solved(clip, result, Constraints(contacts), seam)
-        if settings.place == "character":
-            result = _from_where_it_stands(result)
-        result = root_bone.travelling_like(
-            result, clip, measurements.leg_length(result) / measurements.leg_length(clip)
-        )
-        result = helper_bones.following(character, result, np.full(len(result), character.setup.lead))
-    return Edit(result, notes=(Note.done(f"Put the clip on '{settings.character}'."),))
+    notes = (Note.done(f"Put the clip on '{settings.character}'."),)
+    if not (result.skeleton.roles and clip.skeleton.roles and len(clip) > 1):
+        return Edit(result, notes=notes)
+    result = grounding.levelled(result, clip, character)
+    if settings.place == "character":
+        result = _from_where_it_stands(result)
+    result = root_bone.travelling_like(result, clip, measurements.leg_length(result) / measurements.leg_length(clip))
+    source = Performance.of(clip)
+    performance = Performance(result, source.of_another(result), source.seam)
+    proposal = Proposal(performance.clip)
+    if settings.keep_feet:
+        proposal = grounding.grounded(performance.clip, source.clip, character, source.clip_seam)
+        proposal = replace(proposal, lock=FootLock(slip_only=True))
+    return replace(proposal, performance=performance, sizing=Edit(result, notes=notes), source=source.clip)

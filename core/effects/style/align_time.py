@@ -6,16 +6,16 @@ import numpy as np
 
 from ...analysis import signals
 from ...clip import timing
-from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...clip.posing import mix
 from ...clip.stretch import on_whole_frames
 from ...clip.timing import TimeMap
 from ...contact.feet import find_contacts
 from ...maths.vectors import Array
 from ...notes import Note
 from ...settings import setting
-from .. import scope
 from ..base import Context
+from ..proposal import Proposal
 from . import alignment
 from .ensemble import conformed, shared_clock, unmatched_note
 from .warps import Warp, evenly
@@ -37,7 +37,7 @@ def _warp(base: Motion, other: Motion, settings: AlignTime) -> tuple[Warp, list[
     return evenly(base, other), [unmatched_note(settings.to, "only its length was taken")]
 
 
-def align_time(motion: Motion, settings: AlignTime, context: Context) -> Edit:
+def align_time(motion: Motion, settings: AlignTime, context: Context) -> Proposal:
     other = conformed(context, settings.to, motion).motion
     if context.frames.min() < 1 or not context.joints.all():
         return _align_part(motion, other, settings, context)
@@ -51,15 +51,15 @@ def align_time(motion: Motion, settings: AlignTime, context: Context) -> Edit:
         return replace(_repeated(motion, warp, moments, duration), notes=tuple(notes))
     moments = np.maximum.accumulate(moments) + np.linspace(0, 1e-9, steps + 1)  # a time map must rise
     if steps + 1 == len(motion) and np.abs(moments - motion.times).max() < 1e-7:
-        return Edit(motion)
+        return Proposal(motion)
     cuts = bool(moments[0] > 1e-6 or moments[-1] < motion.duration - 1e-6)
     if cuts:
         notes.append(Note.done(f"Kept the steps from {moments[0]:.2f} s to {moments[-1]:.2f} s."))
     time_map = TimeMap(moments, np.linspace(0, duration, steps + 1), cuts)
-    return Edit(timing.sample(motion, moments, steps / duration), time_map, notes=tuple(notes), same_poses=True)
+    return Proposal(timing.sample(motion, moments, steps / duration), time_map, notes=tuple(notes), same_poses=True)
 
 
-def _repeated(motion: Motion, warp: Warp, moments: Array, duration: float) -> Edit:
+def _repeated(motion: Motion, warp: Warp, moments: Array, duration: float) -> Proposal:
     """The clip at these moments, (frames,), which go round the warp's window."""
     steps = len(moments) - 1
     repeated = warp.follow(signals.split(motion), motion.rate, moments)
@@ -67,17 +67,17 @@ def _repeated(motion: Motion, warp: Warp, moments: Array, duration: float) -> Ed
     result = signals.join(replace(repeated, travel=repeated.travel - repeated.travel[0]), motion, template)
     inside, _ = warp.wrapped(moments)
     contacts = timing.nearest(find_contacts(motion), inside * motion.rate)
-    return Edit(result, TimeMap.uniform(motion.duration, duration), contacts=contacts)
+    return Proposal(result, TimeMap.uniform(motion.duration, duration), contacts=contacts)
 
 
-def _align_part(motion: Motion, other: Motion, settings: AlignTime, context: Context) -> Edit:
+def _align_part(motion: Motion, other: Motion, settings: AlignTime, context: Context) -> Proposal:
     """A range takes the other's pace and the rest shifts. A body part takes its rhythm within the clip's length."""
     warp, remarks = _warp(motion, other, settings)
     clock = shared_clock(motion, [warp], [1], context.frames)
     notes = tuple(remarks)
     if context.joints.all():
         moments, rate, time_map = on_whole_frames(motion, clock)
-        return Edit(timing.sample(motion, moments, rate), time_map, notes=notes, same_poses=True)
+        return Proposal(timing.sample(motion, moments, rate), time_map, notes=notes, same_poses=True)
     moments = np.interp(motion.times, clock * motion.duration / clock[-1], motion.times)
     warped = timing.sample(motion, moments, motion.rate)
-    return Edit(scope.mix(motion, warped, np.outer(context.frames, context.joints)), notes=notes)
+    return Proposal(mix(motion, warped, np.outer(context.frames, context.joints)), notes=notes)

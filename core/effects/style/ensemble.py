@@ -9,7 +9,6 @@ from ...analysis import signals
 from ...analysis.signals import Signals
 from ...anatomy.conform import Conformed, conform
 from ...clip import cycles, timing
-from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.skeleton import joints_of
 from ...clip.stretch import on_whole_frames
@@ -19,6 +18,7 @@ from ...errors import MotionError
 from ...maths.vectors import Array, ramp
 from ...notes import Note
 from ..base import Context
+from ..proposal import Proposal
 from .alignment import align
 from .warps import Warp, at_own_pace, evenly
 
@@ -145,7 +145,7 @@ class Ensemble:
                 mixed += share * frames[:, None, None] * (other.astype(float) - own)
         return mixed >= 0.5
 
-    def finish(self, result: Signals, keeps_path: bool, votes: Sequence[float] = ()) -> Edit:
+    def finish(self, result: Signals, keeps_path: bool, votes: Sequence[float] = ()) -> Proposal:
         """The edit that gives these signals, within the scope. `votes` are the references' shares in the footfalls."""
         own = self.own()
         frames = np.interp(self.times, self.base.times, self.context.frames)
@@ -159,4 +159,6 @@ class Ensemble:
         template = timing.sample(self.base, self.times, self.rate) if self.time_map else self.base
         motion = signals.join(mixed, self.base, template)
         contacts = self._contacts(votes, frames)
-        return Edit(motion, self.time_map, notes=tuple(self.notes), contacts=contacts, borrows=bool(self.references))
+        return Proposal(
+            motion, self.time_map, notes=tuple(self.notes), contacts=contacts, borrows=bool(self.references)
+        )

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis.gait import find_gait
-from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
 from ...maths.vectors import Array
 from ...notes import Note
 from ...settings import setting
 from ..base import Context
+from ..proposal import Proposal
 from .learnt import model
 from .learnt.applying import styled
 from .learnt.model import BONES, Style
@@ -83,9 +83,9 @@ def _sore_left_leg(running: float) -> Style:
     )
 
 
-def limp(motion: Motion, settings: Limp, context: Context) -> Edit:
+def limp(motion: Motion, settings: Limp, context: Context) -> Proposal:
     if not settings.amount:
-        return Edit(motion)
+        return Proposal(motion)
     hips = motion.skeleton.humanoid("A limp").hips
     strides = find_strides(motion)
     style = _sore_left_leg(strides.usual_running)

@@ -11,10 +11,9 @@ from ...analysis.flight import grounded
 from ...analysis.gait import find_gait
 from ...anatomy import measurements
 from ...anatomy.standard_pose import carried_axis
-from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
-from ...clip.posing import shifted, turned, with_world
+from ...clip.posing import mix, shifted, turned, with_feet_attached, with_world
 from ...clip.skeleton import Limb
 from ...maths import rotations
 from ...maths.filters import envelope, smooth
@@ -22,9 +21,9 @@ from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp
 from ...notes import Note
 from ...settings import setting
-from ...solve import foot_placement, leg_reach
-from .. import scope
+from .. import stride as strides
 from ..base import Context
+from ..proposal import Proposal
 
 _SWING_BLUR = 0.7  # seconds: what is faster is an arm's swing
 _WIDEST_SWING = np.radians([50, 170])  # from the usual pose, over which a move stops being a swing
@@ -32,7 +31,7 @@ _LOOSE_ELBOW = np.radians([45, 75])  # the bend over which a standing body's arm
 _STEPPING_BLUR = 0.3  # seconds
 _MOST_ADDED_SWING = np.radians(60)
 _BOUNCE_CAP = 0.04  # leg lengths
-_BARELY = 0.1  # influence under which the legs go back to being exactly the clip's
+_BOUNCE_REACH = 1.2  # beats
 _NECK_SHARE = 0.3  # of the head's pitch
 _SHOULDER_SHARE = 0.6  # of the slouch
 # Radians that the legs tip back for one of lean, and for one of slouch.
@@ -168,14 +167,14 @@ def _hips_rise(clip: Motion, settings: Posture) -> Array:
     height = signals.body_path(clip)[:, 2]
     cap = _BOUNCE_CAP * leg
     rise = (settings.bounce - 1) * cap * np.tanh((height - smooth(height, beat, clip.rate)) / cap)
-    rise -= leg_reach.rise_envelope(rise, beat, clip.rate)  # straight legs cannot lift the hips
+    rise -= envelope(np.maximum(rise, 0), _BOUNCE_REACH * beat, clip.rate)  # straight legs cannot lift the hips
     return np.asarray(rise * grounded(clip) - crouch)
 
 
-def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
+def posture(motion: Motion, settings: Posture, context: Context) -> Proposal:
     roles = motion.skeleton.humanoid("Posture")
     if replace(settings, tempo=1.0) == Posture():
-        return Edit(motion, tempo=settings.tempo)
+        return Proposal(motion, tempo=settings.tempo)
     result = _with_trunk(motion, settings)
     result = _with_head(motion, result, settings)
     if roles.arms:
@@ -183,20 +182,18 @@ def posture(motion: Motion, settings: Posture, context: Context) -> Edit:
     result = shifted(result, np.outer(_hips_rise(motion, settings) * on_feet(motion), Z))
     # The feet are placed on the faded body. Fading them afterwards would drag them over the ground.
     shares = context.frames
-    result = scope.mix(motion, result, np.outer(shares, np.ones(len(motion.skeleton))))
+    result = mix(motion, result, np.outer(shares, np.ones(len(motion.skeleton))))
 
     notes = []
     stride = settings.stride
-    if stride != 1 and not foot_placement.stride_in_legs(motion):
+    if stride != 1 and not strides.stride_in_legs(motion):
         stride = 1.0
         notes.append(Note.warning("The clip has no strides to change."))
-    elif stride != 1 and foot_placement.is_tied_to_scene(motion):
+    elif stride != 1 and strides.is_tied_to_scene(motion):
         stride = 1.0
         notes.append(Note.assumed("The clip climbs, or uses a seat or a handhold, so its steps keep their length."))
     widen = settings.stance_width * measurements.leg_length(motion) / measurements.STANDARD_LEG
-    result = foot_placement.stepping(motion, result, stride**shares, widen * shares)
-    if shares.min() < _BARELY:
-        travel, _ = foot_placement.restrided(motion, stride**shares)
-        untouched = signals.carried(motion, travel) if travel.any() else motion
-        result = scope.mix(untouched, result, np.outer(ramp(shares, 0, _BARELY), np.ones(len(motion.skeleton))))
-    return Edit(result, notes=tuple(notes), tempo=settings.tempo, same_flight=True)
+    travel, feet = strides.with_stride(motion, stride**shares)
+    result = with_feet_attached(motion, signals.carried(result, travel))
+    feet = strides.widened(motion, feet, widen * shares)
+    return Proposal(result, notes=tuple(notes), feet=feet, tempo=settings.tempo, same_flight=True)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...errors import UsageError
 from ...settings import setting
 from ..base import Context
+from ..proposal import Proposal
 from .learnt import version_1
 from .learnt.applying import styled, tempo
 from .learnt.model import VERSION, Style, no_style
@@ -31,9 +31,9 @@ def _read(numbers: tuple[float, ...], motion: Motion) -> Style:
     return Style.unpacked(rest) if version == VERSION else version_1.upgraded(rest, motion)
 
 
-def apply_style(motion: Motion, settings: ApplyStyle, context: Context) -> Edit:
+def apply_style(motion: Motion, settings: ApplyStyle, context: Context) -> Proposal:
     style = _read(settings.style, motion)
     if not settings.amount:
-        return Edit(motion)
+        return Proposal(motion)
     edit = styled(motion, style, settings.amount, context, keeps_path=settings.keep_path)
     return edit if settings.keep_timing else replace(edit, tempo=tempo(motion, style, settings.amount))

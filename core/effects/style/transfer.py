@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...maths import rotations
 from ...settings import setting
 from ..base import Context
+from ..proposal import Proposal
 from .alignment import align
 from .ensemble import Ensemble, conformed
 from .learnt.applying import styled, tempo
@@ -50,7 +50,7 @@ def _is_matched_by_moments(motion: Motion, settings: TransferStyle, context: Con
     return align(motion, acted).same_action and same_gait(find_strides(motion), find_strides(acted))
 
 
-def _by_moments(motion: Motion, settings: TransferStyle, context: Context) -> Edit:
+def _by_moments(motion: Motion, settings: TransferStyle, context: Context) -> Proposal:
     amount = settings.amount
     names = [settings.styled]
     weights = [amount]
@@ -70,9 +70,9 @@ def _by_moments(motion: Motion, settings: TransferStyle, context: Context) -> Ed
     return group.finish(result, settings.keep_timing, votes=[amount])
 
 
-def transfer_style(motion: Motion, settings: TransferStyle, context: Context) -> Edit:
+def transfer_style(motion: Motion, settings: TransferStyle, context: Context) -> Proposal:
     if not settings.amount:
-        return Edit(motion)
+        return Proposal(motion)
     if _is_matched_by_moments(motion, settings, context):
         return _by_moments(motion, settings, context)
     neutral = context.references[settings.neutral] if settings.neutral else motion

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...clip import cycles
-from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...maths.noise import wandering
 from ...maths.vectors import Array
 from ...settings import setting
 from ..base import Context
+from ..proposal import Proposal
 from .learnt import model
 from .learnt.applying import styled
 from .learnt.gestures import gesture_keys
@@ -105,9 +105,9 @@ def _person(draw: _Draws, clip: Standard) -> Style:
     )
 
 
-def vary(motion: Motion, settings: Vary, context: Context) -> Edit:
+def vary(motion: Motion, settings: Vary, context: Context) -> Proposal:
     if not settings.amount:
-        return Edit(motion)
+        return Proposal(motion)
     hips = motion.skeleton.humanoid("Vary").hips
     clip = of_this_clip(motion)
     style = _person(_Draws(settings.seed), clip)

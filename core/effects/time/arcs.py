@@ -1,19 +1,21 @@
 """Giving flights a higher or flatter arc, with the knees bending more or less on either side to match."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...analysis.flight import centre_height, fall
+from ...analysis.flight import centre_height, fall, flight_heights
 from ...anatomy import measurements
+from ...clip import looping
 from ...clip.motion import Motion
 from ...clip.posing import shifted
+from ...contact.feet import find_contacts
+from ...contact.foot_targets import FootTargets
 from ...contact.soles import sole_points
 from ...maths.filters import envelope
 from ...maths.vectors import Array, Z
-from ...solve import foot_placement
+from ...solve.problem import Problem
 
-_ROUNDS = 2  # the legs lag behind the hips, so one round falls short
 _CLOSE_ENOUGH = 0.05  # share of a flight's fall
 _SPARE_CLEARANCE = 0.5  # share of a free foot's height that it may lose
 
@@ -64,21 +66,21 @@ def _clearance(motion: Motion, standing: Array) -> Array:
     return np.asarray(np.maximum(heights - np.reshape(ground, (-1, 1)), 1e-6))
 
 
-def with_arcs(motion: Motion, arcs: list[Arc], standing: Array) -> Motion:
-    """The clip with these arcs, which are in order. The feet that stand, (frames, 2), stay where they are."""
-    ankles, turns = foot_placement.ankles(motion)
-    fade = _LETTING_GO * measurements.beat(motion)
-    free = 1 - np.column_stack([envelope(foot.astype(float), fade, motion.rate) for foot in standing.T])
-    room = _SPARE_CLEARANCE * _clearance(motion, standing)
-    result = motion
-    lift = np.zeros(len(motion))
-    for _ in range(_ROUNDS):
-        more = _lift(result, arcs)
-        if not more.any():
-            break
-        lift += more
-        # Free feet go along with the body, but not so far down that they would scrape the ground.
-        along = free * lift[:, None]
-        targets = ankles + np.where(along > 0, along, room * np.tanh(along / room))[..., None] * Z
-        result = foot_placement.with_ankles(shifted(motion, np.outer(lift, Z)), targets, turns, standing, motion)
-    return result
+def with_arcs(problem: Problem, source: Motion, arcs: list[Arc]) -> Problem:
+    """With these arcs, which are in order, on the frames of the source with its neighbours. Planted feet stay."""
+    own = looping.own_frames(source)
+    standing = find_contacts(source).any(axis=2)
+    lift = _lift(source, arcs)[own]
+    free = 1 - envelope(standing.astype(float), _LETTING_GO * measurements.beat(source), source.rate)[own]
+    # Free feet go along with the body, but not so far down that they would scrape the ground.
+    along, room = free * lift[:, None], _SPARE_CLEARANCE * _clearance(source, standing)[own]
+    constraints = problem.constraints
+    feet = constraints.feet or FootTargets.of(problem.motion)
+    feet = feet.moved(np.where(along > 0, along, room * np.tanh(along / room))[..., None] * Z)
+    if feet.stance:
+        feet = replace(feet, stance=replace(feet.stance, hips_rise=feet.stance.hips_rise + feet.stance.by_knees * lift))
+    return replace(
+        problem,
+        motion=shifted(problem.motion, np.outer(lift, Z)),
+        constraints=replace(constraints, feet=feet, flight=flight_heights(source)[own] + lift),
+    )

@@ -6,22 +6,21 @@ every step of a run would make it surge, so a short flight follows the tempo and
 A `stretch` is how many times as long something lasts in the result.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...analysis import signals
 from ...analysis.flight import centre_height, fall, free_falls
 from ...anatomy import measurements
-from ...clip import cycles, timing
+from ...clip import cycles, looping, timing
 from ...clip.edit import Edit
-from ...clip.lead import behind_lead
 from ...clip.motion import Motion
-from ...clip.stretch import on_whole_frames, stretch
+from ...clip.stretch import on_whole_frames
+from ...clip.timing import TimeMap
 from ...contact.feet import find_contacts
 from ...maths.vectors import Array, ramp, smoothstep
-from ..looping import LOOP_MARGIN, performance, without_repeated_frame
-from ..scope import Scope, time_weights
+from ...solve.problem import Problem
 from .arcs import Arc, with_arcs
 
 # Leg lengths that a slower flight may go higher. Past that, the pace changes around it.
@@ -124,70 +123,50 @@ def _rounded(clip: Motion, stretches: Array, wanted: Array) -> Array:
     return np.asarray(stretches + missing * room / room.sum())
 
 
-def _on_the_clock(clip: Motion, stretches: Array) -> Edit:
-    moments, rate, time_map = on_whole_frames(clip, np.append(0, np.cumsum(stretches)) / clip.rate)
+def stretches_of(tempo: Array | float, shares: Array) -> Array:
+    """That of each step from one frame to the next, (frames - 1,), for a tempo and its share at each frame."""
+    return np.asarray((np.broadcast_to(tempo, len(shares)) ** -shares)[:-1])
+
+
+def _in_view(clip: Motion, seam: cycles.Seam) -> tuple[Motion, Array]:
+    """A loop with its neighbours, and which of the clip's steps each of theirs is, (frames - 1,)."""
+    longer = clip if seam == "none" else looping.with_neighbours(clip, seam)
+    return longer, (np.arange(len(longer) - 1) - longer.loop_view.margin) % (len(clip) - 1)
+
+
+def needs_new_frames(clip: Motion, seam: cycles.Seam, wanted: Array, draft: bool) -> bool:
+    """Not if it never flies and is stretched evenly: another rate then does it."""
+    if len(clip) < 3 or np.abs(wanted - 1).max() < 1e-6:
+        return False
+    return bool(np.ptp(wanted) or (not draft and signals.has_body(clip) and free_falls(_in_view(clip, seam)[0])))
+
+
+def _clock(clip: Motion, stretches: Array) -> tuple[Array, float, TimeMap | None]:
+    return on_whole_frames(clip, np.append(0, np.cumsum(stretches)) / clip.rate)
+
+
+def retimed_channels(clip: Motion, stretches: Array) -> Edit:
+    """For a clip without a body."""
+    moments, rate, time_map = _clock(clip, stretches)
     return Edit(timing.sample(clip, moments, rate) if time_map else clip, time_map)
 
 
-def _around_flights(before: Motion, after: Motion, seam: cycles.Seam, wanted: Array) -> Edit | None:
-    """The changed clip at the stretches that are wanted, (frames - 1,). A loop ends with its first frame.
-
-    None if it never flies and is stretched evenly, which needs no new frames.
-    """
-    margin = 0 if seam == "none" else round(LOOP_MARGIN * before.rate)
-
-    def in_view(clip: Motion) -> Motion:
-        return cycles.continued(clip, "repeats", margin, margin).as_one_off() if margin else clip
-
-    laps = np.arange(-margin, len(wanted) + margin) % len(wanted)
-    flights = []
-    if signals.has_body(before):
-        seen = in_view(replace(before, contacts=find_contacts(before)))
-        flights = _flights(seen, wanted[laps])
-    if not flights:
-        return _on_the_clock(after, wanted) if np.ptp(wanted) else None
-    own_steps = slice(margin, margin + len(before) - 1)
-    stretches = _rounded(before, _stretches(seen, flights, wanted[laps])[own_steps], wanted)
-    # What is seen at some stretch falls more slowly by its square.
-    every_lap = stretches[laps]
-    arcs = [
-        Arc(flight.take_off, flight.landing, flight.fall * every_lap[flight.take_off : flight.landing].mean() ** 2)
-        for flight in flights
-    ]
-    refitted = with_arcs(in_view(after), arcs, find_contacts(seen).any(axis=2))
-    refitted = replace(refitted.take(slice(margin, margin + len(after))), loop_view=after.loop_view)
-    return _on_the_clock(refitted, stretches)
-
-
-def _paced(motion: Motion, changed: Motion, tempo: Array | float, within: Scope) -> Edit | None:
-    """`_around_flights` for a clip that may have a calibration pose, or be a loop that leads on to its start."""
-    if len(motion) - motion.setup.lead < 3:
-        return None
-    before, seam = performance(motion, within.cyclic)
-    after = changed.take(slice(motion.setup.lead, None)).with_setup(frame_time=motion.frame_time)
-    closed_before, closed_after = (
-        cycles.continued(clip, seam, 0, 1) if seam == "leads_on" else clip for clip in (before, after)
-    )
-    shares = time_weights(before, within, motion.setup.lead / motion.rate)
-    steps = len(closed_before) - 1
-    wanted = np.broadcast_to(tempo, steps + 1)[:steps] ** -shares[:steps]
-    if within.draft:
-        edit = _on_the_clock(closed_after, wanted) if np.ptp(wanted) else None
-    else:
-        edit = _around_flights(closed_before, closed_after, seam, wanted)
-    if edit and motion.setup.lead:
-        edit = behind_lead(motion, edit)
-    if edit and seam == "leads_on":
-        edit = without_repeated_frame(motion, edit)
-    return edit
-
-
-def at_tempo(motion: Motion, edit: Edit, within: Scope) -> Edit:
-    """An edit that kept every frame of the clip in place, then played at its tempo."""
-    if np.abs(edit.tempo - 1).max() < 1e-6:
-        return edit
-    share = float(time_weights(motion, within, 0)[-1])  # if it is not paced, that is the same throughout
-    timed = _paced(motion, edit.motion, edit.tempo, within) or stretch(
-        edit.motion, float(np.mean(edit.tempo)) ** -share
-    )
-    return replace(timed, notes=edit.notes, same_poses=timed.same_poses and edit.motion is motion)
+def retimed(problem: Problem, seam: cycles.Seam, wanted: Array, draft: bool) -> Problem:
+    """At the stretches that are wanted, (frames - 1,), as far as its flights allow."""
+    source, stretches = problem.source, wanted
+    seen, steps = _in_view(source, seam)
+    if not draft and (flights := _flights(seen, wanted[steps])):
+        own = looping.own_frames(seen)
+        stretches = _rounded(source, _stretches(seen, flights, wanted[steps])[own[:-1]], wanted)
+        # What is seen at some stretch falls more slowly by its square.
+        arcs = [
+            Arc(
+                flight.take_off,
+                flight.landing,
+                flight.fall * stretches[steps[flight.take_off : flight.landing]].mean() ** 2,
+            )
+            for flight in flights
+        ]
+        problem = with_arcs(problem, seen, arcs)
+    moments, rate, time_map = _clock(problem.motion.with_setup(frame_time=source.frame_time), stretches)
+    return problem.retimed(moments, rate, time_map) if time_map else problem

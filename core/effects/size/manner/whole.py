@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from ....analysis import signals
-from ....clip.edit import Edit
+from ....analysis.carriage import on_feet
+from ....analysis.flight import grounded
 from ....clip.motion import Motion
-from ....clip.posing import shifted
-from ....contact.soles import soles
+from ....clip.posing import shifted, with_feet_attached
+from ....contact.foot_targets import Stance
 from ....maths.vectors import ramp
-from ....solve import foot_placement, standing_tall
+from ...proposal import Proposal
+from ...stride import stride_in_legs, with_stride
 from . import hips
 from .arms import with_arms
 from .cues import Cues
@@ -21,14 +23,14 @@ _LONG_STRIDE = (1.4, 2.0)  # leg lengths over which a stride runs out of room to
 
 
 def _stride(cues: Cues) -> float:
-    stride = foot_placement.stride_in_legs(cues.motion)
+    stride = stride_in_legs(cues.motion)
     if not stride or cues.tied_to_scene:
         return 1.0
     return 1 + _LONGER_STRIDE * cues.manner.stride * (1 - float(ramp(stride, *_LONG_STRIDE)))
 
 
-def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coefficients, draft: bool) -> Edit:
-    """The clip in a child's manner, on planted feet, with its footfalls."""
+def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coefficients) -> Proposal:
+    """The clip in a child's manner, with its feet and footfalls."""
     cues = Cues(motion, manner, fitted, period)
     weight = hips.restless_weight(cues)
     feet = footwork(cues, weight)
@@ -37,15 +39,17 @@ def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coeffi
     result = with_arms(cues) if cues.roles.arms else motion
     result = with_trunk(cues, result, hips.pelvis_turn(cues, weight))
     result = shifted(result, hips.level_shift(cues, weight, feet))
-    travel, ankles = foot_placement.restrided(motion, _stride(cues))
-    result = signals.carried(result, travel)
-    placed = [replace(foot, ankle=(ankles + feet.offsets)[:, side]) for side, foot in enumerate(soles(motion))]
-    standing = standing_tall.Standing(
-        placed if draft else standing_tall.held_still(motion, result, placed, feet.contacts),
-        feet.contacts,
-        rise=hips.bounce(cues),
-        heels=hips.loose_heels(cues, weight),
-        knees=hips.straighter_knees(cues),
+    travel, targets = with_stride(motion, _stride(cues))
+    stance = Stance(
+        knee_bend=hips.straighter_knees(cues),
+        heel_lift=hips.loose_heels(cues, weight),
+        hips_rise=hips.bounce(cues),
+        by_knees=on_feet(motion) * grounded(motion),
+        by_heels=on_feet(motion),
     )
-    result, contacts = standing_tall.stood(motion, result, standing)
-    return Edit(result, contacts=contacts, finished=True)
+    return Proposal(
+        with_feet_attached(motion, signals.carried(result, travel)),
+        feet=replace(targets.moved(feet.offsets), stance=stance),
+        contacts=feet.contacts,
+        same_flight=True,
+    )

@@ -1,17 +1,18 @@
 """Putting a style on a clip. Each stretch takes what applies to it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ....analysis import signals
 from ....clip import cycles
-from ....clip.edit import Edit
 from ....clip.motion import Motion
 from ....maths.noise import wandering
 from ....maths.vectors import Array, ramp
-from ....solve import foot_placement
 from ... import scope
 from ...base import Context
-from ...looping import in_a_loop
+from ...proposal import Proposal
+from ...stride import stride_in_legs, with_stride
 from ..strides import find_strides
 from .legs import with_legs
 from .model import BONES, PARTS, Style
@@ -39,27 +40,27 @@ def _stride(style: Style, clip: Standard, amount: float) -> Array:
         return np.ones(len(clip.clip))
     factor = float(np.clip(style.stride**amount, *_STRIDE_RANGE))
     if factor > 1:
-        length = foot_placement.stride_in_legs(clip.clip)
+        length = stride_in_legs(clip.clip)
         factor **= 1 - (1 - _LEAST_GROWTH) * float(ramp(length, *_LONG_STRIDE))
     return np.asarray(1 + (factor - 1) * clip.strides.stepping)
 
 
 def tempo(motion: Motion, style: Style, amount: float) -> Array | float:
-    """For an Edit."""
+    """For a Proposal."""
     stepping = find_strides(motion).stepping
     if style.pace == style.tempo or not stepping.any():
         return float(style.pace**amount)
     return np.asarray((style.pace * (style.tempo / style.pace) ** stepping) ** amount)
 
 
-def styled(motion: Motion, style: Style, amount: float, context: Context, keeps_path: bool, seed: int = 0) -> Edit:
+def styled(motion: Motion, style: Style, amount: float, context: Context, keeps_path: bool, seed: int = 0) -> Proposal:
     """At the clip's own pace. A loop ends with its first frame."""
     roles = motion.skeleton.humanoid("A style")
     seam = cycles.seam(motion)
     period = None if seam == "none" else cycles.period(motion, seam)
     moves_hips = bool(context.joints[roles.hips])
 
-    def work(longer: Motion) -> Edit:
+    def work(longer: Motion) -> Proposal:
         clip = of_this_clip(longer)
         own_frames = np.arange(len(longer)) - longer.loop_view.margin
         frames = context.frames[own_frames % period if period else own_frames]
@@ -72,11 +73,10 @@ def styled(motion: Motion, style: Style, amount: float, context: Context, keeps_
         change = upper_change(style, clip, amount, same_gait, noise(_UNREST_SWINGS, UNREST_SIGNALS))
         result = clip.changed(change * _in_scope(motion, context.joints))
         stride = 1 + (_stride(style, clip, amount) - 1) * frames * (moves_hips and not keeps_path)
-        travel, ankles = foot_placement.restrided(longer, stride)
+        travel, feet = with_stride(longer, stride)
         weave = noise(_WEAVE_SWINGS, 1)[:, 0]
-        result, contacts = with_legs(style, clip, signals.carried(result, travel), ankles, amount, same_gait, weave)
-        untouched = signals.carried(longer, travel) if travel.any() else longer
-        mixed = scope.mix(untouched, result, np.outer(frames, context.joints))
-        return Edit(mixed, contacts=contacts if moves_hips else None, same_flight=True)
+        proposal = with_legs(style, clip, signals.carried(result, travel), feet, amount, same_gait, weave)
+        proposal = scope.faded(signals.carried(longer, travel), proposal, frames, context.joints)
+        return replace(proposal, contacts=proposal.contacts if moves_hips else None, same_flight=True)
 
-    return in_a_loop(motion, seam, work)
+    return scope.in_a_loop(motion, seam, work)

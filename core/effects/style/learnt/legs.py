@@ -5,15 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from ....analysis.carriage import on_feet, room_to_stoop
+from ....analysis.flight import grounded
 from ....anatomy import measurements
 from ....clip.kinematics import paths
 from ....clip.motion import Motion
 from ....clip.posing import shifted, turned
 from ....contact.feet import find_contacts, lifts
+from ....contact.foot_targets import FootTargets, Stance
 from ....contact.soles import HEEL, TOE, Sole, sole_points, soles, stacked_points
 from ....maths import rotations
 from ....maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp, unit
-from ....solve import leg_reach, standing_tall
+from ...proposal import Proposal
 from .model import (
     FOOT_BACKS,
     FOOT_PITCHES,
@@ -52,7 +54,7 @@ def _pitched(clip: Standard, foot: Sole, factor: Array, added: Array) -> Sole:
     line = unit(toe - heel)
     # Scaled by the pitch's cosine, so that a foot that points straight down is left alone.
     toes_up = ((factor - 1) * line[:, 2] + added) * length(line * HORIZONTAL)
-    tipped = leg_reach.rocked(foot, -toes_up)
+    tipped = foot.rocked(-toes_up)
     sunk = foot.points[..., 2].min(axis=1) - tipped.points[..., 2].min(axis=1)
     return replace(tipped, ankle=tipped.ankle + np.outer(clip.blurred(sunk, beats=0.2), Z))
 
@@ -89,9 +91,9 @@ def _top_over_hips(motion: Motion) -> Array:
 
 
 def with_legs(
-    style: Style, clip: Standard, changed: Motion, ankles: Array, amount: float, same_gait: Array, weave: Array
-) -> tuple[Motion, Array]:
-    """The changed body on its feet, and its contacts. `ankles` are where the stride puts them, (frames, 2, 3).
+    style: Style, clip: Standard, changed: Motion, targets: FootTargets, amount: float, same_gait: Array, weave: Array
+) -> Proposal:
+    """The changed body, and its feet. `targets` are where the stride puts them.
 
     `same_gait` and the seeded `weave` are (frames,).
     """
@@ -119,13 +121,14 @@ def with_legs(
     for limb, turn in zip(motion.skeleton.humanoid("A style").legs, wanted[:, KNEE_TURNS].T, strict=True):
         hip, _, ankle = paths(changed, limb.joints)
         changed = turned(changed, limb.upper, turn[:, None] * unit(hip - ankle))
-    feet = [_foot(style, clip, side, ankles[:, side], wanted, power) for side in range(2)]
-
-    standing = standing_tall.Standing(
-        feet,
-        _contacts(motion, feet),
-        knees=wanted[:, [KNEE_BEND] * 2],
-        rise=leg * wanted[:, HEIGHT],
-        by_knees=1 - same_gait,  # a stride's own curve is smoother than one that follows from the knees
+    feet = [_foot(style, clip, side, targets.ankles[:, side], wanted, power) for side in range(2)]
+    stance = Stance(
+        knee_bend=wanted[:, [KNEE_BEND] * 2],
+        heel_lift=np.zeros((len(motion), 2)),
+        hips_rise=leg * wanted[:, HEIGHT],
+        # A stride's own curve is smoother than one that follows from the knees.
+        by_knees=(1 - same_gait) * on_feet(motion) * grounded(motion),
+        by_heels=on_feet(motion),
     )
-    return standing_tall.stood(motion, changed, standing)
+    targets = targets.turned(rotations.about(Z, wanted[:, FOOT_TURNS])).with_soles(feet)
+    return Proposal(changed, feet=replace(targets, stance=stance), contacts=_contacts(motion, feet))

@@ -17,7 +17,7 @@ from ....display import sample
 from ....maths import rotations
 from ....maths.filters import envelope, smooth
 from ....maths.vectors import Array, Z, ramp, unit
-from ....solve import foot_placement
+from ...stride import is_tied_to_scene
 from ..strides import find_strides
 from .model import BONES, WEAKEST_WAVE, waves
 
@@ -46,7 +46,7 @@ class Standard:
 
     @cached_property
     def tied_to_scene(self) -> bool:
-        return foot_placement.is_tied_to_scene(self.clip)
+        return is_tied_to_scene(self.clip)
 
     @cached_property
     def turns(self) -> Array:
