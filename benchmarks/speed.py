@@ -4,6 +4,7 @@ import sys
 import time
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -152,6 +153,9 @@ if "karate" in parts:
         reopen = save_take(10_000, KARATE, fps)
         own, ours = timed(butterworth, reopen), timed(operator("emphasize"), reopen)
         print(f"{fps} fps: Butterworth smooth {own:.2f} s, emphasize {ours:.2f} s, × {ours / own:.1f}", flush=True)
+        for name in ("Sad", "Child", "Cartoon") if fps == 120 else ():
+            ours = timed(partial(bpy.ops.motion_style.apply_preset, name=name), reopen)
+            print(f"  {name}: {ours:.2f} s, × {ours / own:.1f}", flush=True)
 if "import" in parts:
     files.write(path := Path(SCRATCH.name, "long.bvh"), cmu_walk(10_000))
     own = timed(lambda: bpy.ops.import_anim.bvh(filepath=str(path)), empty_scene, tries=1)

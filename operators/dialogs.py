@@ -47,7 +47,7 @@ def draw_section(operator: Any, title: str, names: Sequence[str]) -> None:
 
 def draw_range(operator: Any, names: Sequence[str]) -> None:
     """The influence is left to the step's box, where it can be keyed."""
-    shown = [name for name in names if name != "influence"]
+    shown = [name for name in names if name not in ("influence", "world")]
     if "bones" in shown:
         draw_section(operator, "Range and Bones", [*shown, "selected_bones"])
     else:

@@ -17,7 +17,7 @@ from . import dialogs, frames, properties, references, status
 from .base import Base, fit_range_option
 
 _DIALOG_WIDTH = 340  # pixels
-_SCOPE_AT_TOP = ("keep_feet", "keep_body", "clearance", "part")  # shown among the effect's own settings
+_SCOPE_AT_TOP = ("world", "keep_feet", "keep_body", "clearance", "part")  # shown among the effect's own settings
 
 
 class EffectOperator(Base):

@@ -94,7 +94,7 @@ class MOTION_STYLE_OT_apply_preset(Base):
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
         self.layout.use_property_decorate = False
-        for name in ("name", "amount", "keep_timing", "replace", "all_selected"):
+        for name in ("name", "amount", "keep_timing", "world", "replace", "all_selected"):
             self.layout.prop(self, name)
         dialogs.draw_range(self, ["start", "end", "fade", "part", "bones"])
         dialogs.draw_section(self, "Output", ["output", *dialogs.KEYING, "fit_range"])

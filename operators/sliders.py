@@ -16,6 +16,7 @@ from ..bridge.data import current
 from ..bridge.history import records, stepped
 from ..bridge.rig import characters, nla
 from ..core.effects.catalogue import EFFECTS
+from ..core.effects.scope import WORLDS
 from ..core.errors import MotionError
 from ..core.recipes import membership, stack
 from ..core.recipes.stack import Box
@@ -125,10 +126,30 @@ def _preview_range(box: Box) -> dict[str, Any]:
     return {"start": start, "end": replace(view, start=start or 0.0).seconds("end", last)}
 
 
+def _keeps_world(item: Any) -> bool:
+    """What the steps did, since the setting may leave that to the clip."""
+    try:
+        box = _box(item)
+    except MotionError:  # the step has gone
+        return False
+    if (chosen := _value(item, box, "world")) != "auto":
+        return bool(chosen == "keep")
+    timeline = records.record_of(nla.track_in_hand(characters.require_rig())).timeline
+    return any(timing.kept_world for timing in timeline[box.first : box.stop])
+
+
 def _group(kind: str, settings: Mapping[str, Setting]) -> type:
     declared = {frames.name_of(setting): _control(setting) for setting in settings.values() if not setting.learnt}
     declared["index"] = IntProperty()
     declared["expanded"] = BoolProperty(name="Settings", description="Show the step's other settings")
+    if "world" in settings:
+        declared["keep_world"] = BoolProperty(
+            name="Keep World",
+            description=WORLDS["keep"],
+            get=_keeps_world,
+            set=lambda item, keeps: _change(item, lambda box: {"world": "keep" if keeps else "scale"}, False),
+            options=set(),
+        )
     if "end" in settings:
         declared[frames.PREVIEW_RANGE] = BoolProperty(
             name="Preview Range",

@@ -120,7 +120,7 @@ def _draw_header(layout: UILayout, box: Box, neighbours: tuple[Box | None, Box |
 
 
 def _others(box: Box, shown: Sequence[Setting]) -> list[Setting]:
-    hidden = {"influence", "muted", *(setting.name for setting in shown)}
+    hidden = {"influence", "muted", "world", *(setting.name for setting in shown)}
     return [setting for name, setting in box.settings.items() if name not in hidden and not setting.learnt]
 
 
@@ -152,6 +152,8 @@ def _draw_box(layout: UILayout, rig: Object, box: Box, influence: str | None) ->
     _draw_settings(body, rig, box, main)
     if influence:
         _draw_influence(body, rig, influence)
+    if "world" in box.settings:
+        body.prop(sliders.of(box), "keep_world", toggle=True)
     if sliders.of(box).expanded:
         body.separator()
         _draw_settings(body, rig, box, _others(box, main))

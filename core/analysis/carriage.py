@@ -6,6 +6,7 @@ from ..anatomy import measurements
 from ..clip.kinematics import paths, positions
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import ends, uppers
+from ..contact.contact import HANDS, during, fixed_contacts
 from ..contact.touches import NOTHING, PARTS, WORLD, find_anchors
 from ..maths.filters import envelope, smooth
 from ..maths.vectors import Array, Z, angle_between, length, ramp
@@ -47,13 +48,13 @@ def on_feet(motion: Motion) -> Array:
     beat = measurements.beat(motion)
     height = positions(motion, uppers(legs))[..., 2].mean(axis=1) - positions(motion, ends(legs))[..., 2].min(axis=1)
     risen = smooth(ramp(height / measurements.leg_length(motion), *_RISING), _BLUR * beat, motion.rate, mirrored=True)
-    borne = (find_anchors(motion).anchors[:, _BEARING] == WORLD).any(axis=1)
+    borne = (find_anchors(motion)[:, _BEARING] == WORLD).any(axis=1)
     return np.asarray(risen * (1 - envelope(borne.astype(float), _SETTLING * beat, motion.rate)))
 
 
 def busy_hands(motion: Motion) -> Array:
     """From 0 to 1 as each hand comes to rest on the body or the world, (frames, 2)."""
-    touching = find_anchors(motion).anchors[:, _HANDS] != NOTHING
+    touching = find_anchors(motion)[:, _HANDS] != NOTHING
     return envelope(touching.astype(float), _SETTLING * measurements.beat(motion), motion.rate)
 
 
@@ -95,8 +96,7 @@ def free_arms(motion: Motion) -> Array:
 @cached
 def holding_on(motion: Motion) -> Array:
     """From 0 to 1 as the body comes to hold on to a ladder, a rail or the like, (frames,)."""
-    touches = find_anchors(motion)
-    holding = (touches.anchors[:, _HANDS] == WORLD).any(axis=1) & touches.on_furniture
+    holding = during((contact for contact in fixed_contacts(motion) if contact.part in HANDS), len(motion))
     return envelope(holding.astype(float), _REACHING * measurements.beat(motion), motion.rate)
 
 

@@ -79,10 +79,10 @@ def _anchors(motion: Motion, source: Motion | None) -> Array:
     """What each part should rest on, (samples, parts)."""
     frames = sampled_frames(motion)
     if source is not None:
-        theirs = find_anchors(source).anchors[np.round(frames * (len(source) - 1) / (len(motion) - 1)).astype(int)]
+        theirs = find_anchors(source)[np.round(frames * (len(source) - 1) / (len(motion) - 1)).astype(int)]
         same_shapes = thinned(source).body.names == thinned(motion).body.names
         return theirs if same_shapes else np.where(theirs == WORLD, WORLD, NOTHING)
-    anchors = find_anchors(motion).anchors[frames]
+    anchors = find_anchors(motion)[frames]
     # Unless it is marked, a hand that moves over the body is rubbing it.
     return np.where(anchors == WORLD, WORLD, NOTHING) if motion.touches is None else anchors
 

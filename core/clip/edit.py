@@ -24,6 +24,7 @@ class Edit:
     limits: str = "all"  # which of knees and elbows may not bend backwards
     same_poses: bool = False  # the time map and scale say it all, so keys can move instead of being baked
     pins: tuple[Pin, ...] = ()  # on the result: from an effect those that it adds, and from the runner all
+    kept_world: bool = False  # the set stayed its size, whatever the scale
     ends_pins: bool = False  # the body is elsewhere on purpose, so that none of the clip's can hold
     joins: tuple[Join, ...] = ()  # where other clips take over
     changed: Array | None = None  # as `changed_channels`, from an effect that may have resampled all the others
@@ -43,6 +44,7 @@ class Edit:
             limits=later.limits,
             same_poses=self.same_poses and later.same_poses,
             pins=later.pins,
+            kept_world=self.kept_world or later.kept_world,
             joins=tuple(joins_in([Timing(None, self.joins), Timing(later.time_map, later.joins)])),
         )
 

@@ -32,6 +32,7 @@ class Timing:
     time_map: TimeMap | None = None
     joins: tuple[Join, ...] = ()
     duration: float | None = None  # of its result, if that is known
+    kept_world: bool = False  # it may then have added or dropped steps
 
 
 Timeline: TypeAlias = Sequence[Timing]
@@ -119,12 +120,15 @@ def _knots(time_map: TimeMap) -> list[list[float]]:
 
 def packed(timeline: Timeline) -> str:
     return json.dumps(
-        [[own.time_map and _knots(own.time_map), list(map(astuple, own.joins)), own.duration] for own in timeline]
+        [
+            [own.time_map and _knots(own.time_map), list(map(astuple, own.joins)), own.duration, own.kept_world]
+            for own in timeline
+        ]
     )
 
 
 def unpacked(text: str) -> list[Timing]:
     return [
-        Timing(knots and TimeMap(np.array(knots[0]), np.array(knots[1])), tuple(Join(*join) for join in joins), seconds)
-        for knots, joins, seconds in json.loads(text)
+        Timing(knots and TimeMap(np.array(knots[0]), np.array(knots[1])), tuple(Join(*join) for join in joins), *rest)
+        for knots, joins, *rest in json.loads(text)
     ]

@@ -15,7 +15,7 @@ from ..maths.vectors import Array, Z, cross, length, reject, side_by_side, spati
 HEEL, TOE = 0, 1
 
 _HEEL_BEHIND = 0.3  # share of the way from ankle to toe
-_FARTHEST_HEEL = 0.25  # leg lengths from the ankle
+_FARTHEST_HEEL = 0.25  # from the ankle, in `foot_scale`s
 _ROUNDING = 2e-5  # foot lengths
 _ON_BELT = 0.01  # leg lengths above the lowest point
 _SLOWEST_BELT = 0.04  # natural speeds
@@ -70,7 +70,9 @@ def _sole(motion: Motion, leg: Limb) -> Sole:
     down = rotations.unrotate(turn[flat], line[:, 2:] * Z)
     ahead = rotations.unrotate(turn[flat], reject(line, Z))
     heel = spatial_median(down - _HEEL_BEHIND * ahead)
-    if length(heel) >= _FARTHEST_HEEL * measurements.limb_length(motion, leg):
+    if length(heel) >= _FARTHEST_HEEL * measurements.foot_scale(
+        measurements.limb_length(motion, leg), motion.skeleton.stature
+    ):
         heel = np.zeros(3)
     offsets = np.broadcast_arrays(heel, rotations.unrotate(turn, toe - ankle))
     return Sole(ankle, turn, side_by_side(offsets))

@@ -6,7 +6,6 @@ speeds in natural speeds.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -60,14 +59,7 @@ _BLUR = 0.1
 _SHORTEST_TOUCH = 0.6
 _SHORTEST_ON_FLOOR = 0.3
 _SHORTEST_SITTING = 1.2
-_SHORTEST_USE = 3.0  # of a seat or a handhold
 _SHORTEST_GAP = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Touches:
-    anchors: Array  # (frames, parts): NOTHING, WORLD or the index of a shape
-    on_furniture: bool  # something other than the floor and the body is touched
 
 
 def spot(solids: Solids, part: str) -> Array:
@@ -196,15 +188,14 @@ class _Finder:
 
 
 @cached
-def _detected(motion: Motion) -> Touches:
+def _detected(motion: Motion) -> Array:
     anchors = np.full((len(motion), len(PARTS)), NOTHING)
     if len(motion) <= 2 * thinning(motion):
-        return Touches(anchors, on_furniture=False)
+        return anchors
     finder = _Finder(motion)
     sitting = finder.sitting()
     raised = {"seat": sitting, "back": finder.reclining(sitting)}
     samples = np.minimum(np.round(np.arange(len(motion)) / thinning(motion)).astype(int), len(sitting) - 1)
-    on_furniture = False
     for index, part in enumerate(PARTS):
         if SPOTS[part][0] not in finder.body.names:
             continue
@@ -216,25 +207,23 @@ def _detected(motion: Motion) -> Touches:
             raised[part] = finder.holding(side) & (not treadmill_velocity(motion).any())
         on_floor = finder.on_floor(part)
         on_something = raised.get(part, on_floor) & (found == NOTHING)
-        on_furniture |= any(
-            stop - start > _SHORTEST_USE * finder.beat and start > 0 and not on_floor[start:stop].any()
-            for start, stop in runs(on_something)
-        )
         found[on_floor | on_something] = WORLD
         anchors[:, index] = found[samples]
     anchors[: motion.setup.lead] = NOTHING
-    return Touches(anchors, on_furniture)
+    return anchors
 
 
 @cached
-def find_anchors(motion: Motion) -> Touches:
-    """What the user marked, or else what is detected. A mark rests on what is detected nearest to it in its spell."""
+def find_anchors(motion: Motion) -> Array:
+    """What each part rests on, (frames, parts): NOTHING, WORLD or the index of a shape.
+
+    That is what the user marked, or else what is detected. A mark rests on what is detected nearest to it in its spell.
+    """
     detected = _detected(motion)
     if motion.touches is None:
         return detected
     anchors = np.where(motion.touches, WORLD, NOTHING)
-    on_furniture = detected.on_furniture and bool(motion.touches.any())
-    for part, found in enumerate(detected.anchors.T):
+    for part, found in enumerate(detected.T):
         for start, stop in runs(motion.touches[:, part]):
             seen = start + np.flatnonzero(found[start:stop] != NOTHING)
             if len(seen):
@@ -245,8 +234,7 @@ def find_anchors(motion: Motion) -> Touches:
             if kind == "hand" and motion.skeleton.humanoid("Contacts").arms:
                 spell = slice(start // thinning(motion), (stop - 1) // thinning(motion) + 1)
                 anchors[start:stop, part] = _Finder(motion).under_mark(side, spell)
-            on_furniture |= anchors[start, part] == WORLD
-    return Touches(anchors, on_furniture)
+    return anchors
 
 
 def inherit_anchors(old: Motion, new: Motion) -> None:
@@ -259,9 +247,9 @@ def find_touches(motion: Motion) -> Array:
     """Whether each of the PARTS rests on something, (frames, parts)."""
     if motion.touches is not None:
         return motion.touches
-    return np.asarray(find_anchors(motion).anchors != NOTHING)
+    return np.asarray(find_anchors(motion) != NOTHING)
 
 
 def rests_on_world(motion: Motion) -> Array:
     """Whether the floor, a seat or a handhold may bear something other than the feet, (frames,)."""
-    return np.asarray((find_anchors(motion).anchors == WORLD).any(axis=1))
+    return np.asarray((find_anchors(motion) == WORLD).any(axis=1))

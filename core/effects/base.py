@@ -37,6 +37,7 @@ class Context:
     joints: Array  # (joints,): which may change
     anchors: Anchors = field(default_factory=Anchors)  # what a pin may hold on to
     keeps_body: bool = True  # whether the solver will keep touches and volume
+    world: str = "scale"  # the setting of that name
     timeline: Timeline = ()  # of the steps before this one
     draft: bool = False  # a slider is being dragged, so a quick preview will do
     solver: Solver = solver
@@ -60,6 +61,7 @@ class Effect(Generic[Settings]):
     needs: Literal["time", "channels", "pose"] = "pose"
     scope: tuple[str, ...] = ()  # which settings of the shared scope it takes
     part: str = "all"  # the body part that it changes unless told otherwise
+    world: str = ""  # for one that changes size or stride: what the setting of that name is unless told otherwise
     # It may change timing or travel, so its result cannot be cut down to the scope afterwards.
     keeps_to_scope: bool = False
     fades_itself: bool = False  # it goes by the weights of its frames, and takes an influence even without a scope
@@ -84,7 +86,12 @@ class Effect(Generic[Settings]):
     @property
     def shared(self) -> tuple[str, ...]:
         """All settings of the shared scope that it takes."""
-        return ("influence", *self.scope) if self.scope or self.fades_itself else ()
+        faded = ("influence", *self.scope) if self.fades else ()
+        return (*faded, "world") if self.world else faded
+
+    @property
+    def fades(self) -> bool:
+        return bool(self.scope or self.fades_itself)
 
     @property
     def summary(self) -> str:

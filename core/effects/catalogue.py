@@ -11,9 +11,12 @@ _KEEPING = ("keep_feet", "keep_body", "clearance")
 _EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", *_KEEPING)
 _WHOLE_BODY = ("start", "end", "fade", "cyclic")
 _SELF_SCOPED = {"scope": _EVERY_SCOPE, "keeps_to_scope": True}
+_CHANGES_STRIDE = _SELF_SCOPED | {"world": "auto"}
 
-# The release in which an effect's method last changed, where that was not 0.2.0. Older steps are out of date.
-_REVISED = dict.fromkeys(("scale", "retime", "trim", "mark_contacts"), "0.1.0") | {"hand_edits": "0.3.0"}
+# The release in which an effect's method last changed, where that was not 0.3.0. Older steps are out of date.
+_REVISED = dict.fromkeys(("scale", "retime", "trim", "mark_contacts"), "0.1.0") | dict.fromkeys(
+    ("mirror", "root_motion"), "0.2.0"
+)
 
 _DECLARED: dict[str, tuple[str, dict[str, Any]]] = {}
 
@@ -22,12 +25,21 @@ def _declare(name: str, settings: str, **traits: Any) -> None:
     """`settings` is its class, in the module that has a function of its name. `traits` are the fields of Effect."""
     _DECLARED[name] = (
         settings,
-        {"label": name.replace("_", " ").title(), "revised": _REVISED.get(name, "0.2.0")} | traits,
+        {"label": name.replace("_", " ").title(), "revised": _REVISED.get(name, "0.3.0")} | traits,
     )
 
 
-_declare("child", "size.child.Child", label="Make Child", resizes=True, reshapes=True, fades_itself=True, main="age")
-_declare("scale", "size.scale.Scale", needs="time", resizes=True)
+_declare(
+    "child",
+    "size.child.Child",
+    label="Make Child",
+    resizes=True,
+    reshapes=True,
+    fades_itself=True,
+    main="age",
+    world="auto",
+)
+_declare("scale", "size.scale.Scale", needs="time", resizes=True, world="scale")
 _declare("retime", "time.retime.Retime", needs="time", fades_itself=True)
 _declare("trim", "time.retime.Trim", needs="time", cuts=True, of_one_clip=True)
 _declare("lock_feet", "cleanup.lock_feet.LockFeet", scope=_WHOLE_BODY)
@@ -44,7 +56,7 @@ _declare(
     in_menu=False,
 )
 _declare("denoise", "cleanup.denoise.Denoise", needs="channels", scope=_EVERY_SCOPE, sees_steps=True)
-_declare("retarget", "size.retarget.Retarget", retargets=True)
+_declare("retarget", "size.retarget.Retarget", retargets=True, world="auto")
 _declare("mirror", "game.mirror.Mirror", needs="channels", rearranges=True, sees_steps=True, main="about")
 _declare("root_motion", "game.root_motion.RootMotion", rearranges=True, adds_root=True, sees_steps=True, main="to")
 _declare("emphasize", "gesture.emphasize.Emphasize", needs="channels", scope=_EVERY_SCOPE)
@@ -62,17 +74,17 @@ _declare("overlay", "join.overlay.Overlay", **_SELF_SCOPED, part="arms", sees_st
 _declare("loop", "join.loop.Loop", cuts=True, loops=True, sees_steps=True)
 _declare("fix_physics", "cleanup.physics.FixPhysics", scope=_WHOLE_BODY)
 _declare("simulate", "cleanup.simulate.Simulate", scope=_EVERY_SCOPE, main="stiffness")
-_declare("posture", "style.posture.Posture", scope=_EVERY_SCOPE, fades_itself=True)
-_declare("apply_style", "style.saved_style.ApplyStyle", **_SELF_SCOPED, label="Saved Style", in_menu=False)
-_declare("limp", "style.limp.Limp", **_SELF_SCOPED)
-_declare("vary", "style.vary.Vary", **_SELF_SCOPED, varies=True)
+_declare("posture", "style.posture.Posture", scope=_EVERY_SCOPE, fades_itself=True, world="auto")
+_declare("apply_style", "style.saved_style.ApplyStyle", **_CHANGES_STRIDE, label="Saved Style", in_menu=False)
+_declare("limp", "style.limp.Limp", **_CHANGES_STRIDE)
+_declare("vary", "style.vary.Vary", **_CHANGES_STRIDE, varies=True)
 _declare("align_time", "style.align_time.AlignTime", **_SELF_SCOPED)
-_declare("blend", "style.blend.Blend", **_SELF_SCOPED)
-_declare("transfer_style", "style.transfer.TransferStyle", **_SELF_SCOPED)
-_declare("synthesize", "style.components.Synthesize", **_SELF_SCOPED)
+_declare("blend", "style.blend.Blend", **_CHANGES_STRIDE)
+_declare("transfer_style", "style.transfer.TransferStyle", **_CHANGES_STRIDE)
+_declare("synthesize", "style.components.Synthesize", **_CHANGES_STRIDE)
 _declare("scale_bands", "style.bands.ScaleBands", **_SELF_SCOPED, needs="channels")
 _declare("swap_bands", "style.bands.SwapBands", **_SELF_SCOPED)
-_declare("swap_joints", "style.swaps.SwapJoints", **_SELF_SCOPED, part="upper_body")
+_declare("swap_joints", "style.swaps.SwapJoints", **_CHANGES_STRIDE, part="upper_body")
 _declare("swap_channels", "style.swaps.SwapChannels", **_SELF_SCOPED)
 _declare("swap_components", "style.components.SwapComponents", **_SELF_SCOPED)
 

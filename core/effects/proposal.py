@@ -27,6 +27,7 @@ class Proposal(Edit):
     # For an effect that gives the clip another body.
     sizing: Edit | None = None  # the change of size and pace that led to that performance
     source: Motion | None = None  # the performance on the old body, whose touches are kept
+    original: Motion | None = None  # the same in the world that is to be kept, if that is not just the source unscaled
 
     @staticmethod
     def of(edit: Edit) -> "Proposal":

@@ -22,6 +22,11 @@ from .proposal import Proposal
 _SAME_WEIGHT = 0.01
 CYCLIC_TIP = "Whether the clip is a loop that must stay closed"
 CYCLIC = {"auto": "If its end meets its start", "yes": "Treat it as a loop", "no": "Treat it as a one-off"}
+WORLDS = {
+    "auto": "Keep it if the clip uses stairs, a seat, a handhold or a pin, and otherwise scale it",
+    "keep": "The path, its ends, treads, seats and handholds stay. Steps are added or dropped to cover it",
+    "scale": "The same steps, in a world that goes with the body and its stride",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,9 @@ class Scope:
     part: str = setting("all", label="Body Part", tip="The part of the body to change", choices=body_parts.PARTS)
     bones: tuple[str, ...] = setting((), tip="The bones to change, by name. Wins over the body part")
     cyclic: str = setting("auto", label="Loop", tip=CYCLIC_TIP, choices=CYCLIC)
+    world: str = setting(
+        "auto", tip="Whether the set stays its size when the body or its stride changes", choices=WORLDS
+    )
     keep_feet: bool = setting(
         True, label="Keep Feet Planted", tip="Hold planted feet still where the legs or hips changed"
     )

@@ -7,16 +7,14 @@ from ..analysis.gait import find_gait
 from ..anatomy import measurements
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
-from ..contact.feet import find_contacts
+from ..contact.contact import on_open_floor
 from ..contact.foot_targets import FootTargets
-from ..contact.soles import sole_points, treadmill_velocity
-from ..contact.touches import find_anchors
+from ..contact.soles import treadmill_velocity
 from ..maths import rotations
 from ..maths.filters import derivative, smooth
 from ..maths.vectors import HORIZONTAL, Array, X, Z, accumulated, dot, length, smoothstep, unit
 
 _SHORTEST_STRIDE = 0.5  # leg lengths
-_LEAST_CLIMB = 0.18  # leg lengths
 _PATH_BLUR = 1.2  # beats
 _SLOWEST_WALK = 0.1  # natural speeds
 
@@ -39,14 +37,13 @@ def stride_in_legs(motion: Motion) -> float:
     return stride if stride > _SHORTEST_STRIDE else 0.0
 
 
-def is_tied_to_scene(motion: Motion) -> bool:
-    """Whether the clip climbs, or uses a seat or a handhold. Steps of another length would miss those."""
-    contacts = find_contacts(motion)
-    heights = sole_points(motion)[..., 2][contacts]
-    climbs = len(heights) > 0 and np.ptp(np.percentile(heights, [5, 95])) > _LEAST_CLIMB * measurements.leg_length(
-        motion
-    )
-    return bool(climbs) or find_anchors(motion).on_furniture
+def room_for_stride(motion: Motion, world: str) -> Array:
+    """From 0 to 1, (frames,): how far steps may change their length. `world` is the setting of that name.
+
+    Without the footstep planner, steps of another length would miss every stair or seat that is still to come.
+    """
+    free = on_open_floor(motion)
+    return free if world != "scale" else np.minimum.accumulate(free[::-1])[::-1]
 
 
 def with_stride(motion: Motion, stride: Array | float) -> tuple[Array, FootTargets]:

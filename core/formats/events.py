@@ -35,7 +35,7 @@ def _contacts(motion: Motion) -> Iterator[tuple[str, str, Array]]:
     """Each part with what it rests on, and when, (frames,)."""
     for side, down in zip(SIDES, find_contacts(motion).any(axis=2).T, strict=True):
         yield f"{side}_foot", "world", down
-    for part, anchors in zip(touches.PARTS, touches.find_anchors(motion).anchors.T, strict=True):
+    for part, anchors in zip(touches.PARTS, touches.find_anchors(motion).T, strict=True):
         for anchor in sorted(set(anchors.tolist()) - {touches.NOTHING}):
             yield part, "world" if anchor == touches.WORLD else thinned(motion).body.names[anchor], anchors == anchor
 

@@ -103,9 +103,11 @@ def _stepping_on_pins(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -
     return pins.held(motion, holds) if holds else motion
 
 
-def brought_to_pins(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tuple[Motion, list[Note]]:
+def brought_to_pins(
+    motion: Motion, held: Sequence[Grasp], anchors: Anchors, keeps_path: bool
+) -> tuple[Motion, list[Note]]:
     held = [own for own in held if not _is_on_the_body(own, motion, anchors)]
     if not held:
         return motion, []
-    near, notes = _path_moved(motion, held, anchors)
+    near, notes = (motion, []) if keeps_path else _path_moved(motion, held, anchors)
     return _stepping_on_pins(near, held, anchors), notes

@@ -77,9 +77,9 @@ def grasp(pin: Pin, motion: Motion, anchors: Anchors, is_new: bool = False) -> G
 
 def _resized(pin: Pin, local: Array, edit: Edit, anchors: Anchors) -> Array:
     """Places as seen from the anchor, (..., 3), once the body has its new size."""
-    if pin.in_world:
+    if pin.in_world and not edit.kept_world:
         return np.asarray(edit.motion.pivot + edit.scale * (local - edit.motion.pivot))
-    return local * edit.scale if anchors.of(pin, edit.motion.skeleton).goes_along else local
+    return local * edit.scale if not pin.in_world and anchors.of(pin, edit.motion.skeleton).goes_along else local
 
 
 def carried_pin(pin: Pin, edit: Edit, anchors: Anchors) -> Pin | None:

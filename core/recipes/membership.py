@@ -11,7 +11,7 @@ from ..errors import UsageError, suggestion
 from ..settings import Setting, build, describe, setting
 
 NAME = "preset"  # as an effect in a recipe, and as the key of a step that came from one
-_SHARED = ("influence", "start", "end", "fade", "part", "bones")
+_SHARED = ("influence", "start", "end", "fade", "part", "bones", "world")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Membership:
 
     @property
     def given_scope(self) -> dict[str, Any]:
-        """What has been set of the range, the bones and the influence."""
+        """What has been set of the range, the bones, the influence and the world."""
         values = {name: getattr(self.scope, name) for name in _SHARED}
         return {name: value for name, value in values.items() if value != SETTINGS[name].default}
 

@@ -1,6 +1,7 @@
 """Holding every pin again after a step: after its changes of pose, tempo and size."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -40,6 +41,15 @@ def grasp_all(pins: Sequence[Pin], motion: Motion, anchors: Anchors) -> tuple[li
         except MotionError as error:
             notes.append(Note.warning(f"The pin of the {pin.part_name} no longer holds. {error}"))
     return [own for own in found if own], notes
+
+
+def on_the_set(pins: Sequence[Pin], motion: Motion, anchors: Anchors) -> list[Pin]:
+    """Those that hold on to something that does not go with the character."""
+    found = []
+    for pin in pins:
+        with suppress(MotionError):  # its anchor is gone
+            found += [pin] * (pin.in_world or not anchors.of(pin, motion.skeleton).goes_along)
+    return found
 
 
 def carried_pins(pins: Sequence[Pin], edit: Edit, anchors: Anchors) -> tuple[Pin, ...]:
@@ -160,7 +170,7 @@ def enforce_pins(
     pins = tuple(own.pin for own in all_grasps)
     if not all_grasps:
         return replace(edit, pins=pins, notes=tuple(notes))
-    arrived, told = arrival.brought_to_pins(timed.motion, earlier, anchors)
+    arrived, told = arrival.brought_to_pins(timed.motion, earlier, anchors, edit.kept_world)
     result = _held(arrived, all_grasps, anchors, draft)
     notes += [*told, *_shortfalls(result, all_grasps, anchors)]
     if result is timed.motion and edit.same_poses:  # so that its keys can still move instead of being baked

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from ..effects.catalogue import EFFECTS
 from ..errors import MotionError, UsageError, suggestion
 from ..formats.text import read_text
 from ..settings import Setting
+from . import membership
 from .step import Step
 
-VERSION = 1
+VERSION = 2
 _KEYS = ("version", "description", "duplicate", "steps")
 
 # From an effect's name and its settings to steps. A preset gives several.
@@ -31,16 +33,25 @@ def to_data(steps: Iterable[Step]) -> dict[str, Any]:
     return {"version": VERSION, "steps": [{"effect": step.effect.name, **step.values()} for step in steps]}
 
 
+def _in_a_scaled_world(step: Mapping[str, Any]) -> Mapping[str, Any]:
+    effect = step["effect"]
+    if effect != membership.NAME and not (effect in EFFECTS and EFFECTS[effect].world):
+        return step
+    return {"world": "scale", **step}
+
+
 def _migrated(data: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Before 0.3.0, a resizing step asked for a copy of the character with mode=duplicate."""
+    """In version 1 the world always went with the body, and mode=duplicate asked for a copy of the character."""
+    if data["version"] > 1:
+        return {"duplicate": False, **data}
     asking = [step for step in data["steps"] if str(step.get("mode")).lower() == "duplicate"]
-    steps = [{**step, "mode": "character"} if step in asking else step for step in data["steps"]]
+    steps = [_in_a_scaled_world({**step, "mode": "character"} if step in asking else step) for step in data["steps"]]
     return {"duplicate": any(not step.get("muted") for step in asking), **data, "steps": steps}
 
 
 def parse(data: Any, expand: Expand = _one_step) -> Recipe:
     if not isinstance(data, Mapping) or not isinstance(data.get("steps"), list):
-        raise UsageError('A recipe looks like {"version": 1, "steps": [{"effect": "scale", "height": 1.22}]}.')
+        raise UsageError('A recipe looks like {"version": 2, "steps": [{"effect": "scale", "height": 1.22}]}.')
     for key in data:
         if key not in _KEYS:
             raise UsageError(f"A recipe has no key '{key}'. {suggestion(str(key), _KEYS)}")

@@ -55,7 +55,12 @@ class Rescale:
 
     def timing(self, timing: Timing) -> Timing:
         joins = tuple(replace(own, at=self.time * own.at, entry=self.time * own.entry) for own in timing.joins)
-        return Timing(self.time_map(timing.time_map), joins, timing.duration and self.time * timing.duration)
+        return replace(
+            timing,
+            time_map=self.time_map(timing.time_map),
+            joins=joins,
+            duration=timing.duration and self.time * timing.duration,
+        )
 
     def _influence(self, text: str | None) -> str | None:
         return influence_of(text).retimed(lambda seconds: self.time * seconds).text

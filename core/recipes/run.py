@@ -84,7 +84,7 @@ class Run:
     def then(self, step: Step, edit: Edit) -> "Run":
         """With one more step, and the edit that it made of the result so far."""
         steps = (*self.steps, step)
-        timeline = (*self.timeline, Timing(edit.time_map, edit.joins, edit.motion.duration))
+        timeline = (*self.timeline, Timing(edit.time_map, edit.joins, edit.motion.duration, edit.kept_world))
         if step.retargets:  # nothing ties the new skeleton's channels to the source's
             afresh = Run.start(edit.motion)
             return replace(afresh, steps=steps, step_notes=(*self.step_notes, edit.notes), timeline=timeline)
@@ -115,4 +115,5 @@ class Run:
 def _changes_marks(old: Array | None, new: Array | None, edit: Edit) -> bool:
     if old is None or new is None:
         return old is not new
-    return edit.grows if edit.time_map else not np.array_equal(old, new)
+    has_other_steps = edit.kept_world and np.diff(old, axis=0).sum() != np.diff(new, axis=0).sum()
+    return (edit.grows or has_other_steps) if edit.time_map else not np.array_equal(old, new)

@@ -149,10 +149,12 @@ def run_step(
         outside = Note.warning(f"{step.label} lies outside the clip, and waits until its moment is back.")
         return Edit(motion, notes=(outside,), pins=done.pins)
     step = step.as_run(timeline)
-    step = replace(step, scope=replace(scope.fitted(step.scope, motion), draft=draft))
+    # Legs that follow IK targets of their own cannot take other steps.
+    world = "scale" if any(pin.by_ik for pin in done.pins) else step.scope.world
+    step = replace(step, scope=replace(scope.fitted(step.scope, motion), world=world, draft=draft))
     anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)
-    context = replace(Context.whole(motion, references), anchors=anchors, timeline=timeline, draft=draft)
-    edit = _proposed(step, motion, context)
+    context = replace(Context.whole(motion, references), anchors=anchors, world=world, timeline=timeline, draft=draft)
+    edit = _solved(step, motion, context, [] if step.retargets else pinning.on_the_set(done.pins, motion, anchors))
     if edit.time_map and not np.isclose(motion.rate, rate):
         edit = ending_on_a_frame(edit)
     # A slowed clip holds no more samples than before, but the result is written at the source's rate.
@@ -199,7 +201,7 @@ def run_alone(step: Step, motion: Motion, references: Mapping[str, Motion]) -> E
     return run_step(step, replace(Run.start(motion), edit=Edit(motion)), references, None)
 
 
-def _proposed(step: Step, motion: Motion, context: Context) -> Edit:
+def _solved(step: Step, motion: Motion, context: Context, pins: Sequence[Pin]) -> Edit:
     if not step.effect.resizes and not scope.time_weights(motion, step.scope, 0).any():
         return Edit(motion)
     sees_steps = step.effect.sees_steps or step.effect.needs == "time"
@@ -207,7 +209,11 @@ def _proposed(step: Step, motion: Motion, context: Context) -> Edit:
     shown = deck.at_rest_on_deck(smooth) if step.effect.scope or step.effect.reshapes else smooth
     edit = _within_scope(step, shown, context)
     if isinstance(edit, Proposal):
-        edit = solve_proposal(edit, step.scope)
+        edit = solve_proposal(edit, step.scope, pins)
+    if step.retargets and edit.time_map:  # it was shown no calibration frames
+        edit = replace(
+            edit, time_map=replace(edit.time_map, source=edit.time_map.source + motion.setup.lead / motion.rate)
+        )
     if edit.motion is shown:
         return replace(edit, motion=motion)
     if shown is not smooth:

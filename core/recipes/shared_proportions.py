@@ -11,6 +11,7 @@ from ..clip.edit import Edit
 from ..clip.motion import Motion
 from ..clip.skeleton import Build
 from ..effects.base import Context
+from ..effects.proposal import Proposal
 from .step import Step
 
 _HELD_FOR = 2  # samples
@@ -44,5 +45,6 @@ def proportions_after(steps: Sequence[Step], character: Motion) -> Proportions |
         return None
     done = Edit(_usual_pose(character))
     for step in sizing:
-        done = done.then(step.effect.run(done.motion, step.settings, Context.whole(done.motion)))
+        edit = step.effect.run(done.motion, step.settings, Context.whole(done.motion))
+        done = done.then(Proposal.of(edit).sizing or edit)
     return Proportions(done.scale, done.motion.skeleton.build)

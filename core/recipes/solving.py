@@ -1,5 +1,6 @@
-"""From an effect's proposal to its result: retime it, and solve it once."""
+"""From an effect's proposal to its result: retime it, fit it to the world, and solve it once."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,28 +8,34 @@ import numpy as np
 from ..analysis import signals
 from ..analysis.flight import flight_heights
 from ..analysis.foot_slip import glide_leeway
-from ..clip import cycles, looping, timing
+from ..anatomy import measurements
+from ..clip import cycles, looping
 from ..clip.edit import Edit
 from ..clip.kinematics import placement, positions
 from ..clip.motion import Motion
 from ..clip.performance import Performance
-from ..clip.stretch import stretch
+from ..clip.pins import Pin
+from ..clip.stretch import ending_on_a_frame, stretch
+from ..contact.contact import Contact, without_overlaps, world_contacts
 from ..contact.feet import find_contacts, frame_speed
+from ..contact.reaches import find_reaches
 from ..contact.touches import find_anchors
 from ..effects.proposal import Proposal
 from ..effects.scope import Scope, weights
 from ..effects.time import tempo
 from ..maths import rotations
-from ..maths.filters import envelope, widened
+from ..maths.filters import envelope, runs, widened
 from ..maths.vectors import HORIZONTAL, Array, length
 from ..notes import Note
 from ..solve import solver
 from ..solve.constraints import Constraints, FootLock
 from ..solve.legs import SolvedLegs
+from ..solve.planning.keep_world import Shortfall, keep_world
 from ..solve.problem import Problem
 
 _SHORTEST_REST = 0.2  # seconds for which the legs must be unchanged before the feet are let go
 _LETTING_GO = 0.05  # seconds
+_STILL_PIN = 0.1  # leg lengths. One that moves further is no part of the set
 _NOTABLE_DROP = 0.005  # metres
 _NOTABLE_MISS = 0.01  # metres
 
@@ -48,23 +55,55 @@ def _source_constraints(source: Motion, seam: cycles.Seam, proposal: Proposal, s
         same_footsteps=proposal.same_footsteps,
         whole=whole,
         borrowed=proposal.borrows,
-        anchors=find_anchors(in_view).anchors[own] if whole and not proposal.borrows else None,
+        anchors=find_anchors(in_view)[own] if whole and not proposal.borrows else None,
         flight=flight_heights(in_view)[own] if proposal.same_flight and not scope.draft else None,
         limits="none" if scope.draft else proposal.limits,
         clearance=scope.clearance,
     )
 
 
-def _problem(performance: Performance, proposal: Proposal, scope: Scope) -> Problem:
+def _pinned(performance: Performance, proposal: Proposal, pins: Sequence[Pin]) -> list[Contact]:
+    """The pins that hold a part still, as contacts on the frames of the source."""
+    source, sizing, found = proposal.source or performance.clip, proposal.sizing, []
+    for pin in filter(None, (pin.retimed(sizing.time_map if sizing else None) for pin in pins)):
+        joint = source.skeleton.humanoid("A pin").by_name().get(pin.part)
+        for start, stop in runs(pin.is_full(performance.start + source.times)) if joint is not None else ():
+            path = placement(source, joint or 0).position[start:stop]
+            if length(np.ptp(path, axis=0)) < _STILL_PIN * measurements.leg_length(source):
+                found.append(Contact(pin.part, start, stop, movable=False, origin="pinned"))
+    return found
+
+
+def _contacts_to_keep(
+    performance: Performance, proposal: Proposal, world: str, pins: Sequence[Pin]
+) -> tuple[Contact, ...] | None:
+    """The source's contacts with the world, or None if the world is to go with the body."""
+    source = proposal.source or performance.clip
+    if world == "scale" or not (signals.has_body(source) and signals.has_body(proposal.motion)):
+        return None
+    pinned = _pinned(performance, proposal, pins)
+    contacts = [*pinned, *world_contacts(source)]
+    if world == "auto" and all(contact.movable for contact in contacts):
+        return None
+    return tuple(without_overlaps([*contacts, *find_reaches(source)]))
+
+
+def _problem(performance: Performance, proposal: Proposal, scope: Scope, kept: tuple[Contact, ...] | None) -> Problem:
     source, motion = proposal.source or performance.clip, proposal.motion
-    constraints = _source_constraints(source, performance.clip_seam, proposal, scope)
     frames, joints = weights(performance, scope)
-    constraints = replace(constraints, frames=frames, joints=joints)
+    constraints = replace(
+        _source_constraints(source, performance.clip_seam, proposal, scope), frames=frames, joints=joints
+    )
+    problem = Problem(source, source, constraints)
+    if kept is not None:
+        unscaled = source.resized(1 / proposal.sizing.scale) if proposal.sizing else None
+        problem = replace(problem, original=proposal.original or unscaled, contacts=kept)
     if proposal.time_map:
-        moments = proposal.time_map.inverse()(motion.times)
-        source, constraints = timing.sample(source, moments, motion.rate), constraints.at(moments * source.rate)
-    contacts = constraints.contacts if proposal.contacts is None else proposal.contacts
-    return Problem(source, motion, replace(constraints, contacts=contacts, feet=proposal.feet), proposal.time_map)
+        problem = problem.retimed(proposal.time_map.inverse()(motion.times), motion.rate, proposal.time_map)
+    contacts = problem.constraints.contacts if proposal.contacts is None else proposal.contacts
+    return replace(
+        problem, motion=motion, constraints=replace(problem.constraints, contacts=contacts, feet=proposal.feet)
+    )
 
 
 def _legs_changed(problem: Problem) -> Array:
@@ -109,41 +148,66 @@ def _lock_notes(solved: SolvedLegs) -> list[Note]:
     return notes
 
 
-def _edit_of_clip(performance: Performance, proposal: Proposal, scope: Scope, stretches: Array | None) -> Edit:
-    """Retimed by the stretches of time, (frames - 1,), if there are any, and solved."""
+def _edit_of_clip(
+    performance: Performance, proposal: Proposal, scope: Scope, stretches: Array | None, pins: Sequence[Pin]
+) -> tuple[Edit, list[Shortfall]]:
+    """Retimed by the stretches of time, (frames - 1,), if there are any, and solved. Also what is beyond the body."""
     edit, clip = proposal.as_edit(), performance.clip
-    is_posed = bool(proposal.motion is not clip or proposal.feet or proposal.lock or proposal.source)
-    needs_solver = scope.makes_room or (is_posed and not (proposal.finished or proposal.same_poses))
     if not signals.has_body(edit.motion):  # on a control rig the channels are not the body
-        return edit if stretches is None else edit.then(tempo.retimed_channels(edit.motion, stretches))
-    if not needs_solver and stretches is None:
-        return edit
-    problem = _problem(performance, proposal, scope)
-    if stretches is not None:
-        problem = tempo.retimed(problem, performance.clip_seam, stretches, scope.draft)
+        return edit if stretches is None else edit.then(tempo.retimed_channels(edit.motion, stretches)), []
+    is_posed = bool(proposal.motion is not clip or proposal.feet or proposal.lock or proposal.sizing)
+    kept = _contacts_to_keep(performance, proposal, scope.world, pins) if is_posed else None
+    needs_solver = scope.makes_room or (is_posed and not (proposal.finished or proposal.same_poses))
+    if not needs_solver and stretches is None and kept is None:
+        return edit, []
+
     stays_closed = not proposal.time_map or cycles.is_rough(clip) or cycles.seam(proposal.motion) == "repeats"
     seam = performance.clip_seam if stays_closed else "none"
+    problem, shortfalls = _problem(performance, proposal, scope, kept), list[Shortfall]()
+    if stretches is not None:
+        problem = tempo.retimed(problem, performance.clip_seam, stretches, scope.draft)
+    if kept is not None:
+        problem, shortfalls = keep_world(problem, loops=seam != "none")
     solved = solver.solve(problem.source, problem.motion, _with_legs_chosen(problem, proposal), seam)
-    notes = _lock_notes(solved) if proposal.lock and not proposal.sizing else []
-    return replace(edit, motion=solved.motion, time_map=problem.time_map, notes=(*edit.notes, *notes), same_poses=False)
+    notes = (*edit.notes, *(_lock_notes(solved) if proposal.lock and not proposal.sizing else ()))
+    edit = replace(edit, motion=solved.motion, time_map=problem.time_map, notes=notes, same_poses=False)
+    return replace(edit, kept_world=kept is not None), shortfalls
 
 
-def solve_proposal(proposal: Proposal, scope: Scope) -> Edit:
-    """The edit of the effect's whole input."""
+def _beyond_the_body(shortfalls: Sequence[Shortfall], solved: Motion, result: Motion) -> list[Note]:
+    """Of each kind of thing, the one that needs the largest body. `result` is the solved clip as a whole again."""
+    notes = []
+    for worst in {own.kind: own for own in sorted(shortfalls, key=lambda own: own.size)}.values():
+        start = result.setup.lead / result.rate
+        seconds = start + worst.frame / (len(solved) - 1) * (result.duration - start)
+        height = result.skeleton.stature
+        text = (
+            f"{worst.what} is beyond a body of {height:.2f} m, {round(seconds / result.frame_time)} frames in "
+            f"({seconds:.2f} s). Make it {worst.size * height + 0.005:.2f} m tall, or set World to Scale."
+        )
+        notes.append(Note.warning(text))
+    return notes
+
+
+def solve_proposal(proposal: Proposal, scope: Scope, pins: Sequence[Pin] = ()) -> Edit:
+    """The edit of the effect's whole input. `pins` are those of the input that hold on to the set."""
     performance = proposal.performance
     assert performance, "The scope sets it"
     if proposal.sizing:  # another body is fitted all through, whatever the influence
-        scope = Scope(keep_feet=False, draft=scope.draft)
+        scope = Scope(keep_feet=False, world=scope.world, draft=scope.draft)
     stretches = tempo.stretches_of(proposal.tempo, weights(performance, scope)[0])
     is_even = not tempo.needs_new_frames(performance.clip, performance.clip_seam, stretches, scope.draft)
-    edit = _edit_of_clip(performance, proposal, scope, None if is_even else stretches)
-    if edit.motion is performance.clip:
-        edit = replace(edit, motion=performance.whole, same_poses=True)
+    solved, shortfalls = _edit_of_clip(performance, proposal, scope, None if is_even else stretches, pins)
+    if solved.motion is performance.clip:
+        edit = replace(solved, motion=performance.whole, same_poses=True)
     else:
-        edit = performance.restored(edit)
+        edit = performance.restored(solved)
     if is_even and stretches[0] != 1:  # the same poses at another rate, so nothing is left to solve
         edit = edit.then(replace(stretch(edit.motion, float(stretches[0])), notes=()))
-    return proposal.sizing.then(edit) if proposal.sizing else edit
+    if solved.kept_world and edit.time_map:
+        edit = ending_on_a_frame(edit)
+    edit = proposal.sizing.then(edit) if proposal.sizing else edit
+    return replace(edit, notes=(*edit.notes, *_beyond_the_body(shortfalls, solved.motion, edit.motion)))
 
 
 def solve_like(source: Motion, result: Motion, constraints: Constraints, cyclic: str = "auto") -> Motion:

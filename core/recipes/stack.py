@@ -72,7 +72,7 @@ class Box:
 
     @property
     def fades(self) -> bool:
-        return any("influence" in step.effect.shared for step in self.steps)
+        return any(step.effect.fades for step in self.steps)
 
     @property
     def settings(self) -> dict[str, Setting]:
@@ -98,6 +98,8 @@ class Box:
         for name in values.keys() - self.settings:
             if name in membership.SETTINGS and name != "name":
                 if membership.SETTINGS[name].parse(values[name]) == self.value(name):
+                    continue
+                if name == "world":  # a batch may give every preset the same
                     continue
                 raise UsageError(f"{self.label} changes the whole body's size, so it cannot take '{name}'.")
             if any(name in settings_of(step.effect) for step in self.steps):

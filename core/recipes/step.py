@@ -45,7 +45,8 @@ class Keying:
 
 def settings_of(effect: Effect[Any]) -> dict[str, Setting]:
     """The effect's own settings, then those that it takes of the shared scope."""
-    shared = describe(Scope) | {"part": replace(describe(Scope)["part"], default=effect.part)}
+    defaults = {"part": effect.part, "world": effect.world}
+    shared = describe(Scope) | {name: replace(describe(Scope)[name], default=own) for name, own in defaults.items()}
     return describe(effect.settings) | {name: shared[name] for name in effect.shared}
 
 
@@ -104,14 +105,17 @@ class Step:
         for key in values:
             if key not in known and key not in (*describe(Keying), membership.NAME, moments.KEY):
                 raise UsageError(f"'{name}' has no setting '{key}'. {suggestion(key, known)}")
-        scope = {"keep_feet": False} | {key: values.get(key, known[key].default) for key in effect.shared}
+        shared = {key: values.get(key, known[key].default) for key in effect.shared}
+        scope = build(Scope, {"keep_feet": False, "world": "scale"} | shared)
+        if effect.needs == "time" and scope.world != "scale":  # the feet must be seen to be put on the set
+            effect = replace(effect, needs="pose")
         settings = build(effect.settings, values)
         keying = build(Keying, values)
         preset = Membership.of(values[membership.NAME]) if values.get(membership.NAME) else None
         return Step(
             effect,
             settings,
-            build(Scope, scope),
+            scope,
             preset=preset,
             cut_off=moments.parsed(values.get(moments.KEY, ())),
             **asdict(keying),
@@ -236,13 +240,15 @@ class Step:
         given |= {name: float(on_own_input(np.array(given[name]))) for name in given.keys() & {"start", "end"}}
         if "influence" in given:
             given["influence"] = influence_of(given["influence"]).retimed(on_own_input).text
-        if "part" not in self.effect.scope:
-            given = {name: value for name, value in given.items() if name not in ("part", "bones")}
+        lacking = (
+            {"part", "bones", "world"} - {*self.effect.shared}
+            if self.effect.fades
+            else given.keys() - {*self.effect.shared}
+        )
+        given = {name: value for name, value in given.items() if name not in lacking}
         steady = {name: item.steady for name, item in describe(self.effect.settings).items() if item.steady}
         settings = replace(self.settings, **steady) if self.preset.keeps_timing else self.settings
-        return replace(
-            self, settings=settings, scope=replace(self.scope, **given) if self.effect.shared else self.scope
-        )
+        return replace(self, settings=settings, scope=replace(self.scope, **given))
 
     def values(self) -> dict[str, Any]:
         """Every setting that is set, so that a stored step outlives a change of defaults."""

@@ -11,6 +11,7 @@ from ..maths.vectors import Array
 from .holds import Hold
 
 EASE = 0.35  # seconds in which a lifted foot rejoins its path
+DEEPEST_DROP = 0.2
 LIMITS = {"none": "Any may", "knees": "Knees may not", "all": "Knees and elbows may not"}  # bend backwards
 
 
@@ -30,6 +31,7 @@ class Constraints:
     lock: FootLock | None = None  # with neither this nor targets, the leg stage is skipped
     leeway: Array | None = None  # (frames, 2): leg lengths that each locked foot may still slide to each frame
     legs: Array | None = None  # from 0, where the leg stage leaves all as it is, to 1
+    deepest_drop: float = DEEPEST_DROP  # leg lengths by which the hips may sink so that the legs reach
     same_footsteps: bool = False  # planted feet, and all that is touched, are exactly where the source has them
     whole: bool = True  # whether touches, volume and the floor are kept, beside feet and joint limits
     borrowed: bool = False  # the proposal has other clips' movement, so the source's touches and depths say little

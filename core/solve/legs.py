@@ -20,12 +20,11 @@ from ..maths.filters import envelope
 from ..maths.vectors import Array, Z, dot, ramp
 from ..world import FlatFloor, World
 from . import leg_reach, two_bone
-from .constraints import FootLock
+from .constraints import DEEPEST_DROP, FootLock
 from .foot_lock import lock_feet
 from .stance import solve_stance
 
 # Tuned on the clips of benchmarks/feet.py and benchmarks/body.py.
-DEEPEST_DROP = 0.2  # leg lengths
 _A_STEP_BEHIND = (0.1, 0.3)  # leg lengths
 _SINKING = 0.5  # beats
 

@@ -1,25 +1,32 @@
-"""Reaching for pins: the pose that is proposed to the solver. Limbs go first, then the spine, then the hips."""
+"""The pose that reaches for pins, before the solver. Limbs go first, then toes, spine and hips."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..analysis.bends import hinges
+from ..analysis.carriage import on_feet
 from ..anatomy import measurements
 from ..clip.kinematics import paths, placement
 from ..clip.motion import Motion
 from ..clip.posing import shifted, turned, with_world
 from ..clip.skeleton import Limb
+from ..contact.feet import find_contacts
+from ..contact.foot_targets import FootTargets
 from ..maths import rotations
 from ..maths.filters import envelope, smooth
-from ..maths.vectors import Array, cross, dot, length, unit
+from ..maths.vectors import Array, Z, cross, dot, length, unit
 from . import two_bone
 from .holds import Hold
+from .legs import solve_legs
+from .tiptoe import on_tiptoe
 
 _ROUNDS = 6
 _EASE = 0.15  # seconds over which the trunk comes to a limb's help
 _CLOSE = 2e-4  # metres
 _TRUNK_SHARE = 0.7  # of what a hand lacks. The hips do the rest
+_WORTH_RISING = 0.02  # leg lengths
 _MOST_HELP = 0.12  # leg lengths in one round
 
 
@@ -37,7 +44,7 @@ def _lack(motion: Motion, source: Motion, limb: Limb, target: Array) -> Array:
     was_root, middle, end = paths(source, limb.joints)
     reach = two_bone.comfortable_reach(length(end - was_root), length(middle - was_root) + length(end - middle))
     short = np.clip(length(target - root) - reach, 0, _MOST_HELP * measurements.leg_length(source))
-    direction = unit(smooth(unit(target - root), _EASE / 2, motion.rate))
+    direction = unit(smooth(unit(target - root) * short[:, None], _EASE, motion.rate, mirrored=True))
     return np.asarray(envelope(short, _EASE, motion.rate)[:, None] * direction)
 
 
@@ -50,11 +57,37 @@ def _bent_towards(motion: Motion, joint: int, way: Array) -> Motion:
     return motion
 
 
+def _around_the_shoulder(motion: Motion, arm: Limb, hold: Hold, straight: Hold) -> Hold:
+    """A hand's fade on an arc. The `straight` way from a hanging arm to a raised one would fold the elbow."""
+    shoulder, wrist = paths(motion, [arm.upper, arm.end])
+    own, held = wrist - shoulder, hold.position - shoulder
+    swing = rotations.slerp(rotations.IDENTITY, rotations.between(own, held), hold.weight)
+    reach = length(own) + hold.weight * (length(held) - length(own))
+    return replace(straight, position=shoulder + reach[:, None] * rotations.rotate(swing, unit(own)))
+
+
+def _on_tiptoe(motion: Motion, targets: Mapping[Limb, Array]) -> Motion:
+    """Where a wrist's target, (frames, 3), is too high for its arm."""
+    too_high = np.max([_lack(motion, motion, arm, target)[:, 2] for arm, target in targets.items()], axis=0)
+    if too_high.max() < _WORTH_RISING * measurements.leg_length(motion):
+        return motion
+    beat = measurements.beat(motion) * motion.rate
+    wanted = np.maximum(too_high, 0) * on_feet(motion) * (np.arange(len(motion)) >= motion.setup.lead)
+    feet, contacts, rise = on_tiptoe(FootTargets.of(motion), find_contacts(motion), wanted, beat)
+    return solve_legs(
+        shifted(motion, np.outer(rise, Z)), feet, contacts, hinges(motion), active=1.0 * (rise > 0)
+    ).motion
+
+
 def held(motion: Motion, holds: Sequence[Hold]) -> Motion:
     """The clip with hands, feet, head or hips at their holds, one for each joint. Feet without one stay put."""
     roles = motion.skeleton.humanoid("Pin")
     wanted = {hold.joint: _wanted(motion, hold) for hold in holds}
     arms = [arm for arm in roles.arms if arm.end in wanted]
+    for arm, hold in ((arm, hold) for arm in arms for hold in holds if hold.joint == arm.end):
+        wanted[arm.end] = _around_the_shoulder(motion, arm, hold, wanted[arm.end])
+    if len(arms) == len(wanted) > 0:
+        motion = _on_tiptoe(motion, {arm: wanted[arm.end].position for arm in arms})
     feet = {leg: wanted.get(leg.end, placement(motion, leg.end)) for leg in roles.legs}
     result = motion
     if (hips := wanted.get(roles.hips)) and hips.rotation is not None:

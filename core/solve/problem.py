@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..clip import timing
 from ..clip.motion import Motion
 from ..clip.timing import TimeMap
+from ..contact.contact import Contact, carried
 from ..maths.vectors import Array
 from .constraints import Constraints
 
@@ -15,12 +16,22 @@ class Problem:
     motion: Motion
     constraints: Constraints
     time_map: TimeMap | None = None  # from the input as it was given
+    # Where the world is to be kept: the source at its own size, if that is another, and its contacts with that world.
+    original: Motion | None = None
+    contacts: tuple[Contact, ...] = ()
+
+    @property
+    def in_world(self) -> Motion:
+        return self.original or self.source
 
     def retimed(self, moments: Array, rate: float, time_map: TimeMap) -> "Problem":
         """With a frame for each of these moments, (frames,), which the map takes there."""
+        frames = moments * self.motion.rate
         return Problem(
             timing.sample(self.source, moments, rate),
             timing.sample(self.motion, moments, rate),
-            self.constraints.at(moments * self.motion.rate),
+            self.constraints.at(frames),
             timing.chained(self.time_map, time_map),
+            self.original and timing.sample(self.original, moments, rate),
+            carried(self.contacts, frames),
         )

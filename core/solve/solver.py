@@ -86,7 +86,7 @@ class _Solver:
         found = [self.faded(pin, motion) for pin in constraints.pins]
         if constraints.borrowed:
             return found
-        anchors = find_anchors(self.source).anchors if constraints.anchors is None else constraints.anchors
+        anchors = find_anchors(self.source) if constraints.anchors is None else constraints.anchors
         for touch in keeping_touches(self.source, motion, anchors, constraints.same_footsteps):
             pinned = sum(pin.weight for pin in constraints.pins if pin.joint == touch.joint)
             found.append(replace(touch, weight=touch.weight * (pinned == 0) * (self.active > 0)))
@@ -140,7 +140,7 @@ class _Solver:
         most_bend = np.maximum(old_bend, folded)
         if limb in self.roles.arms and hold.anchor == WORLD:
             most_bend = np.minimum(most_bend, old_bend + _ELBOW_GIVE)
-        return Reach(hold, limb.upper, span(most_bend), furthest)
+        return Reach(hold, limb.upper, np.minimum(span(most_bend), length(end - root)), furthest)
 
     def allowed(self, freedoms: Sequence[Dof]) -> list[Dof]:
         return [freedom for freedom in freedoms if self.free[freedom.joint]]
@@ -296,6 +296,7 @@ class _Solver:
             world=self.world,
             active=constraints.legs,
             like=like,
+            deepest_drop=constraints.deepest_drop,
         )
 
     def solve(self, motion: Motion) -> SolvedLegs:

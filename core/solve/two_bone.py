@@ -9,11 +9,13 @@ from ..clip.motion import Motion
 from ..clip.posing import with_world
 from ..clip.skeleton import Limb
 from ..maths import rotations
-from ..maths.vectors import Array, cross, dot, length, reject, unit
+from ..maths.vectors import Array, cross, dot, length, ramp, reject, unit
 
 SOFT_FROM = 0.97  # share of full stretch past which a limb resists straightening
 _COMFORTABLE = 0.25  # share of the stretch beyond that which is reached without much lag
 _NATURAL_HINGE_WEIGHT = 0.3  # against the cubed sine of the frame's own bend
+_FOLDING = np.radians([163, 176])  # a kneeling knee reaches 160°
+_FOLDED_THROUGH = np.radians(-120)  # a limb that seems bent further backwards has gone round the other way
 _TRUST_STEEPNESS = 10  # how fast a bend the right way is trusted, by its sine
 
 
@@ -46,6 +48,12 @@ def _bend_change(upper: Array, lower: Array, axis: Array, wanted: Array) -> Arra
     return np.asarray(bend - 2 * stays_over - now)
 
 
+def _usable(upper: Array, lower: Array, hinge: Array) -> Array:
+    """From 1 to 0, (frames,), as a faulty capture folds the limb through itself. Any change would spin it there."""
+    bend = np.arctan2(dot(cross(upper, lower), hinge), dot(upper, lower))
+    return np.where(bend < _FOLDED_THROUGH, 0, 1 - ramp(bend, *_FOLDING))
+
+
 def comfortable_reach(now: Array, full: Array) -> Array:
     """The longest that a limb can be asked to be and still get there. All are (frames,)."""
     soft = np.maximum(now, SOFT_FROM * full)
@@ -70,9 +78,10 @@ def solve(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation:
     axis = unit(_NATURAL_HINGE_WEIGHT * natural + actual * trust[:, None])
 
     wanted = _softened(length(target - root.position), length(upper + lower), length(upper) + length(lower))
-    bend = rotations.about(axis, _bend_change(upper, lower, axis, wanted))
+    usable = _usable(upper, lower, natural)
+    bend = rotations.about(axis, _bend_change(upper, lower, axis, wanted) * usable)
     line = upper + rotations.rotate(bend, lower)
-    swing = rotations.between(line, target - root.position)
+    swing = rotations.between(line, line + usable[:, None] * (target - root.position - line))
     reached = root.position + rotations.rotate(swing, line)
 
     turns = np.array(motion.rotations)

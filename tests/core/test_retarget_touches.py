@@ -64,7 +64,7 @@ def test_a_seat_is_no_higher_for_higher_heels():
 def test_a_rung_is_held_at_a_height_that_scales_with_the_legs():
     still = standing(4)
     clip = with_wrists(acts.turned(still, "Spine", LEFT, 10 + 12 * acts.sine(still, 0.6)), [0.2, -0.42, 1.35])
-    result = on_stocky(clip)
+    result = after(clip, "retarget character=other world=scale", other=stocky())
     assert np.ptp(at(result, "Hand.L"), axis=0).max() < 0.006
     assert palm(result)[:, 2] == pytest.approx(LEGS * palm(clip)[0, 2], abs=0.02)
 

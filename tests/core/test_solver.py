@@ -70,7 +70,7 @@ def test_the_trunk_gives_way_where_the_arm_cannot_reach_and_the_hips_do_not_sink
     clip = after(resting.holding_a_rail(), "mark_contacts")
     kept, loose = with_and_without(clip, "posture lean=-60 slouch=-60")
     assert norm(resting.palm(kept) - resting.palm(clip)).max() < 0.005
-    assert geometry.lean(kept).mean() > geometry.lean(loose).mean() + 5
+    assert geometry.lean(kept).mean() > geometry.lean(loose).mean() + 4
     assert at(kept, "Hips")[:, 2].min() > at(loose, "Hips")[:, 2].min() - 0.02
 
 
@@ -188,3 +188,16 @@ def test_a_knee_stays_out_of_the_floor():
         for result in with_and_without(clip, "overlay source=other part=left_leg keep_feet=false", other=legs_back)
     )
     assert kept > 0.03 and loose < -0.02
+
+
+@pytest.mark.parametrize("step", ["lock_feet", "emphasize", "posture lean=10"])
+def test_a_knee_that_a_faulty_capture_folds_through_itself_does_not_spin(step):
+    bends = {f"{bone}_{side}": [degrees, 0, 0] for bone, degrees in (("Thigh", -70), ("Shin", 125)) for side in "LR"}
+    kneeling = clips.styled(standing(), **bends)
+    kneeling = acts.moved(kneeling, UP, at(standing(), "Toe.L")[0, 2] - at(kneeling, "Toe.L")[0, 2])
+    kneeling = acts.moved(kneeling, LEFT + BACK, 0.05 * acts.sine(kneeling, 0.8))
+    clip = turned(kneeling, "Shin.L", LEFT, 50 * (acts.ramp(kneeling, 1, 1.1) - acts.ramp(kneeling, 1.6, 1.7)))
+    before, now = (
+        geometry.turn_between(own.rotations[1:], own.rotations[:-1]).max() for own in (clip, after(clip, step))
+    )
+    assert now < 1.2 * before

@@ -103,18 +103,39 @@ def test_snap_puts_one_hand_on_the_other():
 
 @pytest.mark.parametrize("preset", presets.library()[0], ids=lambda preset: preset.name)
 @pytest.mark.parametrize("clip, pin", [("wave", (1.2, 2)), ("walk", (1.5, 1.8))])
-def test_every_preset_respects_a_pin_and_its_place_scales_with_the_body(preset, clip, pin):
+def test_every_preset_respects_a_pin_whose_place_goes_with_a_scaled_world(preset, clip, pin):
     source = sample(clip).take(slice(0, 82))
-    done = run(source, "pin start={} end={}".format(*pin), *preset.steps)
+    done = run(source, "pin start={} end={}".format(*pin), *preset.applied(world="scale"))
     place = done.edit.scale * at(source, "Hand.R")[round(30 * pin[0])]
     assert norm(at(during(done, *pin), "Hand.R") - place).max() < 0.005
     assert "reach" not in warnings(done)
 
 
+@pytest.mark.parametrize("step", ["child age=9", "posture stride=0.6 tempo=0.8"])
+def test_a_pin_keeps_the_world_and_the_start(step):
+    walk = sample("walk").as_one_off().take(slice(0, 125))
+    done = run(walk, "pin part=left_hand start=3.3 end=3.4", step)
+    assert norm(at(during(done, 3.3, 3.4), "Hand.L") - at(walk, "Hand.L")[99]).max() < 0.005
+    assert norm((at(done.motion, "Hips")[0] - at(walk, "Hips")[0])[:2]) < 0.03
+
+
+def test_a_child_goes_on_tiptoe_for_a_high_pin_and_does_not_duck_as_it_lets_go():
+    child = clips.run(acts.standing(4), "child age=7")
+    arm = norm(geometry.line(child, "UpperArm.L", "Forearm.L")[0]) + norm(
+        geometry.line(child, "Forearm.L", "Hand.L")[0]
+    )
+    high = at(child, "UpperArm.L")[0] + (arm + 0.1) * np.array([0, -0.26, 0.966])
+    marker = clips.with_hips(acts.standing(4), lambda path: 0 * path + high)
+    done = run(child, "pin part=left_hand on=marker bone=Hips snap=true start=1 end=2", marker=marker)
+    hips, ankle, toe = ((at(done.motion, bone) - at(child, bone))[:, 2] for bone in ("Hips", "Foot.L", "Toe.L"))
+    assert ankle.max() > 0.04 and np.abs(toe).max() < 0.005 and hips.min() > -0.005
+    assert norm(at(during(done, 1, 2), "Hand.L") - high).max() < 0.04
+
+
 def test_shorter_steps_start_closer_and_do_not_slide():
     walk = acts.one_off_walk()
     free = run(walk, "posture stride=0.6").motion
-    done = run(walk, "pin start=2.2 end=2.3", "posture stride=0.6")
+    done = run(walk, "pin start=2.2 end=2.3", "posture stride=0.6 world=scale")
     assert geometry.travel(done.motion) == pytest.approx(geometry.travel(free), abs=0.05)
     assert norm(at(done.motion, "Hips")[0] - at(free, "Hips")[0]) > 0.8
     assert geometry.slide(done.motion) < geometry.slide(free) + 0.01

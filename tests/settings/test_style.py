@@ -78,7 +78,9 @@ def pace(motion):
     ],
 )
 def test_a_factor_of_posture_multiplies_its_measure(setting, measure, factor):
-    assert measure(after(walk(), f"posture {setting}={factor}")) / measure(walk()) == pytest.approx(factor, abs=0.1 * max(factor, 1))
+    assert measure(after(walk(), f"posture {setting}={factor}")) / measure(walk()) == pytest.approx(
+        factor, abs=0.1 * max(factor, 1)
+    )
 
 
 @cache

@@ -1,6 +1,7 @@
 """The sample character on a set whose measures are known: stairs, a bench and a shelf. It goes along -Y."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,8 +47,8 @@ def ease(share):
     return share * share * (3 - 2 * share)
 
 
-def _level(steps):
-    return [(STEP * (number + 0.5), 0) for number in range(steps)]
+def _level(steps, step=STEP):
+    return [(step * (number + 0.5), 0) for number in range(steps)]
 
 
 def _finished(body, ahead, up):
@@ -56,18 +57,18 @@ def _finished(body, ahead, up):
 
 
 @cache
-def open_floor(steps=10):
-    return _finished(*_walker(_level(steps)))
+def open_floor(steps=10, step=STEP):
+    return _finished(*_walker(_level(steps, step)))
 
 
-def treads(approach=8):
+def treads(step=STEP):
     """Where the ankles stand on the stairs, (treads, ahead and up)."""
-    return np.array([(_level(approach)[-1][0] + GOING * number, RISE * number) for number in range(1, TREADS + 1)])
+    return np.array([(_level(8, step)[-1][0] + GOING * number, RISE * number) for number in range(1, TREADS + 1)])
 
 
 @cache
-def stairs(approach=8):
-    return _finished(*_walker([*_level(approach), *treads(approach)]))
+def stairs(step=STEP):
+    return _finished(*_walker([*_level(8, step), *treads(step)]))
 
 
 @cache
@@ -99,9 +100,10 @@ def footprints(motion):
         path = at(motion, toe)
         still = np.concatenate([[False], geometry.speed(motion, path) < 0.08, [False]])
         edges = np.flatnonzero(np.diff(still)).reshape(-1, 2)
-        found += [(start, np.median(path[start : stop + 1], axis=0)) for start, stop in edges if stop - start > 2]
+        own = [(start, np.median(path[start : stop + 1], axis=0)) for start, stop in edges if stop - start > 2]
+        found += own[:1] + [later for earlier, later in pairwise(own) if geometry.norm(later[1] - earlier[1]) > 0.08]
     return np.array([place for _, place in sorted(found, key=lambda pair: pair[0])])
 
 
 def usual_step(motion):
-    return np.median(np.abs(np.diff(footprints(motion) @ AHEAD)))
+    return np.median((ahead := footprints(motion) @ AHEAD)[2:] - ahead[:-2]) / 2

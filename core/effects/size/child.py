@@ -16,7 +16,7 @@ from ...solve.constraints import FootLock
 from .. import scope
 from ..base import Context
 from ..proposal import Proposal
-from .dynamic_scaling import MODES, Sizing, scaled
+from .dynamic_scaling import MODES, Sizing, in_its_world, scaled
 from .manner.traits import Coefficients, Manner
 from .manner.whole import childlike
 
@@ -111,14 +111,16 @@ def _in_manner(motion: Motion, settings: Child, fitted: Coefficients, within: sc
     if not settings.manner or _is_frozen(motion):
         return Proposal(performance.clip, performance=performance)
     period = None if performance.seam == "none" else len(performance.clip) - 1
-    proposal = scope.masked(motion, within, lambda clip, _: childlike(clip, _manner(settings), period, fitted))
+    proposal = scope.masked(
+        motion, within, lambda clip, _: childlike(clip, _manner(settings), period, fitted, within.world)
+    )
     # Their heights stay, or a capture's noise would pull the hips down.
     return replace(proposal, lock=None if within.draft else FootLock(slip_only=True))
 
 
 def _scope_of_manner(motion: Motion, scaled_clip: Edit, settings: Child, context: Context) -> scope.Scope:
     """An influence fades the manner alone. A body has one size."""
-    within = scope.Scope(cyclic=settings.cyclic, draft=context.draft)
+    within = scope.Scope(cyclic=settings.cyclic, world=context.world, draft=context.draft)
     if context.frames.min() == 1:
         return within
     seconds = scaled_clip.time_map(motion.times) if scaled_clip.time_map else motion.times
@@ -150,7 +152,6 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
         )
 
     fitted = fitted or Coefficients()
-    has_manner = bool(reshapes or settings.manner) and len(motion.performance()) >= 4
     adult = built = motion
     if reshapes:
         adult = proportions.reshaped(motion, Build())
@@ -161,11 +162,12 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
     if edit.scale != 1:
         made = f"Made a {settings.age:g}-year-old, {edit.motion.skeleton.stature:.2f} m tall."
         notes.insert(0, Note(Kind.RESIZED, made))
-    if not has_manner:
-        return replace(edit, notes=tuple(notes), same_poses=edit.same_poses and not reshapes)
+    edit = replace(edit, notes=tuple(notes), same_poses=edit.same_poses and not reshapes)
+    if not (reshapes or settings.manner) or len(motion.performance()) < 4:
+        return in_its_world(edit, context.world)
     within = _scope_of_manner(motion, edit, settings, context)
     proposal = _in_manner(edit.motion, settings, fitted, within)
     assert proposal.performance
     # Its hands go back on what they touched on the adult's build.
     source = proportions.reshaped(proposal.performance.clip, adult.skeleton.build)
-    return replace(proposal, sizing=replace(edit, notes=tuple(notes), same_poses=False), source=source)
+    return replace(proposal, sizing=replace(edit, same_poses=False), source=source)

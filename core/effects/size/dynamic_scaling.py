@@ -3,13 +3,16 @@
 import math
 from dataclasses import dataclass, replace
 
+from ...analysis import signals
 from ...anatomy import units
 from ...anatomy.recognition import assumptions
 from ...clip.edit import Edit
 from ...clip.motion import Motion, Scaling
+from ...clip.performance import Performance
 from ...clip.stretch import stretch
 from ...errors import MotionError
 from ...notes import Kind, Note
+from ..proposal import Proposal
 
 SHORTEST_ADULT = 1.5  # metres
 _RIGHT_SIZE = 0.05  # share of the wanted height within which a character has it
@@ -76,6 +79,15 @@ def scaled(motion: Motion, settings: Sizing) -> Edit:
         before = motion.skeleton.stature
         notes.insert(0, Note(Kind.RESIZED, f"Scaled from {before:.2f} m to {before * size:.2f} m."))
     return replace(timed, scale=size, notes=(*notes, *timed.notes), same_poses=timed.same_poses or not timed.time_map)
+
+
+def in_its_world(edit: Edit, world: str) -> Edit:
+    """A scaled clip as a proposal, which stays exactly as it is unless the runner keeps the world."""
+    motion = edit.motion
+    if world == "scale" or edit.scale == 1 or not signals.has_body(motion) or len(motion.performance()) < 4:
+        return edit
+    performance = Performance.of(motion)
+    return Proposal(performance.clip, performance=performance, sizing=edit, finished=True)
 
 
 def _unless_one(ratio: float) -> float:

@@ -51,6 +51,14 @@ def _from_where_it_stands(result: Motion) -> Motion:
     return signals.carried(result, np.tile(-away * HORIZONTAL, (len(result), 1)))
 
 
+def _around(clip: Motion, result: Motion, place: str) -> Motion:
+    """The clip at its own size on the character's floor, starting as the setting `place` says."""
+    shift = result.pivot - clip.pivot
+    if place == "character":
+        shift[:2] = (signals.body_path(result) - signals.body_path(clip))[0, :2]
+    return signals.carried(clip, np.tile(shift, (len(clip), 1))).with_setup(floor=result.setup.floor)
+
+
 def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
     character = grounding.on_own_floor(context.references[settings.character])
     clip = motion.performance()
@@ -70,4 +78,6 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
     if settings.keep_feet:
         proposal = grounding.grounded(performance.clip, source.clip, character, source.clip_seam)
         proposal = replace(proposal, lock=FootLock(slip_only=True))
-    return replace(proposal, performance=performance, sizing=Edit(result, notes=notes), source=source.clip)
+    original = None if context.world == "scale" else _around(source.clip, result, settings.place)
+    sizing = Edit(result, notes=notes)
+    return replace(proposal, performance=performance, sizing=sizing, source=source.clip, original=original)

@@ -6,7 +6,7 @@ from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...settings import setting
 from ..base import Context
-from .dynamic_scaling import MODES, Sizing, scaled
+from .dynamic_scaling import MODES, Sizing, in_its_world, scaled
 
 
 @dataclass(frozen=True)
@@ -36,4 +36,4 @@ class Scale:
 
 def scale(motion: Motion, settings: Scale, context: Context) -> Edit:
     sizing = Sizing(settings.height, settings.factor, settings.actor_height, resizes=settings.mode != "timing")
-    return scaled(motion, sizing)
+    return in_its_world(scaled(motion, sizing), context.world)

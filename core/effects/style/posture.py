@@ -24,6 +24,7 @@ from ...settings import setting
 from .. import stride as strides
 from ..base import Context
 from ..proposal import Proposal
+from .strides import find_strides
 
 _SWING_BLUR = 0.7  # seconds: what is faster is an arm's swing
 _WIDEST_SWING = np.radians([50, 170])  # from the usual pose, over which a move stops being a swing
@@ -32,6 +33,7 @@ _STEPPING_BLUR = 0.3  # seconds
 _MOST_ADDED_SWING = np.radians(60)
 _BOUNCE_CAP = 0.04  # leg lengths
 _BOUNCE_REACH = 1.2  # beats
+_SOME_STEPS = 0.9
 _NECK_SHARE = 0.3  # of the head's pitch
 _SHOULDER_SHARE = 0.6  # of the slouch
 # Radians that the legs tip back for one of lean, and for one of slouch.
@@ -171,6 +173,20 @@ def _hips_rise(clip: Motion, settings: Posture) -> Array:
     return np.asarray(rise * grounded(clip) - crouch)
 
 
+def _stride(motion: Motion, factor: float, shares: Array, world: str) -> tuple[Array, list[Note]]:
+    """The factor on the steps at each frame, (frames,), and why, if none of them can take it."""
+    if factor == 1:
+        return np.ones(len(motion)), []
+    if not strides.stride_in_legs(motion):  # most of the clip does something else, but a part of it may walk
+        stepping = find_strides(motion).stepping
+        if stepping.max() < _SOME_STEPS:
+            return np.ones(len(motion)), [Note.warning("The clip has no strides to change.")]
+        shares = shares * stepping
+    shares = shares * strides.room_for_stride(motion, world)
+    tied = Note.assumed("These steps lead over stairs, or to a seat or a handhold, so they keep their length.")
+    return factor**shares, [tied] * (not shares.any())
+
+
 def posture(motion: Motion, settings: Posture, context: Context) -> Proposal:
     roles = motion.skeleton.humanoid("Posture")
     if replace(settings, tempo=1.0) == Posture():
@@ -184,16 +200,9 @@ def posture(motion: Motion, settings: Posture, context: Context) -> Proposal:
     shares = context.frames
     result = mix(motion, result, np.outer(shares, np.ones(len(motion.skeleton))))
 
-    notes = []
-    stride = settings.stride
-    if stride != 1 and not strides.stride_in_legs(motion):
-        stride = 1.0
-        notes.append(Note.warning("The clip has no strides to change."))
-    elif stride != 1 and strides.is_tied_to_scene(motion):
-        stride = 1.0
-        notes.append(Note.assumed("The clip climbs, or uses a seat or a handhold, so its steps keep their length."))
+    stride, notes = _stride(motion, settings.stride, shares, context.world)
     widen = settings.stance_width * measurements.leg_length(motion) / measurements.STANDARD_LEG
-    travel, feet = strides.with_stride(motion, stride**shares)
+    travel, feet = strides.with_stride(motion, stride)
     result = with_feet_attached(motion, signals.carried(result, travel))
     feet = strides.widened(motion, feet, widen * shares)
     return Proposal(result, notes=tuple(notes), feet=feet, tempo=settings.tempo, same_flight=True)

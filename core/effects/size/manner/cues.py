@@ -10,12 +10,12 @@ from ....analysis.gesture.wrists import Wrists
 from ....anatomy import measurements
 from ....clip.motion import Motion
 from ....clip.posing import turned
+from ....contact.contact import on_open_floor
 from ....contact.soles import treadmill_velocity
 from ....maths import rotations
 from ....maths.filters import derivative, smooth
 from ....maths.noise import wandering
 from ....maths.vectors import HORIZONTAL, Array, Z, length, smoothstep
-from ...stride import is_tied_to_scene
 from .traits import Coefficients, Manner
 
 _TRAVELLING_SPEED = 0.25  # natural speeds
@@ -59,7 +59,7 @@ class Cues:
         self.stays = 1 - smoothstep(speed / _TRAVELLING_SPEED)  # (frames,)
         self.idle = _TRAVELLER_IDLENESS + (1 - _TRAVELLER_IDLENESS) * self.stays  # (frames,)
         self.stands = on_feet(motion) * upright(motion)  # (frames,)
-        self.tied_to_scene = is_tied_to_scene(motion)
+        self.on_open_floor = on_open_floor(motion)  # (frames,)
 
         self.wrists = np.zeros((len(motion), 2, 3))
         if self.roles.arms:

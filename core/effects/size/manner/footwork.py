@@ -63,7 +63,7 @@ def _catch_steps(cues: Cues, down: Array, weight: Array, own: slice) -> Array:
     beat = cues.beat * cues.motion.rate
     lasts = round(_CATCH_LASTS * beat)
     clearance = round(_CATCH_CLEARANCE * beat)
-    planted = down.all(axis=1) & (cues.stands > _FIRMLY_STANDING) & (cues.stays > _FIRMLY_STANDING)
+    planted = down.all(axis=1) & (cues.stands > _FIRMLY_STANDING) & (cues.stays * cues.on_open_floor > _FIRMLY_STANDING)
     unrest = cues.manner.unevenness * (1 + cues.arms_above(_RESTLESS_SPEED)) / (_CATCH_EVERY * beat)
     random = np.random.default_rng([cues.manner.seed, Whim.FOOTFALL, 0])
     for start, stop in runs(planted[own]):
@@ -87,7 +87,7 @@ def _stepped(
     """
     heights = lifts(cues.motion)[frames, side]
     unequal = 1 + _UNEQUAL_LIFT * np.tanh(cues.lopsided(Whim.LIFT, (4, 12))[frames, side])
-    gain = cues.fitted.lift_gain * cues.manner.bounce * unequal * (cues.idle * cues.stands)[frames]
+    gain = cues.fitted.lift_gain * cues.manner.bounce * unequal * (cues.idle * cues.stands * cues.on_open_floor)[frames]
     most = (_TRAVELLER_LIFT + (_MOST_LIFT - _TRAVELLER_LIFT) * cues.stays[frames]) * cues.leg * unequal
     offsets = np.tile(stance[0], (len(frames), 1))
     for start, stop in runs(~down | catching):
@@ -115,8 +115,6 @@ def footwork(cues: Cues, weight: Array) -> Footwork:
     motion = cues.motion
     contacts = find_contacts(motion)
     down = contacts.any(axis=2)
-    if cues.tied_to_scene:
-        return Footwork(np.zeros((len(motion), 2, 3)), contacts, np.zeros(down.shape, bool))
     margin = motion.loop_view.margin
     own = slice(margin, margin + (cues.period or len(motion)))
     catching = np.zeros(down.shape, bool)
@@ -128,7 +126,9 @@ def footwork(cues: Cues, weight: Array) -> Footwork:
     if cues.period:
         frames = np.tile(frames[own], 4)
         shown = 2 * cues.period + (shown - margin) % cues.period
-    stance, scatter = (places[frames] * cues.stands[frames, None, None] for places in _places(cues))
+    stance, scatter = (
+        places[frames] * (cues.stands * cues.on_open_floor)[frames, None, None] for places in _places(cues)
+    )
     offsets = [
         _stepped(cues, side, frames, down[frames, side], catching[frames, side], stance[:, side], scatter[:, side])
         for side in range(2)

@@ -10,7 +10,7 @@ from ....clip.posing import shifted, with_feet_attached
 from ....contact.foot_targets import Stance
 from ....maths.vectors import ramp
 from ...proposal import Proposal
-from ...stride import stride_in_legs, with_stride
+from ...stride import room_for_stride, stride_in_legs, with_stride
 from . import hips
 from .arms import with_arms
 from .cues import Cues
@@ -24,12 +24,12 @@ _LONG_STRIDE = (1.4, 2.0)  # leg lengths over which a stride runs out of room to
 
 def _stride(cues: Cues) -> float:
     stride = stride_in_legs(cues.motion)
-    if not stride or cues.tied_to_scene:
+    if not stride:
         return 1.0
     return 1 + _LONGER_STRIDE * cues.manner.stride * (1 - float(ramp(stride, *_LONG_STRIDE)))
 
 
-def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coefficients) -> Proposal:
+def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coefficients, world: str) -> Proposal:
     """The clip in a child's manner, with its feet and footfalls."""
     cues = Cues(motion, manner, fitted, period)
     weight = hips.restless_weight(cues)
@@ -39,7 +39,7 @@ def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coeffi
     result = with_arms(cues) if cues.roles.arms else motion
     result = with_trunk(cues, result, hips.pelvis_turn(cues, weight))
     result = shifted(result, hips.level_shift(cues, weight, feet))
-    travel, targets = with_stride(motion, _stride(cues))
+    travel, targets = with_stride(motion, _stride(cues) ** room_for_stride(motion, world))
     stance = Stance(
         knee_bend=hips.straighter_knees(cues),
         heel_lift=hips.loose_heels(cues, weight),

@@ -12,7 +12,7 @@ from ....maths.vectors import Array, ramp
 from ... import scope
 from ...base import Context
 from ...proposal import Proposal
-from ...stride import stride_in_legs, with_stride
+from ...stride import room_for_stride, stride_in_legs, with_stride
 from ..strides import find_strides
 from .legs import with_legs
 from .model import BONES, PARTS, Style
@@ -36,8 +36,6 @@ def _in_scope(motion: Motion, joints: Array) -> Array:
 
 def _stride(style: Style, clip: Standard, amount: float) -> Array:
     """A factor, (frames,)."""
-    if clip.tied_to_scene:
-        return np.ones(len(clip.clip))
     factor = float(np.clip(style.stride**amount, *_STRIDE_RANGE))
     if factor > 1:
         length = stride_in_legs(clip.clip)
@@ -72,7 +70,9 @@ def styled(motion: Motion, style: Style, amount: float, context: Context, keeps_
         same_gait = clip.strides.stepping * (1 - np.abs(clip.strides.running - style.running))
         change = upper_change(style, clip, amount, same_gait, noise(_UNREST_SWINGS, UNREST_SIGNALS))
         result = clip.changed(change * _in_scope(motion, context.joints))
-        stride = 1 + (_stride(style, clip, amount) - 1) * frames * (moves_hips and not keeps_path)
+        stride = 1 + (_stride(style, clip, amount) - 1) * frames * room_for_stride(longer, context.world) * (
+            moves_hips and not keeps_path
+        )
         travel, feet = with_stride(longer, stride)
         weave = noise(_WEAVE_SWINGS, 1)[:, 0]
         proposal = with_legs(style, clip, signals.carried(result, travel), feet, amount, same_gait, weave)

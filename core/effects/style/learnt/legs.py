@@ -10,6 +10,7 @@ from ....anatomy import measurements
 from ....clip.kinematics import paths
 from ....clip.motion import Motion
 from ....clip.posing import shifted, turned
+from ....contact.contact import on_open_floor
 from ....contact.feet import find_contacts, lifts
 from ....contact.foot_targets import FootTargets, Stance
 from ....contact.soles import HEEL, TOE, Sole, sole_points, soles, stacked_points
@@ -110,8 +111,8 @@ def with_legs(
     # The feet keep their places on the whole, and it is the hips that go ahead of them.
     hips_ahead = clip.blurred(wanted[:, FOOT_BACKS].mean(axis=1), beats=1.5)
     wanted[:, FOOT_BACKS] -= hips_ahead[:, None]
-    if clip.tied_to_scene:
-        wanted[:, FOOT_SIDES.start : FOOT_PITCHES.stop] = power[:] = 0
+    wanted[:, FOOT_SIDES.start : FOOT_PITCHES.stop] *= on_open_floor(motion)[:, None]
+    power *= on_open_floor(motion)
     leg = measurements.leg_length(motion)
     shift = np.outer(wanted[:, SWAY], X) - np.outer(hips_ahead, Y)
     counterweight = (

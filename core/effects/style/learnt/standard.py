@@ -17,7 +17,6 @@ from ....display import sample
 from ....maths import rotations
 from ....maths.filters import envelope, smooth
 from ....maths.vectors import Array, Z, ramp, unit
-from ...stride import is_tied_to_scene
 from ..strides import find_strides
 from .model import BONES, WEAKEST_WAVE, waves
 
@@ -43,10 +42,6 @@ class Standard:
 
     def blurred(self, values: Array, beats: float) -> Array:
         return smooth(values, beats * self.beat, self.motion.rate, mirrored=True)
-
-    @cached_property
-    def tied_to_scene(self) -> bool:
-        return is_tied_to_scene(self.clip)
 
     @cached_property
     def turns(self) -> Array:

@@ -1,0 +1,50 @@
+"""Things that a hand reaches for: it goes far out, stops for a moment with the arm long, and comes back."""
+
+import numpy as np
+
+from ..anatomy import measurements
+from ..clip.kinematics import paths
+from ..clip.motion import Motion
+from ..maths.filters import derivative, runs, smooth
+from ..maths.vectors import Array, length
+from .contact import HANDS, Contact
+
+# Chosen with HDM05's takes of grabbing and putting down in view.
+_LONG_ARM = 0.75  # share of its length
+_STILL = 0.12  # natural speeds
+_LEAST_TRAVEL = 0.5  # leg lengths, on the way there and on the way back
+_AWAY_FROM_HIPS = 0.55  # leg lengths: a hand that hangs is nearer
+
+# In beats.
+_BLUR = 0.15
+_SHORTEST = 0.3
+_LONGEST = 8.0  # an arm that stays out for longer holds a pose
+_ON_THE_WAY = 4.0
+_REPEATED_WITHIN = 3.0  # a hand that stops again so soon is waving
+
+
+def _went_there(from_hips: Array, start: int, stop: int, reach: int, leg: float) -> bool:
+    """From the wrist as the hips see it, (frames, 3)."""
+    sides = (
+        from_hips[max(start - reach, 0) : start + 1] - from_hips[start],
+        from_hips[stop - 1 :][:reach] - from_hips[stop - 1],
+    )
+    return all(length(way).max() > _LEAST_TRAVEL * leg for way in sides)
+
+
+def find_reaches(motion: Motion) -> list[Contact]:
+    roles = motion.skeleton.humanoid("Reaching")
+    leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
+    found = []
+    for part, arm in zip(HANDS, roles.arms, strict=False):
+        hips, shoulder, wrist = paths(motion, [roles.hips, arm.upper, arm.end])
+        is_still = length(derivative(smooth(wrist, _BLUR, beat), beat)) < _STILL * leg
+        is_long = length(wrist - shoulder) > _LONG_ARM * measurements.limb_length(motion, arm)
+        stops = runs(is_still & is_long & (length(wrist - hips) > _AWAY_FROM_HIPS * leg))
+        gaps = np.diff([-np.inf, *np.ravel(stops), np.inf])[::2]
+        for (start, stop), before, after in zip(stops, gaps, gaps[1:], strict=False):
+            is_once = min(before, after) > _REPEATED_WITHIN * beat
+            is_brief = _SHORTEST * beat <= stop - start < _LONGEST * beat
+            if is_once and is_brief and _went_there(wrist - hips, start, stop, round(_ON_THE_WAY * beat), leg):
+                found.append(Contact(part, start, stop, movable=False))
+    return found

@@ -1,0 +1,242 @@
+"""The passes that put a proposal into its input's world: plan the steps, warp the path, sit down, and reach."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from ...analysis import signals
+from ...anatomy import measurements
+from ...anatomy.solids import collision_shapes
+from ...clip import timing
+from ...clip.kinematics import placement, positions
+from ...clip.motion import Motion
+from ...clip.skeleton import ends
+from ...clip.timing import TimeMap
+from ...contact import contact
+from ...contact.contact import FEET, HANDS
+from ...contact.foot_targets import FootTargets
+from ...contact.soles import treadmill_velocity
+from ...contact.touches import NOTHING, PARTS, SPOTS, WORLD
+from ...maths.filters import cubic_at, derivative, extended, smooth
+from ...maths.vectors import HORIZONTAL, Array, Z, length
+from ..constraints import FootLock
+from ..holds import Hold
+from ..problem import Problem
+from ..tiptoe import on_tiptoe
+from .footsteps import StepPlan, Walk, plan_steps
+from .path_warp import Anchor, Foothold, PathWarp
+from .reaching import Handhold
+from .resequencing import Route, resequence
+from .seats import Seated, Sitting, between_hips, seat_offset
+
+# In leg lengths.
+_SAME_PLACE = 0.002
+_SAME_SIZE = 0.03
+_WALKING = 0.15  # in a beat
+_DEEPEST_DROP = 0.35  # of the hips, on steps that were made for longer legs
+_HIGHEST_STEP = 0.72
+_LONGEST_STEP = 1.35
+_NOTABLE_MISS = 0.03
+
+# In beats.
+_ROUTE_BLUR = 1.2  # takes the single steps out
+_LOOK_AHEAD = 0.5  # a difference in velocity counts as the distance that it makes in this time
+_TO_THE_MARK = 2.0
+_WRISTS_WEIGHT = 0.5  # against the feet, in telling poses apart
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """Something in the world that is beyond the body."""
+
+    kind: Literal["step", "seat", "reach"]
+    what: str
+    frame: int
+    size: float  # how many times as large the body would have to be
+
+
+def _route(motion: Motion, ankles: Array, beat: float) -> Route:
+    """By the feet, (frames, 2, 3), so that a lean or a sway is no travel."""
+    return Route(smooth(ankles.mean(axis=1) * HORIZONTAL, _ROUTE_BLUR, beat), signals.heading(motion))
+
+
+def _walk(problem: Problem, feet: FootTargets, own: Route, world: Route, loops: bool) -> Walk:
+    motion = problem.motion
+    roles = motion.skeleton.humanoid("Planning steps")
+    leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
+    ankles = own.local(feet.ankles)
+    hips, wrists = (own.local(positions(motion, joints)) for joints in ([roles.hips], ends(roles.arms) or [roles.top]))
+    velocities = _LOOK_AHEAD * derivative(smooth(ankles, _LOOK_AHEAD / 4, beat), beat)
+    poses = np.concatenate([ankles, velocities, hips, _WRISTS_WEIGHT * wrists], axis=1).reshape(len(motion), -1)
+    covered, wanted = (
+        length(np.diff(route.points, axis=0)) / measurements.leg_length(problem.in_world) for route in (own, world)
+    )
+    is_held = contact.during((own for own in problem.contacts if not own.movable or own.part not in FEET), len(motion))
+    standing = problem.constraints.contacts.any(axis=2)
+    return Walk(covered, wanted, own.heading, poses / leg, standing, ~is_held, beat, loops)
+
+
+def _replayed(problem: Problem, feet: FootTargets, own: Route, plan: StepPlan) -> tuple[Problem, Route]:
+    """The problem in the order of the plan, and its new route."""
+    constraints, rate = problem.constraints, problem.motion.rate
+    timing.check_length(len(plan.frames), len(problem.motion.skeleton))
+    motion, feet, route = resequence(problem.motion, feet, constraints.contacts.any(axis=2), own, plan)
+    lock = constraints.lock or FootLock(slip_only=True)
+    replayed = Problem(
+        problem.source.take(plan.frames),
+        motion,
+        replace(replace(constraints, feet=None).at(plan.frames), feet=feet, lock=lock),
+        timing.chained(problem.time_map, TimeMap(plan.progress / rate, motion.times)),
+        problem.original and problem.original.take(plan.frames),
+        contact.carried(problem.contacts, plan.progress),
+    )
+    return replayed, route
+
+
+def _anchors(problem: Problem, seats: Sequence[Sitting], hands: Sequence[Handhold], rise: Array) -> list[Anchor]:
+    """`rise` is how much higher than proposed the body will be, (frames,)."""
+    found = [Anchor(sitting.seat.frames, sitting.offset * HORIZONTAL, is_seat=True) for sitting in seats]
+    motion, original = problem.motion, problem.in_world
+    if abs(measurements.leg_length(motion) / measurements.leg_length(original) - 1) < _SAME_SIZE:
+        return found  # it reaches all from where it stood
+    found += [Anchor(hand.contact.frames, hand.body_offset(rise)) for hand in hands]
+    for own in problem.contacts:
+        if own.part in ("hips", "head") or (own.part == "seat" and own.movable):  # pinned, or on the floor
+            theirs, ours = (_part(clip, own.part)[own.frames] for clip in (original, motion))
+            found.append(Anchor(own.frames, np.median(theirs - ours, axis=0) * HORIZONTAL, is_seat=True))
+    return found
+
+
+def _part(motion: Motion, name: str) -> Array:
+    return placement(motion, motion.skeleton.humanoid("A pin").top).position if name == "head" else between_hips(motion)
+
+
+def _to_its_marks(motion: Motion, hips: Array, route: Route, marks: Array) -> Array:
+    """What to add to the hips' offsets, (frames, 3), so that an end in mid-walk is on its mark, (first and last, 3)."""
+    leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
+    is_end, misses = np.zeros(len(motion), bool), np.zeros(hips.shape)
+    is_end[[0, -1]] = length(np.diff(route.points, axis=0)[[0, -1]]) * beat > _WALKING * leg
+    misses[[0, -1]] = (marks - (between_hips(motion) + hips)[[0, -1]]) * HORIZONTAL
+    return extended(misses, is_end, _TO_THE_MARK * beat)
+
+
+def _hard_steps(problem: Problem, footholds: Sequence[Foothold]) -> Iterator[Shortfall]:
+    leg = measurements.leg_length(problem.motion)
+    smaller = measurements.leg_length(problem.in_world) / leg
+    standing = problem.constraints.contacts.any(axis=(1, 2))
+    for before, after in pairwise(footholds):
+        if (
+            before.side != after.side
+            and before.is_fixed
+            and after.is_fixed
+            and standing[before.start : after.start].all()
+        ):
+            way = after.place - before.place
+            size = min(max(abs(way[2]) / _HIGHEST_STEP, length(way[:2]) / _LONGEST_STEP) / leg, smaller)
+            yield Shortfall(
+                "step",
+                f"A step that is {abs(way[2]):.2f} m high and {length(way[:2]):.2f} m long",
+                after.start,
+                float(size),
+            )
+
+
+def _held(problem: Problem, hands: Sequence[Handhold], hips: Array) -> tuple[list[Hold], list[Shortfall]]:
+    """The hands on what they held, and whatever else rests on the set where the body now has it."""
+    motion = problem.motion
+    leg, floor = measurements.leg_length(motion), motion.setup.floor
+    holds, shortfalls = [], []
+    for hand in hands:
+        hold, missing = hand.hold(hips)
+        holds.append(hold)
+        frame = hand.contact.start + int(np.argmax(missing))
+        if missing.max() > _NOTABLE_MISS * leg:
+            what = f"What the {hand.contact.part.replace('_', ' ')} goes to, {hand.wrist[frame, 2] - floor:.2f} m up,"
+            feet = positions(motion, ends(motion.skeleton.humanoid("Reaching").legs))[frame] + hips[frame]
+            shortfalls.append(
+                Shortfall("reach", what, frame, 1 + missing.max() / length(hold.position[frame] - feet).max())
+            )
+    for own in (own for own in problem.contacts if own.part in PARTS and own.part not in HANDS and not own.movable):
+        joint, theirs = (
+            int(collision_shapes(clip).only([SPOTS[own.part][0]]).joints[0]) for clip in (motion, problem.source)
+        )
+        path = placement(problem.source, theirs).position  # as still as it was
+        path = path + np.median((placement(motion, joint).position + hips - path)[own.frames], axis=0)
+        holds.append(Hold(joint, contact.during([own], len(motion)).astype(float), path))
+    return holds, shortfalls
+
+
+def _without_touches_off_the_floor(problem: Problem) -> Array | None:
+    """The source's anchors, (frames, parts), less those that the solver would move with the body's feet."""
+    anchors = problem.constraints.anchors
+    if anchors is None:
+        return None
+    movable = [[own for own in problem.contacts if own.part == part and own.movable] for part in PARTS]
+    on_floor = np.column_stack([contact.during(own, len(anchors)) for own in movable])
+    return np.where((anchors == WORLD) & ~on_floor, NOTHING, anchors)
+
+
+def _warped(
+    problem: Problem, feet: FootTargets, path: Array, route: Route, marks: Array
+) -> tuple[Problem, list[Shortfall]]:
+    """`path` is the level way, (frames, 3), from the proposal's route to the world's."""
+    motion, original, constraints = problem.motion, problem.in_world, problem.constraints
+    fixed = [own for own in problem.contacts if not own.movable]
+    has_arms = bool(motion.skeleton.humanoid("Reaching").arms)
+    hands = [Handhold.of(own, motion, original) for own in fixed if own.part in HANDS and has_arms]
+    seats = [Sitting(motion, own, seat_offset(motion, original, own)) for own in fixed if own.part == "seat"]
+
+    warp = PathWarp(motion, feet, constraints.contacts.any(axis=2), original, fixed)
+    rise = warp.hips_offsets(warp.feet_offsets(warp.footholds(path, []), path))[:, 2] if hands else np.zeros(len(path))
+    footholds = warp.footholds(path, _anchors(problem, seats, hands, rise))
+    offsets = warp.feet_offsets(footholds, path)
+    hips = warp.hips_offsets(offsets)
+    if length(offsets).max() > _SAME_PLACE * warp.leg:
+        hips = hips + _to_its_marks(motion, hips, route, marks)
+    elif not (hands or seats):
+        return problem, []
+
+    placed, shortfalls = (
+        Seated(motion, hips, feet.moved(offsets), constraints.contacts),
+        list(_hard_steps(problem, footholds)),
+    )
+    for sitting in seats:
+        placed = sitting.onto_seat(placed, feet)
+        shortfalls.append(Shortfall("seat", "The height of the seat", sitting.seat.start, placed.too_high))
+    on_feet = 1 - np.max([np.zeros(len(path)), *(sitting.share for sitting in seats)], axis=0)
+    wanted = np.max([np.zeros(len(path)), *(hand.rise_needed(placed.hips) for hand in hands)], axis=0) * on_feet
+    feet, contacts, rise = on_tiptoe(placed.feet, placed.contacts, wanted, warp.beat)
+    hips = placed.hips + np.outer(rise, Z)
+
+    holds, missed = _held(replace(problem, motion=placed.motion), hands, hips)
+    constraints = replace(
+        constraints,
+        feet=feet,
+        contacts=contacts,
+        anchors=_without_touches_off_the_floor(problem),
+        pins=holds,
+        deepest_drop=_DEEPEST_DROP,
+        frames=None,
+    )
+    return replace(problem, motion=signals.carried(placed.motion, hips), constraints=constraints), shortfalls + missed
+
+
+def keep_world(problem: Problem, loops: bool) -> tuple[Problem, list[Shortfall]]:
+    """The proposal at its own stride and pace, from the original's start to its end, and what is beyond its body."""
+    motion, original = problem.motion, problem.in_world
+    if len(motion) < 3 or treadmill_velocity(original).any():  # a treadmill runs at any speed
+        return problem, []
+    beat = measurements.beat(motion) * motion.rate
+    feet = problem.constraints.feet or FootTargets.of(motion)
+    own = _route(motion, feet.ankles, beat)
+    world = _route(original, positions(original, ends(original.skeleton.humanoid("A path").legs)), beat)
+    plan = plan_steps(_walk(problem, feet, own, world, loops))
+    wanted = world.points
+    if plan.has_cuts:
+        problem, own = _replayed(problem, feet, own, plan)
+        feet, wanted = problem.constraints.feet or feet, cubic_at(world.points[:, None], plan.progress)[:, 0]
+    problem, shortfalls = _warped(problem, feet, wanted - own.points, own, between_hips(original)[[0, -1]])
+    return problem, [shortfall for shortfall in shortfalls if shortfall.size > 1]
