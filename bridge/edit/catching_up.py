@@ -24,7 +24,7 @@ from ..history.history import TO_BE_CHECKED, History
 from ..history.last_result import LastResult
 from ..io import inputs, stands
 from . import backups, running
-from .live import channels, hand_keys, hand_replay, influence_keys, moved_keys
+from .live import applied_scale, channels, hand_keys, hand_replay, influence_keys, moved_keys
 from .rewriting import Rewriting
 
 _NOTICEABLE = 0.03  # radians or metres
@@ -193,10 +193,10 @@ def _take_in_edits(history: History) -> tuple[str, list[Note]]:
     if history.track_edited:
         was = history.first_frame, history.record.knots
         if last:
-            hand_keys.capture(
-                history, last, {*last.keys, *history.track.by_address()} if history.touched is None else history.touched
-            )
+            touched = {*last.keys, *history.track.by_address()} if history.touched is None else history.touched
+            hand_keys.capture(history, *applied_scale.baseline(history, last, touched))
         elif again:
+            history.update(unfitted=1.0)
             notes = _capture_on_older_steps(history, again)
         if was != (history.first_frame, history.record.knots):
             influence_keys.accept_moved(history.rig, history.track)

@@ -17,7 +17,7 @@ from ..history import bone_stretch, object_scale, stored_pins
 from ..history.history import History
 from ..io import inputs
 from . import backups, catching_up, commit, control_rigs, planning, recording, rewriting, running
-from .live import curve_settings
+from .live import applied_scale, curve_settings
 from .planning import Plan
 
 _SAME_MOVEMENT = 1e-5  # relative
@@ -123,6 +123,7 @@ def prepare(rig: Object, steps: Sequence[Step], transaction: Transaction, on_pre
             curve_settings.put_back(history)
         elif whole:
             record.keep_riders()
+            notes += applied_scale.notes(history)
             notes += commit.commit(history, plan, from_original=True, keeps_body=not asks_for_a_size)
             close(plan.run.steps, plan.run.timeline, plan.run.motion)
         else:

@@ -87,6 +87,8 @@ class Recording:
             timings=timeline.packed(whole),
             span=json.dumps(history.track.key_range(set(history.record.rider_addresses)) or []),
             fps=reading.fps_of(history.rig),
+            # Keys have followed the growth that these steps gave the bones, which the record has yet to see.
+            unfitted=history.record.unfitted * history.record.growth / reading.growth_of(history.rig, history.record),
             influences=self._influences.finish(asked, steps, whole),
             movement=running.movement(result) if result else -1.0,
             strips=json.dumps(self._strips.finish()),

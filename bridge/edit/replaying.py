@@ -19,7 +19,7 @@ from ..data.transaction import Transaction
 from ..history.history import History
 from ..io import inputs, sources
 from . import backups, catching_up, recording, restoring, root_bones
-from .live import influence_keys
+from .live import applied_scale, influence_keys
 from .rewriting import Rewriting
 
 Change = Callable[[list[Step]], list[Step]]
@@ -55,6 +55,7 @@ class Replay:
     def __init__(self, rig: Object, transaction: Transaction) -> None:
         self._history = history = recording.open_history(rig, transaction)
         self._obstacle, self._notes = catching_up.catch_up(history, transaction)
+        self._fitting = applied_scale.notes(history)
         self._writes = transaction.inner()
         self._recording = recording.Recording(history, self._writes)
         self._rewriting = Rewriting(history)
@@ -101,7 +102,7 @@ class Replay:
         history = self._history
         if not (steps or history.record.has_hand_work):
             return restoring.take_back(history.rig, [history], with_steps=False)
-        notes = [*self._notes, *_outdated_notes(history, steps), *history.keep_edits(with_steps=False)]
+        notes = [*self._notes, *self._fitting, *_outdated_notes(history, steps), *history.keep_edits(with_steps=False)]
         steps = self._to_run(steps)
         self._recording.keep_riders()
         if added := root_bones.add_if_asked(history.rig, steps, self._writes):

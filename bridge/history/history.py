@@ -50,6 +50,7 @@ def _up_to_date(track: Track, record: Record, found: Changes) -> Record:
         original=original,
         unkeyed=json.dumps(unkeyed),
         growth=record.growth * found.growth,
+        unfitted=record.unfitted * found.growth,
         riders=records.packed_addresses(now(record.rider_addresses)),
         hand_curves=records.packed_addresses(now(records.unpacked_addresses(record.hand_curves))),
         curve_settings=json.dumps([[own, now(addresses)] for own, addresses in json.loads(record.curve_settings)]),
@@ -284,6 +285,7 @@ class History:
     def drop_edits(self) -> None:
         """For when every member has been rewound."""
         self._edited.clear()
+        self.update(unfitted=1.0)
 
     def _sealed(self, member: Track, record: Record) -> Record:
         known = self._digests[member]

@@ -49,6 +49,19 @@ class LastResult:
             {(paths.bone_renamed(bone, owners), name): values for (bone, name), values in self.unkeyed.items()},
         )
 
+    def grown(self, factor: float) -> "LastResult":
+        """For bones that are so many times as long."""
+        scaled = {
+            address: own | {name: own[name] * [1, factor] for name in keys.POINTS if name in own}
+            for address, own in self.keys.items()
+            if paths.is_bone_location(address[0])
+        }
+        unkeyed = {
+            (bone, name): [factor * value for value in values] if bone and name == "location" else values
+            for (bone, name), values in self.unkeyed.items()
+        }
+        return replace(self, keys=self.keys | scaled, unkeyed=unkeyed)
+
     def retimed(self, to_frames: FrameMap) -> "LastResult":
         def moved(own: Keys) -> Keys:
             points = {name: own[name] for name in keys.POINTS if name in own}

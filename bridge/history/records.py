@@ -63,6 +63,7 @@ class Record:
     curve_settings: str = "[]"  # the modifiers and so on that the artist gave to curves, as `curve_settings` packs them
     # What the artist has done to the character since the first step.
     growth: float = 1.0  # of its bones, by Apply Scale
+    unfitted: float = 1.0  # the part of that growth which the result's location keys have not followed
     origin: str = "[0, 0, 0]"  # where the object's origin was, in the armature's space of now
     edited_bones: str = "[]"  # those with another rest pose
     character: str = ""  # a digest of what else the steps depend on. They are checked when it differs

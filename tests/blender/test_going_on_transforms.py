@@ -80,3 +80,37 @@ def test_restore_after_clear_scale():
     rig.scale = (1, 1, 1)
     ops.restore()
     assert rig.scale[:] == (1, 1, 1)
+
+
+def fit_location_keys(rig, factor):
+    for curve in scenes.track(rig).curves:
+        for key in curve.keyframe_points if curve.data_path.endswith("].location") else ():
+            key.co.y *= factor
+
+
+@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("in_between", [lambda: None, lambda: api.adjust(0, muted=False)])
+def test_location_keys_that_the_artist_fitted_to_an_applied_scale_are_not_fitted_twice(step, in_between):
+    rig = artist.short_sample()
+    rig.scale *= 1.1
+    STEPS[step]()
+    shot, factor = pose(rig), rig.scale.x
+    artist.apply_scale(rig)
+    in_between()
+    fit_location_keys(rig, factor)
+    assert np.abs(pose(rig) - shot).max() < 1e-4
+    notes = [note for muted in (True, False, True, False) for note in api.adjust(0, muted=muted).notes]
+    assert np.abs(pose(rig) - shot).max() < 1e-3 and len(api.steps()["steps"]) == 1
+    assert "applied scale" not in " ".join(notes)
+
+
+@pytest.mark.parametrize("change", [lambda: api.adjust(0, age=5), lambda: api.apply("posture", lean=5)])
+def test_location_keys_that_a_step_fits_to_an_applied_scale_are_named_once(change):
+    rig = artist.short_sample()
+    ops.child()
+    artist.apply_scale(rig)
+    hips = pose(rig, ["Hips"])
+    is_named = "applied scale" in " ".join(change().notes)
+    assert is_named == (np.abs(pose(rig, ["Hips"]) - hips).max() > 0.05)
+    assert is_named != ("applied scale" in " ".join(api.adjust(0, age=9).notes))
+    assert "applied scale" not in " ".join(api.adjust(0, age=6).notes)
