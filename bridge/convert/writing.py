@@ -57,10 +57,14 @@ def channels_of(
     return found
 
 
+class UnevenScaleError(MotionError):
+    """The object's scale distorts the body."""
+
+
 def check_even_scale(take: Take) -> None:
     own_scale = take.motion.scales[:, 0]
     if np.abs(own_scale - own_scale[:, 1:2]).max() > 1e-3:
-        raise MotionError(
+        raise UnevenScaleError(
             f"'{take.rig.name}' has a mirrored or uneven scale, which distorts its limbs in the world. "
             "Give it one positive scale on all three axes."
         )

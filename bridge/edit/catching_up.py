@@ -19,12 +19,12 @@ from ..convert.ruler import Ruler
 from ..data import current, keys, paths
 from ..data.tracks import Address
 from ..data.transaction import Transaction
-from ..history import object_scale, records, stored_pins
+from ..history import object_scale, records, seen, stored_pins
 from ..history.history import TO_BE_CHECKED, History
 from ..history.last_result import LastResult
 from ..io import inputs, stands
-from . import backups, running
-from .live import applied_scale, channels, hand_keys, hand_replay, influence_keys, moved_keys
+from . import backups, restoring, running
+from .live import applied_scale, as_seen, channels, hand_keys, hand_replay, influence_keys, moved_keys
 from .rewriting import Rewriting
 
 _NOTICEABLE = 0.03  # radians or metres
@@ -65,7 +65,7 @@ def _note_scale_of_older_steps(history: History) -> None:
 
 
 def character_digest(history: History) -> str:
-    """Of what changes a step's result, and cannot be hidden from it: the object's tilt, and the rotation modes."""
+    """Of what may change a step's result, so that a trial must tell: the object's tilt, and the rotation modes."""
     turn, _ = rotations.decompose(stands.of_object(history.rig, history.track)[:3, :3])
     up = np.round(rotations.to_matrix(turn)[2], _TILT_DECIMALS) + 0.0
     keyed = {paths.name_in(paths.owner_of(path)) for path, _ in history.original_of(history.track).by_address()}
@@ -103,14 +103,31 @@ def _noticeable(history: History, old: LastResult, new: LastResult, among: set[A
     return [(address, size) for own, size in sizes.items() if size > _NOTICEABLE for address in found[own].addresses]
 
 
+def _saw_unknown_scene(step: Step) -> bool:
+    return not (step.skipped or step.effect.as_keyed or seen.by(step).stances)
+
+
+def _cause(history: History) -> str:
+    """What makes the steps give another result."""
+    if any(as_seen.stays_tilted(history, step) for step in history.steps if not step.skipped):
+        return f"the tilt or scale of the object '{history.rig.name}'"
+    if bone := restoring.in_another_mode(history.rig, history.original_of(history.track)):
+        return f"the rotation mode of '{bone}'"
+    if bones := restoring.with_another_rest_pose(history):
+        return f"the rest pose of {bones}"
+    if any(map(_saw_unknown_scene, history.steps)):
+        return "something that an earlier Motion Style did not note, such as the object's tilt, a switch or a clip,"
+    return "a bone's rotation mode"
+
+
 def _check_against(history: History, again: LastResult, last: LastResult, among: set[Address]) -> None:
     """Locations are left out, since Apply Scale changes their unit. Any other result shows in rotations too."""
     turning = {address for address in among if "rotation_" in address[0].rpartition(".")[2]}
     if differing := _noticeable(history, last, again, turning):
         angle = np.degrees(max(size for _, size in differing))
         raise ReplayError(
-            f"Running the steps again would turn bones by up to {angle:.0f}°, whatever their settings. Since they were "
-            "made, the character's rest pose, tilt or rotation modes have changed, or a clip that they read."
+            f"Running the steps again would turn bones by up to {angle:.0f}°, whatever their settings. "
+            f"Since they were made, {_cause(history)} has changed."
         )
 
 
@@ -160,7 +177,9 @@ def _doubt(history: History, last: LastResult | None) -> tuple[LastResult | None
     """A trial's result if one is needed, and what it has shown to be in the way."""
     digest, known = character_digest(history), history.record.character
     has_read_unknown_clips = not known and any(step.named_clips() for step in history.steps)
-    is_doubted = (known not in ("", digest) or has_read_unknown_clips) and not is_outdated(history)
+    has_unknown_switches = any(map(_saw_unknown_scene, history.steps)) and bool(as_seen.switches_of(history))
+    is_doubted = known not in ("", digest) or has_read_unknown_clips or has_unknown_switches
+    is_doubted = is_doubted and not is_outdated(history)
     needs_a_baseline = last is None and history.track_edited
     if not (is_doubted or needs_a_baseline):
         return None, ""

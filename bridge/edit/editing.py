@@ -17,7 +17,7 @@ from ..history import bone_stretch, object_scale, stored_pins
 from ..history.history import History
 from ..io import inputs
 from . import backups, catching_up, commit, control_rigs, planning, recording, rewriting, running
-from .live import applied_scale, curve_settings
+from .live import applied_scale, as_seen, curve_settings
 from .planning import Plan
 
 _SAME_MOVEMENT = 1e-5  # relative
@@ -42,6 +42,8 @@ def _from_original(history: History, steps: Sequence[Step]) -> Plan | None:
     """The plan for the applied steps and these, if running the applied ones again gives just what is there."""
     applied, rig = history.steps, history.rig
     if applied and (history.edited or history.record.movement < 0 or catching_up.is_outdated(history)):
+        return None
+    if any(own.unseen != as_seen.NOTHING for own in rewriting.segments(history, applied) if own.steps):
         return None
     take = reading.read_original(rig, history.track, rewriting.starts_as_adult(history, [*applied, *steps]))
     if applied:

@@ -14,7 +14,7 @@ from ...core.recipes.step import Step
 from ..convert import reading
 from ..data import paths
 from ..data.tracks import Track, play, track_of
-from ..history import records
+from ..history import records, seen
 from ..rig import characters, nla
 from . import destinations, replaying
 from .live import influence_keys
@@ -68,7 +68,9 @@ def for_other_actions(steps: Sequence[Step]) -> tuple[list[Step], list[Note]]:
     wanted = stack.flat(box for box in boxes if box.label not in left_out)
     if not wanted:
         raise MotionError("This action has no steps that would suit the others. Apply some, or name a preset.")
-    return wanted, [Note.done(f"{', '.join(left_out)} stays with this action.")] if left_out else []
+    names = " and ".join(", ".join(left_out).rsplit(", ", 1))
+    note = Note.done(f"{names} {'stay' if len(left_out) > 1 else 'stays'} with this action.")
+    return wanted, [note] if left_out else []
 
 
 def each_playing(rig: Object, tracks: Sequence[Track], finally_play: Track | None) -> Generator[Track, None, None]:
@@ -98,8 +100,9 @@ def _bring_in_line(rig: Object, track: Track, steps: Sequence[Step]) -> None:
 
 
 def _carried_over(step: Step, growth: float) -> Step:
-    """For another action, where it sees the character and its clips as it did. `growth` is that one's over its own."""
-    return step.with_provenance(rig_scale=growth * step.provenance.rig_scale, release="", reads_keys=False)
+    """For another action, where it sees its size and its clips as it did. `growth` is that one's over its own."""
+    scale = growth * step.provenance.rig_scale
+    return seen.changed(step, rig_scale=scale, release="", reads_keys=False, stances=None, switches=())
 
 
 def apply_to_each(

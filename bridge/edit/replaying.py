@@ -3,7 +3,8 @@
 With the same settings nothing is written. With others, all that the artist has done since the last step is kept.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from bpy.types import Object
@@ -14,12 +15,15 @@ from ...core.recipes import stack
 from ...core.recipes.rescaling import Rescale, ratio
 from ...core.recipes.step import Step
 from ..convert import reading
+from ..convert.writing import UnevenScaleError
 from ..data import keys
 from ..data.transaction import Transaction
+from ..history import seen
 from ..history.history import History
 from ..io import inputs, sources
+from ..rig.suspending import Additions
 from . import backups, catching_up, recording, restoring, root_bones
-from .live import applied_scale, influence_keys
+from .live import applied_scale, as_seen, influence_keys
 from .rewriting import Rewriting
 
 Change = Callable[[list[Step]], list[Step]]
@@ -49,6 +53,11 @@ def _as_corrected(step: Step) -> Step:
     return step if step.effect.as_keyed else step.with_provenance(rig_scale=0.0, unit=0.0, flesh=None)
 
 
+def _in_the_world(pin: Step) -> Step:
+    """One that is about to read its object must see the character stand as it does now."""
+    return seen.changed(pin, stances=None)
+
+
 class Replay:
     """Any number of drafts, and then one `finish` or `cancel`. The scene must not change in between."""
 
@@ -72,20 +81,32 @@ class Replay:
     def _to_run(self, steps: Sequence[Step]) -> Sequence[Step]:
         _check(steps)
         is_corrected = inputs.was_corrected(self._history.rig, self._history.record)
+        held = {step.settings.on for step in self._recording.applied if step.effect.pins}
+        steps = [_in_the_world(step) if step.effect.pins and step.settings.on not in held else step for step in steps]
         return list(map(_as_corrected, steps)) if is_corrected else steps
 
-    def _refuse_obstacle(self) -> None:
-        if self._obstacle:
+    def _refuse_obstacle(self, steps: Sequence[Step]) -> None:
+        """A changed character is only in the way of steps that run."""
+        runs_any = any(not (step.skipped or step.effect.as_keyed) for step in steps)
+        if self._obstacle and (runs_any or self._history.track_edited):
             raise ReplayError(f"{self._obstacle} {_WAYS_OUT}")
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self._history.undone_by(self._writes):
+                yield
+        except UnevenScaleError as error:
+            raise ReplayError(f"{error} Or use Apply Steps to go on from the keys as they are.") from None
 
     @keys.remembering()
     def draft(self, steps: Sequence[Step]) -> None:
         """Show a likeness, from the first step that has changed on."""
-        self._refuse_obstacle()
+        self._refuse_obstacle(steps)
         steps = self._to_run(steps)
         pairs = zip(steps, self._recording.steps, strict=False)
         first = next((index for index, (new, old) in enumerate(pairs) if new != old), len(steps))
-        with self._history.undone_by(self._writes):
+        with self._writing():
             if not self._has_drafted:
                 self._recording.keep_riders()
                 backups.back_up(self._history, self._writes)
@@ -120,23 +141,25 @@ class Replay:
         history = self._history
         if self.is_applied(steps) and not catching_up.is_outdated(history):
             return self.cancel()
-        self._refuse_obstacle()
-        with history.undone_by(self._writes):
+        self._refuse_obstacle(steps)
+        with self._writing():
             return self._write(steps)
 
     def _refreshed(self, step: Step) -> Step:
         rig, made = self._history.rig, step.provenance
         if step.effect.pins:
-            return step.with_provenance(inputs=tuple(own for own in made.inputs if not sources.name_now(own, rig)))
+            gone = tuple(own for own in made.inputs if not sources.name_now(own, rig))
+            return step if gone == made.inputs else _in_the_world(step.with_provenance(inputs=gone))
         as_made = Rescale(time=ratio(made.frame_time, 1 / reading.fps_of(rig)))
-        read = tuple(inputs.read_again(own, rig, as_made) for own in made.inputs)
+        with as_seen.without(self._history, as_seen.unseen_by(self._history, step, Additions())):
+            read = tuple(inputs.read_again(own, rig, as_made) for own in made.inputs)
         return replace(step, provenance=replace(made, inputs=read, flesh=None))
 
     @keys.remembering()
     def refresh(self, indices: Collection[int]) -> list[Note]:
         """These steps read their sources again. Edits that no step can hold are kept as a copy of the action."""
         steps = [self._refreshed(step) if index in indices else step for index, step in enumerate(self.steps())]
-        with self._history.undone_by(self._writes):
+        with self._writing():
             return self._write(steps)
 
 

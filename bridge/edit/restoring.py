@@ -37,16 +37,24 @@ def open_histories(rig: Object, tracks: Sequence[Track], transaction: Transactio
     return histories
 
 
+def in_another_mode(rig: Object, track: Track) -> str:
+    """A bone whose rotation mode is not that of its keys, if there is one."""
+    played = {path for path, _ in track.by_address()}
+    for bone in current.pose_bones(rig):
+        keyed = [name for name in _ROTATIONS if paths.of_channel(bone.name, name) in played]
+        if keyed and rotation_property(bone) not in keyed:
+            return str(bone.name)
+    return ""
+
+
 def _unplayed(history: History, member: Track) -> list[Note]:
     """Keys that are back, but no longer give the first pose."""
     rig, played = history.rig, {path for path, _ in member.by_address()}
     gone = [owner for owner in history.lost_owners if any(paths.owner_of(path) == owner for path in played)]
     notes = [Note.warning(f"'{paths.name_in(owner)}' is gone, so its keys play nothing.") for owner in gone]
-    for bone in current.pose_bones(rig) if member == history.track else ():
-        keyed = [name for name in _ROTATIONS if f"{paths.of_bone(bone.name)}.{name}" in played]
-        if keyed and rotation_property(bone) not in keyed:
-            text = f"'{bone.name}' has another rotation mode than its keys, so they play nothing. Set it back."
-            return [*notes, Note.warning(text)]
+    if member == history.track and (bone := in_another_mode(rig, member)):
+        text = f"'{bone}' has another rotation mode than its keys, so they play nothing. Set it back."
+        notes.append(Note.warning(text))
     return notes
 
 
@@ -63,10 +71,16 @@ def _left_posed(history: History) -> list[Note]:
     return []
 
 
-def _other_rest_pose(history: History) -> list[Note]:
+def with_another_rest_pose(history: History) -> str:
+    """The bones, as a message names them."""
     if not (bones := json.loads(history.record.edited_bones)):
+        return ""
+    return f"'{bones[0]}'" + (f" and {len(bones) - 1} more bones" if len(bones) > 1 else "")
+
+
+def _other_rest_pose(history: History) -> list[Note]:
+    if not (which := with_another_rest_pose(history)):
         return []
-    which = f"'{bones[0]}'" + (f" and {len(bones) - 1} more bones" if len(bones) > 1 else "")
     return [Note.warning(f"The rest pose of {which} has been changed, so the first keys give other poses now.")]
 
 

@@ -1,7 +1,8 @@
 """Going back to an action's original and making its keys again from a list of steps.
 
 That is one run and one commit, unless the steps were made in several: on keys that the artist had edited, or on a rig
-that has got constraints since. Then each segment is written before the next reads the keys, as it was at first.
+that has got constraints, a tilt or other switches since. Then each segment is written before the next reads the
+keys, as it was at first.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,16 +22,16 @@ from ..data.transaction import Transaction
 from ..history import body_copies, bone_stretch
 from ..history.history import History
 from ..rig import characters, suspending
-from ..rig.suspending import Additions
 from . import backups, commit, control_rigs, planning, restoring, retiming, running
 from .backups import ShownBody
-from .live import curve_settings, hand_replay, riders
+from .live import as_seen, curve_settings, hand_replay, riders
+from .live.as_seen import Unseen
 from .live.sketching import Sketch
 
 
 class Segment(NamedTuple):
     steps: list[Step]
-    unseen: Additions  # what the rig has got since they were made
+    unseen: Unseen
 
 
 @dataclass
@@ -53,14 +54,14 @@ def _is_by_hand(step: Step) -> bool:
 def segments(history: History, steps: Sequence[Step]) -> list[Segment]:
     """The first runs on the original, and may have no steps. A Hand Edits step is one by itself."""
     now = suspending.present(history.rig)
-    unseen = {i: suspending.added_since(now, step.provenance) for i, step in enumerate(steps) if not step.skipped}
+    unseen = {i: as_seen.unseen_by(history, step, now) for i, step in enumerate(steps) if not step.skipped}
     starts = {index for index, step in enumerate(steps) if step.provenance.reads_keys}
     starts |= {index + more for index, step in enumerate(steps) if _is_by_hand(step) for more in (0, 1)}
     starts |= {later for earlier, later in pairwise(unseen) if unseen[earlier] != unseen[later]}
-    found = []
+    found, first_unseen = [], next(iter(unseen.values()), Unseen(now))
     for first, stop in pairwise([0, *sorted(starts - {len(steps)}), len(steps)]):
         # An empty first segment only brings back the keys, which needs none of the constraints.
-        own = next((unseen[index] for index in range(first, stop) if index in unseen), next(iter(unseen.values()), now))
+        own = next((unseen[index] for index in range(first, stop) if index in unseen), first_unseen)
         found.append(Segment(list(steps[first:stop]), own))
     return found
 
@@ -88,7 +89,7 @@ class Rewriting:
         self._body = ShownBody.of(history.rig)
         self._made_for = commit.body_of(history.record)
         self._start = _start_by_hand(history.steps)
-        self._takes: dict[Additions, dict[bool, Take]] = {}  # the original, for each way of reading it
+        self._takes: dict[Unseen, dict[bool, Take]] = {}  # the original, for each way of reading it
         self._sketch: Sketch | None = None
 
     def read_afresh(self) -> None:
@@ -124,6 +125,7 @@ class Rewriting:
             take = replace(take, frames=take.frames - take.frames[0] + history.first_frame)
             retiming.start_over(history, take, None, 1.0)
         riders.set_as_first_keyed(history)
+        as_seen.set_switches(rig, head.unseen.switches)
         history.rewind(history.track)
         history.drop_edits()
         if record.size != 1:
@@ -190,7 +192,7 @@ class Rewriting:
         rig = history.rig
         head, *tail = segments(history, steps)
         running.note_anchors(history, steps)
-        with suspending.without(rig, head.unseen):
+        with as_seen.without(history, head.unseen):
             is_played = reading.steps_through_frames(rig)
             if is_played or tail or always_backed_up:
                 backups.back_up(history, transaction)
@@ -207,7 +209,7 @@ class Rewriting:
                 continue
             place_riders(done.timeline)
             characters.refresh(rig)
-            with suspending.without(rig, segment.unseen):
+            with as_seen.without(history, segment.unseen):
                 self._on_keys(segment, done, None if drafted_from is None else drafted_from - len(done.steps))
         if take and (is_played or tail):  # in one go from where each was keyed, so that the same settings change none
             retiming.start_over(history, take, history.record.time_map, history.record.size)
@@ -220,7 +222,7 @@ class Rewriting:
         """Show a likeness from this step on. One that is refused leaves the last on show."""
         history = self._history
         head = segments(history, steps)[0]
-        with suspending.without(history.rig, head.unseen):
+        with as_seen.without(history, head.unseen):
             is_played = reading.steps_through_frames(history.rig)
             if not is_played:
                 running.note_anchors(history, steps)

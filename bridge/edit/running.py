@@ -21,6 +21,7 @@ from ..history.history import History
 from ..io import inputs, sources
 from ..io.stored_anchors import StoredAnchors
 from ..rig import suspending
+from .live import as_seen
 
 MEMORY = Memory()
 
@@ -82,7 +83,7 @@ def run(
     thinned: bool = False,
 ) -> Run:
     """`constraints` are the pins that stand for the rig's own IK. The rest is as for `runner.run`."""
-    steps = [inputs.with_clips(made_on(step, take), take.rig) for step in steps]
+    steps = [inputs.with_clips(made_on(as_seen.noted(history, step), take), take.rig) for step in steps]
     read = [step.provenance.inputs for step in steps if not (step.skipped or step.effect.pins)]
     clips = {item.digest: inputs.motion_of(item) for own in read for item in own}
     pins = (*pins_of(take), *constraints)

@@ -18,7 +18,7 @@ from ..data import curves, keys, paths, stored
 from ..data.tracks import Address, Track, tracks_in
 from ..data.transaction import Transaction
 from ..rig import characters
-from . import anchor_names, changes, last_result, object_scale, originals, records, rest_pose, version_1
+from . import anchor_names, changes, last_result, object_scale, originals, records, rest_pose, seen, version_1
 from .changes import Changes
 from .last_result import LastResult
 from .records import AS_ORIGINAL, Record
@@ -67,7 +67,7 @@ def _with_rest_pose(record: Record, rest: RestPose, renamed: dict[str, str]) -> 
     space = rest_pose.moved_space(then, rest, bone_now)
     edited = rest_pose.edited_bones(then, rest, space, bone_now)
     return replace(
-        record,
+        record.with_steps([seen.in_moved_space(step, space[:3, :3]) for step in record.steps]),
         rest=packed,
         origin=json.dumps(np.round(space[:3] @ [*json.loads(record.origin), 1], _ORIGIN_DECIMALS).tolist()),
         edited_bones=json.dumps(list(dict.fromkeys([*json.loads(record.edited_bones), *edited]))),

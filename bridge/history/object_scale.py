@@ -85,6 +85,13 @@ def _follow_pivot(rig: Object, entry: dict[str, Any], space: Array) -> None:
         entry["location"] = (entry["new_location"] + way).tolist()
 
 
+def follow_turn(rig: Object) -> None:
+    """For when the object has been turned or stretched, and its bones have not changed."""
+    if (entry := stored.get(rig, "resized")) and entry["size"] != 1:
+        _follow_pivot(rig, entry, np.eye(4))
+        stored.put(rig, "resized", entry | {"axes": _axes(rig).ravel().tolist()})
+
+
 def scaled_by_hand(rig: Object) -> float:
     """The factor by which the artist has scaled the object since a step resized it."""
     entry = stored.get(rig, "resized")

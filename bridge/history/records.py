@@ -18,7 +18,7 @@ from ...core.recipes.provenance import Provenance
 from ...core.recipes.step import Step
 from ..data import stored
 from ..data.tracks import Address, Track, tracks_in
-from . import last_result
+from . import last_result, seen
 
 AS_ORIGINAL = ""  # in place of the digest of a curve that no step has written
 
@@ -116,7 +116,7 @@ class Record:
 def _unpacked_steps(text: str, provenance: str, release: str) -> tuple[Step, ...]:
     """Before 0.3.0 no provenance was kept, and all that is known is the `release`."""
     steps = recipe.from_data(json.loads(text)) if text else []
-    known = map(Provenance.from_data, json.loads(provenance)) if provenance else repeat(Provenance(release))
+    known = map(seen.unpacked, json.loads(provenance)) if provenance else repeat(Provenance(release))
     return tuple(replace(step, provenance=own) for step, own in zip(steps, known, strict=False))
 
 

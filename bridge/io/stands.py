@@ -14,15 +14,18 @@ from ..history.rest_pose import RestPose
 from ..rig import binding, characters
 
 
-def _own_matrix(obj: Object, keyed: Track | None, values: Unkeyed) -> Array:
-    """In its parent's space, (4, 4), with keyed channels at rest. `values` overrule those that show."""
+def _own_transform(obj: Object, keyed: Track | None, values: Unkeyed) -> list[Array]:
+    """In its parent's space, with keyed channels at rest. `values` overrule those that show."""
     joint = binding.object_joint(obj, in_world=False)
     channels = []
     for name in joint.properties:
         own = values.get(("", name)) or getattr(obj, name)[:]
         is_keyed = [bool(keyed and keyed.find_curve(name, index)) for index in range(len(own))]
         channels.append(np.where(is_keyed, characters.AT_REST[name], own)[None])
-    translation, rotation, scale = (own[0] for own in joint.to_local(*channels))
+    return [own[0] for own in joint.to_local(*channels)]
+
+
+def _matrix(translation: Array, rotation: Array, scale: Array) -> Array:
     return np.vstack([np.column_stack([rotations.to_matrix(rotation) * scale, translation]), [0, 0, 0, 1]])
 
 
@@ -32,15 +35,24 @@ def _parent_matrix(obj: Object) -> Array:
 
 def without_keys(obj: Object) -> Array:
     """In the world, (4, 4). It is the same on every frame."""
-    return np.asarray(_parent_matrix(obj) @ _own_matrix(obj, track_of(obj.animation_data), {}))
+    return np.asarray(_parent_matrix(obj) @ _matrix(*_own_transform(obj, track_of(obj.animation_data), {})))
+
+
+def of_parent(rig: Object) -> Array:
+    """The space of the rig's own transform, (4, 4). A parent that moves it is left out."""
+    return np.eye(4) if binding.has_moving_parent(rig) else _parent_matrix(rig)
+
+
+def own_transform(rig: Object, track: Track | None) -> list[Array]:
+    """The rig's translation, rotation and scale in that space, as they were before this track's steps."""
+    record = records.record_of(track)
+    original = originals.track_in(record.original, track) if track and record.original else track
+    return _own_transform(rig, original, reading.unkeyed_at_first(rig, track))
 
 
 def of_object(rig: Object, track: Track | None) -> Array:
-    """As `without_keys`, for a rig as it was before this track's steps. A parent that moves it is left out."""
-    record = records.record_of(track)
-    original = originals.track_in(record.original, track) if track and record.original else track
-    parent = np.eye(4) if binding.has_moving_parent(rig) else _parent_matrix(rig)
-    return np.asarray(parent @ _own_matrix(rig, original, reading.unkeyed_at_first(rig, track)))
+    """The two together, (4, 4)."""
+    return np.asarray(of_parent(rig) @ _matrix(*own_transform(rig, track)))
 
 
 def has_bone(rig: Object, name: str) -> bool:

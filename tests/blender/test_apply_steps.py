@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from motion_style import api, cli
+from motion_style.core.errors import ReplayError
 
 from support import artist, dope_sheet, scenes
 from support.dope_sheet import apart, on_screen
@@ -21,8 +22,10 @@ def apply_pose_as_rest(rig):
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
-def tilt(rig):
-    rig.rotation_euler.x = 0.5
+def tilt_with_a_loose_skin(rig):
+    skin = artist.skin_of(rig)
+    skin.parent = None
+    rig.rotation_euler.x = skin.rotation_euler.x = 0.5
 
 
 def smooth_and_stretch(rig):
@@ -35,8 +38,8 @@ def smooth_and_stretch(rig):
 OBSTACLES = {
     dope_sheet.reverse: "reversed",
     smooth_and_stretch: "other frames and other values",
-    apply_pose_as_rest: "rest pose",
-    tilt: "tilt",
+    apply_pose_as_rest: "made, the rest pose of 'Hips'",
+    tilt_with_a_loose_skin: "made, the tilt or scale of the object 'Sample' has changed",
 }
 
 
@@ -61,6 +64,25 @@ def test_a_replay_stops_before_it_loses_work_and_apply_steps_goes_on_from_there(
     ops.retime(speed=2)
     api.adjust(0, speed=3)
     assert api.restore().notes == (RESTORED,) and apart(nodding, on_screen(rig)) == 0
+
+
+def stretch_with_a_loose_skin(rig):
+    skin = artist.skin_of(rig)
+    skin.parent = None
+    rig.scale.z = skin.scale.z = 1.1
+
+
+@pytest.mark.parametrize("edit", [apply_pose_as_rest, tilt_with_a_loose_skin, stretch_with_a_loose_skin])
+@pytest.mark.parametrize("leave_out", [lambda: api.adjust(0, muted=True), lambda: api.remove_step(0)])
+def test_a_changed_character_does_not_keep_the_only_step_from_being_left_out(edit, leave_out):
+    rig = artist.short_sample()
+    first = dope_sheet.ends(rig)
+    ops.apply_preset(name="Sad")
+    edit(rig)
+    with pytest.raises(ReplayError, match="Apply Steps"):
+        api.adjust(0, amount=0.5)
+    leave_out()
+    assert dope_sheet.ends(rig) == first
 
 
 def test_refresh_makes_the_keys_again_and_keeps_a_copy_of_what_it_could_not_keep():

@@ -1,0 +1,163 @@
+"""Showing the steps of a replay the object's tilt and proportions, and the rig's switches, as they first saw them."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix, Quaternion, Vector
+
+from ....core.maths import rotations
+from ....core.maths.vectors import Array, Z
+from ....core.recipes.step import Step
+from ...data import current, paths
+from ...history import object_scale, seen
+from ...history.history import History
+from ...history.seen import Stance, Stances, Switches
+from ...io import stands
+from ...rig import characters, suspending
+from ...rig.suspending import Additions
+
+
+class Unseen(NamedTuple):
+    """What the rig has got since a step, and how what has changed was then."""
+
+    additions: Additions
+    stances: Stances | None = None
+    switches: Switches = ()
+
+
+NOTHING = Unseen(Additions())
+
+
+def _holder(rig: Object, bone: str) -> Any:
+    return current.pose_bones(rig).get(bone, {}) if bone else rig
+
+
+def _value(rig: Object, bone: str, name: str) -> float | None:
+    value = _holder(rig, bone).get(name)
+    return value if isinstance(value, int | float) else None
+
+
+def switches_of(history: History) -> Switches:
+    """The rig's own properties that its drivers read, and that have no keys."""
+    rig, found = history.rig, []
+    drivers: Any = rig.animation_data.drivers if rig.animation_data else ()
+    targets = (target for curve in drivers for variable in curve.driver.variables for target in variable.targets)
+    for path in sorted({own.data_path for own in targets if own.id == rig and own.data_path.endswith('"]')}):
+        bone, name = paths.name_in(paths.owner_of(path)), paths.name_in(path)
+        if (value := _value(rig, bone, name)) is not None and not history.track.find_curve(path):
+            found.append((bone, name, value))
+    return tuple(found)
+
+
+def _stances(history: History) -> Stances:
+    rig, track = history.rig, history.track
+    parent_turn, parent_scale = rotations.decompose(stands.of_parent(rig)[:3, :3])
+    _, turn, scale = stands.own_transform(rig, track)
+    return Stances(
+        Stance.of(rotations.multiply(parent_turn, turn), parent_scale * scale), Stance.of(parent_turn, parent_scale)
+    )
+
+
+def noted(history: History, step: Step) -> Step:
+    """What the step does not remember of these yet, it takes from the scene."""
+    made = seen.by(step)
+    if step.skipped or made.stances:
+        return step
+    return seen.changed(step, stances=_stances(history), switches=made.switches or switches_of(history))
+
+
+def unseen_by(history: History, step: Step, now: Additions) -> Unseen:
+    made, rig = seen.by(step), history.rig
+
+    def differs(bone: str, name: str, value: float) -> bool:
+        path = (paths.of_bone(bone) if bone else "") + paths.of_property(name)
+        return (present := _value(rig, bone, name)) is not None and bool(
+            present != value or history.track.find_curve(path)
+        )
+
+    stands_otherwise = made.stances and not made.stances.whole.is_like(_stances(history).whole)
+    switches = tuple(own for own in made.switches if differs(*own))
+    return Unseen(suspending.added_since(now, made), made.stances if stands_otherwise else None, switches)
+
+
+def set_switches(rig: Object, switches: Switches) -> None:
+    for bone, name, value in switches:
+        holder = _holder(rig, bone)
+        holder[name] = type(holder[name])(value)
+
+
+def _levelling(turn: Array, stance: Stance) -> Quaternion:
+    """The shortest turn in the world that gives it the stance's tilt."""
+    return Vector(rotations.rotate(turn, np.array(stance.up)).tolist()).rotation_difference(Z.tolist())
+
+
+def _set(obj: Object, name: str, value: Any, undo: ExitStack) -> None:
+    undo.callback(setattr, obj, name, getattr(obj, name).copy())
+    setattr(obj, name, value)
+
+
+def _level_parent(rig: Object, stance: Stance, undo: ExitStack) -> None:
+    frame = stands.of_parent(rig)
+    turn, scale = rotations.decompose(frame[:3, :3])
+    if rig.parent is None or Stance.of(turn, scale).is_like(stance):
+        return
+    wanted = frame.copy()
+    sizes = np.cbrt(abs(scale.prod())) * np.array(stance.proportions)
+    wanted[:3, :3] = np.array(_levelling(turn, stance).to_matrix()) @ rotations.to_matrix(turn) * sizes
+    within = rig.matrix_parent_inverse
+    change = within @ Matrix((np.linalg.pinv(frame) @ wanted).tolist()) @ within.inverted_safe()
+    for obj in (obj for obj in (rig, *characters.loose_parts(rig)) if obj.parent == rig.parent):
+        _set(obj, "matrix_parent_inverse", change @ obj.matrix_parent_inverse, undo)
+
+
+def _turn_shift(history: History, place: Vector, turn: Matrix) -> None:
+    """Resizing may have moved the levelled object from this place, along axes that it no longer has."""
+    if not any(history.track.find_curve("location", axis) for axis in range(3)):
+        history.rig.location = place + turn @ (history.rig.location - place)
+
+
+def _level_object(history: History, stance: Stance, undo: ExitStack) -> None:
+    """By its delta transform, which no step writes. An axis and angle has none, and loose parts would stay behind."""
+    rig, now = history.rig, _stances(history).whole
+    if now.is_like(stance) or characters.loose_parts(rig) or not all(now.proportions):
+        return
+    place, axes = rig.location.copy(), rig.matrix_basis.to_3x3()
+    afterwards = undo.enter_context(ExitStack())
+    _set(rig, "delta_scale", np.multiply(rig.delta_scale[:], stance.proportions) / now.proportions, undo)
+    above = Quaternion(rotations.decompose(stands.of_parent(rig)[:3, :3])[0].tolist())
+    whole = rotations.multiply(np.array(above), stands.own_transform(rig, history.track)[1])
+    back = above.inverted() @ _levelling(whole, stance) @ above
+    if (mode := rig.rotation_mode) == "QUATERNION":
+        _set(rig, "delta_rotation_quaternion", back @ rig.delta_rotation_quaternion, undo)
+    elif mode != "AXIS_ANGLE":
+        delta: Any = rig.delta_rotation_euler.copy()
+        delta.order = mode
+        delta.rotate(back)
+        _set(rig, "delta_rotation_euler", delta[:], undo)
+    afterwards.callback(_turn_shift, history, place, axes @ rig.matrix_basis.to_3x3().inverted_safe())
+
+
+@contextmanager
+def without(history: History, unseen: Unseen) -> Iterator[None]:
+    rig = history.rig
+    with suspending.without(rig, unseen.additions), ExitStack() as undo:
+        if unseen.stances or unseen.switches:
+            undo.callback(characters.refresh, rig)
+            undo.callback(set_switches, rig, tuple((*own[:2], _holder(rig, own[0])[own[1]]) for own in unseen.switches))
+            set_switches(rig, unseen.switches)
+            if unseen.stances:
+                undo.callback(object_scale.follow_turn, rig)
+                _level_parent(rig, unseen.stances.parent, undo)
+                _level_object(history, unseen.stances.whole, undo)
+                object_scale.follow_turn(rig)
+            characters.refresh(rig)
+        yield
+
+
+def stays_tilted(history: History, step: Step) -> bool:
+    """Whether the step would see the object stand otherwise than it did, all the same."""
+    with without(history, Unseen(Additions(), stances := seen.by(step).stances)):
+        return bool(stances and not stances.whole.is_like(_stances(history).whole))

@@ -1,0 +1,76 @@
+"""The part of a step's provenance that only a scene has: how the object stood, and how the rig's switches were set."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.maths import rotations
+from ...core.maths.vectors import Array
+from ...core.recipes.provenance import Provenance
+from ...core.recipes.step import Step
+
+_DECIMALS = 5
+_SAME = 2e-4
+
+Switches = tuple[tuple[str, str, float], ...]  # the bone, or "" for the object, the property and its value
+
+
+def _rounded(values: Array) -> tuple[float, ...]:
+    return tuple((np.round(values, _DECIMALS) + 0.0).tolist())
+
+
+class Stance(NamedTuple):
+    """What is left of a transform without its place, its heading and its size."""
+
+    up: tuple[float, ...]  # the world's, in its own axes
+    proportions: tuple[float, ...]  # of its scale
+
+    @staticmethod
+    def of(turn: Array, scale: Array) -> "Stance":
+        return Stance(_rounded(rotations.to_matrix(turn)[2]), _rounded(scale / (np.cbrt(abs(scale.prod())) or 1)))
+
+    def is_like(self, other: "Stance") -> bool:
+        return bool(np.allclose(self, other, rtol=0, atol=_SAME))
+
+
+class Stances(NamedTuple):
+    whole: Stance  # the object's, in the world
+    parent: Stance  # that of the space which its own transform is given in
+
+
+@dataclass(frozen=True)
+class Seen(Provenance):
+    stances: Stances | None = None
+    switches: Switches = ()  # those that had no keys
+
+    def with_bones_renamed(self, name_now: Callable[[str], str]) -> Provenance:
+        switches = tuple((name_now(bone), name, value) for bone, name, value in self.switches)
+        return Provenance.with_bones_renamed(replace(self, switches=switches), name_now)
+
+
+def by(step: Step) -> Seen:
+    return step.provenance if isinstance(step.provenance, Seen) else Seen(**vars(step.provenance))
+
+
+def changed(step: Step, **changes: Any) -> Step:
+    return replace(step, provenance=replace(by(step), **changes))
+
+
+def in_moved_space(step: Step, space: Array) -> Step:
+    """After Apply Rotation, say. `space` is the map, (3, 3), from the armature's old space to its new one."""
+    stances, (turn, scale) = by(step).stances, rotations.decompose(space)
+    if stances is None or np.ptp(scale) > _SAME * scale.max():  # the bones themselves are distorted or mirrored now
+        return changed(step, stances=None)
+    up = _rounded(rotations.rotate(turn, np.array(stances.whole.up)))
+    return changed(step, stances=stances._replace(whole=stances.whole._replace(up=up)))
+
+
+def unpacked(data: dict[str, Any]) -> Provenance:
+    stances, switches = data.pop("stances", None), data.pop("switches", ())
+    return Seen(
+        **vars(Provenance.from_data(data)),
+        stances=stances and Stances(*(Stance(*map(tuple, own)) for own in stances)),
+        switches=tuple(map(tuple, switches)),
+    )
