@@ -148,12 +148,12 @@ def cut(curves: Iterable[FCurve], first: float, last: float) -> None:
             continue
         data = keys.read(curve)
         for frame in (first, last):
-            data = _with_key_at(data, frame, curve.evaluate(frame))
+            data = with_key_at(data, frame, curve.evaluate(frame))
         inside = (data["co"][:, 0] > first - keys.SAME_FRAME) & (data["co"][:, 0] < last + keys.SAME_FRAME)
         keys.write(curve, {name: values[inside] for name, values in data.items()})
 
 
-def _with_key_at(data: keys.Keys, frame: float, value: float) -> keys.Keys:
+def with_key_at(data: keys.Keys, frame: float, value: float) -> keys.Keys:
     frames = data["co"][:, 0]
     if np.abs(frames - frame).min() < keys.SAME_FRAME:
         return data

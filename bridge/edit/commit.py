@@ -1,6 +1,7 @@
 """Writing a planned result into a character, once. Nothing here refuses."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import astuple, replace
 from typing import TypeAlias
 
@@ -21,13 +22,14 @@ from ..history.records import Record
 from ..rig import characters, contact_marks
 from ..rig.binding import is_carried
 from . import retiming
+from .live.channels import Channel as LocalChannel
 from .planning import Plan
 
 _SAME_SIZE = 1e-5  # relative
 _OBJECT_PLACEMENT = [(path, axis) for path in ("location", "scale") for axis in range(3)]
 
 
-def note_unkeyed(history: History, channels: list[Channel]) -> None:
+def note_unkeyed(history: History, channels: Iterable[Channel | LocalChannel]) -> None:
     """A channel that loses its curve again would keep whatever value that left in it."""
     keyed = history.original_of(history.track).by_address()
     unkeyed = json.loads(history.record.unkeyed)

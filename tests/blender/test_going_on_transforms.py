@@ -7,7 +7,7 @@ import pytest
 from motion_style import api
 from motion_style.bridge.data.tracks import play, tracks_in
 
-from support import artist, scenes
+from support import artist, dope_sheet, scenes
 from support.going_on import RESTORED, STEPS, pose, replay
 from support.scenes import ops
 
@@ -82,12 +82,6 @@ def test_restore_after_clear_scale():
     assert rig.scale[:] == (1, 1, 1)
 
 
-def fit_location_keys(rig, factor):
-    for curve in scenes.track(rig).curves:
-        for key in curve.keyframe_points if curve.data_path.endswith("].location") else ():
-            key.co.y *= factor
-
-
 @pytest.mark.parametrize("step", STEPS)
 @pytest.mark.parametrize("in_between", [lambda: None, lambda: api.adjust(0, muted=False)])
 def test_location_keys_that_the_artist_fitted_to_an_applied_scale_are_not_fitted_twice(step, in_between):
@@ -97,7 +91,7 @@ def test_location_keys_that_the_artist_fitted_to_an_applied_scale_are_not_fitted
     shot, factor = pose(rig), rig.scale.x
     artist.apply_scale(rig)
     in_between()
-    fit_location_keys(rig, factor)
+    dope_sheet.fit_location_keys(rig, factor)
     assert np.abs(pose(rig) - shot).max() < 1e-4
     notes = [note for muted in (True, False, True, False) for note in api.adjust(0, muted=muted).notes]
     assert np.abs(pose(rig) - shot).max() < 1e-3 and len(api.steps()["steps"]) == 1

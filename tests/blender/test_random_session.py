@@ -151,8 +151,19 @@ class Session:
     def apply_scale(self):
         if not self.steps:
             return
+        factor, is_keyed = self.rig.scale.x, scenes.track(self.rig).find_curve("scale")
         artist.apply_scale(self.rig, with_skin=self.random.random() < 0.5)
-        api.refresh(self.rig)  # which fits the keys to the bones' new unit, as Blender does not
+        if self.random.random() < 0.5 and abs(factor - 1) > 0.01 and not is_keyed:
+            dope_sheet.fit_location_keys(self.rig, factor)
+            self.keys_edited = True
+            self.check_both_rules()
+        else:
+            api.refresh(self.rig)  # which fits the keys to the bones' new unit, as Blender does not
+
+    def tilt_for_a_while(self):
+        self.rig.rotation_euler.x += 0.2
+        self.check_both_rules()
+        self.rig.rotation_euler.x -= 0.2
 
     def scale_by_hand(self):
         origin = np.array(self.rig.location)
@@ -172,6 +183,8 @@ class Session:
             "stretch": dope_sheet.stretch,
             "snap": dope_sheet.stretch_and_snap,
             "cycles": dope_sheet.cycles,
+            "offset": lambda rig: dope_sheet.offset(rig, bone),
+            "stepped part": lambda rig: dope_sheet.step_a_part(rig, 5, 6),
         }
         self.log.append(name := self.random.choice(sorted(edits)))
         edits[name](self.rig)
@@ -213,8 +226,8 @@ class Session:
         theirs = [self.rename_bone, self.swap_sides, self.add_bone, self.rename_shape_key, self.paint]
         theirs += [self.move_weights, self.apply_scale, self.add_prop, self.change_rate]
         # What is done with no step applied is part of the original.
-        on_a_result = [*[self.edit_keys] * 6, self.scale_by_hand, *[self.check_both_rules] * 4] if self.steps else []
-        move = self.random.choice(ours + theirs + on_a_result)
+        on_a_result = [*[self.edit_keys] * 6, self.scale_by_hand, self.tilt_for_a_while, *[self.check_both_rules] * 4]
+        move = self.random.choice(ours + theirs + (on_a_result if self.steps else []))
         self.log.append(move.__name__)
         move()
         assert all(check() for check in self.checks), self.log

@@ -40,7 +40,7 @@ def key_the_object(rig):
 
 
 def offset_an_arm(rig):
-    dope_sheet.move_keys(dope_sheet.curves_of_bone(rig, ARM), lambda frames: frames + 3)
+    dope_sheet.offset(rig, ARM)
 
 
 KEY_EDITS = {
@@ -204,6 +204,79 @@ def test_curves_that_a_setting_does_not_reach_keep_the_artists_own_keys():
     assert scenes.curve(rig, 'pose.bones["Head"].rotation_quaternion').keyframe_points[7].type == "BREAKDOWN"
 
 
+def ranges(rig, name):
+    return {tuple(np.round(curve.range(), 2)) for curve in dope_sheet.curves_of_bone(rig, name)}
+
+
+def shorten_an_arm(rig):
+    dope_sheet.delete_keys(dope_sheet.curves_of_bone(rig, ARM), lambda frame: not 5 <= frame <= 30)
+
+
+def offset_and_fix_both_arms(rig):
+    offset_an_arm(rig)
+    api.adjust(0, amount=0.9)
+    api.adjust(0, amount=1)
+    for name in (ARM, "UpperArm.R"):
+        dope_sheet.turn(rig, name, [20])
+
+
+OFFSETS = [offset_an_arm, lambda rig: dope_sheet.offset(rig, ARM, -4), offset_and_fix_both_arms]
+
+
+@pytest.mark.parametrize("edit", [*OFFSETS, shorten_an_arm])
+def test_a_curve_that_cycles_keeps_its_own_range(edit):
+    rig = walker()
+    api.apply_preset("Sad")
+    dope_sheet.cycles(rig)
+    edit(rig)
+    shown = on_screen(rig, margin=120, every=3)
+    api.adjust(0, amount=0.4)
+    if edit in OFFSETS:
+        assert len({np.ptp(own) for name in (ARM, "UpperArm.R", "Thigh.L") for own in ranges(rig, name)}) == 1
+    api.adjust(0, amount=1)
+    assert apart(shown, on_screen(rig, margin=120, every=3)) < MILLIMETRE
+
+
+@pytest.mark.parametrize(
+    ("edit", "fps"), [(dope_sheet.step_a_part, 30), (dope_sheet.step_a_part, 24), (dope_sheet.stepped_hold, 30)]
+)
+def test_a_stepped_part_stays_on_its_moments(edit, fps):
+    bpy.context.scene.render.fps = fps
+    rig = walker()
+    ops.posture(lean=10)
+    edit(rig)
+    frames = np.arange(1, 30, 0.5) + 0.1
+    shown = scenes.heads(rig, frames)
+    api.adjust(0, tempo=0.5)
+    held = [
+        key.co.x for key in dope_sheet.curves_of_bone(rig, ARM)[-1].keyframe_points if key.interpolation == "CONSTANT"
+    ]
+    assert (held[0], held[-1]) == pytest.approx((21, 40), abs=1.5)
+    api.adjust(0, tempo=1)
+    assert np.abs(scenes.heads(rig, frames) - shown).max() < MILLIMETRE
+
+
+def test_few_keys_that_the_artist_set_stay_few():
+    rig = walker()
+    ops.posture(lean=10)
+    dope_sheet.cycles(rig)
+
+    def key_the_place(frame, ahead):
+        rig.location.y = ahead
+        rig.keyframe_insert("location", frame=frame)
+
+    key_the_place(1, 0)
+    key_the_place(100, -3)
+    api.adjust(0, tempo=0.8)
+    assert [key.co.y for key in scenes.curve(rig, "location", 1).keyframe_points] == pytest.approx([0, -3])
+    key_the_place(30, -2)
+    shown = on_screen(rig)
+    api.adjust(0, tempo=1.1)
+    assert [key.co.y for key in scenes.curve(rig, "location", 1).keyframe_points] == pytest.approx([0, -2, -3])
+    api.adjust(0, tempo=0.8)
+    assert apart(shown, on_screen(rig)) < MILLIMETRE
+
+
 def test_an_arm_that_is_keyed_between_a_captures_samples_leaves_the_feet_alone():
     bpy.context.scene.render.fps = 24
     rig, twin = walker(), walker("Twin")
@@ -254,7 +327,37 @@ def widen_the_body(rig):
         vertex.co.y *= 1.8
 
 
+def tilt(rig):
+    rig.rotation_euler = 0.3, -0.1, 1
+
+
+def stretch_unevenly(rig):
+    rig.scale.z *= 1.1
+
+
+def mirror(rig):
+    rig.scale.y *= -1
+
+
+def stand_on_a_slope(rig):
+    rig.parent = slope = bpy.data.objects.new("Slope", None)
+    bpy.context.scene.collection.objects.link(slope)
+    slope.location, slope.rotation_euler.x, slope.scale.x = (1, 2, 0.5), 0.3, 1.2
+
+
+def tilt_and_apply(rig):
+    tilt(rig)
+    bpy.ops.object.transform_apply(location=False, rotation=True, scale=False, properties=False)
+
+
+def origin_then_tilt(rig):
+    dope_sheet.set_origin(rig, (2, 0, 1))
+    tilt(rig)
+
+
+STANCES = [tilt, stretch_unevenly, mirror, stand_on_a_slope, tilt_and_apply, origin_then_tilt]
 SCENE_EDITS = {
+    **{edit.__name__: edit for edit in STANCES},
     "scale": scale_by_hand,
     "set origin": dope_sheet.set_origin,
     "place": place_elsewhere,
@@ -276,7 +379,7 @@ def test_edits_of_the_character_and_the_scene_outlast_a_replay(edit):
 
 
 @pytest.mark.parametrize(
-    "edit", [scale_by_hand, dope_sheet.set_origin, ride_on_an_empty, look_at_something, change_rate]
+    "edit", [scale_by_hand, dope_sheet.set_origin, ride_on_an_empty, look_at_something, change_rate, *STANCES]
 )
 def test_another_age_gives_what_that_age_and_then_the_edit_give(edit):
     shown = []
@@ -289,6 +392,16 @@ def test_another_age_gives_what_that_age_and_then_the_edit_give(edit):
         api.adjust(0, age=4)
         shown.append(on_screen(rig))
     assert apart(*shown) < MILLIMETRE
+
+
+def test_each_step_sees_the_tilt_that_it_was_made_on():
+    rig = artist.short_sample()
+    ops.apply_preset(name="Sad")
+    rig.rotation_euler.x = 0.2
+    dope_sheet.turn(rig, ARM, [20])
+    ops.posture(lean=10)
+    rig.rotation_euler.x = -0.1
+    assert_the_same_settings_change_nothing(rig, amount=0.4)
 
 
 def test_a_step_that_is_added_after_a_scale_by_hand_goes_by_the_size_on_show():
@@ -352,3 +465,25 @@ def test_edits_on_rigify_outlast_a_replay(edit):
     api.adjust(0, amount=0.4)
     api.adjust(0, amount=1)
     assert apart(shown, on_screen(rig, rigify.SEEN, every=3)) < MILLIMETRE
+
+
+@pytest.mark.parametrize("then_keyed", [False, True])
+def test_rigify_switches_that_were_set_after_a_step_stay_on_top_of_it(then_keyed):
+    rig = rigify.human(scenes.short_walk())
+    ops.apply_preset(name="Sad")
+    switches = {
+        "torso": {"head_follow": 1.0},
+        "thigh_parent.L": {"IK_FK": 1.0},
+        "thigh_parent.R": {"pole_vector": True},
+    }
+    for bone, own in switches.items():
+        for name, value in own.items():
+            rig.pose.bones[bone][name] = value
+            if then_keyed:
+                rig.pose.bones[bone].keyframe_insert(f'["{name}"]', frame=10)
+    rig.update_tag()
+    shown = on_screen(rig, rigify.SEEN, every=3)
+    api.adjust(0, amount=0.4)
+    api.adjust(0, amount=1)
+    assert apart(shown, on_screen(rig, rigify.SEEN, every=3)) < MILLIMETRE
+    assert rig.pose.bones["torso"]["head_follow"] == 1

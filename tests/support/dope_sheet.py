@@ -138,3 +138,27 @@ def apart(ours, theirs):
     """In metres, of two results of `on_screen`. They must have the same length."""
     assert (min(ours), max(ours)) == (min(theirs), max(theirs))
     return max(np.linalg.norm(ours[frame] - theirs[frame], axis=-1).max() for frame in ours)
+
+
+def offset(rig, name, frames=3):
+    move_keys(curves_of_bone(rig, name), lambda old: old + frames)
+
+
+def step_a_part(rig, after=10, frames=10):
+    first = ends(rig)[0] + after
+    for key in (key for curve in posing_curves(rig) for key in curve.keyframe_points):
+        if first <= key.co.x < first + frames:
+            key.interpolation = "CONSTANT"
+
+
+def stepped_hold(rig, after=10, frames=10):
+    first = ends(rig)[0] + after
+    delete_keys(posing_curves(rig), lambda frame: first + 0.01 < frame < first + frames - 0.01)
+    step_a_part(rig, after, 0.5)
+
+
+def fit_location_keys(rig, factor):
+    for curve in scenes.track(rig).curves:
+        for key in curve.keyframe_points if curve.data_path.endswith("].location") else ():
+            for point in (key.co, key.handle_left, key.handle_right):
+                point.y *= factor

@@ -1,7 +1,8 @@
 """Modifiers, extrapolation, interpolation and muting that the artist gave to curves. They stay on top of all steps.
 
 A record has each set of settings once, with its curves. The first has no curves if it is that of all posing curves,
-and then a curve that a step adds later gets it too.
+and then a curve that a step adds later gets it too. Beside what `curves.settings_of` gives, they may have the
+"interpolation" of all keys, and the first and last frame of each part that is "stepped".
 """
 
 import json
@@ -11,8 +12,9 @@ from typing import Any
 import numpy as np
 from bpy.types import FCurve
 
+from ....core.maths.filters import runs
 from ....core.maths.vectors import Array
-from ...data import curves, keys
+from ...data import curves, key_timing, keys
 from ...data.key_timing import FrameMap
 from ...data.keys import Keys
 from ...data.tracks import Address, Track
@@ -20,6 +22,10 @@ from ...data.transaction import Transaction
 from ...history.history import History
 from ...history.last_result import LastResult
 from ...rig import characters
+
+_NEXT_SAMPLE = 1.5  # frames. A constant key that holds for longer is a hand edit too
+_NEAR = 0.1  # frames by which a stepped part may miss its keys, after a change of timing and back
+_DECIMALS = 4
 
 Settings = dict[str, Any]
 
@@ -44,9 +50,10 @@ def _poses(address: Address) -> bool:
 
 
 def _one_interpolation(modes: Array | None) -> int | None:
-    """That of all of a curve's keys, if they have one. None stands for a curve that is linear."""
+    """That of all of a curve's keys, apart from stepped parts, if they have one. None stands for a linear curve."""
     if modes is None:
         return keys.LINEAR
+    modes = modes[modes != keys.CONSTANT] if (modes != keys.CONSTANT).any() else modes
     return int(modes[0]) if len(modes) > 1 and (modes == modes[0]).all() else None
 
 
@@ -58,20 +65,58 @@ def _chosen_interpolation(curve: FCurve, last: Keys | None, earlier: Settings) -
     return {"interpolation": now} if is_chosen else {}
 
 
-def capture(history: History, last: LastResult, touched: Collection[Address]) -> None:
+def _stepped_parts(curve: FCurve, last: Keys | None, earlier: Settings) -> Settings:
+    """If the artist has made some of its keys constant, and not all."""
+    modes = keys.read(curve, ["interpolation"])["interpolation"]
+    held, frames = keys.held_keys(curve), keys.coordinates(curve)[:, 0].astype(float).round(_DECIMALS)
+    were_held = np.count_nonzero(last["interpolation"][:-1] == keys.CONSTANT) if last and "interpolation" in last else 0
+    if not held.any() or (modes == keys.CONSTANT).all() or (held.sum() == were_held and "stepped" not in earlier):
+        return {}
+    return {"stepped": [frames[[start, stop]].tolist() for start, stop in runs(held)]}
+
+
+def _step(curve: FCurve, parts: list[list[float]]) -> None:
+    data = keys.read(curve)
+    for first, last in parts:
+        frames = data["co"][:, 0]
+        if frames[0] < last < frames[-1] and not ((frames > last - _NEAR) & (frames < last + _NEXT_SAMPLE)).any():
+            data = key_timing.with_key_at(data, last, curve.evaluate(last))  # or the part would last until the next key
+        frames = data["co"][:, 0]
+        data["interpolation"][(frames > first - _NEAR) & (frames < last - _NEAR)] = keys.CONSTANT
+    keys.write(curve, data)
+
+
+def unstep(track: Track, addresses: Collection[Address]) -> None:
+    """Constant keys that hold only until the next sample get the interpolation of the others."""
+    for curve in filter(None, (track.find_curve(*address) for address in addresses)):
+        modes = keys.read(curve, ["interpolation"])["interpolation"]
+        if len(others := modes[modes != keys.CONSTANT]):
+            is_sample = np.diff(keys.coordinates(curve)[:, 0]) < _NEXT_SAMPLE
+            modes[:-1][keys.held_keys(curve) & is_sample] = np.bincount(others).argmax()
+            keys.write(curve, {"interpolation": modes})
+
+
+def capture(history: History, last: LastResult, touched: Collection[Address]) -> list[Address]:
+    """Returns the curves that have stepped parts, or had."""
     present = {address: curve for address, curve in history.track.by_address().items() if _poses(address)}
     own, shared = _by_address(history)
-    changed = {}
+    changed, stepped = {}, []
     for address in present.keys() & touched:
         earlier = own.get(address) or shared or last.settings.get(address, curves.PLAIN)
-        now = curves.settings_of(present[address])
-        if (now := now | _chosen_interpolation(present[address], last.keys.get(address), earlier)) != earlier:
+        curve, was = present[address], last.keys.get(address)
+        now = (
+            curves.settings_of(curve) | _chosen_interpolation(curve, was, earlier) | _stepped_parts(curve, was, earlier)
+        )
+        if now != earlier:
             changed[address] = now
+        if "stepped" in now | earlier:
+            stepped.append(address)
     first = next(iter(changed.values()), None)
     if len(changed) == len(present) and all(settings == first for settings in changed.values()):
         _store(history, {}, None if first == curves.PLAIN and shared else first)
     elif changed:
         _store(history, own | changed, shared)
+    return stepped
 
 
 def _of_curves(history: History) -> dict[Address, Settings]:
@@ -87,6 +132,8 @@ def _set(track: Track, wanted: dict[Address, Settings]) -> None:
                 modes = np.full(len(curve.keyframe_points), wanted[address]["interpolation"])
                 keys.write(curve, {"interpolation": modes})
                 curve.keyframe_points.handles_recalc()
+            if "stepped" in wanted[address] and curve.keyframe_points:
+                _step(curve, wanted[address]["stepped"])
 
 
 def lift(history: History, transaction: Transaction) -> None:
@@ -94,6 +141,7 @@ def lift(history: History, transaction: Transaction) -> None:
     own = _of_curves(history)
     transaction.on_failure(_set, history.track, own)
     _set(history.track, dict.fromkeys(own, curves.PLAIN))
+    unstep(history.track, [address for address, settings in own.items() if "stepped" in settings])
 
 
 def _moved(settings: Settings, to_frames: FrameMap) -> Settings:
@@ -103,11 +151,13 @@ def _moved(settings: Settings, to_frames: FrameMap) -> Settings:
             start, end = to_frames(np.array([own["frame_start"], own["frame_end"]])).tolist()
             own = own | {"frame_start": start, "frame_end": end}
         modifiers.append([kind, own, envelope])
+    if "stepped" in settings:
+        settings = settings | {"stepped": to_frames(np.array(settings["stepped"])).round(_DECIMALS).tolist()}
     return settings | {"modifiers": modifiers}
 
 
 def put_back(history: History, to_frames: FrameMap = np.asarray) -> None:
-    """A modifier's range follows the timing."""
+    """A modifier's range and a stepped part follow the timing."""
     own, shared = _by_address(history)
     if own or shared:
         moved = {address: _moved(settings, to_frames) for address, settings in own.items()}

@@ -4,7 +4,7 @@ Poses and timing become a Hand Edits step. A slide moves the original along. Cur
 """
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from ....core.clip import timeline, timing
 from ....core.clip.timeline import Timing
 from ....core.clip.timing import TimeMap
 from ....core.effects.cleanup import hand_difference
-from ....core.effects.cleanup.hand_difference import NOTHING, Change, Deleted, Difference, Held
+from ....core.effects.cleanup.hand_difference import NOTHING, Change, Deleted, Difference, Held, OwnKeys, Span
 from ....core.effects.cleanup.hand_timing import HandTiming
 from ....core.errors import ReplayError
 from ....core.maths.vectors import Array
@@ -26,11 +26,12 @@ from ...data import curves, keys
 from ...data.tracks import Address, Track
 from ...history import object_scale, originals, records
 from ...history.history import History
-from ...history.last_result import LastResult
+from ...history.last_result import LastResult, Pose
 from ...rig import characters, contact_marks
 from .. import retiming, running
-from . import channels, curve_settings, hand_replay, moved_keys
+from . import channels, curve_settings, hand_replay, moved_keys, own_keys
 from .channels import Channel, Curves
+from .moved_keys import Ends
 
 _SAME_KEY = np.array([keys.SAME_FRAME, NOTHING]) / 10  # its frame and its value
 
@@ -58,8 +59,15 @@ def _play_alike(old: Curves, new: Curves, address: Address) -> bool:
     return bool((ours == keys.LINEAR).all() and (theirs == keys.LINEAR).all())
 
 
+def _held_without_keys(channel: Channel, before: Curves, after: Curves, unkeyed: Pose) -> list[float]:
+    """What the components that had no curve held."""
+    if any(address in after and address not in before for address in channel.addresses):
+        return list(unkeyed.get((channel.joint.name, channel.name), characters.AT_REST[channel.name]))
+    return list(getattr(channel.joint.owner, channel.name))
+
+
 def changes_between(
-    old: Track, new: Track, found: Collection[Channel], frames: Array, unkeyed: Mapping[tuple[str, str], list[float]]
+    old: Track, new: Track, found: Collection[Channel], frames: Array, unkeyed: Pose
 ) -> Iterator[Change]:
     """`unkeyed` is what the old track's channels without a curve hold."""
     before, after = old.by_address(), new.by_address()
@@ -67,9 +75,7 @@ def changes_between(
         if all(_play_alike(before, after, address) for address in channel.addresses):
             continue
         bone, kind = channel.joint.name, channel.kind
-        has_new_curves = any(address in after and address not in before for address in channel.addresses)
-        held = {(bone, channel.name): unkeyed.get((bone, channel.name), characters.AT_REST[channel.name])}
-        was = channel.local(before, frames, held if has_new_curves else {})
+        was = channel.local(before, frames, {(bone, channel.name): _held_without_keys(channel, before, after, unkeyed)})
         change = hand_difference.change_between(kind, was, channel.local(after, frames, {}))
         if hand_difference.size_of(kind, change).max() > NOTHING:
             yield Change(bone, kind, change)
@@ -97,6 +103,16 @@ def _held(found: Collection[Channel], points: moved_keys.Points, clip: Ruler) ->
                 yield Held(channel.joint.name, channel.kind, *seconds.tolist())
 
 
+def _span(channel: Channel, given: Ends | None, ends: Ends, clip: Ruler, frames: Array) -> Span:
+    """`given` are the ends that the steps gave it, and `frames` those of the edit's samples."""
+    name = channel.joint.name, channel.kind
+    if given and abs(np.ptp(given) - np.ptp(ends)) < keys.SAME_FRAME:
+        return Span(*name, (ends[0] - given[0]) / clip.fps if abs(ends[0] - given[0]) > keys.SAME_FRAME else 0.0)
+    first, last = np.interp(ends, frames, np.arange(len(frames))).tolist()
+    starts_late, ends_early = ends[0] > clip.first + keys.SAME_FRAME, ends[1] < clip.last - keys.SAME_FRAME
+    return Span(*name, None, first if starts_late else None, last if ends_early else None)
+
+
 def _deleted(found: Collection[Channel], last: LastResult, points: moved_keys.Points) -> Iterator[Deleted]:
     for channel in found:
         for path, index in channel.addresses:
@@ -114,6 +130,7 @@ def _edited_marks(old: Track, new: Track, frames: Array) -> dict[str, Array | No
 class _Capture:
     def __init__(self, history: History, last: LastResult, touched: set[Address]) -> None:
         self.history, self.last, self.touched = history, last, touched
+        self.stepped = curve_settings.capture(history, last, touched)
         take = reading.read(history.rig, evaluate=False)
         self.step = running.made_on(Step.of("hand_edits", {}), take)
         self.fps, self.in_a_frame = take.fps, round(timing.key_rate(take.motion) / take.fps)
@@ -150,6 +167,13 @@ class _Capture:
         found, first = moved_keys.hand_timing(moved, was, old, new, history.record.timeline)
         return found, was, first
 
+    def _own_keys(self, found: Collection[Channel], old: Track, frames: Array) -> Iterator[OwnKeys]:
+        before, after = old.by_address(), self.history.track.by_address()
+        for channel in found:
+            held = _held_without_keys(channel, before, after, self.last.unkeyed)
+            if few := own_keys.of(channel, before, held, after, frames):
+                yield few
+
     def _difference(self, found: HandTiming | None, own: Timing, was: Ruler, first: float) -> Difference:
         history = self.history
         whole = Ruler(first, first + (own.duration or 0) * self.fps, self.fps)
@@ -161,17 +185,30 @@ class _Capture:
         gridded = hand_replay.last_edited(history) if found and found.moves_keys else {}
         with bare_copy(history.track) as old, bare_copy(history.track) as new:
             self.last.write_keys(old, self.touched)
+            for track in (old, new):
+                curve_settings.unstep(track, self.stepped)
             for channel, in_a_frame in gridded.items():
                 hand_replay.onto_grid(old, channel, in_a_frame)
             if has_moved:
                 hand_replay.move_keys(old, own.time_map or TimeMap.uniform(1, 1), was, first, with_markers=False)
-            hand_replay.add_holds(old, {(item.joint.name, item.kind): item for item in edited}, held, clip)
+            by_name = {(item.joint.name, item.kind): item for item in edited}
+            given = {item: hand_replay.ends_of(old, item) for item in edited}
+            hand_replay.add_holds(old, by_name, held, clip)
             changes = tuple(changes_between(old, new, edited, frames, self.last.unkeyed))
+            changed = [by_name[change[:2]] for change in changes]
+            ends = {item: hand_replay.ends_of(new, item) for item in edited}
+            spans = {item: _span(item, given[item], at, clip, frames) for item, at in ends.items() if at}
+            # A channel that was slid must stay as long as the others, or it would cycle at another pace.
+            slid = {item for item, span in spans.items() if span.slid}
+            few = tuple(self._own_keys([item for item in changed if item not in slid], old, frames))
+            if slid.intersection(changed):
+                held = tuple(item for item in held if by_name[item[:2]] not in slid.difference(changed))
             marks = _edited_marks(old, new, frames)
         _note_first_keys(history, self.last, edited)
         origins = hand_difference.origins_of([*history.record.timeline, own], found, whole.seconds(frames))
         deleted = tuple(_deleted(edited, self.last, self.new))
-        return Difference(self.in_a_frame, origins, changes, marks, found, held, deleted)
+        kept = tuple(spans[item] for item in changed if item in spans)
+        return Difference(self.in_a_frame, origins, changes, marks, found, held, deleted, 0, kept, few)
 
     def run(self) -> None:
         history = self.history
@@ -197,7 +234,6 @@ class _Capture:
 
 def capture(history: History, last: LastResult, touched: set[Address]) -> None:
     """`touched` are the curves that differ from the last result. Raises ReplayError for what cannot be kept."""
-    curve_settings.capture(history, last, touched)
     _Capture(history, last, touched).run()
     history.accept_edits()
     history.update(span=json.dumps(history.track.key_range(set(history.record.rider_addresses)) or []))

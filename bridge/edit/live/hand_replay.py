@@ -14,7 +14,7 @@ from ....core.clip.influence import influence_of
 from ....core.clip.timeline import Timeline, Timing
 from ....core.clip.timing import TimeMap, check_length
 from ....core.effects.cleanup import hand_difference, hand_edits
-from ....core.effects.cleanup.hand_difference import Difference, Held
+from ....core.effects.cleanup.hand_difference import Difference, Held, Span
 from ....core.maths.vectors import Array
 from ....core.notes import Note
 from ....core.recipes.step import Step
@@ -25,11 +25,11 @@ from ...data.tracks import Address, Track
 from ...history.history import History
 from ...rig import contact_marks
 from .. import commit
-from . import channels
+from . import channels, own_keys
 from .channels import Channel
+from .moved_keys import Ends
 
 _UNSEEN = 0.02  # degrees within which a curve of few keys is given few again: 0.5 mm at the end of a limb
-_FEW_KEYS = 0.5  # a frame
 
 Channels = Mapping[tuple[str, str], Channel]  # by bone and kind
 
@@ -91,23 +91,38 @@ def clip_within(whole: Ruler, own: Timing) -> Ruler:
     return Ruler(first, last, whole.fps)
 
 
-def _key_frames(frames: Array, clip: Ruler, held: Held | None) -> Array:
-    """Those of the grid that a channel's keys reach over, with its two ends."""
+def _reach(clip: Ruler, held: Held | None, span: Span | None, given: Ends | None, landing: TimeMap) -> Ends:
+    """The frames of a channel's first and last key. `given` are those that the steps before gave it."""
+    if span and span.slid is not None and given:
+        return given[0] + span.slid * clip.fps, given[1] + span.slid * clip.fps
     first = clip.first - (held.before * clip.fps if held else 0)
     last = clip.last + (held.after * clip.fps if held else 0)
-    ends = np.array([first, last])
-    ends = np.where(np.abs(ends - ends.round()) < keys.SAME_FRAME, ends.round(), ends)
+    if span and span.first is not None:
+        first = float(np.clip(landing(np.array(span.first)), first, last))
+    if span and span.last is not None:
+        last = float(np.clip(landing(np.array(span.last)), first, last))
+    return first, last
+
+
+def _key_frames(frames: Array, reach: Ends) -> Array:
+    """Those of the grid that a channel's keys reach over, with its two ends."""
+    ends = np.where(np.abs(reach - np.round(reach)) < keys.SAME_FRAME, np.round(reach), reach)
     inside = frames[(frames > ends[0] + keys.SAME_FRAME) & (frames < ends[1] - keys.SAME_FRAME)]
-    return np.concatenate([ends[:1], inside, ends[1:]])
+    return np.asarray(np.union1d(ends, inside))
 
 
 def _curves(track: Track, channel: Channel) -> dict[Address, FCurve]:
     return {address: curve for address in channel.addresses if (curve := track.find_curve(*address))}
 
 
+def ends_of(track: Track, channel: Channel) -> Ends | None:
+    ends = [end for curve in _curves(track, channel).values() if curve.keyframe_points for end in curve.range()[:]]
+    return (min(ends), max(ends)) if ends else None
+
+
 def _write(history: History, channel: Channel, local: Array, frames: Array, tolerance: float | None) -> None:
     present = _curves(history.track, channel)
-    has_few_keys = all(len(curve.keyframe_points) < _FEW_KEYS * np.ptp(frames) for curve in present.values())
+    has_few_keys = all(len(curve.keyframe_points) < own_keys.FEW * np.ptp(frames) for curve in present.values())
     tolerance = tolerance or _UNSEEN * has_few_keys
     values = channel.values(local, writing.shown_rotation(channel.joint, present, frames[0]))
     written = writing.Channel(
@@ -126,18 +141,35 @@ def _delete_curves(history: History, difference: Difference, found: Channels) ->
             getattr(joints[bone].owner, name)[component] = value
 
 
+def _landing(landed: Array, in_a_frame: int) -> TimeMap:
+    """From an edit's samples to the frames at which they are now."""
+    there = np.flatnonzero(timeline.in_order(landed))
+    if len(there) == 1:
+        return TimeMap(there + np.array([0.0, in_a_frame]), landed[there] + [0, 1])
+    return TimeMap(there.astype(float), landed[there])
+
+
 def _pose(history: History, step: Step, found: Channels, whole: Ruler, line: Timeline) -> list[Note]:
     """`line` is the timeline up to and with this step."""
     difference, own = step.settings.parsed, line[-1]
     landed = whole.frames(difference.landings(line))
+    frames, clip, notes = grid(whole, difference.in_a_frame), clip_within(whole, own), []
+    given = {item[:2]: ends_of(history.track, found[item[:2]]) for item in difference.spans if item[:2] in found}
+    add_holds(history.track, found, difference.held, clip)
     if not timeline.in_order(landed).any():
         return [hand_edits.NOT_JOINED]
-    influence = influence_of(step.scope.influence)
-    frames, clip, notes = grid(whole, difference.in_a_frame), clip_within(whole, own), []
-    held = {(item.bone, item.channel): item for item in difference.held}
+    influence, landing = influence_of(step.scope.influence), _landing(landed, difference.in_a_frame)
+    is_whole = step.scope.influence is None
+    held = {item[:2]: item for item in difference.held}
+    spans = {item[:2]: item for item in difference.spans if is_whole or item.slid == 0}
+    few = {item[:2]: item for item in difference.own_keys if is_whole}
     for change in difference.changes_at(landed, frames):
-        if channel := found.get(change[:2]):
-            keyed = _key_frames(frames, clip, held.get(change[:2]))
+        if channel := found.get(name := change[:2]):
+            if name in few and own_keys.put_back(history.track, channel, few[name], landing, (frames[0], frames[-1])):
+                commit.note_unkeyed(history, [channel])
+                history.written(history.track, channel.addresses)
+                continue
+            keyed = _key_frames(frames, _reach(clip, held.get(name), spans.get(name), given.get(name), landing))
             values = np.column_stack([np.interp(keyed, frames, column) for column in change.values.T])
             weights = influence(timeline.backward([own], whole.seconds(keyed)))
             local = channel.local(_curves(history.track, channel), keyed, {})
@@ -153,7 +185,7 @@ def _pose(history: History, step: Step, found: Channels, whole: Ruler, line: Tim
     if difference.marks:
         contact_marks.write(history.rig, history.track, difference.marks_at(landed, frames), frames)
         history.written(history.track, contact_marks.ADDRESSES)
-    if step.scope.influence is None:
+    if is_whole:
         _delete_curves(history, difference, found)
     return notes
 
@@ -168,13 +200,14 @@ def last_edited(history: History) -> dict[Channel, int]:
     Until then they may have the artist's own keys, which play the same on that grid only.
     """
     found: dict[tuple[str, str], tuple[Channel, int]] = {}
+    with_few_keys: set[tuple[str, str]] = set()
     for step in reversed([step for step in history.steps if not step.skipped]):
         if not (step.effect.as_keyed and step.provenance.rig_scale):
             break
         known, difference = _channels(history, step), step.settings.parsed
-        found = {
-            own[:2]: (known[own[:2]], difference.in_a_frame) for own in difference.changes if own[:2] in known
-        } | found
+        with_few_keys |= {own[:2] for own in difference.own_keys} - found.keys()
+        names = [own[:2] for own in difference.changes if own[:2] in known and own[:2] not in with_few_keys]
+        found = {name: (known[name], difference.in_a_frame) for name in names} | found
         if difference.timing and difference.timing.moves_keys:
             break
     return dict(found.values())
@@ -188,11 +221,9 @@ def lies_between(track: Track, channel: Channel, in_a_frame: int) -> bool:
 
 def onto_grid(track: Track, channel: Channel, in_a_frame: int) -> None:
     """Key it as a replay would. No frame shows a difference."""
-    present = [curve for curve in _curves(track, channel).values() if curve.keyframe_points]
-    if ends := [end for curve in present for end in curve.range()[:]]:
-        clip = Ruler(min(ends), max(ends), 1.0)
-        frames = _key_frames(grid(clip, in_a_frame), clip, None)
-        for curve in present:
+    if ends := ends_of(track, channel):
+        frames = _key_frames(grid(Ruler(*ends, 1.0), in_a_frame), ends)
+        for curve in (curve for curve in _curves(track, channel).values() if curve.keyframe_points):
             keys.bake(curve, frames, keys.sample(curve, keys.coordinates(curve), frames))
 
 
@@ -206,7 +237,6 @@ def apply(history: History, step: Step, earlier: Timeline, ruler: Ruler) -> tupl
     if own.time_map and difference.timing.moves_keys:
         move_keys(track, own.time_map, ruler, ruler.first, history.leads(track))
     if own.time_map:
-        add_holds(track, found, difference.held, clip_within(whole, own))
         history.written(track)
     notes = _pose(history, step, found, whole, [*earlier, own])
     if step.whole_frames or step.tolerance:

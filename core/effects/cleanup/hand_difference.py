@@ -41,6 +41,26 @@ class Held(NamedTuple):
     after: float
 
 
+class Span(NamedTuple):
+    """Where the keys of an edited channel start and end. A cycle repeats just that."""
+
+    bone: str
+    channel: str
+    slid: float | None  # seconds, if both ends lie so much later than those that the steps gave it
+    first: float | None = None  # else the samples at which they lie, for an end inside the clip
+    last: float | None = None
+
+
+class OwnKeys(NamedTuple):
+    """The few keys that the artist gave a channel. They hold for as long as the steps give it the same shape."""
+
+    bone: str
+    channel: str
+    unit: float  # metres in one of a location's values
+    under: list[list[float]]  # for each component: the first value that the steps gave it, and two sums of the rest
+    curves: list[dict[str, Any] | None]  # each component's keys, with samples for frames
+
+
 class Deleted(NamedTuple):
     """A curve that was deleted, and the value that this left."""
 
@@ -107,13 +127,15 @@ class Difference:
     held: tuple[Held, ...] = ()
     deleted: tuple[Deleted, ...] = ()
     start: float = 0.0  # seconds by which a cut or a hold has moved the clip's first key
+    spans: tuple[Span, ...] = ()
+    own_keys: tuple[OwnKeys, ...] = ()
 
     @property
     def bones(self) -> list[str]:
         return list(dict.fromkeys(str(bone) for bone, *_ in (*self.changes, *self.deleted)))
 
     def renamed(self, name_now: Callable[[str], str]) -> "Difference":
-        fields = {name: getattr(self, name) for name in ("changes", "held", "deleted")}
+        fields = {name: getattr(self, name) for name in ("changes", "held", "deleted", "spans", "own_keys")}
         renamed: dict[str, Any] = {
             name: tuple(own._replace(bone=name_now(own.bone)) for own in items) for name, items in fields.items()
         }
@@ -127,6 +149,7 @@ class Difference:
             timing=self.timing and self.timing.rescaled(factor),
             held=tuple(own._replace(before=factor * own.before, after=factor * own.after) for own in self.held),
             start=factor * self.start,
+            spans=tuple(own._replace(slid=own.slid and factor * own.slid) for own in self.spans),
         )
 
     def landings(self, whole: Timeline) -> Array:
@@ -165,6 +188,8 @@ class Difference:
             "held": self.held,
             "deleted": self.deleted,
             "start": self.start,
+            "spans": self.spans,
+            "own_keys": self.own_keys,
         }
         return json.dumps(data, separators=(",", ":"))
 
@@ -187,6 +212,8 @@ def _from_data(data: Any) -> Difference:
         tuple(Held(*own) for own in data.get("held", ())),
         tuple(Deleted(*own) for own in data.get("deleted", ())),
         float(data.get("start", 0)),
+        tuple(Span(*own) for own in data.get("spans", ())),
+        tuple(OwnKeys(*own) for own in data.get("own_keys", ())),
     )
 
 
