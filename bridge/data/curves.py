@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 from bpy.types import FCurve
 
+from ...core.maths.vectors import Array
 from . import keys
+
+_FRAME_DECIMALS = 2
 
 # How a modifier is shown, which changes nothing that plays.
 _LOOKS = ("active", "show_expanded")
@@ -37,15 +40,25 @@ def is_muted(curve: FCurve) -> bool:
     return bool(curve.mute or (curve.group and curve.group.mute))
 
 
-def digest(curve: FCurve) -> str:
-    """Differs between any two curves that differ, apart from what has no effect. It starts with the keys' span."""
-    points = keys.coordinates(curve)
+def _counted_from(points: Array, frame: float | None) -> Array:
+    if frame is None:
+        return points
+    return np.column_stack([np.round(points[:, 0].astype(float) - frame, _FRAME_DECIMALS) + 0.0, points[:, 1]])
+
+
+def digest(curve: FCurve, since: float | None = None) -> str:
+    """Differs between any two curves that differ, apart from what has no effect. It starts with the keys' span.
+
+    Its frames may count from the frame `since`.
+    """
+    points = _counted_from(keys.coordinates(curve), since)
     style = keys.read(curve, ["interpolation", "type"])
     arrays = [points, *style.values()]
     if (style["interpolation"] >= keys.BEZIER).any():
         for side in ("handle_left", "handle_right"):
             handles, kinds = keys.read(curve, [side, f"{side}_type"]).values()
-            arrays += [kinds, handles[np.isin(kinds, keys.SET_BY_HAND)]]  # Blender recomputes the others at will
+            by_hand = handles[np.isin(kinds, keys.SET_BY_HAND)]  # Blender recomputes the others at will
+            arrays += [kinds, _counted_from(by_hand, since)]
     if (style["interpolation"] > keys.BEZIER).any():
         arrays += keys.read(curve, keys.EASING).values()
     total = zlib.crc32(repr((curve.extrapolation, curve.auto_smoothing, is_muted(curve), _modifiers(curve))).encode())
@@ -55,9 +68,9 @@ def digest(curve: FCurve) -> str:
     return f"{span} {total:x}"
 
 
-def digest_of_all(curves: Iterable[FCurve]) -> str:
+def digest_of_all(curves: Iterable[FCurve], since: float | None = None) -> str:
     """Without their paths, so that a renamed bone counts as it did."""
-    return f"{zlib.crc32(repr(sorted(map(digest, curves))).encode()):x}"
+    return f"{zlib.crc32(repr(sorted(digest(curve, since) for curve in curves)).encode()):x}"
 
 
 def span_in(curve_digest: str) -> str:

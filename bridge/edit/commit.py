@@ -140,12 +140,12 @@ def _write_body(history: History, plan: Plan, from_original: bool) -> list[Note]
     return notes + (mistimed(rig, others) if new_size else [])
 
 
-def mistimed(rig: Object, others: list[Track]) -> list[Note]:
+def mistimed(rig: Object, others: list[Track], way_out: str = "Apply to Actions changes them all.") -> list[Note]:
     """A note if any of these does not suit the size that the character now has."""
     size = object_scale.size_of(rig)
     sizes = {other: records.timing_of(other).size for other in others}
     if stepped := [other for other, own in sizes.items() if own != 1 and abs(own / size - 1) > 1e-4]:
-        text = f"'{stepped[0].action.name}' is still timed for another size. Restore it too, or tick All Actions."
+        text = f"'{stepped[0].action.name}' is still timed for another size. {way_out}"
         return [Note(Kind.OTHER_ACTIONS, text)]
     if size != 1 and 1 in sizes.values():
         return [Note(Kind.OTHER_ACTIONS, "The other actions keep their timing. Apply to Actions changes them all.")]

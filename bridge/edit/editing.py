@@ -59,7 +59,8 @@ def _from_original(history: History, steps: Sequence[Step]) -> Plan | None:
             return None
         if not stored_pins.agree(history.record.pins, again.pins):  # an anchor has been moved
             return None
-    return planning.plan(take, history.original_of(history.track), running.run(history, take, [*applied, *steps]))
+    whole = running.none_twice([*applied, *steps], rig, len(applied))
+    return planning.plan(take, history.original_of(history.track), running.run(history, take, whole))
 
 
 def _from_keys(history: History, steps: Sequence[Step]) -> Plan:

@@ -5,16 +5,13 @@ With the same settings nothing is written. With others, all that the artist has 
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from bpy.types import Object
 
 from ...core.errors import MotionError, ReplayError
 from ...core.notes import Note
 from ...core.recipes import stack
-from ...core.recipes.rescaling import Rescale, ratio
 from ...core.recipes.step import Step
-from ..convert import reading
 from ..convert.writing import UnevenScaleError
 from ..data import keys
 from ..data.transaction import Transaction
@@ -22,7 +19,7 @@ from ..history import seen
 from ..history.history import History
 from ..io import inputs, sources
 from ..rig.suspending import Additions
-from . import backups, catching_up, recording, restoring, root_bones
+from . import backups, catching_up, recording, restoring, root_bones, running
 from .live import applied_scale, as_seen, influence_keys
 from .rewriting import Rewriting
 
@@ -145,20 +142,19 @@ class Replay:
         with self._writing():
             return self._write(steps)
 
-    def _refreshed(self, step: Step) -> Step:
+    def _refreshed(self, step: Step, later: Sequence[Step]) -> Step:
         rig, made = self._history.rig, step.provenance
         if step.effect.pins:
             gone = tuple(own for own in made.inputs if not sources.name_now(own, rig))
             return step if gone == made.inputs else _in_the_world(step.with_provenance(inputs=gone))
-        as_made = Rescale(time=ratio(made.frame_time, 1 / reading.fps_of(rig)))
         with as_seen.without(self._history, as_seen.unseen_by(self._history, step, Additions())):
-            read = tuple(inputs.read_again(own, rig, as_made) for own in made.inputs)
-        return replace(step, provenance=replace(made, inputs=read, flesh=None))
+            return running.read_again(step, rig, later, made.inputs).with_provenance(flesh=None)
 
     @keys.remembering()
     def refresh(self, indices: Collection[int]) -> list[Note]:
         """These steps read their sources again. Edits that no step can hold are kept as a copy of the action."""
-        steps = [self._refreshed(step) if index in indices else step for index, step in enumerate(self.steps())]
+        old = self.steps()
+        steps = [self._refreshed(step, old[at + 1 :]) if at in indices else step for at, step in enumerate(old)]
         with self._writing():
             return self._write(steps)
 

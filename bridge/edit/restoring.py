@@ -138,7 +138,9 @@ def _restore_body(rig: Object, restored: list[Track]) -> list[Note]:
         originals.scale_bone_locations(track, growth)
     if was_child and bone_stretch.build_of(rig) == Build():
         body_copies.settle(rig)
-    return notes + _linked_body(rig) + commit.mistimed(rig, characters.clips(rig))
+    return (
+        notes + _linked_body(rig) + commit.mistimed(rig, characters.clips(rig), "Restore it too, or tick All Actions.")
+    )
 
 
 @keys.remembering()

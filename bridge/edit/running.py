@@ -1,24 +1,32 @@
 """Running steps on what was read from a rig."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from bpy.types import Object
 
 from ...core import version
 from ...core.clip.motion import Motion
 from ...core.clip.pins import Pin
 from ...core.clip.timeline import Timeline
+from ...core.errors import MotionError
 from ...core.maths import rotations
 from ...core.maths.vectors import length
 from ...core.recipes import runner
 from ...core.recipes.memory import Memory
+from ...core.recipes.provenance import Input
+from ...core.recipes.rescaling import Rescale, ratio
 from ...core.recipes.run import Run
 from ...core.recipes.step import Step
+from ..convert import reading
 from ..convert.reading import Take
+from ..data.tracks import Track
+from ..data.transaction import Transaction
 from ..history import records, stored_pins
 from ..history.history import History
-from ..io import inputs, sources
+from ..io import inputs, references, shared_steps, sources
 from ..io.stored_anchors import StoredAnchors
 from ..rig import suspending
 from .live import as_seen
@@ -62,7 +70,7 @@ def note_anchors(history: History, steps: Sequence[Step]) -> None:
     history.anchors = {step.settings.on: {} for step in pins}
     new = {step.settings.on for step in pins if not (step.provenance.inputs or step.skipped)}
     for item in (item for step in pins for item in step.provenance.inputs):
-        if item.name not in new or not sources.has_changed(item, history.rig, {}):
+        if item.name not in new or not sources.change(item, history.rig, {}):
             history.anchors[item.name][item.bone] = item
 
 
@@ -71,6 +79,65 @@ def with_anchors(history: History, step: Step) -> Step:
     if not (step.effect.pins and step.settings.on in history.anchors):
         return step
     return step.with_provenance(inputs=tuple(history.anchors[step.settings.on].values()))
+
+
+def _with_some_steps(rig: Object, track: Track, later: Sequence[Step]) -> Motion | None:
+    """Another of the rig's actions, without the steps that these later ones repeat. None if it has none of them."""
+    if not (left_out := shared_steps.split(track, later).left_out) or reading.steps_through_frames(rig):
+        return None
+    if shared_steps.has_new_edits(rig, track):
+        raise MotionError(
+            f"'{track.action.name}' has new hand edits on top of its {left_out[0]}, which this action applies too. "
+            "Play it and use Refresh there first, so that they become a step."
+        )
+    with Transaction(trial=True) as trial:
+        history = History(rig, track, trial)
+        kept = shared_steps.split(track, later).kept
+        note_anchors(history, kept)
+        as_adult = history.record.from_adult or any(step.resizes and step.effect.reshapes for step in history.steps)
+        return run(history, reading.read_original(rig, track, as_adult), kept).motion
+
+
+def _read_clip(name: str, rig: Object, later: Sequence[Step], as_made: Rescale | None = None) -> Input:
+    """For a step that these come after. `as_made` gives a clip of the scene the step's own rate."""
+    track = sources.own_action(name, rig)
+    motion = (_with_some_steps(rig, track, later) if track else None) or references.load(name, rig)
+    if as_made and references.in_scene(name, rig)[0]:
+        motion = as_made.motion(motion)
+    return inputs.of_motion(name, motion, sources.of_clip(name, rig, later))
+
+
+def _with_clips(step: Step, rig: Object, later: Sequence[Step]) -> Step:
+    """The step with a copy of each reference clip. Those that it lacks are read now."""
+    known = {item.name for item in step.provenance.inputs}
+    missing = [] if step.skipped or step.effect.pins else [name for name in step.references() if name not in known]
+    return step.with_provenance(inputs=(*step.provenance.inputs, *(_read_clip(name, rig, later) for name in missing)))
+
+
+def read_again(step: Step, rig: Object, later: Sequence[Step], which: Collection[Input]) -> Step:
+    """These of its clips, from their sources under the names that those have now, unless they are gone."""
+    as_made = Rescale(time=ratio(step.provenance.frame_time, 1 / reading.fps_of(rig)))
+
+    def again(item: Input) -> Input:
+        name = sources.name_now(item, rig) if item in which else None
+        return replace(_read_clip(name, rig, later, as_made), name=item.name) if name else item
+
+    return step.with_provenance(inputs=tuple(map(again, step.provenance.inputs)))
+
+
+def none_twice(steps: Sequence[Step], rig: Object, added: int) -> list[Step]:
+    """A clip is read again if the steps from this index on repeat some of its own."""
+    found = list(steps)
+    for index, step in enumerate(steps[:added]):
+        later, known = steps[index + 1 :], sources.Digests()
+        twice = [
+            item
+            for item in step.provenance.inputs
+            if sources.applied_twice(item, known, later) != sources.applied_twice(item, known, steps[index + 1 : added])
+        ]
+        with suppress(MotionError):  # it is out of date then, and Refresh says what is in the way
+            found[index] = read_again(step, rig, later, twice)
+    return found
 
 
 def run(
@@ -83,7 +150,10 @@ def run(
     thinned: bool = False,
 ) -> Run:
     """`constraints` are the pins that stand for the rig's own IK. The rest is as for `runner.run`."""
-    steps = [inputs.with_clips(made_on(as_seen.noted(history, step), take), take.rig) for step in steps]
+    steps = [
+        _with_clips(made_on(as_seen.noted(history, step), take), take.rig, steps[index + 1 :])
+        for index, step in enumerate(steps)
+    ]
     read = [step.provenance.inputs for step in steps if not (step.skipped or step.effect.pins)]
     clips = {item.digest: inputs.motion_of(item) for own in read for item in own}
     pins = (*pins_of(take), *constraints)

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import bpy
@@ -13,15 +12,13 @@ from ...core.clip import packing
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError
 from ...core.notes import Kind, Note
-from ...core.recipes import stack
 from ...core.recipes.provenance import Input
-from ...core.recipes.rescaling import Rescale
 from ...core.recipes.step import Step, caption
 from ..data import stored
 from ..data.tracks import Track
 from ..history import records
 from ..history.records import Record
-from . import references, sources
+from . import sources
 
 _DIGEST_LETTERS = 32
 
@@ -29,19 +26,6 @@ _DIGEST_LETTERS = 32
 def of_motion(name: str, motion: Motion, source: str) -> Input:
     data = packing.packed(motion)
     return Input(name, hashlib.sha256(data).hexdigest()[:_DIGEST_LETTERS], source, data=data)
-
-
-def read(name: str, rig: Object) -> Input:
-    return of_motion(name, references.load(name, rig), sources.of_clip(name, rig))
-
-
-def read_again(item: Input, rig: Object, as_made: Rescale) -> Input:
-    """From its source under the name that that has now, unless it is gone. `as_made` gives the step's own rate."""
-    if (name := sources.name_now(item, rig)) is None:
-        return item
-    motion = references.load(name, rig)
-    plays_in_the_scene = references.in_scene(name, rig)[0] is not None
-    return of_motion(item.name, as_made.motion(motion) if plays_in_the_scene else motion, sources.of_clip(name, rig))
 
 
 def _data(item: Input) -> bytes:
@@ -63,16 +47,6 @@ def store(action: Action, steps: Sequence[Step]) -> None:
             stored.put(action, records.input_entry(item.digest), _data(item))
 
 
-def with_clips(step: Step, rig: Object) -> Step:
-    """The step with a copy of each reference clip. Those that it lacks are read now."""
-    known = {item.name for item in step.provenance.inputs}
-    missing = [] if step.skipped or step.effect.pins else [name for name in step.references() if name not in known]
-    if not missing:
-        return step
-    new = tuple(read(name, rig) for name in missing)
-    return replace(step, provenance=replace(step.provenance, inputs=step.provenance.inputs + new))
-
-
 def corrections_of(rig: Object) -> str:
     """Those that change what steps give. A corrected rate is a change of rate like any other."""
     return json.dumps({name: own for name, own in stored.get(rig, "corrections", {}).items() if name != "rate"})
@@ -82,12 +56,9 @@ def was_corrected(rig: Object, record: Record) -> bool:
     return record.corrections not in ("", corrections_of(rig))
 
 
-def _changed_source(step: Step, rig: Object, known: sources.Digests) -> str:
-    changed = [] if step.skipped else sources.changed(step.provenance.inputs, rig, known)
-    if not changed:
-        return ""
-    name = sources.name_now(changed[0], rig) or changed[0].name
-    return f"'{caption(name)}' has changed since this step read it."
+def _changed_source(steps: Sequence[Step], index: int, rig: Object, known: sources.Digests) -> str:
+    items = () if steps[index].skipped else steps[index].provenance.inputs
+    return next(filter(None, (sources.change(item, rig, known, steps[index + 1 :]) for item in items)), "")
 
 
 def out_of_date(rig: Object, track: Track | None, known: sources.Digests | None = None) -> dict[int, str]:
@@ -96,7 +67,7 @@ def out_of_date(rig: Object, track: Track | None, known: sources.Digests | None 
     known = {} if known is None else known
     is_corrected = was_corrected(rig, record)
     for index, step in enumerate(record.steps):
-        if reason := _changed_source(step, rig, known):
+        if reason := _changed_source(record.steps, index, rig, known):
             found[index] = reason
         elif step.is_revised:
             found[index] = f"Motion Style {step.provenance.release} made it, by a method that has changed since."
@@ -109,8 +80,11 @@ def warnings(rig: Object, tracks: Sequence[Track]) -> list[Note]:
     """For an export: of the steps whose sources have changed."""
     notes, known = [], sources.Digests()
     for track in tracks:
-        for box in stack.boxes(records.record_of(track).steps):
-            for reason in filter(None, (_changed_source(step, rig, known) for step in box.steps)):
-                text = f"{box.label} on '{track.action.name}' is out of date. {reason} Refresh it to use that as it is."
+        steps = records.record_of(track).steps
+        for index, step in enumerate(steps):
+            if reason := _changed_source(steps, index, rig, known):
+                text = (
+                    f"{step.label} on '{track.action.name}' is out of date. {reason} Refresh it to use that as it is."
+                )
                 notes.append(Note(Kind.WARNING, text))
     return notes

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,11 +18,11 @@ from bpy.types import Object
 
 from ...core.formats.disk import overwriting
 from ...core.recipes.provenance import Input
-from ...core.recipes.step import split_reference
+from ...core.recipes.step import Step, caption, split_reference
 from ..data import curves, stored
 from ..data.tracks import Track, track_of
 from ..rig import characters, nla
-from . import references, stands
+from . import references, shared_steps, stands
 
 _SAME_PLACE = 1e-3  # of a bone's length
 
@@ -63,11 +63,18 @@ def _keys_digest(track: Track | None, known: Digests) -> str:
     return known[track] if track else ""
 
 
-def _played_digest(obj: Object, known: Digests) -> str:
-    strips = nla.playing_strips(obj)
-    mix = [(own.frame_start, own.frame_end, own.action_frame_start, own.scale, own.blend_type) for own in strips]
-    tracks = [track_of(user) for user in (obj.animation_data, *strips)]
-    return hashlib.sha256(repr((mix, [_keys_digest(track, known) for track in tracks])).encode()).hexdigest()
+def _played_digest(obj: Object, known: Digests, since: float | None = None) -> str:
+    """The timeline's frames may count from the frame `since`."""
+    strips, start, active = nla.playing_strips(obj), since or 0, track_of(obj.animation_data)
+    mix = [
+        (own.frame_start - start, own.frame_end - start, own.action_frame_start, own.scale, own.blend_type)
+        for own in strips
+    ]
+    of_active = (
+        curves.digest_of_all(active.curves, since) if active and since is not None else _keys_digest(active, known)
+    )
+    digests = [of_active, *(_keys_digest(track_of(own), known) for own in strips)]
+    return hashlib.sha256(repr((mix, digests)).encode()).hexdigest()
 
 
 def _movers(obj: Object, seen: set[Object]) -> Iterator[Object]:
@@ -79,7 +86,14 @@ def _movers(obj: Object, seen: set[Object]) -> Iterator[Object]:
             yield from _movers(other, seen) if other else ()
 
 
-def of_clip(name: str, edited: Object) -> str:
+def own_action(name: str, edited: Object) -> Track | None:
+    """The track, if the reference is another action of the edited character."""
+    rig, track = references.in_scene(name, edited)
+    return track if rig == edited and track != nla.track_in_hand(edited) else None
+
+
+def of_clip(name: str, edited: Object, later: Sequence[Step]) -> str:
+    """`later` are the steps after the one that reads it."""
     rig, track = references.in_scene(name, edited)
     if rig is None:
         return json.dumps({"file": name, "digest": _file_digest(name)})
@@ -89,9 +103,11 @@ def of_clip(name: str, edited: Object) -> str:
     rig_tag = None if rig == edited else _tag(rig)
     if track is None:
         return json.dumps({"rig": rig_tag, "digest": _played_digest(rig, {})})
-    return json.dumps(
-        {"rig": rig_tag, "action": _tag(track.action), "slot": track.handle, "digest": _keys_digest(track, {})}
-    )
+    found = {"rig": rig_tag, "action": _tag(track.action), "slot": track.handle, "digest": _keys_digest(track, {})}
+    if rig == edited and not shared_steps.has_new_edits(rig, track):
+        kept, left_out = shared_steps.split(track, later)
+        found |= {"made_of": shared_steps.digest(track, kept), "left_out": left_out}
+    return json.dumps(found)
 
 
 def _anchor_state(obj: Object, rig: Object, frame_bone: str, known: Digests) -> dict[str, Any]:
@@ -106,36 +122,80 @@ def _anchor_state(obj: Object, rig: Object, frame_bone: str, known: Digests) -> 
     }
 
 
+def _digest_from_start(obj: Object, rig: Object, known: Digests) -> str:
+    """Of the anchor's motion, as the rig's action meets it. Sliding both alike leaves it as it is."""
+    track = nla.track_in_hand(rig)
+    first = (track.key_range() or (0,))[0] if track else 0
+    return " ".join(_played_digest(own, known, first) for own in _movers(obj, set()) if own != rig)
+
+
 def of_anchor(name: str, rig: Object, frame_bone: str) -> str:
     if obj := bpy.data.objects.get(name):
-        return json.dumps({"object": name} | _anchor_state(obj, rig, frame_bone, {}))
+        found = {"object": name, "from_start": _digest_from_start(obj, rig, {})}
+        return json.dumps(found | _anchor_state(obj, rig, frame_bone, {}))
     return json.dumps({"file": name, "digest": _file_digest(name)})
 
 
-def _anchor_has_changed(item: Input, then: dict[str, Any], rig: Object, known: Digests) -> bool:
-    obj = bpy.data.objects.get(item.name)
-    if obj is None or not stands.has_bone(rig, item.frame_bone):
-        return False
+def _changed(name: str) -> str:
+    return f"'{caption(name)}' has changed since this step read it."
+
+
+def _anchor_change(item: Input, then: dict[str, Any], rig: Object, known: Digests) -> str:
+    obj = bpy.data.objects[item.name]
+    if not stands.has_bone(rig, item.frame_bone):
+        return ""
     now = _anchor_state(obj, rig, item.frame_bone, known)
-    if (now["digest"], now["first_frame"]) != (then["digest"], then["first_frame"]):
-        return True
-    return not np.allclose(now["places"], then["places"], atol=_SAME_PLACE)
+    if np.shape(now["places"]) != np.shape(then["places"]):
+        return _changed(obj.name)
+    is_in_time = (now["digest"], now["first_frame"]) == (then["digest"], then["first_frame"])
+    if not (is_in_time or then.get("from_start") == _digest_from_start(obj, rig, known)):
+        shifted = f"The action starts at another moment of the motion of '{obj.name}' than when this step read it."
+        return shifted if now["digest"] == then["digest"] else _changed(obj.name)
+    return "" if np.allclose(now["places"], then["places"], atol=_SAME_PLACE) else _changed(obj.name)
 
 
-def has_changed(item: Input, rig: Object, known: Digests) -> bool:
-    """Not if it is gone: the step's copy is then all that there is."""
+def _track_read(then: dict[str, Any]) -> Track:
+    action = _tagged(bpy.data.actions, *then["action"])
+    return Track(action, then["slot"] if stored.get(action, "id") == then["action"][1] else 0)
+
+
+def applied_twice(item: Input, known: Digests, later: Sequence[Step]) -> list[str]:
+    """The labels of the steps that its copy holds, and that these later ones repeat. Only for an unchanged source."""
     then = json.loads(item.source)
-    if "object" in then:
-        return _anchor_has_changed(item, then, rig, known)
-    if "file" in then:
-        return _file_digest(then["file"]) not in (None, then["digest"])
-    if name_now(item, rig) is None:
+    if "action" not in then or then["rig"] or not _tagged(bpy.data.actions, *then["action"]):
+        return []
+    track = _track_read(then)
+    twice = [label for label in shared_steps.split(track, later).left_out if label not in then.get("left_out", ())]
+    return twice if twice and _keys_digest(track, known) == then["digest"] else []
+
+
+def _action_has_changed(then: dict[str, Any], rig: Object, known: Digests, later: Sequence[Step]) -> bool:
+    track = _track_read(then)
+    if _keys_digest(track, known) == then["digest"]:
         return False
-    if "action" in then:
-        action = _tagged(bpy.data.actions, *then["action"])
-        track = Track(action, then["slot"] if stored.get(action, "id") == then["action"][1] else 0)
-        return bool(_keys_digest(track, known) != then["digest"])
-    return bool(_played_digest(_tagged(bpy.data.objects, *then["rig"]), known) != then["digest"])
+    if then["rig"] or shared_steps.has_new_edits(rig, track):
+        return True
+    return bool(
+        shared_steps.digest(track, shared_steps.split(track, later).kept) != then.get("made_of", then["digest"])
+    )
+
+
+def change(item: Input, rig: Object, known: Digests, later: Sequence[Step] = ()) -> str:
+    """Why reading it again would give another copy, if it would. Not if it is gone: the copy is then all there is."""
+    then = json.loads(item.source)
+    if (name := name_now(item, rig)) is None:
+        return ""
+    if "object" in then:
+        return _anchor_change(item, then, rig, known)
+    if twice := applied_twice(item, known, later):
+        return f"This step read '{caption(name)}' with its {twice[0]}, which a later step applies again."
+    if "file" in then:
+        has_changed = _file_digest(then["file"]) != then["digest"]
+    elif "action" in then:
+        has_changed = _action_has_changed(then, rig, known, later)
+    else:
+        has_changed = _played_digest(_tagged(bpy.data.objects, *then["rig"]), known) != then["digest"]
+    return _changed(name) if has_changed else ""
 
 
 def name_now(item: Input, edited: Object) -> str | None:
@@ -154,7 +214,3 @@ def name_now(item: Input, edited: Object) -> str | None:
         return str(rig.name)
     action = _tagged(bpy.data.actions, *then["action"])
     return action and f"{rig.name}#{action.name}"
-
-
-def changed(items: Iterable[Input], rig: Object, known: Digests) -> list[Input]:
-    return [item for item in items if has_changed(item, rig, known)]

@@ -42,7 +42,7 @@ class StoredAnchors:
 
     def _can_be_read(self, item: Input) -> bool:
         rig = self._take.rig
-        return sources.name_now(item, rig) is not None and not sources.has_changed(item, rig, {})
+        return sources.name_now(item, rig) is not None and not sources.change(item, rig, {})
 
     def _stand(self, bone: str) -> tuple[Rigid, float]:
         """In the take's metres, with the length of its unit."""

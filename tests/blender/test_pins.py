@@ -9,7 +9,7 @@ from motion_style import api, cli
 from motion_style.bridge.history import records
 from motion_style.core.formats import files
 
-from support import acts, artist, clips, geometry, pinning, scenes
+from support import acts, artist, clips, dope_sheet, geometry, pinning, scenes
 from support.pinning import empty, frames_of, gliding, hand, off, seen_from
 from support.scenes import ops
 
@@ -138,6 +138,21 @@ def test_a_pin_in_the_world_goes_along_when_the_character_is_placed_elsewhere(ki
     place = hand_path(rig)[0]
     api.apply_preset("Sad", rig)
     assert off(hand_path(rig), place) < HELD
+
+
+def test_a_pin_is_up_to_date_while_its_object_is_slid_along_with_the_action():
+    rig = pinning.character()
+    cup = cup_at_the_hand(rig)
+    for frame in (1, 30):
+        cup.keyframe_insert("location", frame=frame)
+        cup.location.z += 0.05
+    pin_left_hand(rig, on="Cup")
+    dope_sheet.slide(rig, 20)
+    assert api.out_of_date(rig)[0].startswith("The action starts at another moment of the motion of 'Cup'")
+    dope_sheet.slide(cup, 20)
+    assert not api.out_of_date(rig)
+    dope_sheet.slide(cup, 5)
+    assert api.out_of_date(rig) == {0: "'Cup' has changed since this step read it."}
 
 
 def test_the_hand_stays_until_a_refresh_when_its_object_is_moved_and_for_good_when_that_is_gone():

@@ -146,3 +146,56 @@ def test_a_corrected_rig_is_out_of_date_and_its_first_replay_says_so():
     assert list(api.out_of_date(rig)) == [0]
     assert "as it is corrected now" in api.adjust(0, rig, height=1).notes[0]
     assert api.inspect(rig)["height"] == pytest.approx(1, abs=0.005) and not api.out_of_date(rig)
+
+
+def walk_into_its_own_wave(first=lambda: None):
+    rig = scenes.sample("walk")
+    bpy.data.batch_remove([action for action in bpy.data.actions if action.name not in ("Walk", "Wave")])
+    api.play_action("Wave")
+    first()
+    api.play_action("Walk")
+    api.apply("transition", to="Wave", candidates=1)
+    return rig
+
+
+@pytest.mark.parametrize("first", [lambda: None, lambda: api.apply("retime", speed=1.5)])
+def test_steps_that_a_joined_action_shares_are_not_applied_twice(first, tmp_path):
+    rig = walk_into_its_own_wave(first)
+    ops.child(age=6)
+    api.apply_preset("Sad")
+    shot = on_screen(rig, every=3)
+    api.apply_to_actions()
+    assert not api.out_of_date(rig) and not api.export_motion(tmp_path / "shot.bvh", rig).notes
+    assert "another size" not in " ".join(api.refresh(rig).notes)
+    assert apart(shot, on_screen(rig, every=3)) < 10 * SAME and not api.out_of_date(rig)
+    assert "Restore" not in " ".join(api.adjust(1, age=8).notes) and not api.out_of_date(rig)
+    api.play_action("Wave")
+    dope_sheet.turn(rig, "Head", [20])
+    api.play_action("Walk")
+    assert api.out_of_date(rig) == {0: "'Wave' has changed since this step read it."}
+    with pytest.raises(api.MotionError, match="use Refresh there first"):
+        api.refresh(rig)
+    for action in ("Wave", "Walk"):
+        api.play_action(action)
+        api.refresh(rig)
+    assert not api.out_of_date(rig)
+
+
+@pytest.mark.parametrize("trait", [lambda: api.apply_preset("Sad"), lambda: api.apply("child", age=6)])
+def test_an_action_that_was_styled_before_the_join_is_styled_once(trait):
+    shots = []
+    for first in (lambda: None, trait):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.context.scene.render.fps = 30
+        rig = walk_into_its_own_wave(first)
+        trait()
+        assert not api.out_of_date(rig)
+        shots.append(on_screen(rig, every=3))
+    assert apart(*shots) < 0.01
+
+
+def test_several_steps_stay_with_their_action():
+    walk_into_its_own_wave()
+    api.apply("trim", end=2)
+    api.apply("posture", lean=5)
+    assert "Transition and Trim stay with this action." in api.apply_to_actions().notes
