@@ -1,6 +1,7 @@
 """Writing a planned result into a character, once. Nothing here refuses."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import astuple, replace
 from typing import TypeAlias
@@ -16,12 +17,13 @@ from ..convert import reading, reshaping, writing
 from ..convert.writing import Channel
 from ..data import curves, key_timing, keys, stored
 from ..data.tracks import Address, Track
-from ..history import body_copies, bone_stretch, object_scale, records, stored_pins
+from ..history import body_copies, bone_stretch, object_scale, records, seen, stored_pins
 from ..history.history import History
 from ..history.records import Record
 from ..rig import characters, contact_marks
 from ..rig.binding import is_carried
 from . import retiming
+from .live import curve_settings
 from .live.channels import Channel as LocalChannel
 from .planning import Plan
 
@@ -72,6 +74,18 @@ def _write_channels(history: History, plan: Plan, source: dict[Address, FCurve])
         history.written(history.track, channel.addresses)
 
 
+def _keep_periods(
+    history: History, plan: Plan, written: set[Address], ranges: dict[Address, tuple[float, ...]]
+) -> None:
+    """Curves that repeat are cut back to the ranges that they had. A new one gets the most usual."""
+    ((usual, _),) = Counter(ranges.values()).most_common(1)
+    start, fps, found = plan.take.frames[0], plan.take.fps, history.track.by_address()
+    for address in written & curve_settings.repeating(history):
+        ends, time_map = np.array(ranges.get(address, usual)), plan.run.edit.time_map
+        ends = start + fps * time_map((ends - start) / fps) if time_map else ends
+        key_timing.cut([found[address]], *ends.tolist())
+
+
 def _write_keys(history: History, plan: Plan, from_original: bool) -> None:
     track, edit = history.track, plan.run.edit
     source = (history.original_of(track) if from_original else track).by_address()
@@ -82,9 +96,15 @@ def _write_keys(history: History, plan: Plan, from_original: bool) -> None:
         # Keys that are about to be replaced need not come back first, unless more than the keys may differ.
         with_modifiers = {address for address, curve in source.items() if curve.modifiers}
         history.rewind(track, leave=set() if history.edited else baked - with_modifiers)
+    # A clip that is cut or lengthened gets new ends on purpose.
+    keeps_ends = not (from_original or edit.grows or (edit.time_map and edit.time_map.cuts))
+    keeps_ends = keeps_ends and any(seen.by(step).repeats for step in plan.run.steps)
+    ranges = {own: curve.range()[:] for own, curve in source.items() if keeps_ends and len(curve.keyframe_points) > 1}
     if edit.time_map:
         retiming.retime(history, track, plan.take, edit.time_map, leave=baked)
     _write_channels(history, plan, source)
+    if ranges:
+        _keep_periods(history, plan, baked, ranges)
     is_marked = any(marks is not None for marks in plan.motion.marks().values())
     marks_resampled = is_marked and edit.time_map is not None and bool(plan.channels)
     if plan.run.marks_changed or marks_resampled:

@@ -102,7 +102,7 @@ def _bring_in_line(rig: Object, track: Track, steps: Sequence[Step]) -> None:
 def _carried_over(step: Step, growth: float) -> Step:
     """For another action, where it sees its size and its clips as it did. `growth` is that one's over its own."""
     scale = growth * step.provenance.rig_scale
-    return seen.changed(step, rig_scale=scale, release="", reads_keys=False, stances=None, switches=())
+    return seen.changed(seen.standing_anew(step), rig_scale=scale, release="", reads_keys=False, switches=())
 
 
 def apply_to_each(

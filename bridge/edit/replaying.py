@@ -50,11 +50,6 @@ def _as_corrected(step: Step) -> Step:
     return step if step.effect.as_keyed else step.with_provenance(rig_scale=0.0, unit=0.0, flesh=None)
 
 
-def _in_the_world(pin: Step) -> Step:
-    """One that is about to read its object must see the character stand as it does now."""
-    return seen.changed(pin, stances=None)
-
-
 class Replay:
     """Any number of drafts, and then one `finish` or `cancel`. The scene must not change in between."""
 
@@ -79,7 +74,8 @@ class Replay:
         _check(steps)
         is_corrected = inputs.was_corrected(self._history.rig, self._history.record)
         held = {step.settings.on for step in self._recording.applied if step.effect.pins}
-        steps = [_in_the_world(step) if step.effect.pins and step.settings.on not in held else step for step in steps]
+        # A pin that is about to read its object must see the character stand as it does now.
+        steps = [seen.standing_anew(own) if own.effect.pins and own.settings.on not in held else own for own in steps]
         return list(map(_as_corrected, steps)) if is_corrected else steps
 
     def _refuse_obstacle(self, steps: Sequence[Step]) -> None:
@@ -146,7 +142,7 @@ class Replay:
         rig, made = self._history.rig, step.provenance
         if step.effect.pins:
             gone = tuple(own for own in made.inputs if not sources.name_now(own, rig))
-            return step if gone == made.inputs else _in_the_world(step.with_provenance(inputs=gone))
+            return step if gone == made.inputs else seen.standing_anew(step.with_provenance(inputs=gone))
         with as_seen.without(self._history, as_seen.unseen_by(self._history, step, Additions())):
             return running.read_again(step, rig, later, made.inputs).with_provenance(flesh=None)
 

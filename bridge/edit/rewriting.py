@@ -125,8 +125,8 @@ class Rewriting:
             take = replace(take, frames=take.frames - take.frames[0] + history.first_frame)
             retiming.start_over(history, take, None, 1.0)
         riders.set_as_first_keyed(history)
-        as_seen.set_switches(rig, head.unseen.switches)
         history.rewind(history.track)
+        as_seen.set_unkeyed(rig, head.unseen)  # which curves that are gone now have overruled
         history.drop_edits()
         if record.size != 1:
             commit.resize(history, 1.0)

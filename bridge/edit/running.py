@@ -82,10 +82,12 @@ def with_anchors(history: History, step: Step) -> Step:
 
 
 def _with_some_steps(rig: Object, track: Track, later: Sequence[Step]) -> Motion | None:
-    """Another of the rig's actions, without the steps that these later ones repeat. None if it has none of them."""
-    if not (left_out := shared_steps.split(track, later).left_out) or reading.steps_through_frames(rig):
+    """Another of the rig's actions, without the steps that these later ones repeat. None if it is read as it plays."""
+    own, left_out = records.record_of(track), shared_steps.split(track, later).left_out
+    reshapes = any(step.resizes and step.effect.reshapes for step in (*own.steps, *later))
+    if not (left_out or (reshapes and not own.original)) or reading.steps_through_frames(rig):
         return None
-    if shared_steps.has_new_edits(rig, track):
+    if left_out and shared_steps.has_new_edits(rig, track):
         raise MotionError(
             f"'{track.action.name}' has new hand edits on top of its {left_out[0]}, which this action applies too. "
             "Play it and use Refresh there first, so that they become a step."
@@ -94,8 +96,7 @@ def _with_some_steps(rig: Object, track: Track, later: Sequence[Step]) -> Motion
         history = History(rig, track, trial)
         kept = shared_steps.split(track, later).kept
         note_anchors(history, kept)
-        as_adult = history.record.from_adult or any(step.resizes and step.effect.reshapes for step in history.steps)
-        return run(history, reading.read_original(rig, track, as_adult), kept).motion
+        return run(history, reading.read_original(rig, track, own.from_adult or reshapes), kept).motion
 
 
 def _read_clip(name: str, rig: Object, later: Sequence[Step], as_made: Rescale | None = None) -> Input:

@@ -15,6 +15,7 @@ _DECIMALS = 5
 _SAME = 2e-4
 
 Switches = tuple[tuple[str, str, float], ...]  # the bone, or "" for the object, the property and its value
+Pose = tuple[tuple[str, str, tuple[float, ...]], ...]  # the bone, the channel and its values
 
 
 def _rounded(values: Array) -> tuple[float, ...]:
@@ -44,10 +45,13 @@ class Stances(NamedTuple):
 class Seen(Provenance):
     stances: Stances | None = None
     switches: Switches = ()  # those that had no keys
+    roots: Pose = ()  # the rotations and scales without keys, of the bones that have no parent
+    repeats: bool = False  # the artist had made curves cycle or extrapolate
 
     def with_bones_renamed(self, name_now: Callable[[str], str]) -> Provenance:
         switches = tuple((name_now(bone), name, value) for bone, name, value in self.switches)
-        return Provenance.with_bones_renamed(replace(self, switches=switches), name_now)
+        roots = tuple((name_now(bone), name, values) for bone, name, values in self.roots)
+        return Provenance.with_bones_renamed(replace(self, switches=switches, roots=roots), name_now)
 
 
 def by(step: Step) -> Seen:
@@ -56,6 +60,11 @@ def by(step: Step) -> Seen:
 
 def changed(step: Step, **changes: Any) -> Step:
     return replace(step, provenance=replace(by(step), **changes))
+
+
+def standing_anew(step: Step) -> Step:
+    """It will see the character stand as it does when it next runs."""
+    return changed(step, stances=None, roots=())
 
 
 def in_moved_space(step: Step, space: Array) -> Step:
@@ -69,8 +78,11 @@ def in_moved_space(step: Step, space: Array) -> Step:
 
 def unpacked(data: dict[str, Any]) -> Provenance:
     stances, switches = data.pop("stances", None), data.pop("switches", ())
+    roots, repeats = data.pop("roots", ()), data.pop("repeats", False)
     return Seen(
         **vars(Provenance.from_data(data)),
         stances=stances and Stances(*(Stance(*map(tuple, own)) for own in stances)),
         switches=tuple(map(tuple, switches)),
+        roots=tuple((bone, name, tuple(values)) for bone, name, values in roots),
+        repeats=repeats,
     )

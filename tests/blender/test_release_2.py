@@ -126,7 +126,7 @@ def test_an_old_step_whose_reference_has_changed_is_not_replayed_in_silence(open
     stored = keys_of(rig.animation_data.action)
     for other in (obj for obj in bpy.data.objects if obj.type == "ARMATURE" and obj != rig):
         api.apply("posture", other, lean=40)
-    with pytest.raises(api.MotionError, match=r"a clip that they read\. Use Apply Steps"):
+    with pytest.raises(api.MotionError, match=r"a switch or a clip, has changed\. Use Apply Steps"):
         api.adjust(index_of("posture", rig), rig, lean=25)
     assert keys_of(rig.animation_data.action) == stored
     api.refresh(rig)

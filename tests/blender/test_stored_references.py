@@ -194,6 +194,14 @@ def test_an_action_that_was_styled_before_the_join_is_styled_once(trait):
     assert apart(*shots) < 0.01
 
 
+def test_refresh_reads_a_plain_action_on_the_adult_that_it_is_joined_to():
+    rig = walk_into_its_own_wave()
+    ops.child(age=4)
+    shot = on_screen(rig, every=3)
+    api.refresh(rig)
+    assert apart(shot, on_screen(rig, every=3)) < 10 * SAME
+
+
 def test_several_steps_stay_with_their_action():
     walk_into_its_own_wave()
     api.apply("trim", end=2)

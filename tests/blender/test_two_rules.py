@@ -237,6 +237,17 @@ def test_a_curve_that_cycles_keeps_its_own_range(edit):
     assert apart(shown, on_screen(rig, margin=120, every=3)) < MILLIMETRE
 
 
+def test_a_later_step_leaves_curves_that_cycle_their_ranges():
+    rig = walker()
+    api.apply_preset("Sad")
+    dope_sheet.cycles(rig)
+    offset_an_arm(rig)
+    before = ranges(rig, ARM), ranges(rig, "Spine")
+    ops.posture(lean=10)
+    assert (ranges(rig, ARM), ranges(rig, "Spine")) == before
+    assert_the_same_settings_change_nothing(rig, amount=0.4)
+
+
 @pytest.mark.parametrize(
     ("edit", "fps"), [(dope_sheet.step_a_part, 30), (dope_sheet.step_a_part, 24), (dope_sheet.stepped_hold, 30)]
 )
@@ -468,7 +479,7 @@ def test_edits_on_rigify_outlast_a_replay(edit):
 
 
 @pytest.mark.parametrize("then_keyed", [False, True])
-def test_rigify_switches_that_were_set_after_a_step_stay_on_top_of_it(then_keyed):
+def test_rigify_switches_and_a_root_that_were_set_after_a_step_stay_on_top_of_it(then_keyed):
     rig = rigify.human(scenes.short_walk())
     ops.apply_preset(name="Sad")
     switches = {
@@ -481,6 +492,7 @@ def test_rigify_switches_that_were_set_after_a_step_stay_on_top_of_it(then_keyed
             rig.pose.bones[bone][name] = value
             if then_keyed:
                 rig.pose.bones[bone].keyframe_insert(f'["{name}"]', frame=10)
+    rig.pose.bones["root"].rotation_quaternion = 0.995, 0.1, 0, 0
     rig.update_tag()
     shown = on_screen(rig, rigify.SEEN, every=3)
     api.adjust(0, amount=0.4)

@@ -1,4 +1,4 @@
-"""Showing the steps of a replay the object's tilt and proportions, and the rig's switches, as they first saw them."""
+"""Showing the steps of a replay the character's tilt and proportions, and its switches, as they first saw them."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,13 +11,18 @@ from mathutils import Matrix, Quaternion, Vector
 from ....core.maths import rotations
 from ....core.maths.vectors import Array, Z
 from ....core.recipes.step import Step
+from ...convert import reading
 from ...data import current, paths
 from ...history import object_scale, seen
 from ...history.history import History
-from ...history.seen import Stance, Stances, Switches
+from ...history.seen import Pose, Stance, Stances, Switches
 from ...io import stands
 from ...rig import characters, suspending
+from ...rig.binding import rotation_property
 from ...rig.suspending import Additions
+from . import curve_settings
+
+_SAME_POSE = 1e-5
 
 
 class Unseen(NamedTuple):
@@ -26,6 +31,7 @@ class Unseen(NamedTuple):
     additions: Additions
     stances: Stances | None = None
     switches: Switches = ()
+    roots: Pose = ()
 
 
 NOTHING = Unseen(Additions())
@@ -52,6 +58,18 @@ def switches_of(history: History) -> Switches:
     return tuple(found)
 
 
+def _roots(history: History) -> Pose:
+    """As `Seen.roots`, on the original."""
+    keyed = {path for path, _ in history.original_of(history.track).by_address()}
+    at_first = reading.unkeyed_at_first(history.rig, history.track)
+    return tuple(
+        (bone.name, name, tuple(at_first.get((bone.name, name)) or getattr(bone, name)))
+        for bone in current.pose_bones(history.rig)
+        for name in (() if bone.parent else (rotation_property(bone), "scale"))
+        if paths.of_channel(bone.name, name) not in keyed
+    )
+
+
 def _stances(history: History) -> Stances:
     rig, track = history.rig, history.track
     parent_turn, parent_scale = rotations.decompose(stands.of_parent(rig)[:3, :3])
@@ -66,7 +84,13 @@ def noted(history: History, step: Step) -> Step:
     made = seen.by(step)
     if step.skipped or made.stances:
         return step
-    return seen.changed(step, stances=_stances(history), switches=made.switches or switches_of(history))
+    return seen.changed(
+        step,
+        stances=_stances(history),
+        switches=made.switches or switches_of(history),
+        roots=made.roots or _roots(history),
+        repeats=made.repeats if made.release else bool(curve_settings.repeating(history)),
+    )
 
 
 def unseen_by(history: History, step: Step, now: Additions) -> Unseen:
@@ -80,11 +104,15 @@ def unseen_by(history: History, step: Step, now: Additions) -> Unseen:
 
     stands_otherwise = made.stances and not made.stances.whole.is_like(_stances(history).whole)
     switches = tuple(own for own in made.switches if differs(*own))
-    return Unseen(suspending.added_since(now, made), made.stances if stands_otherwise else None, switches)
+    posed = {own[:2]: own[2] for own in _roots(history)}
+    roots = tuple(own for own in made.roots if not np.allclose(posed.get(own[:2], own[2]), own[2], atol=_SAME_POSE))
+    return Unseen(suspending.added_since(now, made), made.stances if stands_otherwise else None, switches, roots)
 
 
-def set_switches(rig: Object, switches: Switches) -> None:
-    for bone, name, value in switches:
+def set_unkeyed(rig: Object, unseen: Unseen) -> None:
+    """Its switches and roots."""
+    characters.set_pose(rig, list(unseen.roots))
+    for bone, name, value in unseen.switches:
         holder = _holder(rig, bone)
         holder[name] = type(holder[name])(value)
 
@@ -144,10 +172,12 @@ def _level_object(history: History, stance: Stance, undo: ExitStack) -> None:
 def without(history: History, unseen: Unseen) -> Iterator[None]:
     rig = history.rig
     with suspending.without(rig, unseen.additions), ExitStack() as undo:
-        if unseen.stances or unseen.switches:
+        if unseen != Unseen(unseen.additions):
+            switches = tuple((bone, name, _holder(rig, bone)[name]) for bone, name, _ in unseen.switches)
+            roots = tuple(own for own in _roots(history) if own[:2] in {other[:2] for other in unseen.roots})
             undo.callback(characters.refresh, rig)
-            undo.callback(set_switches, rig, tuple((*own[:2], _holder(rig, own[0])[own[1]]) for own in unseen.switches))
-            set_switches(rig, unseen.switches)
+            undo.callback(set_unkeyed, rig, unseen._replace(switches=switches, roots=roots))
+            set_unkeyed(rig, unseen)
             if unseen.stances:
                 undo.callback(object_scale.follow_turn, rig)
                 _level_parent(rig, unseen.stances.parent, undo)

@@ -124,6 +124,15 @@ def _of_curves(history: History) -> dict[Address, Settings]:
     return ({address: shared for address in history.track.by_address() if _poses(address)} if shared else {}) | own
 
 
+def repeating(history: History) -> set[Address]:
+    """The curves that go on beyond their keys."""
+    return {
+        address
+        for address, settings in _of_curves(history).items()
+        if settings["extrapolation"] != "CONSTANT" or any(kind == "CYCLES" for kind, *_ in settings["modifiers"])
+    }
+
+
 def _set(track: Track, wanted: dict[Address, Settings]) -> None:
     for address, curve in track.by_address().items() if wanted else ():
         if address in wanted:
