@@ -17,7 +17,7 @@ from ..history import bone_stretch, object_scale, stored_pins
 from ..history.history import History
 from ..io import inputs
 from . import backups, catching_up, commit, control_rigs, planning, recording, rewriting, running
-from .live import curve_settings
+from .live import applied_scale, as_seen, curve_settings
 from .planning import Plan
 
 _SAME_MOVEMENT = 1e-5  # relative
@@ -43,6 +43,8 @@ def _from_original(history: History, steps: Sequence[Step]) -> Plan | None:
     applied, rig = history.steps, history.rig
     if applied and (history.edited or history.record.movement < 0 or catching_up.is_outdated(history)):
         return None
+    if any(own.unseen != as_seen.NOTHING for own in rewriting.segments(history, applied) if own.steps):
+        return None
     take = reading.read_original(rig, history.track, rewriting.starts_as_adult(history, [*applied, *steps]))
     if applied:
         try:
@@ -57,7 +59,8 @@ def _from_original(history: History, steps: Sequence[Step]) -> Plan | None:
             return None
         if not stored_pins.agree(history.record.pins, again.pins):  # an anchor has been moved
             return None
-    return planning.plan(take, history.original_of(history.track), running.run(history, take, [*applied, *steps]))
+    whole = running.none_twice([*applied, *steps], rig, len(applied))
+    return planning.plan(take, history.original_of(history.track), running.run(history, take, whole))
 
 
 def _from_keys(history: History, steps: Sequence[Step]) -> Plan:
@@ -123,6 +126,7 @@ def prepare(rig: Object, steps: Sequence[Step], transaction: Transaction, on_pre
             curve_settings.put_back(history)
         elif whole:
             record.keep_riders()
+            notes += applied_scale.notes(history)
             notes += commit.commit(history, plan, from_original=True, keeps_body=not asks_for_a_size)
             close(plan.run.steps, plan.run.timeline, plan.run.motion)
         else:

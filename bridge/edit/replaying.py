@@ -3,23 +3,24 @@
 With the same settings nothing is written. With others, all that the artist has done since the last step is kept.
 """
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from bpy.types import Object
 
 from ...core.errors import MotionError, ReplayError
 from ...core.notes import Note
 from ...core.recipes import stack
-from ...core.recipes.rescaling import Rescale, ratio
 from ...core.recipes.step import Step
-from ..convert import reading
+from ..convert.writing import UnevenScaleError
 from ..data import keys
 from ..data.transaction import Transaction
+from ..history import seen
 from ..history.history import History
 from ..io import inputs, sources
-from . import backups, catching_up, recording, restoring, root_bones
-from .live import influence_keys
+from ..rig.suspending import Additions
+from . import backups, catching_up, recording, restoring, root_bones, running
+from .live import applied_scale, as_seen, influence_keys
 from .rewriting import Rewriting
 
 Change = Callable[[list[Step]], list[Step]]
@@ -55,6 +56,7 @@ class Replay:
     def __init__(self, rig: Object, transaction: Transaction) -> None:
         self._history = history = recording.open_history(rig, transaction)
         self._obstacle, self._notes = catching_up.catch_up(history, transaction)
+        self._fitting = applied_scale.notes(history)
         self._writes = transaction.inner()
         self._recording = recording.Recording(history, self._writes)
         self._rewriting = Rewriting(history)
@@ -71,20 +73,33 @@ class Replay:
     def _to_run(self, steps: Sequence[Step]) -> Sequence[Step]:
         _check(steps)
         is_corrected = inputs.was_corrected(self._history.rig, self._history.record)
+        held = {step.settings.on for step in self._recording.applied if step.effect.pins}
+        # A pin that is about to read its object must see the character stand as it does now.
+        steps = [seen.standing_anew(own) if own.effect.pins and own.settings.on not in held else own for own in steps]
         return list(map(_as_corrected, steps)) if is_corrected else steps
 
-    def _refuse_obstacle(self) -> None:
-        if self._obstacle:
+    def _refuse_obstacle(self, steps: Sequence[Step]) -> None:
+        """A changed character is only in the way of steps that run."""
+        runs_any = any(not (step.skipped or step.effect.as_keyed) for step in steps)
+        if self._obstacle and (runs_any or self._history.track_edited):
             raise ReplayError(f"{self._obstacle} {_WAYS_OUT}")
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self._history.undone_by(self._writes):
+                yield
+        except UnevenScaleError as error:
+            raise ReplayError(f"{error} Or use Apply Steps to go on from the keys as they are.") from None
 
     @keys.remembering()
     def draft(self, steps: Sequence[Step]) -> None:
         """Show a likeness, from the first step that has changed on."""
-        self._refuse_obstacle()
+        self._refuse_obstacle(steps)
         steps = self._to_run(steps)
         pairs = zip(steps, self._recording.steps, strict=False)
         first = next((index for index, (new, old) in enumerate(pairs) if new != old), len(steps))
-        with self._history.undone_by(self._writes):
+        with self._writing():
             if not self._has_drafted:
                 self._recording.keep_riders()
                 backups.back_up(self._history, self._writes)
@@ -101,7 +116,7 @@ class Replay:
         history = self._history
         if not (steps or history.record.has_hand_work):
             return restoring.take_back(history.rig, [history], with_steps=False)
-        notes = [*self._notes, *_outdated_notes(history, steps), *history.keep_edits(with_steps=False)]
+        notes = [*self._notes, *self._fitting, *_outdated_notes(history, steps), *history.keep_edits(with_steps=False)]
         steps = self._to_run(steps)
         self._recording.keep_riders()
         if added := root_bones.add_if_asked(history.rig, steps, self._writes):
@@ -119,23 +134,24 @@ class Replay:
         history = self._history
         if self.is_applied(steps) and not catching_up.is_outdated(history):
             return self.cancel()
-        self._refuse_obstacle()
-        with history.undone_by(self._writes):
+        self._refuse_obstacle(steps)
+        with self._writing():
             return self._write(steps)
 
-    def _refreshed(self, step: Step) -> Step:
+    def _refreshed(self, step: Step, later: Sequence[Step]) -> Step:
         rig, made = self._history.rig, step.provenance
         if step.effect.pins:
-            return step.with_provenance(inputs=tuple(own for own in made.inputs if not sources.name_now(own, rig)))
-        as_made = Rescale(time=ratio(made.frame_time, 1 / reading.fps_of(rig)))
-        read = tuple(inputs.read_again(own, rig, as_made) for own in made.inputs)
-        return replace(step, provenance=replace(made, inputs=read, flesh=None))
+            gone = tuple(own for own in made.inputs if not sources.name_now(own, rig))
+            return step if gone == made.inputs else seen.standing_anew(step.with_provenance(inputs=gone))
+        with as_seen.without(self._history, as_seen.unseen_by(self._history, step, Additions())):
+            return running.read_again(step, rig, later, made.inputs).with_provenance(flesh=None)
 
     @keys.remembering()
     def refresh(self, indices: Collection[int]) -> list[Note]:
         """These steps read their sources again. Edits that no step can hold are kept as a copy of the action."""
-        steps = [self._refreshed(step) if index in indices else step for index, step in enumerate(self.steps())]
-        with self._history.undone_by(self._writes):
+        old = self.steps()
+        steps = [self._refreshed(step, old[at + 1 :]) if at in indices else step for at, step in enumerate(old)]
+        with self._writing():
             return self._write(steps)
 
 

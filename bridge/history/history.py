@@ -18,7 +18,7 @@ from ..data import curves, keys, paths, stored
 from ..data.tracks import Address, Track, tracks_in
 from ..data.transaction import Transaction
 from ..rig import characters
-from . import anchor_names, changes, last_result, object_scale, originals, records, rest_pose, version_1
+from . import anchor_names, changes, last_result, object_scale, originals, records, rest_pose, seen, version_1
 from .changes import Changes
 from .last_result import LastResult
 from .records import AS_ORIGINAL, Record
@@ -50,6 +50,7 @@ def _up_to_date(track: Track, record: Record, found: Changes) -> Record:
         original=original,
         unkeyed=json.dumps(unkeyed),
         growth=record.growth * found.growth,
+        unfitted=record.unfitted * found.growth,
         riders=records.packed_addresses(now(record.rider_addresses)),
         hand_curves=records.packed_addresses(now(records.unpacked_addresses(record.hand_curves))),
         curve_settings=json.dumps([[own, now(addresses)] for own, addresses in json.loads(record.curve_settings)]),
@@ -66,7 +67,7 @@ def _with_rest_pose(record: Record, rest: RestPose, renamed: dict[str, str]) -> 
     space = rest_pose.moved_space(then, rest, bone_now)
     edited = rest_pose.edited_bones(then, rest, space, bone_now)
     return replace(
-        record,
+        record.with_steps([seen.in_moved_space(step, space[:3, :3]) for step in record.steps]),
         rest=packed,
         origin=json.dumps(np.round(space[:3] @ [*json.loads(record.origin), 1], _ORIGIN_DECIMALS).tolist()),
         edited_bones=json.dumps(list(dict.fromkeys([*json.loads(record.edited_bones), *edited]))),
@@ -284,6 +285,7 @@ class History:
     def drop_edits(self) -> None:
         """For when every member has been rewound."""
         self._edited.clear()
+        self.update(unfitted=1.0)
 
     def _sealed(self, member: Track, record: Record) -> Record:
         known = self._digests[member]

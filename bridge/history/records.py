@@ -18,7 +18,7 @@ from ...core.recipes.provenance import Provenance
 from ...core.recipes.step import Step
 from ..data import stored
 from ..data.tracks import Address, Track, tracks_in
-from . import last_result
+from . import last_result, seen
 
 AS_ORIGINAL = ""  # in place of the digest of a curve that no step has written
 
@@ -63,6 +63,7 @@ class Record:
     curve_settings: str = "[]"  # the modifiers and so on that the artist gave to curves, as `curve_settings` packs them
     # What the artist has done to the character since the first step.
     growth: float = 1.0  # of its bones, by Apply Scale
+    unfitted: float = 1.0  # the part of that growth which the result's location keys have not followed
     origin: str = "[0, 0, 0]"  # where the object's origin was, in the armature's space of now
     edited_bones: str = "[]"  # those with another rest pose
     character: str = ""  # a digest of what else the steps depend on. They are checked when it differs
@@ -115,7 +116,7 @@ class Record:
 def _unpacked_steps(text: str, provenance: str, release: str) -> tuple[Step, ...]:
     """Before 0.3.0 no provenance was kept, and all that is known is the `release`."""
     steps = recipe.from_data(json.loads(text)) if text else []
-    known = map(Provenance.from_data, json.loads(provenance)) if provenance else repeat(Provenance(release))
+    known = map(seen.unpacked, json.loads(provenance)) if provenance else repeat(Provenance(release))
     return tuple(replace(step, provenance=own) for step, own in zip(steps, known, strict=False))
 
 
