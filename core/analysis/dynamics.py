@@ -7,7 +7,7 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..anatomy.measurements import GRAVITY
-from ..clip.kinematics import paths
+from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..clip.skeleton import Skeleton
 from ..maths.filters import derivative, low_pass
@@ -59,13 +59,13 @@ def point_masses(motion: Motion) -> tuple[Array, Array]:
     """Shares of the mass (points,), and their paths (frames, points, 3). Two points give each segment its inertia."""
     shares = mass_shares(motion.skeleton.stature)
     joints = list(motion.skeleton.humanoid("Dynamics").by_name().values())
-    masses = []
-    points = []
-    for kind, upper, lower in segments(motion.skeleton, dict(zip(joints, paths(motion, joints), strict=True))):
-        for along in (CENTRES[kind] - GYRATION[kind], CENTRES[kind] + GYRATION[kind]):
-            masses.append(shares[kind])
-            points.append(upper + along * (lower - upper))
-    return np.array(masses) / np.sum(masses), np.stack(points, axis=1)
+    found = segments(motion.skeleton, {joint: placement(motion, joint).position for joint in joints})
+    masses = np.repeat([shares[kind] for kind, _, _ in found], 2)
+    points = np.empty((len(motion), len(masses), 3), order="F")
+    for index, (kind, upper, lower) in enumerate(found):
+        for end, along in enumerate((CENTRES[kind] - GYRATION[kind], CENTRES[kind] + GYRATION[kind])):
+            points[:, 2 * index + end] = upper + along * (lower - upper)
+    return masses / masses.sum(), points
 
 
 def acceleration(path: Array, rate: float) -> Array:
@@ -87,9 +87,10 @@ class Dynamics:
         masses, points = point_masses(motion)
         rate = motion.rate
         cutoff = _CUTOFF * np.sqrt(GRAVITY / measurements.leg_length(motion))
-        centre = masses @ points
-        about = points - centre[:, None]
-        momentum = masses @ cross(about, derivative(about, rate))
+        centre = np.einsum("p,fpa->fa", masses, points)
+        momentum = np.zeros(centre.shape)
+        for mass, path in zip(masses, points.swapaxes(0, 1), strict=True):
+            momentum += mass * cross(path - centre, derivative(path - centre, rate))
         smooth_centre = low_pass(centre, cutoff, rate)
         force = acceleration(smooth_centre, rate) / GRAVITY + Z
         moment = derivative(low_pass(momentum, cutoff / 2, rate), rate) / GRAVITY

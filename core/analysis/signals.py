@@ -166,29 +166,31 @@ def to_free(motion: Motion) -> tuple[Array, Array]:
     return turns, offsets
 
 
+def _along(motion: Motion, template: Motion, path: Array) -> Motion:
+    """With its hips on the path, (frames, 3). A root bone or object that carried the template's travel carries it."""
+    hips = free_joints(template)[0]
+    above = template.skeleton.lineage(hips)
+    was = place(template, [hips])
+    *ranges, hips_range = (length(np.ptp(was[joint].position[:, :2], axis=0)) for joint in above)
+    for joint, covered in zip(above[:-1], ranges, strict=True):
+        if covered > _CARRIES_TRAVEL * hips_range > 0:
+            motion = with_world(motion, joint, position=was[joint].position + reject(path - was[hips].position, Z))
+            break
+    now = place(motion, [hips])
+    mover = [joint for joint in above if joint not in template.skeleton.connected][-1]
+    return with_world(motion, mover, position=now[mover].position + path - now[hips].position)
+
+
 def from_free(turns: Array, offsets: Array, template: Motion) -> Motion:
     """The reverse. The template has the result's frames, and supplies the scales and whatever lies above the hips."""
     hips, *loose = free_joints(template)
-    path = offsets[:, hips]
     above = template.skeleton.lineage(hips)
     local_turns = np.array(turns)
     local_offsets = np.array(offsets)
     local_turns[:, above] = template.rotations[:, above]
     local_offsets[:, above] = template.translations[:, above]
     result = replace(template, rotations=rotations.continuous(local_turns), translations=local_offsets)
-
-    # A root bone or object that carried the travel goes on carrying it.
-    was = place(template, [hips])
-    *ranges, hips_range = (length(np.ptp(was[joint].position[:, :2], axis=0)) for joint in above)
-    for joint, covered in zip(above[:-1], ranges, strict=True):
-        if covered > _CARRIES_TRAVEL * hips_range > 0:
-            result = with_world(result, joint, position=was[joint].position + reject(path - was[hips].position, Z))
-            break
-
-    result = with_world(result, hips, turns[:, hips])
-    now = place(result, [hips])
-    mover = [joint for joint in above if joint not in template.skeleton.connected][-1]
-    result = with_world(result, mover, position=now[mover].position + path - now[hips].position)
+    result = _along(with_world(result, hips, turns[:, hips]), template, offsets[:, hips])
     for joint in loose:
         result = with_world(result, joint, turns[:, joint], offsets[:, joint])
     return result
@@ -198,6 +200,7 @@ def carried(motion: Motion, shift: Array) -> Motion:
     """The clip with more travel, (frames, 3), given to whatever carries it."""
     if not shift.any():
         return motion
-    turns, offsets = to_free(motion)
-    offsets[:, free_joints(motion)] += shift[:, None]
-    return from_free(turns, offsets, motion)
+    result = _along(motion, motion, body_path(motion) + shift)
+    for joint in free_joints(motion)[1:]:
+        result = with_world(result, joint, position=placement(motion, joint).position + shift)
+    return result

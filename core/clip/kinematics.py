@@ -105,6 +105,11 @@ def inherit_placements(old: Motion, new: Motion, changed: int) -> Motion:
     return new
 
 
+def clear_placements(motion: Motion) -> None:
+    """Free those that are cached."""
+    _placed.results.pop(motion, None)
+
+
 def positions(motion: Motion, joints: Iterable[int] | None = None) -> Array:
     """World positions, (frames, joints, 3)."""
     chosen = list(range(len(motion.skeleton)) if joints is None else joints)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..maths import rotations
 from .edit import Edit
-from .motion import Motion
+from .motion import Motion, unit_scales
 from .timing import TimeMap
 
 
@@ -23,11 +23,17 @@ def behind_lead(motion: Motion, edit: Edit) -> Edit:
             result=np.append(0, time_map.result + lead / result.rate),
         )
     opening = motion.take(slice(0, lead))
+    if (opening.scales == 1).all() and (result.scales == 1).all():
+        scales = unit_scales(lead + len(result), len(result.skeleton))
+    else:
+        scales = np.concatenate([opening.scales, result.scales])
+    turns = np.concatenate([opening.rotations, result.rotations])
+    turns[lead:] *= rotations.sign_flips(turns[: lead + 1])[-1, :, None]
     joined = replace(
         result,
-        rotations=rotations.continuous(np.concatenate([opening.rotations, result.rotations])),
+        rotations=turns,
         translations=np.concatenate([opening.translations, result.translations]),
-        scales=np.concatenate([opening.scales, result.scales]),
+        scales=scales,
         **result.marks(lambda marks: np.insert(marks, [0] * lead, False, axis=0)),
     )
     return replace(edit, motion=joined.with_setup(lead=lead), time_map=time_map)

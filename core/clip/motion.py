@@ -13,6 +13,7 @@ from ..maths.vectors import Array, Z, spatial_median
 from .skeleton import Skeleton
 
 T = TypeVar("T")
+_CACHES: list[WeakKeyDictionary["Motion", Any]] = []
 
 
 @dataclass(frozen=True)
@@ -193,6 +194,7 @@ class cached(Generic[T]):
     def __init__(self, work: Callable[[Motion], T]) -> None:
         self.work = work
         self.results = WeakKeyDictionary[Motion, T]()
+        _CACHES.append(self.results)
 
     def __call__(self, motion: Motion) -> T:
         if motion not in self.results:
@@ -203,6 +205,12 @@ class cached(Generic[T]):
         """For a new clip that is known to give the same result."""
         if old in self.results:
             self.results[new] = self.results[old]
+
+
+def clear_caches(motion: Motion) -> None:
+    """Free what is cached for a clip. That can take as much memory as the clip itself."""
+    for results in _CACHES:
+        results.pop(motion, None)
 
 
 @cached

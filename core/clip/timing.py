@@ -6,9 +6,8 @@ import numpy as np
 
 from .. import capacity
 from ..errors import MotionError
-from ..maths import rotations
 from ..maths.filters import cubic_at
-from ..maths.vectors import Array
+from ..maths.vectors import TINY, Array, length
 from . import stepped
 from .motion import Motion, unit_scales
 
@@ -16,6 +15,7 @@ from .motion import Motion, unit_scales
 # 660, and Blender's glTF exporter 800.
 BYTES_A_SAMPLE = 800
 _FEWEST_JOINTS = 4  # a frame costs this much however small the rig is
+_SAMPLES_AT_ONCE = 100_000  # joints times frames. Interpolating takes five times their memory
 _INSTANT = 1e-6  # seconds
 
 
@@ -93,17 +93,20 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
     def resampled(name: str) -> Array:
         values = getattr(motion, name)
         result = np.repeat(values[:1], len(at), axis=0)
-        moving = (values != values[0]).any(axis=(0, 2))
-        result[:, moving] = cubic_at(values[lead:, moving], at - lead)
+        moving = np.flatnonzero((values != values[0]).any(axis=(0, 2)))
+        for joints in np.array_split(moving, 1 + len(moving) * len(at) // _SAMPLES_AT_ONCE):
+            result[:, joints] = cubic_at(values[lead:, joints], at - lead)
         if name in steps:
             result = stepped.sampled_in_steps(steps[name], values, at, result)
         result[early] = values[held]
+        if name == "rotations":
+            result /= np.maximum(length(result), TINY)[..., None]
         return result
 
     return replace(
         motion,
         rate=rate,
-        rotations=rotations.normalized(resampled("rotations")),
+        rotations=resampled("rotations"),
         translations=resampled("translations"),
         scales=unit_scales(len(at), len(motion.skeleton)) if (motion.scales == 1).all() else resampled("scales"),
         setup=replace(motion.setup, lead=int(early.sum())),

@@ -14,7 +14,9 @@ def identity(*shape: int) -> Array:
 def normalized(q: Array) -> Array:
     """Unit quaternions. A zero quaternion becomes the identity."""
     size = length(q)[..., None]
-    return np.where(size > TINY, q / np.maximum(size, TINY), IDENTITY)
+    result: Array = q / np.maximum(size, TINY)
+    result[size[..., 0] <= TINY] = IDENTITY
+    return result
 
 
 def inverse(q: Array) -> Array:

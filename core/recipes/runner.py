@@ -12,14 +12,13 @@ from ..clip import deck, stepped, timing
 from ..clip.anchors import Anchors, OtherClips, Surroundings
 from ..clip.edit import Edit
 from ..clip.flesh_shapes import Flesh
-from ..clip.motion import Motion, cached
+from ..clip.motion import Motion, cached, clear_caches
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame
 from ..clip.timeline import Timeline
 from ..contact.touches import inherit_anchors
 from ..effects import scope
 from ..effects.base import Context
-from ..effects.proposal import Proposal
 from ..errors import MotionError
 from ..formats import files
 from ..formats.source import Source
@@ -189,11 +188,10 @@ def run_on_file(
         carrier = source = root_adding.to_source(source, steps)
     done = run(steps, source.motion, {name: reference.motion for name, reference in references.items()})
     body = measured_on and proportions_after(steps, measured_on)
-    return replace(
-        carrier,
-        motion=timing.at_rate(body.fitted(done.edit) if body else done.motion, source.motion.rate),
-        notes=tuple(dict.fromkeys([*source.notes, *carrier.notes, *done.notes()])),
-    )
+    clear_caches(done.motion)
+    result = timing.at_rate(body.fitted(done.edit) if body else done.motion, source.motion.rate)
+    done = replace(done, edit=Edit(result))
+    return replace(carrier, motion=result, notes=tuple(dict.fromkeys([*source.notes, *carrier.notes, *done.notes()])))
 
 
 def run_alone(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:
@@ -207,9 +205,7 @@ def _solved(step: Step, motion: Motion, context: Context, pins: Sequence[Pin]) -
     sees_steps = step.effect.sees_steps or step.effect.needs == "time"
     smooth = motion if sees_steps else stepped.with_in_betweens(motion)
     shown = deck.at_rest_on_deck(smooth) if step.effect.scope or step.effect.reshapes else smooth
-    edit = _within_scope(step, shown, context)
-    if isinstance(edit, Proposal):
-        edit = solve_proposal(edit, step.scope, pins)
+    edit = solve_proposal(_within_scope(step, shown, context), step.scope, pins)
     if step.retargets and edit.time_map:  # it was shown no calibration frames
         edit = replace(
             edit, time_map=replace(edit.time_map, source=edit.time_map.source + motion.setup.lead / motion.rate)

@@ -189,15 +189,18 @@ def _beyond_the_body(shortfalls: Sequence[Shortfall], solved: Motion, result: Mo
     return notes
 
 
-def solve_proposal(proposal: Proposal, scope: Scope, pins: Sequence[Pin] = ()) -> Edit:
+def solve_proposal(proposal: Edit, scope: Scope, pins: Sequence[Pin] = ()) -> Edit:
     """The edit of the effect's whole input. `pins` are those of the input that hold on to the set."""
-    performance = proposal.performance
+    if not isinstance(proposal, Proposal):  # it poses nothing
+        return proposal
+    performance, sizing = proposal.performance, proposal.sizing
     assert performance, "The scope sets it"
-    if proposal.sizing:  # another body is fitted all through, whatever the influence
+    if sizing:  # another body is fitted all through, whatever the influence
         scope = Scope(keep_feet=False, world=scope.world, draft=scope.draft)
     stretches = tempo.stretches_of(proposal.tempo, weights(performance, scope)[0])
     is_even = not tempo.needs_new_frames(performance.clip, performance.clip_seam, stretches, scope.draft)
     solved, shortfalls = _edit_of_clip(performance, proposal, scope, None if is_even else stretches, pins)
+    del proposal  # as large as the clip
     if solved.motion is performance.clip:
         edit = replace(solved, motion=performance.whole, same_poses=True)
     else:
@@ -206,7 +209,7 @@ def solve_proposal(proposal: Proposal, scope: Scope, pins: Sequence[Pin] = ()) -
         edit = edit.then(replace(stretch(edit.motion, float(stretches[0])), notes=()))
     if solved.kept_world and edit.time_map:
         edit = ending_on_a_frame(edit)
-    edit = proposal.sizing.then(edit) if proposal.sizing else edit
+    edit = sizing.then(edit) if sizing else edit
     return replace(edit, notes=(*edit.notes, *_beyond_the_body(shortfalls, solved.motion, edit.motion)))
 
 

@@ -43,6 +43,11 @@ class Constraints:
     frames: Array | None = None  # from 0 to 1, how much each may change
     joints: Array | None = None  # (joints,): which may change. A lock always bends the legs
 
+    @property
+    def steps_in_footprints(self) -> bool:
+        """Whether planted feet go where the source has them, for want of other targets."""
+        return self.same_footsteps and not self.feet
+
     def at(self, frames: Array) -> "Constraints":
         """For a clip made of these frames, whole or not."""
 

@@ -1,6 +1,6 @@
 """The leg stage, the only place where legs are bent to their feet.
 
-Lock the planted feet, lift heels, lower the hips where a leg is still too short, spare the knees, and do two-bone IK.
+Lift heels, lower the hips where a leg is still too short, spare the knees, and do two-bone IK.
 """
 
 from collections.abc import Mapping
@@ -18,10 +18,8 @@ from ..contact.soles import HEEL, TOE
 from ..maths import rotations
 from ..maths.filters import envelope
 from ..maths.vectors import Array, Z, dot, ramp
-from ..world import FlatFloor, World
 from . import leg_reach, two_bone
-from .constraints import DEEPEST_DROP, FootLock
-from .foot_lock import lock_feet
+from .constraints import DEEPEST_DROP
 from .stance import solve_stance
 
 # Tuned on the clips of benchmarks/feet.py and benchmarks/body.py.
@@ -75,10 +73,7 @@ def solve_legs(
     feet: FootTargets,
     contacts: Array,
     hinges: Mapping[Limb, Array],
-    lock: FootLock | None = None,
     *,
-    leeway: Array | None = None,
-    world: World | None = None,
     active: Array | None = None,
     like: Motion | None = None,
     deepest_drop: float = DEEPEST_DROP,
@@ -95,8 +90,6 @@ def solve_legs(
     def chains_of(clip: Motion) -> Array:
         return np.array([positions(clip, leg.joints) for leg in legs])
 
-    if lock:
-        feet = lock_feet(motion, feet, contacts, lock, leeway, world or FlatFloor(motion.setup.floor), active)
     body = motion
     if feet.stance:
         body, soles = solve_stance(motion, feet.soles(), contacts, feet.stance, hinges)

@@ -4,6 +4,7 @@ Joint limits come first, then the feet. The trunk gives only where no limb can h
 """
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from ..analysis.bends import hinges
 from ..anatomy import measurements, solids
 from ..anatomy.flesh import TRUNK
 from ..clip import cycles, looping
-from ..clip.kinematics import paths, placement
+from ..clip.kinematics import clear_placements, paths, placement
 from ..clip.motion import Motion
 from ..clip.posing import mix, root_motion_joint, with_feet_attached, with_world
 from ..clip.skeleton import SIDES, Limb, joints_of
@@ -28,10 +29,12 @@ from ..world import FlatFloor
 from . import joint_limits, two_bone
 from .constraints import Constraints
 from .flying import restore_flight
+from .foot_lock import lock_feet
 from .holds import Hold, keeping_touches
 from .legs import SolvedLegs, solve_legs
 from .spacetime import Dof, Grid, Term, solve_spacetime
 from .terms import Bends, Floor, Held, InReach, Reach, SelfCollision
+from .windows import in_windows
 
 # What giving way costs, for each axis. The hips come last, and sinking them last of all.
 _LIMB_ROOT = np.ones(3)
@@ -49,6 +52,8 @@ _FAR_FROM_TOUCH = (0.06, 0.3)  # leg lengths
 _HEADING_THERE = 0.8  # beats
 _LETTING_GO = 0.5  # beats
 _STEPPING_BACK = 0.35  # beats in which a foot goes from its proposed swing to where the source has it planted
+_WINDOW = 6000  # frames that are solved at once. Each stage copies them, so a long take would fill the memory
+_WINDOW_MARGIN = 16.0  # beats by which windows overlap, which is longer than any flight or easing
 _NEGLIGIBLE = 1e-5  # metres, or radians
 
 
@@ -71,7 +76,7 @@ class _Solver:
         limits = joint_limits.limits_of(source, proposal, constraints.limits)
         self.limits = {limb: limit for limb, limit in limits.items() if self.free[limb.lower]}
 
-    @cached_property
+    @property
     def body(self) -> solids.CollisionShapes:
         return solids.collision_shapes(self.measured)
 
@@ -278,37 +283,67 @@ class _Solver:
             self.floor(names),
         ]
 
-    def with_legs(self, motion: Motion) -> SolvedLegs:
+    def foot_targets(self, motion: Motion) -> FootTargets | None:
+        """Where the leg stage is to put the feet, with the planted ones locked. None if it has nothing to do."""
         constraints = self.constraints
         if not (constraints.feet or constraints.lock):
-            return SolvedLegs(motion, *np.zeros((2, len(motion))))
-        feet, like = constraints.feet or FootTargets.of(motion), None
-        if constraints.same_footsteps and not constraints.feet:
+            return None
+        feet = constraints.feet or FootTargets.of(motion)
+        if constraints.steps_in_footprints:
             planted = envelope(constraints.contacts.any(axis=2).astype(float), _STEPPING_BACK, self.beat)
-            feet, like = feet.towards(FootTargets.of(self.source), planted), self.source
+            feet = feet.towards(FootTargets.of(self.source), planted)
+        if not constraints.lock:
+            return feet
+        active = np.ones(len(motion)) if constraints.legs is None else constraints.legs
+        return lock_feet(motion, feet, constraints.contacts, constraints.lock, constraints.leeway, self.world, active)
+
+    def with_legs(self, motion: Motion, feet: FootTargets | None) -> SolvedLegs:
+        constraints = self.constraints
+        if not feet:
+            return SolvedLegs(motion, *np.zeros((2, len(motion))))
         return solve_legs(
             motion,
             feet,
             constraints.contacts,
             self.hinges,
-            constraints.lock,
-            leeway=constraints.leeway,
-            world=self.world,
             active=constraints.legs,
-            like=like,
+            like=self.source if constraints.steps_in_footprints else None,
             deepest_drop=constraints.deepest_drop,
         )
 
-    def solve(self, motion: Motion) -> SolvedLegs:
+    def posed(self, motion: Motion, feet: FootTargets | None) -> SolvedLegs:
         constraints = self.constraints
-        motion = joint_limits.within(motion, self.limits, self.hinges, self.active)
-        legs = self.with_legs(motion)
+        legs = self.with_legs(motion, feet)
         motion = (
             legs.motion if constraints.lock else mix(motion, legs.motion, np.outer(np.ones(len(motion)), self.free))
         )
         if constraints.flight is not None and self.free[self.roles.hips]:
             motion = restore_flight(motion, constraints.flight, self.active)
         return replace(legs, motion=self.made_whole(motion) if constraints.whole else motion)
+
+    def window(self, frames: Array) -> "_Solver":
+        """For some of the frames, with all that was measured on the whole clip."""
+        part = copy(self)
+        part.source, part.constraints = self.source.take(frames), self.constraints.at(frames)
+        part.active = self.active[frames]
+        solids.collision_shapes(self.source)
+        solids.collision_shapes.share(self.source, part.source)
+        return part
+
+    def solve(self, motion: Motion) -> SolvedLegs:
+        motion = joint_limits.within(motion, self.limits, self.hinges, self.active)
+        feet = self.foot_targets(motion)
+        if len(motion) < 1.5 * _WINDOW:
+            return self.posed(motion, feet)
+        if self.constraints.whole and not self.constraints.borrowed and self.constraints.anchors is None:
+            self.constraints = replace(self.constraints, anchors=find_anchors(self.source))
+        clear_placements(self.source)
+        clear_placements(motion)
+
+        def in_window(frames: Array) -> SolvedLegs:
+            return self.window(frames).posed(motion.take(frames), feet and feet.at(frames))
+
+        return in_windows(motion, _WINDOW, round(_WINDOW_MARGIN * self.beat), in_window)
 
     def made_whole(self, motion: Motion) -> Motion:
         constraints = self.constraints

@@ -5,20 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ...analysis.bends import hinges
 from ...anatomy.measurements import LEG_LENGTH
 from ...anatomy.recognition import Corrections, recognise
 from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...contact.feet import find_contacts
-from ...contact.foot_targets import FootTargets
 from ...errors import MotionError
 from ...maths import rotations
 from ...maths.filters import smooth
 from ...maths.vectors import HORIZONTAL, Z, length
 from ...notes import Note
-from ...solve.constraints import FootLock
-from ...solve.legs import solve_legs
+from ...solve import solver
+from ...solve.constraints import Constraints, FootLock
 from .. import axes
 from ..source import Source
 from . import (
@@ -89,8 +87,10 @@ def finished(motion: Motion, corrections: Corrections, unit: float | None, plant
     motion = recognise(motion, replace(corrections, floor=0.0), unit)
     motion = motion.with_setup(lead=0)  # a sensor's first frames are unsteady, but no calibration pose
     if plant and corrections.plant and len(motion) > 1 and motion.skeleton.roles:
-        feet, contacts = FootTargets.of(motion), find_contacts(motion)
-        return solve_legs(motion, feet, contacts, hinges(motion), FootLock(), deepest_drop=_DEEPEST_DROP).motion
+        locked = Constraints(
+            find_contacts(motion), lock=FootLock(), deepest_drop=_DEEPEST_DROP, whole=False, limits="none"
+        )
+        return solver.solve(motion, motion, locked).motion
     return motion
 
 
