@@ -39,7 +39,7 @@ def adjust(
 
 @contextmanager
 def dragging(rig: Object | None = None, *, fit_range: bool = False) -> Iterator[Drag]:
-    """Gives an object whose `adjust` shows a quick likeness. The end of the block gives the exact result."""
+    """Gives an object whose `adjust` shows a quick preview. The end of the block gives the exact result."""
     rig = characters.require_rig(rig)
     with system_failures(), adjusting.dragging(rig) as drag:
         yield drag

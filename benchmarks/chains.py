@@ -6,7 +6,7 @@ import numpy as np
 from common import DATA, measured
 from measure import jolt, skate
 
-from motion_style.core.anatomy.conform import conform
+from motion_style.core.anatomy.retargeting import retarget_clip
 from motion_style.core.clip import timing
 from motion_style.core.formats.source import Source
 
@@ -18,7 +18,7 @@ for seed in range(first_seed, first_seed + 30):
     paths = chains.drawn(DATA, seed)
     a, b, c = sources = [chains.clip(path) for path in paths.values()]
     edit = clips.edit(a, "transition to=b,c", b=b, c=c)
-    parts = [a, *(timing.at_exact_rate(conform(other, a, "").motion, a.rate) for other in (b, c))]
+    parts = [a, *(timing.at_exact_rate(retarget_clip(other, a, "").motion, a.rate) for other in (b, c))]
     hardest = chains.at_joins(edit, chains.hips_acceleration(edit.motion), 1.5)
     own = max(chains.hips_acceleration(source).max() for source in [*sources, *parts])
     figures = np.array([[measure(measured(Source(m))) for measure in (skate, jolt)] for m in (*sources, edit.motion)])

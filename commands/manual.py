@@ -8,7 +8,7 @@ from ..core.recipes import membership
 from ..core.recipes.step import Keying, settings_of
 from ..core.settings import Setting, describe
 from ..core.study.dots import Display
-from ..core.study.parts import Comparison, Condition, Plan, Words
+from ..core.study.parts import Comparison, Condition, StudyPlan, Words
 from ..core.study.questions import Question
 
 
@@ -82,7 +82,7 @@ def as_markdown() -> str:
         "## Study files",
     ]
     sections = {
-        "At the top": Plan,
+        "At the top": StudyPlan,
         "`[[conditions]]`": Condition,
         "`[[questions]]`": Question,
         "`[[pairs]]`": Comparison,

@@ -1,4 +1,4 @@
-"""A change of a step's control: a likeness while the mouse is down, and then the exact result as one undo step."""
+"""A change of a step's control: a preview while the mouse is down, and then the exact result as one undo step."""
 
 from contextlib import ExitStack
 from functools import partial

@@ -11,7 +11,7 @@ from ...core.anatomy import virtual_ends
 from ...core.clip.kinematics import positions
 from ...core.clip.motion import Motion
 from ...core.clip.skeleton import Skeleton
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.vectors import Array, Z, length, unit
 from ..data import current, selection
 from ..data.tracks import Track, new_track, play
@@ -83,14 +83,14 @@ def build_rig(motion: Motion, name: str) -> tuple[Object, list[str]]:
 def _in_bone_axes(motion: Motion, rig: Object, bone_names: list[str]) -> Motion:
     """A bone's frame is its joint's frame turned by B, so its local transform is parent B⁻¹ · local · B."""
     rests = np.array([current.bones(rig)[bone].matrix_local for bone in bone_names])
-    bone_turns = rotations.from_matrix(rests[:, :3, :3])
+    bone_rotations = quat.from_matrix(rests[:, :3, :3])
     # A root's parent is -1, which picks the identity at the end.
-    above = np.vstack([bone_turns, rotations.IDENTITY])[list(motion.skeleton.parents)]
+    above = np.vstack([bone_rotations, quat.IDENTITY])[list(motion.skeleton.parents)]
     return replace(
         motion.with_setup(unit=1.0),
-        rotations=rotations.relative(above, rotations.multiply(motion.rotations, bone_turns)),
-        translations=rotations.unrotate(above, motion.translations),
-        scales=np.einsum("jab,fja->fjb", rotations.to_matrix(bone_turns) ** 2, motion.scales),
+        rotations=quat.relative(above, quat.multiply(motion.rotations, bone_rotations)),
+        translations=quat.unrotate(above, motion.translations),
+        scales=np.einsum("jab,fja->fjb", quat.to_matrix(bone_rotations) ** 2, motion.scales),
     )
 
 
@@ -105,7 +105,7 @@ def add_action(rig: Object, bone_names: list[str], motion: Motion, name: str, st
     for j, bone in enumerate(bone_names):
         is_root = motion.skeleton.parents[j] < 0
         wanted = (moves[j] or is_root, True, scales[j])  # location, rotation and scale
-        channels += writing.channels_of(joints[bone], as_bones, j, wanted, rotations.IDENTITY)
+        channels += writing.channels_of(joints[bone], as_bones, j, wanted, quat.IDENTITY)
     track = new_track(name, rig)
     writing.write(track, channels, start + motion.times * reading.scene_fps(current.scene()))
     play(rig, track)

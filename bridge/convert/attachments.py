@@ -1,4 +1,4 @@
-"""Keeping what is parented to a bone in its place on that bone's flesh, while the character changes its build.
+"""Keeping what is parented to a bone in its place on that bone's skin, while the character changes its build.
 
 Blender hangs such an object from the bone's tail, which may lie anywhere, or with Bone Relative from nothing that a
 new rest pose moves. The difference goes into its parent inverse, so its own transform and keys stay the artist's.
@@ -54,18 +54,18 @@ def _place(obj: Object, frame: Array, parent_inverse: Array) -> Place:
     return Place(parent_inverse, frame @ parent_inverse @ np.array(obj.matrix_basis))
 
 
-def _growth(obj: Object | None, rig: Object, flesh: Array) -> float:
+def _growth(obj: Object | None, rig: Object, skin_map: Array) -> float:
     """A mesh grows in its vertices, and a light, camera or socket has no size. All else is scaled."""
     if obj is None or obj == rig or obj.type in ("MESH", "LIGHT", "CAMERA", "SPEAKER"):
         return 1.0
-    return 1.0 if obj.type == "EMPTY" and not obj.instance_collection else float(np.cbrt(np.linalg.det(flesh)))
+    return 1.0 if obj.type == "EMPTY" and not obj.instance_collection else float(np.cbrt(np.linalg.det(skin_map)))
 
 
-def _carried(obj: Object, rig: Object, old: Place, frame: Array, flesh: Array, was: Array, now: Array) -> Place:
-    """Its place under a new frame, so that its point `now` lies where `flesh` takes its point `was`."""
-    growth = _growth(obj, rig, flesh) / _growth(obj.parent, rig, flesh)
+def _carried(obj: Object, rig: Object, old: Place, frame: Array, skin_map: Array, was: Array, now: Array) -> Place:
+    """Its place under a new frame, so that its point `now` lies where `skin_map` takes its point `was`."""
+    growth = _growth(obj, rig, skin_map) / _growth(obj.parent, rig, skin_map)
     parent_inverse = np.diag([growth, growth, growth, 1]) @ old.parent_inverse
-    miss: Array = flesh @ old.in_rig @ was - _place(obj, frame, parent_inverse).in_rig @ now
+    miss: Array = skin_map @ old.in_rig @ was - _place(obj, frame, parent_inverse).in_rig @ now
     parent_inverse[:3, 3] += np.linalg.pinv(frame[:3, :3]) @ miss[:3]
     return _place(obj, frame, parent_inverse)
 

@@ -12,7 +12,7 @@ from ...core.anatomy.recognition import Corrections, recognise
 from ...core.clip.motion import Motion, Scaling, Setup, unit_scales
 from ...core.clip.skeleton import Build, Skeleton
 from ...core.errors import MotionError
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.vectors import Array, Y
 from ..data import current, stored
 from ..data.tracks import Track, track_of
@@ -20,7 +20,7 @@ from ..history import body_copies, bone_stretch, object_scale, originals, record
 from ..history.rest_pose import RestPose
 from ..rig import characters, contact_marks, corrections, evaluation, placement, rigify
 from ..rig.binding import Joint, bind, bone_joint, driven_joints, object_joint
-from . import fleshing, sampling, skin_reading
+from . import sampling, shape_fitting, skin_reading
 from .sampling import Samples
 
 _ENOUGH_TO_MEASURE = 60  # evaluated frames
@@ -72,7 +72,9 @@ def _rate(frames: Array, fps: float) -> float:
     return float(fps * (len(frames) - 1) / (frames[-1] - frames[0])) if len(frames) > 1 else fps
 
 
-def _rigify_body(rig: Object, track: Track | None, fps: float, layout: rigify.Layout, at_most: int = 10**9) -> Take:
+def _rigify_body(
+    rig: Object, track: Track | None, fps: float, layout: rigify.RigifyLayout, at_most: int = 10**9
+) -> Take:
     samples = sampling.sample(rig, track, fps, only="scale")
     overall, uneven = _object_scale(rig, samples)
     frames = samples.frames[:: 1 + len(samples.frames) // at_most]
@@ -99,9 +101,9 @@ def _from_channels(rig: Object, track: Track | None, samples: Samples, fps: floa
         joints[1:] = [replace(joints[j], offset=joints[j].offset / stretch[parents[j]]) for j in range(1, len(joints))]
     shape = len(samples.frames), len(joints)
     # Each channel lies in one piece in memory, because all work goes joint by joint.
-    translations, turns, scales = (np.empty((*shape, width), order="F") for width in (3, 4, 3))
+    translations, rotations, scales = (np.empty((*shape, width), order="F") for width in (3, 4, 3))
     for j, joint in enumerate(joints):
-        translations[:, j], turns[:, j], scales[:, j] = joint.to_local(*samples.channels(joint))
+        translations[:, j], rotations[:, j], scales[:, j] = joint.to_local(*samples.channels(joint))
     if (scales == 1).all():
         scales = unit_scales(*shape)
     lengths = np.array([0, *(overall * bone.length for bone in bones)]) / stretch
@@ -109,7 +111,7 @@ def _from_channels(rig: Object, track: Track | None, samples: Samples, fps: floa
     skeleton = Skeleton(
         tuple(index),
         parents,
-        np.array([turns[0, 0], *(joint.turn for joint in joints[1:])]),
+        np.array([rotations[0, 0], *(joint.turn for joint in joints[1:])]),
         np.array([translations[0, 0], *(joint.offset for joint in joints[1:])]),
         lengths[:, None] * Y,
         connected=frozenset(j for j, joint in enumerate(joints) if not joint.to_offset.any()),
@@ -118,7 +120,7 @@ def _from_channels(rig: Object, track: Track | None, samples: Samples, fps: floa
         fixed_build=bool(driven - {0}) or body_copies.are_linked(rig),
     )
     setup = Setup(frame_time=1 / fps, origin=tuple(translations[0, 0].tolist()))
-    motion = Motion(skeleton, _rate(samples.frames, fps), turns, translations, scales, setup)
+    motion = Motion(skeleton, _rate(samples.frames, fps), rotations, translations, scales, setup)
     return Take(rig, track, motion, joints, samples.frames, fps, overall)
 
 
@@ -127,17 +129,17 @@ def _evaluated(take: Take, samples: Array) -> Motion:
     motion = take.motion.take(samples)
     skeleton = motion.skeleton
     world, poses = evaluation.matrices(take.rig, take.frames[samples], skeleton.names[1:])
-    translations, turns, scales = (np.array(a) for a in (motion.translations, motion.rotations, motion.scales))
+    translations, rotations, scales = (np.array(a) for a in (motion.translations, motion.rotations, motion.scales))
     for j in skeleton.driven:
         local = poses[:, j - 1].astype(float) if j else world
         if (parent := skeleton.parents[j]) > 0:
             local = np.linalg.pinv(poses[:, parent - 1].astype(float)) @ local
-        turn, scale = rotations.decompose(local[:, :3, :3])
-        turns[:, j] = rotations.continuous(turn)
+        turn, scale = quat.decompose(local[:, :3, :3])
+        rotations[:, j] = quat.continuous(turn)
         # The object's overall scale is folded into the bones' offsets.
         translations[:, j] = local[:, :3, 3] * (take.scale if j else 1)
         scales[:, j] = scale if j else scale / take.scale
-    return replace(motion, translations=translations, rotations=turns, scales=scales)
+    return replace(motion, translations=translations, rotations=rotations, scales=scales)
 
 
 def steps_through_frames(rig: Object) -> bool:
@@ -174,7 +176,7 @@ def _with_first_origin(take: Take, motion: Motion, record: records.Record) -> Mo
     """Steps go on resizing and turning the character about the point where its origin was at the first of them."""
     if not any(origin := json.loads(record.origin)):
         return motion
-    in_world = rotations.rotate(motion.rotations[0, 0], take.scale * np.array(origin))
+    in_world = quat.rotate(motion.rotations[0, 0], take.scale * np.array(origin))
     origin = motion.translations[0, 0] + in_world * growth_of(take.rig, record) / record.growth
     return motion.with_setup(origin=tuple(origin.tolist()))
 
@@ -198,9 +200,9 @@ def _recognised(take: Take, known: Corrections, record: records.Record, measured
         roles = found.skeleton.roles
         roles = roles and roles.renumbered([channels.skeleton.names.index(name) for name in found.skeleton.names])
         skeleton = replace(channels.skeleton, roles=roles, stature=found.skeleton.stature)
-        found = replace(channels, skeleton=skeleton, setup=replace(found.setup, lead=0))
-    elif flesh := fleshing.flesh_of(take.rig, found, take.scale * found.setup.unit):
-        found = replace(found, skeleton=replace(found.skeleton, flesh=flesh))
+        found = replace(channels, skeleton=skeleton, setup=replace(found.setup, calibration_frames=0))
+    elif fitted_shapes := shape_fitting.fitted_shapes_of(take.rig, found, take.scale * found.setup.unit):
+        found = replace(found, skeleton=replace(found.skeleton, fitted_shapes=fitted_shapes))
     return replace(found, **contact_marks.read(take.track, take.frames))
 
 

@@ -24,15 +24,15 @@ from . import attachments, reading, skin_reshaping
 _ENTRIES = ("build", "stature_in_legs", "adult_stature_in_legs")  # of a child's armature
 
 
-class Shape(NamedTuple):
+class SavedBuild(NamedTuple):
     """All that gives a character a build again."""
 
     stretches: dict[str, Stretch]
     entries: dict[str, Any]
 
 
-def shape_of(rig: Object) -> Shape:
-    return Shape(bone_stretch.of_rig(rig), {name: stored.get(rig.data, name) for name in _ENTRIES})
+def shape_of(rig: Object) -> SavedBuild:
+    return SavedBuild(bone_stretch.of_rig(rig), {name: stored.get(rig.data, name) for name in _ENTRIES})
 
 
 def _heads(rig: Object, skeleton: Skeleton) -> Array:
@@ -49,8 +49,8 @@ def _heads(rig: Object, skeleton: Skeleton) -> Array:
 def _stretches(rig: Object, skeleton: Skeleton, build: Build) -> dict[str, Stretch]:
     """From the adult to this build."""
     factors = proportions.lengths(replace(skeleton, build=Build()), build)
-    flesh = proportions.flesh_maps(skeleton, build, _heads(rig, skeleton))
-    return {skeleton.names[j]: Stretch(float(factors[j]), flesh[j]) for j in skeleton.bones()}
+    skin_map = proportions.skin_maps(skeleton, build, _heads(rig, skeleton))
+    return {skeleton.names[j]: Stretch(float(factors[j]), skin_map[j]) for j in skeleton.bones()}
 
 
 def _move_bones(rig: Object, pose: RestPose) -> None:
@@ -111,7 +111,7 @@ def to_adult(rig: Object) -> list[Note]:
     return notes
 
 
-def to_shape(rig: Object, shape: Shape) -> None:
+def to_shape(rig: Object, shape: SavedBuild) -> None:
     if stored.get(rig.data, "build") != shape.entries["build"]:
         _reshape(rig, shape.stretches)
         for name, value in shape.entries.items():

@@ -13,7 +13,7 @@ from bpy.types import Object
 from ...core.clip.edit import Edit
 from ...core.clip.kinematics import place
 from ...core.clip.motion import Motion
-from ...core.maths import leaps, rotations
+from ...core.maths import leaps, quat
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array, Y, cross, dot, length, unit
 from ..data import current, paths
@@ -106,8 +106,8 @@ class _Poser:
         parent = self._parent(name)
         carried = self._world(name)
         rest = self._rest(parent).inverse() @ self._rest(name)
-        inherited = rotations.multiply(self._world(parent).rotation, rest.rotation)
-        self.new_world[name] = carried.turned_to(rotations.slerp(inherited, self._world(anchor).rotation, share))
+        inherited = quat.multiply(self._world(parent).rotation, rest.rotation)
+        self.new_world[name] = carried.turned_to(quat.slerp(inherited, self._world(anchor).rotation, share))
 
     def _pose_with_spine(self, control: str, ending: str) -> None:
         bone = f"DEF-spine{ending}"
@@ -159,7 +159,7 @@ class _Poser:
         reach = end - root
         rest_reach = rest_end - rest_root
         rest_hinge = unit(cross(rest_middle - rest_root, rest_end - rest_middle))
-        hinge = rotations.rotate(wanted[0].rotation, rotations.unrotate(rests[0].rotation, rest_hinge))
+        hinge = quat.rotate(wanted[0].rotation, quat.unrotate(rests[0].rotation, rest_hinge))
         bend = cross(unit(middle - root), unit(end - middle))
         bend_sign = np.tanh(_FLIP_SHARPNESS * dot(bend, hinge))
         normal = unit(bend * bend_sign[:, None] + _HINGE_PULL * hinge)
@@ -167,8 +167,8 @@ class _Poser:
         if self.bones[swing].constraints:
             self._point_along(swing, reach)
         if by_pole.min() < 0.5:
-            turn = rotations.aligning(rest_reach, rest_hinge, reach, normal)
-            rotation = rotations.multiply(turn, self._rest(upper_ik).rotation)
+            turn = quat.aligning(rest_reach, rest_hinge, reach, normal)
+            rotation = quat.multiply(turn, self._rest(upper_ik).rotation)
             self._pose(upper_ik, Rigid(root, rotation), moves=False)
         if by_pole.max() >= 0.5:
             outward = unit(cross(reach, normal)) * length(rest_reach)
@@ -178,8 +178,8 @@ class _Poser:
         """A bone that tracks something, by the shortest turn from its rest."""
         parent = self._parent(name)
         at_rest = self._world(parent) @ self._rest(parent).inverse() @ self._rest(name)
-        turn = rotations.between(rotations.rotate(at_rest.rotation, Y), direction)
-        self.new_world[name] = at_rest.turned_to(rotations.multiply(turn, at_rest.rotation))
+        turn = quat.between(quat.rotate(at_rest.rotation, Y), direction)
+        self.new_world[name] = at_rest.turned_to(quat.multiply(turn, at_rest.rotation))
 
 
 def _body_of(motion: Motion) -> dict[str, Rigid]:
@@ -202,7 +202,7 @@ def _retimed(take: Take, evaluated: Evaluated, seconds: Array) -> Evaluated:
         return np.asarray(sampled(values[:, None])[:, 0].round(_SWITCH_DECIMALS).clip(values.min(), values.max()))
 
     world = {
-        name: Rigid(sampled(old.position), rotations.normalized(sampled(old.rotation)))
+        name: Rigid(sampled(old.position), quat.normalized(sampled(old.rotation)))
         for name, old in evaluated.world.items()
     }
     sizes = {name: sampled(size) for name, size in evaluated.sizes.items()}
@@ -221,7 +221,7 @@ def thrown_at(take: Take, edit: Edit) -> Array:
     return np.asarray(take.frames[0] + take.fps * edit.time_map(seconds))
 
 
-def plan(take: Take, track: Track, edit: Edit, frames: Array, every: bool = False) -> list[writing.Channel]:
+def plan(take: Take, track: Track, edit: Edit, frames: Array, every: bool = False) -> list[writing.SampledChannel]:
     """The controls' channels that change, or `every` one that poses the body."""
     if edit.same_poses or edit.motion is take.motion or take.body is None:
         return []
@@ -243,8 +243,8 @@ def plan(take: Take, track: Track, edit: Edit, frames: Array, every: bool = Fals
             # A scaled root makes each unit of the controls under it longer.
             size = evaluated.sizes[joint.owner.parent.name] if joint.owner.parent else 1
             values = joint.location(local.position / np.maximum(size, _SMALLEST_SCALE))
-            channels.append(writing.Channel(joint, "location", values))
-        if every or rotations.angle(local.rotation, old.rotation).max() > _UNCHANGED:
+            channels.append(writing.SampledChannel(joint, "location", values))
+        if every or quat.angle(local.rotation, old.rotation).max() > _UNCHANGED:
             values = joint.rotation(local.rotation, writing.shown_rotation(joint, keyed, frames[0]))
-            channels.append(writing.Channel(joint, rotation_property(joint.owner), values))
+            channels.append(writing.SampledChannel(joint, rotation_property(joint.owner), values))
     return channels

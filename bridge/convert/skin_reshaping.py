@@ -21,7 +21,7 @@ from ..rig import placement
 _ATTRIBUTES = tuple(f".motion_style_{name}" for name in ("adult", "child", "x", "y", "z"))
 _SCULPTED = 1e-3  # of the mesh's extent
 
-BoneMaps = dict[str, Array]  # for each bone, the (4, 4) map of the armature's space that takes its flesh along
+BoneMaps = dict[str, Array]  # for each bone, the (4, 4) map of the armature's space that takes its skin along
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class _Mapping:
 
 
 def stretched(rig: Object, adult: RestPose, stretches: dict[str, Stretch]) -> tuple[RestPose, BoneMaps]:
-    """Where these stretches put the adult's bones, and how they take the flesh along."""
+    """Where these stretches put the adult's bones, and how they take the skin along."""
     index = {name: number for number, name in enumerate(adult.names)}
     ends, maps = adult.ends.copy(), {}
     for number, name in enumerate(adult.names if stretches else ()):
@@ -50,8 +50,8 @@ def stretched(rig: Object, adult: RestPose, stretches: dict[str, Stretch]) -> tu
             ends[number, 0] = ends[above, 0] + stretches[parent.name].along * (head - adult.ends[above, 0])
         ends[number, 1] = ends[number, 0] + stretches[name].along * (tail - head)
         maps[name] = np.eye(4)
-        maps[name][:3, :3] = stretches[name].flesh
-        maps[name][:3, 3] = ends[number, 0] - stretches[name].flesh @ head
+        maps[name][:3, :3] = stretches[name].skin_map
+        maps[name][:3, 3] = ends[number, 0] - stretches[name].skin_map @ head
     return RestPose(adult.names, ends), maps
 
 

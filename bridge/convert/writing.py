@@ -24,7 +24,7 @@ LEVER = 0.3  # metres: a tolerance of 1° lets a location be off by 5 mm
 
 
 @dataclass(frozen=True, eq=False)
-class Channel:
+class SampledChannel:
     joint: Joint
     name: str
     values: Array  # (frames, components)
@@ -43,17 +43,17 @@ class Channel:
 
 def channels_of(
     joint: Joint, motion: Motion, j: int, wanted: Sequence[Any], near: Array, tolerances: Sequence[float] = (0, 0, 0)
-) -> list[Channel]:
+) -> list[SampledChannel]:
     """Those of location, rotation and scale that are wanted. The rotation's values start close to `near`."""
     location, rotation, scale = joint.properties
     found = []
     if wanted[0]:
         values = joint.location(motion.translations[:, j] / motion.setup.unit)
-        found.append(Channel(joint, location, values, tolerances[0]))
+        found.append(SampledChannel(joint, location, values, tolerances[0]))
     if wanted[1]:
-        found.append(Channel(joint, rotation, joint.rotation(motion.rotations[:, j], near), tolerances[1]))
+        found.append(SampledChannel(joint, rotation, joint.rotation(motion.rotations[:, j], near), tolerances[1]))
     if wanted[2]:
-        found.append(Channel(joint, scale, motion.scales[:, j] / joint.stretch, tolerances[2]))
+        found.append(SampledChannel(joint, scale, motion.scales[:, j] / joint.stretch, tolerances[2]))
     return found
 
 
@@ -86,7 +86,7 @@ def shown_rotation(joint: Joint, keyed: dict[Address, FCurve], frame: float) -> 
     return values
 
 
-def check_unmuted(keyed: dict[Address, FCurve], channels: list[Channel]) -> None:
+def check_unmuted(keyed: dict[Address, FCurve], channels: list[SampledChannel]) -> None:
     muted = {address for address, curve in keyed.items() if curves.is_muted(curve)}
     for channel in channels if muted else ():
         for (path, index), values in zip(channel.addresses, channel.values.T, strict=True):
@@ -105,7 +105,9 @@ def _joints_for(take: Take, result: Motion) -> list[Joint]:
     return [replace(joint, offset=joint.offset * factors[j]) for j, joint in enumerate(take.joints)]
 
 
-def plan(take: Take, keyed: dict[Address, FCurve], result: Motion, wanted: Array, tolerances: Array) -> list[Channel]:
+def plan(
+    take: Take, keyed: dict[Address, FCurve], result: Motion, wanted: Array, tolerances: Array
+) -> list[SampledChannel]:
     """The result's channels that are wanted, (joints, 3). It has the take's size, because the object carries that."""
     planned = []
     for j, joint in enumerate(_joints_for(take, result)):
@@ -158,7 +160,7 @@ def write_curves(
             keys.bake(curve, frames, column)
 
 
-def write(track: Track, channels: list[Channel], frames: Array, unit: float = 1.0) -> None:
+def write(track: Track, channels: list[SampledChannel], frames: Array, unit: float = 1.0) -> None:
     """`unit` is the metres in a Blender unit."""
     for channel in channels:
         metres = unit * float(np.linalg.norm(channel.joint.to_offset[:, 0]))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Action, FCurve
 
-from ...core.maths import euler, rotations
+from ...core.maths import euler, quat
 from ...core.maths.vectors import Array
 from . import keys, switches
 
@@ -48,7 +48,7 @@ def mend_rotations(curves: Iterable[FCurve], rotation_modes: Mapping[str, str], 
 
 def _continuous(values: Array, mode: str) -> Array:
     if mode == "QUATERNION":
-        return rotations.continuous(values)
+        return quat.continuous(values)
     if mode != "AXIS_ANGLE":
         return euler.continuous(values, mode) if np.abs(np.diff(values, axis=0)).max() > 1.5 else values
     jumps = np.abs(np.diff(values, axis=0)).max() > 1
@@ -99,13 +99,15 @@ def move_captures(curves: Iterable[FCurve], to_frames: FrameMap, first_moving: f
     for curve in curves:
         frames, values = keys.coordinates(curve).astype(float).T
         moved = _moved(frames, to_frames)
-        lead = int(np.searchsorted(frames, first_moving - keys.SAME_FRAME))
+        calibration_frames = int(np.searchsorted(frames, first_moving - keys.SAME_FRAME))
         on_keys = np.count_nonzero(moved == moved.round()) > int(moved[-1] - moved[0])
-        if on_keys or len(frames) - lead < _FEWEST_SAMPLES:
+        if on_keys or len(frames) - calibration_frames < _FEWEST_SAMPLES:
             move_keys([curve], to_frames)
             continue
-        slopes = np.pad(np.gradient(values[lead:], moved[lead:], edge_order=2), (lead, 0))
-        interpolation = np.where(np.arange(len(frames)) < lead, keys.LINEAR, keys.BEZIER)
+        slopes = np.pad(
+            np.gradient(values[calibration_frames:], moved[calibration_frames:], edge_order=2), (calibration_frames, 0)
+        )
+        interpolation = np.where(np.arange(len(frames)) < calibration_frames, keys.LINEAR, keys.BEZIER)
         keys.write(curve, keys.with_slopes(moved, values, slopes) | {"interpolation": interpolation})
 
 

@@ -20,7 +20,7 @@ from ..rig import characters, contact_marks
 class ShownBody:
     """The size and build that a character shows. Another of its actions may have given them."""
 
-    shape: reshaping.Shape
+    shape: reshaping.SavedBuild
     resized: dict[str, Any]
 
     @staticmethod

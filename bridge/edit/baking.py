@@ -5,7 +5,7 @@ from typing import Any, cast
 import numpy as np
 from bpy.types import Bone, Object
 
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.vectors import Array
 from ..convert import reading, writing
 from ..data import current, curves, selection
@@ -16,7 +16,7 @@ from ..rig.binding import bone_joint
 from . import copies
 
 _NAME_LETTERS = 55  # leaves room for " FK" within Blender's 63
-_AT_REST = (np.zeros(3), rotations.IDENTITY, np.ones(3))  # location, rotation and scale
+_AT_REST = (np.zeros(3), quat.IDENTITY, np.ones(3))  # location, rotation and scale
 _UNCHANGED = 1e-4  # a channel that stays this near its rest needs no keys
 
 
@@ -75,9 +75,9 @@ def _poses_without_stretch(rig: Object, frames: Array, names: list[str]) -> dict
     """
     _, matrices = evaluation.matrices(rig, frames, names)
     matrices = matrices.astype(float)
-    turns, scales = rotations.decompose(matrices[..., :3, :3])
+    rotations, scales = quat.decompose(matrices[..., :3, :3])
     even_scale = np.cbrt(np.abs(scales.prod(axis=-1)))
-    matrices[..., :3, :3] = rotations.to_matrix(turns) * even_scale[..., None, None]
+    matrices[..., :3, :3] = quat.to_matrix(rotations) * even_scale[..., None, None]
     return {name: matrices[:, i] for i, name in enumerate(names)}
 
 
@@ -89,13 +89,13 @@ def _key_poses(
     for name, parent in parents.items():
         joint = bone_joint(current.pose_bones(copy)[name], 1)
         local = np.linalg.pinv(poses[parent]) @ poses[name] if parent else poses[name]
-        turns, scales = rotations.decompose(local[:, :3, :3])
+        rotations, scales = quat.decompose(local[:, :3, :3])
         location = joint.location(local[:, :3, 3])
-        rotation = joint.rotation(turns, rotations.IDENTITY)
+        rotation = joint.rotation(rotations, quat.IDENTITY)
         for path, values, rest in zip(joint.properties, (location, rotation, scales), _AT_REST, strict=True):
             setattr(joint.owner, path, rest)
             if np.abs(values - rest).max() > _UNCHANGED:
-                channels.append(writing.Channel(joint, path, values))
+                channels.append(writing.SampledChannel(joint, path, values))
     writing.write(track, channels, frames)
 
 

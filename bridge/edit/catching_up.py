@@ -10,7 +10,7 @@ import numpy as np
 from ...core.clip import timeline
 from ...core.effects.cleanup import hand_difference
 from ...core.errors import MotionError, ReplayError
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.notes import Note
 from ...core.recipes.rescaling import Rescale, ratio
 from ...core.recipes.step import Step
@@ -66,8 +66,8 @@ def _note_scale_of_older_steps(history: History) -> None:
 
 def character_digest(history: History) -> str:
     """Of what may change a step's result, so that a trial must tell: the object's tilt, and the rotation modes."""
-    turn, _ = rotations.decompose(stands.of_object(history.rig, history.track)[:3, :3])
-    up = np.round(rotations.to_matrix(turn)[2], _TILT_DECIMALS) + 0.0
+    turn, _ = quat.decompose(stands.of_object(history.rig, history.track)[:3, :3])
+    up = np.round(quat.to_matrix(turn)[2], _TILT_DECIMALS) + 0.0
     keyed = {paths.name_in(paths.owner_of(path)) for path, _ in history.original_of(history.track).by_address()}
     modes = Counter(bone.rotation_mode for bone in current.pose_bones(history.rig) if bone.name in keyed)
     return f"{zlib.crc32(repr((up.tolist(), sorted(modes.items()))).encode()):x}"
@@ -104,7 +104,7 @@ def _noticeable(history: History, old: LastResult, new: LastResult, among: set[A
 
 
 def _saw_unknown_scene(step: Step) -> bool:
-    return not (step.skipped or step.effect.as_keyed or seen.by(step).stances)
+    return not (step.skipped or step.effect.as_keyed or seen.by(step).rig_axes)
 
 
 def _cause(history: History) -> str:

@@ -14,7 +14,7 @@ from ...core.clip.timing import chained
 from ...core.maths.vectors import Array
 from ...core.notes import Kind, Note
 from ..convert import reading, reshaping, writing
-from ..convert.writing import Channel
+from ..convert.writing import SampledChannel
 from ..data import curves, key_timing, keys, stored
 from ..data.tracks import Address, Track
 from ..history import body_copies, bone_stretch, object_scale, records, seen, stored_pins
@@ -24,14 +24,14 @@ from ..rig import characters, contact_marks
 from ..rig.binding import is_carried
 from . import retiming
 from .live import curve_settings
-from .live.channels import Channel as LocalChannel
+from .live.channels import Channel
 from .planning import Plan
 
 _SAME_SIZE = 1e-5  # relative
 _OBJECT_PLACEMENT = [(path, axis) for path in ("location", "scale") for axis in range(3)]
 
 
-def note_unkeyed(history: History, channels: Iterable[Channel | LocalChannel]) -> None:
+def note_unkeyed(history: History, channels: Iterable[SampledChannel | Channel]) -> None:
     """A channel that loses its curve again would keep whatever value that left in it."""
     keyed = history.original_of(history.track).by_address()
     unkeyed = json.loads(history.record.unkeyed)

@@ -20,7 +20,7 @@ from ...core.errors import MotionError
 from ...core.maths.vectors import Array
 from ...core.notes import Note
 from ...core.recipes import pinning, solving
-from ...core.recipes.grasps import Grasp
+from ...core.recipes.pin_offsets import PinOffset
 from ...core.recipes.run import Run
 from ...core.recipes.step import Step
 from ..convert import reading, writing
@@ -142,14 +142,14 @@ class _Before:
     """The body before a change that sees only its channels."""
 
     motion: Motion
-    grasps: list[Grasp]
+    offsets: list[PinOffset]
     notes: list[Note]
 
     @staticmethod
     def of(history: History) -> "_Before":
         take, constraints = _with_ik_as_pins(reading.read(history.rig))
         pins = (*running.pins_of(take), *constraints)
-        return _Before(take.motion, *pinning.grasp_all(pins, take.motion, Anchors(StoredAnchors(history, take))))
+        return _Before(take.motion, *pinning.measure_offsets(pins, take.motion, Anchors(StoredAnchors(history, take))))
 
 
 def _has_ik_limbs(take: Take) -> bool:
@@ -180,7 +180,7 @@ def _mend(history: History, before: _Before, done: Plan, earlier: Timeline) -> l
         within = scope.fitted(_for_rigify(step, take).as_run(earlier).scope, before.motion)
         motion = solving.replanted(before.motion, body, within, changed.limits)
     seen = Edit(motion, changed.time_map, changed.scale)
-    held = pinning.enforce_pins(before.grasps, seen, Anchors(StoredAnchors(history, take)), motion.rate)
+    held = pinning.enforce_pins(before.offsets, seen, Anchors(StoredAnchors(history, take)), motion.rate)
     # Whatever the step was, this poses the body.
     posing = replace(step, effect=replace(step.effect, needs="pose", resizes=False))
     run = Run.start(body).then(posing, Edit(held.motion, pins=held.pins))

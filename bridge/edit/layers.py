@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 from bpy.types import FCurve, Object
 
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.vectors import Array, dot
 from ...core.notes import Kind, Note
 from ..convert import writing
@@ -24,7 +24,7 @@ def _difference(path: str, new: Array, old: Array) -> Array:
     """What Blender's Combine mode must add to the old values to give the new, (frames, components)."""
     name = path.rpartition(".")[2]
     if name == "rotation_quaternion":
-        change = rotations.continuous(rotations.relative(rotations.normalized(old), rotations.normalized(new)))
+        change = quat.continuous(quat.relative(quat.normalized(old), quat.normalized(new)))
         return change if change[:, 0].mean() > 0 else -change
     if name == "rotation_axis_angle":  # the same rotation with the nearer axis, or half of the layer would cancel it
         new = np.where(dot(new[:, 1:], old[:, 1:])[:, None] < 0, -new, new)

@@ -14,7 +14,7 @@ from ...core.maths.vectors import Array
 from ...core.recipes.run import Run
 from ..convert import rigify_controls, writing
 from ..convert.reading import Take
-from ..convert.writing import Channel
+from ..convert.writing import SampledChannel
 from ..data import keys
 from ..data.tracks import Address, Track
 from ..rig import ik_limbs
@@ -27,7 +27,7 @@ class Plan:
     take: Take
     run: Run
     motion: Motion  # the run's result, at the samples that get keys
-    channels: list[Channel]  # all others keep their keys, which move with the time map
+    channels: list[SampledChannel]  # all others keep their keys, which move with the time map
     frames: Array  # (samples,)
 
 

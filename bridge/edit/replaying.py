@@ -46,8 +46,8 @@ def _outdated_notes(history: History, steps: Sequence[Step]) -> list[Note]:
 
 
 def _as_corrected(step: Step) -> Step:
-    """It sees the character's size and flesh anew. Hand edits have lengths in the units that they were made in."""
-    return step if step.effect.as_keyed else step.with_provenance(rig_scale=0.0, unit=0.0, flesh=None)
+    """It sees the character's size and shapes anew. Hand edits have lengths in the units that they were made in."""
+    return step if step.effect.as_keyed else step.with_provenance(rig_scale=0.0, unit=0.0, fitted_shapes=None)
 
 
 class Replay:
@@ -94,7 +94,7 @@ class Replay:
 
     @keys.remembering()
     def draft(self, steps: Sequence[Step]) -> None:
-        """Show a likeness, from the first step that has changed on."""
+        """Show a preview, from the first step that has changed on."""
         self._refuse_obstacle(steps)
         steps = self._to_run(steps)
         pairs = zip(steps, self._recording.steps, strict=False)
@@ -144,7 +144,7 @@ class Replay:
             gone = tuple(own for own in made.inputs if not sources.name_now(own, rig))
             return step if gone == made.inputs else seen.standing_anew(step.with_provenance(inputs=gone))
         with as_seen.without(self._history, as_seen.unseen_by(self._history, step, Additions())):
-            return running.read_again(step, rig, later, made.inputs).with_provenance(flesh=None)
+            return running.read_again(step, rig, later, made.inputs).with_provenance(fitted_shapes=None)
 
     @keys.remembering()
     def refresh(self, indices: Collection[int]) -> list[Note]:

@@ -13,7 +13,7 @@ from ...core.clip import timing
 from ...core.clip.edit import UNCHANGED
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError, UsageError
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.notes import Note
 from ...core.recipes import runner
 from ...core.recipes.step import Step, caption
@@ -27,17 +27,17 @@ from ..rig import characters
 _MOST_ACTIONS_TRIED = 12
 
 
-def _every_bone(target: reading.Take, motion: Motion) -> list[writing.Channel]:
+def _every_bone(target: reading.Take, motion: Motion) -> list[writing.SampledChannel]:
     """Every bone is keyed, so that no pose of an earlier action shows through. The object stays free to be placed."""
     moves = np.abs(motion.translations - motion.skeleton.rest_translations).max(axis=(0, 2)) > UNCHANGED
-    turns = rotations.angle(motion.rotations, motion.rotations[:1]).max(axis=0) > UNCHANGED
+    rotates = quat.angle(motion.rotations, motion.rotations[:1]).max(axis=0) > UNCHANGED
     channels = []
     for j, joint in enumerate(target.joints):
-        if j in motion.skeleton.driven and turns[j]:
+        if j in motion.skeleton.driven and rotates[j]:
             raise writing.driven_refusal(target, j)
         if j and j not in motion.skeleton.driven:
             wanted = moves[j] and joint.to_offset.any(), True, False
-            channels += writing.channels_of(joint, motion, j, wanted, rotations.IDENTITY)
+            channels += writing.channels_of(joint, motion, j, wanted, quat.IDENTITY)
     return channels
 
 

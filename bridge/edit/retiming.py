@@ -39,7 +39,7 @@ def retime(history: History, member: Track, take: Take, time_map: TimeMap, leave
     of_joints = {joint.path(name) for joint in joints for name in joint.properties}
     sampled = moving.values() if stored.get(member.action, "samples_only") else ()
     captures = {curve for curve in sampled if curve.data_path in of_joints and key_timing.is_straight_capture(curve)}
-    key_timing.move_captures(captures, to_frames, take.frames[take.motion.setup.lead])
+    key_timing.move_captures(captures, to_frames, take.frames[take.motion.setup.calibration_frames])
     key_timing.move_keys([curve for curve in moving.values() if curve not in captures], to_frames)
     key_timing.move_modifiers(found.values(), to_frames)
     history.written(member, moving)

@@ -219,7 +219,7 @@ class Rewriting:
         return done
 
     def draft(self, steps: Sequence[Step], first: int) -> None:
-        """Show a likeness from this step on. One that is refused leaves the last on show."""
+        """Show a preview from this step on. One that is refused leaves the last on show."""
         history = self._history
         head = segments(history, steps)[0]
         with as_seen.without(history, head.unseen):

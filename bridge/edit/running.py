@@ -12,7 +12,7 @@ from ...core.clip.motion import Motion
 from ...core.clip.pins import Pin
 from ...core.clip.timeline import Timeline
 from ...core.errors import MotionError
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.vectors import length
 from ...core.recipes import runner
 from ...core.recipes.memory import Memory
@@ -59,7 +59,7 @@ def made_on(step: Step, take: Take) -> Step:
             frame_time=made.frame_time or motion.frame_time,
             rig_scale=made.rig_scale or motion.setup.rig_scale,
             unit=made.unit or motion.setup.unit / take.magnified,
-            flesh=made.flesh or motion.skeleton.flesh,
+            fitted_shapes=made.fitted_shapes or motion.skeleton.fitted_shapes,
         ),
     )
 
@@ -164,7 +164,7 @@ def run(
 
 def movement(motion: Motion) -> float:
     """One number that any real change of a result moves, and that renaming, adding or posing a still bone does not."""
-    turns = motion.rotations[:: 1 + len(motion) // 200]
-    steps = length(np.diff(turns, axis=0)).sum(axis=0)
-    from_rest = rotations.angle(turns, motion.skeleton.rest_rotations).mean(axis=0)
+    rotations = motion.rotations[:: 1 + len(motion) // 200]
+    steps = length(np.diff(rotations, axis=0)).sum(axis=0)
+    from_rest = quat.angle(rotations, motion.skeleton.rest_rotations).mean(axis=0)
     return float(motion.duration + steps.sum() + from_rest[steps > 1e-4].sum())

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..data import drivers, sameness, stored
+from ..data import data_comparison, drivers, stored
 from ..data.tracks import Track, assign, track_of
 from ..rig import characters
 
@@ -77,7 +77,7 @@ def _is_untouched(obj: Object, original: Any) -> bool:
     if not original.users:
         for ours, theirs in zip(_shape_keys(copy), _shape_keys(original), strict=False):
             theirs.value = ours.value  # an action has set it on the copy alone
-    return sameness.same(copy, original) and (obj.type != "MESH" or _same_groups(obj, original))
+    return data_comparison.same(copy, original) and (obj.type != "MESH" or _same_groups(obj, original))
 
 
 def settle(rig: Object) -> None:

@@ -17,7 +17,7 @@ _KEY = "motion_style_stretch"
 @dataclass(frozen=True, eq=False)
 class Stretch:
     along: float  # the factor on its own length, and on its children's offsets
-    flesh: Array  # (3, 3): on the skin around it, in the armature's space
+    skin_map: Array  # (3, 3): on the skin around it, in the armature's space
 
 
 def build_of(rig: Object) -> Build:
@@ -40,7 +40,7 @@ def lengths_of(rig: Object) -> dict[str, float]:
     return found
 
 
-def _flesh(bone: Any, along: float) -> Array:
+def _skin_map(bone: Any, along: float) -> Array:
     if numbers := bone.get(_KEY):
         return np.asarray(_axes(bone) @ np.reshape(numbers[1:], (3, 3)) @ _axes(bone).T)
     return along * np.eye(3)
@@ -49,7 +49,7 @@ def _flesh(bone: Any, along: float) -> Array:
 def of_rig(rig: Object) -> dict[str, Stretch]:
     """By name, and empty for an adult."""
     bones = {pose_bone.name: pose_bone.bone for pose_bone in ordered_bones(rig)}
-    return {name: Stretch(along, _flesh(bones[name], along)) for name, along in lengths_of(rig).items()}
+    return {name: Stretch(along, _skin_map(bones[name], along)) for name, along in lengths_of(rig).items()}
 
 
 def are_kept(rig: Object) -> bool:
@@ -62,4 +62,4 @@ def keep(rig: Object, stretches: dict[str, Stretch]) -> None:
         bone.pop(_KEY, None)
         if stretch := stretches.get(bone.name):
             # In the bone's own axes, which go along if the rig's rotation is applied.
-            bone[_KEY] = [stretch.along, *(_axes(bone).T @ stretch.flesh @ _axes(bone)).ravel().tolist()]
+            bone[_KEY] = [stretch.along, *(_axes(bone).T @ stretch.skin_map @ _axes(bone)).ravel().tolist()]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.vectors import Array
 from ...core.recipes.provenance import Provenance
 from ...core.recipes.step import Step
@@ -22,28 +22,28 @@ def _rounded(values: Array) -> tuple[float, ...]:
     return tuple((np.round(values, _DECIMALS) + 0.0).tolist())
 
 
-class Stance(NamedTuple):
+class ObjectAxes(NamedTuple):
     """What is left of a transform without its place, its heading and its size."""
 
     up: tuple[float, ...]  # the world's, in its own axes
     proportions: tuple[float, ...]  # of its scale
 
     @staticmethod
-    def of(turn: Array, scale: Array) -> "Stance":
-        return Stance(_rounded(rotations.to_matrix(turn)[2]), _rounded(scale / (np.cbrt(abs(scale.prod())) or 1)))
+    def of(turn: Array, scale: Array) -> "ObjectAxes":
+        return ObjectAxes(_rounded(quat.to_matrix(turn)[2]), _rounded(scale / (np.cbrt(abs(scale.prod())) or 1)))
 
-    def is_like(self, other: "Stance") -> bool:
+    def is_like(self, other: "ObjectAxes") -> bool:
         return bool(np.allclose(self, other, rtol=0, atol=_SAME))
 
 
-class Stances(NamedTuple):
-    whole: Stance  # the object's, in the world
-    parent: Stance  # that of the space which its own transform is given in
+class RigAxes(NamedTuple):
+    whole: ObjectAxes  # the object's, in the world
+    parent: ObjectAxes  # that of the space which its own transform is given in
 
 
 @dataclass(frozen=True)
 class Seen(Provenance):
-    stances: Stances | None = None
+    rig_axes: RigAxes | None = None
     switches: Switches = ()  # those that had no keys
     roots: Pose = ()  # the rotations and scales without keys, of the bones that have no parent
     repeats: bool = False  # the artist had made curves cycle or extrapolate
@@ -64,24 +64,24 @@ def changed(step: Step, **changes: Any) -> Step:
 
 def standing_anew(step: Step) -> Step:
     """It will see the character stand as it does when it next runs."""
-    return changed(step, stances=None, roots=())
+    return changed(step, rig_axes=None, roots=())
 
 
 def in_moved_space(step: Step, space: Array) -> Step:
     """After Apply Rotation, say. `space` is the map, (3, 3), from the armature's old space to its new one."""
-    stances, (turn, scale) = by(step).stances, rotations.decompose(space)
-    if stances is None or np.ptp(scale) > _SAME * scale.max():  # the bones themselves are distorted or mirrored now
-        return changed(step, stances=None)
-    up = _rounded(rotations.rotate(turn, np.array(stances.whole.up)))
-    return changed(step, stances=stances._replace(whole=stances.whole._replace(up=up)))
+    rig_axes, (turn, scale) = by(step).rig_axes, quat.decompose(space)
+    if rig_axes is None or np.ptp(scale) > _SAME * scale.max():  # the bones themselves are distorted or mirrored now
+        return changed(step, rig_axes=None)
+    up = _rounded(quat.rotate(turn, np.array(rig_axes.whole.up)))
+    return changed(step, rig_axes=rig_axes._replace(whole=rig_axes.whole._replace(up=up)))
 
 
 def unpacked(data: dict[str, Any]) -> Provenance:
-    stances, switches = data.pop("stances", None), data.pop("switches", ())
+    rig_axes, switches = data.pop("rig_axes", None), data.pop("switches", ())
     roots, repeats = data.pop("roots", ()), data.pop("repeats", False)
     return Seen(
         **vars(Provenance.from_data(data)),
-        stances=stances and Stances(*(Stance(*map(tuple, own)) for own in stances)),
+        rig_axes=rig_axes and RigAxes(*(ObjectAxes(*map(tuple, own)) for own in rig_axes)),
         switches=tuple(map(tuple, switches)),
         roots=tuple((bone, name, tuple(values)) for bone, name, values in roots),
         repeats=repeats,

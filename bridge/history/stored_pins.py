@@ -11,7 +11,7 @@ from ...core.clip.motion import Motion
 from ...core.clip.packing import with_tuples
 from ...core.clip.pins import Pin
 from ...core.errors import MotionError
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array, length
 
@@ -68,7 +68,7 @@ def changed(text: str, change: Callable[[Pin], Pin | None]) -> str:
 
 def _moved(pin: Pin, old: Rigid, new: Rigid, growth: float) -> Pin:
     """A pin in the world, taken along with the rig's object."""
-    seen = old.inverse() @ Rigid(np.array(pin.position), np.array(pin.rotation or rotations.IDENTITY))
+    seen = old.inverse() @ Rigid(np.array(pin.position), np.array(pin.rotation or quat.IDENTITY))
     place = new @ Rigid(growth * seen.position, seen.rotation)
     return replace(
         pin, position=tuple(place.position.tolist()), rotation=pin.rotation and tuple(place.rotation.tolist())
@@ -104,7 +104,7 @@ def unpacked(text: str, motion: Motion) -> tuple[Pin, ...]:
 
 def _numbers(pin: Pin) -> Array:
     return np.concatenate(
-        [pin.times, pin.position or (), rotations.to_matrix(np.array(pin.rotation or rotations.IDENTITY)).ravel()]
+        [pin.times, pin.position or (), quat.to_matrix(np.array(pin.rotation or quat.IDENTITY)).ravel()]
     )
 
 

@@ -11,7 +11,7 @@ from ...core.clip.anchors import Anchor, OtherClips, joint_named
 from ...core.clip.skeleton import ROLE_NAMES, Skeleton
 from ...core.errors import MotionError, suggestion
 from ...core.formats import files
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array, dot, length
 from ...core.recipes.step import split_reference
@@ -152,17 +152,17 @@ class SceneAnchors:
                     matrices[index] = np.array(shown.matrix_world) @ in_object
             if not _may_move(obj):
                 matrices[1:] = matrices[0]
-            turns, _ = rotations.decompose(matrices[:, :3, :3])
-            self._seen[key] = Rigid(matrices[:, :3, 3] * self._take.motion.setup.unit, rotations.continuous(turns))
+            rotations, _ = quat.decompose(matrices[:, :3, :3])
+            self._seen[key] = Rigid(matrices[:, :3, 3] * self._take.motion.setup.unit, quat.continuous(rotations))
         return self._seen[key]
 
     def _shown(self, place: Place, seconds: Array) -> Rigid:
         """Something of the character's, at these moments of the take."""
         return self._world(place, self._shown_timing(seconds) if self._shown_timing else seconds)
 
-    def _seen_from(self, carrier: Place, place: Place) -> Callable[[Array], Rigid]:
+    def _seen_from(self, parent: Place, place: Place) -> Callable[[Array], Rigid]:
         def path(seconds: Array) -> Rigid:
-            local = self._shown(carrier, seconds).inverse() @ self._shown(place, seconds)
+            local = self._shown(parent, seconds).inverse() @ self._shown(place, seconds)
             return Rigid(local.position / self._shown_size, local.rotation)
 
         return path

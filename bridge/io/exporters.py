@@ -22,7 +22,7 @@ from ...core.notes import Note
 from ..data import current, key_timing, selection
 from ..rig import characters
 from . import fbx_textures, format_addons, takes
-from .takes import Take
+from .takes import FileClip
 
 _LAST_FRAME = 1_048_574  # of any timeline in Blender
 
@@ -48,7 +48,7 @@ def _selected(objects: Sequence[Object]) -> Iterator[None]:
         restore()
 
 
-def _export(path: Path, take: Take | None) -> None:
+def _export(path: Path, take: FileClip | None) -> None:
     """The selected objects: as they play over a take's frames, or else with their looks."""
     scene, with_looks = current.scene(), take is None
     if take:
@@ -103,7 +103,7 @@ def _may_move(objects: Sequence[Object]) -> list[Object]:
     return [obj for obj in objects if obj.type != "MESH" or any(map(moves, (obj, *obj.children_recursive)))]
 
 
-def _check_length(objects: Sequence[Object], clips: Sequence[Take]) -> None:
+def _check_length(objects: Sequence[Object], clips: Sequence[FileClip]) -> None:
     """Blender's exporters sample every frame, however few keys a slowed action has."""
     joints = sum(len(current.bones(obj)) for obj in objects if obj.type == "ARMATURE")
     timing.check_length(sum(take.frames[1] - take.frames[0] for take in clips), joints)
@@ -112,7 +112,7 @@ def _check_length(objects: Sequence[Object], clips: Sequence[Take]) -> None:
 
 
 def write(
-    objects: Sequence[Object], clips: Sequence[Take], path: Path, animation_only: bool, fps: float | None
+    objects: Sequence[Object], clips: Sequence[FileClip], path: Path, animation_only: bool, fps: float | None
 ) -> list[Note]:
     _check_length(objects, clips)
     writing.check_place(path)

@@ -55,8 +55,8 @@ def add_source(source: Source, name: str, known: Corrections) -> Result:
     floor = None if known.floor is None else motion.setup.floor
     corrections.save(rig, Corrections(known.roles, floor=floor), None if unit_name == "m" else 1.0)
     notes = [Note.done(f"Read {len(motion)} frames at {motion.rate:g} fps."), *source.notes, *assumptions(motion)]
-    if motion.setup.lead:
-        text = f"The first {motion.setup.lead} frame(s) hold a calibration pose. Trim removes them."
+    if motion.setup.calibration_frames:
+        text = f"The first {motion.setup.calibration_frames} frame(s) hold a calibration pose. Trim removes them."
         notes.append(Note.assumed(text))
     return Result(rig, tuple(notes))
 

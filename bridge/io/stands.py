@@ -3,7 +3,7 @@
 import numpy as np
 from bpy.types import Object
 
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.vectors import Array, length
 from ..convert import reading
 from ..convert.sampling import Unkeyed
@@ -26,7 +26,7 @@ def _own_transform(obj: Object, keyed: Track | None, values: Unkeyed) -> list[Ar
 
 
 def _matrix(translation: Array, rotation: Array, scale: Array) -> Array:
-    return np.vstack([np.column_stack([rotations.to_matrix(rotation) * scale, translation]), [0, 0, 0, 1]])
+    return np.vstack([np.column_stack([quat.to_matrix(rotation) * scale, translation]), [0, 0, 0, 1]])
 
 
 def _parent_matrix(obj: Object) -> Array:

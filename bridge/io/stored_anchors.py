@@ -9,7 +9,7 @@ from ...core.clip import timing
 from ...core.clip.anchors import Anchor
 from ...core.clip.motion import Motion, unit_scales
 from ...core.clip.skeleton import Skeleton
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array
 from ...core.recipes.provenance import Input
@@ -22,9 +22,9 @@ from .anchors import SceneAnchors
 def _as_clip(path: Rigid) -> Motion:
     """With a sample a frame, and one only if it stands still."""
     is_still = not (np.ptp(path.position, axis=0).any() or np.ptp(path.rotation, axis=0).any())
-    positions, turns = (own[: 1 if is_still else None, None] for own in (path.position, path.rotation))
-    skeleton = Skeleton(("",), (-1,), turns[0], positions[0], np.zeros((1, 3)))
-    return Motion(skeleton, 1.0, rotations.continuous(turns), positions, unit_scales(len(turns), 1))
+    positions, rotations = (own[: 1 if is_still else None, None] for own in (path.position, path.rotation))
+    skeleton = Skeleton(("",), (-1,), rotations[0], positions[0], np.zeros((1, 3)))
+    return Motion(skeleton, 1.0, quat.continuous(rotations), positions, unit_scales(len(rotations), 1))
 
 
 class StoredAnchors:
@@ -48,7 +48,7 @@ class StoredAnchors:
         """In the take's metres, with the length of its unit."""
         if bone not in self._stands:
             matrix = stands.of_rig(self._take.rig, self._history.track, bone)[:3] * self._take.motion.setup.unit
-            turn, sizes = rotations.decompose(matrix[:, :3])
+            turn, sizes = quat.decompose(matrix[:, :3])
             self._stands[bone] = Rigid(matrix[:, 3], turn), float(np.abs(sizes).mean())
         return self._stands[bone]
 

@@ -19,7 +19,7 @@ _Value = tuple[Any, str, Any]  # an owner, its property, and what that holds
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class FileClip:
     name: str
     tracks: dict[Any, Track]  # by the object or shape keys that play each
     frames: tuple[int, int]
@@ -45,7 +45,7 @@ def name_of(rig: Object, track: Track) -> str:
     return track.action.name.removeprefix(f"{rig.name}|").removesuffix(f"_{rig.name}")
 
 
-def of_track(rig: Object, track: Track) -> Take:
+def of_track(rig: Object, track: Track) -> FileClip:
     is_active = track == track_of(rig.animation_data)
     tracks = {
         block: own
@@ -54,7 +54,7 @@ def of_track(rig: Object, track: Track) -> Take:
     }
     scene = current.scene()
     frames = scene_range.whole_frames(*(_range_of(track) or (scene.frame_start, scene.frame_end)))
-    return Take(name_of(rig, track), tracks | {rig: track}, frames)
+    return FileClip(name_of(rig, track), tracks | {rig: track}, frames)
 
 
 def _imported(block: Any, name: str) -> Track | None:
@@ -72,14 +72,14 @@ def _imported(block: Any, name: str) -> Track | None:
     return next((track for action in named for track in tracks_in(action)), None)
 
 
-def of_import(objects: Sequence[Object], names: Sequence[str]) -> list[Take]:
+def of_import(objects: Sequence[Object], names: Sequence[str]) -> list[FileClip]:
     """Those of a file that was just imported into an empty scene."""
     blocks = [block for obj in objects for block in characters.animatable(obj)]
     found = []
     for name in names:
         tracks = {block: track for block in blocks if block.animation_data and (track := _imported(block, name))}
         if ends := [own for track in tracks.values() if (own := track.key_range())]:
-            found.append(Take(name, tracks, scene_range.whole_frames(np.min(ends), np.max(ends))))
+            found.append(FileClip(name, tracks, scene_range.whole_frames(np.min(ends), np.max(ends))))
     return found
 
 
@@ -120,7 +120,7 @@ def _play(blocks: Sequence[Any], tracks: Mapping[Any, Track | None]) -> None:
             block.animation_data.action = None
 
 
-def each_playing(objects: Sequence[Object], takes: Sequence[Take]) -> Generator[Take, None, None]:
+def each_playing(objects: Sequence[Object], takes: Sequence[FileClip]) -> Generator[FileClip, None, None]:
     """Plays them in turn, and afterwards what was playing before."""
     blocks = [block for obj in objects for block in characters.animatable(obj) if block.animation_data]
     playing = {block: track_of(block.animation_data) for block in blocks}

@@ -11,7 +11,7 @@ from ...core.analysis.dynamics import Dynamics
 from ...core.analysis.quality import can_judge
 from ...core.anatomy import measurements
 from ...core.errors import MotionError
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.vectors import Array, Z, length
 from ..convert.reading import Take
 from ..data import keys
@@ -42,13 +42,13 @@ def build(take: Take, collection: Callable[[], Collection]) -> list[Object]:
     if not can_judge(take.motion):
         raise MotionError("The clip has fewer than four frames, too few to find forces in. Choose a longer one.")
     dynamics = Dynamics.of(take.motion.performance())
-    frames = take.frames[take.motion.setup.lead :]
+    frames = take.frames[take.motion.setup.calibration_frames :]
     unit = take.motion.setup.unit
     leg = measurements.leg_length(take.motion) / unit
     centre = {"location": dynamics.centre / unit}
     arrow = {
         "location": dynamics.pressure / unit,
-        "rotation_quaternion": rotations.continuous(rotations.between(Z, dynamics.force)),
+        "rotation_quaternion": quat.continuous(quat.between(Z, dynamics.force)),
         "scale": np.outer(length(dynamics.force), np.ones(3)),
     }
     name = take.rig.name[:RIG_NAME_LETTERS]

@@ -168,7 +168,7 @@ def write(scene: Any, path: Path, quality: str = "HIGH") -> None:
 
 def _frames_shown(takes: list[Take], stride: int, is_still: bool, time: float | None) -> Array:
     """Scene frames, (frames,), without a calibration pose. A still is at `time` seconds, or in the middle."""
-    first = min(take.frames[min(take.motion.setup.lead, len(take.frames) - 1)] for take in takes)
+    first = min(take.frames[min(take.motion.setup.calibration_frames, len(take.frames) - 1)] for take in takes)
     last = max(take.frames[-1] for take in takes)
     start = int(np.ceil(first - keys.SAME_FRAME))
     frames = range(start, max(int(last + keys.SAME_FRAME), start) + 1, stride)

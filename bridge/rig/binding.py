@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, PoseBone
 
-from ...core.maths import euler, rotations
+from ...core.maths import euler, quat
 from ...core.maths.vectors import Array
 from ..data import current
 from ..data.tracks import track_of
@@ -48,13 +48,13 @@ class Joint:
     def to_local(self, location: Array, rotation: Array, scale: Array) -> tuple[Array, Array, Array]:
         """Translations, quaternions and scales from the channels' values. Each is (frames, components)."""
         translations = self.offset + location @ self.to_offset.T
-        turns = rotations.multiply(self.turn, self._as_quaternions(rotation))
-        return translations, rotations.continuous(turns), scale * self.stretch
+        rotations = quat.multiply(self.turn, self._as_quaternions(rotation))
+        return translations, quat.continuous(rotations), scale * self.stretch
 
     def _as_quaternions(self, rotation: Array) -> Array:
         mode = self.owner.rotation_mode
         if mode == "QUATERNION":
-            return rotations.normalized(rotation)
+            return quat.normalized(rotation)
         if mode == "AXIS_ANGLE":
             return euler.axis_angle_to_quaternion(rotation)
         return euler.to_quaternion(rotation, mode)
@@ -64,13 +64,13 @@ class Joint:
 
     def rotation(self, local: Array, near: Array) -> Array:
         """Continuous channel values in the owner's rotation mode, starting close to `near`."""
-        turns = rotations.continuous(rotations.relative(self.turn, local))
+        rotations = quat.continuous(quat.relative(self.turn, local))
         mode = self.owner.rotation_mode
         if mode == "QUATERNION":
-            return turns if turns[0] @ near >= 0 else -turns
+            return rotations if rotations[0] @ near >= 0 else -rotations
         if mode == "AXIS_ANGLE":
-            return euler.axis_angle_from_quaternions(turns)
-        return euler.from_quaternions(turns, mode, near[-3:])
+            return euler.axis_angle_from_quaternions(rotations)
+        return euler.from_quaternions(rotations, mode, near[-3:])
 
 
 def parent_frame(obj: Object) -> Array:
@@ -85,11 +85,11 @@ def parent_frame(obj: Object) -> Array:
 def object_joint(obj: Object, overall_scale: float = 1.0, in_world: bool = True) -> Joint:
     """If it is not `in_world`, it is in its parent's space."""
     frame = parent_frame(obj) if in_world else np.eye(4)
-    turn, stretch = rotations.decompose(frame[:3, :3])
+    turn, stretch = quat.decompose(frame[:3, :3])
     if obj.rotation_mode == "QUATERNION":
-        turn = rotations.multiply(turn, rotations.normalized(np.array(obj.delta_rotation_quaternion)))
+        turn = quat.multiply(turn, quat.normalized(np.array(obj.delta_rotation_quaternion)))
     elif obj.rotation_mode != "AXIS_ANGLE":
-        turn = rotations.multiply(turn, euler.to_quaternion(np.array(obj.delta_rotation_euler), obj.rotation_mode))
+        turn = quat.multiply(turn, euler.to_quaternion(np.array(obj.delta_rotation_euler), obj.rotation_mode))
     offset = frame[:3, :3] @ np.array(obj.delta_location) + frame[:3, 3]
     return Joint(obj, offset, frame[:3, :3], turn, stretch * np.array(obj.delta_scale) / overall_scale)
 
@@ -112,7 +112,7 @@ def bone_joint(pose_bone: Any, overall_scale: float) -> Joint:
     axes = np.array(rest.to_3x3()) if bone.use_local_location else np.eye(3)
     offset = overall_scale * np.array(rest.translation)
     to_offset = np.zeros((3, 3)) if bone.use_connect else overall_scale * axes
-    turn = rotations.normalized(np.array(rest.to_quaternion()))
+    turn = quat.normalized(np.array(rest.to_quaternion()))
     return Joint(pose_bone, offset, to_offset, turn, np.ones(3))
 
 
@@ -145,7 +145,7 @@ def is_carried(rig: Object) -> bool:
 
 
 def _has_uneven_parent(rig: Object) -> bool:
-    _, stretch = rotations.decompose(parent_frame(rig)[:3, :3])
+    _, stretch = quat.decompose(parent_frame(rig)[:3, :3])
     return bool(np.ptp(stretch) > _UNEVEN_SCALE * abs(stretch).max())
 
 

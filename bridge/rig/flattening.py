@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ...core.clip.timing import check_length
 from ...core.errors import MotionError
-from ...core.maths import rotations
+from ...core.maths import quat
 from ...core.maths.vectors import Array
 from ...core.notes import Note
 from ..data import curves, keys, paths, scene_range, stored
@@ -33,7 +33,7 @@ def _mixed_values(rig: Object, wanted: list[str], frames: Array) -> dict[str, Ar
                 row.append(value if isinstance(value, int | float | str) else value[:])
     numbers = {path: row for path, row in rows.items() if not isinstance(row[0], str)}
     values = {path: np.array(row, float).reshape(len(frames), -1) for path, row in numbers.items()}
-    return {path: rotations.continuous(own) if path.endswith("quaternion") else own for path, own in values.items()}
+    return {path: quat.continuous(own) if path.endswith("quaternion") else own for path, own in values.items()}
 
 
 def _mix(rig: Object) -> Track:

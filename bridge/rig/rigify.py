@@ -11,7 +11,7 @@ from bpy.types import Object
 from ...core.anatomy import body_parts
 from ...core.clip.motion import Motion, Setup, unit_scales
 from ...core.clip.skeleton import Limb, Roles, Skeleton
-from ...core.maths import leaps, rotations
+from ...core.maths import leaps, quat
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array, Y
 from ..data import current, keys, paths, switches
@@ -31,7 +31,7 @@ _PARTS = {
 
 
 @dataclass(frozen=True)
-class Layout:
+class RigifyLayout:
     parents: dict[str, str]  # the bones that stand for the body, parents first. "" is the object
     spine: tuple[str, ...]  # the endings that DEF-spine and spine_fk share, from the pelvis up
     needed: tuple[str, ...]  # those, the controls, and whatever the controls hang from
@@ -103,7 +103,7 @@ def _with_ancestors(rig: Object, names: list[str]) -> tuple[str, ...]:
     return tuple(found)
 
 
-def layout_of(rig: Object, with_root: bool = False) -> Layout | None:
+def layout_of(rig: Object, with_root: bool = False) -> RigifyLayout | None:
     """None unless the rig is a generated Rigify human. Its root is the artist's, unless it is asked for."""
     bones = current.pose_bones(rig)
     if "spine_fk" not in bones or "torso" not in bones:
@@ -116,7 +116,7 @@ def layout_of(rig: Object, with_root: bool = False) -> Layout | None:
     switches = [f"{limb[0]}_parent.{side}" for limb in (LEG, ARM) for side in "LR"]
     if not all(name in bones for name in used + switches) or not bones["ORG-thigh.L"].constraints:
         return None
-    return Layout(parents, spine, _with_ancestors(rig, used))
+    return RigifyLayout(parents, spine, _with_ancestors(rig, used))
 
 
 def has_uneven_switches(rig: Object, track: Track) -> bool:
@@ -153,21 +153,21 @@ def controls_in(rig: Object, part: str) -> list[str]:
 
 def rest_of(rig: Object, name: str, scale: float) -> Rigid:
     matrix = np.array(current.bones(rig)[name].matrix_local) if name else np.eye(4)
-    return Rigid(scale * matrix[:3, 3], rotations.from_matrix(matrix[:3, :3]))
+    return Rigid(scale * matrix[:3, 3], quat.from_matrix(matrix[:3, :3]))
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluated:
     """Bones as Blender evaluated them, in the world and in Blender's unit."""
 
-    layout: Layout
+    layout: RigifyLayout
     world: dict[str, Rigid]  # "" is the object
     sizes: dict[str, Array]  # each one's scale in the object, (frames, 3)
     switches: dict[str, Array]  # the properties and the weights of parents, by data path, (frames,)
     thrown_at: Array  # the frames at which a switch takes a new value at once
 
 
-def _switch_paths(rig: Object, layout: Layout) -> list[str]:
+def _switch_paths(rig: Object, layout: RigifyLayout) -> list[str]:
     bones = current.pose_bones(rig)
     found = [
         paths.of_bone(owner) + paths.of_property(name)
@@ -186,13 +186,13 @@ def _thrown_at(rig: Object, frames: Array, values: Array) -> Array:
     return np.union1d(keyed[(keyed > frames[0]) & (keyed < frames[-1] + keys.SAME_FRAME)], frames[1:][unexplained])
 
 
-def evaluate(rig: Object, layout: Layout, frames: Array) -> Evaluated:
+def evaluate(rig: Object, layout: RigifyLayout, frames: Array) -> Evaluated:
     switch_paths = _switch_paths(rig, layout)
     placed, poses, values = evaluation.matrices_and_values(rig, frames, layout.needed, switch_paths)
     matrices = np.concatenate([placed[:, None], placed[:, None] @ poses], axis=1)
-    turns, _ = rotations.decompose(matrices[..., :3, :3])
-    turns = rotations.continuous(turns)
-    world = {name: Rigid(matrices[:, i, :3, 3], turns[:, i]) for i, name in enumerate(("", *layout.needed))}
+    rotations, _ = quat.decompose(matrices[..., :3, :3])
+    rotations = quat.continuous(rotations)
+    world = {name: Rigid(matrices[:, i, :3, 3], rotations[:, i]) for i, name in enumerate(("", *layout.needed))}
     axis_lengths = np.linalg.norm(poses, axis=2)[..., :3]
     sizes = {name: axis_lengths[:, i] for i, name in enumerate(layout.needed)}
     by_path = dict(zip(switch_paths, values.T, strict=True))
@@ -233,7 +233,7 @@ def as_motion(rig: Object, evaluated: Evaluated, scale: float, rate: float, setu
     local = [world[""]]
     for name, parent in evaluated.layout.parents.items():
         local.append(world[parent].inverse() @ world[name])
-    turns = np.stack([joint.rotation for joint in local], axis=1)
-    offsets = np.stack([joint.position for joint in local], axis=1)
-    scales = unit_scales(len(turns), len(skeleton))
-    return Motion(skeleton, rate, rotations.continuous(turns), offsets, scales, setup)
+    rotations = np.stack([joint.rotation for joint in local], axis=1)
+    translations = np.stack([joint.position for joint in local], axis=1)
+    scales = unit_scales(len(rotations), len(skeleton))
+    return Motion(skeleton, rate, quat.continuous(rotations), translations, scales, setup)

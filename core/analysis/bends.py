@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..anatomy import measurements
-from ..anatomy.standard_pose import limb_axes, stance
+from ..anatomy.standard_pose import limb_axes, t_pose
 from ..clip.kinematics import paths, place, placement
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, cross, dot, unit
 
 _BUILT_HINGE_WEIGHT = 0.1  # against the sine of the clip's mean bend
@@ -22,8 +22,8 @@ def hinges(motion: Motion) -> dict[Limb, Array]:
     for limb, _, axis in limb_axes(motion.skeleton.humanoid("Reaching")):
         root, middle, end = paths(clip, limb.joints)
         bends = cross(unit(middle - root), unit(end - middle))
-        as_bent = rotations.unrotate(placement(clip, limb.upper).rotation, bends).mean(axis=0)
-        as_built = rotations.unrotate(stance(motion).rotations[limb.upper], axis)
+        as_bent = quat.unrotate(placement(clip, limb.upper).rotation, bends).mean(axis=0)
+        as_built = quat.unrotate(t_pose(motion).rotations[limb.upper], axis)
         found[limb] = unit(as_bent + _BUILT_HINGE_WEIGHT * as_built)
     return found
 
@@ -34,7 +34,7 @@ def signed_bend(motion: Motion, limb: Limb, hinge: Array) -> tuple[Array, Array]
     root, middle, end = (world[joint].position for joint in limb.joints)
     upper = middle - root
     lower = end - middle
-    axis = rotations.rotate(world[limb.upper].rotation, hinge)
+    axis = quat.rotate(world[limb.upper].rotation, hinge)
     bend = np.arctan2(dot(cross(upper, lower), axis), dot(upper, lower))
     return np.where(bend < _FOLDED, bend + 2 * np.pi, bend), axis
 

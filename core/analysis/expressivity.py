@@ -7,7 +7,7 @@ import numpy as np
 
 from ..clip.motion import Motion
 from ..errors import MotionError
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, length
 from .gesture import habits
 from .gesture.wrists import Wrists
@@ -63,7 +63,7 @@ def profile_of(wrists: Wrists) -> Profile:
         )
     extents = np.abs(points).mean(axis=(0, 1))
     gesture_size = float(np.sqrt((points / extents).var(axis=0).sum()))
-    in_world_axes = rotations.rotate(wrists.trunk[:, None], points)
+    in_world_axes = quat.rotate(wrists.trunk[:, None], points)
     faster_hand = speeds.max(axis=1)
     while_moving = faster_hand[active_span(faster_hand)]
     return Profile(

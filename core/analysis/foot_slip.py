@@ -37,9 +37,9 @@ def stays_down(contacts: Array) -> Array:
 
 def fitted_treadmill(motion: Motion, feet: list[Sole], contacts: Array) -> Array:
     """On a treadmill, the mean velocity of the planted feet, (3,), so that locking them leaves it as it was."""
-    belt = estimate_treadmill(motion, stacked_points(feet), contacts)
-    if not belt.any():
-        return belt
+    treadmill = estimate_treadmill(motion, stacked_points(feet), contacts)
+    if not treadmill.any():
+        return treadmill
     mean_step = both_slips(feet, contacts, np.zeros(3))[stays_down(contacts)].mean(axis=0)
     return reject(mean_step, Z) * motion.rate
 

@@ -59,7 +59,7 @@ def find_kicks(motion: Motion) -> list[Kick]:
         swing = np.where((length(line) > _NEARLY_STRAIGHT) & ~trailing, length(line + Z), 0)
         for frame in _peaks(swing, _LEAST_SWING, _LEAST_RETURN):
             run_up = slice(max(frame - near, 0), frame + 1)
-            if frame >= motion.setup.lead and speed[run_up].max() > _LEAST_SPEED:
+            if frame >= motion.setup.calibration_frames and speed[run_up].max() > _LEAST_SPEED:
                 bent = runs(bend > max(bend[frame] + _RETRACTED, _BENT))
                 before = [start for start, stop in bent if frame - near < stop <= frame]
                 after = [start for start, _ in bent if frame < start < frame + near]

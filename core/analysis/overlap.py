@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..anatomy.flesh import TRUNK
+from ..anatomy.body_shapes import TRUNK
 from ..anatomy.solids import CollisionShapes, Solids, collision_shapes, sampled_frames, thinned
 from ..clip.motion import Motion
 from ..clip.skeleton import SIDES
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import median
 from ..maths.vectors import Array, X, length
 
@@ -52,11 +52,11 @@ def nearness_at(solids: Solids, pairs: Array, frames: Array, chosen: Array) -> N
     body = solids.body
     segment, other = pairs[chosen].T
     centre = np.asfortranarray(solids.centres[frames, segment])
-    axis = rotations.rotate(solids.turns[frames, segment], X) * body.half[segment, :1]
-    into_other = rotations.inverse(np.asfortranarray(solids.turns[frames, other]))
+    axis = quat.rotate(solids.rotations[frames, segment], X) * body.half[segment, :1]
+    into_other = quat.inverse(np.asfortranarray(solids.rotations[frames, other]))
     # These are (3, rows), and the probes (probes, 3, rows): numpy's loops are fastest along the last axis.
-    own_centre = rotations.rotate(into_other, centre - solids.centres[frames, other]).T
-    own_axis = rotations.rotate(into_other, axis).T
+    own_centre = quat.rotate(into_other, centre - solids.centres[frames, other]).T
+    own_axis = quat.rotate(into_other, axis).T
     half = np.ascontiguousarray(body.half[other].T)
     probes = own_centre + _PROBES[:, None, None] * own_axis
     along = _PROBES[(np.maximum(np.abs(probes) - half, 0) ** 2).sum(axis=1).argmin(axis=0)]
@@ -89,7 +89,7 @@ def _judged_solids(motion: Motion) -> Solids:
     body = collision_shapes(motion)
     limbs = numbered(body, ARM_PAIRS + LEG_PAIRS)[:, 0]
     if body.radii[limbs].max() > _THICKEST_LIMB * body.leg:
-        return thinned(replace(motion, skeleton=replace(motion.skeleton, flesh=None)))
+        return thinned(replace(motion, skeleton=replace(motion.skeleton, fitted_shapes=None)))
     return thinned(motion)
 
 
@@ -102,7 +102,7 @@ def depths(motion: Motion) -> Array:
     deepest = np.zeros(len(solids.centres))
 
     def measure(samples: Array) -> None:
-        some = Solids(solids.body, solids.centres[samples], solids.turns[samples])
+        some = Solids(solids.body, solids.centres[samples], solids.rotations[samples])
         deepest[samples] = np.maximum(-gaps(some, pairs) - give, 0).max(axis=1)
 
     # What lasts is also in every other sample, so those between need looking at only beside an overlap.

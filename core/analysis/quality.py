@@ -95,7 +95,7 @@ def consensus(grades: Sequence[int]) -> int:
 class Quality:
     findings: dict[str, Finding]  # without the metrics that abstain
     rate: float
-    lead: int
+    calibration_frames: int
 
     @property
     def consensus(self) -> int | None:
@@ -130,7 +130,7 @@ class Quality:
         return max((name for name in self.findings if METRICS[name].counts), key=severity)
 
     def seconds(self, name: str) -> float:
-        return round((self.lead + self.findings[name].frame) / self.rate, 4)
+        return round((self.calibration_frames + self.findings[name].frame) / self.rate, 4)
 
     def _entry(self, name: str) -> dict[str, Any] | None:
         if not (found := self.findings.get(name)):
@@ -148,7 +148,7 @@ class Quality:
             "verdict": GRADES[self.verdict],
             "consensus": None if self.consensus is None else GRADES[self.consensus],
             "worst_metric": self.worst,
-            "worst_frame": self.lead + self.findings[self.worst].frame,
+            "worst_frame": self.calibration_frames + self.findings[self.worst].frame,
             "worst_time": self.seconds(self.worst),
             "metrics": {name: self._entry(name) for name in METRICS},
         }
@@ -194,8 +194,10 @@ class Judge:
         self.shows_effort = settings is not None  # the checks that effects make by themselves do without it
         self.source_symptoms = [self._symptoms(source) for source in sources]
 
-    def _symptoms(self, motion: Motion, loop: bool = False, only: Iterable[str] | None = None) -> dict[str, Symptom]:
-        found = find_symptoms(motion, loop, only)
+    def _symptoms(
+        self, motion: Motion, loop: bool = False, only: Iterable[str] | None = None, contacts: Array | None = None
+    ) -> dict[str, Symptom]:
+        found = find_symptoms(motion, loop, only, contacts)
         if self.shows_effort and only is None and VOTERS[0] in found:
             found["joint_effort"] = grading.joint_effort(motion.performance())
             found |= grading.as_tracked(motion.performance(), VOTERS) if self.settings.tracker else {}
@@ -213,10 +215,12 @@ class Judge:
             mediocre = 2 * good
         return good / self.settings.strictness, mediocre / self.settings.strictness
 
-    def findings(self, motion: Motion, only: Iterable[str] | None = None) -> dict[str, Finding]:
+    def findings(
+        self, motion: Motion, only: Iterable[str] | None = None, contacts: Array | None = None
+    ) -> dict[str, Finding]:
         """Of the metrics that have limits: all that apply, or only these."""
         leg = measurements.leg_length(motion)
-        symptoms = self._symptoms(motion, self.settings.loop, only)
+        symptoms = self._symptoms(motion, self.settings.loop, only, contacts)
         of_sources = self.source_symptoms
         if only is None and len(self.sources) == 1 and (slides := slide_against(motion, self.sources[0])):
             symptoms["contact_slide"], before = slides
@@ -228,13 +232,14 @@ class Judge:
             findings[name] = Finding(symptom, limits, sum(symptom.value > limit for limit in limits))
         return findings
 
-    def __call__(self, motion: Motion) -> Quality:
+    def __call__(self, motion: Motion, contacts: Array | None = None) -> Quality:
+        """`contacts` are its foot contacts after the calibration frames, if they are known."""
         kicks = _kick_findings(_judged_part(motion), self.sources)
-        return Quality(self.findings(motion) | kicks, motion.rate, motion.setup.lead)
+        return Quality(self.findings(motion, contacts=contacts) | kicks, motion.rate, motion.setup.calibration_frames)
 
 
 def can_judge(motion: Motion) -> bool:
-    return len(motion) - motion.setup.lead >= 4
+    return len(motion) - motion.setup.calibration_frames >= 4
 
 
 def _judged_part(motion: Motion) -> Motion:
@@ -249,9 +254,10 @@ def _is_worse(now: Finding, before: Finding | None) -> bool:
 
 def warning_of(result: Motion, spoilt: Collection[str]) -> list[Note]:
     """A note on those of these metrics that are not good, with the grades and times that checking the result gives."""
-    if not (spoilt and can_judge(result)):
-        return []
-    now = Judge()(result)
+    return _warning(Judge()(result), spoilt) if spoilt and can_judge(result) else []
+
+
+def _warning(now: Quality, spoilt: Collection[str]) -> list[Note]:
     names = tuple(name for name in now.faults if name in spoilt)
     changes = [
         f"{METRICS[name].label.lower()} is now {GRADES[now.findings[name].grade]} (at {now.seconds(name):.2f} s)"
@@ -260,14 +266,14 @@ def warning_of(result: Motion, spoilt: Collection[str]) -> list[Note]:
     return [Note(Kind.WARNING, f"Quality got worse: {', '.join(changes)}.", names)] if names else []
 
 
-def worsening(inputs: Sequence[Motion], result: Motion) -> list[Note]:
-    """A note on what an edit spoilt, if anything."""
+def worsening(inputs: Sequence[Motion], result: Motion, contacts: Array | None = None) -> list[Note]:
+    """A note on what an edit spoilt, if anything. `contacts` are those that its feet were solved to."""
     if not all(map(can_judge, [*inputs, result])):
         return []
     judge = Judge()
-    now = judge(result)
+    now = judge(result, contacts)
     spoilt = now.faults
     for clip in inputs:
         before = judge.findings(clip, only=spoilt)
         spoilt = [name for name in spoilt if _is_worse(now.findings[name], before.get(name))]
-    return warning_of(result, spoilt)
+    return _warning(now, spoilt)

@@ -16,7 +16,7 @@ from ..clip.motion import Motion
 from ..clip.posing import with_world
 from ..clip.skeleton import joints_of, uppers
 from ..contact.soles import treadmill_velocity
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import cubic_at, smooth
 from ..maths.vectors import Array, Z, accumulated, length, reject
 
@@ -27,29 +27,29 @@ _CARRIES_TRAVEL = 0.3  # share of the hips' range that a joint above them must c
 
 @dataclass(frozen=True, eq=False)
 class Signals:
-    turns: Array  # (frames, joints, 4)
-    offsets: Array  # (frames, joints, 3)
+    rotations: Array  # (frames, joints, 4)
+    translations: Array  # (frames, joints, 3)
     travel: Array  # (frames, 3): x, y and heading
 
     def __len__(self) -> int:
-        return len(self.turns)
+        return len(self.rotations)
 
     def at(self, frames: Array) -> "Signals":
         """Sampled at these fractional frames."""
-        turns = rotations.normalized(cubic_at(self.turns, frames))
+        rotations = quat.normalized(cubic_at(self.rotations, frames))
         travel = cubic_at(self.travel[:, None], frames)[:, 0]
-        return Signals(turns, cubic_at(self.offsets, frames), travel)
+        return Signals(rotations, cubic_at(self.translations, frames), travel)
 
     def with_signs_of(self, other: "Signals") -> "Signals":
         """The same rotations, each with the sign that is nearer the other's."""
-        return replace(self, turns=rotations.nearest_sign(self.turns, other.turns))
+        return replace(self, rotations=quat.nearest_sign(self.rotations, other.rotations))
 
     def toward(self, other: "Signals", weights: Array, travel: Array) -> "Signals":
         """Part of the way to the other, by weights (frames, joints), and by `travel`, (frames,), for the travel."""
-        turns = other.turns if (weights == 1).all() else rotations.slerp(self.turns, other.turns, weights)
-        offsets = self.offsets + weights[..., None] * (other.offsets - self.offsets)
+        rotations = other.rotations if (weights == 1).all() else quat.slerp(self.rotations, other.rotations, weights)
+        translations = self.translations + weights[..., None] * (other.translations - self.translations)
         gained = np.diff(other.travel - self.travel, axis=0) * travel[1:, None]
-        return Signals(turns, offsets, self.travel + accumulated(gained))
+        return Signals(rotations, translations, self.travel + accumulated(gained))
 
 
 def has_body(motion: Motion) -> bool:
@@ -82,7 +82,7 @@ def jolt(motion: Motion, joints: Iterable[int] | None = None) -> float:
 
 def _turned_steps(steps: Array, headings: Array, sign: int) -> Array:
     """Steps (frames - 1, 3) turned by the headings (frames,) on either side: into the world, or out for sign -1."""
-    return rotations.rotate(rotations.about(Z, sign * (headings[1:] + headings[:-1]) / 2), steps)
+    return quat.rotate(quat.about(Z, sign * (headings[1:] + headings[:-1]) / 2), steps)
 
 
 def split(motion: Motion) -> Signals:
@@ -91,22 +91,22 @@ def split(motion: Motion) -> Signals:
     hips = motion.skeleton.humanoid("Signals").hips
     body = placement(motion, hips)
     headings = heading(motion)
-    facing = rotations.about(Z, headings)
-    turns = np.array(motion.rotations)
-    offsets = np.array(motion.translations)
+    facing = quat.about(Z, headings)
+    rotations = np.array(motion.rotations)
+    translations = np.array(motion.translations)
     above = motion.skeleton.lineage(hips)
-    turns[:, above] = rotations.IDENTITY
-    offsets[:, above] = 0
-    turns[:, hips] = rotations.continuous(rotations.relative(facing, body.rotation))
-    offsets[:, hips, 2] = body.position[:, 2] - motion.setup.floor
+    rotations[:, above] = quat.IDENTITY
+    translations[:, above] = 0
+    rotations[:, hips] = quat.continuous(quat.relative(facing, body.rotation))
+    translations[:, hips, 2] = body.position[:, 2] - motion.setup.floor
     for joint in _loose(motion):
         foot = placement(motion, joint)
-        turns[:, joint] = rotations.continuous(rotations.relative(facing, foot.rotation))
-        offsets[:, joint] = rotations.unrotate(facing, foot.position - body.position)
+        rotations[:, joint] = quat.continuous(quat.relative(facing, foot.rotation))
+        translations[:, joint] = quat.unrotate(facing, foot.position - body.position)
     steps = np.diff(reject(body.position, Z), axis=0) - treadmill_velocity(motion) / motion.rate
     travel = accumulated(_turned_steps(steps, headings, -1))
     travel[:, 2] = headings - headings[0]
-    return Signals(turns, offsets, travel)
+    return Signals(rotations, translations, travel)
 
 
 def _loose(motion: Motion) -> list[int]:
@@ -121,7 +121,7 @@ def join(signals: Signals, original: Motion, template: Motion) -> Motion:
     The template has the result's frames, and supplies the scales and whatever lies above the hips.
     """
     if not has_body(original):
-        return replace(template, rotations=rotations.continuous(signals.turns), translations=signals.offsets)
+        return replace(template, rotations=quat.continuous(signals.rotations), translations=signals.translations)
     hips = original.skeleton.humanoid("Signals").hips
     headings = heading(original)[0] + signals.travel[:, 2]
     old_path = placement(original, hips).position
@@ -129,15 +129,15 @@ def join(signals: Signals, original: Motion, template: Motion) -> Motion:
     path = np.cumsum(np.vstack([reject(old_path[0], Z), steps]), axis=0)
     if treadmill_velocity(original).any():
         path += np.linspace(0, 1, len(path))[:, None] * reject(old_path[-1] - path[-1], Z)
-    path[:, 2] = original.setup.floor + signals.offsets[:, hips, 2]
+    path[:, 2] = original.setup.floor + signals.translations[:, hips, 2]
 
-    facing = rotations.about(Z, headings)
-    turns = np.array(signals.turns)
-    offsets = np.array(signals.offsets)
+    facing = quat.about(Z, headings)
+    rotations = np.array(signals.rotations)
+    translations = np.array(signals.translations)
     for joint in free_joints(original):
-        turns[:, joint] = rotations.multiply(facing, turns[:, joint])
-        offsets[:, joint] = path if joint == hips else path + rotations.rotate(facing, offsets[:, joint])
-    return from_free(turns, offsets, template)
+        rotations[:, joint] = quat.multiply(facing, rotations[:, joint])
+        translations[:, joint] = path if joint == hips else path + quat.rotate(facing, translations[:, joint])
+    return from_free(rotations, translations, template)
 
 
 def free_joints(motion: Motion) -> list[int]:
@@ -157,13 +157,13 @@ def body_path(motion: Motion) -> Array:
 
 def to_free(motion: Motion) -> tuple[Array, Array]:
     """Rotations (frames, joints, 4) and translations (frames, joints, 3), those of the free joints in the world."""
-    turns = np.array(motion.rotations)
-    offsets = np.array(motion.translations)
+    rotations = np.array(motion.rotations)
+    translations = np.array(motion.translations)
     for joint in free_joints(motion):
         world = placement(motion, joint)
-        turns[:, joint] = world.rotation
-        offsets[:, joint] = world.position
-    return turns, offsets
+        rotations[:, joint] = world.rotation
+        translations[:, joint] = world.position
+    return rotations, translations
 
 
 def _along(motion: Motion, template: Motion, path: Array) -> Motion:
@@ -181,18 +181,18 @@ def _along(motion: Motion, template: Motion, path: Array) -> Motion:
     return with_world(motion, mover, position=now[mover].position + path - now[hips].position)
 
 
-def from_free(turns: Array, offsets: Array, template: Motion) -> Motion:
+def from_free(rotations: Array, translations: Array, template: Motion) -> Motion:
     """The reverse. The template has the result's frames, and supplies the scales and whatever lies above the hips."""
     hips, *loose = free_joints(template)
     above = template.skeleton.lineage(hips)
-    local_turns = np.array(turns)
-    local_offsets = np.array(offsets)
-    local_turns[:, above] = template.rotations[:, above]
-    local_offsets[:, above] = template.translations[:, above]
-    result = replace(template, rotations=rotations.continuous(local_turns), translations=local_offsets)
-    result = _along(with_world(result, hips, turns[:, hips]), template, offsets[:, hips])
+    local_rotations = np.array(rotations)
+    local_translations = np.array(translations)
+    local_rotations[:, above] = template.rotations[:, above]
+    local_translations[:, above] = template.translations[:, above]
+    result = replace(template, rotations=quat.continuous(local_rotations), translations=local_translations)
+    result = _along(with_world(result, hips, rotations[:, hips]), template, translations[:, hips])
     for joint in loose:
-        result = with_world(result, joint, turns[:, joint], offsets[:, joint])
+        result = with_world(result, joint, rotations[:, joint], translations[:, joint])
     return result
 
 

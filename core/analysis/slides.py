@@ -10,7 +10,7 @@ from ..anatomy import measurements
 from ..anatomy.solids import Solids, sampled_frames, thinned, thinning
 from ..clip.motion import Motion
 from ..contact.touches import NOTHING, PARTS, SPOTS, WORLD, find_anchors, spot
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import derivative, smooth
 from ..maths.vectors import Array, X, Z, length
 from .skate import sustained
@@ -25,7 +25,7 @@ def _underside(solids: Solids, part: str) -> Array:
     """The part's lowest point in its shape's own axes, (samples, 3)."""
     name, along = SPOTS[part]
     shape = solids.body.names.index(name)
-    down = rotations.unrotate(solids.turns[:, shape], -Z)
+    down = quat.unrotate(solids.rotations[:, shape], -Z)
     corner = np.sign(down) * solids.body.half[shape]
     if along:
         corner[:, 0] = along * solids.body.half[shape, 0]
@@ -41,14 +41,14 @@ def _stillest(solids: Solids, part: str, underside: Array, ground: Array, low: A
     shape = solids.body.names.index(name)
     places = [along] if along else [-1, 0, 1]
     points = np.array(np.broadcast_arrays(underside, *np.outer(places, solids.body.half[shape] * X)))
-    turns = solids.turns[:, shape]
-    later = np.minimum(np.arange(len(turns)) + 1, len(turns) - 1)
-    earlier = np.maximum(np.arange(len(turns)) - 1, 0)
-    turning = rotations.rotate(turns[later], points) - rotations.rotate(turns[earlier], points)
+    rotations = solids.rotations[:, shape]
+    later = np.minimum(np.arange(len(rotations)) + 1, len(rotations) - 1)
+    earlier = np.maximum(np.arange(len(rotations)) - 1, 0)
+    turning = quat.rotate(rotations[later], points) - quat.rotate(rotations[earlier], points)
     steps = np.gradient(solids.centres[:, shape], axis=0) + turning / (later - earlier)[:, None]
     steps[:, low, :2] -= ground[low]
     steps[:, low, 2] = 0
-    return np.asarray(steps[length(steps).argmin(axis=0), np.arange(len(turns))])
+    return np.asarray(steps[length(steps).argmin(axis=0), np.arange(len(rotations))])
 
 
 def _bearing_on_floor(low: dict[str, Array], off_the_feet: Array) -> dict[str, Array]:

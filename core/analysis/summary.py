@@ -36,7 +36,7 @@ def summarise(motion: Motion) -> dict[str, Any]:
         "metres_per_unit": float(f"{setup.unit:.7g}"),
         "height": round(skeleton.stature, 4),
         "floor": round(setup.floor, 4),
-        "calibration_frames": setup.lead,
+        "calibration_frames": setup.calibration_frames,
         "loops": cycles.seam(motion) != "none",
         "humanoid": bool(roles),
         "roles": {role: skeleton.names[joint] for role, joint in roles.items()},

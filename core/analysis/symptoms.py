@@ -11,7 +11,7 @@ import numpy as np
 
 from ..anatomy import measurements
 from ..anatomy.measurements import GRAVITY, STANDARD_LEG
-from ..anatomy.standard_pose import stance
+from ..anatomy.standard_pose import t_pose
 from ..clip import cycles
 from ..clip.kinematics import placement
 from ..clip.motion import Motion, cached
@@ -19,7 +19,7 @@ from ..clip.skeleton import Limb
 from ..contact.feet import find_contacts
 from ..contact.soles import TOE, sole_points, soles
 from ..contact.touches import PARTS, find_touches
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import derivative, envelope, low_pass, rough_median, smooth
 from ..maths.vectors import Array, X, Z, cross, dot, length, nearest_on_line
 from . import bends, overlap, skate, slides
@@ -59,8 +59,8 @@ class Symptom:
 class _Examined:
     """A clip without its calibration pose, and what several symptoms need of it."""
 
-    def __init__(self, motion: Motion) -> None:
-        self.motion = motion.performance()
+    def __init__(self, motion: Motion, known_contacts: Array | None = None) -> None:
+        self.motion, self.known_contacts = motion.performance(), known_contacts
         self.joints = main_joints(self.motion)  # (frames, joints, 3)
         leg = measurements.leg_length(self.motion) or STANDARD_LEG
         if motion.skeleton.roles is None:  # a creature may be far longer than it is tall
@@ -68,6 +68,10 @@ class _Examined:
         self.leg = leg
         self.centimetres = 100 * STANDARD_LEG / leg  # on the standard body, in a metre of this one
         self.speed_scale = float(np.sqrt(leg / STANDARD_LEG))  # how many times as fast as that body it moves
+
+    @property
+    def contacts(self) -> Array:
+        return find_contacts(self.motion) if self.known_contacts is None else self.known_contacts
 
     @cached_property
     def dynamics(self) -> Dynamics:
@@ -121,12 +125,12 @@ def _knee_hinge(motion: Motion, leg: Limb, as_bent: Array) -> Array:
 
     That is so where the rest pose and the toes both say it, unless the leg was built like a bird's.
     """
-    built = rotations.unrotate(stance(motion).rotations[leg.upper], X)
+    built = quat.unrotate(t_pose(motion).rotations[leg.upper], X)
     if as_bent @ built >= 0 or bends.signed_bend(motion.at_rest(), leg, built)[0][0] < -_BIRD_KNEE:
         return as_bent
     ankle, toe = np.moveaxis(measurements.foot_points(motion, leg), 1, 0)
     shin = ankle - placement(motion, leg.lower).position
-    kneecap = cross(shin, rotations.rotate(placement(motion, leg.upper).rotation, as_bent))
+    kneecap = cross(shin, quat.rotate(placement(motion, leg.upper).rotation, as_bent))
     return built if dot(kneecap, toe - ankle).mean() < 0 else as_bent
 
 
@@ -147,8 +151,8 @@ def _loop_seam(clip: _Examined) -> Symptom | None:
     motion = clip.motion
     if len(motion) < _SHORTEST_LOOP:
         return None
-    turns = motion.rotations[: cycles.period(motion, cycles.nearest_seam(motion))]
-    steps = np.sqrt((rotations.angle(turns, np.roll(turns, -1, axis=0)) ** 2).mean(axis=1))
+    rotations = motion.rotations[: cycles.period(motion, cycles.nearest_seam(motion))]
+    steps = np.sqrt((quat.angle(rotations, np.roll(rotations, -1, axis=0)) ** 2).mean(axis=1))
     curve = np.zeros(len(motion))
     curve[-1] = steps[-1] / max(steps[:-1].max(), 1e-6)
     return Symptom.peak(curve)
@@ -156,7 +160,7 @@ def _loop_seam(clip: _Examined) -> Symptom | None:
 
 def _foot_skate(clip: _Examined) -> Symptom:
     motion = clip.motion
-    velocity, down = skate.stillest_sole(motion, clip.ground)
+    velocity, down = skate.stillest_sole(motion, clip.ground, clip.contacts)
     velocity = 100 * velocity / clip.speed_scale
     still_seat = find_touches(motion)[:, PARTS.index("seat")].astype(float)
     seated = envelope(still_seat, _SETTLING * measurements.beat(motion), motion.rate) > 0
@@ -195,7 +199,7 @@ def _floor_penetration(clip: _Examined) -> Symptom:
 
 
 def _flight(clip: _Examined) -> Symptom | None:
-    airborne = flights(clip.motion, find_contacts(clip.motion), clip.joints)
+    airborne = flights(clip.motion, clip.contacts, clip.joints)
     if not airborne:
         return None
     return Symptom.peak(_off_ballistic(clip.dynamics.centre, clip.motion.rate, airborne) * clip.centimetres)
@@ -207,7 +211,7 @@ def _contact_force(clip: _Examined) -> Symptom:
 
 def _ankle_torque(clip: _Examined) -> Symptom:
     ankles = np.stack([foot.ankle for foot in soles(clip.motion)], axis=1)
-    standing = find_contacts(clip.motion).any(axis=2)
+    standing = clip.contacts.any(axis=2)
     return Symptom.peak(clip.dynamics.ankle_torque(ankles, standing) / clip.leg)
 
 
@@ -239,6 +243,7 @@ _OF_A_HUMANOID: dict[str, _Check] = _OF_ANY_BODY | {
     "ankle_torque": _ankle_torque,
     "com_speed": _com_speed,
 }
+_NEED_CONTACTS = ("foot_skate", "flight", "ankle_torque")
 
 
 @cached
@@ -247,16 +252,23 @@ def _checked(motion: Motion) -> dict[str, Symptom | None]:
     return {}
 
 
-def find_symptoms(motion: Motion, loop: bool = False, only: Iterable[str] | None = None) -> dict[str, Symptom]:
-    """Over the frames after the calibration pose. What does not apply is left out."""
+def find_symptoms(
+    motion: Motion, loop: bool = False, only: Iterable[str] | None = None, contacts: Array | None = None
+) -> dict[str, Symptom]:
+    """Over the frames after the calibration pose. What does not apply is left out.
+
+    `contacts` are the foot contacts of those frames, if they are known and need not be detected.
+    """
     checks = _OF_ANY_BODY if motion.skeleton.roles is None else _OF_A_HUMANOID
     names = [name for name in (checks if only is None else only) if name in checks]
     if "loop_seam" in names and not loop and cycles.seam(motion.performance()) == "none":
         names.remove("loop_seam")
-    checked = _checked(motion)
+    uncached = () if contacts is None else _NEED_CONTACTS
+    checked = {name: symptom for name, symptom in _checked(motion).items() if name not in uncached}
     if missing := [name for name in names if name not in checked]:
-        clip = _Examined(motion)
+        clip = _Examined(motion, contacts)
         checked.update({name: checks[name](clip) for name in missing})
+        _checked(motion).update({name: checked[name] for name in missing if name not in uncached})
     return {name: symptom for name in names if (symptom := checked[name])}
 
 

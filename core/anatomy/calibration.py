@@ -4,10 +4,10 @@ import numpy as np
 
 from ..clip.kinematics import positions
 from ..clip.motion import Motion
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, angle_between, cross, length, unit
 
-LONGEST_LEAD = 0.25  # seconds
+LONGEST_CALIBRATION = 0.25  # seconds
 FEWEST_SEARCHED = 10  # samples
 
 # Steps are measured in body sizes a sample.
@@ -27,9 +27,9 @@ _HELD_OUT = 0.5  # cosine between an arm and straight sideways
 _MOST_ASYMMETRY = 0.4  # between the two arms' unit directions, the sideways part aside
 
 
-def find_lead(motion: Motion) -> int:
+def count_calibration_frames(motion: Motion) -> int:
     """How many opening samples hold a calibration pose or the leap out of it."""
-    window = min(max(FEWEST_SEARCHED, round(LONGEST_LEAD * motion.rate)), (len(motion) - 1) // 2)
+    window = min(max(FEWEST_SEARCHED, round(LONGEST_CALIBRATION * motion.rate)), (len(motion) - 1) // 2)
     if window < 2:
         return 0
     opening = motion.take(slice(0, 3 * window + 1))
@@ -58,8 +58,8 @@ def find_lead(motion: Motion) -> int:
 
 def _is_calibration_pose(motion: Motion, pose: Array) -> bool:
     """The first frame, (joints, 3), is the rest pose, or stands with straight legs and both arms held out alike."""
-    moving = rotations.angle(motion.rotations[0], motion.rotations[-1]) > _LEAST_MOVEMENT
-    at_rest = rotations.angle(motion.rotations[0], motion.skeleton.rest_rotations) < _AT_REST
+    moving = quat.angle(motion.rotations[0], motion.rotations[-1]) > _LEAST_MOVEMENT
+    at_rest = quat.angle(motion.rotations[0], motion.skeleton.rest_rotations) < _AT_REST
     if moving.any() and at_rest[moving].mean() > _REST_POSE_SHARE:
         return True
     roles = motion.skeleton.roles

@@ -11,11 +11,11 @@ import numpy as np
 from ..clip.kinematics import paths, placement, positions
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import smooth
 from ..maths.vectors import Array, Z, angle_between, length, spatial_median, unit
 from . import measurements
-from .standard_pose import FORWARD, stance
+from .standard_pose import FORWARD, t_pose
 
 _MOST_SAMPLES = 4000
 _BLUR = 0.06  # beats
@@ -43,7 +43,7 @@ _OFF_THE_FLOOR = 0.1  # beyond an ankle's height, from which a foot stands on so
 
 @dataclass(frozen=True, eq=False)
 class Footing:
-    rotations: dict[int, Array]  # foot or toe: its world rotation, (4,), when flat and facing as in the stance
+    rotations: dict[int, Array]  # foot or toe: its world rotation, (4,), when flat and facing as in the T-pose
     ankle_height: float  # above the sole
     ground: Array  # (left and right,): the level that the clip's soles stand on
     modelled_floor: float | None  # the level that the rest pose stands on, if it does
@@ -54,9 +54,9 @@ class Footing:
 class _Stand:
     """A foot at its flattest standstill."""
 
-    ups: dict[int, Array]  # foot or toe: where the vertical, (3,), lies on it as it is turned in the stance
+    ups: dict[int, Array]  # foot or toe: where the vertical, (3,), lies on it as it is turned in the T-pose
     level: float  # of the ankle
-    tilt: float  # radians from the stance, in any direction
+    tilt: float  # radians from the T-pose, in any direction
     heel_lift: float  # radians
     toe_bend: float  # radians, upward
 
@@ -99,8 +99,8 @@ def _stand(motion: Motion, leg: Limb, other: Limb) -> _Stand | None:
     hip, knee, ankle, other_ankle = paths(clip, [*leg.joints, other.end])
     ups = {}
     for joint in [leg.end] if leg.toe is None else [leg.end, leg.toe]:
-        change = rotations.difference(placement(clip, joint).rotation, stance(motion).rotations[joint])
-        ups[joint] = rotations.unrotate(change, Z)
+        change = quat.difference(placement(clip, joint).rotation, t_pose(motion).rotations[joint])
+        ups[joint] = quat.unrotate(change, Z)
 
     height = ankle[:, 2]
     standing = _slowest_step(ups[leg.end], clip) < _STILL_TURN
@@ -138,8 +138,8 @@ def _belies_rest(stand: _Stand, rest_level: float, size: float) -> bool:
 
 
 def _level_without_stands(motion: Motion, legs: tuple[Limb, ...]) -> float:
-    """Where the ankles would be with the heels down: as far above the low toes as in the stance."""
-    points = stance(motion).positions
+    """Where the ankles would be with the heels down: as far above the low toes as in the T-pose."""
+    points = t_pose(motion).positions
     toes = [leg.toe for leg in legs if leg.toe is not None]
     ankle = points[legs[0].end, 2]
     if not toes:
@@ -151,7 +151,7 @@ def _level_without_stands(motion: Motion, legs: tuple[Limb, ...]) -> float:
 @cached
 def footing(motion: Motion) -> Footing:
     legs = motion.skeleton.humanoid("Standing on the floor").legs
-    pose = stance(motion)
+    pose = t_pose(motion)
     size = measurements.leg_length(motion)
     floor = motion.setup.floor
     found = [_stand(motion, leg, other) for leg, other in zip(legs, legs[::-1], strict=True)]
@@ -166,7 +166,7 @@ def footing(motion: Motion) -> Footing:
     flat = {joint: pose.rotations[joint] for leg in legs for joint in (leg.end, leg.toe) if joint is not None}
     if modelled_floor is None:
         for stand in stands.values():
-            flat |= {j: rotations.multiply(rotations.between(up, Z), flat[j]) for j, up in stand.ups.items()}
+            flat |= {j: quat.multiply(quat.between(up, Z), flat[j]) for j, up in stand.ups.items()}
         level = min(stand.level for stand in stands.values()) if stands else _level_without_stands(motion, legs)
         height = size * float(np.clip((level - floor) / size, *_CAPTURED_ANKLE))
     else:
@@ -184,7 +184,7 @@ def footing(motion: Motion) -> Footing:
 
 
 def _as_modelled(motion: Motion, joint: int) -> Array:
-    """The joint's rotation in the stance, tilted as it is at rest. They differ where the legs rest apart."""
-    in_stance = stance(motion).rotations[joint]
-    up = rotations.unrotate(placement(motion.at_rest(), joint).rotation[0], Z)
-    return rotations.multiply(rotations.between(rotations.rotate(in_stance, up), Z), in_stance)
+    """The joint's rotation in the T-pose, tilted as it is at rest. They differ where the legs rest apart."""
+    in_t_pose = t_pose(motion).rotations[joint]
+    up = quat.unrotate(placement(motion.at_rest(), joint).rotation[0], Z)
+    return quat.multiply(quat.between(quat.rotate(in_t_pose, up), Z), in_t_pose)

@@ -7,7 +7,7 @@ from ..clip.kinematics import placement, positions
 from ..clip.motion import Motion, cached
 from ..clip.posing import with_world
 from ..clip.skeleton import Skeleton, ends, uppers
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, length
 from . import bone_names, measurements
 
@@ -44,7 +44,7 @@ def find(motion: Motion) -> dict[int, int]:
     found = {}
     for joint in candidates:
         offsets = {
-            end: rotations.unrotate(placement(clip, end).rotation, np.diff(positions(clip, [end, joint]), axis=1)[:, 0])
+            end: quat.unrotate(placement(clip, end).rotation, np.diff(positions(clip, [end, joint]), axis=1)[:, 0])
             for end in ends(skeleton.roles.legs + skeleton.roles.arms)
         }
         end = min(offsets, key=lambda end: length(offsets[end]).max())
@@ -61,8 +61,8 @@ def following(source: Motion, result: Motion, frames: Array, scale: float = 1.0)
     """The result with its riders where the source has them on these of its frames, (the result's frames,)."""
     for joint, end in find(source).items():
         rider, was, now = placement(source, joint), placement(source, end), placement(result, end)
-        offset = timing.nearest(rotations.unrotate(was.rotation, rider.position - was.position), frames)
-        turn = timing.nearest(rotations.relative(was.rotation, rider.rotation), frames)
-        position = now.position + rotations.rotate(now.rotation, scale * offset)
-        result = with_world(result, joint, rotations.multiply(now.rotation, turn), position)
+        offset = timing.nearest(quat.unrotate(was.rotation, rider.position - was.position), frames)
+        turn = timing.nearest(quat.relative(was.rotation, rider.rotation), frames)
+        position = now.position + quat.rotate(now.rotation, scale * offset)
+        result = with_world(result, joint, quat.multiply(now.rotation, turn), position)
     return result

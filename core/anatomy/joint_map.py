@@ -8,7 +8,7 @@ from ..clip.motion import Motion
 from ..clip.skeleton import Skeleton, uppers
 from ..maths.vectors import Array
 from .hand.digits import hands
-from .standard_pose import Stance, stance
+from .standard_pose import TPose, t_pose
 
 Sources = dict[int, dict[int, float]]  # target joint: the clip's joints that it follows, with weights
 
@@ -32,7 +32,7 @@ class _Chain:
     spans: Array  # (joints, 2): where each bone starts and ends, as shares of the chain's height
 
     @staticmethod
-    def of(pose: Stance, joints: list[int], bottom: float, top: float) -> "_Chain":
+    def of(pose: TPose, joints: list[int], bottom: float, top: float) -> "_Chain":
         shares = np.clip((pose.positions[joints, 2] - bottom) / max(top - bottom, 1e-9), 0, 1)
         borders = np.maximum.accumulate(shares)[1:]
         return _Chain(joints, np.column_stack([np.append(0, borders), np.append(borders, 1)]))
@@ -41,7 +41,7 @@ class _Chain:
 def _spine_and_neck(motion: Motion) -> tuple[_Chain, _Chain]:
     skeleton = motion.skeleton
     roles = skeleton.humanoid("Mapping a clip")
-    pose = stance(motion)
+    pose = t_pose(motion)
     seat = pose.positions[uppers(roles.legs), 2].mean()
     collar = pose.positions[uppers(roles.arms or roles.legs), 2].mean()
     spine = [roles.hips, *skeleton.spine()]

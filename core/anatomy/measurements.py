@@ -5,7 +5,7 @@ import numpy as np
 from ..clip.kinematics import place, placement, positions
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb, Roles, ends, joints_of, uppers
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, Z, angle_between, cross, length, reject, snap_to_axis, unit
 
 GRAVITY = 9.81  # m/s²
@@ -208,7 +208,7 @@ def _is_airborne(clip: Motion, roles: Roles, level: float) -> bool:
     for leg in roles.legs:
         foot = placement(clip, leg.end)
         at_rest = placement(rest, leg.end)
-        sole_up = rotations.rotate(foot.rotation, rotations.unrotate(at_rest.rotation[0], Z))
+        sole_up = quat.rotate(foot.rotation, quat.unrotate(at_rest.rotation[0], Z))
         lift = foot.position[:, 2] - level - (at_rest.position[0, 2] - clip.setup.origin[2])
         if ((angle_between(sole_up, Z) < _FLAT_FOOT) & (np.abs(lift) < _STANDING_LIFT * scale)).any():
             return False

@@ -8,7 +8,7 @@ from ..clip.motion import Motion
 from ..clip.skeleton import Build, Skeleton, ends, uppers
 from ..maths.vectors import Array, ramp, unit
 from . import measurements
-from .standard_pose import stance
+from .standard_pose import t_pose
 
 AGES = np.arange(2, 19)
 # WHO median heights in mm: Child Growth Standards 2006 up to 4 years, Growth Reference 2007 from 5.
@@ -53,7 +53,7 @@ def _above_shoulders(motion: Motion) -> float:
     """The share of the stature that neck and head take."""
     roles = motion.skeleton.humanoid("A child's proportions")
     body = motion.at_rest() if measurements.rests_standing(motion) else motion
-    heights = stance(body).positions[:, 2]
+    heights = t_pose(body).positions[:, 2]
     ankles_to_collar = heights[uppers(roles.arms) or [roles.top]].mean() - heights[ends(roles.legs)].mean()
     action_scale = measurements.leg_length(motion) / measurements.leg_length(body)
     return float(1 - measurements.ANKLE_HEIGHT - action_scale * ankles_to_collar / motion.skeleton.stature)
@@ -89,18 +89,18 @@ def lengths(skeleton: Skeleton, build: Build) -> Array:
     return factors
 
 
-def flesh_maps(skeleton: Skeleton, build: Build, heads: Array) -> Array:
-    """How the flesh of each joint stretches from the adult to this build, (joints, 3, 3), in the space of `heads`."""
+def skin_maps(skeleton: Skeleton, build: Build, heads: Array) -> Array:
+    """How the skin on each joint stretches from the adult to this build, (joints, 3, 3), in the space of `heads`."""
     roles = skeleton.humanoid("A child's proportions")
     factors = lengths(replace(skeleton, build=Build()), build)
-    flesh = factors[:, None, None] * np.eye(3)
+    maps = factors[:, None, None] * np.eye(3)
     for limb in roles.legs + roles.arms:
         for start, end in ((limb.upper, limb.lower), (limb.lower, limb.end)):
             direction = unit(heads[end] - heads[start])
             along = np.outer(direction, direction)
             for joint in set(skeleton.subtree(start)) - set(skeleton.subtree(end)):
-                flesh[joint] = factors[joint] * along + build.girth * (np.eye(3) - along)
-    return np.asarray(flesh)
+                maps[joint] = factors[joint] * along + build.girth * (np.eye(3) - along)
+    return np.asarray(maps)
 
 
 def reshaped(motion: Motion, build: Build) -> Motion:
@@ -118,6 +118,6 @@ def reshaped(motion: Motion, build: Build) -> Motion:
         stature = measurements.stature(result)
     else:
         top = old.humanoid("A child's proportions").top
-        above_top = old.stature - stance(motion).positions[top, 2]
-        stature = float(stance(result).positions[top, 2] + factors[top] * above_top)
+        above_top = old.stature - t_pose(motion).positions[top, 2]
+        stature = float(t_pose(result).positions[top, 2] + factors[top] * above_top)
     return replace(result, skeleton=replace(skeleton, stature=stature))

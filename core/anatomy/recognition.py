@@ -10,7 +10,7 @@ from ..errors import UsageError
 from ..maths.vectors import Array
 from ..notes import Note
 from . import measurements, units, virtual_ends
-from .calibration import find_lead
+from .calibration import count_calibration_frames
 from .roles import assign_roles
 
 
@@ -50,7 +50,7 @@ def recognise(motion: Motion, corrections: Corrections, unit: float | None = Non
     if motion.skeleton.roles is None:
         motion = with_roles(motion, corrections, skin)
     motion = virtual_ends.with_level_feet(motion)
-    motion = motion.with_setup(lead=find_lead(motion))
+    motion = motion.with_setup(calibration_frames=count_calibration_frames(motion))
     motion = replace(motion, skeleton=replace(motion.skeleton, stature=_stature(motion, skin)))
     floor = measurements.floor_level(motion) if corrections.floor is None else corrections.floor * motion.setup.unit
     motion = motion.with_setup(floor=floor)
@@ -62,12 +62,12 @@ def recognise(motion: Motion, corrections: Corrections, unit: float | None = Non
 
 
 def as_on(motion: Motion, skeleton: Skeleton) -> Motion:
-    """Another clip of a recognised character. Only its own lead and floor are found.
+    """Another clip of a recognised character. Only its own calibration frames and floor are found.
 
     The clip has the skeleton's real joints, in the same order and already in metres.
     """
     motion = virtual_ends.with_level_feet(virtual_ends.on_skeleton(motion, skeleton))
-    motion = motion.with_setup(lead=find_lead(motion))
+    motion = motion.with_setup(calibration_frames=count_calibration_frames(motion))
     return motion.with_setup(floor=measurements.floor_level(motion))
 
 

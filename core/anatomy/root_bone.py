@@ -9,7 +9,7 @@ from ..clip.kinematics import place, placement, positions
 from ..clip.motion import Motion
 from ..clip.posing import with_world
 from ..clip.skeleton import Skeleton, ends
-from ..maths import rotations
+from ..maths import quat
 from ..maths.rigid import Rigid
 from ..maths.vectors import HORIZONTAL, Array, Z, length
 from . import bone_names
@@ -62,19 +62,19 @@ def root_of(motion: Motion) -> int | None:
     return max(found, key=lambda j: (bone_names.is_root(skeleton.names[j]), carries_travel(motion, j)), default=None)
 
 
-def turning(turns: Array, upright: Array) -> Array:
+def turning(rotations: Array, upright: Array) -> Array:
     """Radians about the vertical since the first frame, (frames,), from world rotations and one that is `upright`."""
-    w, _, _, z = rotations.difference(turns, upright).T
+    w, _, _, z = quat.difference(rotations, upright).T
     telling = np.flatnonzero(w**2 + z**2 > _UPSIDE_DOWN)
     if not len(telling):
-        return np.zeros(len(turns))
-    angles = np.interp(np.arange(len(turns)), telling, np.unwrap(2 * np.arctan2(z, w)[telling]))
+        return np.zeros(len(rotations))
+    angles = np.interp(np.arange(len(rotations)), telling, np.unwrap(2 * np.arctan2(z, w)[telling]))
     return np.asarray(angles - angles[0])
 
 
 def own_turning(motion: Motion, root: int) -> Array:
-    turns = placement(motion, root).rotation
-    return turning(turns, turns[0])
+    rotations = placement(motion, root).rotation
+    return turning(rotations, rotations[0])
 
 
 def free_joints(motion: Motion) -> list[int]:
@@ -109,29 +109,29 @@ def at_rest_above_body(motion: Motion) -> Motion:
     """The bones above the hips at rest, and the rig's object where it starts. The body goes with them."""
     skeleton = motion.skeleton
     above = [j for j in skeleton.lineage(_mover(skeleton, body_of(motion)))[:-1] if j not in skeleton.driven]
-    turns, offsets = np.array(motion.rotations), np.array(motion.translations)
+    rotations, translations = np.array(motion.rotations), np.array(motion.translations)
     for joint in above:
         # One that holds still may be what stands the character up.
-        if np.ptp(turns[:, joint], axis=0).max() > _STILL:
-            turns[:, joint] = _levelled(motion, joint)
-        offsets[:, joint] = skeleton.rest_translations[joint]
-    return replace(motion, rotations=turns, translations=offsets)
+        if np.ptp(rotations[:, joint], axis=0).max() > _STILL:
+            rotations[:, joint] = _levelled(motion, joint)
+        translations[:, joint] = skeleton.rest_translations[joint]
+    return replace(motion, rotations=rotations, translations=translations)
 
 
 def _levelled(motion: Motion, joint: int) -> Array:
     """Its rest rotation, (4,), unless it is nowhere near that."""
     rest = motion.skeleton.rest_rotations[joint]
     parent = placement(motion, motion.skeleton.parents[joint]).rotation[0]
-    change = rotations.difference(placement(motion, joint).rotation[0], rotations.multiply(parent, rest))
-    return np.asarray(rest if rotations.rotate(change, Z)[2] > np.sqrt(0.5) else motion.rotations[0, joint])
+    change = quat.difference(placement(motion, joint).rotation[0], quat.multiply(parent, rest))
+    return np.asarray(rest if quat.rotate(change, Z)[2] > np.sqrt(0.5) else motion.rotations[0, joint])
 
 
 def on_root(motion: Motion, root: int, path: Array, angles: Array) -> Motion:
     """The same poses in the world, with the root on this path, (frames, 3), and turned by these radians, (frames,)."""
     body = in_world(motion, free_joints(motion))
     still = at_rest_above_body(motion)
-    turns = rotations.multiply(rotations.about(Z, angles), placement(still, root).rotation)
-    return placed(still, {root: Rigid(path, turns), **body})
+    rotations = quat.multiply(quat.about(Z, angles), placement(still, root).rotation)
+    return placed(still, {root: Rigid(path, rotations), **body})
 
 
 def travelling_like(result: Motion, clip: Motion, scale: float) -> Motion:

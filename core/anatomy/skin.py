@@ -7,10 +7,10 @@ import numpy as np
 from ..clip.kinematics import orientations, positions
 from ..clip.motion import Motion
 from ..clip.skeleton import Roles, ends
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, dot, length
 from . import measurements
-from .standard_pose import stance
+from .standard_pose import t_pose
 
 _ON_THE_BONE = 0.03  # leg lengths from a limb's axis, within which a helper bone belongs to that limb
 _AT_THE_JOINT = 0.005  # leg lengths
@@ -47,7 +47,7 @@ def _by_place(rest: Motion, roles: Roles, heads: Array) -> Array:
     return found
 
 
-def _carriers(rest: Motion, skin: Skin) -> Array:
+def _deforming_joints(rest: Motion, skin: Skin) -> Array:
     """The joint of the body that each bone moves with, (bones,).
 
     Twist bones and a control rig's deforming bones may hang from anywhere, so their place counts before their parent.
@@ -66,18 +66,18 @@ def _carriers(rest: Motion, skin: Skin) -> Array:
     return found
 
 
-def in_stance(rest: Motion, skin: Skin) -> tuple[Array, Array, Array]:
-    """The body's points in the stance, (points, 3), the joint that carries each, and which are rigid, (points,).
+def in_t_pose(rest: Motion, skin: Skin) -> tuple[Array, Array, Array]:
+    """The body's points in the T-pose, (points, 3), the joint that carries each, and which are rigid, (points,).
 
     `rest` has joint 0 at the origin. Points on a root bone or far from their joint are no part of the body.
     """
     skeleton = rest.skeleton
-    pose = stance(rest)
-    joints = _carriers(rest, skin)[skin.bones]
+    pose = t_pose(rest)
+    joints = _deforming_joints(rest, skin)[skin.bones]
     from_joints = skin.points - positions(rest)[0, joints]
     roots = {skeleton.names[joint] for joint in skeleton.lineage(skeleton.humanoid("A body's volume").hips)[:-1]}
     on_root = np.array([name in roots for name in skin.names])[skin.bones]
     kept = ~on_root & (length(from_joints) < _FURTHEST * skeleton.stature)
-    turns = rotations.multiply(pose.rotations, rotations.inverse(orientations(rest)[0]))
-    points = pose.positions[joints] + rotations.rotate(turns[joints], from_joints)
+    rotations = quat.multiply(pose.rotations, quat.inverse(orientations(rest)[0]))
+    points = pose.positions[joints] + quat.rotate(rotations[joints], from_joints)
     return points[kept], joints[kept], skin.rigid[kept]

@@ -1,20 +1,20 @@
 """Fitting the manikin's shapes to a character's skin.
 
-Only the adult's rest pose counts, so every action, size and build of one character gives the same flesh.
+Only the adult's rest pose counts, so every action, size and build of one character gives the same shapes.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..clip.flesh_shapes import Flesh, Shape
+from ..clip.collision_shape import CollisionShape, FittedShapes
 from ..clip.motion import Motion, Setup
 from ..clip.skeleton import Build, joints_of, uppers
-from ..maths import boxes, rotations
+from ..maths import boxes, quat
 from ..maths.vectors import Array, X, length
-from . import flesh, measurements, proportions
-from .skin import Skin, in_stance
-from .standard_pose import stance
+from . import body_shapes, measurements, proportions
+from .skin import Skin, in_t_pose
+from .standard_pose import t_pose
 
 _TRUNK = -1  # as a segment
 _FEWEST_POINTS = 10
@@ -43,33 +43,33 @@ class _Fit:
     def __init__(self, rest: Motion, skin: Skin) -> None:
         self.rest = rest
         self.roles = rest.skeleton.humanoid("A body's volume")
-        self.pose = stance(rest)
+        self.pose = t_pose(rest)
         self.leg = measurements.leg_length(rest)
-        self.manikin = flesh.manikin_shapes(rest)
-        self.points, joints, self.rigid = in_stance(rest, skin)
+        self.manikin = body_shapes.manikin_shapes(rest)
+        self.points, joints, self.rigid = in_t_pose(rest, skin)
         starts = joints_of(self.roles.legs + self.roles.arms) + ([] if self.roles.head is None else [self.roles.head])
         segments = np.full(len(rest.skeleton), _TRUNK)
         for start in sorted(starts):
             segments[rest.skeleton.subtree(start)] = start
         self.segments = segments[joints]
 
-    def frame(self, like: Shape) -> tuple[Array, Array]:
-        """Its centre, (3,), and its rotation, (4,), in the stance."""
+    def frame(self, like: CollisionShape) -> tuple[Array, Array]:
+        """Its centre, (3,), and its rotation, (4,), in the T-pose."""
         turn = self.pose.rotations[like.joint]
-        centre = self.pose.positions[like.joint] + rotations.rotate(turn, self.leg * np.array(like.centre))
-        return centre, rotations.multiply(turn, np.array(like.turn))
+        centre = self.pose.positions[like.joint] + quat.rotate(turn, self.leg * np.array(like.centre))
+        return centre, quat.multiply(turn, np.array(like.turn))
 
-    def local(self, like: Shape, chosen: Array) -> Array:
+    def local(self, like: CollisionShape, chosen: Array) -> Array:
         centre, turn = self.frame(like)
-        return np.asarray((self.points[chosen] - centre) @ rotations.to_matrix(turn))
+        return np.asarray((self.points[chosen] - centre) @ quat.to_matrix(turn))
 
-    def without_props(self, like: Shape) -> Array:
+    def without_props(self, like: CollisionShape) -> Array:
         """A limb's own points. Objects that hang from it count only if it has no other skin, as on a robot."""
         own = self.segments == like.joint
         deformed = own & ~self.rigid
         return self.local(like, deformed if deformed.sum() >= _FEWEST_POINTS else own)
 
-    def limb(self, like: Shape) -> _Box | None:
+    def limb(self, like: CollisionShape) -> _Box | None:
         points = self.without_props(like)
         half_length = self.leg * like.half[0]
         first, last = (2 * np.array(_GIRTH_SPANS[like.name.partition("_")[2]]) - 1) * half_length
@@ -79,7 +79,7 @@ class _Fit:
         middle, half = boxes.around(ring, np.zeros(2))
         return _Box(np.array([0, *middle]), half_length * X, float(half.mean()))
 
-    def hand(self, like: Shape) -> _Box | None:
+    def hand(self, like: CollisionShape) -> _Box | None:
         points = self.without_props(like)
         forearm = self.limb(self.manikin[like.name.replace("hand", "forearm")])
         widest = max(_WIDEST_HAND * self.leg * like.radius, _WIDEST_GLOVE * forearm.radius if forearm else 0)
@@ -91,7 +91,7 @@ class _Fit:
         radius = float(np.sqrt(half[1] * half[2]))  # a hand is flat, and this keeps the area of its cross-section
         return _Box((low + high) / 2, max(half[0] - radius, 0) * X, radius)
 
-    def foot(self, like: Shape) -> _Box | None:
+    def foot(self, like: CollisionShape) -> _Box | None:
         points = self.without_props(like)
         if len(points) < _FEWEST_POINTS:
             return None
@@ -99,7 +99,7 @@ class _Fit:
         half = (high - low) / 2
         return _Box((low + high) / 2, half - half.min(), float(half.min()))
 
-    def head(self, like: Shape) -> _Box | None:
+    def head(self, like: CollisionShape) -> _Box | None:
         collar = self.pose.positions[uppers(self.roles.arms) or [self.roles.chest], 2].min()
         lowest = collar - self.frame(like)[0][2]
         points = self.local(like, self.segments == like.joint)
@@ -111,7 +111,7 @@ class _Fit:
         radius = boxes.corner_radius(points - middle, half)
         return _Box(middle, half - radius, radius)
 
-    def trunk(self, like: Shape) -> _Box | None:
+    def trunk(self, like: CollisionShape) -> _Box | None:
         """Only its cross-section changes. The hips' flanks often follow the thighs."""
         thighs = uppers(self.roles.legs) if like.name == "pelvis" else []
         points = self.local(like, np.isin(self.segments, [_TRUNK, *thighs]))
@@ -123,31 +123,35 @@ class _Fit:
         radius = min(boxes.corner_radius(ring - middle, half), half_height)
         return _Box(np.array([*middle, 0]), np.array([*half, half_height]) - radius, radius)
 
-    def shape(self, like: Shape) -> Shape | None:
+    def shape(self, like: CollisionShape) -> CollisionShape | None:
         """None for a part without skin."""
-        by_kind = dict.fromkeys(flesh.TRUNK, self.trunk) | {"head": self.head, "hand": self.hand, "foot": self.foot}
+        by_kind = dict.fromkeys(body_shapes.TRUNK, self.trunk) | {
+            "head": self.head,
+            "hand": self.hand,
+            "foot": self.foot,
+        }
         box = by_kind.get(like.name.rpartition("_")[2], self.limb)(like)
         if box is None or box.radius + box.half.min() < _THINNEST * self.leg * like.radius:
             return None
         centre, turn = self.frame(like)
-        centre = centre + rotations.rotate(turn, box.middle)
-        return flesh.in_stance(self.rest, like.name, like.joint, centre, turn, box.half, box.radius)
+        centre = centre + quat.rotate(turn, box.middle)
+        return body_shapes.in_t_pose(self.rest, like.name, like.joint, centre, turn, box.half, box.radius)
 
 
 def _adult_at_rest(motion: Motion) -> Motion:
     """In joint 0's frame, and with nothing that was measured on the action."""
     skeleton = motion.skeleton
-    turns = np.vstack([rotations.IDENTITY, skeleton.rest_rotations[1:]])
-    offsets = np.vstack([np.zeros(3), skeleton.rest_translations[1:]])
-    unplaced = replace(skeleton, rest_rotations=turns, rest_translations=offsets, flesh=None)
+    rotations = np.vstack([quat.IDENTITY, skeleton.rest_rotations[1:]])
+    translations = np.vstack([np.zeros(3), skeleton.rest_translations[1:]])
+    unplaced = replace(skeleton, rest_rotations=rotations, rest_translations=translations, fitted_shapes=None)
     rest = proportions.reshaped(replace(motion, skeleton=unplaced, setup=Setup()).at_rest(), Build())
     return replace(rest, skeleton=replace(rest.skeleton, stature=measurements.stature(rest)))
 
 
-def fitted(motion: Motion, skin: Skin) -> Flesh | None:
+def fitted(motion: Motion, skin: Skin) -> FittedShapes | None:
     """The shapes of the parts that have skin. None if no part has, or if the rest pose is no standing humanoid."""
     if not measurements.rests_standing(motion):
         return None
     fit = _Fit(_adult_at_rest(motion), skin)
     shapes = tuple(filter(None, map(fit.shape, fit.manikin.values())))
-    return Flesh(shapes) if shapes else None
+    return FittedShapes(shapes) if shapes else None

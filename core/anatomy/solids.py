@@ -7,9 +7,9 @@ import numpy as np
 
 from ..clip.kinematics import place
 from ..clip.motion import Motion, cached
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, length, side_by_side
-from . import flesh, measurements
+from . import body_shapes, measurements
 
 _SAMPLES_A_BEAT = 10  # 34 a second for an adult: enough to see a limb pass through another
 
@@ -21,7 +21,7 @@ class CollisionShapes:
     names: tuple[str, ...]
     joints: Array  # (shapes,)
     offsets: Array  # (shapes, 3)
-    turns: Array  # (shapes, 4)
+    rotations: Array  # (shapes, 4)
     half: Array  # (shapes, 3)
     radii: Array  # (shapes,)
     leg: float
@@ -32,33 +32,33 @@ class CollisionShapes:
 
     def only(self, names: Sequence[str]) -> "CollisionShapes":
         chosen = self.indices(names)
-        arrays = (array[chosen] for array in (self.joints, self.offsets, self.turns, self.half, self.radii))
-        joints, offsets, turns, half, radii = arrays
+        arrays = (array[chosen] for array in (self.joints, self.offsets, self.rotations, self.half, self.radii))
+        joints, offsets, rotations, half, radii = arrays
         return CollisionShapes(
-            tuple(self.names[index] for index in chosen), joints, offsets, turns, half, radii, self.leg
+            tuple(self.names[index] for index in chosen), joints, offsets, rotations, half, radii, self.leg
         )
 
     def on(self, motion: Motion) -> "Solids":
         world = place(motion, self.joints.tolist())
-        joint_turns = side_by_side([world[joint].rotation for joint in self.joints])
+        joint_rotations = side_by_side([world[joint].rotation for joint in self.joints])
         joint_points = side_by_side([world[joint].position for joint in self.joints])
-        centres = joint_points + rotations.rotate(joint_turns, self.offsets)
-        return Solids(self, centres, rotations.multiply(joint_turns, self.turns))
+        centres = joint_points + quat.rotate(joint_rotations, self.offsets)
+        return Solids(self, centres, quat.multiply(joint_rotations, self.rotations))
 
 
 @dataclass(frozen=True, eq=False)
 class Solids:
     body: CollisionShapes
     centres: Array  # (frames, shapes, 3)
-    turns: Array  # (frames, shapes, 4)
+    rotations: Array  # (frames, shapes, 4)
 
     def local(self, shape: int, points: Array) -> Array:
         """Points (frames, 3) in a shape's own axes."""
-        return rotations.unrotate(self.turns[:, shape], points - self.centres[:, shape])
+        return quat.unrotate(self.rotations[:, shape], points - self.centres[:, shape])
 
     def point(self, shape: int, local: Array) -> Array:
         """The reverse of `local`, for (3,) or (frames, 3)."""
-        return np.asarray(self.centres[:, shape] + rotations.rotate(self.turns[:, shape], local))
+        return np.asarray(self.centres[:, shape] + quat.rotate(self.rotations[:, shape], local))
 
     def gap(self, shape: int, local: Array) -> Array:
         """How far points in a shape's own axes, (frames, 3), are outside it, (frames,)."""
@@ -67,19 +67,19 @@ class Solids:
 
     def undersides(self) -> Array:
         """The height of each shape's lowest point, (frames, shapes)."""
-        up = rotations.unrotate(self.turns, np.array([0.0, 0.0, 1.0]))
+        up = quat.unrotate(self.rotations, np.array([0.0, 0.0, 1.0]))
         return np.asarray(self.centres[..., 2] - (np.abs(up) * self.body.half).sum(axis=2) - self.body.radii)
 
 
 @cached
 def collision_shapes(motion: Motion) -> CollisionShapes:
-    shapes = flesh.shapes(motion).values()
+    shapes = body_shapes.shapes(motion).values()
     leg = measurements.leg_length(motion)
     return CollisionShapes(
         names=tuple(shape.name for shape in shapes),
         joints=np.array([shape.joint for shape in shapes]),
         offsets=leg * np.array([shape.centre for shape in shapes]),
-        turns=np.array([shape.turn for shape in shapes]),
+        rotations=np.array([shape.turn for shape in shapes]),
         half=leg * np.array([shape.half for shape in shapes]),
         radii=leg * np.array([shape.radius for shape in shapes]),
         leg=leg,

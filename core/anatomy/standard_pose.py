@@ -1,7 +1,7 @@
 """One standard pose for every humanoid, whatever its rest pose and bone rolls.
 
-The stance is a T-pose on the floor at the origin: facing -Y, left along +X, palms down.
-A joint's world rotation times the inverse of its stance rotation means the same on every rig.
+The T-pose is a T-pose on the floor at the origin: facing -Y, left along +X, palms down.
+A joint's world rotation times the inverse of its T-pose rotation means the same on every rig.
 """
 
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ import numpy as np
 from ..clip.kinematics import Placement, orientations, paths, placement, positions
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb, Roles, ends, uppers
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, X, Y, Z, angle_between, cross, length, snap_to_axis, unit
 from . import measurements
 
@@ -30,42 +30,42 @@ _END_SNAP = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Stance:
+class TPose:
     rotations: Array  # (joints, 4), world
     positions: Array  # (joints, 3), world
     scales: Array  # (joints,): each joint's accumulated scale
 
     def local(self, joint: int, points: Array) -> Array:
-        """Points of the stance, (..., 3), in that joint's own frame."""
-        offsets = rotations.unrotate(self.rotations[joint], points - self.positions[joint])
+        """Points of the T-pose, (..., 3), in that joint's own frame."""
+        offsets = quat.unrotate(self.rotations[joint], points - self.positions[joint])
         return np.asarray(offsets / self.scales[joint])
 
 
 def limb_axes(roles: Roles) -> list[tuple[Limb, Array, Array]]:
-    """Each limb with its direction in the stance and the axis that its knee or elbow bends about."""
+    """Each limb with its direction in the T-pose and the axis that its knee or elbow bends about."""
     arms = [(arm, side * X, -side * Z) for arm, side in zip(roles.arms, (1, -1), strict=False)]
     return [(leg, -Z, X) for leg in roles.legs] + arms
 
 
 def _from_rest(motion: Motion, roles: Roles) -> dict[int, Array]:
-    """The stance's world rotation, (4,), of each joint that a standing rest pose decides."""
+    """The T-pose's world rotation, (4,), of each joint that a standing rest pose decides."""
     points = positions(motion.at_rest())[0]
     up = snap_to_axis((points[uppers(roles.legs)] - points[ends(roles.legs)]).sum(axis=0), _UP_SNAP)
     left = points[roles.legs[0].upper] - points[roles.legs[1].upper]
-    facing = rotations.aligning(up, left, Z, X)
-    points = rotations.rotate(facing, points)
-    world = rotations.multiply(facing, orientations(motion.at_rest())[0])
+    facing = quat.aligning(up, left, Z, X)
+    points = quat.rotate(facing, points)
+    world = quat.multiply(facing, orientations(motion.at_rest())[0])
     fixed = {joint: world[joint] for joint in motion.skeleton.lineage(roles.hips)}
     for limb, along, _ in limb_axes(roles):
         top, middle, bottom = points[limb.joints]
-        upper = rotations.between(middle - top, along)
-        straightening = rotations.between(rotations.rotate(upper, bottom - middle), along)
-        lower = rotations.multiply(straightening, upper)
+        upper = quat.between(middle - top, along)
+        straightening = quat.between(quat.rotate(upper, bottom - middle), along)
+        lower = quat.multiply(straightening, upper)
         # Feet are modelled flat, unless the whole leg is splayed and took the foot with it.
         splayed = angle_between(bottom - top, along) > _SPLAYED_LEG
-        end = lower if splayed or limb in roles.arms else rotations.IDENTITY
+        end = lower if splayed or limb in roles.arms else quat.IDENTITY
         for joint, swing in zip(limb.joints, (upper, lower, end), strict=True):
-            fixed[joint] = rotations.multiply(swing, world[joint])
+            fixed[joint] = quat.multiply(swing, world[joint])
     return fixed
 
 
@@ -81,21 +81,19 @@ def _from_movement(clip: Motion, roles: Roles) -> dict[int, Array]:
     points = positions(clip)
     world = orientations(clip)
     # Importers roll and aim bones their own way. Where the limbs rest along the world's axes, those are snapped to.
-    axes = orientations(clip.at_rest())[0] if _rests_along_axes(clip, roles) else rotations.identity(len(skeleton))
+    axes = orientations(clip.at_rest())[0] if _rests_along_axes(clip, roles) else quat.identity(len(skeleton))
 
     def local_axis(joint: int, direction: Array, snap: float = 0, frames: slice | Array = slice(None)) -> Array:
         """Where a world direction, (frames, 3), lies on average in the joint's own frame."""
-        usual = rotations.unrotate(world[:, joint], direction)[frames].mean(axis=0)
-        return rotations.unrotate(axes[joint], snap_to_axis(rotations.rotate(axes[joint], usual), snap))
+        usual = quat.unrotate(world[:, joint], direction)[frames].mean(axis=0)
+        return quat.unrotate(axes[joint], snap_to_axis(quat.rotate(axes[joint], usual), snap))
 
     up = unit(points[:, roles.top] - points[:, uppers(roles.legs)].mean(axis=1))
     across = [points[:, pair[0].upper] - points[:, pair[1].upper] for pair in (roles.legs, roles.arms) if pair]
     left = unit(np.sum(across, axis=0))
     fixed = {}
     for joint in [roles.hips, skeleton.fork(roles.legs), *skeleton.between(roles.hips, roles.top)]:
-        fixed[joint] = rotations.aligning(
-            local_axis(joint, up, _TRUNK_SNAP), local_axis(joint, left, _TRUNK_SNAP), Z, X
-        )
+        fixed[joint] = quat.aligning(local_axis(joint, up, _TRUNK_SNAP), local_axis(joint, left, _TRUNK_SNAP), Z, X)
     for limb, along, hinge in limb_axes(roles):
         upper = unit(points[:, limb.lower] - points[:, limb.upper])
         lower = unit(points[:, limb.end] - points[:, limb.lower])
@@ -103,7 +101,7 @@ def _from_movement(clip: Motion, roles: Roles) -> dict[int, Array]:
         bend = cross(upper, lower) + _USUAL_BEND * usual_hinge
         for joint, line, snap in ((limb.upper, upper, 0), (limb.lower, lower, 0), (limb.end, lower, _END_SNAP)):
             own_hinge = local_axis(joint, bend, _HINGE_SNAP)
-            fixed[joint] = rotations.aligning(local_axis(joint, line, snap), own_hinge, along, hinge)
+            fixed[joint] = quat.aligning(local_axis(joint, line, snap), own_hinge, along, hinge)
     for leg in roles.legs:
         ankle, toe = np.moveaxis(measurements.foot_points(clip, leg), 1, 0)
         height = ankle[:, 2] + toe[:, 2]
@@ -111,7 +109,7 @@ def _from_movement(clip: Motion, roles: Roles) -> dict[int, Array]:
         for joint in [leg.end] if leg.toe is None else [leg.end, leg.toe]:
             own_up = local_axis(joint, Z, frames=flat)
             own_forward = local_axis(joint, toe - ankle, frames=flat)
-            fixed[joint] = rotations.aligning(own_up, own_forward, Z, FORWARD)
+            fixed[joint] = quat.aligning(own_up, own_forward, Z, FORWARD)
     return fixed
 
 
@@ -123,7 +121,7 @@ def _size(placed: Placement) -> float:
 
 
 @cached
-def stance(motion: Motion) -> Stance:
+def t_pose(motion: Motion) -> TPose:
     skeleton = motion.skeleton
     roles = skeleton.humanoid("A standard pose")
     clip = motion.performance(at_most=measurements.SURVEYED)
@@ -132,12 +130,12 @@ def stance(motion: Motion) -> Stance:
         local = np.array(skeleton.rest_rotations)
     else:
         fixed = _from_movement(clip, roles)
-        local = np.array(rotations.mean(clip.rotations))
+        local = np.array(quat.mean(clip.rotations))
     world = local.copy()
     for joint, parent in enumerate(skeleton.parents):
-        above = world[parent] if parent >= 0 else rotations.IDENTITY
-        world[joint] = fixed[joint] if joint in fixed else rotations.multiply(above, local[joint])
-        local[joint] = rotations.relative(above, world[joint])
+        above = world[parent] if parent >= 0 else quat.IDENTITY
+        world[joint] = fixed[joint] if joint in fixed else quat.multiply(above, local[joint])
+        local[joint] = quat.relative(above, world[joint])
 
     translations = clip.usual_translations()
     scales = np.abs(np.median(clip.scales, axis=0))
@@ -149,13 +147,13 @@ def stance(motion: Motion) -> Stance:
             shin = np.median(length(ankle - knee))
             points[skeleton.subtree(leg.end)] += points[leg.lower] - shin * Z - points[leg.end]
     on_floor = points - points[ends(roles.legs)].mean(axis=0) + _ankle_height(clip, roles) * Z
-    return Stance(world, on_floor, np.array([_size(placement(posed, joint)) for joint in range(len(skeleton))]))
+    return TPose(world, on_floor, np.array([_size(placement(posed, joint)) for joint in range(len(skeleton))]))
 
 
 def carried_axis(motion: Motion, joint: int, axis: Array) -> Array:
     """Where a direction of the standard pose, (3,), points as this joint carries it, (frames, 3)."""
-    local = rotations.unrotate(stance(motion).rotations[joint], axis)
-    return rotations.rotate(placement(motion, joint).rotation, local)
+    local = quat.unrotate(t_pose(motion).rotations[joint], axis)
+    return quat.rotate(placement(motion, joint).rotation, local)
 
 
 def _ankle_height(clip: Motion, roles: Roles) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from ..clip.kinematics import placement, positions
 from ..clip.motion import Motion, unit_scales
 from ..clip.skeleton import Skeleton
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, Z, angle_between, cross, length, unit
 from .limbs_by_name import Stump
 
@@ -105,7 +105,7 @@ def added(motion: Motion, stumps: list[Stump], skin: Array | None) -> Motion:
         old,
         names=(*old.names, *(f"{old.names[stump.lower]} (tip)" for stump in stumps)),
         parents=(*old.parents, *(stump.lower for stump in stumps)),
-        rest_rotations=np.vstack([old.rest_rotations, rotations.identity(len(stumps))]),
+        rest_rotations=np.vstack([old.rest_rotations, quat.identity(len(stumps))]),
         rest_translations=np.vstack([old.rest_translations, [pose.offset(stump) for stump in stumps]]),
         tips=np.vstack([old.tips, np.zeros((len(stumps), 3))]),
         connected=old.connected | virtual,
@@ -153,7 +153,7 @@ def removed(motion: Motion) -> Motion:
         tips=old.tips[:real],
         roles=None,
         connected=old.connected - old.virtual,
-        flesh=None,
+        fitted_shapes=None,
         virtual=frozenset(),
     )
     return on_skeleton(motion, skeleton)
@@ -165,12 +165,12 @@ def with_level_feet(motion: Motion) -> Motion:
     legs = [leg for leg in skeleton.roles.legs if leg.end in skeleton.virtual] if skeleton.roles else []
     if not legs:
         return motion
-    turns = np.array(motion.rotations)
+    rotations = np.array(motion.rotations)
     for leg in legs:
         up_the_shin = -unit(skeleton.rest_translations[leg.end])
-        up_at_rest = rotations.unrotate(placement(motion.at_rest(), leg.lower).rotation[0], Z)
+        up_at_rest = quat.unrotate(placement(motion.at_rest(), leg.lower).rotation[0], Z)
         sole_up = up_at_rest if angle_between(up_at_rest, up_the_shin) < _UPRIGHT_SHIN else up_the_shin
-        vertical = rotations.unrotate(placement(motion, leg.lower).rotation, Z)
+        vertical = quat.unrotate(placement(motion, leg.lower).rotation, Z)
         ankle = np.interp(angle_between(sole_up, vertical), *_ANKLE_BY_TILT.T)
-        turns[:, leg.end] = rotations.about(unit(cross(sole_up, vertical)), ankle)
-    return replace(motion, rotations=turns)
+        rotations[:, leg.end] = quat.about(unit(cross(sole_up, vertical)), ankle)
+    return replace(motion, rotations=rotations)

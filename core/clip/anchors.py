@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..maths import rotations
+from ..maths import quat
 from ..maths.rigid import Rigid
 from ..maths.vectors import Array, length
 from . import timing
@@ -19,7 +19,7 @@ from .timing import TimeMap, chained
 
 
 def _at_origin(seconds: Array) -> Rigid:
-    return Rigid(np.zeros((len(seconds), 3)), rotations.identity(len(seconds)))
+    return Rigid(np.zeros((len(seconds), 3)), quat.identity(len(seconds)))
 
 
 @dataclass(frozen=True, eq=False)

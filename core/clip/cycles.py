@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, length
 from .motion import Motion, cached
 from .timing import check_length
@@ -26,13 +26,13 @@ _SURVEYED = 200  # samples
 
 def _distance(a: Array, b: Array) -> Array:
     """The root mean square angle between two poses, (joints, 4)."""
-    return np.asarray(np.sqrt((rotations.angle(a, b) ** 2).mean(axis=-1)))
+    return np.asarray(np.sqrt((quat.angle(a, b) ** 2).mean(axis=-1)))
 
 
 @cached
 def seam(motion: Motion) -> Seam:
     """Whether the last frame repeats the first or nearly does, leads on to it, or neither."""
-    if len(motion) < _FEWEST_SAMPLES or motion.setup.lead or motion.loop_view.one_off:
+    if len(motion) < _FEWEST_SAMPLES or motion.setup.calibration_frames or motion.loop_view.one_off:
         return "none"
     kind = _smooth_seam(motion.rotations)
     return "repeats" if kind == "none" and _nearly_repeats(_without_fingers(motion)) else kind
@@ -54,7 +54,7 @@ def _without_fingers(motion: Motion) -> Array:
 
 def _nearly_repeats(q: Array) -> bool:
     """From the rotations, (frames, joints, 4)."""
-    worst = rotations.angle(q[-1], q[0]).max()
+    worst = quat.angle(q[-1], q[0]).max()
     farthest = _distance(q, q[0]).max()
     gap = _distance(q[-1], q[0])
     return any(worst < angle and gap < share * farthest for angle, share in _NEAR_MISSES)
@@ -66,8 +66,8 @@ def _smooth_seam(q: Array) -> Seam:
     gap = _distance(q[-1], q[0])
     if gap <= _WIDEST_REPEAT * step + 1e-6:
         return "repeats"
-    onward = rotations.slerp(q[-2], q[-1], 2.0)
-    backward = rotations.slerp(q[1], q[0], 2.0)
+    onward = quat.slerp(q[-2], q[-1], 2.0)
+    backward = quat.slerp(q[1], q[0], 2.0)
     miss = min(float(_distance(onward, q[0])), float(_distance(backward, q[-1])))
     return "leads_on" if miss < _WIDEST_MISS * step and gap < _WIDEST_LEAD_ON * step else "none"
 
@@ -75,7 +75,7 @@ def _smooth_seam(q: Array) -> Seam:
 def nearest_seam(motion: Motion) -> Seam:
     """For a clip that the user calls a loop, though its ends do not quite meet."""
     q = motion.rotations
-    onward = rotations.slerp(q[-2], q[-1], 2.0)
+    onward = quat.slerp(q[-2], q[-1], 2.0)
     return "repeats" if _distance(q[-1], q[0]) <= _distance(onward, q[0]) else "leads_on"
 
 
@@ -101,4 +101,4 @@ def continued(motion: Motion, kind: Seam, before: int, after: int) -> Motion:
     frames[own] = np.arange(len(motion))
     longer = motion.take(frames)
     translations = longer.translations + laps[:, None, None] * travel
-    return replace(longer, rotations=rotations.continuous(longer.rotations), translations=translations)
+    return replace(longer, rotations=quat.continuous(longer.rotations), translations=translations)

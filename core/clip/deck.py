@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import cubic_at
 from ..maths.vectors import Array, length
 from .kinematics import positions
@@ -20,12 +20,12 @@ _SLOWEST_RIDE = 0.01  # statures a second
 _STILLER = 0.5  # share of its speed in the world that a standing foot has on a deck, at most
 
 
-def _with_first_joint(motion: Motion, turns: Array, translations: Array) -> Motion:
+def _with_first_joint(motion: Motion, rotations: Array, translations: Array) -> Motion:
     """Both are for joint 0, (frames, n) or (n,)."""
-    all_turns, all_translations = np.array(motion.rotations), np.array(motion.translations)
-    all_turns[:, 0] = turns
+    all_rotations, all_translations = np.array(motion.rotations), np.array(motion.translations)
+    all_rotations[:, 0] = rotations
     all_translations[:, 0] = translations
-    return replace(motion, rotations=all_turns, translations=all_translations)
+    return replace(motion, rotations=all_rotations, translations=all_translations)
 
 
 def _foot_speeds(motion: Motion) -> Array:
@@ -36,7 +36,11 @@ def _foot_speeds(motion: Motion) -> Array:
 
 def at_rest_on_deck(motion: Motion) -> Motion:
     """The clip with its deck standing where it starts. One that rides on nothing is handed back."""
-    if motion.skeleton.roles is None or root_motion_joint(motion) == 0 or len(motion) - motion.setup.lead < 2:
+    if (
+        motion.skeleton.roles is None
+        or root_motion_joint(motion) == 0
+        or len(motion) - motion.setup.calibration_frames < 2
+    ):
         return motion
     stays = (motion.translations[:, 0] == motion.translations[0, 0]).all()
     if stays and (motion.rotations[:, 0] == motion.rotations[0, 0]).all():
@@ -55,5 +59,5 @@ def riding_like(source: Motion, result: Motion, frames: Array) -> Motion:
 
     `frames` is the source's frame, whole or not, at each of the result's, (frames,).
     """
-    turns = rotations.normalized(cubic_at(source.rotations[:, :1], frames)[:, 0])
-    return _with_first_joint(result, turns, cubic_at(source.translations[:, :1], frames)[:, 0])
+    rotations = quat.normalized(cubic_at(source.rotations[:, :1], frames)[:, 0])
+    return _with_first_joint(result, rotations, cubic_at(source.translations[:, :1], frames)[:, 0])

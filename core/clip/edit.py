@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array
 from ..notes import Note
 from .motion import Motion
@@ -26,6 +26,7 @@ class Edit:
     pins: tuple[Pin, ...] = ()  # on the result: from an effect those that it adds, and from the runner all
     kept_world: bool = False  # the set stayed its size, whatever the scale
     ends_pins: bool = False  # the body is elsewhere on purpose, so that none of the clip's can hold
+    solved_contacts: Array | None = None  # (samples, 2, 2): what the feet were solved to, evenly over the performance
     joins: tuple[Join, ...] = ()  # where other clips take over
     changed: Array | None = None  # as `changed_channels`, from an effect that may have resampled all the others
 
@@ -72,10 +73,10 @@ def _differing(a: Motion, b: Motion) -> Array:
     theirs = b.translations[:, joints] - b.skeleton.rest_translations[joints]
     moved[joints] = np.abs(ours - theirs).max(axis=(0, 2))
     # One frame settles it for most joints.
-    turned = rotations.angle(a.rotations[len(a) // 2], b.rotations[len(b) // 2])
+    turned = quat.angle(a.rotations[len(a) // 2], b.rotations[len(b) // 2])
     for joint in _unequal(a.rotations, b.rotations):
         if turned[joint] <= UNCHANGED:
-            turned[joint] = rotations.angle(a.rotations[:, joint], b.rotations[:, joint]).max()
+            turned[joint] = quat.angle(a.rotations[:, joint], b.rotations[:, joint]).max()
     for joint in _unequal(a.scales, b.scales):
         scaled[joint] = np.abs(a.scales[:, joint] - b.scales[:, joint]).max()
     return np.column_stack([moved, turned, scaled]) > UNCHANGED

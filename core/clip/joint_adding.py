@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array
 from .motion import Motion
 
@@ -20,18 +20,18 @@ def with_joint_above(motion: Motion, siblings: Sequence[int], name: str, offset:
         old,
         names=(*old.names[:at], name, *old.names[at:]),
         parents=(*parents[:at], old.parents[at], *parents[at:]),
-        rest_rotations=np.insert(old.rest_rotations, at, rotations.IDENTITY, axis=0),
+        rest_rotations=np.insert(old.rest_rotations, at, quat.IDENTITY, axis=0),
         rest_translations=np.insert(old.rest_translations - taken, at, offset, axis=0),
         tips=np.insert(old.tips, at, 0, axis=0),
         roles=old.roles and old.roles.renumbered(new_of),
         connected=frozenset(new_of[joint] for joint in old.connected),
         virtual=frozenset(new_of[joint] for joint in old.virtual),
-        flesh=None,
+        fitted_shapes=None,
     )
     return replace(
         motion,
         skeleton=skeleton,
-        rotations=np.insert(motion.rotations, at, rotations.IDENTITY, axis=1),
+        rotations=np.insert(motion.rotations, at, quat.IDENTITY, axis=1),
         translations=np.insert(motion.translations - taken, at, offset, axis=1),
         scales=np.insert(motion.scales, at, 1, axis=1),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, side_by_side
 from .motion import Motion, cached
 
@@ -27,25 +27,25 @@ class Placement:
     @property
     def basis(self) -> Array:
         """(frames, 3, 3): rotation with scale and shear."""
-        return rotations.to_matrix(self.rotation) if self.scaled is None else self.scaled
+        return quat.to_matrix(self.rotation) if self.scaled is None else self.scaled
 
     def point(self, local: Array) -> Array:
         """From the joint's own frame, (3,) or (frames, 3), to the world, (frames, 3)."""
         if self.scaled is None:
-            return np.asarray(self.position + rotations.rotate(self.rotation, local))
+            return np.asarray(self.position + quat.rotate(self.rotation, local))
         return np.asarray(self.position + (self.scaled @ local[..., None])[..., 0])
 
     def local(self, point: Array) -> Array:
         """The reverse of `point`."""
         if self.scaled is None:
-            return rotations.unrotate(self.rotation, point - self.position)
+            return quat.unrotate(self.rotation, point - self.position)
         return np.asarray(np.linalg.solve(self.scaled, (point - self.position)[..., None])[..., 0])
 
 
 @cached
 def _placed(motion: Motion) -> dict[int, Placement]:
     """Those that have been asked for so far."""
-    return {-1: Placement(np.zeros((len(motion), 3)), rotations.identity(len(motion)))}
+    return {-1: Placement(np.zeros((len(motion), 3)), quat.identity(len(motion)))}
 
 
 @cached
@@ -58,18 +58,18 @@ def _stretched(motion: Motion) -> Array:
 def _place_together(motion: Motion, joints: list[int], world: dict[int, Placement]) -> None:
     """On a short clip numpy's cost is in the calls, so joints of one depth share them."""
     parents = [world[motion.skeleton.parents[joint]] for joint in joints]
-    parent_turns = np.array([parent.rotation for parent in parents])
+    parent_rotations = np.array([parent.rotation for parent in parents])
     parent_points = np.array([parent.position for parent in parents])
-    points = parent_points + rotations.rotate(parent_turns, motion.translations[:, joints].swapaxes(0, 1))
-    turns = rotations.multiply(parent_turns, motion.rotations[:, joints].swapaxes(0, 1))
-    world.update(zip(joints, map(Placement, points, turns), strict=True))
+    points = parent_points + quat.rotate(parent_rotations, motion.translations[:, joints].swapaxes(0, 1))
+    rotations = quat.multiply(parent_rotations, motion.rotations[:, joints].swapaxes(0, 1))
+    world.update(zip(joints, map(Placement, points, rotations), strict=True))
 
 
 def _place_one(motion: Motion, joint: int, parent: Placement, scaled: bool) -> Placement:
     turn = np.asfortranarray(motion.rotations[:, joint])
     position = parent.point(np.asfortranarray(motion.translations[:, joint]))
-    basis = parent.basis @ (rotations.to_matrix(turn) * motion.scales[:, joint, None]) if scaled else None
-    return Placement(position, rotations.multiply(parent.rotation, turn), basis)
+    basis = parent.basis @ (quat.to_matrix(turn) * motion.scales[:, joint, None]) if scaled else None
+    return Placement(position, quat.multiply(parent.rotation, turn), basis)
 
 
 def place(motion: Motion, joints: Iterable[int] | None = None) -> Mapping[int, Placement]:
@@ -127,5 +127,5 @@ def orientations(motion: Motion) -> Array:
     world = np.array(motion.rotations)
     for joint, parent in enumerate(motion.skeleton.parents):
         if parent >= 0:
-            world[:, joint] = rotations.multiply(world[:, parent], world[:, joint])
+            world[:, joint] = quat.multiply(world[:, parent], world[:, joint])
     return world

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array
 from . import cycles
 from .kinematics import placement
@@ -56,8 +56,8 @@ def without_neighbours(longer: Motion, motion: Motion, seam: cycles.Seam) -> Mot
 
 def closed_like(cycle: Motion, original: Motion) -> Motion:
     """The cycle's end meets its start as the original's does. The mismatch is spread over its frames."""
-    original_gap = rotations.relative(original.rotations[0], original.rotations[-1])
-    wanted_end = rotations.multiply(cycle.rotations[0], original_gap)
-    gap = rotations.to_vector(rotations.relative(cycle.rotations[-1], wanted_end))
-    spread = rotations.from_vector(np.linspace(0, 1, len(cycle))[:, None, None] * gap)
-    return replace(cycle, rotations=rotations.multiply(cycle.rotations, spread))
+    original_gap = quat.relative(original.rotations[0], original.rotations[-1])
+    wanted_end = quat.multiply(cycle.rotations[0], original_gap)
+    gap = quat.to_vector(quat.relative(cycle.rotations[-1], wanted_end))
+    spread = quat.from_vector(np.linspace(0, 1, len(cycle))[:, None, None] * gap)
+    return replace(cycle, rotations=quat.multiply(cycle.rotations, spread))

@@ -26,7 +26,7 @@ class Setup:
     floor: float = 0.0
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)  # where the rig's object stands
     rig_scale: float = 0.0  # in a scene: metres in one unit of the armature, without what steps did to its size
-    lead: int = 0  # opening samples that hold a calibration pose
+    calibration_frames: int = 0  # opening samples that hold a calibration pose
 
 
 @dataclass(frozen=True)
@@ -102,25 +102,25 @@ class Motion:
 
     def take(self, frames: slice | Array) -> "Motion":
         """Some of the samples, at the same nominal rate."""
-        in_lead = np.arange(len(self))[frames] < self.setup.lead
+        is_calibration = np.arange(len(self))[frames] < self.setup.calibration_frames
         return replace(
             self,
             rotations=_taken(self.rotations, frames),
             translations=_taken(self.translations, frames),
             scales=_taken(self.scales, frames),
-            setup=replace(self.setup, lead=int(in_lead.sum())),
+            setup=replace(self.setup, calibration_frames=int(is_calibration.sum())),
             **self.marks(lambda marks: marks[frames]),
         )
 
     def performance(self, at_most: int | None = None) -> "Motion":
         """The samples after the calibration pose, thinned evenly if there are more than at_most."""
-        lead = self.setup.lead
-        step = math.ceil((len(self) - lead) / at_most) if at_most else 1
-        if step == 1 and not lead:
+        calibration_frames = self.setup.calibration_frames
+        step = math.ceil((len(self) - calibration_frames) / at_most) if at_most else 1
+        if step == 1 and not calibration_frames:
             return self
         known = _performances(self)
         if step not in known:
-            known[step] = replace(self.take(slice(lead, None, step)), rate=self.rate / step)
+            known[step] = replace(self.take(slice(calibration_frames, None, step)), rate=self.rate / step)
         return known[step]
 
     def usual_translations(self) -> Array:
@@ -132,7 +132,7 @@ class Motion:
 
     def at_rest(self) -> "Motion":
         """The rest pose, as a clip of one sample."""
-        return _at_rest(self.skeleton, self.rate, replace(self.setup, lead=0))
+        return _at_rest(self.skeleton, self.rate, replace(self.setup, calibration_frames=0))
 
     def in_unit(self, unit: float, name: str) -> "Motion":
         """The same source numbers, read with another length for their unit."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import MotionError
-from .flesh_shapes import Flesh, Shape
+from .collision_shape import CollisionShape, FittedShapes
 from .motion import Motion, Scaling, Setup
 from .skeleton import Build, Limb, Roles, Skeleton
 
@@ -23,8 +23,8 @@ def with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
 
 
-def flesh_from(data: dict[str, Any] | None) -> Flesh | None:
-    return Flesh(tuple(Shape(**with_tuples(shape)) for shape in data["shapes"])) if data else None
+def fitted_shapes_from(data: dict[str, Any] | None) -> FittedShapes | None:
+    return FittedShapes(tuple(CollisionShape(**with_tuples(shape)) for shape in data["shapes"])) if data else None
 
 
 def _roles_from(data: dict[str, Any] | None) -> Roles | None:
@@ -61,6 +61,10 @@ def unpacked(data: bytes) -> Motion:
     fields = with_tuples(own)
     fields |= {name: np.array(own[name]) for name in _REST}
     fields |= {name: frozenset(own[name]) for name in _JOINT_SETS}
-    fields |= {"roles": _roles_from(own["roles"]), "build": Build(**own["build"]), "flesh": flesh_from(own["flesh"])}
+    fields |= {
+        "roles": _roles_from(own["roles"]),
+        "build": Build(**own["build"]),
+        "fitted_shapes": fitted_shapes_from(own["fitted_shapes"]),
+    }
     setup = Setup(**with_tuples(facts["setup"]))
     return Motion(Skeleton(**fields), facts["rate"], setup=setup, scaling=Scaling(**facts["scaling"]), **arrays)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from ..errors import MotionError
 from . import cycles
+from .calibration_frames import with_calibration_frames
 from .edit import Edit
-from .lead import behind_lead
 from .motion import Motion, cached
 from .timing import TimeMap
 
@@ -41,18 +41,19 @@ class Performance:
     @property
     def start(self) -> float:
         """Seconds into the whole."""
-        return self.whole.setup.lead / self.whole.rate
+        return self.whole.setup.calibration_frames / self.whole.rate
 
     def of_another(self, motion: Motion) -> Motion:
         """The same frames of a clip that has those of the whole."""
-        clip = motion.take(slice(self.whole.setup.lead, None)) if self.whole.setup.lead else motion
+        first = self.whole.setup.calibration_frames
+        clip = motion.take(slice(first, None)) if first else motion
         clip = clip.as_one_off(self.clip.loop_view.one_off)
         return _closed(clip) if self.seam == "leads_on" else clip
 
     def restored(self, edit: Edit) -> Edit:
         """An edit of the clip, as one of the whole."""
         edit = replace(edit, motion=edit.motion.as_one_off(False))
-        edit = behind_lead(self.whole, edit) if self.whole.setup.lead else edit
+        edit = with_calibration_frames(self.whole, edit) if self.whole.setup.calibration_frames else edit
         return self._without_repeated_frame(edit) if self.seam == "leads_on" else edit
 
     def _without_repeated_frame(self, edit: Edit) -> Edit:

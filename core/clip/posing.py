@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array
 from .kinematics import inherit_placements, placement
 from .motion import Motion
@@ -13,21 +13,21 @@ from .motion import Motion
 def with_world(motion: Motion, joint: int, rotation: Array | None = None, position: Array | None = None) -> Motion:
     """The clip with one joint given a world rotation (frames, 4), a world position (frames, 3), or both."""
     parent = placement(motion, motion.skeleton.parents[joint])
-    turns = motion.rotations
+    rotations = motion.rotations
     if rotation is not None:
-        turns = np.array(turns)
-        local = rotations.relative(parent.rotation, rotation)
-        turns[:, joint] = rotations.continuous(rotations.nearest_sign(local, turns[:, joint]))
+        rotations = np.array(rotations)
+        local = quat.relative(parent.rotation, rotation)
+        rotations[:, joint] = quat.continuous(quat.nearest_sign(local, rotations[:, joint]))
     translations = motion.translations
     if position is not None:
         translations = np.array(translations)
         translations[:, joint] = parent.local(position)
-    return inherit_placements(motion, replace(motion, rotations=turns, translations=translations), joint)
+    return inherit_placements(motion, replace(motion, rotations=rotations, translations=translations), joint)
 
 
 def turned(motion: Motion, joint: int, by: Array) -> Motion:
     """The clip with one joint turned further, by rotation vectors in the world, (frames, 3)."""
-    return with_world(motion, joint, rotations.turned_by(by, placement(motion, joint).rotation))
+    return with_world(motion, joint, quat.turned_by(by, placement(motion, joint).rotation))
 
 
 def with_feet_attached(before: Motion, after: Motion) -> Motion:
@@ -62,12 +62,12 @@ def mix(a: Motion, b: Motion, weights: Array) -> Motion:
         return b
     share = weights[..., None]
     partly = (weights > 0) & (weights < 1)
-    turns = np.where(share == 1, b.rotations, a.rotations)
-    turns[partly] = rotations.slerp(a.rotations[partly], b.rotations[partly], weights[partly])
+    rotations = np.where(share == 1, b.rotations, a.rotations)
+    rotations[partly] = quat.slerp(a.rotations[partly], b.rotations[partly], weights[partly])
     translations = a.translations + share * (b.translations - a.translations)
     return replace(
         b,
-        rotations=rotations.continuous(turns),
+        rotations=quat.continuous(rotations),
         translations=translations,
         scales=a.scales + share * (b.scales - a.scales),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import MotionError, suggestion
 from ..maths.vectors import Array
-from .flesh_shapes import Flesh
+from .collision_shape import FittedShapes
 
 SIDES = ("left", "right")
 LEG_ROLES = ("thigh", "shin", "foot", "toe")
@@ -111,7 +111,7 @@ class Skeleton:
     driven: frozenset[int] = frozenset()  # joints that constraints or drivers move, not their keys alone
     build: Build = Build()
     fixed_build: bool = False  # its rest pose belongs to a library or a mechanism
-    flesh: Flesh | None = None  # None for a bare skeleton
+    fitted_shapes: FittedShapes | None = None  # None for a bare skeleton
     virtual: frozenset[int] = frozenset()  # the last joints, if they stand for feet or hands that the rig lacks
 
     def __len__(self) -> int:

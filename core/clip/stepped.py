@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import runs
 from ..maths.vectors import Array
 from .motion import Motion, cached
@@ -89,16 +89,16 @@ def _of_channel(change: Array, pose: Stepping, rate: float) -> Stepping:
 @cached
 def find_steps(motion: Motion) -> dict[str, Stepping]:
     """Each kind of channel that is stepped somewhere, by its field in a `Motion`. Masks are (frames - 1, joints)."""
-    lead = motion.setup.lead
-    if len(motion) - lead < 3:
+    calibration_frames = motion.setup.calibration_frames
+    if len(motion) - calibration_frames < 3:
         return {}
-    changes = {name: _changes(getattr(motion, name)[lead:]) for name in _CHANNELS}
+    changes = {name: _changes(getattr(motion, name)[calibration_frames:]) for name in _CHANNELS}
     pose = _stepping(changes["rotations"].max(axis=1), motion.rate)
     found = {}
     for name, change in changes.items():
         own = _of_channel(change, pose, motion.rate)
         if own.holds.any():
-            found[name] = Stepping(*(np.pad(mask, [(lead, 0), (0, 0)]) for mask in (own.holds, own.cuts)))
+            found[name] = Stepping(*(np.pad(mask, [(calibration_frames, 0), (0, 0)]) for mask in (own.holds, own.cuts)))
     return found
 
 
@@ -131,7 +131,7 @@ def with_in_betweens(motion: Motion) -> Motion:
         _, leaves, last = _leaving(motion, own)
         share = (np.maximum(np.arange(len(motion))[:, None] - leaves, 0) / (last + 1 - leaves))[..., None]
         moved = values + share * (_at(values, np.minimum(last + 1, len(motion) - 1)) - values)
-        filled[name] = np.where(share > 0, rotations.normalized(moved), values) if name == "rotations" else moved
+        filled[name] = np.where(share > 0, quat.normalized(moved), values) if name == "rotations" else moved
     return replace(motion, **filled) if filled else motion
 
 
@@ -154,7 +154,7 @@ def held_like(source: Motion, result: Motion, frames: Array) -> Motion:
         settled[first == first[0]] = 0
         held[name] = _at(getattr(result, name), np.where(first < last, settled, own_frames[:, None]))
     if "rotations" in held:
-        held["rotations"] = rotations.continuous(held["rotations"])
+        held["rotations"] = quat.continuous(held["rotations"])
     return replace(result, **held) if held else result
 
 

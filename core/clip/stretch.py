@@ -7,8 +7,8 @@ import numpy as np
 from ..maths.vectors import Array
 from ..notes import Note
 from . import cycles
+from .calibration_frames import with_calibration_frames
 from .edit import Edit
-from .lead import behind_lead
 from .motion import Motion
 from .timing import TimeMap, check_length, sample
 
@@ -28,8 +28,8 @@ def stretch(motion: Motion, factor: float) -> Edit:
     note += f" (× {factor:.3f}, rounded to whole frames)." if abs(after / before - factor) >= 5e-4 else "."
     if abs(after / before - 1) < 1e-6:
         return Edit(motion, notes=(Note.done(note),))
-    if motion.setup.lead and seam != "none":
-        return replace(_loop_behind_lead(motion, seam, after), notes=(Note.done(note),))
+    if motion.setup.calibration_frames and seam != "none":
+        return replace(_loop_with_calibration_frames(motion, seam, after), notes=(Note.done(note),))
     if not leads_on:
         result = replace(motion, rate=motion.rate * before / after)
         return Edit(result, TimeMap.uniform(before, after), notes=(Note.done(note),), same_poses=True)
@@ -41,22 +41,25 @@ def stretch(motion: Motion, factor: float) -> Edit:
     return Edit(result, TimeMap.uniform(motion.duration, result.duration), notes=(Note.done(note),))
 
 
-def _loop_behind_lead(motion: Motion, seam: cycles.Seam, duration: float) -> Edit:
+def _loop_with_calibration_frames(motion: Motion, seam: cycles.Seam, duration: float) -> Edit:
     """A loop must also start on a frame, so the calibration pose before it is rounded to whole frames by itself."""
-    lead = motion.setup.lead
+    calibration_frames = motion.setup.calibration_frames
     cycle = motion.performance()
     period = cycles.period(cycle, seam)
     steps = max(round(duration * motion.rate), 3)
-    new_lead = int(np.clip(round(steps * lead / (lead + period)), 1, steps - 2))
+    new_calibration_frames = int(
+        np.clip(round(steps * calibration_frames / (calibration_frames + period)), 1, steps - 2)
+    )
     rate = steps / duration
     check_length(steps, len(motion.skeleton))
-    count = steps - new_lead + (seam == "repeats")
+    count = steps - new_calibration_frames + (seam == "repeats")
     closed = cycles.continued(cycle, seam, 0, int(seam == "leads_on"))
-    moments = np.arange(count) * period / (steps - new_lead) / motion.rate
-    opening = motion.take(np.arange(new_lead) * lead // new_lead)
-    result = behind_lead(opening, Edit(sample(closed, moments, rate))).motion
+    moments = np.arange(count) * period / (steps - new_calibration_frames) / motion.rate
+    opening = motion.take(np.arange(new_calibration_frames) * calibration_frames // new_calibration_frames)
+    result = with_calibration_frames(opening, Edit(sample(closed, moments, rate))).motion
     time_map = TimeMap(
-        np.array([0, lead / motion.rate, motion.duration]), np.array([0, new_lead / rate, result.duration])
+        np.array([0, calibration_frames / motion.rate, motion.duration]),
+        np.array([0, new_calibration_frames / rate, result.duration]),
     )
     return Edit(result, time_map, same_poses=seam == "repeats")
 

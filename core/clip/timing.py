@@ -83,10 +83,10 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
     """A clip at the given rate whose frames are the input at those moments, (frames,). Stepped poses stay so."""
     check_length(len(seconds), len(motion.skeleton))
     at = seconds * motion.rate
-    lead = motion.setup.lead
+    calibration_frames = motion.setup.calibration_frames
     # The leap out of a calibration pose is no movement: interpolating across it would ring.
-    early = at < lead - 1e-6 if lead else np.zeros(len(at), bool)
-    held = np.clip(np.round(at[early]).astype(int), 0, max(lead - 1, 0))
+    early = at < calibration_frames - 1e-6 if calibration_frames else np.zeros(len(at), bool)
+    held = np.clip(np.round(at[early]).astype(int), 0, max(calibration_frames - 1, 0))
 
     steps = stepped.find_steps(motion)
 
@@ -95,7 +95,7 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
         result = np.repeat(values[:1], len(at), axis=0)
         moving = np.flatnonzero((values != values[0]).any(axis=(0, 2)))
         for joints in np.array_split(moving, 1 + len(moving) * len(at) // _SAMPLES_AT_ONCE):
-            result[:, joints] = cubic_at(values[lead:, joints], at - lead)
+            result[:, joints] = cubic_at(values[calibration_frames:, joints], at - calibration_frames)
         if name in steps:
             result = stepped.sampled_in_steps(steps[name], values, at, result)
         result[early] = values[held]
@@ -109,7 +109,7 @@ def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
         rotations=resampled("rotations"),
         translations=resampled("translations"),
         scales=unit_scales(len(at), len(motion.skeleton)) if (motion.scales == 1).all() else resampled("scales"),
-        setup=replace(motion.setup, lead=int(early.sum())),
+        setup=replace(motion.setup, calibration_frames=int(early.sum())),
         **motion.marks(lambda marks: nearest(marks, at)),
     )
 

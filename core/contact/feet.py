@@ -121,10 +121,10 @@ def _detect(motion: Motion) -> Array:
     beat = measurements.beat(motion)
     natural = measurements.natural_speed(motion)
     points = sole_points(motion)
-    belt = estimate_treadmill(motion, points)
-    steps = np.diff(smooth(points, _BLUR * beat, rate), axis=0) * rate - belt
+    treadmill = estimate_treadmill(motion, points)
+    steps = np.diff(smooth(points, _BLUR * beat, rate), axis=0) * rate - treadmill
     speed = frame_speed(steps)
-    body_speed = length(derivative(smooth(level_hips_path(motion), beat, rate), rate) - belt)
+    body_speed = length(derivative(smooth(level_hips_path(motion), beat, rate), rate) - treadmill)
     skid = _SKID * body_speed[:, None, None]
     still = (speed < _STILL_SPEED * natural + skid / 2).any(axis=2)
     height = points[..., 2] - _ground(motion, points[..., 2].min(axis=2), still)[..., None]
@@ -159,7 +159,7 @@ def find_contacts(motion: Motion) -> Array:
     clip = motion.performance()
     contacts = np.zeros((len(motion), 2, 2), bool)
     if clip is not motion:
-        contacts[motion.setup.lead :] = find_contacts(clip)
+        contacts[motion.setup.calibration_frames :] = find_contacts(clip)
     elif (seam := cycles.seam(clip)) != "none":
         longer = with_neighbours(clip, seam)
         contacts = find_contacts(longer)[own_frames(longer)]

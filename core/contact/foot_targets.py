@@ -7,7 +7,7 @@ import numpy as np
 
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import cubic_at
 from ..maths.vectors import Array, per_frame
 from .soles import Sole, soles
@@ -52,8 +52,8 @@ class FootTargets:
         return [Sole(self.ankles[:, side], self.rotations[:, side], self.offsets[:, side]) for side in range(2)]
 
     def with_soles(self, feet: Sequence[Sole]) -> "FootTargets":
-        ankles, turns, offsets = _stacked(feet)
-        return replace(self, ankles=ankles, rotations=turns, offsets=offsets)
+        ankles, rotations, offsets = _stacked(feet)
+        return replace(self, ankles=ankles, rotations=rotations, offsets=offsets)
 
     def moved(self, shift: Array) -> "FootTargets":
         """By (frames, 2, 3), or both feet by (frames, 1, 3)."""
@@ -61,7 +61,7 @@ class FootTargets:
 
     def turned(self, by: Array) -> "FootTargets":
         """Each foot about its ankle, with its toe, by rotations (frames, 2, 4)."""
-        return replace(self, rotations=rotations.multiply(by, self.rotations), toes=rotations.multiply(by, self.toes))
+        return replace(self, rotations=quat.multiply(by, self.rotations), toes=quat.multiply(by, self.toes))
 
     def towards(self, other: "FootTargets", weights: Array) -> "FootTargets":
         """The other's, faded by weights (frames, 2) from these."""
@@ -70,16 +70,16 @@ class FootTargets:
         return replace(
             other,
             ankles=self.ankles + weights[..., None] * (other.ankles - self.ankles),
-            rotations=rotations.slerp(self.rotations, other.rotations, weights),
-            toes=rotations.slerp(self.toes, other.toes, weights),
+            rotations=quat.slerp(self.rotations, other.rotations, weights),
+            toes=quat.slerp(self.toes, other.toes, weights),
             stance=other.stance and other.stance.faded(weights.min(axis=1)),
         )
 
     def each(self, change: Callable[[Array], Array]) -> "FootTargets":
         """With every array over time, (frames, ...), passed through a function."""
-        turns, toes = (rotations.normalized(change(rotations.continuous(own))) for own in (self.rotations, self.toes))
+        rotations, toes = (quat.normalized(change(quat.continuous(own))) for own in (self.rotations, self.toes))
         stance = self.stance and self.stance.each(change)
-        return FootTargets(change(self.ankles), turns, change(self.offsets), toes, stance, self.fixed_hips)
+        return FootTargets(change(self.ankles), rotations, change(self.offsets), toes, stance, self.fixed_hips)
 
     def at(self, frames: Array) -> "FootTargets":
         """At these frames, whole or not."""
@@ -93,5 +93,5 @@ class FootTargets:
 
 
 def _stacked(feet: Sequence[Sole]) -> tuple[Array, Array, Array]:
-    ankles, turns, offsets = zip(*((foot.ankle, foot.rotation, foot.offsets) for foot in feet), strict=True)
-    return np.stack(ankles, axis=1), np.stack(turns, axis=1), np.stack(offsets, axis=1)
+    ankles, rotations, offsets = zip(*((foot.ankle, foot.rotation, foot.offsets) for foot in feet), strict=True)
+    return np.stack(ankles, axis=1), np.stack(rotations, axis=1), np.stack(offsets, axis=1)

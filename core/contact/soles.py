@@ -9,7 +9,7 @@ from ..anatomy import measurements
 from ..clip.kinematics import placement
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, Z, cross, length, reject, side_by_side, spatial_median, unit
 
 HEEL, TOE = 0, 1
@@ -17,10 +17,10 @@ HEEL, TOE = 0, 1
 _HEEL_BEHIND = 0.3  # share of the way from ankle to toe
 _FARTHEST_HEEL = 0.25  # from the ankle, in `foot_scale`s
 _ROUNDING = 2e-5  # foot lengths
-_ON_BELT = 0.01  # leg lengths above the lowest point
-_SLOWEST_BELT = 0.04  # natural speeds
-_BELT_SCATTER = 0.5  # share of its speed by which the feet may differ from it
-_BELT_OVER_TRAVEL = 2  # how many times as fast as the hips it must move
+_ON_TREADMILL = 0.01  # leg lengths above the lowest point
+_SLOWEST_TREADMILL = 0.04  # natural speeds
+_TREADMILL_SCATTER = 0.5  # share of its speed by which the feet may differ from it
+_TREADMILL_OVER_TRAVEL = 2  # how many times as fast as the hips it must move
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Sole:
     @cached_property
     def points(self) -> Array:
         """(frames, heel and toe, 3), in the world."""
-        return side_by_side([self.ankle + rotations.rotate(self.rotation, self.offsets[:, at]) for at in (HEEL, TOE)])
+        return side_by_side([self.ankle + quat.rotate(self.rotation, self.offsets[:, at]) for at in (HEEL, TOE)])
 
     @property
     def forward(self) -> Array:
@@ -44,9 +44,9 @@ class Sole:
     def rocked(self, radians: Array) -> "Sole":
         """Up on its toe by an angle, (frames,)."""
         heel, toe = np.moveaxis(self.points, 1, 0)
-        turn = rotations.about(unit(cross(Z, toe - heel)), radians)
-        ankle = toe + rotations.rotate(turn, self.ankle - toe)
-        return Sole(ankle, rotations.multiply(turn, self.rotation), self.offsets)
+        turn = quat.about(unit(cross(Z, toe - heel)), radians)
+        ankle = toe + quat.rotate(turn, self.ankle - toe)
+        return Sole(ankle, quat.multiply(turn, self.rotation), self.offsets)
 
 
 def _flat_frames(ankle: Array, toe: Array) -> Array:
@@ -64,17 +64,17 @@ def _flat_frames(ankle: Array, toe: Array) -> Array:
 def _sole(motion: Motion, leg: Limb) -> Sole:
     ankle, toe = np.moveaxis(measurements.foot_points(motion, leg), 1, 0)
     turn = placement(motion, leg.end).rotation
-    lead = motion.setup.lead
-    flat = lead + np.flatnonzero(_flat_frames(ankle[lead:], toe[lead:]))
+    calibration_frames = motion.setup.calibration_frames
+    flat = calibration_frames + np.flatnonzero(_flat_frames(ankle[calibration_frames:], toe[calibration_frames:]))
     line = (toe - ankle)[flat]
-    down = rotations.unrotate(turn[flat], line[:, 2:] * Z)
-    ahead = rotations.unrotate(turn[flat], reject(line, Z))
+    down = quat.unrotate(turn[flat], line[:, 2:] * Z)
+    ahead = quat.unrotate(turn[flat], reject(line, Z))
     heel = spatial_median(down - _HEEL_BEHIND * ahead)
     if length(heel) >= _FARTHEST_HEEL * measurements.foot_scale(
         measurements.limb_length(motion, leg), motion.skeleton.stature
     ):
         heel = np.zeros(3)
-    offsets = np.broadcast_arrays(heel, rotations.unrotate(turn, toe - ankle))
+    offsets = np.broadcast_arrays(heel, quat.unrotate(turn, toe - ankle))
     return Sole(ankle, turn, side_by_side(offsets))
 
 
@@ -108,7 +108,7 @@ def estimate_treadmill(motion: Motion, points: Array, contacts: Array | None = N
     `points` is (frames, 2, 2, 3) and `contacts` is (frames, 2, 2). Without contacts, the lowest points stand.
     """
     if contacts is None:
-        slack = _ON_BELT * measurements.leg_length(motion)
+        slack = _ON_TREADMILL * measurements.leg_length(motion)
         height = points[..., 2]
         lowest = height.min(axis=(1, 2), keepdims=True)
         contacts = (height <= lowest + slack) & (height <= np.percentile(lowest, 30) + slack)
@@ -116,14 +116,16 @@ def estimate_treadmill(motion: Motion, points: Array, contacts: Array | None = N
     if not held.any():
         return np.zeros(3)
     slips = reject(np.diff(points, axis=0)[held] * motion.rate, Z)
-    belt = np.median(slips, axis=0)
+    treadmill = np.median(slips, axis=0)
     path = level_hips_path(motion)
     usual_travel = length(np.median(np.diff(path, axis=0), axis=0)) * motion.rate
     net_travel = length(path[-1] - path[0]) / motion.duration
     travel = max(float(usual_travel), float(net_travel))
-    steady = np.median(length(slips - belt)) < _BELT_SCATTER * length(belt)
-    moving = length(belt) > max(_SLOWEST_BELT * measurements.natural_speed(motion), _BELT_OVER_TRAVEL * travel)
-    return np.asarray(belt) if steady and moving else np.zeros(3)
+    steady = np.median(length(slips - treadmill)) < _TREADMILL_SCATTER * length(treadmill)
+    moving = length(treadmill) > max(
+        _SLOWEST_TREADMILL * measurements.natural_speed(motion), _TREADMILL_OVER_TRAVEL * travel
+    )
+    return np.asarray(treadmill) if steady and moving else np.zeros(3)
 
 
 @cached

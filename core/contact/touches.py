@@ -10,11 +10,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..anatomy import measurements
-from ..anatomy.flesh import ARM_SEGMENTS, LEG_SEGMENTS, TRUNK
+from ..anatomy.body_shapes import ARM_SEGMENTS, LEG_SEGMENTS, TRUNK
 from ..anatomy.solids import Solids, thinned, thinning
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import SIDES
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import derivative, runs, smooth
 from ..maths.vectors import HORIZONTAL, Array, X, Z, angle_between, length, nearest_on_line
 from .soles import treadmill_velocity
@@ -81,7 +81,7 @@ class _Finder:
         self.floor = motion.setup.floor
 
     def axis(self, name: str, axis: Array = X) -> Array:
-        return rotations.rotate(self.solids.turns[:, self.body.names.index(name)], axis)
+        return quat.rotate(self.solids.rotations[:, self.body.names.index(name)], axis)
 
     def centre(self, name: str) -> Array:
         return np.asarray(self.solids.centres[:, self.body.names.index(name)])
@@ -209,7 +209,7 @@ def _detected(motion: Motion) -> Array:
         on_something = raised.get(part, on_floor) & (found == NOTHING)
         found[on_floor | on_something] = WORLD
         anchors[:, index] = found[samples]
-    anchors[: motion.setup.lead] = NOTHING
+    anchors[: motion.setup.calibration_frames] = NOTHING
     return anchors
 
 
@@ -238,7 +238,7 @@ def find_anchors(motion: Motion) -> Array:
 
 
 def inherit_anchors(old: Motion, new: Motion) -> None:
-    """Take what has been detected in a clip for a likeness of it with the same samples."""
+    """Take what has been detected in a clip for a preview of it with the same samples."""
     if len(new) == len(old):
         _detected.share(old, new)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..anatomy.standard_pose import stance
+from ..anatomy.standard_pose import t_pose
 from ..clip.kinematics import paths, placement, positions
 from ..clip.motion import Motion
 from ..clip.skeleton import uppers
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import smooth
 from ..maths.vectors import Array, X, Z, cross, length, reject, unit
 
@@ -48,7 +48,7 @@ def beside(motion: Motion) -> Array:
 
 def _around_head(motion: Motion, head: int) -> Array:
     """The ends of three axes through a ball from the head's joint to the crown, (frames, 6, 3)."""
-    pose = stance(motion)
+    pose = t_pose(motion)
     radius = max(motion.skeleton.stature - pose.positions[head, 2], _LEAST_HEAD * motion.skeleton.stature) / 2
     centre = placement(motion, head).point(pose.local(head, pose.positions[head] + radius * Z))
     return np.asarray(centre[:, None] + radius * np.vstack([np.eye(3), -np.eye(3)]))
@@ -92,4 +92,4 @@ def frame_shot(points: Array, left: Array, size: float, rate: float, aspect: flo
     margin = _MARGIN * size
     half_width = np.maximum(np.abs(x) + margin, (np.abs(y) + margin) * aspect)
     distance = float((half_width * 2 * LENS / SENSOR + nearness).max())
-    return Shot(centres + distance * back, rotations.from_axes(right, up), distance, 2 * float(half_width.max()))
+    return Shot(centres + distance * back, quat.from_axes(right, up), distance, 2 * float(half_width.max()))

@@ -1,4 +1,4 @@
-"""The manikin and the point lights, as rigid pieces built in the stance to a rig's own proportions."""
+"""The manikin and the point lights, as rigid pieces built in the T-pose to a rig's own proportions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..anatomy import measurements
-from ..anatomy.standard_pose import FORWARD, Stance, stance
+from ..anatomy.standard_pose import FORWARD, TPose, t_pose
 from ..clip.motion import Motion
 from ..clip.skeleton import Limb, Roles, Skeleton, joints_of, uppers
 from ..maths.vectors import Array, X, Y, Z, cross, length, reject, unit
@@ -52,13 +52,13 @@ def on_real_joint(piece: Piece, skeleton: Skeleton) -> Piece:
 
 
 class _Figure:
-    """Collects pieces. Points are (3,), in the stance."""
+    """Collects pieces. Points are (3,), in the T-pose."""
 
     def __init__(self, motion: Motion) -> None:
         self.skeleton = motion.skeleton
         self.roles: Roles = motion.skeleton.humanoid("A preview")
-        self.stance: Stance = stance(motion)
-        self.points = self.stance.positions  # (joints, 3)
+        self.t_pose: TPose = t_pose(motion)
+        self.points = self.t_pose.positions  # (joints, 3)
         self.seat = self.points[uppers(self.roles.legs)].mean(axis=0)
         # Girths follow the height, but not a cartoon's outsized head.
         self.size = min(self.skeleton.stature, measurements.TALLEST_HUMAN * measurements.leg_length(motion))
@@ -66,7 +66,7 @@ class _Figure:
 
     def add(self, joint: int, rings: Array, finish: str) -> None:
         vertices, faces = tubes.mesh(rings)
-        self.pieces.append(Piece(joint, self.stance.local(joint, vertices), faces, finish))
+        self.pieces.append(Piece(joint, self.t_pose.local(joint, vertices), faces, finish))
 
     def lathe(
         self, joint: int, span: tuple[Array, Array], profile: Profile, radius: float, deep: float = 1, wide: Array = X

@@ -7,7 +7,7 @@ import numpy as np
 from ..anatomy.measurements import GRAVITY
 from ..clip.motion import Motion, unit_scales
 from ..clip.skeleton import Limb, Roles, Skeleton
-from ..maths import euler, rotations
+from ..maths import euler, quat
 from ..maths.curve_fit import hermite
 from ..maths.vectors import Array, X, Z, smoothstep
 from ..solve import two_bone
@@ -57,7 +57,7 @@ def _skeleton() -> Skeleton:
     arms = pair("UpperArm", "Forearm", "Hand")
     roles = Roles(names.index("Hips"), names.index("Chest"), names.index("Head"), legs, arms)
     indices = tuple(names.index(parent) if parent else -1 for parent in parents)
-    return Skeleton(names, indices, rotations.identity(len(names)), np.array(offsets), np.array(tips), roles, HEIGHT)
+    return Skeleton(names, indices, quat.identity(len(names)), np.array(offsets), np.array(tips), roles, HEIGHT)
 
 
 def _curve(t: Array, keys: dict[float, float], slopes: dict[float, float] | None = None) -> Array:
@@ -81,7 +81,7 @@ class _Puppet:
     def __init__(self, seconds: float) -> None:
         self.skeleton = _skeleton()
         self.t = np.arange(round(seconds * RATE) + 1) / RATE
-        self.turns = rotations.identity(len(self.t), len(self.skeleton))
+        self.rotations = quat.identity(len(self.t), len(self.skeleton))
         self.offsets = np.tile(self.skeleton.rest_translations, (len(self.t), 1, 1))
         self.feet: dict[str, tuple[Array, Array]] = {}  # side: the ankle's position and rotation
         for side in _SIGN:
@@ -98,7 +98,7 @@ class _Puppet:
     def turn(self, bone: str, bow: Array | float = 0, tilt: Array | float = 0, twist: Array | float = 0) -> None:
         """Bow forward, tilt to the left, twist to the left."""
         angles = np.radians(self.vector(bow, tilt, twist))
-        self.turns[:, self.skeleton.index(bone)] = euler.to_quaternion(angles, "YXZ")
+        self.rotations[:, self.skeleton.index(bone)] = euler.to_quaternion(angles, "YXZ")
 
     def hips(self, left: Array | float = 0, ahead: Array | float = 0, up: Array | float = 0) -> None:
         self.offsets[:, 0] = self.vector(left, -ahead, _HIPS_HEIGHT + up)
@@ -113,25 +113,25 @@ class _Puppet:
     ) -> None:
         """From hanging: swing forward, spread sideways, bend the elbow, roll outward."""
         sign = _SIGN[side]
-        rolled = rotations.about(X, -np.radians(self.vector(roll)[:, 0]))
+        rolled = quat.about(X, -np.radians(self.vector(roll)[:, 0]))
         lowered = euler.to_quaternion(np.radians(self.vector(-swing, sign * (90 - spread), 0)), "YXZ")
-        self.turns[:, self.skeleton.index(f"UpperArm.{side}")] = rotations.multiply(lowered, rolled)
+        self.rotations[:, self.skeleton.index(f"UpperArm.{side}")] = quat.multiply(lowered, rolled)
         self.turn(f"Forearm.{side}", twist=-sign * elbow)
 
     def foot(self, side: str, ahead: Array | float = 0, up: Array | float = 0, pitch: Array | float = 0) -> None:
         """Place the flat foot, then rock it back on its heel (pitch above zero) or up on its ball."""
         pitch = self.vector(pitch)[:, 0]
-        outward = rotations.about(Z, np.radians(6.0 * _SIGN[side]))
-        turn = rotations.multiply(outward, rotations.about(X, -np.radians(pitch)))
+        outward = quat.about(Z, np.radians(6.0 * _SIGN[side]))
+        turn = quat.multiply(outward, quat.about(X, -np.radians(pitch)))
         pivot = np.where(pitch[:, None] > 0, _HEEL, _BALL)
         flat = self.vector(_SIGN[side] * _HIP_WIDTH, -ahead, _ANKLE_HEIGHT + up)
-        ankle: Array = flat + rotations.rotate(outward, pivot) - rotations.rotate(turn, pivot)
+        ankle: Array = flat + quat.rotate(outward, pivot) - quat.rotate(turn, pivot)
         self.feet[side] = ankle, turn
         near_floor = 1 - smoothstep(self.vector(up)[:, 0] / 0.08)
         self.turn(f"Toe.{side}", bow=np.minimum(pitch, 0) * near_floor)
 
     def motion(self) -> Motion:
-        motion = Motion(self.skeleton, RATE, self.turns, self.offsets, unit_scales(len(self.t), len(self.skeleton)))
+        motion = Motion(self.skeleton, RATE, self.rotations, self.offsets, unit_scales(len(self.t), len(self.skeleton)))
         for leg, side in zip(self.skeleton.humanoid("The sample").legs, _SIGN, strict=True):
             motion = two_bone.solve(motion, leg, X, *self.feet[side]).motion
         return motion

@@ -8,7 +8,7 @@ from ..anatomy import measurements
 from ..clip.kinematics import paths
 from ..clip.motion import Motion
 from ..clip.skeleton import ends
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import derivative, smooth
 from ..maths.vectors import Array, Z, cross, length, perpendicular, unit
 
@@ -43,7 +43,7 @@ def _rings(velocity: Array) -> Array:
     along = unit(velocity + 1e-6 * Z)
     side = cross(along, Z)
     side = unit(np.where(length(side)[:, None] > _NEARLY_VERTICAL, side, perpendicular(along)))
-    side *= rotations.sign_flips(side)[:, None]
+    side *= quat.sign_flips(side)[:, None]
     angles = np.linspace(0, 2 * np.pi, _AROUND, endpoint=False)[:, None]
     return np.asarray(np.cos(angles) * side[:, None] + np.sin(angles) * cross(along, side)[:, None])
 

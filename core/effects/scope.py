@@ -90,7 +90,7 @@ def time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
 
 def fitted(scope: Scope, motion: Motion) -> Scope:
     """A loop that an effect fades into or out of cannot stay closed, unless the user insists."""
-    at_start, at_end = time_weights(motion, scope, 0)[[min(motion.setup.lead, len(motion) - 1), -1]]
+    at_start, at_end = time_weights(motion, scope, 0)[[min(motion.setup.calibration_frames, len(motion) - 1), -1]]
     return replace(scope, cyclic="no") if scope.cyclic == "auto" and abs(at_start - at_end) > _SAME_WEIGHT else scope
 
 

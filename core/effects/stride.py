@@ -10,7 +10,7 @@ from ..clip.motion import Motion
 from ..contact.contact import on_open_floor
 from ..contact.foot_targets import FootTargets
 from ..contact.soles import treadmill_velocity
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import derivative, smooth
 from ..maths.vectors import HORIZONTAL, Array, X, Z, accumulated, dot, length, smoothstep, unit
 
@@ -65,5 +65,5 @@ def widened(motion: Motion, feet: FootTargets, metres: Array | float) -> FootTar
     """The clip's feet further apart, by one distance or by (frames,)."""
     if not np.any(metres):
         return feet
-    left = rotations.rotate(rotations.about(Z, signals.heading(motion)), X) * np.reshape(metres, (-1, 1))
+    left = quat.rotate(quat.about(Z, signals.heading(motion)), X) * np.reshape(metres, (-1, 1))
     return feet.moved(np.stack([left, -left], axis=1) / 2)

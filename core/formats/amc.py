@@ -12,7 +12,7 @@ from ..clip.motion import Motion, unit_scales
 from ..clip.skeleton import Skeleton
 from ..clip.timing import check_length
 from ..errors import MotionError
-from ..maths import euler, rotations
+from ..maths import euler, quat
 from ..maths.vectors import Array
 from ..notes import Note
 from . import axes
@@ -101,7 +101,7 @@ def _motion(body: AsfSkeleton, frames: _Frames, rate: float) -> Motion:
     bones = list(body.bones.values())
     tips = np.array([bone.direction * bone.length for bone in bones])
     offsets = np.vstack([body.position, tips[body.parents[1:]]])  # a bone starts where its parent ends
-    turns = rotations.identity(frames.count, len(bones))
+    rotations = quat.identity(frames.count, len(bones))
     translations = np.tile(offsets, (frames.count, 1, 1))
     still = np.zeros(frames.count)
     for j, bone in enumerate(bones):
@@ -111,18 +111,18 @@ def _motion(body: AsfSkeleton, frames: _Frames, rate: float) -> Motion:
         listed_axes = [name[1].upper() for name in bone.freedoms if name.startswith("r")]
         order = "".join(dict.fromkeys([*listed_axes, *"XYZ"]))
         own_axes = _turn(bone.axis, bone.axis_order, body.in_degrees)
-        turn = rotations.multiply(own_axes, _turn(angles, order, frames.in_degrees))
+        turn = quat.multiply(own_axes, _turn(angles, order, frames.in_degrees))
         # A bone's angles are about its own axes, given in the world at rest. The root's orientation turns the take.
         if j > 0:
-            turn = rotations.multiply(turn, rotations.inverse(own_axes))
-        turns[:, j] = rotations.continuous(turn)
-        translations[:, j] += rotations.rotate(own_axes, moved)
+            turn = quat.multiply(turn, quat.inverse(own_axes))
+        rotations[:, j] = quat.continuous(turn)
+        translations[:, j] += quat.rotate(own_axes, moved)
         if "l" in columns:
             stretch = (columns["l"] - bone.length)[:, None] * bone.direction
             translations[:, np.array(body.parents) == j] += stretch[:, None]
     names = tuple(bone.name for bone in bones)
-    skeleton = Skeleton(names, tuple(body.parents), rotations.identity(len(bones)), offsets, tips)
-    return Motion(skeleton, rate, turns, translations, unit_scales(frames.count, len(bones)))
+    skeleton = Skeleton(names, tuple(body.parents), quat.identity(len(bones)), offsets, tips)
+    return Motion(skeleton, rate, rotations, translations, unit_scales(frames.count, len(bones)))
 
 
 def read_amc(path: Path, corrections: Corrections) -> Source:

@@ -12,7 +12,7 @@ from ..clip.motion import Motion, unit_scales
 from ..clip.skeleton import Skeleton
 from ..clip.timing import check_length
 from ..errors import MotionError
-from ..maths import euler, rotations
+from ..maths import euler, quat
 from ..maths.vectors import Array
 from ..notes import Note
 from . import axes
@@ -127,7 +127,7 @@ def rate_of(frame_time: float) -> float:
 
 def _samples(joints: list[_Joint], rows: Array) -> tuple[Array, Array, Array]:
     """From (frames, channels): rotations (frames, joints, 4), translations and scales (frames, joints, 3)."""
-    turns = rotations.identity(len(rows), len(joints))
+    rotations = quat.identity(len(rows), len(joints))
     translations = np.tile(np.array([joint.offset for joint in joints]), (len(rows), 1, 1))
     scaled = any(channel.endswith("scale") for joint in joints for channel in joint.channels)
     scales = np.ones(translations.shape) if scaled else unit_scales(len(rows), len(joints))
@@ -137,8 +137,8 @@ def _samples(joints: list[_Joint], rows: Array) -> tuple[Array, Array, Array]:
         for channel in joint.channels:
             target = {"position": translations[:, j], "rotation": degrees, "scale": scales[:, j]}[channel[1:]]
             target[:, "XYZ".index(channel[0])] = next(columns)
-        turns[:, j] = rotations.continuous(euler.to_quaternion(np.radians(degrees), euler_order(joint.channels)))
-    return turns, translations, scales
+        rotations[:, j] = quat.continuous(euler.to_quaternion(np.radians(degrees), euler_order(joint.channels)))
+    return rotations, translations, scales
 
 
 def euler_order(channels: tuple[str, ...]) -> str:
@@ -201,7 +201,7 @@ def read_bvh(path: Path, corrections: Corrections) -> Source:
     skeleton = Skeleton(
         _unique([joint.name for joint in joints]),
         tuple(joint.parent for joint in joints),
-        rotations.identity(len(joints)),
+        quat.identity(len(joints)),
         np.array([joint.offset for joint in joints]),
         np.array([joint.tip or [0.0] * 3 for joint in joints]),
     )

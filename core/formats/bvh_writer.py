@@ -74,11 +74,13 @@ def _in_centimetres(motion: Motion) -> tuple[Motion, BvhLayout]:
     motion = _with_offsets_apart(plain(motion))
     skeleton = motion.skeleton
     parents = skeleton.parents[: skeleton.real_count]
-    carriers = _sliding(motion, skeleton.lineage(skeleton.roles.hips) if skeleton.roles else []) + skeleton.children(-1)
-    offsets = np.where(skeleton.mask(carriers)[:, None], 0, skeleton.rest_translations)
+    travelling = _sliding(motion, skeleton.lineage(skeleton.roles.hips) if skeleton.roles else []) + skeleton.children(
+        -1
+    )
+    offsets = np.where(skeleton.mask(travelling)[:, None], 0, skeleton.rest_translations)
     setup = replace(motion.setup, unit=units.UNITS["cm"])
     motion = replace(motion, skeleton=replace(skeleton, rest_translations=offsets), setup=setup)
-    channels = tuple(_POSITION + _ROTATION if joint in carriers else _ROTATION for joint in range(len(parents)))
+    channels = tuple(_POSITION + _ROTATION if joint in travelling else _ROTATION for joint in range(len(parents)))
     return motion, BvhLayout(channels, frozenset(set(range(len(parents))) - set(parents)), "Y")
 
 
@@ -95,7 +97,7 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> li
     lines = ["HIERARCHY"]
     columns: list[Array] = []
     widened: list[str] = []
-    carriers = skeleton.lineage(skeleton.roles.hips) if skeleton.roles else []
+    travelling = skeleton.lineage(skeleton.roles.hips) if skeleton.roles else []
 
     def offset(vector: Array) -> str:
         return "OFFSET " + " ".join(f"{value + 0:.{digits}f}" for value in turn(vector) / motion.setup.unit)
@@ -109,7 +111,7 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> li
         lines.extend([f"{indent}{'JOINT' if indent else 'ROOT'} {name}", indent + "{"])
         # Some readers would add the offset to the position channels that the hips have gained.
         gains_position = (
-            joint in carriers and set(_POSITION).isdisjoint(layout.channels[joint]) and _POSITION[0] in channels
+            joint in travelling and set(_POSITION).isdisjoint(layout.channels[joint]) and _POSITION[0] in channels
         )
         lines.append(f"{indent}\t{offset(skeleton.rest_translations[joint] * (not gains_position))}")
         lines.append(f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}".rstrip())

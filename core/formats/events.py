@@ -47,7 +47,7 @@ def _events(motion: Motion, seam: cycles.Seam) -> Iterator[Entry]:
         joint = joints.get(_ROLE_OF.get(part, part), joints["chest"])
         bone = skeleton.names[skeleton.parents[joint] if joint in skeleton.virtual else joint]
         for first, last, begins in _spells(down, seam):
-            lands = begins and not 0 < first == motion.setup.lead
+            lands = begins and not 0 < first == motion.setup.calibration_frames
             yield {
                 "type": "footstep" if lands and part.endswith("_foot") else "contact",
                 "part": part,

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..anatomy.recognition import Corrections, with_roles
-from ..anatomy.standard_pose import stance
+from ..anatomy.standard_pose import t_pose
 from ..clip.kinematics import place
 from ..clip.motion import Motion, unit_scales
 from ..clip.skeleton import Skeleton
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import HORIZONTAL, Array, Z
 
 _STUB = 0.4  # of the bone before it
@@ -23,10 +23,10 @@ def unscaled(motion: Motion) -> Motion:
         return motion
     world = place(motion)
     parents = motion.skeleton.parents
-    offsets = [
-        rotations.unrotate(world[p].rotation, world[j].position - world[p].position) for j, p in enumerate(parents)
+    translations = [
+        quat.unrotate(world[p].rotation, world[j].position - world[p].position) for j, p in enumerate(parents)
     ]
-    return replace(motion, translations=np.stack(offsets, axis=1), scales=unit_scales(len(motion), len(parents)))
+    return replace(motion, translations=np.stack(translations, axis=1), scales=unit_scales(len(motion), len(parents)))
 
 
 def _tips(motion: Motion) -> Array:
@@ -35,10 +35,10 @@ def _tips(motion: Motion) -> Array:
     tips = np.array(skeleton.tips)
     for joint in skeleton.bones():
         if not (tips[joint].any() or skeleton.children(joint)):
-            tips[joint] = _STUB * rotations.unrotate(skeleton.rest_rotations[joint], skeleton.rest_translations[joint])
+            tips[joint] = _STUB * quat.unrotate(skeleton.rest_rotations[joint], skeleton.rest_translations[joint])
             if skeleton.roles and joint == skeleton.roles.head:
-                crown = stance(motion).positions[joint] * HORIZONTAL + skeleton.stature * Z
-                tips[joint] = stance(motion).local(joint, crown)
+                crown = t_pose(motion).positions[joint] * HORIZONTAL + skeleton.stature * Z
+                tips[joint] = t_pose(motion).local(joint, crown)
     for joint in skeleton.virtual:
         tips[skeleton.parents[joint]] = skeleton.rest_translations[joint]
     return tips
@@ -55,22 +55,22 @@ def plain(motion: Motion) -> Motion:
     world = place(motion)
     # Bones that the action scales throughout are that long at rest too.
     rest = place(replace(motion.at_rest(), scales=np.median(motion.scales, axis=0)[None]))
-    turned = {j: rotations.multiply(world[j].rotation, rotations.inverse(rest[j].rotation)) for j in [-1, *kept]}
+    turned = {j: quat.multiply(world[j].rotation, quat.inverse(rest[j].rotation)) for j in [-1, *kept]}
     above = [kept[parent] if parent >= 0 else -1 for parent in parents]
     pairs = list(zip(kept, above, strict=True))
     names = [re.sub(r"\s+", "_", old.names[j]) or ("Armature" if "Root" in old.names else "Root") for j in kept]
     skeleton = Skeleton(
         tuple(names),
         tuple(parents),
-        rotations.identity(len(kept)),
+        quat.identity(len(kept)),
         np.array([(rest[j].position - rest[p].position)[0] for j, p in pairs]),
         np.array([rest[j].basis[0] @ tips[j] for j in kept]),
         stature=old.stature,
     )
-    local = np.stack([rotations.relative(turned[p], turned[j]) for j, p in pairs], axis=1)
-    offsets = np.stack([rotations.unrotate(turned[p], world[j].position - world[p].position) for j, p in pairs], axis=1)
+    local = np.stack([quat.relative(turned[p], turned[j]) for j, p in pairs], axis=1)
+    translations = np.stack([quat.unrotate(turned[p], world[j].position - world[p].position) for j, p in pairs], axis=1)
     # An offset that never changes belongs to the rest pose, and needs no channels.
-    fixed = (np.ptp(offsets, axis=0).max(axis=1) < _FIXED_WITHIN * (old.stature or 1)) & (np.array(parents) >= 0)
-    offsets[:, fixed] = skeleton.rest_translations[fixed] = offsets[:, fixed].mean(axis=0)
-    result = Motion(skeleton, motion.rate, local, offsets, unit_scales(len(motion), len(kept)), motion.setup)
+    fixed = (np.ptp(translations, axis=0).max(axis=1) < _FIXED_WITHIN * (old.stature or 1)) & (np.array(parents) >= 0)
+    translations[:, fixed] = skeleton.rest_translations[fixed] = translations[:, fixed].mean(axis=0)
+    result = Motion(skeleton, motion.rate, local, translations, unit_scales(len(motion), len(kept)), motion.setup)
     return with_roles(result, Corrections())

@@ -5,7 +5,7 @@ An order names the axes as they are applied, as Blender does: "XYZ" is Rz·Ry·R
 
 import numpy as np
 
-from . import rotations
+from . import quat
 from .vectors import Array
 
 _DEGENERATE = 1e-7  # the length below which a vector has no direction
@@ -74,17 +74,17 @@ def continuous(angles: Array, order: str) -> Array:
 def axis_angle_to_quaternion(values: Array) -> Array:
     """From Blender's (angle, x, y, z), (..., 4). A zero axis means no rotation."""
     size = np.linalg.norm(values[..., 1:], axis=-1, keepdims=True)
-    return rotations.from_vector(values[..., 1:] / np.where(size > 0, size, 1) * values[..., :1])
+    return quat.from_vector(values[..., 1:] / np.where(size > 0, size, 1) * values[..., :1])
 
 
 def axis_angle_from_quaternions(q: Array) -> Array:
     """Continuous (angle, x, y, z) curves for rotations (frames, 4)."""
-    q = rotations.continuous(q)
+    q = quat.continuous(q)
     sine = np.linalg.norm(q[:, 1:], axis=1)
     turned = sine > _DEGENERATE
     if not turned.any():
         return np.tile([0.0, 0.0, 1.0, 0.0], (len(q), 1))
     axis = _held(q[:, 1:] / np.maximum(sine, _DEGENERATE)[:, None], turned)
-    axis = axis * rotations.sign_flips(axis)[:, None]
+    axis = axis * quat.sign_flips(axis)[:, None]
     half = np.unwrap(np.arctan2((q[:, 1:] * axis).sum(axis=1), q[:, 0]))
     return np.column_stack([2 * half, axis])

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from . import rotations
+from . import quat
 from .filters import cubic_at, derivative, smooth
 from .vectors import Array, accumulated, length, smoothstep
 
@@ -60,9 +60,9 @@ def find_moves(speed: Array, rate: float, least_distance: float) -> list[Move]:
     return moves
 
 
-def angular_velocity(turns: Array, rate: float) -> Array:
+def angular_velocity(rotations: Array, rate: float) -> Array:
     """In the parent's frame, (frames, 3), from rotations (frames, 4)."""
-    steps = rotations.to_vector(rotations.difference(turns[1:], turns[:-1]))
+    steps = quat.to_vector(quat.difference(rotations[1:], rotations[:-1]))
     return derivative(accumulated(steps), rate)
 
 
@@ -92,9 +92,9 @@ class Exaggeration:
         factors = -sigmas if self.by_velocity else lags
         return lags, factors * bells / (rate * bells.sum(axis=1, keepdims=True))
 
-    def turn_offsets(self, turns: Array, rate: float) -> Array:
+    def turn_offsets(self, rotations: Array, rate: float) -> Array:
         """The rotation vectors, (frames, 3), to add to rotations (frames, 4)."""
-        return self.offsets(angular_velocity(turns, rate), rate, _TURN_NOISE)
+        return self.offsets(angular_velocity(rotations, rate), rate, _TURN_NOISE)
 
     def offsets(self, velocity: Array, rate: float, noise: float) -> Array:
         """What to add to a signal with this velocity, (frames, 3). Moves no larger than the noise get nothing."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from . import rotations
+from . import quat
 from .vectors import Array
 
 
@@ -13,12 +13,12 @@ class Rigid:
 
     def __matmul__(self, other: "Rigid") -> "Rigid":
         return Rigid(
-            self.position + rotations.rotate(self.rotation, other.position),
-            rotations.multiply(self.rotation, other.rotation),
+            self.position + quat.rotate(self.rotation, other.position),
+            quat.multiply(self.rotation, other.rotation),
         )
 
     def inverse(self) -> "Rigid":
-        return Rigid(-rotations.unrotate(self.rotation, self.position), rotations.inverse(self.rotation))
+        return Rigid(-quat.unrotate(self.rotation, self.position), quat.inverse(self.rotation))
 
     def turned_to(self, rotation: Array) -> "Rigid":
         return Rigid(self.position, rotation)

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from ..clip.flesh_shapes import Shape
+from ..clip.collision_shape import CollisionShape
 from ..clip.motion import Motion
 from ..clip.pins import Pin
 from ..maths.vectors import Array
@@ -75,17 +75,17 @@ def _size(motion: Motion) -> int:
     return 2 * (motion.rotations.nbytes + motion.translations.nbytes + motion.scales.nbytes)
 
 
-def _shapes(motion: Motion) -> tuple[Shape, ...]:
-    return motion.skeleton.flesh.shapes if motion.skeleton.flesh else ()
+def _shapes(motion: Motion) -> tuple[CollisionShape, ...]:
+    return motion.skeleton.fitted_shapes.shapes if motion.skeleton.fitted_shapes else ()
 
 
 def _facts(motion: Motion) -> tuple[object, ...]:
     skeleton = motion.skeleton
     hierarchy = skeleton.names, skeleton.parents, skeleton.roles, skeleton.connected, skeleton.driven
     marks = [None if marks is None else marks.tobytes() for marks in motion.marks().values()]
-    fleshed = [(shape.name, shape.joint) for shape in _shapes(motion)]
-    body = skeleton.build, skeleton.fixed_build, fleshed, motion.setup.unit_name
-    return len(motion), motion.setup.lead, motion.loop_view, hierarchy, body, marks
+    shapes = [(shape.name, shape.joint) for shape in _shapes(motion)]
+    body = skeleton.build, skeleton.fixed_build, shapes, motion.setup.unit_name
+    return len(motion), motion.setup.calibration_frames, motion.loop_view, hierarchy, body, marks
 
 
 def _numbers(motion: Motion) -> list[Array]:

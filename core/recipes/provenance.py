@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from ..clip.flesh_shapes import Flesh
-from ..clip.packing import flesh_from, with_tuples
+from ..clip.collision_shape import FittedShapes
+from ..clip.packing import fitted_shapes_from, with_tuples
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Provenance:
     frame_time: float = 0.0
     rig_scale: float = 0.0  # as in a clip's Setup
     unit: float = 0.0  # metres in a Blender unit
-    flesh: Flesh | None = None
+    fitted_shapes: FittedShapes | None = None
     constrained: tuple[str, ...] | None = None  # the bones that had constraints, and "" for the object
     carried: bool = True  # false if no parent moved the object
     reads_keys: bool = False  # it was made on the keys of the steps before it, and not in one run with them
@@ -48,4 +48,6 @@ class Provenance:
     @staticmethod
     def from_data(data: dict[str, Any]) -> "Provenance":
         inputs = tuple(Input(**own) for own in data["inputs"])
-        return replace(Provenance(**with_tuples(data)), flesh=flesh_from(data["flesh"]), inputs=inputs)
+        return replace(
+            Provenance(**with_tuples(data)), fitted_shapes=fitted_shapes_from(data["fitted_shapes"]), inputs=inputs
+        )

@@ -10,8 +10,8 @@ from ..analysis.quality import worsening
 from ..anatomy import helper_bones
 from ..clip import deck, stepped, timing
 from ..clip.anchors import Anchors, OtherClips, Surroundings
+from ..clip.collision_shape import FittedShapes
 from ..clip.edit import Edit
-from ..clip.flesh_shapes import Flesh
 from ..clip.motion import Motion, cached, clear_caches
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame
@@ -62,7 +62,7 @@ def run(
     """`pins` are those that the source has already, and `earlier` is the timeline of the steps that made it.
 
     Pins find their anchors in `surroundings`, or in the references.
-    From the step `drafted_from` on, a likeness will do, which may be `thinned` to fewer samples.
+    From the step `drafted_from` on, a preview will do, which may be `thinned` to fewer samples.
     """
     if earlier and any(step.looks_back for step in steps):
         memory = None
@@ -91,17 +91,17 @@ def run(
     return done
 
 
-def _with_flesh(motion: Motion, flesh: Flesh | None) -> Motion:
-    return replace(motion, skeleton=replace(motion.skeleton, flesh=flesh))
+def _with_shapes(motion: Motion, fitted_shapes: FittedShapes | None) -> Motion:
+    return replace(motion, skeleton=replace(motion.skeleton, fitted_shapes=fitted_shapes))
 
 
-def _flesh_as_made(step: Step, present: Flesh | None) -> Flesh | None:
+def _shapes_as_made(step: Step, present: FittedShapes | None) -> FittedShapes | None:
     """The shapes that the step was made with, on the joints that hold those parts now."""
-    made = step.provenance.flesh
+    made = step.provenance.fitted_shapes
     if not (made and present):
         return present
     shapes = {shape.name: shape for shape in made.shapes}
-    return Flesh(tuple(replace(shapes.get(shape.name, shape), joint=shape.joint) for shape in present.shapes))
+    return FittedShapes(tuple(replace(shapes.get(shape.name, shape), joint=shape.joint) for shape in present.shapes))
 
 
 def _run_as_made(
@@ -112,14 +112,14 @@ def _run_as_made(
     timeline: Timeline,
     draft: bool,
 ) -> Edit:
-    """The step sees the clips that it read, and the rate, object scale and flesh that it was made with."""
+    """The step sees the clips that it read, and the rate, object scale and collision shapes that it was made with."""
     made, motion = step.provenance, done.motion
     references = {**references, **{name: references[k] for name, k in step.reference_keys().items() if k in references}}
     then = Rescale(ratio(made.frame_time, motion.frame_time), ratio(made.rig_scale, done.source.setup.rig_scale))
-    flesh = _flesh_as_made(step, motion.skeleton.flesh)
-    if then == Rescale() and flesh == motion.skeleton.flesh:
+    fitted_shapes = _shapes_as_made(step, motion.skeleton.fitted_shapes)
+    if then == Rescale() and fitted_shapes == motion.skeleton.fitted_shapes:
         return run_step(step, done, references, surroundings, timeline, draft)
-    shown = then.edit(replace(done.edit, motion=_with_flesh(motion, flesh)))
+    shown = then.edit(replace(done.edit, motion=_with_shapes(motion, fitted_shapes)))
     edit = run_step(
         then.step(step),
         replace(done, source=then.motion(done.source), edit=shown),
@@ -129,7 +129,7 @@ def _run_as_made(
         draft,
     )
     back = then.inverse().edit(edit)
-    result = motion if edit.motion is shown.motion else _with_flesh(back.motion, motion.skeleton.flesh)
+    result = motion if edit.motion is shown.motion else _with_shapes(back.motion, motion.skeleton.fitted_shapes)
     return replace(back, motion=result)
 
 
@@ -180,18 +180,20 @@ def run_on_file(
     references = {name: load(name) for name in references_of(steps)}
     if characters := references_of([step for step in steps if step.retargets]):
         # A result is written the way that its skeleton was.
-        carrier = references[characters[-1]] = root_adding.to_source(
+        written_as = references[characters[-1]] = root_adding.to_source(
             replace(references[characters[-1]], notes=()), steps
         )
-        measured_on = carrier.motion
+        measured_on = written_as.motion
     else:
-        carrier = source = root_adding.to_source(source, steps)
+        written_as = source = root_adding.to_source(source, steps)
     done = run(steps, source.motion, {name: reference.motion for name, reference in references.items()})
     body = measured_on and proportions_after(steps, measured_on)
     clear_caches(done.motion)
     result = timing.at_rate(body.fitted(done.edit) if body else done.motion, source.motion.rate)
     done = replace(done, edit=Edit(result))
-    return replace(carrier, motion=result, notes=tuple(dict.fromkeys([*source.notes, *carrier.notes, *done.notes()])))
+    return replace(
+        written_as, motion=result, notes=tuple(dict.fromkeys([*source.notes, *written_as.notes, *done.notes()]))
+    )
 
 
 def run_alone(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:
@@ -208,7 +210,10 @@ def _solved(step: Step, motion: Motion, context: Context, pins: Sequence[Pin]) -
     edit = solve_proposal(_within_scope(step, shown, context), step.scope, pins)
     if step.retargets and edit.time_map:  # it was shown no calibration frames
         edit = replace(
-            edit, time_map=replace(edit.time_map, source=edit.time_map.source + motion.setup.lead / motion.rate)
+            edit,
+            time_map=replace(
+                edit.time_map, source=edit.time_map.source + motion.setup.calibration_frames / motion.rate
+            ),
         )
     if edit.motion is shown:
         return replace(edit, motion=motion)
@@ -232,7 +237,7 @@ def _pinned(step: Step, motion: Motion, edit: Edit, pins: tuple[Pin, ...], ancho
         return replace(edit, notes=(*edit.notes, ended))
     if not edit.pins and (_has_the_poses_of(motion, edit) or _sees_only_controls(step, motion) or step.effect.as_keyed):
         return replace(edit, pins=pinning.carried_pins(pins, edit, anchors))
-    before, lost = pinning.grasp_all(pins, motion, anchors)
+    before, lost = pinning.measure_offsets(pins, motion, anchors)
     edit = replace(edit, notes=(*edit.notes, *lost))
     return pinning.enforce_pins(before, edit, anchors.after(edit), rate, step.effect.loops, step.scope.draft)
 
@@ -241,7 +246,7 @@ def _with_helper_bones(step: Step, motion: Motion, edit: Edit, references: Mappi
     """Bones that followed a hand or foot still do. After a retarget those are the character's."""
     if step.retargets:
         character = references[step.references()[0]]
-        frames = np.full(len(edit.motion), character.setup.lead)
+        frames = np.full(len(edit.motion), character.setup.calibration_frames)
         return replace(edit, motion=helper_bones.following(character, edit.motion, frames))
     if edit.motion is motion or edit.same_poses or step.effect.as_keyed or not helper_bones.find(motion):
         return edit
@@ -261,7 +266,10 @@ def _judged(step: Step, motion: Motion, edit: Edit, references: Mapping[str, Mot
     inputs = [motion]
     if step.effect.judged_against_references:
         inputs += [references[name] for name in step.references()]
-    return replace(edit, notes=(*edit.notes, *worsening(inputs, edit.motion)))
+    contacts = edit.solved_contacts
+    if contacts is not None:
+        contacts = timing.nearest(contacts, np.linspace(0, len(contacts) - 1, len(edit.motion.performance())))
+    return replace(edit, notes=(*edit.notes, *worsening(inputs, edit.motion, contacts)))
 
 
 def _source_frames(motion: Motion, edit: Edit) -> Array:

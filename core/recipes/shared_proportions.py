@@ -31,10 +31,10 @@ def _usual_pose(motion: Motion) -> Motion:
     if motion.skeleton.roles and not measurements.rests_standing(motion):
         return motion
     held = motion.at_rest().take(np.zeros(_HELD_FOR, int))
-    offsets = np.array(held.translations)
+    translations = np.array(held.translations)
     bones = motion.skeleton.subtree(root_bone.body_of(motion))[1:]
-    offsets[:, bones] = motion.usual_translations()[bones]
-    return replace(held, translations=offsets, scales=np.tile(np.median(motion.scales, axis=0), (_HELD_FOR, 1, 1)))
+    translations[:, bones] = motion.usual_translations()[bones]
+    return replace(held, translations=translations, scales=np.tile(np.median(motion.scales, axis=0), (_HELD_FOR, 1, 1)))
 
 
 def proportions_after(steps: Sequence[Step], character: Motion) -> Proportions | None:

@@ -23,7 +23,7 @@ from ..contact.touches import find_anchors
 from ..effects.proposal import Proposal
 from ..effects.scope import Scope, weights
 from ..effects.time import tempo
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import envelope, runs, widened
 from ..maths.vectors import HORIZONTAL, Array, length
 from ..notes import Note
@@ -119,7 +119,7 @@ def _legs_changed(problem: Problem) -> Array:
     # A path that is only shifted, as it is after an edited range, leaves the feet as they were.
     shift = moved[:, :1] * HORIZONTAL
     sliding = frame_speed(np.diff(shift[:, 0], axis=0))
-    changed = np.maximum.reduce([length(moved - shift).max(axis=1), rotations.angle(was, now).max(axis=1), sliding])
+    changed = np.maximum.reduce([length(moved - shift).max(axis=1), quat.angle(was, now).max(axis=1), sliding])
     if feet and feet.stance:
         changed += np.abs(feet.stance.hips_rise) + np.abs(feet.stance.knee_bend).max(axis=1)
     # A moment at which the change passes through zero is no reason to let go of the feet.
@@ -171,14 +171,14 @@ def _edit_of_clip(
     solved = solver.solve(problem.source, problem.motion, _with_legs_chosen(problem, proposal), seam)
     notes = (*edit.notes, *(_lock_notes(solved) if proposal.lock and not proposal.sizing else ()))
     edit = replace(edit, motion=solved.motion, time_map=problem.time_map, notes=notes, same_poses=False)
-    return replace(edit, kept_world=kept is not None), shortfalls
+    return replace(edit, kept_world=kept is not None, solved_contacts=problem.constraints.contacts), shortfalls
 
 
 def _beyond_the_body(shortfalls: Sequence[Shortfall], solved: Motion, result: Motion) -> list[Note]:
     """Of each kind of thing, the one that needs the largest body. `result` is the solved clip as a whole again."""
     notes = []
     for worst in {own.kind: own for own in sorted(shortfalls, key=lambda own: own.size)}.values():
-        start = result.setup.lead / result.rate
+        start = result.setup.calibration_frames / result.rate
         seconds = start + worst.frame / (len(solved) - 1) * (result.duration - start)
         height = result.skeleton.stature
         text = (
@@ -210,13 +210,16 @@ def solve_proposal(proposal: Edit, scope: Scope, pins: Sequence[Pin] = ()) -> Ed
     if solved.kept_world and edit.time_map:
         edit = ending_on_a_frame(edit)
     edit = sizing.then(edit) if sizing else edit
-    return replace(edit, notes=(*edit.notes, *_beyond_the_body(shortfalls, solved.motion, edit.motion)))
+    notes = (*edit.notes, *_beyond_the_body(shortfalls, solved.motion, edit.motion))
+    contacts = solved.solved_contacts
+    contacts = contacts[:-1] if contacts is not None and performance.seam == "leads_on" else contacts
+    return replace(edit, notes=notes, solved_contacts=contacts)
 
 
 def solve_like(source: Motion, result: Motion, constraints: Constraints, cyclic: str = "auto") -> Motion:
     """The solver, for two whole clips with the same frames. The constraints have those of the whole too."""
     performance = Performance.of(source, cyclic)
-    frames = np.minimum(source.setup.lead + np.arange(len(performance.clip)), len(source) - 1)
+    frames = np.minimum(source.setup.calibration_frames + np.arange(len(performance.clip)), len(source) - 1)
     frames[-1] = frames[0] if performance.seam == "leads_on" else frames[-1]
     changed = performance.of_another(result)
     solved = solver.solve(performance.clip, changed, constraints.at(frames), performance.clip_seam)

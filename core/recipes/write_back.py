@@ -8,7 +8,7 @@ from ..clip.kinematics import orientations, placement, positions
 from ..clip.motion import Motion
 from ..clip.posing import with_world
 from ..errors import MotionError
-from ..maths import rotations
+from ..maths import quat
 from ..maths.rigid import Rigid
 from ..maths.vectors import Array, length
 
@@ -26,11 +26,11 @@ def _fit(ours: Array, theirs: Array) -> tuple[Rigid, float]:
     a, b = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
     if not (a.any() and b.any()):
         raise _misfit()
-    turn = rotations.best_fit_matrix(a, b)
+    turn = quat.best_fit_matrix(a, b)
     scale = float(np.linalg.norm(b) / np.linalg.norm(a))
     if length(scale * a @ turn.T - b).max() > _SAME_SKELETON * length(np.ptp(b, axis=0)):
         raise _misfit()
-    return Rigid(theirs.mean(axis=0) - scale * turn @ ours.mean(axis=0), rotations.from_matrix(turn)), scale
+    return Rigid(theirs.mean(axis=0) - scale * turn @ ours.mean(axis=0), quat.from_matrix(turn)), scale
 
 
 def on_own_skeleton(clip: Motion, own: Motion) -> Motion:
@@ -41,7 +41,7 @@ def on_own_skeleton(clip: Motion, own: Motion) -> Motion:
     if len(sources) < max(len(clip.skeleton.bones()) / 2, 1):
         raise _misfit()
     places, our_places = positions(own.at_rest())[0], positions(clip.at_rest())[0]
-    turns, our_turns = orientations(own.at_rest())[0], orientations(clip.at_rest())[0]
+    rotations, our_rotations = orientations(own.at_rest())[0], orientations(clip.at_rest())[0]
     into_file, scale = _fit(our_places[list(sources.values())], places[list(sources)])
     if (above := skeleton.parents[min(sources)]) > 0:  # an importer makes a top node the rig's object
         sources[above] = 0
@@ -49,11 +49,11 @@ def on_own_skeleton(clip: Motion, own: Motion) -> Motion:
     scales = np.tile(own.scales, (frames, 1, 1))
     wanted = {}
     for joint, source in sources.items():
-        at_rest = into_file @ Rigid(scale * our_places[source], our_turns[source])
-        in_source = at_rest.inverse() @ Rigid(places[joint], turns[joint])
+        at_rest = into_file @ Rigid(scale * our_places[source], our_rotations[source])
+        in_source = at_rest.inverse() @ Rigid(places[joint], rotations[joint])
         now = placement(clip, source)
         wanted[joint] = into_file @ Rigid(scale * now.position, now.rotation) @ in_source
-        scales[:, joint] = 1 + (clip.scales[:, source] - 1) @ rotations.to_matrix(in_source.rotation) ** 2
+        scales[:, joint] = 1 + (clip.scales[:, source] - 1) @ quat.to_matrix(in_source.rotation) ** 2
     result = replace(own.take(np.zeros(frames, int)), rate=clip.rate, scales=scales)
     for joint in sorted(wanted):
         result = with_world(result, joint, wanted[joint].rotation, wanted[joint].position)

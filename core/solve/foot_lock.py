@@ -15,7 +15,7 @@ from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from ..contact.foot_targets import FootTargets
 from ..contact.soles import TOE, Sole
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import envelope, extended, runs, smooth
 from ..maths.vectors import Array, Z, accumulated, length, reject
 from ..world import World
@@ -41,13 +41,13 @@ def _steadied(foot: Sole, down: Array, ease: float, active: Array) -> Sole:
     flat = down.all(axis=1)
     change = np.zeros((len(down), 3))
     for start, stop in runs(flat):
-        turns = foot.rotation[start:stop]
-        wanted = rotations.to_vector(rotations.difference(rotations.mean(turns), turns))
+        rotations = foot.rotation[start:stop]
+        wanted = quat.to_vector(quat.difference(quat.mean(rotations), rotations))
         # Past a few degrees it is a slow roll or pivot, which belongs to the performance.
         size = np.maximum(length(wanted), 1e-9)[:, None]
         change[start:stop] = wanted * np.exp(-((size / _LEAST_PIVOT) ** 2))
     change = extended(change, flat, ease / 2, _COASTING) * active[:, None]
-    return replace(foot, rotation=rotations.turned_by(change, foot.rotation))
+    return replace(foot, rotation=quat.turned_by(change, foot.rotation))
 
 
 def _level_shift(foot: Sole, chain: Array, standing: Array, slip: Array, active: Array) -> Array:

@@ -12,7 +12,7 @@ from ..clip.motion import Motion
 from ..clip.skeleton import Limb, joints_of
 from ..clip.timing import nearest
 from ..contact.touches import NOTHING, PARTS, SPOTS, WORLD
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import runs, smooth, widened
 from ..maths.vectors import HORIZONTAL, Array, Z, length, unit
 
@@ -36,7 +36,7 @@ class Hold:
     def position_in(self, clip: Motion, frames: Array | slice = slice(None)) -> Array:
         """In the world, (frames, 3). The clip holds these frames only."""
         anchor = placement(clip, self.anchor)
-        return np.asarray(anchor.position + rotations.rotate(anchor.rotation, self.position[frames]))
+        return np.asarray(anchor.position + quat.rotate(anchor.rotation, self.position[frames]))
 
     def at(self, frames: Array) -> "Hold":
         """For a clip made of these frames."""
@@ -63,13 +63,13 @@ def _surface_kept(local: Array, anchor: int, hand: int, old: CollisionShapes, ne
 
 def _joint_of(body: CollisionShapes, shape: int, centre: Array, turn: Array) -> tuple[Array, Array]:
     """The position and rotation of the joint whose shape lies there, (frames, 3) and (frames, 4)."""
-    rotation = rotations.difference(turn, body.turns[shape])
-    return centre - rotations.rotate(rotation, body.offsets[shape]), rotation
+    rotation = quat.difference(turn, body.rotations[shape])
+    return centre - quat.rotate(rotation, body.offsets[shape]), rotation
 
 
 def _reach_down(body: CollisionShapes, shape: int, turn: Array) -> Array:
     """From a shape's centre to its lowest point, (frames,), when it is turned so, (frames, 4)."""
-    return np.asarray(np.abs(rotations.unrotate(turn, Z)) @ body.half[shape] + body.radii[shape])
+    return np.asarray(np.abs(quat.unrotate(turn, Z)) @ body.half[shape] + body.radii[shape])
 
 
 def _with_time_to_change(anchors: Array, reach: int) -> Array:
@@ -102,9 +102,9 @@ class _Keeper:
         local = was.local(anchor, was.centres[:, hand])
         if not self.same_body:
             local = _surface_kept(local, anchor, hand, self.old, self.new)
-        centre = self.new.offsets[new_anchor] + rotations.rotate(self.new.turns[new_anchor], local)
-        turn = rotations.relative(was.turns[:, anchor], was.turns[:, hand])
-        turn = rotations.multiply(self.new.turns[new_anchor], turn)
+        centre = self.new.offsets[new_anchor] + quat.rotate(self.new.rotations[new_anchor], local)
+        turn = quat.relative(was.rotations[:, anchor], was.rotations[:, hand])
+        turn = quat.multiply(self.new.rotations[new_anchor], turn)
         return _joint_of(self.new, self.new.names.index(name), centre, turn)
 
     def moved_world(self, points: Array, was: Solids, now: Solids, spell: slice) -> tuple[Array, Array]:
@@ -112,21 +112,21 @@ class _Keeper:
         feet = ["left_foot", "right_foot"]
         old_feet = self.old.indices(feet)
         new_feet = self.new.indices(feet)
-        change = rotations.difference(now.turns[spell, new_feet], was.turns[spell, old_feet])
-        yaw = rotations.normalized(rotations.mean(change.reshape(-1, 4)) * [1, 0, 0, 1])
+        change = quat.difference(now.rotations[spell, new_feet], was.rotations[spell, old_feet])
+        yaw = quat.normalized(quat.mean(change.reshape(-1, 4)) * [1, 0, 0, 1])
         old_origin = was.centres[spell, old_feet].mean(axis=(0, 1)) * HORIZONTAL + self.source.setup.floor * Z
         new_origin = now.centres[spell, new_feet].mean(axis=(0, 1)) * HORIZONTAL + self.result.setup.floor * Z
-        return new_origin + self.new.leg / self.old.leg * rotations.rotate(yaw, points - old_origin), yaw
+        return new_origin + self.new.leg / self.old.leg * quat.rotate(yaw, points - old_origin), yaw
 
     def in_world(self, name: str, was: Solids, now: Solids, spell: slice) -> tuple[Array, Array]:
         """The joint's place for one spell of the frames that the solids hold."""
         old_shape = self.old.names.index(name)
         shape = self.new.names.index(name)
         centre = was.centres[spell, old_shape]
-        turn = was.turns[spell, old_shape]
+        turn = was.rotations[spell, old_shape]
         if not self.same_place:
             centre, yaw = self.moved_world(centre, was, now, spell)
-            turn = rotations.multiply(yaw, turn)
+            turn = quat.multiply(yaw, turn)
         if self.same_body:
             return _joint_of(self.new, shape, centre, turn)
         # It is the underside that rests on something, and no lower than the floor.
@@ -153,7 +153,7 @@ class _Keeper:
                     continue
                 joint = int(self.new.joints[self.new.names.index(name)])
                 position = np.zeros((count, 3))
-                rotation = rotations.identity(count)
+                rotation = quat.identity(count)
                 anchor_joint = WORLD
                 if anchor == WORLD:
                     for start, stop in runs(column == anchor):
@@ -162,14 +162,14 @@ class _Keeper:
                 else:
                     position[touched], rotation[touched] = self.on_body(name, anchor, was)
                     anchor_joint = int(self.new.joints[self.new.names.index(self.old.names[anchor])])
-                turns = rotation if name.endswith("hand") else None
-                yield Hold(joint, (column == anchor).astype(float), position, turns, anchor_joint, anchor != WORLD)
+                rotations = rotation if name.endswith("hand") else None
+                yield Hold(joint, (column == anchor).astype(float), position, rotations, anchor_joint, anchor != WORLD)
 
 
 def _without_noise(hold: Hold, result: Motion) -> Hold:
     """The hold keeps the result's own quickest movement, so that a cleaned clip does not get its jitter back."""
     anchor = placement(result, hold.anchor)
-    own = rotations.unrotate(anchor.rotation, placement(result, hold.joint).position - anchor.position)
+    own = quat.unrotate(anchor.rotation, placement(result, hold.joint).position - anchor.position)
     position = np.array(hold.position)
     blur = _NOISE * measurements.beat(result)
     for start, stop in runs(hold.weight > 0):

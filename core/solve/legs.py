@@ -15,7 +15,7 @@ from ..clip.posing import shifted, with_world
 from ..clip.skeleton import Limb
 from ..contact.foot_targets import FootTargets
 from ..contact.soles import HEEL, TOE
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import envelope
 from ..maths.vectors import Array, Z, dot, ramp
 from . import leg_reach, two_bone
@@ -55,7 +55,7 @@ def _with_toes(motion: Motion, feet: FootTargets, contacts: Array) -> Motion:
     down = leg_reach.needed(contacts[..., TOE], measurements.beat(motion), motion.rate)
     for side, leg in enumerate(motion.skeleton.humanoid("Placing feet").legs):
         if leg.toe is not None:
-            flat = rotations.slerp(placement(motion, leg.toe).rotation, feet.toes[:, side], down[:, side])
+            flat = quat.slerp(placement(motion, leg.toe).rotation, feet.toes[:, side], down[:, side])
             motion = with_world(motion, leg.toe, flat)
     return motion
 
@@ -64,8 +64,10 @@ def _only_where_active(before: Motion, after: Motion, active: Array) -> Motion:
     if active.all():
         return after
     untouched = (active == 0)[:, None, None]
-    turns = np.where(untouched, rotations.nearest_sign(before.rotations, after.rotations), after.rotations)
-    return replace(after, rotations=turns, translations=np.where(untouched, before.translations, after.translations))
+    rotations = np.where(untouched, quat.nearest_sign(before.rotations, after.rotations), after.rotations)
+    return replace(
+        after, rotations=rotations, translations=np.where(untouched, before.translations, after.translations)
+    )
 
 
 def solve_legs(

@@ -14,7 +14,7 @@ from ..clip.posing import shifted, turned, with_world
 from ..clip.skeleton import Limb
 from ..contact.feet import find_contacts
 from ..contact.foot_targets import FootTargets
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import envelope, smooth
 from ..maths.vectors import Array, Z, cross, dot, length, unit
 from . import two_bone
@@ -34,7 +34,7 @@ def _wanted(motion: Motion, hold: Hold) -> Hold:
     """The hold with its fades worked into its path."""
     now = placement(motion, hold.joint)
     position = now.position + hold.weight[:, None] * (hold.position - now.position)
-    rotation = None if hold.rotation is None else rotations.slerp(now.rotation, hold.rotation, hold.weight)
+    rotation = None if hold.rotation is None else quat.slerp(now.rotation, hold.rotation, hold.weight)
     return Hold(hold.joint, hold.weight, position, rotation)
 
 
@@ -61,9 +61,9 @@ def _around_the_shoulder(motion: Motion, arm: Limb, hold: Hold, straight: Hold) 
     """A hand's fade on an arc. The `straight` way from a hanging arm to a raised one would fold the elbow."""
     shoulder, wrist = paths(motion, [arm.upper, arm.end])
     own, held = wrist - shoulder, hold.position - shoulder
-    swing = rotations.slerp(rotations.IDENTITY, rotations.between(own, held), hold.weight)
+    swing = quat.slerp(quat.IDENTITY, quat.between(own, held), hold.weight)
     reach = length(own) + hold.weight * (length(held) - length(own))
-    return replace(straight, position=shoulder + reach[:, None] * rotations.rotate(swing, unit(own)))
+    return replace(straight, position=shoulder + reach[:, None] * quat.rotate(swing, unit(own)))
 
 
 def _on_tiptoe(motion: Motion, targets: Mapping[Limb, Array]) -> Motion:
@@ -72,7 +72,7 @@ def _on_tiptoe(motion: Motion, targets: Mapping[Limb, Array]) -> Motion:
     if too_high.max() < _WORTH_RISING * measurements.leg_length(motion):
         return motion
     beat = measurements.beat(motion) * motion.rate
-    wanted = np.maximum(too_high, 0) * on_feet(motion) * (np.arange(len(motion)) >= motion.setup.lead)
+    wanted = np.maximum(too_high, 0) * on_feet(motion) * (np.arange(len(motion)) >= motion.setup.calibration_frames)
     feet, contacts, rise = on_tiptoe(FootTargets.of(motion), find_contacts(motion), wanted, beat)
     return solve_legs(
         shifted(motion, np.outer(rise, Z)), feet, contacts, hinges(motion), active=1.0 * (rise > 0)

@@ -13,7 +13,7 @@ import numpy as np
 from ..analysis import overlap
 from ..analysis.bends import hinges
 from ..anatomy import measurements, solids
-from ..anatomy.flesh import TRUNK
+from ..anatomy.body_shapes import TRUNK
 from ..clip import cycles, looping
 from ..clip.kinematics import clear_placements, paths, placement
 from ..clip.motion import Motion
@@ -21,7 +21,7 @@ from ..clip.posing import mix, root_motion_joint, with_feet_attached, with_world
 from ..clip.skeleton import SIDES, Limb, joints_of
 from ..contact.foot_targets import FootTargets
 from ..contact.touches import WORLD, find_anchors
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import envelope, extended
 from ..maths.moves import capped
 from ..maths.vectors import Array, angle_between, length, ramp
@@ -33,7 +33,7 @@ from .foot_lock import lock_feet
 from .holds import Hold, keeping_touches
 from .legs import SolvedLegs, solve_legs
 from .spacetime import Dof, Grid, Term, solve_spacetime
-from .terms import Bends, Floor, Held, InReach, Reach, SelfCollision
+from .terms import Bends, Floor, HoldTerm, InReach, Reach, SelfCollision
 from .windows import in_windows
 
 # What giving way costs, for each axis. The hips come last, and sinking them last of all.
@@ -101,11 +101,11 @@ class _Solver:
         """The pin's place, as far from the joint's own as its weight says."""
         own = placement(motion, pin.joint)
         anchor = placement(motion, pin.anchor)
-        position = rotations.unrotate(anchor.rotation, own.position - anchor.position)
+        position = quat.unrotate(anchor.rotation, own.position - anchor.position)
         position = position + pin.weight[:, None] * (pin.position - position)
         rotation = pin.rotation
         if rotation is not None:
-            rotation = rotations.slerp(rotations.relative(anchor.rotation, own.rotation), rotation, pin.weight)
+            rotation = quat.slerp(quat.relative(anchor.rotation, own.rotation), rotation, pin.weight)
         return replace(pin, weight=(pin.weight > 0).astype(float), position=position, rotation=rotation)
 
     def standing_feet(self, motion: Motion, holds: Sequence[Hold]) -> list[Hold]:
@@ -184,7 +184,7 @@ class _Solver:
             limb.end for limb in limbs
         }
         terms: list[Term] = [
-            Held([hold for hold in holds if hold.joint not in in_limbs], (), self.grid),
+            HoldTerm([hold for hold in holds if hold.joint not in in_limbs], (), self.grid),
             InReach(self.pulling(holds, reaches), self.grid),
             self.floor([*TRUNK, "head"]),
         ]
@@ -196,7 +196,7 @@ class _Solver:
         found = []
         for limb in limbs:
             upper, lower = (placement(motion, joint).rotation[self.grid.frames] for joint in limb.joints[:2])
-            hinge = rotations.rotate(rotations.mean(rotations.relative(lower, upper)), self.hinges[limb])
+            hinge = quat.rotate(quat.mean(quat.relative(lower, upper)), self.hinges[limb])
             found += [Dof(limb.upper, _LIMB_ROOT), Dof(limb.lower, _LIMB_MIDDLE, hinge)]
         return self.allowed(found)
 
@@ -207,7 +207,7 @@ class _Solver:
         own = [hold for hold in holds if any(hold.joint in (limb.lower, limb.end) for limb in attached)]
         bends = Bends({limb: self.limits[limb] for limb in attached if limb in self.limits}, self.hinges)
         result = solve_spacetime(
-            motion, self.limb_freedoms(motion, attached), [Held(own, reaches, self.grid), bends, *terms], self.grid
+            motion, self.limb_freedoms(motion, attached), [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid
         )
         return self.exactly_held(result, limbs, holds)
 
@@ -241,15 +241,15 @@ class _Solver:
             change = np.zeros((len(motion), 3))
             for hold in own:
                 if hold.rotation is not None:
-                    wanted = rotations.multiply(placement(motion, hold.anchor).rotation, hold.rotation)
-                    change += rotations.to_vector(rotations.difference(wanted, now)) * hold.weight[:, None]
+                    wanted = quat.multiply(placement(motion, hold.anchor).rotation, hold.rotation)
+                    change += quat.to_vector(quat.difference(wanted, now)) * hold.weight[:, None]
             if np.abs(change).max() > _NEGLIGIBLE:
-                motion = with_world(motion, joint, rotations.turned_by(self.let_go(change, own), now))
+                motion = with_world(motion, joint, quat.turned_by(self.let_go(change, own), now))
         return motion
 
     def heading_for_touches(self, motion: Motion, touches: Sequence[Hold]) -> Motion:
         """An arm that is proposed far from its touch takes the source's way there. A quick correction would snap."""
-        turns = np.array(motion.rotations)
+        rotations = np.array(motion.rotations)
         for arm in self.roles.arms:
             own = [touch for touch in touches if touch.joint == arm.end or touch.anchor in arm.joints]
             if not own or not self.free[arm.joints].all():
@@ -257,8 +257,8 @@ class _Solver:
             miss = np.max([touch.miss_in(motion) * touch.weight for touch in own], axis=0)
             share = envelope(ramp(miss / self.body.leg, *_FAR_FROM_TOUCH), _HEADING_THERE, self.beat) * self.active
             source = self.source.rotations[:, arm.joints]
-            turns[:, arm.joints] = rotations.slerp(turns[:, arm.joints], source, share[:, None])
-        return replace(motion, rotations=turns)
+            rotations[:, arm.joints] = quat.slerp(rotations[:, arm.joints], source, share[:, None])
+        return replace(motion, rotations=rotations)
 
     def held_arms(self, holds: Sequence[Hold]) -> Array:
         """(samples, joints): 1 on an arm while it is held, easing away before and after."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..clip.kinematics import place
 from ..clip.motion import Motion
-from ..maths import rotations
+from ..maths import quat
 from ..maths.banded import solve_smooth
 from ..maths.filters import cubic_at, widened
 from ..maths.vectors import Array, cross, dot, smoothstep
@@ -84,7 +84,7 @@ def _axes(clip: Motion, freedom: Dof) -> Array:
     if freedom.shifts:
         return np.broadcast_to(np.eye(3), (len(clip), 3, 3))
     own = np.eye(3) if freedom.hinge is None else freedom.hinge[None]
-    return rotations.rotate(place(clip, [freedom.joint])[freedom.joint].rotation[:, None], own)
+    return quat.rotate(place(clip, [freedom.joint])[freedom.joint].rotation[:, None], own)
 
 
 def _jacobian(clip: Motion, freedoms: Sequence[Dof], demands: Residuals, leg: float) -> Array:
@@ -125,7 +125,7 @@ def _step(clip: Motion, freedoms: Sequence[Dof], demands: Residuals, free: Array
 
 def _stepped(clip: Motion, freedoms: Sequence[Dof], step: Array, leg: float) -> tuple[Array, Array]:
     """The clip's rotations and translations after the step, (frames, axes)."""
-    turns = np.array(clip.rotations)
+    rotations = np.array(clip.rotations)
     translations = np.array(clip.translations)
     borders = np.cumsum([len(freedom.stiffness) for freedom in freedoms])[:-1]
     for freedom, own in zip(freedoms, np.split(step, borders, axis=1), strict=True):
@@ -135,8 +135,8 @@ def _stepped(clip: Motion, freedoms: Sequence[Dof], step: Array, leg: float) -> 
             translations[:, joint] = world[clip.skeleton.parents[joint]].local(world[joint].position + leg * own)
         else:
             vectors = own if freedom.hinge is None else own * freedom.hinge
-            turns[:, joint] = rotations.multiply(turns[:, joint], rotations.from_vector(vectors))
-    return turns, translations
+            rotations[:, joint] = quat.multiply(rotations[:, joint], quat.from_vector(vectors))
+    return rotations, translations
 
 
 def _inside(chosen: Array, edge: float) -> Array:
@@ -153,16 +153,16 @@ def _on_all_frames(motion: Motion, before: Motion, after: Motion, freedoms: Sequ
     is_free = np.interp(at, np.arange(len(grid.frames)), grid.freedom == 0) == 0
     turning = [freedom.joint for freedom in freedoms if not freedom.shifts]
     shifting = [freedom.joint for freedom in freedoms if freedom.shifts]
-    change = rotations.to_vector(rotations.relative(before.rotations[:, turning], after.rotations[:, turning]))
+    change = quat.to_vector(quat.relative(before.rotations[:, turning], after.rotations[:, turning]))
     shift = after.translations[:, shifting] - before.translations[:, shifting]
     both = cubic_at(np.concatenate([change, shift], axis=1), at) * is_free[:, None, None]
-    turns = np.array(motion.rotations)
-    turns[:, turning] = rotations.multiply(turns[:, turning], rotations.from_vector(both[:, : len(turning)]))
+    rotations = np.array(motion.rotations)
+    rotations[:, turning] = quat.multiply(rotations[:, turning], quat.from_vector(both[:, : len(turning)]))
     if not shifting:
-        return replace(motion, rotations=turns)
+        return replace(motion, rotations=rotations)
     translations = np.array(motion.translations)
     translations[:, shifting] += both[:, len(turning) :]
-    return replace(motion, rotations=turns, translations=translations)
+    return replace(motion, rotations=rotations, translations=translations)
 
 
 def solve_spacetime(motion: Motion, freedoms: Sequence[Dof], terms: Sequence[Term], grid: Grid) -> Motion:
@@ -170,7 +170,7 @@ def solve_spacetime(motion: Motion, freedoms: Sequence[Dof], terms: Sequence[Ter
     if not freedoms:
         return motion
     start = clip = motion if len(grid.frames) == len(motion) else motion.take(grid.frames)
-    turns = translations = np.empty(0)
+    rotations = translations = np.empty(0)
     samples = np.arange(len(start))
     for _ in range(_ROUNDS):
         parts = [part for term in terms for part in term(clip, samples)]
@@ -183,7 +183,7 @@ def solve_spacetime(motion: Motion, freedoms: Sequence[Dof], terms: Sequence[Ter
         if not at_fault.any():
             break
         if clip is start:
-            turns, translations = np.array(start.rotations), np.array(start.translations)
+            rotations, translations = np.array(start.rotations), np.array(start.translations)
         chosen = widened(at_fault, round(_MARGIN * grid.beat)) & np.isin(np.arange(len(start)), samples)
         kept = chosen[samples]
         demands = demands.where(kept[demands.frames])
@@ -191,10 +191,10 @@ def solve_spacetime(motion: Motion, freedoms: Sequence[Dof], terms: Sequence[Ter
         samples = samples[kept]
         clip = clip if kept.all() else clip.take(np.flatnonzero(kept))
         free = _inside(chosen, _EDGE * grid.beat) * grid.freedom[samples]
-        new_turns, new_translations = _stepped(clip, freedoms, _step(clip, freedoms, demands, free, grid), grid.leg)
-        clip = replace(clip, rotations=new_turns, translations=new_translations)
-        turns[samples] = new_turns
+        new_rotations, new_translations = _stepped(clip, freedoms, _step(clip, freedoms, demands, free, grid), grid.leg)
+        clip = replace(clip, rotations=new_rotations, translations=new_translations)
+        rotations[samples] = new_rotations
         translations[samples] = new_translations
     if clip is start:
         return motion
-    return _on_all_frames(motion, start, replace(start, rotations=turns, translations=translations), freedoms, grid)
+    return _on_all_frames(motion, start, replace(start, rotations=rotations, translations=translations), freedoms, grid)

@@ -12,7 +12,7 @@ from ..clip.posing import shifted, turned, with_feet_attached
 from ..clip.skeleton import Limb
 from ..contact.foot_targets import Stance
 from ..contact.soles import TOE, Sole
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import smooth
 from ..maths.vectors import Array, Z, angle_between, length, ramp
 from . import leg_reach
@@ -41,7 +41,7 @@ def _straightened(motion: Motion, knee_bend: Array, hinges: Mapping[Limb, Array]
     result = motion
     for leg, more in zip(motion.skeleton.humanoid("Placing feet").legs, knee_bend.T, strict=True):
         opening = np.clip(more, -signed_bend(motion, leg, hinges[leg])[0].clip(0), 0)
-        axis = rotations.rotate(placement(motion, leg.upper).rotation, hinges[leg])
+        axis = quat.rotate(placement(motion, leg.upper).rotation, hinges[leg])
         result = turned(result, leg.lower, opening[:, None] * axis)
     return with_feet_attached(motion, result)
 

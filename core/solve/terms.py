@@ -15,7 +15,7 @@ from ..clip.kinematics import paths, placement
 from ..clip.motion import Motion
 from ..clip.skeleton import Limb
 from ..contact.touches import WORLD
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import running_max
 from ..maths.vectors import Array, Z, cross, length, unit
 from .holds import Hold
@@ -79,7 +79,7 @@ class InReach:
 
 
 @dataclass(frozen=True, eq=False)
-class Held:
+class HoldTerm:
     """Joints go to their holds, or as near as their limb reaches."""
 
     holds: Sequence[Hold]
@@ -100,7 +100,7 @@ class Held:
             point = placement(clip, hold.joint).position[rows]
             miss = target[rows] - point
             # One row along the miss, so that all of it is damped alike, and two that keep the point on that line.
-            axes = rotations.to_matrix(rotations.between(Z, miss + 1e-9 * Z))
+            axes = quat.to_matrix(quat.between(Z, miss + 1e-9 * Z))
             faults = length(miss) / (_HOLD_TOLERANCE * self.grid.leg)
             yield Residuals.of(rows, hold.joint, hold.anchor, point, axes[..., 2], length(miss), _HOLD_WEIGHT, faults)
             on_line = _HOLD_WEIGHT / (1 + (length(miss) / (_STRAIGHT_WITHIN * self.grid.leg)) ** 2)
@@ -146,7 +146,7 @@ class SelfCollision:
         segment, other = self.pairs[pairs].T
         # The deeper a limb is, the less the nearest way out says. It leaves on the side that it came from.
         old_side = unit(overlap.nearness_at(self.was, self.old_pairs, samples[frames], pairs).offsets)
-        directions = rotations.rotate(solids.turns[frames, other], unit(offsets + depths[:, None] * old_side))
+        directions = quat.rotate(solids.rotations[frames, other], unit(offsets + depths[:, None] * old_side))
         faults = depths / (_DEPTH_TOLERANCE * body.leg)
         joints = body.joints[segment], body.joints[other]
         yield Residuals.of(frames, *joints, near.points[rows], directions, depths, _ROOM_WEIGHT, faults)
@@ -176,9 +176,9 @@ class Floor:
         depths = self.least[samples] - solids.undersides()
         frames, shapes = np.nonzero(depths > 0)
         depths = depths[frames, shapes]
-        turns = solids.turns[frames, shapes]
-        lowest_corner = -np.sign(rotations.unrotate(turns, Z)) * body.half[shapes]
-        points = solids.centres[frames, shapes] + rotations.rotate(turns, lowest_corner)
+        rotations = solids.rotations[frames, shapes]
+        lowest_corner = -np.sign(quat.unrotate(rotations, Z)) * body.half[shapes]
+        points = solids.centres[frames, shapes] + quat.rotate(rotations, lowest_corner)
         faults = depths / (_DEPTH_TOLERANCE * body.leg)
         up = np.broadcast_to(Z, points.shape)
         yield Residuals.of(frames, body.joints[shapes], WORLD, points, up, depths, _FLOOR_WEIGHT, faults)

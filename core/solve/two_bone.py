@@ -8,7 +8,7 @@ from ..clip.kinematics import inherit_placements, place
 from ..clip.motion import Motion
 from ..clip.posing import with_world
 from ..clip.skeleton import Limb
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, cross, dot, length, ramp, reject, unit
 
 SOFT_FROM = 0.97  # share of full stretch past which a limb resists straightening
@@ -71,7 +71,7 @@ def solve(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation:
     root, middle, end = (world[joint] for joint in limb.joints)
     upper = middle.position - root.position
     lower = end.position - middle.position
-    natural = rotations.rotate(root.rotation, hinge)
+    natural = quat.rotate(root.rotation, hinge)
     actual = cross(unit(upper), unit(lower))
     # The plane of a nearly straight limb wobbles, so it is trusted only as the limb bends.
     trust = length(actual) ** 2 * np.tanh(_TRUST_STEEPNESS * dot(actual, natural))
@@ -79,16 +79,16 @@ def solve(motion: Motion, limb: Limb, hinge: Array, target: Array, end_rotation:
 
     wanted = _softened(length(target - root.position), length(upper + lower), length(upper) + length(lower))
     usable = _usable(upper, lower, natural)
-    bend = rotations.about(axis, _bend_change(upper, lower, axis, wanted) * usable)
-    line = upper + rotations.rotate(bend, lower)
-    swing = rotations.between(line, line + usable[:, None] * (target - root.position - line))
-    reached = root.position + rotations.rotate(swing, line)
+    bend = quat.about(axis, _bend_change(upper, lower, axis, wanted) * usable)
+    line = upper + quat.rotate(bend, lower)
+    swing = quat.between(line, line + usable[:, None] * (target - root.position - line))
+    reached = root.position + quat.rotate(swing, line)
 
-    turns = np.array(motion.rotations)
+    rotations = np.array(motion.rotations)
     for joint, change in ((limb.upper, swing), (limb.lower, bend)):
-        local = rotations.relative(world[parents[joint]].rotation, rotations.multiply(change, world[joint].rotation))
-        turns[:, joint] = rotations.nearest_sign(local, turns[:, joint])
-    bent = inherit_placements(motion, replace(motion, rotations=turns), limb.upper)
+        local = quat.relative(world[parents[joint]].rotation, quat.multiply(change, world[joint].rotation))
+        rotations[:, joint] = quat.nearest_sign(local, rotations[:, joint])
+    bent = inherit_placements(motion, replace(motion, rotations=rotations), limb.upper)
     result = with_world(
         bent,
         limb.end,

@@ -18,7 +18,7 @@ from ..recipes.step import Step, words_of
 from ..settings import build, describe
 from .dots import Display
 from .pairing import find_pairs
-from .parts import SAMPLE, VERSION, Comparison, Condition, Plan, Stimulus, Study, Words, blind_name
+from .parts import SAMPLE, VERSION, Comparison, Condition, Stimulus, Study, StudyPlan, Words, blind_name
 from .questions import Question, read_questions
 
 SHIPPED = {name: Path(__file__).resolve().parents[2] / "examples" / f"{name}.toml" for name in ("moods", "dong")}
@@ -31,7 +31,7 @@ def _checked(table: object, place: str, *known: str | type) -> Mapping[str, Any]
     if not isinstance(table, Mapping):
         raise UsageError(f"{place} must be a table of keys and values.")
     for key in table:
-        if key not in names and key in describe(Plan):
+        if key not in names and key in describe(StudyPlan):
             raise UsageError(f"'{key}' is of the whole study. Move it to the top of the file, above every [heading].")
         if key not in names:
             raise UsageError(f"{place} has no key '{key}'. {suggestion(key, names)}")
@@ -118,7 +118,7 @@ def _as_offered(answer: str, questions: Sequence[Question], condition: str) -> s
 
 
 def _condition(
-    data: Mapping[str, Any], table: object, number: int, plan: Plan, questions: Sequence[Question]
+    data: Mapping[str, Any], table: object, number: int, plan: StudyPlan, questions: Sequence[Question]
 ) -> Condition:
     own = _checked(table, f"Condition {number}", Condition, Display, "steps")
     condition = build(Condition, {**data, **own})
@@ -133,7 +133,7 @@ def _study(data: Mapping[str, Any], path: Path, folder: Path | None) -> Study:
     if isinstance(data.get("version"), int) and data["version"] > VERSION:
         raise UsageError(f"The study has version {data['version']}, newer than this Motion Style reads. Update it.")
     home = path.absolute().parent
-    plan = build(Plan, _checked(data, "The study", Plan, "clips", "actors", *_TABLES))
+    plan = build(StudyPlan, _checked(data, "The study", StudyPlan, "clips", "actors", *_TABLES))
     questions = read_questions(_listed(data, "questions", Question))
     shared = _checked(data.get("display", {}), "[display]", Display)
     folder = folder or home / os.path.expanduser(plan.folder)

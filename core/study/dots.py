@@ -7,14 +7,14 @@ import numpy as np
 
 from ..analysis import signals
 from ..anatomy import measurements
-from ..anatomy.standard_pose import stance
+from ..anatomy.standard_pose import t_pose
 from ..clip import cycles, timing
 from ..clip.kinematics import positions
 from ..clip.motion import Motion
 from ..clip.skeleton import SIDES
 from ..errors import MotionError
 from ..formats.fitting.names import landmark
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import smooth
 from ..maths.vectors import Array, Z, unit
 from ..settings import setting
@@ -80,7 +80,7 @@ def _in_the_world(clip: Motion, count: str) -> dict[str, Array]:
     at = np.moveaxis(positions(clip), 1, 0)
     pelvis, chest = (at[[limb.upper for limb in pair]].mean(axis=0) for pair in (roles.legs, roles.arms))
     # Some rigs put the head's joint at its centre, and some at the top of the neck.
-    rise = _HEAD_CENTRE * stature - stance(clip).positions[roles.head, 2]
+    rise = _HEAD_CENTRE * stature - t_pose(clip).positions[roles.head, 2]
     found = {"head": at[roles.head] + max(rise, 0) * unit(at[roles.head] - chest)}
     for pair, names in ((roles.arms, ("shoulder", "elbow", "wrist")), (roles.legs, ("hip", "knee", "ankle"))):
         found |= {
@@ -118,8 +118,8 @@ def _projected(clip: Motion, display: Display) -> Dots:
         hips = positions(clip, signals.free_joints(clip)[:1]) * [1, 1, 0]
         facing = float(np.angle(np.exp(1j * signals.heading(clip)).mean()))
     centre = smooth(hips, _FOLLOWS_IN, clip.rate) if display.in_place else (hips.min(axis=0) + hips.max(axis=0)) / 2
-    turn = rotations.about(Z, np.radians(display.azimuth) - facing)
-    turned = rotations.rotate(turn, np.stack(list(found.values()), axis=1) - centre)
+    turn = quat.about(Z, np.radians(display.azimuth) - facing)
+    turned = quat.rotate(turn, np.stack(list(found.values()), axis=1) - centre)
     places = (turned[..., [0, 2]] - [0, clip.setup.floor]) / clip.skeleton.stature - [0, _PICTURE_CENTRE]
     return Dots(list(found), places * display.height, np.ones(places.shape[:2], bool))
 

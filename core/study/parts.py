@@ -14,7 +14,7 @@ SAMPLE = "sample:"  # before the name of one of the sample's clips
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     version: int = setting(VERSION, limits=(1, 1000), tip="Of the format")
     seed: int = setting(0, limits=(0, 2**31), tip="Decides the blind names, the orders and every control")
     folder: str = setting(".", tip="Where the clips are, from the study's file")
@@ -87,7 +87,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Study:
-    plan: Plan
+    plan: StudyPlan
     words: Words
     folder: Path
     stimuli: tuple[Stimulus, ...]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from motion_style import api
-from motion_style.bridge.convert import fleshing, reading
+from motion_style.bridge.convert import reading, shape_fitting
 
 from support import rigify, scenes, skins
 
@@ -19,7 +19,7 @@ def rig():
 
 
 def numbers(motion):
-    return {shape.name: np.hstack(astuple(shape)[2:]) for shape in motion.skeleton.flesh.shapes}
+    return {shape.name: np.hstack(astuple(shape)[2:]) for shape in motion.skeleton.fitted_shapes.shapes}
 
 
 def assert_is_the_stout_body(rig, within=CENTIMETRE):
@@ -48,7 +48,7 @@ def test_a_part_without_skin_keeps_the_manikins_shape(rig):
 
 def test_previews_are_no_skin(rig):
     api.preview("manikin", rig)
-    assert reading.read(rig).motion.skeleton.flesh is None
+    assert reading.read(rig).motion.skeleton.fitted_shapes is None
 
 
 def test_a_preview_that_hides_the_skin_changes_nothing(rig):
@@ -147,7 +147,7 @@ def test_a_reshaped_or_resized_character_gives_the_adults_flesh(rig, effect, rig
         lambda: reading.read_original(rig, scenes.track(rig), as_adult=False),
         lambda: reading.read(rig),
     ):
-        fleshing._kept.clear()  # as in a new session
+        shape_fitting._kept.clear()  # as in a new session
         again = numbers(read().motion)
         assert again.keys() == adult.keys()
         assert max(np.abs(again[name] - adult[name]).max() for name in adult) < 5e-6

@@ -10,7 +10,7 @@ from motion_style import api
 from motion_style.bridge.convert import reading
 from motion_style.bridge.data.tracks import HAS_SLOTS, Track, new_track, play
 from motion_style.core.clip import cycles
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 
 from support import clips, scenes
 from support.scenes import ops
@@ -31,7 +31,7 @@ def test_negated_quaternions_do_not_glitch_between_frames():
 def test_wrapped_angles_do_not_spin_between_frames(axis, mode):
     walk = scenes.short_walk()
     turns = np.array(walk.rotations)
-    turns[:, 0] = rotations.about(np.array(axis), np.linspace(0, 7, len(walk)))  # yaw, or a cartwheel
+    turns[:, 0] = quat.about(np.array(axis), np.linspace(0, 7, len(walk)))  # yaw, or a cartwheel
     clean = scenes.rig_for(replace(walk, rotations=turns))
     rig = scenes.rig_for(replace(walk, rotations=turns))
     scenes.rekey(rig, lambda rig: setattr(rig.pose.bones["Hips"], "rotation_mode", mode))

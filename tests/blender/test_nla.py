@@ -148,6 +148,6 @@ def test_a_drag_on_a_tweaked_strip_shows_it_at_its_own_place():
     with api.dragging() as drag:
         drag.adjust(0, amount=0.3)
         drag.adjust(0, amount=1.5)
-        likeness = scenes.heads(rig, [210, 240, 270])
-    assert rig.animation_data.use_tweak_mode and np.abs(scenes.heads(rig, [210, 240, 270]) - likeness).max() < 0.05
+        preview = scenes.heads(rig, [210, 240, 270])
+    assert rig.animation_data.use_tweak_mode and np.abs(scenes.heads(rig, [210, 240, 270]) - preview).max() < 0.05
     assert strip.frame_end == 200 + scenes.track(rig).key_range()[1]

@@ -111,8 +111,8 @@ def test_a_drag_shows_a_likeness_and_ends_with_just_what_one_change_gives(text, 
     with api.dragging(rigs[0]) as drag:
         drag.adjust(0, **{name: passing})
         drag.adjust(0, **{name: last})
-        likeness = scenes.heads(rigs[0], range(1, 60, 7))
-    assert np.abs(likeness - exact).mean() < 0.4 * np.abs(first - exact).mean()
+        preview = scenes.heads(rigs[0], range(1, 60, 7))
+    assert np.abs(preview - exact).mean() < 0.4 * np.abs(first - exact).mean()
     assert np.abs(scenes.heads(rigs[0], range(1, 60, 7)) - exact).max() < 1e-5
     assert [[len(keys) for keys in artist.keys_of(rig)] for rig in rigs] == [
         list(map(len, artist.keys_of(rigs[1])))
@@ -133,8 +133,8 @@ def test_a_loops_likeness_is_of_the_cycle_that_it_will_cut():
     ops.loop()
     with api.dragging() as drag:
         drag.adjust(0, repeats=3)
-        likeness = scenes.heads(rig, range(1, 90, 4))
-    assert np.abs(likeness - scenes.heads(rig, range(1, 90, 4))).max() < 0.03
+        preview = scenes.heads(rig, range(1, 90, 4))
+    assert np.abs(preview - scenes.heads(rig, range(1, 90, 4))).max() < 0.03
 
 
 def test_a_slider_stays_in_place_when_its_drag_makes_hand_edits_a_step(monkeypatch):

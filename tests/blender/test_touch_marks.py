@@ -58,7 +58,7 @@ def test_marks_stay_behind_a_calibration_pose():
     walk = scenes.short_walk()
     touches = np.zeros((len(walk), len(PARTS)), bool)
     touches[10:20, HAND] = True
-    result = clips.run(replace(walk, touches=touches).with_setup(lead=1), "emphasize")
+    result = clips.run(replace(walk, touches=touches).with_setup(calibration_frames=1), "emphasize")
     assert np.array_equal(result.touches, touches)
 
 

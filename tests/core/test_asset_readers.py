@@ -13,7 +13,7 @@ from motion_style.core.anatomy.recognition import Corrections
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import asset_files
 from motion_style.core.formats.fbx.tree import Tree
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 from motion_style.core.recipes.step import Step
 
 from support import clips, documents, made_assets, outside
@@ -44,7 +44,7 @@ def assert_as_in_ufbx(path, times):
     theirs = outside.ufbx(path, times)["takes"]["Take 1"]["poses"]
     theirs = np.stack([theirs[name] for name in asset.names], axis=1)
     assert ours.translations == pytest.approx(theirs[..., :3], abs=2e-3)
-    assert rotations.angle(ours.rotations, theirs[..., 3:]).max() < 1e-4
+    assert quat.angle(ours.rotations, theirs[..., 3:]).max() < 1e-4
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -5,7 +5,7 @@ import pytest
 
 from motion_style.core.clip import timing
 from motion_style.core.clip.kinematics import positions
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 from motion_style.core.maths.vectors import X
 
 from support import clips
@@ -18,13 +18,13 @@ def arm_move(rate, seconds=0.4, bone="UpperArm.L", degrees=70):
     u = np.clip((still.times - 1.5) / seconds, 0, 1)
     turns, joint = np.array(still.rotations), pose.skeleton.index(bone)
     angles = -np.radians(degrees) * u**3 * (10 - 15 * u + 6 * u**2)
-    turns[:, joint] = rotations.multiply(rotations.about(X, angles), turns[:, joint])
+    turns[:, joint] = quat.multiply(quat.about(X, angles), turns[:, joint])
     return replace(still, rotations=turns)
 
 
 def swing(motion, bone="UpperArm.L"):
     turns = motion.rotations[:, motion.skeleton.index(bone)]
-    return -np.degrees(rotations.to_vector(rotations.multiply(turns, rotations.inverse(turns[0])))[:, 0])
+    return -np.degrees(quat.to_vector(quat.multiply(turns, quat.inverse(turns[0])))[:, 0])
 
 
 def wind_up_and_overshoot(motion, step="emphasize"):
@@ -60,8 +60,8 @@ def test_wind_up_and_overshoot_come_apart(setting, kept):
 
 def test_a_standing_actors_jitter_does_not_grow():
     still, random = arm_move(120, degrees=0), np.random.default_rng(1)
-    shake = rotations.from_vector(random.normal(0, 0.004, (*still.rotations.shape[:2], 3)))
-    noisy = replace(still, rotations=rotations.multiply(still.rotations, shake))
+    shake = quat.from_vector(random.normal(0, 0.004, (*still.rotations.shape[:2], 3)))
+    noisy = replace(still, rotations=quat.multiply(still.rotations, shake))
     before, after = (np.diff(positions(m), 2, axis=0).std() for m in (noisy, clips.run(noisy, "emphasize")))
     assert after <= 1.001 * before
 
@@ -89,11 +89,9 @@ def test_squash_and_stretch_keep_volume():
 def test_limits_keep_an_elbow_from_bending_backwards():
     motion = arm_move(60, bone="Forearm.L", degrees=0)
     turns, joint = np.array(motion.rotations), motion.skeleton.index("Forearm.L")
-    turns[:, joint] = rotations.about(np.array([0, 0, -1.0]), np.radians(2 + swing(arm_move(60))))
+    turns[:, joint] = quat.about(np.array([0, 0, -1.0]), np.radians(2 + swing(arm_move(60))))
     bends = {
-        limits: -rotations.to_vector(
-            clips.run(replace(motion, rotations=turns), f"emphasize limits={limits}").rotations
-        )
+        limits: -quat.to_vector(clips.run(replace(motion, rotations=turns), f"emphasize limits={limits}").rotations)
         for limits in ("none", "all")
     }
     assert bends["none"][:, joint, 2].min() < -0.05

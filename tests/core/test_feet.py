@@ -9,7 +9,7 @@ from motion_style.core.anatomy.recognition import Corrections, recognise
 from motion_style.core.clip import cycles, timing
 from motion_style.core.clip.kinematics import orientations, positions
 from motion_style.core.contact import feet
-from motion_style.core.maths import filters, rotations
+from motion_style.core.maths import filters, quat
 from motion_style.core.maths.vectors import X, angle_between, cross, length, unit
 from motion_style.core.solve import two_bone
 
@@ -97,7 +97,7 @@ def test_ik_reaches_and_keeps_the_bend_direction(limb):
     assert max(np.abs(new_end - target).max(), reached.miss.max()) < 1e-9
     planes = cross(middle - top, end - middle), cross(new_middle - top, new_end - new_middle)
     assert np.degrees(angle_between(*planes)).max() < 15
-    assert rotations.angle(orientations(WALK), orientations(reached.motion))[:, limb.end].max() < 1e-7
+    assert quat.angle(orientations(WALK), orientations(reached.motion))[:, limb.end].max() < 1e-7
 
 
 def test_ik_softens_towards_a_straight_leg_and_says_how_short_it_fell():
@@ -128,7 +128,7 @@ def test_the_foot_still_rolls_and_stairs_stay_stairs():
     assert slide(after) < 0.03
     toes = [positions(motion, [LEGS[0].toe])[10::33, 0, 2] for motion in (stairs, after)]
     assert toes[1] == pytest.approx(toes[0], abs=0.01)
-    assert np.degrees(rotations.angle(*orientations(after)[[43, 53], LEGS[0].end])) > 35
+    assert np.degrees(quat.angle(*orientations(after)[[43, 53], LEGS[0].end])) > 35
 
 
 def test_feet_are_lifted_out_of_the_floor():
@@ -167,8 +167,8 @@ def test_filters_match_scipy():
 
 
 def noisy(motion, size=0.02):
-    shake = rotations.from_vector(np.random.default_rng(2).normal(0, size, motion.translations.shape))
-    return replace(motion, rotations=rotations.multiply(motion.rotations, shake))
+    shake = quat.from_vector(np.random.default_rng(2).normal(0, size, motion.translations.shape))
+    return replace(motion, rotations=quat.multiply(motion.rotations, shake))
 
 
 def test_denoise_removes_jitter_and_keeps_the_feet_planted():
@@ -188,5 +188,5 @@ def test_scope_leaves_everything_outside_exactly_alone():
     changed = np.abs(positions(ranged) - positions(before)).max(axis=(1, 2)) > 1e-12
     assert np.flatnonzero(changed)[[0, -1]].tolist() == [31, 89]
     for scope, names in (("part=left_arm", "Shoulder.L UpperArm.L Forearm.L Hand.L"), ("bones=Head,Neck", "Neck Head")):
-        turned = rotations.angle(clips.run(before, f"denoise {scope}").rotations, before.rotations).max(axis=0) > 1e-9
+        turned = quat.angle(clips.run(before, f"denoise {scope}").rotations, before.rotations).max(axis=0) > 1e-9
         assert np.array(WALK.skeleton.names)[turned].tolist() == names.split()

@@ -6,7 +6,7 @@ from motion_style.core.analysis.quality import Judge
 from motion_style.core.clip import cycles
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 
 from support import clips, joins
 
@@ -64,7 +64,7 @@ def test_a_treadmill_clip_stays_in_place():
 def test_a_wave_on_a_walk_is_carried_by_the_chest():
     walk, wave = clips.clip(), clips.clip("wave")
     result = clips.edit(walk, "overlay source=b", b=elsewhere(wave)).motion
-    apart = [rotations.angle(result.rotations[45], other.rotations[45]) for other in (walk, wave)]
+    apart = [quat.angle(result.rotations[45], other.rotations[45]) for other in (walk, wave)]
     changed = {walk.skeleton.names[j] for j in np.flatnonzero(apart[0] > 1e-6)}
     assert changed and len({name[-1] for name in changed}) == 1  # one arm only
     assert apart[1][apart[0] > 1e-6].max() < 1e-6
@@ -74,7 +74,7 @@ def test_a_wave_on_a_walk_is_carried_by_the_chest():
 def test_adding_a_still_clip_changes_nothing():
     walk, pose = clips.clip(), clips.clip("wave").take(np.full(60, 45))
     result = clips.edit(walk, "overlay source=b mode=add", b=pose).motion
-    assert rotations.angle(result.rotations, walk.rotations).max() < 1e-6
+    assert quat.angle(result.rotations, walk.rotations).max() < 1e-6
 
 
 @pytest.mark.parametrize("in_place", [False, True])

@@ -31,7 +31,7 @@ def test_a_nearly_closed_cycle_stays_as_closed_as_it_was(opening, name):
 def test_a_walking_loop_behind_a_t_pose_stays_closed(name):
     result = after(runs.behind_t_pose(acts.walk()), name)
     assert keyed.gap(result) < 0.5
-    assert result.setup.lead == 1
+    assert result.setup.calibration_frames == 1
 
 
 def test_a_clip_that_ends_in_another_pose_is_no_cycle():

@@ -8,7 +8,7 @@ from motion_style.core.clip.kinematics import positions
 from motion_style.core.clip.motion import Motion, unit_scales
 from motion_style.core.clip.skeleton import Skeleton
 from motion_style.core.formats import asset_files
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 
 from support import clips, made_assets, outside
 from support.terminal import apply
@@ -127,10 +127,8 @@ def standing(sides, chains):
     names = tuple(bones)
     parents = tuple(names.index(parent) if parent else -1 for parent, _ in bones.values())
     offsets = np.array([place - (bones[parent][1] if parent else 0) for parent, place in bones.values()], float)
-    skeleton = Skeleton(names, parents, rotations.identity(len(names)), offsets, 0 * offsets)
-    motion = Motion(
-        skeleton, 30, rotations.identity(2, len(names)), np.tile(offsets, (2, 1, 1)), unit_scales(2, len(names))
-    )
+    skeleton = Skeleton(names, parents, quat.identity(len(names)), offsets, 0 * offsets)
+    motion = Motion(skeleton, 30, quat.identity(2, len(names)), np.tile(offsets, (2, 1, 1)), unit_scales(2, len(names)))
     return recognise(motion, Corrections()), roles
 
 

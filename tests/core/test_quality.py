@@ -12,7 +12,7 @@ from motion_style.core.clip.kinematics import positions
 from motion_style.core.effects.cleanup import balance
 from motion_style.core.formats.quality_page import write_page
 from motion_style.core.formats.source import Source
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 from motion_style.core.recipes import runner
 from motion_style.core.recipes.step import Step
 
@@ -60,8 +60,8 @@ def test_each_fault_is_found_by_its_own_metric():
     assert grades(cut)["pops"] == "bad" and grades(cut)["worst_time"] == pytest.approx(when, abs=0.05)
     assert grades(joins.overtravelling(walk))["foot_skate"] == "bad"
     assert grades(clips.with_hips(walk, lambda path: path - [0, 0, 0.2]))["floor_penetration"] == "bad"
-    shake = rotations.from_vector(random.normal(0, 0.02, (*walk.rotations.shape[:2], 3)))
-    assert grades(replace(walk, rotations=rotations.multiply(walk.rotations, shake)))["jitter"] == "bad"
+    shake = quat.from_vector(random.normal(0, 0.02, (*walk.rotations.shape[:2], 3)))
+    assert grades(replace(walk, rotations=quat.multiply(walk.rotations, shake)))["jitter"] == "bad"
     assert grades(clips.run(clips.clip("jump"), "retime speed=0.5"))["flight"] == "bad"
     part = walk.take(slice(0, 48))
     assert grades(part, loop=True)["loop_seam"] == "bad" and grades(part)["loop_seam"] is None

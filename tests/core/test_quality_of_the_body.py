@@ -8,11 +8,11 @@ import pytest
 
 from motion_style import cli
 from motion_style.core.analysis.quality import Judge, worsening
-from motion_style.core.anatomy import flesh
-from motion_style.core.clip.flesh_shapes import Flesh
+from motion_style.core.anatomy import body_shapes
+from motion_style.core.clip.collision_shape import FittedShapes
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.contact.touches import PARTS
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 from motion_style.core.maths.vectors import X, Y, Z
 
 from support import acts, clips
@@ -32,7 +32,7 @@ def path_of(motion, bone):
 def with_bend(motion, bone, axis, degrees):
     """A knee or elbow set to these angles from straight, (frames,)."""
     turns = np.array(motion.rotations)
-    turns[:, motion.skeleton.index(bone)] = rotations.about(axis, np.radians(degrees))
+    turns[:, motion.skeleton.index(bone)] = quat.about(axis, np.radians(degrees))
     return replace(motion, rotations=turns)
 
 
@@ -73,9 +73,9 @@ def test_the_skin_is_judged_unless_it_is_a_cartoons(forearm, grade):
     """Arms hang beside a trunk as wide as a barrel. Radii are in leg lengths."""
     still = acts.standing()
     if forearm:
-        shapes = flesh.shapes(still)
+        shapes = body_shapes.shapes(still)
         stout = (replace(shapes["waist"], radius=0.3), replace(shapes["left_forearm"], radius=forearm))
-        still = replace(still, skeleton=replace(still.skeleton, flesh=Flesh(stout)))
+        still = replace(still, skeleton=replace(still.skeleton, fitted_shapes=FittedShapes(stout)))
     assert metric("self_intersection", still)["grade"] == grade
 
 

@@ -7,11 +7,11 @@ from motion_style.core.anatomy import units
 from motion_style.core.anatomy.bone_names import meaning
 from motion_style.core.anatomy.recognition import Corrections, recognise
 from motion_style.core.anatomy.roles import find_roles
-from motion_style.core.anatomy.standard_pose import stance
+from motion_style.core.anatomy.standard_pose import t_pose
 from motion_style.core.clip.kinematics import orientations, positions
 from motion_style.core.clip.motion import unit_scales
 from motion_style.core.errors import MotionError
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 
 from support import acts, clips, resting
 
@@ -74,11 +74,11 @@ def test_twist_bones_inside_a_limb_are_passed_over():
         old,
         names=tuple(names),
         parents=tuple(parents),
-        rest_rotations=rotations.identity(len(names)),
+        rest_rotations=quat.identity(len(names)),
         rest_translations=old.rest_translations[source] * share,
         tips=old.tips[source],
     )
-    turns = np.where(twist[:, None], rotations.IDENTITY, WALK.rotations[:, source])
+    turns = np.where(twist[:, None], quat.IDENTITY, WALK.rotations[:, source])
     motion = type(WALK)(skeleton, 30, turns, WALK.translations[:, source] * share, unit_scales(len(WALK), len(names)))
     expected = {role: new_index[j] for role, j in old.roles.by_name().items()}
     assert find_roles(clips.unrecognised(motion)).by_name() == expected
@@ -115,9 +115,9 @@ def test_floor(level):
 @pytest.mark.parametrize("frames", [1, 5])
 def test_calibration_pose_is_left_out(frames):
     share = np.minimum(np.arange(len(WALK)) / frames, 1)[:, None]
-    posed = replace(WALK, rotations=rotations.slerp(rotations.IDENTITY, WALK.rotations, share))
+    posed = replace(WALK, rotations=quat.slerp(quat.IDENTITY, WALK.rotations, share))
     found = recognise(clips.with_hips(posed, lambda path: path * share), Corrections())
-    assert found.setup.lead == frames
+    assert found.setup.calibration_frames == frames
     assert (found.setup.floor, found.skeleton.stature) == pytest.approx((0, 1.75), abs=0.005)
     slowed, expected = (positions(clips.run(clip.take(slice(0, 50)), "retime speed=0.25")) for clip in (found, WALK))
     assert np.abs(slowed - expected)[4 * frames :].max() < 0.004  # no ringing
@@ -126,20 +126,22 @@ def test_calibration_pose_is_left_out(frames):
 @pytest.mark.parametrize("action", ["walk", "jump", "wave", "kick"])
 def test_a_clip_cut_anywhere_has_no_calibration_pose(action):
     motion = clips.clip(action)
-    assert not any(recognise(motion.take(slice(start, None)), Corrections()).setup.lead for start in range(0, 60, 3))
+    assert not any(
+        recognise(motion.take(slice(start, None)), Corrections()).setup.calibration_frames for start in range(0, 60, 3)
+    )
 
 
 def test_stance_is_found_when_the_rest_pose_does_not_stand():
     """Every bone is laid along X, as in rigs from MotionBuilder."""
     old = WALK.skeleton
     lines = [old.rest_translations[(old.children(j) or [j])[0]] for j in range(len(old))]
-    frames = rotations.between(np.array([1.0, 0, 0]), np.array(lines))
-    above = np.vstack([frames, rotations.IDENTITY])[list(old.parents)]
-    skeleton = replace(old, rest_translations=rotations.unrotate(above, old.rest_translations))
-    turns = rotations.relative(above, rotations.multiply(WALK.rotations, frames))
-    odd = replace(WALK, skeleton=skeleton, rotations=turns, translations=rotations.unrotate(above, WALK.translations))
-    changes = [rotations.multiply(orientations(m), rotations.inverse(stance(m).rotations)) for m in (WALK, odd)]
-    assert np.degrees(rotations.angle(*changes)[:, list(old.roles.by_name().values())]).max() < 8
+    frames = quat.between(np.array([1.0, 0, 0]), np.array(lines))
+    above = np.vstack([frames, quat.IDENTITY])[list(old.parents)]
+    skeleton = replace(old, rest_translations=quat.unrotate(above, old.rest_translations))
+    turns = quat.relative(above, quat.multiply(WALK.rotations, frames))
+    odd = replace(WALK, skeleton=skeleton, rotations=turns, translations=quat.unrotate(above, WALK.translations))
+    changes = [quat.multiply(orientations(m), quat.inverse(t_pose(m).rotations)) for m in (WALK, odd)]
+    assert np.degrees(quat.angle(*changes)[:, list(old.roles.by_name().values())]).max() < 8
 
 
 def test_a_body_that_lies_with_its_feet_off_the_floor_has_the_floor_that_it_was_built_on():

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from motion_style.core.anatomy.conform import conform
 from motion_style.core.anatomy.recognition import Corrections, recognise
+from motion_style.core.anatomy.retargeting import retarget_clip
 from motion_style.core.clip import cycles
 
 from support import acts, clips, geometry, other_rigs
@@ -41,13 +41,13 @@ def left_is_down(motion):
 
 @pytest.mark.parametrize("foot_pitch", [-22, 40])
 def test_feet_are_flat_whatever_the_clips_rest_pose(foot_pitch):
-    result = conform(captured(walk(), foot_pitch), booted(standing(1)), "").motion
+    result = retarget_clip(captured(walk(), foot_pitch), booted(standing(1)), "").motion
     assert np.abs(pitch(result) - pitch(walk())).max() < 2
 
 
 @pytest.mark.parametrize("foot_pitch", [-22, 40])
 def test_feet_are_flat_whatever_the_characters_rest_pose(foot_pitch):
-    result = conform(walk(), captured(booted(standing(1)), foot_pitch), "").motion
+    result = retarget_clip(walk(), captured(booted(standing(1)), foot_pitch), "").motion
     assert np.abs(pitch(result) + foot_pitch - pitch(walk())).max() < 2
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_style.core.anatomy import flesh
-from motion_style.core.clip.flesh_shapes import Flesh
+from motion_style.core.anatomy import body_shapes
+from motion_style.core.clip.collision_shape import FittedShapes
 
 from support import acts, geometry
 from support.acts import after, standing
@@ -78,9 +78,9 @@ def test_a_hand_that_is_carried_still_on_a_treadmill_holds_nothing():
 
 def with_shape(motion, **radii):
     """With these parts so many leg lengths thick, as a skin would make them."""
-    shapes = flesh.shapes(motion)
+    shapes = body_shapes.shapes(motion)
     own = tuple(replace(shapes[name], radius=radius) for name, radius in radii.items())
-    return replace(motion, skeleton=replace(motion.skeleton, flesh=Flesh(own)))
+    return replace(motion, skeleton=replace(motion.skeleton, fitted_shapes=FittedShapes(own)))
 
 
 def test_thick_shins_get_a_wider_stance():

@@ -58,7 +58,7 @@ def test_retime_and_trim():
     assert clips.run(walk, "retime duration=2").duration == pytest.approx(2)
     assert np.allclose(clips.run(walk, "retime speed=2").translations, walk.translations[::2])
     assert np.array_equal(clips.run(walk, "trim start=1 end=2").rotations, walk.rotations[30:61])
-    assert len(clips.run(walk.with_setup(lead=3), "trim")) == len(walk) - 3
+    assert len(clips.run(walk.with_setup(calibration_frames=3), "trim")) == len(walk) - 3
     with pytest.raises(MotionError, match="leave nothing"):
         clips.run(walk, "trim start=50")
 

@@ -11,7 +11,7 @@ from motion_style.core.clip import cycles, timing
 from motion_style.core.clip.kinematics import orientations, positions
 from motion_style.core.contact import feet
 from motion_style.core.errors import MotionError
-from motion_style.core.maths import decomposition, dtw, rotations
+from motion_style.core.maths import decomposition, dtw, quat
 from motion_style.core.maths.vectors import length
 
 from support import clips, styles
@@ -122,7 +122,7 @@ def test_results_do_not_depend_on_signs_heading_or_units(step):
 @pytest.mark.parametrize("step", EVERY_METHOD)
 def test_every_method_keeps_to_its_scope(step):
     armed = result(A, f"{step} part=right_arm", b=clips.styled(B, UpperArm_R=[30, 0, 0]), c=SAD)
-    turned = np.flatnonzero(rotations.angle(armed.rotations, A.rotations).max(axis=0) > 1e-6)
+    turned = np.flatnonzero(quat.angle(armed.rotations, A.rotations).max(axis=0) > 1e-6)
     assert {A.skeleton.names[j] for j in turned} <= {"Shoulder.R", "UpperArm.R", "Forearm.R", "Hand.R"}
     ranged = result(A, f"{step} start=1.5 end=2.5")
     assert np.abs(positions(ranged)[:30] - positions(A)[:30]).max() < 1e-9
@@ -189,14 +189,14 @@ def test_the_arms_of_another_action_play_at_their_own_pace():
     made = edit(A, "swap_joints source=b part=right_arm keep_body=no", b=wave)
     arm = A.skeleton.roles.arms[1].joints
     assert "at its own pace" in made.notes[0].text
-    assert np.degrees(rotations.angle(made.motion.rotations[:70, arm], wave.rotations[:70, arm])).max() < 1
+    assert np.degrees(quat.angle(made.motion.rotations[:70, arm], wave.rotations[:70, arm])).max() < 1
 
 
 def test_under_a_loop_the_arms_of_another_action_are_not_squeezed_into_one_cycle():
     loop, wave = clips.clip().take(slice(0, 34)), clips.clip("wave")
     made = edit(loop, "swap_joints source=b part=right_arm keep_body=no", b=wave).motion
     arm = A.skeleton.roles.arms[1].joints
-    fastest = [rotations.angle(clip.rotations[1:, arm], clip.rotations[:-1, arm]).max() for clip in (made, wave)]
+    fastest = [quat.angle(clip.rotations[1:, arm], clip.rotations[:-1, arm]).max() for clip in (made, wave)]
     assert cycles.seam(made) == "repeats" and fastest[0] < 1.3 * fastest[1]
 
 
@@ -207,8 +207,8 @@ def test_two_gestures_that_cannot_be_matched_are_blended_evenly_and_aligned_by_t
     blended = edit(wave, "blend clips=b keep_timing=yes", b=nodding)
     assert "only stretched" in blended.notes[0].text
     spine = wave.skeleton.index("Spine")
-    halfway = rotations.slerp(wave.rotations[:, spine], nodding.rotations[::2, spine], 0.5)
-    assert np.degrees(rotations.angle(blended.motion.rotations[:, spine], halfway)).max() < 0.5
+    halfway = quat.slerp(wave.rotations[:, spine], nodding.rotations[::2, spine], 0.5)
+    assert np.degrees(quat.angle(blended.motion.rotations[:, spine], halfway)).max() < 0.5
     aligned = edit(wave, "align_time to=b", b=nodding)
     assert "only its length" in aligned.notes[0].text
     assert gap(aligned.motion.take(slice(None, None, 2)), wave) < 1e-6
@@ -229,7 +229,7 @@ def test_a_band_is_the_frequencies_on_its_label(rate):
     slow, quick = (np.sin(2 * np.pi * hz * still.times + 1) for hz in (0.7, 2.8))
     nodding = clips.styled(still, Head=np.outer(5 * slow + 2 * quick, [1, 0, 0]))
     scaled = clips.run(nodding, "scale_bands gains=1,1,1,3,1,1 cyclic=no")
-    nod = np.degrees(rotations.to_vector(scaled.rotations[:, still.skeleton.index("Head")])[:, 0])
+    nod = np.degrees(quat.to_vector(scaled.rotations[:, still.skeleton.index("Head")])[:, 0])
     assert np.linalg.lstsq(np.column_stack([slow, quick]), nod, rcond=None)[0] == pytest.approx([5, 6], rel=0.1)
 
 
@@ -240,7 +240,7 @@ def test_swaps_take_what_they_name():
     nodded, turned = (result(A, f"swap_channels source=d channels={axis}").rotations[:, head] for axis in ("x", "z"))
     assert (
         np.degrees(
-            [rotations.angle(nodded, A.rotations[:, head]).max(), rotations.angle(turned, D.rotations[:, head]).max()]
+            [quat.angle(nodded, A.rotations[:, head]).max(), quat.angle(turned, D.rotations[:, head]).max()]
         ).max()
         < 2
     )
@@ -255,7 +255,7 @@ def test_retarget_to_other_proportions_and_an_a_pose():
     stubby = replace(A, skeleton=replace(old, rest_translations=offsets, rest_rotations=rest)).at_rest()
     made = edit(A, "retarget character=c", c=stubby).motion
     hands = [arm.end for arm in old.roles.arms]
-    assert np.degrees(rotations.angle(orientations(made), orientations(A))[:, hands]).max() < 1
+    assert np.degrees(quat.angle(orientations(made), orientations(A))[:, hands]).max() < 1
     assert np.ptp(made.translations[:, 0, 1]) == pytest.approx(0.7 * np.ptp(A.translations[:, 0, 1]), rel=0.01)
     assert np.median(positions(made)[..., 2].min(axis=1)) == pytest.approx(0.02, abs=0.015)
 

@@ -13,7 +13,7 @@ from motion_style.core.formats import files
 from motion_style.core.formats.fitting.gaps import without_spikes
 from motion_style.core.formats.fitting.layouts import LAYOUTS
 from motion_style.core.formats.source import Source
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 
 from support import clips
 
@@ -91,7 +91,7 @@ def test_twist_stays_steady_on_a_noisy_straight_limb(tmp_path):
     truth = seen(clips.clip("wave")) + np.random.default_rng(0).normal(0, 0.004, (103, 20, 3))
     motion = read(tmp_path, table(truth), plant=False).motion
     still = [motion.skeleton.index(name) for name in ("HipLeft", "HipRight", "ShoulderLeft")]
-    assert np.degrees(rotations.angle(motion.rotations[1:, still], motion.rotations[:-1, still])).max() < 10
+    assert np.degrees(quat.angle(motion.rotations[1:, still], motion.rotations[:-1, still])).max() < 10
 
 
 def test_uneven_repeated_and_missing_samples(tmp_path):

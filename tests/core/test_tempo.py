@@ -90,7 +90,7 @@ def test_a_clip_without_flight_only_changes_its_rate():
 def test_a_calibration_pose_stays_in_front_of_a_jump():
     jump = runs.behind_t_pose(acts.sample("jump"))
     edit = clips.edit(jump, "posture tempo=0.8")
-    assert edit.motion.setup.lead == 1 and np.allclose(edit.motion.rotations[:2], jump.rotations[:2])
+    assert edit.motion.setup.calibration_frames == 1 and np.allclose(edit.motion.rotations[:2], jump.rotations[:2])
     assert falls(edit, TAKE_OFF + 1 / jump.rate, LANDING) == pytest.approx(jumps_fall(), rel=0.05)
 
 

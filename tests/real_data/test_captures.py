@@ -33,7 +33,7 @@ def test_recognition(data, name):
     motion = files.read(data / name).motion
     roles = motion.skeleton.roles
     bones = [motion.skeleton.names[j].removeprefix("CC_Base_") for j in roles.legs[0].joints + roles.arms[0].joints]
-    assert [motion.setup.unit_name, str(motion.setup.lead), *bones] == DIALECTS[name].split()
+    assert [motion.setup.unit_name, str(motion.setup.calibration_frames), *bones] == DIALECTS[name].split()
     assert 1.45 < motion.skeleton.stature < 1.9
     nameless = find_roles(clips.unrecognised(motion, map(str, range(len(motion.skeleton)))))
     assert [limb.joints for limb in nameless.legs + nameless.arms] == [limb.joints for limb in roles.legs + roles.arms]

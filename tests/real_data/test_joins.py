@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from motion_style.core.analysis.quality import Judge, consensus
-from motion_style.core.anatomy.conform import conform
+from motion_style.core.anatomy.retargeting import retarget_clip
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import files
 from motion_style.core.recipes import runner
@@ -99,7 +99,7 @@ def test_a_chain_keeps_its_middle_clip(data, clicks):
     in_the_air, raised = (chains.signature(result, kind) for kind in ("jump", "wave"))
     assert in_the_air.max() > 0.85 * chains.signature(jump, "jump").max()
     waving = slice(np.argmax(in_the_air) + round(1.5 * result.rate), None)
-    assert raised[waving].max() > 0.9 * chains.signature(conform(wave, walk, "wave").motion, "wave").max()
+    assert raised[waving].max() > 0.9 * chains.signature(retarget_clip(wave, walk, "wave").motion, "wave").max()
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -11,7 +11,7 @@ from motion_style.core.clip import cycles
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.clip.posing import with_world
 from motion_style.core.errors import MotionError
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 
 from support import clips, geometry, other_rigs
 from support.acts import after, sample, walk
@@ -43,17 +43,15 @@ def with_other_axes(motion, random):
     """The same joints in the same places, each with axes of its own."""
     old = motion.skeleton
     axes = Rotation.random(len(old), random_state=random).as_quat()
-    above = np.vstack([axes, rotations.IDENTITY])[list(old.parents)]
+    above = np.vstack([axes, quat.IDENTITY])[list(old.parents)]
     skeleton = replace(
         old,
-        rest_rotations=rotations.relative(above, rotations.multiply(old.rest_rotations, axes)),
-        rest_translations=rotations.unrotate(above, old.rest_translations),
-        tips=rotations.unrotate(axes, old.tips),
+        rest_rotations=quat.relative(above, quat.multiply(old.rest_rotations, axes)),
+        rest_translations=quat.unrotate(above, old.rest_translations),
+        tips=quat.unrotate(axes, old.tips),
     )
-    turns = rotations.relative(above, rotations.multiply(motion.rotations, axes))
-    return replace(
-        motion, skeleton=skeleton, rotations=turns, translations=rotations.unrotate(above, motion.translations)
-    )
+    turns = quat.relative(above, quat.multiply(motion.rotations, axes))
+    return replace(motion, skeleton=skeleton, rotations=turns, translations=quat.unrotate(above, motion.translations))
 
 
 def with_bones(motion, **bones):
@@ -65,14 +63,14 @@ def with_bones(motion, **bones):
         old,
         names=tuple(names),
         parents=(*old.parents, *(names.index(parent) for parent, _ in bones.values())),
-        rest_rotations=np.vstack([old.rest_rotations, rotations.identity(len(bones))]),
+        rest_rotations=np.vstack([old.rest_rotations, quat.identity(len(bones))]),
         rest_translations=np.vstack([old.rest_translations, offsets]),
         tips=np.vstack([old.tips, 0 * offsets]),
     )
     return replace(
         motion,
         skeleton=skeleton,
-        rotations=np.hstack([motion.rotations, rotations.identity(len(motion), len(bones))]),
+        rotations=np.hstack([motion.rotations, quat.identity(len(motion), len(bones))]),
         translations=np.hstack([motion.translations, np.tile(offsets, (len(motion), 1, 1))]),
         scales=np.ones((len(motion), len(names), 3)),
     )

@@ -197,7 +197,9 @@ def test_a_pin_of_a_whole_cycle_goes_round_a_loop_and_another_ends_there():
 
 def test_a_calibration_pose_is_not_pinned():
     wave = sample("wave")
-    source = clips.styled(wave, UpperArm_R=np.outer(np.arange(len(wave)) == 0, [0, 80, 0])).with_setup(lead=1)
+    source = clips.styled(wave, UpperArm_R=np.outer(np.arange(len(wave)) == 0, [0, 80, 0])).with_setup(
+        calibration_frames=1
+    )
     result = runner.run_on_file(Source(source), [Step.parse("pin")]).motion
     assert np.allclose(at(result, "Hand.R")[:2], at(source, "Hand.R")[:2], atol=HELD)
     assert wander(at(result, "Hand.R")[1:]) < HELD

@@ -147,7 +147,7 @@ def test_a_loop_stays_closed_and_a_treadmill_as_it_is():
 def test_a_calibration_pose_stays_in_front():
     clip = runs.behind_t_pose(sets.stairs())
     child = after(clip, "child")
-    assert child.setup.lead == 1
+    assert child.setup.calibration_frames == 1
     assert on_the_stairs(child.performance())[:, 2] == pytest.approx(on_the_stairs(clip)[:, 2], abs=0.015)
 
 

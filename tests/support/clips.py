@@ -8,7 +8,7 @@ from motion_style.core.anatomy.recognition import Corrections, recognise
 from motion_style.core.display import sample
 from motion_style.core.formats import files
 from motion_style.core.formats.source import Source
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 from motion_style.core.recipes import runner
 from motion_style.core.recipes.step import Step
 
@@ -47,17 +47,17 @@ def styled(motion, **turns):
     result = np.array(motion.rotations)
     for name, degrees in turns.items():
         joint = motion.skeleton.index(name.replace("_", "."))
-        result[:, joint] = rotations.multiply(rotations.from_vector(np.radians(degrees)), result[:, joint])
+        result[:, joint] = quat.multiply(quat.from_vector(np.radians(degrees)), result[:, joint])
     return replace(motion, rotations=result)
 
 
 def facing(motion, headings):
     """The clip walked along other headings, in radians for each frame."""
-    turn = rotations.about(np.array([0, 0, 1.0]), np.broadcast_to(headings, len(motion)))
+    turn = quat.about(np.array([0, 0, 1.0]), np.broadcast_to(headings, len(motion)))
     path = motion.translations[:, 0]
-    steps = rotations.rotate(turn, np.diff(path, axis=0, prepend=path[:1] * [0, 0, 1]))
+    steps = quat.rotate(turn, np.diff(path, axis=0, prepend=path[:1] * [0, 0, 1]))
     turns = np.array(motion.rotations)
-    turns[:, 0] = rotations.multiply(turn, turns[:, 0])
+    turns[:, 0] = quat.multiply(turn, turns[:, 0])
     return with_hips(replace(motion, rotations=turns), lambda _: path[0] * [0, 0, 1] + np.cumsum(steps, axis=0))
 
 

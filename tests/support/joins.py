@@ -7,7 +7,7 @@ import numpy as np
 from motion_style.core.analysis.dynamics import Dynamics
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import files
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 
 PEAKS = {"04": (376, 584, 813), "10": (349, 610, 885, 1311, 1579, 1852, 2131)}
 
@@ -110,9 +110,9 @@ def crossfade(a, b, seconds=0.4):
     ends, starts = a.translations[-count:], b.translations + shift
     turns = [
         a.rotations[:-count],
-        rotations.slerp(a.rotations[-count:], b.rotations[:count], share),
+        quat.slerp(a.rotations[-count:], b.rotations[:count], share),
         b.rotations[count:],
     ]
     offsets = [a.translations[:-count], ends + share[..., None] * (starts[:count] - ends), starts[count:]]
     long = a.take(np.zeros(len(a) + len(b) - count, int))
-    return replace(long, rotations=rotations.continuous(np.concatenate(turns)), translations=np.concatenate(offsets))
+    return replace(long, rotations=quat.continuous(np.concatenate(turns)), translations=np.concatenate(offsets))

@@ -29,7 +29,7 @@ def lunge():
 
 def reach(motion, foot="Foot.R"):
     """How far a foot gets over the floor, in metres."""
-    return np.ptp(geometry.at(motion, foot)[motion.setup.lead :] @ geometry.AHEAD)
+    return np.ptp(geometry.at(motion, foot)[motion.setup.calibration_frames :] @ geometry.AHEAD)
 
 
 @cache
@@ -43,7 +43,7 @@ def nearly_closed():
 
 def gap(motion):
     """The most that a bone's last pose is from its first, in degrees."""
-    return geometry.turn_between(motion.rotations[motion.setup.lead], motion.rotations[-1]).max()
+    return geometry.turn_between(motion.rotations[motion.setup.calibration_frames], motion.rotations[-1]).max()
 
 
 def stepped(motion, frames):

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from motion_style.core.anatomy.recognition import Corrections, recognise
 from motion_style.core.clip.motion import unit_scales
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 
 from . import clips
 
@@ -15,7 +15,7 @@ KNUCKLE_BONE = 0.035  # metres
 
 
 def _turn(degrees):
-    return rotations.from_vector(np.radians(degrees))
+    return quat.from_vector(np.radians(degrees))
 
 
 def rebuilt(motion, hips=None, **offsets):
@@ -43,9 +43,9 @@ def captured(motion, foot_pitch=0):
     feet = [old.index("Foot.L"), old.index("Foot.R")]
     toes = [old.index("Toe.L"), old.index("Toe.R")]
     turns = np.array(motion.rotations)
-    turns[:, feet + toes] = rotations.difference(turns[:, feet + toes], pitch)
-    turns[:, toes] = rotations.multiply(pitch, turns[:, toes])
-    pitched = rebuilt(replace(motion, rotations=turns), Toe=rotations.rotate(pitch, old.rest_translations[toes[0]]))
+    turns[:, feet + toes] = quat.difference(turns[:, feet + toes], pitch)
+    turns[:, toes] = quat.multiply(pitch, turns[:, toes])
+    pitched = rebuilt(replace(motion, rotations=turns), Toe=quat.rotate(pitch, old.rest_translations[toes[0]]))
     rest = np.array(pitched.skeleton.rest_translations)
     rest[0] = 0
     return replace(pitched, skeleton=replace(old, rest_translations=rest))
@@ -79,11 +79,11 @@ def with_fingers(motion, names, joints=3, metacarpals=False, at_rest=0, curls=No
         line += [(f"{name}{number}", KNUCKLE_BONE * along, at_rest, curl) for number in range(2, joints + 1)]
         line += [(f"{name}9" if joints == 3 else f"{name}9_end", KNUCKLE_BONE * along, 0, 0)]
         parent = old.index("Hand.L")
-        parent_axes = rotations.IDENTITY
+        parent_axes = quat.IDENTITY
         for bone, offset, *bends in line:
-            axes = Rotation.random(random_state=random).as_quat() if rolled else rotations.IDENTITY
-            turns = [rotations.relative(parent_axes, rotations.multiply(_turn(bend * hinge), axes)) for bend in bends]
-            bones.append((bone, parent, rotations.unrotate(parent_axes, offset), *turns))
+            axes = Rotation.random(random_state=random).as_quat() if rolled else quat.IDENTITY
+            turns = [quat.relative(parent_axes, quat.multiply(_turn(bend * hinge), axes)) for bend in bends]
+            bones.append((bone, parent, quat.unrotate(parent_axes, offset), *turns))
             parent = len(old) + len(bones) - 1
             parent_axes = axes
     added, parents, offsets, rests, turns = zip(*bones, strict=True)
@@ -120,7 +120,7 @@ def with_root_and_control(motion, control):
         old,
         names=("Root", *old.names, control),
         parents=(-1, *(parent + 1 for parent in old.parents), 0),
-        rest_rotations=around(old.rest_rotations, rotations.IDENTITY, rotations.IDENTITY),
+        rest_rotations=around(old.rest_rotations, quat.IDENTITY, quat.IDENTITY),
         rest_translations=around(old.rest_translations, 0, ahead),
         tips=around(old.tips, 0, 0),
         roles=None,
@@ -128,7 +128,7 @@ def with_root_and_control(motion, control):
     rooted = replace(
         motion,
         skeleton=skeleton,
-        rotations=around(motion.rotations, rotations.IDENTITY, rotations.IDENTITY),
+        rotations=around(motion.rotations, quat.IDENTITY, quat.IDENTITY),
         translations=around(motion.translations, 0, ahead),
         scales=unit_scales(len(motion), len(skeleton)),
     )

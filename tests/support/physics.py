@@ -25,10 +25,10 @@ def _rotation(quaternions):
 
 def in_parents(placed, segment):
     """A segment's place and turn in its parent's axes, on each frame."""
-    parent, turn = placed.body.parents[segment], _rotation(placed.turns[:, segment])
+    parent, turn = placed.body.parents[segment], _rotation(placed.rotations[:, segment])
     if parent < 0:
         return placed.origins[:, segment], turn
-    back = _rotation(placed.turns[:, parent]).inv()
+    back = _rotation(placed.rotations[:, parent]).inv()
     return back.apply(placed.origins[:, segment] - placed.origins[:, parent]), back * turn
 
 
@@ -71,7 +71,7 @@ def inverse_dynamics(placed, pushes=()):
         needed = np.array(data.qfrc_inverse)
         for segment, forces, points in pushes:
             mujoco.mj_applyFT(model, data, -forces[frame], np.zeros(3), points[frame], bodies[segment].id, needed)
-        found.append(_rotation(placed.turns[frame]).apply([needed[own.dofadr[0] + 3 :][:3] for own in bodies]))
+        found.append(_rotation(placed.rotations[frame]).apply([needed[own.dofadr[0] + 3 :][:3] for own in bodies]))
     return np.array(found)
 
 
@@ -79,7 +79,7 @@ def swinging_arm(placed, joints, servos, steps=20):
     """The left upper arm's angle off its target in MuJoCo, (frames, 3). Only the shoulder's target may move."""
     arm = [placed.body.names.index(f"left_{kind}") for kind in ("upper_arm", "forearm", "hand")]
     freedoms = np.isin(joints.owners, arm)
-    shoulder = _rotation(placed.turns[:, arm[0]])
+    shoulder = _rotation(placed.rotations[:, arm[0]])
 
     def placing(segment):
         place, turn = (placed.origins[:, segment], shoulder) if segment == arm[0] else in_parents(placed, segment)
@@ -90,7 +90,7 @@ def swinging_arm(placed, joints, servos, steps=20):
     model.opt.timestep = 1 / (placed.rate * steps)
     data, still = mujoco.MjData(model), mujoco.MjData(model)
     stiffness, damping = (servos.stiffness + servos.passive)[freedoms], (servos.damping + servos.friction)[freedoms]
-    frames = np.arange(len(placed.turns))
+    frames = np.arange(len(placed.rotations))
     targets = Slerp(frames, shoulder[0].inv() * shoulder)(np.arange(frames[-1] * steps + 1) / steps)
     off, found = np.zeros(model.nv), []
     for target in targets.as_quat(scalar_first=True):

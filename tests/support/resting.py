@@ -6,7 +6,7 @@ import numpy as np
 
 from motion_style.core.analysis.bends import hinges
 from motion_style.core.clip.posing import with_world
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 from motion_style.core.solve import two_bone
 
 from . import acts, clips, geometry
@@ -47,7 +47,7 @@ def seated_with_hands_on_thighs():
     hip, knee = at(seated(), "Thigh.L"), at(seated(), "Shin.L")
     motion = with_wrists(seated(), hip + 0.4 * (knee - hip) + [0.01, 0, 0.105])
     for arm, side in zip(motion.skeleton.roles.arms, (-1, 1), strict=True):
-        flat = rotations.multiply(rotations.about(LEFT, np.radians(17)), rotations.about(UP, side * np.pi / 2))
+        flat = quat.multiply(quat.about(LEFT, np.radians(17)), quat.about(UP, side * np.pi / 2))
         motion = with_world(motion, arm.end, np.tile(flat, (len(motion), 1)))
     return motion
 

@@ -46,4 +46,4 @@ def behind_t_pose(motion):
     longer = motion.take(np.append(0, np.arange(len(motion))))
     turns = np.array(longer.rotations)
     turns[0] = motion.skeleton.rest_rotations
-    return replace(longer, rotations=turns).with_setup(lead=1)
+    return replace(longer, rotations=turns).with_setup(calibration_frames=1)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from motion_style.core.anatomy import measurements
-from motion_style.core.anatomy.standard_pose import stance
+from motion_style.core.anatomy.standard_pose import t_pose
 from motion_style.core.clip.kinematics import orientations, positions
-from motion_style.core.maths import rotations
+from motion_style.core.maths import quat
 
 from .children import cadence_and_stride
 
@@ -42,8 +42,8 @@ def lean(motion):
 def head_pitch(motion):
     """Degrees by which the face points down."""
     clip, head = motion.performance(), motion.skeleton.roles.head
-    face = rotations.unrotate(stance(clip).rotations[head], np.array([0, -1.0, 0]))
-    return -np.degrees(np.arcsin(rotations.rotate(orientations(clip)[:, head], face)[:, 2])).mean()
+    face = quat.unrotate(t_pose(clip).rotations[head], np.array([0, -1.0, 0]))
+    return -np.degrees(np.arcsin(quat.rotate(orientations(clip)[:, head], face)[:, 2])).mean()
 
 
 def share_of_the_way(source, result, real):

@@ -110,7 +110,7 @@ def influence_path(rig: Object, index: int) -> str:
 
 
 class Drag:
-    """What `api.dragging` gives. Each call shows a quick likeness, and one that is refused leaves the last on show."""
+    """What `api.dragging` gives. Each call shows a quick preview, and one that is refused leaves the last on show."""
 
     def __init__(self, rig: Object, session: replaying.Replay) -> None:
         self._rig = rig

@@ -8,14 +8,14 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Quaternion, Vector
 
-from ....core.maths import rotations
+from ....core.maths import quat
 from ....core.maths.vectors import Array, Z
 from ....core.recipes.step import Step
 from ...convert import reading
 from ...data import current, paths
 from ...history import object_scale, seen
 from ...history.history import History
-from ...history.seen import Pose, Stance, Stances, Switches
+from ...history.seen import ObjectAxes, Pose, RigAxes, Switches
 from ...io import stands
 from ...rig import characters, suspending
 from ...rig.binding import rotation_property
@@ -29,7 +29,7 @@ class Unseen(NamedTuple):
     """What the rig has got since a step, and how what has changed was then."""
 
     additions: Additions
-    stances: Stances | None = None
+    rig_axes: RigAxes | None = None
     switches: Switches = ()
     roots: Pose = ()
 
@@ -70,23 +70,23 @@ def _roots(history: History) -> Pose:
     )
 
 
-def _stances(history: History) -> Stances:
+def _rig_axes(history: History) -> RigAxes:
     rig, track = history.rig, history.track
-    parent_turn, parent_scale = rotations.decompose(stands.of_parent(rig)[:3, :3])
+    parent_turn, parent_scale = quat.decompose(stands.of_parent(rig)[:3, :3])
     _, turn, scale = stands.own_transform(rig, track)
-    return Stances(
-        Stance.of(rotations.multiply(parent_turn, turn), parent_scale * scale), Stance.of(parent_turn, parent_scale)
+    return RigAxes(
+        ObjectAxes.of(quat.multiply(parent_turn, turn), parent_scale * scale), ObjectAxes.of(parent_turn, parent_scale)
     )
 
 
 def noted(history: History, step: Step) -> Step:
     """What the step does not remember of these yet, it takes from the scene."""
     made = seen.by(step)
-    if step.skipped or made.stances:
+    if step.skipped or made.rig_axes:
         return step
     return seen.changed(
         step,
-        stances=_stances(history),
+        rig_axes=_rig_axes(history),
         switches=made.switches or switches_of(history),
         roots=made.roots or _roots(history),
         repeats=made.repeats if made.release else bool(curve_settings.repeating(history)),
@@ -102,11 +102,11 @@ def unseen_by(history: History, step: Step, now: Additions) -> Unseen:
             present != value or history.track.find_curve(path)
         )
 
-    stands_otherwise = made.stances and not made.stances.whole.is_like(_stances(history).whole)
+    stands_otherwise = made.rig_axes and not made.rig_axes.whole.is_like(_rig_axes(history).whole)
     switches = tuple(own for own in made.switches if differs(*own))
     posed = {own[:2]: own[2] for own in _roots(history)}
     roots = tuple(own for own in made.roots if not np.allclose(posed.get(own[:2], own[2]), own[2], atol=_SAME_POSE))
-    return Unseen(suspending.added_since(now, made), made.stances if stands_otherwise else None, switches, roots)
+    return Unseen(suspending.added_since(now, made), made.rig_axes if stands_otherwise else None, switches, roots)
 
 
 def set_unkeyed(rig: Object, unseen: Unseen) -> None:
@@ -117,9 +117,9 @@ def set_unkeyed(rig: Object, unseen: Unseen) -> None:
         holder[name] = type(holder[name])(value)
 
 
-def _levelling(turn: Array, stance: Stance) -> Quaternion:
-    """The shortest turn in the world that gives it the stance's tilt."""
-    return Vector(rotations.rotate(turn, np.array(stance.up)).tolist()).rotation_difference(Z.tolist())
+def _levelling(turn: Array, as_made: ObjectAxes) -> Quaternion:
+    """The shortest turn in the world that gives it the tilt that it had."""
+    return Vector(quat.rotate(turn, np.array(as_made.up)).tolist()).rotation_difference(Z.tolist())
 
 
 def _set(obj: Object, name: str, value: Any, undo: ExitStack) -> None:
@@ -127,14 +127,14 @@ def _set(obj: Object, name: str, value: Any, undo: ExitStack) -> None:
     setattr(obj, name, value)
 
 
-def _level_parent(rig: Object, stance: Stance, undo: ExitStack) -> None:
+def _level_parent(rig: Object, as_made: ObjectAxes, undo: ExitStack) -> None:
     frame = stands.of_parent(rig)
-    turn, scale = rotations.decompose(frame[:3, :3])
-    if rig.parent is None or Stance.of(turn, scale).is_like(stance):
+    turn, scale = quat.decompose(frame[:3, :3])
+    if rig.parent is None or ObjectAxes.of(turn, scale).is_like(as_made):
         return
     wanted = frame.copy()
-    sizes = np.cbrt(abs(scale.prod())) * np.array(stance.proportions)
-    wanted[:3, :3] = np.array(_levelling(turn, stance).to_matrix()) @ rotations.to_matrix(turn) * sizes
+    sizes = np.cbrt(abs(scale.prod())) * np.array(as_made.proportions)
+    wanted[:3, :3] = np.array(_levelling(turn, as_made).to_matrix()) @ quat.to_matrix(turn) * sizes
     within = rig.matrix_parent_inverse
     change = within @ Matrix((np.linalg.pinv(frame) @ wanted).tolist()) @ within.inverted_safe()
     for obj in (obj for obj in (rig, *characters.loose_parts(rig)) if obj.parent == rig.parent):
@@ -147,17 +147,17 @@ def _turn_shift(history: History, place: Vector, turn: Matrix) -> None:
         history.rig.location = place + turn @ (history.rig.location - place)
 
 
-def _level_object(history: History, stance: Stance, undo: ExitStack) -> None:
+def _level_object(history: History, as_made: ObjectAxes, undo: ExitStack) -> None:
     """By its delta transform, which no step writes. An axis and angle has none, and loose parts would stay behind."""
-    rig, now = history.rig, _stances(history).whole
-    if now.is_like(stance) or characters.loose_parts(rig) or not all(now.proportions):
+    rig, now = history.rig, _rig_axes(history).whole
+    if now.is_like(as_made) or characters.loose_parts(rig) or not all(now.proportions):
         return
     place, axes = rig.location.copy(), rig.matrix_basis.to_3x3()
     afterwards = undo.enter_context(ExitStack())
-    _set(rig, "delta_scale", np.multiply(rig.delta_scale[:], stance.proportions) / now.proportions, undo)
-    above = Quaternion(rotations.decompose(stands.of_parent(rig)[:3, :3])[0].tolist())
-    whole = rotations.multiply(np.array(above), stands.own_transform(rig, history.track)[1])
-    back = above.inverted() @ _levelling(whole, stance) @ above
+    _set(rig, "delta_scale", np.multiply(rig.delta_scale[:], as_made.proportions) / now.proportions, undo)
+    above = Quaternion(quat.decompose(stands.of_parent(rig)[:3, :3])[0].tolist())
+    whole = quat.multiply(np.array(above), stands.own_transform(rig, history.track)[1])
+    back = above.inverted() @ _levelling(whole, as_made) @ above
     if (mode := rig.rotation_mode) == "QUATERNION":
         _set(rig, "delta_rotation_quaternion", back @ rig.delta_rotation_quaternion, undo)
     elif mode != "AXIS_ANGLE":
@@ -178,10 +178,10 @@ def without(history: History, unseen: Unseen) -> Iterator[None]:
             undo.callback(characters.refresh, rig)
             undo.callback(set_unkeyed, rig, unseen._replace(switches=switches, roots=roots))
             set_unkeyed(rig, unseen)
-            if unseen.stances:
+            if unseen.rig_axes:
                 undo.callback(object_scale.follow_turn, rig)
-                _level_parent(rig, unseen.stances.parent, undo)
-                _level_object(history, unseen.stances.whole, undo)
+                _level_parent(rig, unseen.rig_axes.parent, undo)
+                _level_object(history, unseen.rig_axes.whole, undo)
                 object_scale.follow_turn(rig)
             characters.refresh(rig)
         yield
@@ -189,5 +189,5 @@ def without(history: History, unseen: Unseen) -> Iterator[None]:
 
 def stays_tilted(history: History, step: Step) -> bool:
     """Whether the step would see the object stand otherwise than it did, all the same."""
-    with without(history, Unseen(Additions(), stances := seen.by(step).stances)):
-        return bool(stances and not stances.whole.is_like(_stances(history).whole))
+    with without(history, Unseen(Additions(), rig_axes := seen.by(step).rig_axes)):
+        return bool(rig_axes and not rig_axes.whole.is_like(_rig_axes(history).whole))

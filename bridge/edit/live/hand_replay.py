@@ -125,7 +125,7 @@ def _write(history: History, channel: Channel, local: Array, frames: Array, tole
     has_few_keys = all(len(curve.keyframe_points) < own_keys.FEW * np.ptp(frames) for curve in present.values())
     tolerance = tolerance or _UNSEEN * has_few_keys
     values = channel.values(local, writing.shown_rotation(channel.joint, present, frames[0]))
-    written = writing.Channel(
+    written = writing.SampledChannel(
         channel.joint, channel.name, values, tolerance, any(map(keys.is_stepped, present.values()))
     )
     commit.note_unkeyed(history, [written])

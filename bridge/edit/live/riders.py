@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import FCurve
 
-from ....core.maths import rotations
+from ....core.maths import quat
 from ...data import curves, key_timing, keys, paths
 from ...data.key_timing import FrameMap
 from ...data.tracks import Address, Track
@@ -42,8 +42,8 @@ def _play_alike(old: Sequence[FCurve], new: Sequence[FCurve]) -> bool:
     frames = np.arange(np.ceil(ours[0]), ours[1] + keys.SAME_FRAME)
     was, now = (np.column_stack([keys.sample(c, keys.coordinates(c), frames) for c in own]) for own in (old, new))
     if len(old) == 4 and old[0].data_path.endswith("quaternion"):
-        now = rotations.normalized(now)
-        was = rotations.nearest_sign(rotations.normalized(was), now)
+        now = quat.normalized(now)
+        was = quat.nearest_sign(quat.normalized(was), now)
     return bool(np.allclose(was, now, rtol=0, atol=_SAME_VALUE))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import smooth
 from ...maths.moves import angular_velocity
 from ...maths.vectors import Array, length
@@ -43,7 +43,7 @@ def activity(motion: Motion) -> float:
     parts = list(at_work(wrists.rate_of(wrists.points), _BUSY_WRIST))
     hips, chest, head = (placement(motion, joint).rotation for joint in (roles.hips, roles.chest, roles.top))
     for lower, upper in ((hips, chest), (chest, head)):
-        parts.append(at_work(angular_velocity(rotations.relative(lower, upper), motion.rate), _BUSY_TURN))
+        parts.append(at_work(angular_velocity(quat.relative(lower, upper), motion.rate), _BUSY_TURN))
     return max(float(np.mean(parts)), _LEAST_ACTIVITY)
 
 

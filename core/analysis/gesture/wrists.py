@@ -7,7 +7,7 @@ from ...clip.kinematics import paths, placement, positions
 from ...clip.motion import Motion
 from ...clip.skeleton import Roles, ends, uppers
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import derivative, smooth
 from ...maths.vectors import Array, X, Z, length
 
@@ -36,10 +36,10 @@ class Wrists:
         roles = with_arms(motion)
         hips = placement(motion, roles.hips).position
         left, right = paths(motion, uppers(roles.arms))
-        trunk = rotations.aligning(Z, X, (left + right) / 2 - hips, left - right)
+        trunk = quat.aligning(Z, X, (left + right) / 2 - hips, left - right)
         arm = sum(measurements.limb_length(motion, limb) for limb in roles.arms) / 2
         from_hips = positions(motion, ends(roles.arms)) - hips[:, None]
-        return Wrists(rotations.unrotate(trunk[:, None], from_hips) / arm, trunk, hips, arm, motion.rate)
+        return Wrists(quat.unrotate(trunk[:, None], from_hips) / arm, trunk, hips, arm, motion.rate)
 
     def rate_of(self, values: Array) -> Array:
         """The change in a second of values (frames, ...), without capture noise."""

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from ...anatomy.measurements import GRAVITY
-from ...anatomy.standard_pose import stance
+from ...anatomy.standard_pose import t_pose
 from ...clip.kinematics import place
 from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import cubic_at, low_pass
 from ...maths.vectors import Array, Y, length, unit
 from .. import dynamics
@@ -104,10 +104,10 @@ def _parent(name: str, names: list[str]) -> int:
 
 
 def _pieces(motion: Motion) -> list[tuple[str, float, Array, Array]]:
-    """Each one's name, per cent of the mass, centre, (3,), and inertia for a kilogram, (3, 3), in the stance."""
+    """Each one's name, per cent of the mass, centre, (3,), and inertia for a kilogram, (3, 3), in the T-pose."""
     skeleton = motion.skeleton
     shares = dynamics.mass_shares(skeleton.stature)
-    (_, crown, chin), (_, collar, seat), *limbs = dynamics.segments(skeleton, dict(enumerate(stance(motion).positions)))
+    (_, crown, chin), (_, collar, seat), *limbs = dynamics.segments(skeleton, dict(enumerate(t_pose(motion).positions)))
     ball = (_ROUND * skeleton.stature) ** 2 * np.eye(3)
     found = [("head", shares[dynamics.HEAD], (crown + chin) / 2, ball)]
     found += [
@@ -128,7 +128,7 @@ def usual_mass(motion: Motion) -> float:
 
 
 def of_clip(motion: Motion, mass: float | None = None) -> RigidBodies:
-    joints, pose, pieces = _joints(motion), stance(motion), _pieces(motion)
+    joints, pose, pieces = _joints(motion), t_pose(motion), _pieces(motion)
     names, count = list(joints), len(joints)
     mass = mass or usual_mass(motion)
     body = RigidBodies(
@@ -143,7 +143,7 @@ def of_clip(motion: Motion, mass: float | None = None) -> RigidBodies:
     in_a_share = mass / sum(share for _, share, _, _ in pieces)
     for name, share, centre, inertia in pieces:
         segment = names.index(name if name in names else next(own for own in reversed(_TRUNK) if own in names))
-        axes = rotations.to_matrix(pose.rotations[body.joints[segment]])
+        axes = quat.to_matrix(pose.rotations[body.joints[segment]])
         at = (centre - pose.positions[body.joints[segment]]) @ axes
         body = body.with_mass(segment, share * in_a_share, at, share * in_a_share * axes.T @ inertia @ axes)
     size = mass / _ADULT[0] * motion.skeleton.stature / _ADULT[1]
@@ -154,17 +154,17 @@ def loaded(body: RigidBodies, motion: Motion, kilograms: float, where: str) -> R
     """What a hand holds hangs from its wrist."""
     if not kilograms:
         return body
-    pose = stance(motion)
+    pose = t_pose(motion)
     if where == "back":
         chest = max(place for place, name in enumerate(body.names) if name in _TRUNK)
-        behind = rotations.unrotate(pose.rotations[body.joints[chest]], _PACK_BEHIND * motion.skeleton.stature * Y)
+        behind = quat.unrotate(pose.rotations[body.joints[chest]], _PACK_BEHIND * motion.skeleton.stature * Y)
         return body.with_mass(chest, kilograms, body.centres[chest] + behind)
     sides = [side for side in SIDES if where in (f"{side}_hand", "both_hands")]
     for side in sides:
         forearm, hand = (body.names.index(f"{side}_{kind}") for kind in ("forearm", "hand"))
         elbow, wrist = pose.positions[[body.joints[forearm], body.joints[hand]]]
         body = body.with_mass(
-            forearm, kilograms / len(sides), rotations.unrotate(pose.rotations[body.joints[forearm]], wrist - elbow)
+            forearm, kilograms / len(sides), quat.unrotate(pose.rotations[body.joints[forearm]], wrist - elbow)
         )
     return body
 
@@ -175,32 +175,32 @@ class Placed:
 
     body: RigidBodies
     origins: Array
-    turns: Array
+    rotations: Array
     rate: float
 
     @staticmethod
     def of(body: RigidBodies, motion: Motion) -> "Placed":
         world = place(motion, body.joints)
         origins = np.stack([world[joint].position for joint in body.joints], axis=1)
-        turns = np.stack([world[joint].rotation for joint in body.joints], axis=1)
-        return Placed(body, origins, rotations.continuous(turns), motion.rate)
+        rotations = np.stack([world[joint].rotation for joint in body.joints], axis=1)
+        return Placed(body, origins, quat.continuous(rotations), motion.rate)
 
     def without_noise(self, cutoff: float) -> "Placed":
-        origins, turns = (low_pass(part, cutoff, self.rate) for part in (self.origins, self.turns))
-        return replace(self, origins=origins, turns=rotations.normalized(turns))
+        origins, rotations = (low_pass(part, cutoff, self.rate) for part in (self.origins, self.rotations))
+        return replace(self, origins=origins, rotations=quat.normalized(rotations))
 
     def at(self, frames: Array, rate: float) -> "Placed":
         return Placed(
-            self.body, cubic_at(self.origins, frames), rotations.normalized(cubic_at(self.turns, frames)), rate
+            self.body, cubic_at(self.origins, frames), quat.normalized(cubic_at(self.rotations, frames)), rate
         )
 
     @cached_property
     def axes(self) -> Array:
-        return rotations.to_matrix(self.turns)
+        return quat.to_matrix(self.rotations)
 
     @cached_property
     def centres(self) -> Array:
-        return np.asarray(self.origins + rotations.rotate(self.turns, self.body.centres))
+        return np.asarray(self.origins + quat.rotate(self.rotations, self.body.centres))
 
     @cached_property
     def inertias(self) -> Array:

@@ -9,7 +9,7 @@ from ...clip.skeleton import SIDES
 from ...contact.feet import find_contacts
 from ...contact.soles import HEEL, TOE, sole_points
 from ...contact.touches import rests_on_world
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import smooth
 from ...maths.vectors import HORIZONTAL, Array, Z, cross, length, nearest_on_line
 from ..dynamics import LEAST_LOAD, acceleration
@@ -37,7 +37,7 @@ def _forces(placed: Placed) -> Array:
 
 def hanging(placed: Placed) -> Array:
     """Those that give this motion to a body that hangs from its pelvis, and touches nothing."""
-    spins = rotations.to_vector(rotations.difference(placed.turns[1:], placed.turns[:-1])) * placed.rate
+    spins = quat.to_vector(quat.difference(placed.rotations[1:], placed.rotations[:-1])) * placed.rate
     momenta = ((placed.inertias[1:] + placed.inertias[:-1]) / 2 @ spins[..., None])[..., 0]
     moments = np.pad(np.diff(momenta, axis=0) * placed.rate, [(1, 1), (0, 0), (0, 0)], "edge")
     return _about_joints(placed, _forces(placed), moments)

@@ -10,11 +10,11 @@ import numpy as np
 
 from ...anatomy import measurements
 from ...anatomy.measurements import GRAVITY
-from ...anatomy.standard_pose import stance
+from ...anatomy.standard_pose import t_pose
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...clip.posing import shifted
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import cubic_at, derivative, smooth
 from ...maths.moves import capped
 from ...maths.vectors import Array, Z, cross, length, unit
@@ -80,7 +80,7 @@ class Joints:
         bends = {}
         for limb, hinge in hinges(motion).items():
             upper, lower = (placement(motion, joint).rotation for joint in limb.joints[:2])
-            bends[limb.lower] = rotations.rotate(rotations.mean(rotations.relative(lower, upper)), hinge)[None]
+            bends[limb.lower] = quat.rotate(quat.mean(quat.relative(lower, upper)), hinge)[None]
         self.driven = [segment for segment in range(len(body.names)) if body.kind(segment) in _PARTS]
         axes = [bends.get(body.joints[segment], np.eye(3)) for segment in self.driven]
         self.axes = np.concatenate(axes)  # (freedoms, 3)
@@ -90,7 +90,7 @@ class Joints:
 
     def along(self, placed: Placed, vectors: Array) -> Array:
         """From the world's, (frames, segments, 3), to (frames, freedoms)."""
-        return np.asarray((rotations.unrotate(placed.turns, vectors)[:, self.owners] * self.axes).sum(axis=2))
+        return np.asarray((quat.unrotate(placed.rotations, vectors)[:, self.owners] * self.axes).sum(axis=2))
 
     def vectors(self, values: Array) -> Array:
         """From (frames, freedoms) to each segment's own axes, (frames, segments, 3)."""
@@ -104,7 +104,7 @@ class Joints:
 
     def masses(self, placed: Placed, samples: slice) -> Array:
         """(samples, freedoms, freedoms)"""
-        axes = rotations.rotate(placed.turns[samples][:, self.owners], self.axes)
+        axes = quat.rotate(placed.rotations[samples][:, self.owners], self.axes)
         moves = self.body.carried[self.owners][..., None]
         arms = placed.centres[samples, None] - placed.origins[samples][:, self.owners, None]
         shifts = (cross(axes[:, :, None], arms) * moves * np.sqrt(self.body.masses)[:, None]).reshape(
@@ -116,24 +116,24 @@ class Joints:
 
     def bent(self, placed: Placed, values: Array) -> Placed:
         """The segments that far off the clip."""
-        own = rotations.from_vector(rotations.rotate(placed.turns, self.vectors(values)))
+        own = quat.from_vector(quat.rotate(placed.rotations, self.vectors(values)))
         changes, origins = np.array(own), np.array(placed.origins)
         for segment, parent in list(enumerate(self.body.parents))[1:]:
-            changes[:, segment] = rotations.multiply(changes[:, parent], own[:, segment])
+            changes[:, segment] = quat.multiply(changes[:, parent], own[:, segment])
             offset = placed.origins[:, segment] - placed.origins[:, parent]
-            origins[:, segment] = origins[:, parent] + rotations.rotate(changes[:, parent], offset)
-        return replace(placed, origins=origins, turns=rotations.multiply(changes, placed.turns))
+            origins[:, segment] = origins[:, parent] + quat.rotate(changes[:, parent], offset)
+        return replace(placed, origins=origins, rotations=quat.multiply(changes, placed.rotations))
 
     def speeds(self, placed: Placed) -> Array:
         """Of the clip's own turning, (frames, freedoms)."""
-        local = rotations.continuous(rotations.relative(placed.turns[:, list(self.body.parents)], placed.turns))
-        spins = 2 * rotations.relative(local, derivative(local, placed.rate))[..., 1:]
+        local = quat.continuous(quat.relative(placed.rotations[:, list(self.body.parents)], placed.rotations))
+        spins = 2 * quat.relative(local, derivative(local, placed.rate))[..., 1:]
         return np.asarray((spins[:, self.owners] * self.axes).sum(axis=2))
 
 
 def _inertias(motion: Motion, body: RigidBodies) -> Array:
     """Of all that each joint bears in the standard pose, across its length, (segments,)."""
-    pose = stance(motion)
+    pose = t_pose(motion)
     placed = Placed(body, pose.positions[None, body.joints], pose.rotations[None, body.joints], 1.0)
     distances = length(placed.centres[0] - placed.origins[0, :, None])
     own = np.trace(body.inertias, axis1=1, axis2=2) / 3
@@ -252,9 +252,9 @@ def tracked(motion: Motion, own: RigidBodies, carrying: RigidBodies, drive: Driv
     servos = replace(servos, limits=np.maximum(servos.limits, borne))
     found = joints.vectors(deviations(joints, servos, target, foreseen, stoop, steadying, rounds))
     samples = np.linspace(0, steps, len(motion))
-    turns = np.array(motion.rotations)
-    turns[:, own.joints] = rotations.multiply(turns[:, own.joints], rotations.from_vector(cubic_at(found, samples)))
-    return shifted(replace(motion, rotations=turns), cubic_at(shift[:, None], samples)[:, 0])
+    rotations = np.array(motion.rotations)
+    rotations[:, own.joints] = quat.multiply(rotations[:, own.joints], quat.from_vector(cubic_at(found, samples)))
+    return shifted(replace(motion, rotations=rotations), cubic_at(shift[:, None], samples)[:, 0])
 
 
 def by_a_fit_body(motion: Motion) -> Motion:

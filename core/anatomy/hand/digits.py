@@ -9,7 +9,7 @@ from ...clip.motion import Motion, cached
 from ...clip.skeleton import Limb, Skeleton
 from ...maths.vectors import Array, angle_between, length, unit
 from .. import bone_names
-from ..standard_pose import FORWARD, stance
+from ..standard_pose import FORWARD, t_pose
 
 PHALANGES = 3
 _PLACES = {"index": 0.0, "middle": 1.0, "ring": 2.0, "little": 3.0}
@@ -142,7 +142,7 @@ def _places(skeleton: Skeleton, points: Array, lines: list[list[int]], thumb: li
 
 def _hand(motion: Motion, arm: Limb) -> Hand:
     skeleton = motion.skeleton
-    points = stance(motion).positions
+    points = t_pose(motion).positions
     lines = _lines(skeleton, points, arm)
     if not lines:
         return Hand(arm.end, None, [])

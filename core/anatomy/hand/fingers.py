@@ -10,13 +10,13 @@ import numpy as np
 
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, X, Y, angle_between, length, unit
-from ..standard_pose import Stance, stance
+from ..standard_pose import TPose, t_pose
 from .digits import PHALANGES, Digit, Hand, hands
 
-_SIDES = (1, -1)  # along X, of the left and right arm in the stance
-_THUMB = unit(np.array([0.75, -0.5, -0.45]))  # a relaxed left thumb in the stance, as most rigs are modelled
+_SIDES = (1, -1)  # along X, of the left and right arm in the T-pose
+_THUMB = unit(np.array([0.75, -0.5, -0.45]))  # a relaxed left thumb in the T-pose, as most rigs are modelled
 _BELIEVED_TIP = np.radians(40)  # from the bone before it. Further off, the last bone's axis is not along the finger
 _STILL = np.radians(1)
 
@@ -33,27 +33,27 @@ _FOLLOWS = {
 
 
 def palm_turn(motion: Motion, side: int) -> Array:
-    """The rotation, (4,), that lays the stance's hand flat with its palm down, where its knuckles tell."""
+    """The rotation, (4,), that lays the T-pose's hand flat with its palm down, where its knuckles tell."""
     hand = hands(motion)[side]
     if len(hand.fingers) < 2:
-        return rotations.IDENTITY
-    points = stance(motion).positions
+        return quat.IDENTITY
+    points = t_pose(motion).positions
     knuckles = [finger.joints[0] for finger in hand.fingers]
     bases = [hand.palm] if hand.has_wrist else [motion.skeleton.parents[knuckle] for knuckle in knuckles]
     along = points[knuckles].mean(axis=0) - points[bases].mean(axis=0)
     across = points[knuckles[-1]] - points[knuckles[0]]
     if not (length(along) and length(across)):
-        return rotations.IDENTITY
-    return rotations.aligning(along, across, _SIDES[side] * X, Y)
+        return quat.IDENTITY
+    return quat.aligning(along, across, _SIDES[side] * X, Y)
 
 
-def _bones(motion: Motion, pose: Stance, digit: Digit) -> list[Array | None]:
-    """The direction, (3,), of each of a digit's bones in the stance, or None where it is unknown."""
+def _bones(motion: Motion, pose: TPose, digit: Digit) -> list[Array | None]:
+    """The direction, (3,), of each of a digit's bones in the T-pose, or None where it is unknown."""
     points = pose.positions[digit.joints if digit.end is None else [*digit.joints, digit.end]]
     lines = list(np.diff(points, axis=0))
     if digit.end is None:
         last = digit.joints[-1]
-        tip = rotations.rotate(pose.rotations[last], motion.skeleton.tips[last])
+        tip = quat.rotate(pose.rotations[last], motion.skeleton.tips[last])
         before = lines[-1] if lines else points[0] - pose.positions[motion.skeleton.parents[last]]
         lines.append(tip if angle_between(tip, before) < _BELIEVED_TIP else np.zeros(3))
     return [line if length(line) > 1e-9 else None for line in lines]
@@ -61,22 +61,22 @@ def _bones(motion: Motion, pose: Stance, digit: Digit) -> list[Array | None]:
 
 def _straightened(motion: Motion, digit: Digit, flat: Array, direction: Array) -> list[Array]:
     """The world rotation, (4,), of each of the digit's joints when it points straight that way on the flat hand."""
-    pose = stance(motion)
+    pose = t_pose(motion)
     swing = flat
-    turns = []
+    rotations = []
     for joint, line in zip(digit.joints, _bones(motion, pose, digit), strict=True):
         if line is not None:
-            swing = rotations.multiply(rotations.between(rotations.rotate(swing, line), direction), swing)
-        turns.append(rotations.multiply(swing, pose.rotations[joint]))
-    return turns
+            swing = quat.multiply(quat.between(quat.rotate(swing, line), direction), swing)
+        rotations.append(quat.multiply(swing, pose.rotations[joint]))
+    return rotations
 
 
 def _is_stub(clip: Motion, digit: Digit, is_thumb: bool) -> bool:
     """Many captures end the hand in one bone for the thumb and one for the fingers, which nothing was measured for."""
     if len(digit.joints) > 1:
         return False
-    turns = clip.rotations[:, digit.joints[0]]
-    return is_thumb or bool(rotations.angle(turns, turns[:1]).max() < _STILL)
+    rotations = clip.rotations[:, digit.joints[0]]
+    return is_thumb or bool(quat.angle(rotations, rotations[:1]).max() < _STILL)
 
 
 def _pairs(clip: Motion, theirs: Hand, ours: Hand) -> list[tuple[Digit, Digit]]:
@@ -96,8 +96,8 @@ def _along(changes: list[Array], at: float) -> Array:
     if len(changes) == 1:
         return changes[0]
     before = min(int(at), len(changes) - 2)
-    bend = rotations.to_vector(rotations.difference(changes[before + 1], changes[before]))
-    return rotations.turned_by((at - before) * bend, changes[before])
+    bend = quat.to_vector(quat.difference(changes[before + 1], changes[before]))
+    return quat.turned_by((at - before) * bend, changes[before])
 
 
 def _digit_rotations(clip: Motion, target: Motion, result: Motion, side: int) -> dict[int, Array]:
@@ -106,10 +106,10 @@ def _digit_rotations(clip: Motion, target: Motion, result: Motion, side: int) ->
     their_flat, our_flat = palm_turn(clip, side), palm_turn(target, side)
 
     def change(motion: Motion, joint: int, neutral: Array) -> Array:
-        return rotations.difference(placement(motion, joint).rotation, neutral)
+        return quat.difference(placement(motion, joint).rotation, neutral)
 
     def flat(motion: Motion, joint: int, turn: Array) -> Array:
-        return rotations.multiply(turn, stance(motion).rotations[joint])
+        return quat.multiply(turn, t_pose(motion).rotations[joint])
 
     their_palm = change(clip, theirs.palm, flat(clip, theirs.palm, their_flat))
     world = {}
@@ -120,17 +120,17 @@ def _digit_rotations(clip: Motion, target: Motion, result: Motion, side: int) ->
         follows = _FOLLOWS.get((len(digit.joints), len(source.joints)), range(PHALANGES))
         our_neutrals = _straightened(target, digit, our_flat, direction)
         for joint, neutral, at in zip(digit.joints, our_neutrals, follows, strict=False):
-            world[joint] = rotations.multiply(_along(changes, at), neutral)
+            world[joint] = quat.multiply(_along(changes, at), neutral)
         if digit.metacarpal is not None and source.metacarpal is not None:
             cupping = change(clip, source.metacarpal, flat(clip, source.metacarpal, their_flat))
-            world[digit.metacarpal] = rotations.multiply(cupping, flat(target, digit.metacarpal, our_flat))
+            world[digit.metacarpal] = quat.multiply(cupping, flat(target, digit.metacarpal, our_flat))
     if not world:
         return {}
     if ours.has_wrist:
-        return world | {ours.palm: rotations.multiply(their_palm, flat(target, ours.palm, our_flat))}
+        return world | {ours.palm: quat.multiply(their_palm, flat(target, ours.palm, our_flat))}
     our_palm = change(result, ours.palm, flat(target, ours.palm, our_flat))
-    onto_our_palm = rotations.difference(our_palm, their_palm)
-    return {joint: rotations.multiply(onto_our_palm, turn) for joint, turn in world.items()}
+    onto_our_palm = quat.difference(our_palm, their_palm)
+    return {joint: quat.multiply(onto_our_palm, turn) for joint, turn in world.items()}
 
 
 def with_fingers(result: Motion, clip: Motion, target: Motion) -> tuple[Motion, list[int]]:
@@ -140,9 +140,9 @@ def with_fingers(result: Motion, clip: Motion, target: Motion) -> tuple[Motion, 
         world |= _digit_rotations(clip, target, result, side)
     if not world:
         return result, []
-    turns = np.array(result.rotations)
+    rotations = np.array(result.rotations)
     for joint, turn in world.items():
         parent = result.skeleton.parents[joint]
         above = world[parent] if parent in world else placement(result, parent).rotation
-        turns[:, joint] = rotations.continuous(rotations.relative(above, turn))
-    return replace(result, rotations=turns), list(world)
+        rotations[:, joint] = quat.continuous(quat.relative(above, turn))
+    return replace(result, rotations=rotations), list(world)

@@ -7,7 +7,7 @@ import numpy as np
 from ...clip.edit import Edit
 from ...clip.kinematics import orientations
 from ...clip.motion import Motion
-from ...maths import filters, rotations
+from ...maths import filters, quat
 from ...maths.vectors import Array
 from ...settings import setting
 from ..base import Context
@@ -40,11 +40,9 @@ def denoise(motion: Motion, settings: Denoise, context: Context) -> Edit:
 
     # A median of each component depends on the axes, so it is taken in those of the rest pose in the world.
     own_axes = orientations(motion.at_rest())[0]
-    parents_axes = np.vstack([own_axes, rotations.IDENTITY])[list(motion.skeleton.parents)]
-    for_turns = rotations.multiply(
-        rotations.multiply(parents_axes[:, None], np.eye(4)), rotations.inverse(own_axes)[:, None]
-    )
-    for_offsets = rotations.rotate(parents_axes[:, None], np.eye(3))
+    parents_axes = np.vstack([own_axes, quat.IDENTITY])[list(motion.skeleton.parents)]
+    for_rotations = quat.multiply(quat.multiply(parents_axes[:, None], np.eye(4)), quat.inverse(own_axes)[:, None])
+    for_translations = quat.rotate(parents_axes[:, None], np.eye(3))
 
     def cleaned_in(axes: Array, values: Array) -> Array:
         """`axes` is (joints, n, n), an orthogonal map for each joint's values, (frames, joints, n)."""
@@ -53,6 +51,6 @@ def denoise(motion: Motion, settings: Denoise, context: Context) -> Edit:
             result[:, joint] = cleaned(values[:, joint] @ axes[joint]) @ axes[joint].T
         return result
 
-    turns = rotations.normalized(cleaned_in(for_turns, motion.rotations))
-    translations = cleaned_in(for_offsets, motion.translations)
-    return Edit(replace(motion, rotations=turns, translations=translations, scales=cleaned(motion.scales)))
+    rotations = quat.normalized(cleaned_in(for_rotations, motion.rotations))
+    translations = cleaned_in(for_translations, motion.translations)
+    return Edit(replace(motion, rotations=rotations, translations=translations, scales=cleaned(motion.scales)))

@@ -12,7 +12,7 @@ from ...clip import timeline
 from ...clip.packing import with_tuples
 from ...clip.timeline import Origins, Timeline
 from ...errors import UsageError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import runs
 from ...maths.vectors import Array, length
 from .hand_timing import HandTiming
@@ -22,7 +22,7 @@ CHANNELS = ("translations", "rotations", "scales")
 NOTHING = 2e-5  # metres, radians or scale: what 32-bit keys differ by from the numbers that they were made of
 _DECIMALS = 6
 _PART_OF_AN_EDIT = 0.1  # of the largest
-_NO_CHANGE = {"translations": np.zeros(3), "rotations": rotations.IDENTITY, "scales": np.zeros(3)}
+_NO_CHANGE = {"translations": np.zeros(3), "rotations": quat.IDENTITY, "scales": np.zeros(3)}
 _BEFORE_THE_CLIP = "hold before"  # the origin of samples that count from the result's first key
 
 
@@ -74,21 +74,21 @@ def change_between(channel: str, old: Array, new: Array) -> Array:
     """All are (samples, components)."""
     if channel != "rotations":
         return np.asarray(new - old)
-    turns = rotations.continuous(rotations.relative(old, new))
-    return turns if turns[:, 0].sum() > 0 else -turns
+    rotations = quat.continuous(quat.relative(old, new))
+    return rotations if rotations[:, 0].sum() > 0 else -rotations
 
 
 def size_of(channel: str, change: Array) -> Array:
     """(samples,)."""
-    return rotations.angle(change, rotations.IDENTITY) if channel == "rotations" else length(change)
+    return quat.angle(change, quat.IDENTITY) if channel == "rotations" else length(change)
 
 
 def with_change(channel: str, values: Array, change: Array, weights: Array) -> Array:
     """`weights` is (samples,), and the others (samples, components)."""
     if channel != "rotations":
         return np.asarray(values + weights[:, None] * change)
-    turns = rotations.slerp(np.broadcast_to(rotations.IDENTITY, change.shape), rotations.normalized(change), weights)
-    return rotations.continuous(rotations.multiply(values, turns))
+    rotations = quat.slerp(np.broadcast_to(quat.IDENTITY, change.shape), quat.normalized(change), weights)
+    return quat.continuous(quat.multiply(values, rotations))
 
 
 def origins_of(whole: Timeline, timing: HandTiming | None, seconds: Array) -> Origins:
@@ -201,7 +201,7 @@ def _from_data(data: Any) -> Difference:
     for bone, channel, first, values in data["bones"]:
         change = np.tile(_NO_CHANGE[channel], (len(seconds), 1))
         change[first : first + len(values)] = values
-        changes.append(Change(str(bone), channel, rotations.continuous(change) if channel == "rotations" else change))
+        changes.append(Change(str(bone), channel, quat.continuous(change) if channel == "rotations" else change))
     samples = np.arange(len(seconds))
     return Difference(
         max(int(data["in_a_frame"]), 1),

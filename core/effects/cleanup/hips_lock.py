@@ -41,13 +41,13 @@ def _height_shift(motion: Motion, standing: Array) -> Array:
 def plant_by_hips(motion: Motion, contacts: Array) -> Motion:
     """The supporting foot stays put at these contacts, (frames, 2, 2)."""
     feet = soles(motion)
-    belt = fitted_treadmill(motion, feet, contacts)
+    treadmill = fitted_treadmill(motion, feet, contacts)
     held = stays_down(contacts)
     if not held.any():
         return motion
     supported = np.flatnonzero(held.any(axis=1))
     loads = _loads(held, motion.rate)[supported, :, None]
-    slip = (both_slips(feet, contacts, belt / motion.rate)[supported] * loads).sum(axis=1) / loads.sum(axis=1)
+    slip = (both_slips(feet, contacts, treadmill / motion.rate)[supported] * loads).sum(axis=1) / loads.sum(axis=1)
     # Through a flight the body keeps the correction's speed, as it would keep its own.
     steps = np.column_stack([np.interp(np.arange(len(held)), supported, column) for column in slip.T])
     shift = -accumulated(steps)

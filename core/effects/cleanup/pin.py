@@ -48,7 +48,7 @@ class Pinning:
 def _frames(motion: Motion, settings: Pinning) -> tuple[int, int]:
     """The first and the last that are held."""
     last_frame = len(motion) - 1
-    first = max(round((settings.start or 0) * motion.rate), motion.setup.lead)
+    first = max(round((settings.start or 0) * motion.rate), motion.setup.calibration_frames)
     last = last_frame if settings.end is None else min(round(settings.end * motion.rate), last_frame)
     if first > last:
         raise MotionError(

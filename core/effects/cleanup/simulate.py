@@ -10,7 +10,7 @@ from ...analysis.physics.body import Placed, RigidBodies
 from ...analysis.physics.sagging import sagged
 from ...analysis.physics.tracking import Drive
 from ...anatomy import measurements
-from ...anatomy.standard_pose import stance
+from ...anatomy.standard_pose import t_pose
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import mix, shifted, turned, with_feet_attached, with_world
@@ -139,7 +139,7 @@ def _simulated(motion: Motion, settings: Simulate, draft: bool) -> Motion:
     def analysed(changed: Motion) -> Motion:
         if draft:  # what is known of the clip will do
             inherit_anchors(motion, changed)
-            stance.share(motion, changed)
+            t_pose.share(motion, changed)
         return changed
 
     target = analysed(sagged(motion, own, carrying, settings.strength))

@@ -11,7 +11,7 @@ from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...contact.touches import PARTS
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.rigid import Rigid
 from ...maths.vectors import HORIZONTAL, Array, X, Z, unit
 from ...settings import setting
@@ -41,18 +41,20 @@ class Mirror:
 def _swapped(motion: Motion, found: Symmetry) -> Motion:
     """Each joint as its partner is against its own parent. Bones keep their own lengths."""
     skeleton = motion.skeleton
-    turns, offsets, scales = (np.array(part) for part in (motion.rotations, motion.translations, motion.scales))
+    rotations, translations, scales = (
+        np.array(part) for part in (motion.rotations, motion.translations, motion.scales)
+    )
     for joint, partner in found.partners.items():
-        back = rotations.inverse(found.axes.get(skeleton.parents[joint], found.plane))
-        turns[:, joint] = rotations.multiply(rotations.multiply(back, motion.rotations[:, partner]), found.axes[joint])
+        back = quat.inverse(found.axes.get(skeleton.parents[joint], found.plane))
+        rotations[:, joint] = quat.multiply(quat.multiply(back, motion.rotations[:, partner]), found.axes[joint])
         moved = motion.translations[:, partner] - skeleton.rest_translations[partner]
-        offsets[:, joint] = skeleton.rest_translations[joint] + reflected(back, moved)
-        scales[:, joint] = 1 + (motion.scales[:, partner] - 1) @ rotations.to_matrix(found.axes[joint]) ** 2
-    turns[0] = rotations.nearest_sign(turns[0], motion.rotations[0])
+        translations[:, joint] = skeleton.rest_translations[joint] + reflected(back, moved)
+        scales[:, joint] = 1 + (motion.scales[:, partner] - 1) @ quat.to_matrix(found.axes[joint]) ** 2
+    rotations[0] = quat.nearest_sign(rotations[0], motion.rotations[0])
     return replace(
         motion,
-        rotations=rotations.continuous(turns),
-        translations=offsets,
+        rotations=quat.continuous(rotations),
+        translations=translations,
         scales=motion.scales if (motion.scales == 1).all() else scales,
         contacts=None if motion.contacts is None else motion.contacts[:, ::-1],
         touches=None if motion.touches is None else motion.touches[:, _OTHER_PART],
@@ -61,7 +63,7 @@ def _swapped(motion: Motion, found: Symmetry) -> Motion:
 
 def _plane_at_start(motion: Motion) -> tuple[Array, Array]:
     """Its reflection, (4,), and a point on it, (3,)."""
-    hips, first = motion.skeleton.humanoid("Mirror").hips, motion.setup.lead
+    hips, first = motion.skeleton.humanoid("Mirror").hips, motion.setup.calibration_frames
     left, up = (carried_axis(motion, hips, axis)[first] for axis in (X, Z))
     level = left * HORIZONTAL
     normal = unit(level if np.abs(level).max() > 0.1 else np.cross(Z, up))
@@ -84,7 +86,7 @@ def mirror(motion: Motion, settings: Mirror, context: Context) -> Edit:
     wanted = {
         joint: Rigid(
             centre + reflected(plane, world[partner].position - centre),
-            rotations.multiply(rotations.multiply(plane, world[partner].rotation), found.axes[joint]),
+            quat.multiply(quat.multiply(plane, world[partner].rotation), found.axes[joint]),
         )
         for joint in free
         if (partner := found.partners.get(joint)) is not None

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...anatomy import root_bone
-from ...anatomy.standard_pose import stance
+from ...anatomy.standard_pose import t_pose
 from ...clip import cycles
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import smooth
 from ...maths.rigid import Rigid
 from ...maths.vectors import HORIZONTAL, Array, Z, length
@@ -55,12 +55,12 @@ class RootMotion:
 
 
 def _ground(path: Array, angles: Array) -> Rigid:
-    return Rigid(path * HORIZONTAL, rotations.about(Z, angles))
+    return Rigid(path * HORIZONTAL, quat.about(Z, angles))
 
 
 def _in_place(motion: Motion, ground: Rigid, home: Array) -> Motion:
     """With the ground frame that goes along with the body held at `home`, (3,)."""
-    back = Rigid(home * HORIZONTAL, rotations.IDENTITY) @ ground.inverse()
+    back = Rigid(home * HORIZONTAL, quat.IDENTITY) @ ground.inverse()
     body = root_bone.in_world(motion, root_bone.free_joints(motion))
     return root_bone.placed(root_bone.at_rest_above_body(motion), {joint: back @ own for joint, own in body.items()})
 
@@ -89,7 +89,7 @@ def _of_hips(motion: Motion, settings: RootMotion) -> tuple[Array, Array]:
     clip, body = motion.performance(), root_bone.body_of(motion)
     hips = placement(clip, body)
     path = hips.position * HORIZONTAL
-    upright = stance(motion).rotations[body] if motion.skeleton.roles else hips.rotation[0]
+    upright = t_pose(motion).rotations[body] if motion.skeleton.roles else hips.rotation[0]
     angles = root_bone.turning(hips.rotation, upright)
     if settings.follow == "smooth" and len(clip) > 2:
         seam = cycles.seam(clip)
@@ -100,7 +100,7 @@ def _of_hips(motion: Motion, settings: RootMotion) -> tuple[Array, Array]:
         else:
             level, angles = _smoothed_loop(path[:, 0] + 1j * path[:, 1], angles, seam, settings.smoothing * clip.rate)
             path = np.column_stack([level.real, level.imag, np.zeros(len(clip))])
-    frames = np.maximum(np.arange(len(motion)) - motion.setup.lead, 0)
+    frames = np.maximum(np.arange(len(motion)) - motion.setup.calibration_frames, 0)
     return path[frames], (angles - angles[0])[frames] * settings.turning
 
 
@@ -112,7 +112,7 @@ def _travel(motion: Motion, settings: RootMotion, root: int | None, home: Array)
     path, angles = _of_hips(motion, settings)
     to_home = (home - path[0]) * HORIZONTAL
     if settings.follow == "smooth" and length(to_home) < _AT_THE_ORIGIN * motion.skeleton.stature:
-        path = path + rotations.rotate(rotations.about(Z, angles), to_home)
+        path = path + quat.rotate(quat.about(Z, angles), to_home)
     return path, angles
 
 

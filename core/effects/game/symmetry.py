@@ -11,12 +11,12 @@ from itertools import permutations, product
 import numpy as np
 
 from ...anatomy import bone_names, measurements
-from ...anatomy.standard_pose import stance
+from ...anatomy.standard_pose import t_pose
 from ...clip.kinematics import orientations, positions
 from ...clip.motion import Motion
 from ...clip.skeleton import Skeleton, joints_of
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import HORIZONTAL, Array, X, Z, angle_between, length, unit
 
 _OTHER_SIDE = {
@@ -35,7 +35,7 @@ _ON_AN_AXIS = np.radians(2)
 _SAME_PLACE = 0.2  # of an offset's length
 _AXES_IN_STEP = np.radians(20)  # the median miss of rigs whose two sides have their axes laid out alike
 _SIGNED = [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
-_QUARTER_TURNS = rotations.from_matrix(np.array([matrix for matrix in _SIGNED if np.linalg.det(matrix) > 0]))
+_QUARTER_TURNS = quat.from_matrix(np.array([matrix for matrix in _SIGNED if np.linalg.det(matrix) > 0]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Symmetry:
 
 
 def reflected(reflection: Array, vectors: Array) -> Array:
-    return -rotations.rotate(reflection, vectors)
+    return -quat.rotate(reflection, vectors)
 
 
 def _on_other_side(name: str) -> set[str]:
@@ -62,8 +62,8 @@ def _plane(motion: Motion, partners: dict[int, int]) -> Array:
     """The one that its rest pose is symmetric about, or else that across the rig's axis which its hips lie along."""
     rest = motion.at_rest()
     left, right = (positions(rest)[0, leg.upper] for leg in motion.skeleton.humanoid("Mirror").legs)
-    own = rotations.IDENTITY if motion.skeleton.names[0] else rest.rotations[0, 0]
-    level = [unit(axis * HORIZONTAL) for axis in rotations.to_matrix(own).T if abs(axis @ Z) < np.sqrt(0.5)]
+    own = quat.IDENTITY if motion.skeleton.names[0] else rest.rotations[0, 0]
+    level = [unit(axis * HORIZONTAL) for axis in quat.to_matrix(own).T if abs(axis @ Z) < np.sqrt(0.5)]
     of_rig = np.append(0.0, max(level, key=lambda axis: abs(axis @ (left - right))))
     of_body = np.append(0.0, unit((left - right) * HORIZONTAL))
     is_turned = abs(of_rig @ of_body) < np.cos(_ON_AN_AXIS) and measurements.rests_standing(motion)
@@ -114,20 +114,20 @@ class _Finder:
             self._from_stance(motion)
 
     def _between(self, world: Array, plane: Array, joint: int) -> Array:
-        return rotations.relative(world[self.partners[joint]], rotations.multiply(plane, world[joint]))
+        return quat.relative(world[self.partners[joint]], quat.multiply(plane, world[joint]))
 
     def _from_stance(self, motion: Motion) -> None:
-        """The rest pose is some frame of a clip, or no pose at all. The stance is only near, so axes are snapped."""
+        """The rest pose is some frame of a clip, or no pose at all. The T-pose is only near, so axes are snapped."""
         roles = self.skeleton.humanoid("Mirror")
         loose = {joint for leg in roles.legs for joint in self.skeleton.subtree(leg.end)}
         body = sorted((self.inside | loose) & set(self.partners))
-        self.axes |= {joint: self._between(stance(motion).rotations, np.append(0.0, X), joint) for joint in body}
+        self.axes |= {joint: self._between(t_pose(motion).rotations, np.append(0.0, X), joint) for joint in body}
 
         def miss(frames: Array) -> float:
             limbs = joints_of(roles.legs + roles.arms)
-            return float(np.median([rotations.angle(self._snaps(j, frames), self.axes[j]).min() for j in limbs]))
+            return float(np.median([quat.angle(self._snaps(j, frames), self.axes[j]).min() for j in limbs]))
 
-        frames = min(rotations.identity(len(self.skeleton)), self.rest, key=miss)
+        frames = min(quat.identity(len(self.skeleton)), self.rest, key=miss)
         if miss(frames) < _AXES_IN_STEP:
             self.frames = frames
             for joint in body:
@@ -135,7 +135,7 @@ class _Finder:
 
     def _snaps(self, joint: int, frames: Array) -> Array:
         """The reflections that take axes to axes, (24, 4)."""
-        return rotations.relative(frames[self.partners[joint]], rotations.multiply(_QUARTER_TURNS, frames[joint]))
+        return quat.relative(frames[self.partners[joint]], quat.multiply(_QUARTER_TURNS, frames[joint]))
 
     def _snap(self, joint: int) -> None:
         """To the nearest that takes the bone onto its partner."""
@@ -148,11 +148,11 @@ class _Finder:
         ours, theirs = (
             self.skeleton.rest_translations[self.skeleton.children(j)].sum(axis=0) for j in (joint, partner)
         )
-        misses = rotations.angle(snaps, self.axes[joint])
+        misses = quat.angle(snaps, self.axes[joint])
         if ours.any() and theirs.any():
             misses += np.pi * (angle_between(reflected(snaps, ours), theirs) > 3 * _SAME_DIRECTION)
         self.axes[joint] = snaps[misses.argmin()]
-        self.axes[partner] = rotations.inverse(self.axes[joint])
+        self.axes[partner] = quat.inverse(self.axes[joint])
 
     def _match(self, joint: int, free: list[int]) -> int | None:
         """By its name, or else by its place."""
@@ -177,8 +177,8 @@ class _Finder:
                 continue
             self.partners |= {joint: partner, partner: joint}
             ours, theirs = skeleton.rest_rotations[[joint, partner]]
-            self.axes[joint] = rotations.relative(theirs, rotations.multiply(self.axes[parent], ours))
-            self.axes[partner] = rotations.inverse(self.axes[joint])
+            self.axes[joint] = quat.relative(theirs, quat.multiply(self.axes[parent], ours))
+            self.axes[partner] = quat.inverse(self.axes[joint])
             if joint in self.inside:
                 self._snap(joint)
 

@@ -16,7 +16,7 @@ from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...clip.posing import mix, turned
 from ...clip.skeleton import ends
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
 from ...maths.vectors import Array, X, Y, Z, length, smoothstep
@@ -80,10 +80,10 @@ def _livelier(motion: Motion, gestures: Gestures) -> Callable[[float], Motion]:
     def by(amount: float) -> Motion:
         result = motion
         for joint in spine:
-            result = turned(result, joint, rotations.rotate(trunk, amount * bend / len(spine)))
+            result = turned(result, joint, quat.rotate(trunk, amount * bend / len(spine)))
         if roles.head is not None:  # which goes on looking where it did
-            result = turned(result, roles.head, rotations.rotate(trunk, amount * (nod - 0.7 * bend)))
-        moves = gestures.wrists.arm * rotations.rotate(trunk[:, None], capped(amount * _ECHO * echoes, _FARTHEST_ECHO))
+            result = turned(result, roles.head, quat.rotate(trunk, amount * (nod - 0.7 * bend)))
+        moves = gestures.wrists.arm * quat.rotate(trunk[:, None], capped(amount * _ECHO * echoes, _FARTHEST_ECHO))
         targets = positions(result, ends(roles.arms)) + moves
         for side, arm in enumerate(roles.arms):
             if moves[:, side].any():
@@ -114,13 +114,13 @@ def _quieter(motion: Motion, gestures: Gestures) -> Callable[[float], Motion]:
     resting = np.array(motion.rotations)
     for arm, frame in zip(arms, gestures.rests, strict=True):
         resting[:, arm] = motion.rotations[frame, arm]
-    posture = rotations.normalized(smooth(motion.rotations[:, trunk], _POSTURE, motion.rate, mirrored=True))
+    posture = quat.normalized(smooth(motion.rotations[:, trunk], _POSTURE, motion.rate, mirrored=True))
     resting[:, trunk] = posture
     idle = 1 - _working(motion, gestures)
     stands = 1 - walking(motion)[:, None]  # a walker's swing and sway are no gestures
     free = 1 - busy_hands(motion)
-    turns = rotations.angle(motion.rotations, resting)
-    shrinks = np.array([turns[own.start : own.stop, arms[own.side]].max() < _MOST_SHRINKING for own in lesser + main])
+    angles = quat.angle(motion.rotations, resting)
+    shrinks = np.array([angles[own.start : own.stop, arms[own.side]].max() < _MOST_SHRINKING for own in lesser + main])
 
     def by(amount: float) -> Motion:
         gone = (amount * lengths.sum() - np.cumsum(lengths)) / lengths + 1

@@ -11,7 +11,7 @@ from ...clip.kinematics import orientations, placement
 from ...clip.motion import Motion
 from ...clip.posing import shifted
 from ...clip.skeleton import Skeleton
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import derivative, smooth
 from ...maths.moves import Exaggeration, angular_velocity, capped
 from ...maths.vectors import HORIZONTAL, Array, Z, length, ramp
@@ -72,12 +72,12 @@ class Emphasize:
 
 def _turned(motion: Motion, exaggeration: Exaggeration, strengths: Array) -> Motion:
     """With each joint's turning exaggerated by its strength, (joints,)."""
-    turns = np.array(motion.rotations)
-    turning = np.ptp(turns, axis=0).any(axis=1)
+    rotations = np.array(motion.rotations)
+    turning = np.ptp(rotations, axis=0).any(axis=1)
     for joint in np.flatnonzero(turning & (strengths > 0)):
-        push = capped(exaggeration.turn_offsets(turns[:, joint], motion.rate), _WIDEST)
-        turns[:, joint] = rotations.turned_by(strengths[joint] * push, turns[:, joint])
-    return replace(motion, rotations=turns)
+        push = capped(exaggeration.turn_offsets(rotations[:, joint], motion.rate), _WIDEST)
+        rotations[:, joint] = quat.turned_by(strengths[joint] * push, rotations[:, joint])
+    return replace(motion, rotations=rotations)
 
 
 def _moved(motion: Motion, exaggeration: Exaggeration, strength: float) -> Motion:
@@ -114,13 +114,13 @@ def _overlapped(motion: Motion, lag: float) -> Motion:
     if not lag:
         return motion
     world = orientations(motion)
-    turns = np.array(motion.rotations)
+    rotations = np.array(motion.rotations)
     for joint in _trailing_joints(motion):
         parent = world[:, motion.skeleton.parents[joint]]
         spin = smooth(angular_velocity(parent, motion.rate), _SPIN_BLUR, motion.rate, mirrored=True)
         drag = capped(-lag * spin * ramp(length(spin), *_DRAGGING_SPIN)[:, None], _WIDEST)
-        turns[:, joint] = rotations.turned_by(rotations.unrotate(parent, drag), turns[:, joint])
-    return replace(motion, rotations=turns)
+        rotations[:, joint] = quat.turned_by(quat.unrotate(parent, drag), rotations[:, joint])
+    return replace(motion, rotations=rotations)
 
 
 def _squashing_joint(skeleton: Skeleton) -> int:
@@ -139,7 +139,7 @@ def _squashed(before: Motion, after: Motion, amount: float) -> Motion:
     speed = rising / (measurements.natural_speed(before) or np.sqrt(GRAVITY))
     pull = _STRETCH_BY_SPEED * speed**2 - _SQUASH_BY_IMPACT * impact**2 / (_SOFT_IMPACT + impact)
     stretch = np.exp(_MOST_STRETCH * amount * smooth(np.tanh(pull), _STRETCH_BLUR, rate))
-    upright_axis = np.argmax(np.abs(rotations.unrotate(trunk.rotation, Z).mean(axis=0)))
+    upright_axis = np.argmax(np.abs(quat.unrotate(trunk.rotation, Z).mean(axis=0)))
     volume_keeping = np.where(np.arange(3) == upright_axis, 1, -0.5)
     scales = np.array(after.scales)
     scales[:, joint] *= stretch[:, None] ** volume_keeping

@@ -10,7 +10,7 @@ from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import with_world
 from ...clip.skeleton import Limb, ends, joints_of, uppers
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import envelope, smooth
 from ...maths.moves import Exaggeration
 from ...maths.vectors import Array, length, ramp
@@ -44,13 +44,13 @@ def with_wrist_at(motion: Motion, arm: Limb, hinge: Array, target: Array) -> Mot
     hand = motion.rotations[:, arm.end]
     if (collarbone := motion.skeleton.collarbone(arm)) is not None:
         pivot = placement(motion, collarbone)
-        swing = rotations.between(placement(motion, arm.end).position - pivot.position, target - pivot.position)
-        shrug = rotations.slerp(rotations.IDENTITY, swing, _SHRUG)
-        motion = with_world(motion, collarbone, rotations.multiply(shrug, pivot.rotation))
+        swing = quat.between(placement(motion, arm.end).position - pivot.position, target - pivot.position)
+        shrug = quat.slerp(quat.IDENTITY, swing, _SHRUG)
+        motion = with_world(motion, collarbone, quat.multiply(shrug, pivot.rotation))
     motion = two_bone.solve(motion, arm, hinge, target).motion
-    turns = np.array(motion.rotations)
-    turns[:, arm.end] = hand
-    return replace(motion, rotations=turns)
+    rotations = np.array(motion.rotations)
+    rotations[:, arm.end] = hand
+    return replace(motion, rotations=rotations)
 
 
 def _without_snaps(moves: Array, arm: float, rate: float) -> Array:
@@ -66,9 +66,9 @@ def spread(motion: Motion, gains: Array, hinges: dict[Limb, Array], give: Array)
     arms = with_arms(motion).arms
     wrists = Wrists.of(motion)
     shoulders = positions(motion, uppers(arms))
-    sockets = rotations.unrotate(wrists.trunk[:, None], shoulders - wrists.hips[:, None]) / wrists.arm
+    sockets = quat.unrotate(wrists.trunk[:, None], shoulders - wrists.hips[:, None]) / wrists.arm
     wanted = _within_reach(wrists.points * gains, wrists.points, sockets, give)
-    moves = wrists.arm * rotations.rotate(wrists.trunk[:, None], wanted - wrists.points)
+    moves = wrists.arm * quat.rotate(wrists.trunk[:, None], wanted - wrists.points)
     targets = positions(motion, ends(arms)) + _without_snaps(moves, wrists.arm, motion.rate)
     for side, arm in enumerate(arms):
         motion = with_wrist_at(motion, arm, hinges[arm], targets[:, side])
@@ -81,12 +81,12 @@ def forceful(motion: Motion) -> Callable[[float], Motion]:
     pushes = np.stack([_HARDER.turn_offsets(motion.rotations[:, joint], motion.rate) for joint in joints], axis=1)
 
     def by(amount: float) -> Motion:
-        turns = np.array(motion.rotations)
+        rotations = np.array(motion.rotations)
         if amount < 0:
-            turns[:, joints] = rotations.normalized(smooth(turns[:, joints], -_SOFTER * amount, motion.rate))
+            rotations[:, joints] = quat.normalized(smooth(rotations[:, joints], -_SOFTER * amount, motion.rate))
         else:
-            turns[:, joints] = rotations.turned_by(amount * pushes, turns[:, joints])
-        return replace(motion, rotations=turns)
+            rotations[:, joints] = quat.turned_by(amount * pushes, rotations[:, joints])
+        return replace(motion, rotations=rotations)
 
     return by
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...analysis.expressivity import active_span, top
 from ...analysis.gesture.wrists import Wrists
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import cubic_at, smooth
 from ...maths.moves import Move, find_moves
 from ...maths.vectors import Array, ramp, smoothstep
@@ -77,5 +77,5 @@ class Phases:
         old = self.wrists
         steps = max(round(clock[-1] * old.rate), 2)
         frames = np.interp(np.linspace(0, clock[-1], steps + 1), clock, np.arange(len(clock)))
-        trunk = rotations.normalized(cubic_at(rotations.continuous(old.trunk)[:, None], frames)[:, 0])
+        trunk = quat.normalized(cubic_at(quat.continuous(old.trunk)[:, None], frames)[:, 0])
         return replace(old, points=cubic_at(old.points, frames), trunk=trunk, rate=steps / clock[-1])

@@ -12,7 +12,7 @@ from ...clip.motion import Motion
 from ...clip.skeleton import ends
 from ...maths.filters import derivative, smooth
 from ...maths.vectors import Array, length
-from .matching import Poses
+from .matching import PoseFeatures
 
 _BLUR = 0.05  # seconds
 _AFTER_CALIBRATION = 3  # samples that its leap still disturbs
@@ -58,15 +58,17 @@ def _like_steps(part: Motion, energy: Array, at: int) -> int:
 def main_action(motion: Motion) -> tuple[int, int]:
     """Its first and last frame."""
     middle = len(motion) // 2
-    lead = min(motion.setup.lead + _AFTER_CALIBRATION, middle) if motion.setup.lead else 0
-    clip = motion.take(slice(lead, None))
-    energy = smooth(Poses.of(clip).energy, _BLUR, motion.rate, mirrored=True)
+    skipped = (
+        min(motion.setup.calibration_frames + _AFTER_CALIBRATION, middle) if motion.setup.calibration_frames else 0
+    )
+    clip = motion.take(slice(skipped, None))
+    energy = smooth(PoseFeatures.of(clip).energy, _BLUR, motion.rate, mirrored=True)
     is_strong = energy >= _STRONG * energy.max()
     if not signals.has_body(motion):
         if cycles.seam(motion.take(slice(0, middle + 1)).as_one_off(False)) != "none":  # a creature's cycle, twice
             return middle, middle
         first, last = np.flatnonzero(is_strong)[[0, -1]]
-        return lead + int(first), lead + int(last)
+        return skipped + int(first), skipped + int(last)
 
     is_active = is_strong | _is_brisk(clip)
     first = int(np.argmax(is_active | _is_far_from(clip, 0)))
@@ -83,4 +85,4 @@ def main_action(motion: Motion) -> tuple[int, int]:
         end = kicks[-1]
     else:
         end = max([last - _like_steps(clip.take(closing), energy[closing], last - closing.start), *kicks])
-    return lead + start, lead + max(end, start)
+    return skipped + start, skipped + max(end, start)

@@ -10,7 +10,7 @@ from ...clip.motion import Motion
 from ...maths.vectors import Array
 from . import matching
 from .action import main_action
-from .matching import Poses
+from .matching import PoseFeatures
 
 # In squared leg lengths.
 _WRONG_FOOT_COST = 0.01
@@ -34,7 +34,7 @@ class Splice:
 
 def course(motion: Motion, frame: int, reach: int) -> complex:
     """The body's level velocity over this many frames on either side of one."""
-    span = np.clip([frame - reach, frame + reach], motion.setup.lead, len(motion) - 1)
+    span = np.clip([frame - reach, frame + reach], motion.setup.calibration_frames, len(motion) - 1)
     before, after = signals.body_path(motion.take(span))
     x, y, _ = after - before
     return complex((x + 1j * y) * motion.rate / max(np.ptp(span), 1))
@@ -94,7 +94,7 @@ def find_windows(
 
 def costs(first: Motion, second: Motion, centres: Array, entries: Array) -> tuple[Array, Array]:
     """How unlike the two are at these frames, and the yaw at which they are most alike, both (centres, entries)."""
-    cost, yaw = Poses.of(first).against(Poses.of(second), centres, entries)
+    cost, yaw = PoseFeatures.of(first).against(PoseFeatures.of(second), centres, entries)
     first_feet = matching.standing(first)[centres, None]
     second_feet = matching.standing(second)[entries]
     cost += _WRONG_FOOT_COST * (first_feet != second_feet).sum(axis=2)

@@ -15,14 +15,14 @@ from ...clip.timing import TimeMap
 from ...contact.feet import find_contacts
 from ...contact.soles import treadmill_velocity
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, Z, length, reject
 from ...notes import Note
 from ...settings import setting
 from ...solve.constraints import Constraints, FootLock
 from ..base import Context
 from . import matching
-from .matching import Poses
+from .matching import PoseFeatures
 
 _SETTLES_IN = 0.25  # seconds over which a difference in velocity is evened out
 _SHORTEST_CYCLE = 0.7  # strides
@@ -45,7 +45,7 @@ class Loop:
 
 def _pose_features(clip: Motion) -> Array:
     """(frames, features), about their mean, whichever way the body faces."""
-    poses = Poses.of(clip)
+    poses = PoseFeatures.of(clip)
     level = poses.level
     if clip.skeleton.roles:
         level = level * np.exp(-1j * signals.heading(clip))[:, None]
@@ -109,20 +109,20 @@ def _closed(clip: Motion, start: int, stop: int) -> Motion:
         at_stop = changes[stop - 1 : stop + 1].mean(axis=0)
         return np.asarray(at_stop - at_start)
 
-    turn_gap = rotations.to_vector(rotations.difference(whole.turns[stop], whole.turns[start]))
-    turn_steps = rotations.to_vector(rotations.difference(whole.turns[1:], whole.turns[:-1]))
-    turns = rotations.turned_by(_closing(turn_gap, kink(turn_steps), steps, reach), whole.turns[cut])
+    turn_gap = quat.to_vector(quat.difference(whole.rotations[stop], whole.rotations[start]))
+    turn_steps = quat.to_vector(quat.difference(whole.rotations[1:], whole.rotations[:-1]))
+    rotations = quat.turned_by(_closing(turn_gap, kink(turn_steps), steps, reach), whole.rotations[cut])
 
-    gap = whole.offsets[stop] - whole.offsets[start]
+    gap = whole.translations[stop] - whole.translations[start]
     if not signals.has_body(clip):  # a creature's travel is in its root, and stays
-        covered = length(np.diff(whole.offsets[cut], axis=0)).sum(axis=0)
+        covered = length(np.diff(whole.translations[cut], axis=0)).sum(axis=0)
         gap[length(gap) > _TRAVELS * covered] = 0
-    offsets = whole.offsets[cut] + _closing(gap, kink(np.diff(whole.offsets, axis=0)), steps, reach)
+    translations = whole.translations[cut] + _closing(gap, kink(np.diff(whole.translations, axis=0)), steps, reach)
 
     travel = whole.travel[cut] + _closing(np.zeros(3), kink(np.diff(whole.travel, axis=0)), steps, reach)
     travel -= whole.travel[start]
     travel[:, 2] = 0  # a cycle that turned would go round in circles
-    return signals.join(Signals(turns, offsets, travel), clip, clip.take(cut))
+    return signals.join(Signals(rotations, translations, travel), clip, clip.take(cut))
 
 
 def loop(motion: Motion, settings: Loop, context: Context) -> Edit:
@@ -150,15 +150,15 @@ def loop(motion: Motion, settings: Loop, context: Context) -> Edit:
 
     path = signals.body_path(cycle)
     travel = reject(path[-1] - path[0], Z)
-    belt = treadmill_velocity(cycle) if signals.has_body(cycle) else 0
-    speed = length(travel / cycle.duration - belt)
-    kept = (motion.setup.lead + np.array([start, stop])) / clip.rate
+    treadmill = treadmill_velocity(cycle) if signals.has_body(cycle) else 0
+    speed = length(travel / cycle.duration - treadmill)
+    kept = (motion.setup.calibration_frames + np.array([start, stop])) / clip.rate
     note = Note.done(f"The cycle lasts {cycle.duration:.2f} s, from {kept[0]:.2f} s, and covers {speed:.2f} m/s.")
     if settings.in_place and length(travel) > 1e-6:
         cycle = signals.carried(cycle, -np.outer(np.linspace(0, 1, len(cycle)), travel))
     elif is_closed and seam == "repeats" and settings.repeats == 1 and len(cycle) == len(motion):
         return Edit(motion, notes=(note,))
-    cycle = stepped.held_like(motion, cycle, motion.setup.lead + start + np.arange(len(cycle)))
+    cycle = stepped.held_like(motion, cycle, motion.setup.calibration_frames + start + np.arange(len(cycle)))
     time_map = TimeMap(kept, np.array([0, (stop - start) / cycle.rate]), cuts=True)
     repeated = cycles.continued(cycle, "repeats", 0, (settings.repeats - 1) * steps)
     return Edit(repeated, time_map, notes=(note,))

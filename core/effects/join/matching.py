@@ -21,7 +21,7 @@ _VELOCITY_BLUR = 0.03  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Poses:
+class PoseFeatures:
     """Mass-weighted places about the hips and velocities, in leg lengths. Level parts are complex, to turn easily."""
 
     level: Array  # (frames, features)
@@ -29,7 +29,7 @@ class Poses:
     energy: Array  # (frames,): kinetic
 
     @staticmethod
-    def of(motion: Motion) -> "Poses":
+    def of(motion: Motion) -> "PoseFeatures":
         skeleton = motion.skeleton
         leg = measurements.leg_length(motion) or 1.0
         if skeleton.roles:
@@ -46,12 +46,12 @@ class Poses:
         weights = np.sqrt(masses)[:, None]
         both = np.concatenate([places * weights, _LOOK_AHEAD * velocity * weights], axis=1)
         energy = (velocity**2).sum(axis=2) @ masses
-        return Poses(level=both[..., 0] + 1j * both[..., 1], upright=both[..., 2], energy=energy)
+        return PoseFeatures(level=both[..., 0] + 1j * both[..., 1], upright=both[..., 2], energy=energy)
 
     def _squared_size(self, frames: Array) -> Array:
         return np.asarray((np.abs(self.level[frames]) ** 2).sum(axis=1) + (self.upright[frames] ** 2).sum(axis=1))
 
-    def against(self, other: "Poses", frames: Array, other_frames: Array) -> tuple[Array, Array]:
+    def against(self, other: "PoseFeatures", frames: Array, other_frames: Array) -> tuple[Array, Array]:
         """The squared difference at the best yaw, and that yaw for the other. Both are (frames, other_frames)."""
         level = self.level[frames] @ other.level[other_frames].conj().T
         upright = self.upright[frames] @ other.upright[other_frames].T

@@ -18,7 +18,7 @@ from ...clip.posing import shifted, turned, with_feet_attached
 from ...clip.skeleton import ends, uppers
 from ...contact.feet import find_contacts
 from ...contact.foot_targets import FootTargets
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import derivative, envelope, smooth
 from ...maths.vectors import HORIZONTAL, Array, Z, cross, length, smoothstep
 from ...solve.constraints import Constraints, FootLock
@@ -133,26 +133,26 @@ def _crouch(motion: Motion) -> Array:
 def _calmer(motion: Motion, calm: Array) -> Motion:
     """With less swing and bounce, by a share for each frame, (frames,)."""
     blur = _USUAL_POSE * measurements.beat(motion)
-    usual = rotations.normalized(smooth(motion.rotations, blur, motion.rate, mirrored=True))
+    usual = quat.normalized(smooth(motion.rotations, blur, motion.rate, mirrored=True))
     swinging = motion.skeleton.mask(motion.skeleton.subtree(motion.skeleton.humanoid("Braking").hips)[1:])
-    turns = rotations.slerp(motion.rotations, usual, np.outer(_LESS_SWING * calm, swinging))
+    rotations = quat.slerp(motion.rotations, usual, np.outer(_LESS_SWING * calm, swinging))
     path = signals.body_path(motion)
     surge = (path - smooth(path, blur / 2, motion.rate)) * HORIZONTAL * smoothstep(_NO_SURGE * calm)[:, None]
     bounce = calm * (path[:, 2] - smooth(path[:, 2], blur, motion.rate, mirrored=True))
     rise = calm**2 * np.maximum(smooth(_crouch(motion), blur, motion.rate, mirrored=True), 0)
-    return shifted(replace(motion, rotations=turns), np.outer(rise - bounce, Z) - _LESS_SWING * surge)
+    return shifted(replace(motion, rotations=rotations), np.outer(rise - bounce, Z) - _LESS_SWING * surge)
 
 
 def _lower_steps(motion: Motion, feet: FootTargets, calm: Array) -> FootTargets:
     """Nearer to how they stand flat, by a share for each frame, (frames,)."""
-    facing = rotations.about(Z, signals.heading(motion))
-    ankles, turns, near = np.array(feet.ankles), np.array(feet.rotations), calm > 0
+    facing = quat.about(Z, signals.heading(motion))
+    ankles, rotations, near = np.array(feet.ankles), np.array(feet.rotations), calm > 0
     for side, heights in enumerate(feet.ankles[..., 2].T):
         flat = near & (heights <= np.percentile(heights[near], 15))
         ankles[:, side, 2] -= _LESS_LIFT * calm * np.maximum(heights - heights[flat].mean(), 0)
-        standing = rotations.multiply(facing, rotations.mean(rotations.relative(facing, turns[:, side])[flat]))
-        turns[:, side] = rotations.slerp(turns[:, side], standing, _LESS_LIFT * calm)
-    return replace(feet, ankles=ankles, rotations=turns)
+        standing = quat.multiply(facing, quat.mean(quat.relative(facing, rotations[:, side])[flat]))
+        rotations[:, side] = quat.slerp(rotations[:, side], standing, _LESS_LIFT * calm)
+    return replace(feet, ankles=ankles, rotations=rotations)
 
 
 def _at_pace(motion: Motion, pace: Array, solver: Solver) -> Motion:
@@ -208,7 +208,7 @@ def _braked(meeting: Meeting, speed: float, wanted: float, since: int) -> Meetin
         first = _lengthened(first, windows.action_end + needed + spare - len(first), 1, meeting.solver, since)
         stop = max(len(first) - 1 - spare, min(windows.action_end + needed, len(first) - 1))
         windows = windows.with_centres(stop - needed // 8, len(first) - 1)
-    start = max(stop - needed, since, first.setup.lead)
+    start = max(stop - needed, since, first.setup.calibration_frames)
     if stop - start < 2:
         return meeting
     first = _at_pace(first, _pace(first, start, stop, 1, share), meeting.solver)

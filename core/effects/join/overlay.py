@@ -7,14 +7,14 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.gait import find_gait
 from ...anatomy import body_parts
-from ...anatomy.conform import conform
+from ...anatomy.retargeting import retarget_clip
 from ...clip import cycles, timing
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import mix
 from ...clip.skeleton import SIDES, ends
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, smoothstep
 from ...notes import Note
 from ...settings import setting
@@ -50,8 +50,8 @@ def _idle_arms(other: Motion, joints: Array) -> list[str]:
         return []
     activity = []
     for arm in roles.arms:
-        turns = other.rotations[:, [arm.upper, arm.lower]]
-        activity.append(rotations.angle(turns, rotations.mean(turns)).mean())
+        rotations = other.rotations[:, [arm.upper, arm.lower]]
+        activity.append(quat.angle(rotations, quat.mean(rotations)).mean())
     highest_wrists = positions(other, ends(roles.arms))[..., 2].max(axis=0)
     highest_hips = placement(other, roles.hips).position[:, 2].max()
     hanging = highest_wrists < highest_hips + _HANGING_WRIST * other.skeleton.stature
@@ -62,7 +62,7 @@ def _idle_arms(other: Motion, joints: Array) -> list[str]:
 def overlay(motion: Motion, settings: Overlay, context: Context) -> Proposal:
     if not settings.amount:
         return Proposal(motion)
-    found = conform(context.references[settings.source], motion, settings.source)
+    found = retarget_clip(context.references[settings.source], motion, settings.source)
     other = found.motion
     joints = context.joints & found.known
     joints[motion.skeleton.lineage(signals.free_joints(motion)[0])] = False  # this clip carries the other
@@ -94,9 +94,9 @@ def overlay(motion: Motion, settings: Overlay, context: Context) -> Proposal:
     if cycles.seam(motion) != "none":
         weights = weights * smoothstep(np.minimum(motion.times, motion.duration - motion.times) / fade)
 
-    turns = timing.sample(other, moments, motion.rate).rotations
+    rotations = timing.sample(other, moments, motion.rate).rotations
     if settings.mode == "add":
-        turns = rotations.multiply(rotations.difference(turns, other.rotations[0]), motion.rotations)
-    overlaid = replace(motion, rotations=rotations.slerp(motion.rotations, turns, weights[:, None]))
+        rotations = quat.multiply(quat.difference(rotations, other.rotations[0]), motion.rotations)
+    overlaid = replace(motion, rotations=quat.slerp(motion.rotations, rotations, weights[:, None]))
     result = mix(motion, overlaid, np.outer(weights > 0, joints).astype(float))
     return Proposal(result, notes=tuple(notes), borrows=True)

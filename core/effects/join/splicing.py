@@ -17,7 +17,7 @@ from ...contact.feet import find_contacts
 from ...contact.foot_targets import FootTargets
 from ...contact.soles import TOE, soles
 from ...contact.touches import PARTS, find_touches
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import smooth
 from ...maths.vectors import Array, Z, length, per_frame, ramp, reject, smoothstep
 from ...solve.constraints import Constraints, FootLock
@@ -75,16 +75,16 @@ class Splicer:
         self.radius = radius
         self.first_standing = matching.standing(first)
         self.second_standing = matching.standing(second)
-        self.first_turns, self.first_offsets = signals.to_free(first)
-        self.second_turns, self.second_offsets = signals.to_free(second)
+        self.first_rotations, self.first_translations = signals.to_free(first)
+        self.second_rotations, self.second_translations = signals.to_free(second)
 
     def _shift(self, splice: Splice, turn: Array) -> Array:
         """What brings the second clip's support toe, or else its hips, over the first's, (3,), after the turn, (4,)."""
         down = self.first_standing[splice.centre] & self.second_standing[splice.entry]
         if not down.any():
             hips = signals.free_joints(self.first)[0]
-            entering = rotations.rotate(turn, self.second_offsets[splice.entry, hips])
-            return reject(self.first_offsets[splice.centre, hips] - entering, Z)
+            entering = quat.rotate(turn, self.second_translations[splice.entry, hips])
+            return reject(self.first_translations[splice.centre, hips] - entering, Z)
         near = np.arange(-_SUPPORT_REACH * self.radius, _SUPPORT_REACH * self.radius + 1)
         frames_down = timing.nearest(self.first_standing, splice.centre + near).sum(axis=0)
         frames_down += timing.nearest(self.second_standing, splice.entry + near).sum(axis=0)
@@ -96,7 +96,7 @@ class Splicer:
         # A foot that rests on a stool, while the other one is on the floor, bears little.
         bearing = down & (first_toes[:, 2] < first_level + least_stair)
         support = int(np.argmax((bearing if bearing.any() else down) * frames_down))
-        shift = reject(first_toes[support] - rotations.rotate(turn, second_toes[support]), Z)
+        shift = reject(first_toes[support] - quat.rotate(turn, second_toes[support]), Z)
         # A clip that ends on another level, such as a stair, takes the next one with it. A sitter's rung is none.
         climb = first_level - second_level
         sits = find_touches(self.first)[splice.centre, PARTS.index("seat")]
@@ -133,28 +133,28 @@ class Splicer:
             timing.nearest(self.second_standing, second_frames),
         )
         ankles = np.empty((len(steps), 2, 3))
-        turns = np.empty((len(steps), 2, 4))
+        rotations = np.empty((len(steps), 2, 4))
         for side, (first, second) in enumerate(zip(soles(self.first), soles(self.second), strict=True)):
             first_toe = _around(first.points[:, TOE], first_frames)
-            second_toe = rotations.rotate(turn, _around(second.points[:, TOE], second_frames)) + shift
+            second_toe = quat.rotate(turn, _around(second.points[:, TOE], second_frames)) + shift
             toe, down[:, side] = self._toe_path(first_toe, second_toe, down[:, side], steps)
 
-            first_turn = rotations.normalized(_around(first.rotation, first_frames))
-            second_turn = rotations.multiply(turn, rotations.normalized(_around(second.rotation, second_frames)))
-            turns[:, side] = rotations.slerp(first_turn, second_turn, smoothstep(steps / (2 * self.radius) + 0.5))
+            first_turn = quat.normalized(_around(first.rotation, first_frames))
+            second_turn = quat.multiply(turn, quat.normalized(_around(second.rotation, second_frames)))
+            rotations[:, side] = quat.slerp(first_turn, second_turn, smoothstep(steps / (2 * self.radius) + 0.5))
 
             first_offset = _around(first.offsets[:, TOE], first_frames)
             second_offset = _around(second.offsets[:, TOE], second_frames)
             offset = first_offset + self._handover(steps) * (second_offset - first_offset)
-            ankles[:, side] = toe - rotations.rotate(turns[:, side], offset)
+            ankles[:, side] = toe - quat.rotate(rotations[:, side], offset)
         own = FootTargets.of(window)
-        feet = replace(own.turned(rotations.difference(turns, own.rotations)), ankles=ankles)
+        feet = replace(own.turned(quat.difference(rotations, own.rotations)), ankles=ankles)
         return self.solver.place_legs(self.first, window, feet, np.dstack([down, np.zeros_like(down)]))
 
     def _easing(self, splice: Splice, second_path: Array, steps: Array) -> Array:
         """What spreads the hips' change of place and speed over more time than the blend, if it must, (window, 3)."""
         rate, near = self.first.rate, np.array([-1, 0, 1]) * max(round(_GLANCE * self.first.rate), 1)
-        first_path = self.first_offsets[:, signals.free_joints(self.first)[0]]
+        first_path = self.first_translations[:, signals.free_joints(self.first)[0]]
         before, gap, after = reject(
             (_around(second_path, splice.entry + steps) - _around(first_path, splice.centre + steps))[near - steps[0]],
             Z,
@@ -172,12 +172,12 @@ class Splicer:
     def _second_in_place(self, splice: Splice, turn: Array, shift: Array) -> tuple[Array, Array]:
         """The second clip as `signals.to_free` gives it, moved to the splice, with the signs of the first."""
         free = signals.free_joints(self.first)
-        turns = np.array(self.second_turns)
-        offsets = np.array(self.second_offsets)
-        turns[:, free] = rotations.multiply(turn, turns[:, free])
-        offsets[:, free] = rotations.rotate(turn, offsets[:, free]) + shift
-        agreement = (turns[splice.entry] * self.first_turns[splice.centre]).sum(axis=1)
-        return turns * np.sign(agreement + 1e-12)[:, None], offsets
+        rotations = np.array(self.second_rotations)
+        translations = np.array(self.second_translations)
+        rotations[:, free] = quat.multiply(turn, rotations[:, free])
+        translations[:, free] = quat.rotate(turn, translations[:, free]) + shift
+        agreement = (rotations[splice.entry] * self.first_rotations[splice.centre]).sum(axis=1)
+        return rotations * np.sign(agreement + 1e-12)[:, None], translations
 
     def _solved(self, cut: Motion, joined: Motion, splice: Splice, reach: int) -> Motion:
         """Made whole within this many frames of the splice, with the first clip's marks carried on.
@@ -186,7 +186,7 @@ class Splicer:
         """
         frames = np.arange(len(joined))
         active = smoothstep((reach - np.abs(frames - splice.centre)) / (_PLANTING_FADE * joined.rate))
-        active[: self.first.setup.lead] = 0
+        active[: self.first.setup.calibration_frames] = 0
         constraints = Constraints(
             find_contacts(joined), lock=FootLock(), leeway=glide_leeway(cut), legs=active, borrowed=True, frames=active
         )
@@ -201,15 +201,15 @@ class Splicer:
         return replace(result, contacts=contacts, touches=carried_on(self.first.touches, find_touches))
 
     def joined(self, splice: Splice) -> Motion:
-        lead = self.first.setup.lead
+        calibration_frames = self.first.setup.calibration_frames
         count = splice.centre + len(self.second) - splice.entry
         reach = self.radius + round(_SETTLING * self.first.rate)
         steps = np.arange(-reach, reach + 1)
         frames = splice.centre + steps
-        inside = (frames >= lead) & (frames < count)
+        inside = (frames >= calibration_frames) & (frames < count)
 
         def blended(first: Array, second: Array) -> Array:
-            leaving = _around(first[lead:], frames - lead)
+            leaving = _around(first[calibration_frames:], frames - calibration_frames)
             return _by_bands(leaving, _around(second, splice.entry + steps), steps, self.radius)
 
         def cut(first: Array, second: Array) -> Array:
@@ -220,25 +220,27 @@ class Splicer:
             whole[frames[inside]] = window[inside]
             return np.asarray(whole)
 
-        turn = rotations.about(Z, splice.yaw)
+        turn = quat.about(Z, splice.yaw)
         shift = self._shift(splice, turn)
-        second_turns, second_offsets = self._second_in_place(splice, turn, shift)
-        window_turns = rotations.normalized(blended(self.first_turns, second_turns))
-        window_offsets = blended(self.first_offsets, second_offsets)
+        second_rotations, second_translations = self._second_in_place(splice, turn, shift)
+        window_rotations = quat.normalized(blended(self.first_rotations, second_rotations))
+        window_translations = blended(self.first_translations, second_translations)
         hips = signals.free_joints(self.first)[0]
-        window_offsets[:, hips] += self._easing(splice, second_offsets[:, hips], steps)
+        window_translations[:, hips] += self._easing(splice, second_translations[:, hips], steps)
         window_scales = blended(self.first.scales, self.second.scales)
         template = self.first.take(np.minimum(np.arange(count), len(self.first) - 1))
         if signals.has_body(self.first):
-            window = signals.from_free(window_turns, window_offsets, template.take(np.clip(frames, lead, count - 1)))
-            window_turns, window_offsets = signals.to_free(self._with_feet(window, splice, turn, shift, steps))
+            window = signals.from_free(
+                window_rotations, window_translations, template.take(np.clip(frames, calibration_frames, count - 1))
+            )
+            window_rotations, window_translations = signals.to_free(self._with_feet(window, splice, turn, shift, steps))
 
-        turns = spliced(self.first_turns, window_turns, second_turns)
-        offsets = spliced(self.first_offsets, window_offsets, second_offsets)
+        rotations = spliced(self.first_rotations, window_rotations, second_rotations)
+        translations = spliced(self.first_translations, window_translations, second_translations)
         scales = spliced(self.first.scales, window_scales, self.second.scales)
-        result = signals.from_free(turns, offsets, replace(template.unmarked(), scales=scales))
+        result = signals.from_free(rotations, translations, replace(template.unmarked(), scales=scales))
         if not signals.has_body(self.first):
             return result
-        cut_turns = cut(self.first_turns, second_turns)
-        plain_cut = signals.from_free(cut_turns, cut(self.first_offsets, second_offsets), result)
+        cut_rotations = cut(self.first_rotations, second_rotations)
+        plain_cut = signals.from_free(cut_rotations, cut(self.first_translations, second_translations), result)
         return self._solved(plain_cut, result, splice, reach)

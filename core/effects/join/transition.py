@@ -10,11 +10,11 @@ from ...analysis.gait import find_gait
 from ...analysis.physics import tracking
 from ...analysis.quality import GRADES, Judge, Quality
 from ...anatomy import measurements
-from ...anatomy.conform import conform, twin_turn
+from ...anatomy.retargeting import retarget_clip, twin_turn
 from ...clip import cycles, timing
+from ...clip.calibration_frames import with_calibration_frames
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
-from ...clip.lead import behind_lead
 from ...clip.motion import Motion
 from ...clip.posing import mix, with_feet_attached
 from ...clip.timeline import Join, joins_in
@@ -77,17 +77,17 @@ def _frame(seconds: float | None, motion: Motion, name: str, skipped: float = 0.
         raise MotionError(
             f"The {name} lies beyond its clip's end at {motion.duration + skipped:.2f} s. Give it in seconds."
         )
-    return max(round((seconds - skipped) * motion.rate), motion.setup.lead)
+    return max(round((seconds - skipped) * motion.rate), motion.setup.calibration_frames)
 
 
-def _belt(motion: Motion) -> Array:
+def _treadmill(motion: Motion) -> Array:
     """(3,), and zero for a creature or a control rig."""
     return treadmill_velocity(motion.performance()) if signals.has_body(motion) else np.zeros(3)
 
 
 def _on_skeleton(clip: Motion, motion: Motion, name: str, solver: Solver) -> Motion:
     """On legs of other proportions the feet would slide."""
-    result = conform(clip, motion, name).motion
+    result = retarget_clip(clip, motion, name).motion
     if not (signals.has_body(clip) and signals.has_body(result)) or twin_turn(clip, motion) is not None:
         return result
     clip = clip.performance()
@@ -97,12 +97,12 @@ def _on_skeleton(clip: Motion, motion: Motion, name: str, solver: Solver) -> Mot
 
 def _travelling(motion: Motion) -> Motion:
     """Off its treadmill, if it is on one. A short cycle is repeated, so that every moment of it can be joined."""
-    belt = _belt(motion)
+    treadmill = _treadmill(motion)
     seam = cycles.seam(motion)
     if seam != "none" and motion.duration < _SHORT_CYCLE and (motion.skeleton.roles is None or find_gait(motion)):
         motion = cycles.continued(motion, seam, 0, cycles.period(motion, seam))
     motion = motion.as_one_off()
-    return signals.carried(motion, -np.outer(motion.times, belt)) if belt.any() else motion
+    return signals.carried(motion, -np.outer(motion.times, treadmill)) if treadmill.any() else motion
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ class _Candidate:
 
 
 def _strain(quality: Quality, splice: Splice, radius: int) -> float:
-    centre = splice.centre - quality.lead
+    centre = splice.centre - quality.calibration_frames
     blend = slice(max(centre - radius, 0), centre + radius + 1)
     graded = [found for found in quality.findings.values() if found.limits[0]]
     return sum(found.symptom.worst_in(blend) / found.limits[0] for found in graded)
@@ -135,7 +135,9 @@ def _without_jolt(meeting: Meeting, chosen: _Candidate, radius: int, sources: li
     """A blend that would throw a limb harder than either clip does takes longer."""
     most = max(_GENTLE, *(_JOLT_ALLOWANCE * signals.jolt(source.performance()) for source in sources))
     reach = round(_LONGER_BLENDS[-1] * radius) + 2
-    window = slice(max(chosen.splice.centre - reach, meeting.first.setup.lead), chosen.splice.centre + reach)
+    window = slice(
+        max(chosen.splice.centre - reach, meeting.first.setup.calibration_frames), chosen.splice.centre + reach
+    )
     best, least = chosen.motion, signals.jolt(chosen.motion.take(window))
     for times in _LONGER_BLENDS:
         if least > most:
@@ -178,9 +180,9 @@ def _height_notes(meeting: Meeting, splice: Splice, result: Motion) -> list[Note
 def _tracked(motion: Motion, joins: list[Join], seconds: float, solver: Solver) -> Motion:
     """Simulated for this long on either side of each join, fading out for as long again."""
     apart = np.abs(motion.times[:, None] - [join.at for join in joins]).min(axis=1)
-    frames = smoothstep(2 - apart / seconds) * (np.arange(len(motion)) >= motion.setup.lead)
+    frames = smoothstep(2 - apart / seconds) * (np.arange(len(motion)) >= motion.setup.calibration_frames)
     clip = motion.performance()
-    simulated = behind_lead(motion, Edit(tracking.by_a_fit_body(clip))).motion
+    simulated = with_calibration_frames(motion, Edit(tracking.by_a_fit_body(clip))).motion
     mixed = with_feet_attached(motion, mix(motion, simulated, np.outer(frames, np.ones(len(motion.skeleton)))))
     constraints = Constraints(
         find_contacts(motion),
@@ -195,10 +197,10 @@ def _tracked(motion: Motion, joins: list[Join], seconds: float, solver: Solver) 
 
 def _belongs_in_place(motion: Motion, others: list[Motion]) -> bool:
     """Whether the clip is on a treadmill, or stands while all the others are."""
-    if _belt(motion).any():
+    if _treadmill(motion).any():
         return True
     stands = length(np.ptp(reject(signals.body_path(motion), Z), axis=0)) < _IN_PLACE * motion.skeleton.stature
-    return bool(stands) and all(_belt(other).any() for other in others)
+    return bool(stands) and all(_treadmill(other).any() for other in others)
 
 
 def _kept_in_place(result: Motion, motion: Motion) -> Motion:
@@ -216,12 +218,12 @@ def transition(motion: Motion, settings: Transition, context: Context) -> Edit:
     for name in settings.to:
         given = context.references[name]
         other = timing.at_exact_rate(_on_skeleton(given, motion, name, context.solver), motion.rate)
-        if min(len(other), len(result) - result.setup.lead) < 4:
+        if min(len(other), len(result) - result.setup.calibration_frames) < 4:
             raise MotionError(f"Joining needs at least four frames, in this clip and in '{name}'. Choose longer ones.")
         other = _travelling(other)
         bytes_each = _BYTES_A_SAMPLE + _BYTES_A_CANDIDATE * max(settings.candidates, settings.choice)
         timing.check_length(len(result) + len(other), len(motion.skeleton), bytes_each)
-        skipped = given.setup.lead / given.rate
+        skipped = given.setup.calibration_frames / given.rate
         centre = _frame(settings.centre, result, "centre")
         entry = _frame(settings.entry, other, "entry", skipped)
         if joins:  # those settings are for the first join

@@ -47,7 +47,7 @@ def _actor_height(motion: Motion, settings: Sizing) -> tuple[float, list[Note]]:
 
 def _is_an_outsized_model(motion: Motion) -> bool:
     """Its timing is taken for an adult's, but a height that is asked for is in the metres that it was modelled in."""
-    is_guessed = motion.setup.unit_name == units.ASSUMED and motion.skeleton.flesh is not None
+    is_guessed = motion.setup.unit_name == units.ASSUMED and motion.skeleton.fitted_shapes is not None
     return is_guessed and 1 < motion.skeleton.stature / motion.setup.unit < _TALLEST_MODEL
 
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...anatomy.conform import twin_turn
+from ...anatomy.retargeting import twin_turn
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.skeleton import uppers
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, X, Z, angle_between, length, reject, snap_to_axis
 
 _QUARTER = np.pi / 2
@@ -39,8 +39,8 @@ def _built_heading(motion: Motion) -> float | None:
     if angle_between(hip - ankle, Z) > _UPRIGHT:
         return None
     has_object = not rest.skeleton.names[0]
-    axes = placement(rest, 0).rotation[0] if has_object else rotations.IDENTITY
-    return _heading(rotations.rotate(axes, snap_to_axis(rotations.unrotate(axes, _left(rest)), _SQUARE)))
+    axes = placement(rest, 0).rotation[0] if has_object else quat.IDENTITY
+    return _heading(quat.rotate(axes, snap_to_axis(quat.unrotate(axes, _left(rest)), _SQUARE)))
 
 
 def _opening_heading(motion: Motion) -> float | None:
@@ -62,8 +62,8 @@ def _heading_of(motion: Motion, acted: float) -> float:
 
 def _angle(clip: Motion, character: Motion) -> float:
     if (turn := twin_turn(clip, character)) is not None:
-        is_level = angle_between(rotations.rotate(turn, Z), Z) < _LEVEL
-        return _heading(rotations.rotate(turn, X)) if is_level else 0.0
+        is_level = angle_between(quat.rotate(turn, Z), Z) < _LEVEL
+        return _heading(quat.rotate(turn, X)) if is_level else 0.0
     if clip.skeleton.roles and character.skeleton.roles:
         return _heading_of(character, _ABOUT_FACE) - _heading_of(clip, _ASIDE)
     return 0.0
@@ -74,10 +74,10 @@ def facing_like(clip: Motion, character: Motion) -> Motion:
     angle = _angle(clip, character)
     if abs(np.sin(angle / 2)) < 1e-6:
         return clip
-    turn = rotations.about(Z, angle)
+    turn = quat.about(Z, angle)
     roots = np.array(clip.skeleton.parents) < 0
-    turns = np.array(clip.rotations)
-    turns[:, roots] = rotations.multiply(turn, turns[:, roots])
+    rotations = np.array(clip.rotations)
+    rotations[:, roots] = quat.multiply(turn, rotations[:, roots])
     translations = np.array(clip.translations)
-    translations[:, roots] = clip.pivot + rotations.rotate(turn, translations[:, roots] - clip.pivot)
-    return replace(clip, rotations=turns, translations=translations)
+    translations[:, roots] = clip.pivot + quat.rotate(turn, translations[:, roots] - clip.pivot)
+    return replace(clip, rotations=rotations, translations=translations)

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...anatomy import measurements
-from ...anatomy.flesh import shapes
+from ...anatomy.body_shapes import shapes
 from ...anatomy.footing import footing
-from ...anatomy.standard_pose import FORWARD, stance
+from ...anatomy.standard_pose import FORWARD, t_pose
 from ...clip import cycles, looping
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import shifted, turned
 from ...clip.skeleton import Limb, ends
 from ...contact.feet import find_contacts
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import envelope, smooth
 from ...maths.vectors import Array, X, Z, length, ramp, reject, unit
 from ..proposal import Proposal
@@ -47,7 +47,7 @@ _SOLE_DOWN = (-0.5, 0.0)  # height of the foot's unit up axis, over which an upt
 
 @dataclass(frozen=True, eq=False)
 class _Sole:
-    """Points in the plane of a flat foot's sole, measured from its ankle, facing as in the stance."""
+    """Points in the plane of a flat foot's sole, measured from its ankle, facing as in the T-pose."""
 
     flat: Array  # (4,): the foot's world rotation
     heel: Array  # (3,)
@@ -56,23 +56,23 @@ class _Sole:
 
     def turn(self, motion: Motion, leg: Limb) -> Array:
         """How the foot is turned from flat, (frames, 4)."""
-        return rotations.difference(placement(motion, leg.end).rotation, self.flat)
+        return quat.difference(placement(motion, leg.end).rotation, self.flat)
 
     def heights(self, motion: Motion, leg: Limb) -> Array:
         """(frames, heel and ball)."""
-        offsets = rotations.rotate(self.turn(motion, leg)[:, None], np.array([self.heel, self.ball]))
+        offsets = quat.rotate(self.turn(motion, leg)[:, None], np.array([self.heel, self.ball]))
         return np.asarray(placement(motion, leg.end).position[:, 2:] + offsets[..., 2])
 
 
 def _span_of_skin(body: Motion, leg: Limb, ahead: Array) -> tuple[float, float] | None:
-    """How far ahead of the ankle the sole starts and ends, in metres. `ahead` is a direction of the stance, (3,)."""
-    from_skin = body.skeleton.flesh.shapes if body.skeleton.flesh else ()
+    """How far ahead of the ankle the sole starts and ends, in metres. `ahead` is a direction of the T-pose, (3,)."""
+    from_skin = body.skeleton.fitted_shapes.shapes if body.skeleton.fitted_shapes else ()
     if not any(shape.joint == leg.end for shape in from_skin):
         return None
     shape = next(shape for shape in shapes(body).values() if shape.joint == leg.end)
-    direction = rotations.unrotate(footing(body).rotations[leg.end], ahead)
+    direction = quat.unrotate(footing(body).rotations[leg.end], ahead)
     middle = direction @ shape.centre
-    half = np.abs(rotations.unrotate(np.array(shape.turn), direction)) @ shape.half + _FLAT_OF_ROUND * shape.radius
+    half = np.abs(quat.unrotate(np.array(shape.turn), direction)) @ shape.half + _FLAT_OF_ROUND * shape.radius
     size = measurements.leg_length(body)
     return float((middle - half) * size), float((middle + half) * size)
 
@@ -86,14 +86,14 @@ def _sole(body: Motion, leg: Limb) -> _Sole:
         return _Sole(flat, tip, tip, _SHORTEST_TOES * size)
     ahead = _USUAL_BALL * size * FORWARD
     if leg.toe is not None:
-        pose = stance(body)
-        levelling = rotations.difference(flat, pose.rotations[leg.end])
-        to_toe = reject(rotations.rotate(levelling, pose.positions[leg.toe] - pose.positions[leg.end]), Z)
+        pose = t_pose(body)
+        levelling = quat.difference(flat, pose.rotations[leg.end])
+        to_toe = reject(quat.rotate(levelling, pose.positions[leg.toe] - pose.positions[leg.end]), Z)
         if length(to_toe) > _SHORTEST_FOOT * size:
             ahead = to_toe
     ball = float(length(ahead))
     back, front = _span_of_skin(body, leg, unit(ahead)) or (-_HEEL_BEHIND * ball, (1 + _TOES) * ball)
-    if leg.toe is None and body.skeleton.flesh:
+    if leg.toe is None and body.skeleton.fitted_shapes:
         ball = front
     heel, ball_point = np.outer([back, ball], unit(ahead)) - stands.ankle_height * Z
     return _Sole(flat, heel, ball_point, max(front - ball, _SHORTEST_TOES * size))
@@ -150,14 +150,14 @@ def _with_toes_clear(motion: Motion, character: Motion, lift: Array, planted: Ar
     for side, (leg, sole) in enumerate(_soles(character)):
         if leg.toe is None or leg.toe in motion.skeleton.driven:
             continue
-        turn = rotations.difference(placement(motion, leg.toe).rotation, footing(character).rotations[leg.toe])
-        dip = np.arctan2(-rotations.rotate(turn, FORWARD)[:, 2], rotations.rotate(turn, Z)[:, 2])
+        turn = quat.difference(placement(motion, leg.toe).rotation, footing(character).rotations[leg.toe])
+        dip = np.arctan2(-quat.rotate(turn, FORWARD)[:, 2], quat.rotate(turn, Z)[:, 2])
         heights = sole.heights(motion, leg) + lift[:, side, None]
         ground = character.setup.floor + planted[:, side] * (heights.min(axis=1) - character.setup.floor)
         room = np.maximum(heights[:, 1] - ground, 0) / sole.toes  # radians
-        sole_down = ramp(rotations.rotate(sole.turn(motion, leg), Z)[:, 2], *_SOLE_DOWN)
+        sole_down = ramp(quat.rotate(sole.turn(motion, leg), Z)[:, 2], *_SOLE_DOWN)
         bend = np.maximum(dip - room, 0) * sole_down
-        motion = turned(motion, leg.toe, -bend[:, None] * rotations.rotate(turn, X))
+        motion = turned(motion, leg.toe, -bend[:, None] * quat.rotate(turn, X))
     return motion
 
 
@@ -172,7 +172,7 @@ def _grounded(result: Motion, clearance: Array, standing: Array, clip: Motion, c
     miss = wanted - _lowest(result, character)
 
     planted = np.minimum(2 * smooth(standing.astype(float), _ARRIVAL_BLUR * beat, rate, mirrored=True), 1)
-    ups = np.column_stack([rotations.rotate(sole.turn(result, leg), Z)[:, 2] for leg, sole in _soles(character)])
+    ups = np.column_stack([quat.rotate(sole.turn(result, leg), Z)[:, 2] for leg, sole in _soles(character)])
     weights = np.maximum(planted, 1 - ramp(clearance, *_NEAR_THE_FLOOR)) * ramp(ups, *_SOLE_DOWN)
 
     # The hips take what the planted feet agree on, so that the knees keep the clip's bend.

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...analysis import signals
 from ...anatomy import measurements, root_bone
-from ...anatomy.conform import conform
+from ...anatomy.retargeting import retarget_clip
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
@@ -64,7 +64,7 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
     clip = motion.performance()
     if settings.facing == "character":
         clip = facing_like(clip, character)
-    result = conform(clip, character, "this clip").motion.unmarked()
+    result = retarget_clip(clip, character, "this clip").motion.unmarked()
     notes = (Note.done(f"Put the clip on '{settings.character}'."),)
     if not (result.skeleton.roles and clip.skeleton.roles and len(clip) > 1):
         return Edit(result, notes=notes)

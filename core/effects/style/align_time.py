@@ -17,7 +17,7 @@ from ...settings import setting
 from ..base import Context
 from ..proposal import Proposal
 from . import alignment
-from .ensemble import conformed, shared_clock, unmatched_note
+from .ensemble import retargeted, shared_clock, unmatched_note
 from .warps import Warp, evenly
 
 
@@ -38,7 +38,7 @@ def _warp(base: Motion, other: Motion, settings: AlignTime) -> tuple[Warp, list[
 
 
 def align_time(motion: Motion, settings: AlignTime, context: Context) -> Proposal:
-    other = conformed(context, settings.to, motion).motion
+    other = retargeted(context, settings.to, motion).motion
     if context.frames.min() < 1 or not context.joints.all():
         return _align_part(motion, other, settings, context)
     warp, notes = _warp(other, motion, settings)

@@ -11,7 +11,7 @@ from ...clip import cycles
 from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...errors import MotionError
-from ...maths import dtw, rotations
+from ...maths import dtw, quat
 from ...maths.filters import cubic_at, smooth
 from ...maths.vectors import Array, Z, reject, smoothstep
 from .strides import find_strides
@@ -59,8 +59,8 @@ def _features(motion: Motion) -> Array:
         outer_joints = [joint for limb in roles.legs + roles.arms for joint in (limb.lower, limb.end)]
         points = positions(motion, [roles.hips, *outer_joints, roles.chest])
         under_hips = reject(points[:, :1], Z)
-        facing = rotations.about(Z, signals.heading(motion))
-        poses = rotations.unrotate(facing[:, None], points - under_hips) / measurements.leg_length(motion)
+        facing = quat.about(Z, signals.heading(motion))
+        poses = quat.unrotate(facing[:, None], points - under_hips) / measurements.leg_length(motion)
     flat = poses.reshape(len(motion), -1)
     return np.asarray(flat - flat.mean(axis=0))
 

@@ -11,7 +11,7 @@ from ...clip import cycles
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...errors import UsageError
-from ...maths import filters, rotations
+from ...maths import filters, quat
 from ...maths.vectors import HORIZONTAL, Array, accumulated, per_frame
 from ...settings import setting
 from ..base import Context
@@ -43,12 +43,12 @@ def _plus_band(own: Signals, source: Signals, motion: Motion, gain: Callable[[Ar
     steps = np.diff(source.travel, axis=0) * HORIZONTAL
     steps = np.vstack([steps, steps[:1]])  # the last frame goes on as the first did
     travel = own.travel + accumulated(_filtered(steps, motion, gain)[:-1])
-    offsets = source.offsets
+    translations = source.translations
     if not signals.has_body(motion):
         # Net travel is no swing: left in, it would read as one at the clip's ends.
-        offsets = offsets - np.linspace(0, 1, len(own))[:, None, None] * (offsets[-1] - offsets[0])
-    turns = rotations.normalized(own.turns + _filtered(source.turns, motion, gain))
-    return Signals(turns, own.offsets + _filtered(offsets, motion, gain), travel)
+        translations = translations - np.linspace(0, 1, len(own))[:, None, None] * (translations[-1] - translations[0])
+    rotations = quat.normalized(own.rotations + _filtered(source.rotations, motion, gain))
+    return Signals(rotations, own.translations + _filtered(translations, motion, gain), travel)
 
 
 @dataclass(frozen=True)
@@ -104,5 +104,7 @@ def swap_bands(motion: Motion, settings: SwapBands, context: Context) -> Edit:
     group = Ensemble(motion, context, [settings.source])
     own = group.own()
     (other,) = group.others()
-    difference = Signals(other.turns - own.turns, other.offsets - own.offsets, other.travel - own.travel)
+    difference = Signals(
+        other.rotations - own.rotations, other.translations - own.translations, other.travel - own.travel
+    )
     return group.finish(_plus_band(own, difference, motion, band), keeps_path=not settings.travel)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...errors import UsageError
-from ...maths import rotations
+from ...maths import quat
 from ...settings import setting
 from ..base import Context
 from .ensemble import Ensemble
@@ -44,7 +44,7 @@ def blend(motion: Motion, settings: Blend, context: Context) -> Edit:
     others = group.others()
     result, notes = weighted(own, others, weights)
     if len(others) == 1:
-        result = replace(result, turns=rotations.slerp(own.turns, others[0].turns, weights[0]))
+        result = replace(result, rotations=quat.slerp(own.rotations, others[0].rotations, weights[0]))
     else:
         group.notes += notes
     return group.finish(result, settings.keep_timing, weights)

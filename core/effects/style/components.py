@@ -10,7 +10,7 @@ from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.skeleton import Skeleton
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.decomposition import METHODS, Components, components
 from ...maths.vectors import Array
 from ...notes import Kind, Note
@@ -84,7 +84,7 @@ def synthesize(motion: Motion, settings: Synthesize, context: Context) -> Edit:
     importance = _importance(motion.skeleton) * context.joints
     # Differences as rotation vectors, which no sign of a quaternion can change.
     clips = [own, *group.others()]
-    styles = np.array([rotations.to_vector(rotations.relative(own.turns, clip.turns)) for clip in clips])
+    styles = np.array([quat.to_vector(quat.relative(own.rotations, clip.rotations)) for clip in clips])
     styles = (styles - styles.mean(axis=0)) * importance[:, None]
     column_for_each_clip = styles.reshape(len(styles), -1).T
     found = components(column_for_each_clip, len(settings.clips), settings.method, settings.seed, centred=True)
@@ -129,13 +129,13 @@ def swap_components(motion: Motion, settings: SwapComponents, context: Context) 
     (other,) = group.others()
     importance = _importance(motion.skeleton)[:, None]
     # One basis for both clips, or their components would not mean the same.
-    both = np.concatenate([own.turns, other.turns]) * importance * context.joints[:, None]
+    both = np.concatenate([own.rotations, other.rotations]) * importance * context.joints[:, None]
     found = components(both.reshape(len(both), -1), settings.count, settings.method, settings.seed)
-    patterns = found.patterns.reshape(-1, *own.turns.shape[1:])
+    patterns = found.patterns.reshape(-1, *own.rotations.shape[1:])
     group.notes += _described(found, (patterns**2).sum(axis=2), motion.skeleton)
     amounts = _for_each_component(settings.amounts, len(patterns))
     if not amounts.any():
         return Edit(motion, notes=tuple(group.notes))
     own_scores, other_scores = np.split(found.scores, 2)
     change = np.einsum("fc,cjq->fjq", (other_scores - own_scores) * amounts, patterns) / importance
-    return group.finish(replace(own, turns=rotations.normalized(own.turns + change)), keeps_path=True)
+    return group.finish(replace(own, rotations=quat.normalized(own.rotations + change)), keeps_path=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...analysis import signals
 from ...analysis.signals import Signals
-from ...anatomy.conform import Conformed, conform
+from ...anatomy.retargeting import Retargeted, retarget_clip
 from ...clip import cycles, timing
 from ...clip.motion import Motion
 from ...clip.skeleton import joints_of
@@ -53,9 +53,9 @@ def _warp_for(base: Motion, other: Motion, name: str, moves_legs: bool) -> tuple
     )
 
 
-def conformed(context: Context, name: str, base: Motion) -> Conformed:
+def retargeted(context: Context, name: str, base: Motion) -> Retargeted:
     """A reference on the base's skeleton. If it loops, its last frame repeats its first."""
-    found = conform(context.references[name], base, name)
+    found = retarget_clip(context.references[name], base, name)
     if len(found.motion) < 3:
         raise MotionError(f"'{name}' has fewer than three frames. Choose a longer reference.")
     if cycles.seam(found.motion) == "leads_on":
@@ -95,7 +95,7 @@ class Ensemble:
         self.moves_body = roles is None or bool(context.joints[roles.hips])
         moves_legs = roles is None or self.moves_body or bool(context.joints[joints_of(roles.legs)].any())
         for name in names:
-            found = conformed(context, name, base)
+            found = retargeted(context, name, base)
             warp, notes = _warp_for(base, found.motion, name, moves_legs)
             self.references.append(Reference(found.motion, found.known, warp))
             self.notes += notes
@@ -124,9 +124,9 @@ class Ensemble:
             clip = reference.motion
             other = reference.warp.follow(signals.split(clip), clip.rate, self._times_in(reference)).with_signs_of(own)
             known = reference.known[:, None]
-            turns = np.where(known, other.turns, own.turns)
-            offsets = np.where(known, other.offsets, own.offsets)
-            found.append(Signals(turns, offsets, other.travel - other.travel[0]))
+            rotations = np.where(known, other.rotations, own.rotations)
+            translations = np.where(known, other.translations, own.translations)
+            found.append(Signals(rotations, translations, other.travel - other.travel[0]))
         return found
 
     def _contacts(self, votes: Sequence[float], frames: Array) -> Array | None:

@@ -62,8 +62,8 @@ def _turns(degrees: Mapping[str, tuple[float, float, float]]) -> Array:
 
 
 def _sore_left_leg(running: float) -> Style:
-    turns = np.multiply.outer(_bump(_BEARING), _turns(_LURCH))
-    turns += np.multiply.outer(_bump(0), _turns({"Hips": (0, _HIP_HIKE, 0), "Spine": (0, -_HIP_HIKE, 0)}))
+    rotations = np.multiply.outer(_bump(_BEARING), _turns(_LURCH))
+    rotations += np.multiply.outer(_bump(0), _turns({"Hips": (0, _HIP_HIKE, 0), "Spine": (0, -_HIP_HIKE, 0)}))
     legs = np.zeros((model.WAVES, model.LEG_SIGNALS))
     legs[:, model.HEIGHT] = -_DIP * _bump(_BEARING)
     legs[:, model.FOOT_SIDES.start] = _SWING_WIDE * _bump(0)
@@ -72,14 +72,14 @@ def _sore_left_leg(running: float) -> Style:
     legs[0, model.FOOT_BACKS] = -_STEP_TO, _STEP_TO
     legs[0, [model.FOOT_TURNS.start, model.KNEE_TURNS.start]] = _TOE_OUT
     return Style(
-        carriage=turns[0] + _turns(_STOOP),
+        carriage=rotations[0] + _turns(_STOOP),
         standing=_turns(_STOOP) + _turns(_ON_THE_GOOD_LEG),
         running=running,
         stride=_STRIDE,
         lift=np.array(_LIFTS),
         roll=_ROLL,
         legs=legs,
-        cycle=turns[1:],
+        cycle=rotations[1:],
     )
 
 

@@ -15,7 +15,7 @@ from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...clip.posing import mix, shifted, turned, with_feet_attached, with_world
 from ...clip.skeleton import Limb
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp
@@ -128,16 +128,16 @@ def _with_head(clip: Motion, motion: Motion, settings: Posture) -> Motion:
 
 def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Motion:
     """With this share, (frames, 1), of the arm's swing in the clip added."""
-    turns = np.array(motion.rotations)
+    rotations = np.array(motion.rotations)
     for joint in arm.joints:
         own = clip.rotations[:, joint]
-        usual = rotations.normalized(smooth(own, _SWING_BLUR, clip.rate, mirrored=True))
-        swing = rotations.to_vector(rotations.relative(usual, own))
+        usual = quat.normalized(smooth(own, _SWING_BLUR, clip.rate, mirrored=True))
+        swing = quat.to_vector(quat.relative(usual, own))
         swing *= 1 - ramp(length(swing), *_WIDEST_SWING)[:, None]
-        turns[:, joint] = rotations.multiply(
-            turns[:, joint], rotations.from_vector(capped(gain * swing, _MOST_ADDED_SWING))
+        rotations[:, joint] = quat.multiply(
+            rotations[:, joint], quat.from_vector(capped(gain * swing, _MOST_ADDED_SWING))
         )
-    return replace(motion, rotations=turns)
+    return replace(motion, rotations=rotations)
 
 
 def _with_arms(clip: Motion, motion: Motion, settings: Posture) -> Motion:
@@ -154,7 +154,7 @@ def _with_arms(clip: Motion, motion: Motion, settings: Posture) -> Motion:
         motion = with_world(motion, arm.upper, placement(clip, arm.upper).rotation)  # arms hang by their weight
         motion = _with_more_swing(clip, motion, arm, added_swing[:, side, None])
         motion = turned(motion, arm.upper, sign * np.radians(settings.arm_spread) * hangs * back)
-        hinge = rotations.rotate(placement(motion, arm.upper).rotation, hinges(clip)[arm])
+        hinge = quat.rotate(placement(motion, arm.upper).rotation, hinges(clip)[arm])
         motion = turned(motion, arm.lower, np.radians(settings.elbow_bend) * hangs * hinge)
     return motion
 

@@ -14,7 +14,7 @@ from ...clip.motion import Motion, cached
 from ...clip.skeleton import ends
 from ...contact.feet import find_contacts
 from ...contact.soles import sole_points, treadmill_velocity
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import derivative, envelope, smooth
 from ...maths.vectors import HORIZONTAL, Array, Y, Z, dot, ramp
 
@@ -94,9 +94,9 @@ def _phases(ahead: Array, beat: float) -> tuple[Array, Array]:
 def _velocity(motion: Motion) -> Array:
     """The body's over the ground, (frames, 3). On the spot with no steady belt, the lower foot is the ground."""
     path = signals.body_path(motion) * HORIZONTAL
-    belt = treadmill_velocity(motion)
-    if belt.any() or np.ptp(path, axis=0).max() > _ON_THE_SPOT * measurements.leg_length(motion):
-        return np.asarray(derivative(path, motion.rate) - belt)
+    treadmill = treadmill_velocity(motion)
+    if treadmill.any() or np.ptp(path, axis=0).max() > _ON_THE_SPOT * measurements.leg_length(motion):
+        return np.asarray(derivative(path, motion.rate) - treadmill)
     feet = sole_points(motion).mean(axis=2)
     lower = feet[..., 2].argmin(axis=1)
     return np.asarray(derivative(path[:, None] - feet, motion.rate)[np.arange(len(motion)), lower])
@@ -113,7 +113,7 @@ def find_strides(motion: Motion) -> Strides:
     def blurred(values: Array, beats: float) -> Array:
         return smooth(values.astype(float), beats * beat, motion.rate, mirrored=True)
 
-    forward = rotations.rotate(rotations.about(Z, signals.heading(motion)), -Y)
+    forward = quat.rotate(quat.about(Z, signals.heading(motion)), -Y)
     left, right = paths(motion, ends(motion.skeleton.humanoid("A stride").legs))
     ahead = smooth(dot(left - right, forward), 0.1 * beat, motion.rate) / measurements.leg_length(motion)
     phases, in_turn = _phases(ahead, beat * motion.rate)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...anatomy.standard_pose import stance
+from ...anatomy.standard_pose import t_pose
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...errors import UsageError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, length
 from ...notes import Note
 from ...settings import setting
@@ -39,7 +39,7 @@ def swap_joints(motion: Motion, settings: SwapJoints, context: Context) -> Edit:
     own = group.own()
     (other,) = group.others()
     result, _ = weighted(own, [other], weights)
-    result = replace(result, turns=rotations.slerp(own.turns, other.turns, settings.amount))
+    result = replace(result, rotations=quat.slerp(own.rotations, other.rotations, settings.amount))
     return group.finish(result, settings.keep_timing, weights)
 
 
@@ -61,10 +61,10 @@ def _body_axes(motion: Motion) -> tuple[Array, Array]:
     """
     skeleton = motion.skeleton
     if not signals.has_body(motion):
-        return rotations.identity(len(skeleton)), skeleton.rest_rotations
-    joints = stance(motion).rotations
-    parents = np.vstack([joints, rotations.IDENTITY])[list(skeleton.parents)]
-    parents[skeleton.humanoid("Swap Channels").hips] = rotations.IDENTITY
+        return quat.identity(len(skeleton)), skeleton.rest_rotations
+    joints = t_pose(motion).rotations
+    parents = np.vstack([joints, quat.IDENTITY])[list(skeleton.parents)]
+    parents[skeleton.humanoid("Swap Channels").hips] = quat.IDENTITY
     return parents, joints
 
 
@@ -78,11 +78,11 @@ def swap_channels(motion: Motion, settings: SwapChannels, context: Context) -> E
     own = group.own()
     (other,) = group.others()
     parents, joints = _body_axes(motion)
-    own_channels = rotations.difference(rotations.multiply(parents, own.turns), joints)
-    other_channels = rotations.difference(rotations.multiply(parents, other.turns), joints)
+    own_channels = quat.difference(quat.multiply(parents, own.rotations), joints)
+    other_channels = quat.difference(quat.multiply(parents, other.rotations), joints)
     shares = settings.amount * np.isin(list("wxyz"), list(letters))
     mixed = own_channels + shares * (other_channels - own_channels)
     if length(mixed).min() < _SHAKY:
         group.notes.append(Note.warning("Some joints may shake: their channels no longer make a rotation."))
-    turns = rotations.multiply(rotations.relative(parents, rotations.normalized(mixed)), joints)
-    return group.finish(replace(own, turns=turns), keeps_path=True)
+    rotations = quat.multiply(quat.relative(parents, quat.normalized(mixed)), joints)
+    return group.finish(replace(own, rotations=rotations), keeps_path=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...clip.motion import Motion
-from ...maths import rotations
+from ...maths import quat
 from ...settings import setting
 from ..base import Context
 from ..proposal import Proposal
 from .alignment import align
-from .ensemble import Ensemble, conformed
+from .ensemble import Ensemble, retargeted
 from .learnt.applying import styled, tempo
 from .learnt.learning import learn
 from .mixing import KEEP_TIMING_TIP, weighted
@@ -32,12 +32,12 @@ class TransferStyle:
 
 
 def _is_the_neutral_clip(motion: Motion, name: str, context: Context) -> bool:
-    neutral = conformed(context, name, motion).motion
+    neutral = retargeted(context, name, motion).motion
     if len(neutral) != len(motion):
         return False
     hips = motion.skeleton.humanoid("A style").hips
     body = motion.skeleton.subtree(hips)[1:]
-    return bool(rotations.angle(neutral.rotations[:, body], motion.rotations[:, body]).mean() < _SAME_TAKE)
+    return bool(quat.angle(neutral.rotations[:, body], motion.rotations[:, body]).mean() < _SAME_TAKE)
 
 
 def _is_matched_by_moments(motion: Motion, settings: TransferStyle, context: Context) -> bool:
@@ -46,7 +46,7 @@ def _is_matched_by_moments(motion: Motion, settings: TransferStyle, context: Con
         return True
     if settings.neutral and not _is_the_neutral_clip(motion, settings.neutral, context):
         return False
-    acted = conformed(context, settings.styled, motion).motion
+    acted = retargeted(context, settings.styled, motion).motion
     return align(motion, acted).same_action and same_gait(find_strides(motion), find_strides(acted))
 
 
@@ -64,9 +64,9 @@ def _by_moments(motion: Motion, settings: TransferStyle, context: Context) -> Pr
     others = group.others()
     neutral = others[1] if settings.neutral else own
     # The difference is taken in the parent's frame and put in front, so that A + (B − A) is B.
-    change = rotations.to_vector(rotations.difference(others[0].turns, neutral.turns))
+    change = quat.to_vector(quat.difference(others[0].rotations, neutral.rotations))
     result, _ = weighted(own, others, weights)
-    result = replace(result, turns=rotations.turned_by(amount * change, own.turns))
+    result = replace(result, rotations=quat.turned_by(amount * change, own.rotations))
     return group.finish(result, settings.keep_timing, votes=[amount])
 
 

@@ -71,11 +71,11 @@ class _Draws:
 
 def _carriage(draw: _Draws) -> Array:
     spreads = np.radians([_CARRIAGE[bone.partition(".")[0]] for bone in BONES])
-    turns = spreads * draw(len(BONES), 3)
+    rotations = spreads * draw(len(BONES), 3)
     left, right = IN_ARMS
-    turns[BONES.index("UpperArm.L"), 1] -= _HELD_OUT
-    turns[right] = model.mirrored(turns[left]) + _LOPSIDED * turns[right]
-    return np.asarray(turns)
+    rotations[BONES.index("UpperArm.L"), 1] -= _HELD_OUT
+    rotations[right] = model.mirrored(rotations[left]) + _LOPSIDED * rotations[right]
+    return np.asarray(rotations)
 
 
 def _person(draw: _Draws, clip: Standard) -> Style:

@@ -7,7 +7,7 @@ import numpy as np
 from ...analysis.signals import Signals
 from ...clip import cycles
 from ...clip.motion import Motion
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import smooth
 from ...maths.vectors import Array
 
@@ -41,10 +41,10 @@ class Warp:
         start, end = self.window
         edges = other.at(np.array([start, end]) * rate)
         share = ((inside - start) / (end - start))[:, None, None] - 0.5
-        gap = rotations.to_vector(rotations.relative(edges.turns[1], edges.turns[0]))
+        gap = quat.to_vector(quat.relative(edges.rotations[1], edges.rotations[0]))
         return Signals(
-            rotations.multiply(sampled.turns, rotations.from_vector(share * gap)),
-            sampled.offsets + share * (edges.offsets[0] - edges.offsets[1]),
+            quat.multiply(sampled.rotations, quat.from_vector(share * gap)),
+            sampled.translations + share * (edges.translations[0] - edges.translations[1]),
             sampled.travel + laps[:, None] * (edges.travel[1] - edges.travel[0]),
         )
 

@@ -44,7 +44,7 @@ class Trim:
 
 
 def trim(motion: Motion, settings: Trim, context: Context) -> Edit:
-    first = motion.setup.lead if settings.start is None else round(settings.start * motion.rate)
+    first = motion.setup.calibration_frames if settings.start is None else round(settings.start * motion.rate)
     last = len(motion) - 1 if settings.end is None else min(round(settings.end * motion.rate), len(motion) - 1)
     if last <= first:
         raise MotionError(

@@ -13,11 +13,11 @@ import numpy as np
 
 from ...clip.timing import TimeMap
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array
 from ...notes import Note
 from ..text import MAX_DEPTH, MAX_NUMBER
-from .tracks import Track
+from .tracks import KeyCurve
 
 MAX_NODES = 100_000
 LEFT_WITHOUT_MESH = Note.warning("Tracks of shape keys and materials need their mesh, and were left out.")
@@ -81,14 +81,14 @@ class Poses:
 
     def differing(self, other: "Poses", usual: "Poses") -> Array:
         """Which parts of each node are not the other's on some frame, (nodes, 3). `usual` tells their size."""
-        ours = self.translations, rotations.nearest_sign(self.rotations, other.rotations), self.scales
+        ours = self.translations, quat.nearest_sign(self.rotations, other.rotations), self.scales
         misses = [np.abs(own - theirs).max(axis=(0, 2)) for own, theirs in zip(ours, other.parts, strict=True)]
         sizes = np.abs(usual.translations).max(initial=0), 1, np.abs(usual.scales).max(axis=1)
         return np.column_stack([miss > same * size for miss, same, size in zip(misses, _SAME, sizes, strict=True)])
 
     def matrices(self) -> Array:
         found = np.zeros((*self.translations.shape[:-1], 4, 4))
-        found[..., :3, :3] = rotations.to_matrix(self.rotations) * self.scales[..., None, :]
+        found[..., :3, :3] = quat.to_matrix(self.rotations) * self.scales[..., None, :]
         found[..., :3, 3] = self.translations
         found[..., 3, 3] = 1
         return found
@@ -131,7 +131,7 @@ class Clip(ABC):
     name: str
 
     @abstractmethod
-    def tracks(self) -> Iterator[tuple[int | None, Track]]:
+    def tracks(self) -> Iterator[tuple[int | None, KeyCurve]]:
         """Each with its node, or None if it animates something else."""
 
     @abstractmethod

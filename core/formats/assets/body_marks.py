@@ -37,7 +37,7 @@ def _marked_vertices(character: Character) -> tuple[Array, Array]:
             movers, shares = np.array(mesh.binding.joints)[mesh.joints], mesh.weights
         elif mesh.move:
             shares = np.ones((len(mesh.vertices), 1))
-            movers = np.full(shares.shape, rest_pose.carrier(character.asset, character.rig, mesh.node))
+            movers = np.full(shares.shape, rest_pose.parent_joint(character.asset, character.rig, mesh.node))
         else:
             continue
         main = np.where(shares.any(axis=1), movers[np.arange(len(movers)), shares.argmax(axis=1)], -1)
@@ -110,8 +110,8 @@ def build_since(character: Character, marks: Mapping[str, Any]) -> Build | None:
     from_joints = np.reshape(marks["skin"], (-1, 1, 3)) - then
 
     def measures(build: Build) -> Array:
-        flesh = proportions.flesh_maps(skeleton, build, all_heads)[real]
-        skin = np.einsum("vj,jab,vjb->va", weights, flesh, from_joints)
+        maps = proportions.skin_maps(skeleton, build, all_heads)[real]
+        skin = np.einsum("vj,jab,vjb->va", weights, maps, from_joints)
         return np.append(bones.on_adult * proportions.lengths(skeleton, build)[bones.parents], skin)
 
     # The measures are linear in each part of a build, and all grow with the size.

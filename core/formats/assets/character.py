@@ -124,8 +124,8 @@ class Character:
         heads = unit * folding.in_joint_0(self.rest[list(self.rig.nodes), :3, 3])
         in_metres = {mesh: unit * points for mesh, points in placed.items()}
         skin = rest_pose.skin(self.asset, self.rig, folding.skeleton.names[1:], heads, in_metres)
-        flesh = skin_fit.fitted(motion, skin) if skin and motion.skeleton.roles else None
-        return replace(motion, skeleton=replace(motion.skeleton, flesh=flesh))
+        fitted_shapes = skin_fit.fitted(motion, skin) if skin and motion.skeleton.roles else None
+        return replace(motion, skeleton=replace(motion.skeleton, fitted_shapes=fitted_shapes))
 
     def motion(self, clip: Clip | None) -> Motion:
         standard = self.model.standard

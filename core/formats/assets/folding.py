@@ -12,7 +12,7 @@ from ...anatomy import bone_names
 from ...clip.motion import Motion, Setup, unit_scales
 from ...clip.skeleton import Skeleton
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.rigid import Rigid
 from ...maths.vectors import Array, length
 from .asset import Asset, Poses, moved
@@ -32,7 +32,7 @@ def _split(scale: Array) -> tuple[float, Array]:
 
 def _turn_of(matrices: Array) -> Array:
     linear = matrices[..., :3, :3]
-    return rotations.decompose(linear * np.sign(np.linalg.det(linear))[..., None, None])[0]
+    return quat.decompose(linear * np.sign(np.linalg.det(linear))[..., None, None])[0]
 
 
 class Folding:
@@ -40,7 +40,7 @@ class Folding:
         """`rest` is each node's matrix in the file's world."""
         self.asset, self.nodes = asset, list(rig.nodes)
         self.to_metres = np.eye(4)  # from the file's world to ours
-        self.to_metres[:3, :3] = asset.unit * rotations.to_matrix(asset.to_z_up)
+        self.to_metres[:3, :3] = asset.unit * quat.to_matrix(asset.to_z_up)
         self.rest = self.to_metres @ rest
         holder = self.rest[rig.holder]
         if not is_even(np.linalg.svd(holder[:3, :3], compute_uv=False)):
@@ -55,7 +55,7 @@ class Folding:
         self.tops = np.array(self.parents[1:]) == 0
         factors, signs = zip(*(_split(asset.pose.scales[node]) for node in self.nodes), strict=True)
         self.usual_scales = np.array(factors)[:, None] * signs
-        self.flips = rotations.from_matrix(np.array(signs)[:, None] * np.eye(3))
+        self.flips = quat.from_matrix(np.array(signs)[:, None] * np.eye(3))
         metres = [float(np.cbrt(np.linalg.det(holder[:3, :3])))]
         for parent, factor in zip(self.parents[1:], factors, strict=True):
             metres.append(metres[parent] * factor)
@@ -69,26 +69,26 @@ class Folding:
         is_above_the_floor = abs(heights.min()) < near < abs(heights.min() - holder[2])
         return np.array([*holder[:2], 0.0 if is_above_the_floor else holder[2]])
 
-    def _tips(self, heads: Array, turns: Array) -> Array:
+    def _tips(self, heads: Array, rotations: Array) -> Array:
         """Exporters mark where a last bone ends by an empty node."""
         asset, tips = self.asset, np.zeros_like(heads)
         leaves = {node: joint for joint, node in enumerate(self.nodes, 1) if joint not in self.parents}
         for node, parent in enumerate(asset.parents):
             if parent in leaves and node not in asset.things and bone_names.is_end_marker(asset.names[node]):
                 joint = leaves[parent]
-                tip = rotations.unrotate(turns[joint], self.rest[node, :3, 3] - heads[joint])
+                tip = quat.unrotate(rotations[joint], self.rest[node, :3, 3] - heads[joint])
                 tips[joint] = tip if length(tip) < length(np.ptp(heads[1:], axis=0)) else 0
         return tips
 
     def _skeleton(self) -> Skeleton:
         heads = np.vstack([self.origin, self.rest[self.nodes, :3, 3]])
-        turns = np.vstack([rotations.IDENTITY, _turn_of(self.rest[self.nodes])])
+        rotations = np.vstack([quat.IDENTITY, _turn_of(self.rest[self.nodes])])
         above = [0, *self.parents[1:]]
-        offsets = rotations.unrotate(turns[above], heads - heads[above])
-        offsets[0] = self.origin
+        translations = quat.unrotate(rotations[above], heads - heads[above])
+        translations[0] = self.origin
         names = unique(self.asset.names[node] or f"Node_{node}" for node in self.nodes)
-        local = rotations.relative(turns[above], turns)
-        return Skeleton(("", *names), self.parents, local, offsets, self._tips(heads, turns))
+        local = quat.relative(rotations[above], rotations)
+        return Skeleton(("", *names), self.parents, local, translations, self._tips(heads, rotations))
 
     def in_joint_0(self, points: Array) -> Array:
         """From the file's world, (points, 3)."""
@@ -97,18 +97,18 @@ class Folding:
     def motion(self, poses: Poses, rate: float) -> Motion:
         """From the poses of the rig's nodes, (frames, nodes, n)."""
         frames = len(poses.rotations)
-        offsets = poses.translations * self.metres
-        turns = rotations.multiply(poses.rotations, self.flips)
-        placed = self.holder @ Rigid(offsets[:, self.tops], turns[:, self.tops])
-        offsets[:, self.tops], turns[:, self.tops] = placed.position, placed.rotation
+        translations = poses.translations * self.metres
+        rotations = quat.multiply(poses.rotations, self.flips)
+        placed = self.holder @ Rigid(translations[:, self.tops], rotations[:, self.tops])
+        translations[:, self.tops], rotations[:, self.tops] = placed.position, placed.rotation
         scales = np.hstack([np.ones((frames, 1, 3)), poses.scales / self.usual_scales])
         scales[:, np.abs(scales - 1).max(axis=(0, 2)) < _NO_SCALE] = 1
         x, y, z = self.origin
         return Motion(
             self.skeleton,
             rate,
-            rotations.continuous(np.hstack([rotations.identity(frames, 1), turns])),
-            np.hstack([np.tile(self.origin, (frames, 1, 1)), offsets]),
+            quat.continuous(np.hstack([quat.identity(frames, 1), rotations])),
+            np.hstack([np.tile(self.origin, (frames, 1, 1)), translations]),
             unit_scales(*scales.shape[:2]) if (scales == 1).all() else scales,
             Setup(origin=(x, y, z)),
         )
@@ -116,15 +116,15 @@ class Folding:
     def poses(self, motion: Motion) -> Poses:
         """The reverse. Whatever joint 0 does goes into its children."""
         real = slice(1, len(self.nodes) + 1)
-        offsets = motion.translations[:, real] / motion.setup.unit
-        turns = np.array(motion.rotations[:, real])
+        translations = motion.translations[:, real] / motion.setup.unit
+        rotations = np.array(motion.rotations[:, real])
         joint_0 = Rigid(motion.translations[:, :1] / motion.setup.unit - self.origin, motion.rotations[:, :1])
-        placed = self.holder.inverse() @ joint_0 @ Rigid(offsets[:, self.tops], turns[:, self.tops])
-        offsets[:, self.tops], turns[:, self.tops] = placed.position, placed.rotation
-        turns = rotations.multiply(turns, rotations.inverse(self.flips))
-        return Poses(offsets / self.metres, turns, motion.scales[:, real] * self.usual_scales)
+        placed = self.holder.inverse() @ joint_0 @ Rigid(translations[:, self.tops], rotations[:, self.tops])
+        translations[:, self.tops], rotations[:, self.tops] = placed.position, placed.rotation
+        rotations = quat.multiply(rotations, quat.inverse(self.flips))
+        return Poses(translations / self.metres, rotations, motion.scales[:, real] * self.usual_scales)
 
     def scaled_tops(self, poses: Poses, factor: float) -> Poses:
         """The poses with the top nodes' offsets, which were scaled about the holder, scaled about the origin."""
-        shift = (factor - 1) * rotations.unrotate(self.holder.rotation, self.holder.position)
+        shift = (factor - 1) * quat.unrotate(self.holder.rotation, self.holder.position)
         return replace(poses, translations=poses.translations + self.tops[:, None] * shift / self.metres)

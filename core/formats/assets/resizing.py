@@ -7,7 +7,7 @@ import numpy as np
 from ...anatomy import proportions
 from ...clip.kinematics import positions
 from ...clip.skeleton import Build
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array
 from .asset import Binding, Clip, Mesh, Poses, Rewrite, blended
 from .character import Character
@@ -31,25 +31,25 @@ def _seen_from(frames: Array, linear: Array) -> Array:
 
 
 class _Resizing:
-    """Each node has a linear map of the file's world, `flesh`, for what it carries. Arrays are (nodes + 1, ...)."""
+    """Each node has a linear map of the file's world, `skin_maps`, for what it carries. Arrays are (nodes + 1, ...)."""
 
     def __init__(self, character: Character, size: float, build: Build, backwards: bool = False) -> None:
         self.character, self.asset, self.size, self.backwards = character, character.asset, size, backwards
         self.joints = list(character.rig.nodes)
         self.rest = character.rest
         count = len(self.rest)
-        self.flesh = np.tile(np.eye(3), (count, 1, 1))
+        self.skin_maps = np.tile(np.eye(3), (count, 1, 1))
         self.along = np.ones(count)  # the factor on the offsets of a joint's child joints
         self.along[[character.rig.holder, *self.joints]] = size
-        self.flesh[self.joints] *= size
+        self.skin_maps[self.joints] *= size
         adult = character.standard
         if build != Build():
             own = slice(1, len(self.joints) + 1)
-            axes = rotations.to_matrix(self.asset.to_z_up)
+            axes = quat.to_matrix(self.asset.to_z_up)
             self.along[self.joints] *= proportions.lengths(adult.skeleton, build)[own] ** (-1 if backwards else 1)
-            stretches = proportions.flesh_maps(adult.skeleton, build, positions(adult.at_rest())[0])
+            stretches = proportions.skin_maps(adult.skeleton, build, positions(adult.at_rest())[0])
             stretches = np.linalg.inv(stretches) if backwards else stretches
-            self.flesh[self.joints] = size * axes.T @ stretches[own] @ axes
+            self.skin_maps[self.joints] = size * axes.T @ stretches[own] @ axes
 
         self.offsets = np.tile(np.eye(3), (count, 1, 1))  # the map on each node's offset, in its parent's axes
         self.scales = np.ones(count)
@@ -57,7 +57,7 @@ class _Resizing:
         self.riders = self._follow_riders()
 
     def _follow_riders(self) -> list[int]:
-        """Sockets, end markers and rigid parts go with the flesh of the joint that they hang from."""
+        """Sockets, end markers and rigid parts go with the skin of the joint that they hang from."""
         meshes = self.character.meshes
         skinned = {mesh.node for mesh in meshes if mesh.binding}
         packed = {mesh.node for mesh in meshes if not mesh.binding and not mesh.move}
@@ -68,11 +68,11 @@ class _Resizing:
             if node in others or node in skinned or parent not in carrying:
                 continue
             riders.append(node)
-            self.offsets[node] = _seen_from(self.rest[parent], self.flesh[parent])
+            self.offsets[node] = _seen_from(self.rest[parent], self.skin_maps[parent])
             if node in packed:  # its vertices cannot be changed, so its own scale does it, also for all below it
-                self.scales[node] = np.cbrt(np.linalg.det(self.flesh[parent]))
+                self.scales[node] = np.cbrt(np.linalg.det(self.skin_maps[parent]))
             else:
-                self.flesh[node] = self.flesh[parent]
+                self.skin_maps[node] = self.skin_maps[parent]
                 carrying.add(node)
         return riders
 
@@ -98,7 +98,7 @@ class _Resizing:
 
     def _reshape_skin(self, binding: Binding, meshes: list[Mesh], shifts: Array) -> None:
         joints, old = binding.joints, binding.inverse_binds
-        in_joints = _about(_seen_from(self.rest[joints], self.flesh[joints]), np.zeros(3), np.zeros(3))
+        in_joints = _about(_seen_from(self.rest[joints], self.skin_maps[joints]), np.zeros(3), np.zeros(3))
         if not all(mesh.move for mesh in meshes):  # the same change, made while the skin is drawn
             self.asset.rebind(binding, in_joints @ old)
             return
@@ -118,7 +118,7 @@ class _Resizing:
                 self._reshape_skin(binding, [mesh for mesh in meshes if mesh.binding is binding], shifts)
         for mesh in meshes:
             if mesh.move and not mesh.binding:
-                linear = _seen_from(self.rest[mesh.node], self.flesh[mesh.node])
+                linear = _seen_from(self.rest[mesh.node], self.skin_maps[mesh.node])
                 mesh.move(np.tile(_about(linear, np.zeros(3), np.zeros(3)), (len(mesh.vertices), 1, 1)))
 
 
@@ -143,9 +143,9 @@ def _make(change: _Resizing, rewritten: list[Clip]) -> None:
             poses = change.poses(clip.poses(nodes, times)).of(places)
             rewrites.append((clip, Rewrite(times, [nodes[place] for place in places], poses)))
     change.reshape_meshes()
-    translations, turns, scales = (np.array(part) for part in asset.pose.parts)
+    translations, rotations, scales = (np.array(part) for part in asset.pose.parts)
     translations[nodes], _, scales[nodes] = change.poses(asset.pose.of(nodes)).parts
-    asset.set_pose(Poses(translations, turns, scales))
-    asset.resize_extras({node: float(np.cbrt(np.linalg.det(change.flesh[node]))) for node in nodes})
+    asset.set_pose(Poses(translations, rotations, scales))
+    asset.resize_extras({node: float(np.cbrt(np.linalg.det(change.skin_maps[node]))) for node in nodes})
     for clip, rewrite in rewrites:
         clip.rewrite(rewrite)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...anatomy.skin import Skin
-from ...maths import rotations
+from ...maths import quat
 from ...maths.surfaces import Surface
 from ...maths.vectors import Array, cross, length
 from .asset import Asset, Binding, Mesh, blended, moved, parents_first
@@ -27,9 +27,9 @@ def _mesh_space(asset: Asset, rig: Rig, binding: Binding, top: int, world: Array
     for space in (np.eye(4), *world[own_nodes[:1]], world[asset.parents[binding.joints[top]]], world[rig.holder]):
         if not 1 / _SAME_SIZE < _sizes(space) / _sizes(posed) < _SAME_SIZE:
             continue
-        turn = rotations.decompose(np.linalg.solve(space, posed)[:3, :3])[0]
+        turn = quat.decompose(np.linalg.solve(space, posed)[:3, :3])[0]
         shift = float(length((space - posed)[:3, 3]))
-        if rotations.angle(turn, rotations.IDENTITY) < _SAME_WAY_UP and shift < least:
+        if quat.angle(turn, quat.IDENTITY) < _SAME_WAY_UP and shift < least:
             best, least = space, shift
     return np.asarray(best)
 
@@ -71,7 +71,7 @@ def rest_world(asset: Asset, rig: Rig) -> Array:
     return rest if extent(world) / _SAME_SIZE**2 <= extent(rest) <= extent(world) * _SAME_SIZE**2 else world
 
 
-def carrier(asset: Asset, rig: Rig, node: int) -> int | None:
+def parent_joint(asset: Asset, rig: Rig, node: int) -> int | None:
     """The joint that a node hangs from, or is."""
     return next((above for above in reversed(asset.lineage(node)) if above in rig.nodes), None)
 
@@ -80,7 +80,7 @@ def meshes_of(asset: Asset, rig: Rig) -> list[Mesh]:
     def is_own(mesh: Mesh) -> bool:
         if mesh.binding:
             return not set(mesh.binding.joints).isdisjoint(rig.nodes)
-        return carrier(asset, rig, mesh.node) is not None
+        return parent_joint(asset, rig, mesh.node) is not None
 
     return [mesh for mesh in asset.meshes() if len(mesh.vertices) and is_own(mesh)]
 
@@ -94,7 +94,7 @@ def vertices_at_rest(mesh: Mesh, rest: Array) -> Array:
 def _main_nodes(asset: Asset, rig: Rig, mesh: Mesh, vertices: Array) -> Array:
     """The node that each of these vertices mostly follows."""
     if mesh.binding is None:
-        return np.full(len(vertices), carrier(asset, rig, mesh.node))
+        return np.full(len(vertices), parent_joint(asset, rig, mesh.node))
     return np.asarray(np.array(mesh.binding.joints)[mesh.joints[vertices, mesh.weights[vertices].argmax(axis=1)]])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...clip.timing import TimeMap
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array
 from ..text import MAX_NUMBER
 
@@ -16,12 +16,12 @@ _ON_THE_KEY = 1e-6  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class KeyCurve:
     times: Array  # (keys,), in seconds
     values: Array  # (keys, n)
     stepped: Array  # (keys,): whether each holds until the next
     slopes: Array | None = None  # (keys, in and out, n), a second, where the curve is cubic
-    turns: bool = False  # the values are quaternions
+    is_rotation: bool = False  # the values are quaternions
 
     def __post_init__(self) -> None:
         numbers = (self.times, self.values, *([] if self.slopes is None else [self.slopes]))
@@ -31,12 +31,12 @@ class Track:
             raise MotionError("An animation track's keys are missing or out of order. Export the file again.")
 
     @staticmethod
-    def through(times: Array, values: Array, stepped: bool = False, turns: bool = False) -> "Track":
+    def through(times: Array, values: Array, stepped: bool = False, is_rotation: bool = False) -> "KeyCurve":
         """With a key at each time, or only at the ends if nothing changes."""
         if len(times) > 2 and (np.ptp(values, axis=0) <= 1e-9 * np.abs(values).max()).all():
             times, values = times[[0, -1]], values[[0, -1]]
-        return Track(
-            times, rotations.continuous(values) if turns else values, np.full(len(times), stepped), None, turns
+        return KeyCurve(
+            times, quat.continuous(values) if is_rotation else values, np.full(len(times), stepped), None, is_rotation
         )
 
     @cached_property
@@ -52,7 +52,7 @@ class Track:
     def at(self, times: Array) -> Array:
         """(times, n). The first and last value hold beyond the keys."""
         if len(times) == len(self.times) and np.abs(times - self.times).max() < _ON_THE_KEY:  # as in a baked clip
-            return rotations.normalized(self.values) if self.turns else self.values
+            return quat.normalized(self.values) if self.is_rotation else self.values
         last = len(self.times) - 1
         before = np.clip(np.searchsorted(self.times, times + INSTANT, side="right") - 1, 0, last)
         after = np.minimum(before + 1, last)
@@ -65,12 +65,12 @@ class Track:
             leaving, arriving = span * self.slopes[before, 1], span * self.slopes[after, 0]
             bulge = (1 - share) * (leaving - end + start) - share * (arriving - end + start)
             values = start + share * (end - start) + share * (1 - share) * bulge
-            return rotations.normalized(values) if self.turns else np.asarray(values)
-        if self.turns:
-            return rotations.slerp(rotations.normalized(start), rotations.normalized(end), share[:, 0])
+            return quat.normalized(values) if self.is_rotation else np.asarray(values)
+        if self.is_rotation:
+            return quat.slerp(quat.normalized(start), quat.normalized(end), share[:, 0])
         return np.asarray(start + share * (end - start))
 
-    def retimed(self, time_map: TimeMap, frames: Array) -> "Track":
+    def retimed(self, time_map: TimeMap, frames: Array) -> "KeyCurve":
         """At the times of a result's frames, (frames,), and wherever its own keys land between them."""
         if not self.varies:
             ends = np.unique(frames[[0, -1]])
@@ -84,4 +84,4 @@ class Track:
         times = np.union1d(needed, landing)
         times = times[np.diff(times, append=np.inf) > INSTANT]
         sources = np.clip(time_map.inverse()(times), *time_map.source[[0, -1]])
-        return Track.through(times, self.at(sources), self.jumps, self.turns)
+        return KeyCurve.through(times, self.at(sources), self.jumps, self.is_rotation)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, cross
 from ...notes import Note
 from ..assets.asset import (
@@ -26,7 +26,7 @@ from ..disk import side_files
 from ..disk.writing import replacing
 from . import meshes
 from .scene import Scene, name_of, properties, set_property
-from .takes import Take
+from .takes import AnimationStack
 from .transforms import CHANNELS, Transform
 from .tree import Element, Tree
 
@@ -69,7 +69,7 @@ class Fbx(Asset):
             self.bones |= {node for binding in self.bindings for node in binding.joints}
             self.bindings += meshes.bind_poses(self.scene, {self.models[node][0]: node for node in self.bones})
         with reading("takes"):
-            self.clips = [Take(stack, self) for stack in self.scene.every("AnimationStack")]
+            self.clips = [AnimationStack(stack, self) for stack in self.scene.every("AnimationStack")]
 
     def _read_settings(self) -> None:
         stated = {name: values[0] for name, values in properties(self.scene.settings).items() if values}
@@ -78,7 +78,7 @@ class Fbx(Asset):
         self.unit = stated.get("UnitScaleFactor", 1) / 100
         if not (cross(back, up).any() and 1e-9 < self.unit < 1e9):
             raise damaged("its axes or its unit make no sense")
-        self.to_z_up = rotations.from_matrix(np.array([cross(back, up), back, up]))
+        self.to_z_up = quat.from_matrix(np.array([cross(back, up), back, up]))
         mode = stated.get("TimeMode", 0)
         rate = stated.get("CustomFrameRate", 0) if mode == _CUSTOM_RATE else _RATES.get(mode, 0)
         self.rate = float(rate) if 1 <= rate <= 10_000 else None
@@ -156,17 +156,17 @@ class Fbx(Asset):
         self._read_pose()
         return bone
 
-    def add_clip(self, name: str) -> Take:
-        self.clips.append(take := Take.new(name, self))
+    def add_clip(self, name: str) -> AnimationStack:
+        self.clips.append(take := AnimationStack.new(name, self))
         return take
 
     def adopt_clip(self, other: Self, name: str) -> None:
         for theirs in other.clips[:1]:
-            assert isinstance(theirs, Take)
+            assert isinstance(theirs, AnimationStack)
             self.add_clip(name).copy(theirs)
 
     def remove_clip(self, clip: Clip) -> None:
-        assert isinstance(clip, Take)
+        assert isinstance(clip, AnimationStack)
         clip.remove()
         self.clips.remove(clip)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...maths.vectors import Array
 from ..assets.asset import damaged
-from ..assets.tracks import Track
+from ..assets.tracks import KeyCurve
 from .tree import Element
 
 _CONSTANT, _LINEAR, _CUBIC = 0x2, 0x4, 0x8
@@ -40,7 +40,7 @@ def _slopes(times: Array, values: Array, flags: Array, stated: Array) -> Array:
     return slopes
 
 
-def read(curve: Element, ticks: int) -> Track | None:
+def read(curve: Element, ticks: int) -> KeyCurve | None:
     """None if it has no keys."""
     times = np.asarray(curve.get("KeyTime", ()), float) / ticks
     if not len(times):
@@ -56,10 +56,10 @@ def read(curve: Element, ticks: int) -> Track | None:
     if (flags[:-1] & _CUBIC).any():
         stated = np.asarray(curve.get("KeyAttrDataFloat")).reshape(-1, 4)[shared, :2].astype(float)
         slopes = _slopes(times, values, flags, np.nan_to_num(stated))
-    return Track(times, values[:, None], flags & (_CONSTANT | _LINEAR | _CUBIC) == _CONSTANT, slopes)
+    return KeyCurve(times, values[:, None], flags & (_CONSTANT | _LINEAR | _CUBIC) == _CONSTANT, slopes)
 
 
-def write(curve: Element, track: Track, ticks: int) -> None:
+def write(curve: Element, track: KeyCurve, ticks: int) -> None:
     """As straight lines, or as steps."""
     if not curve.children:
         curve.put("Default", "D", float(track.values[0, 0]))

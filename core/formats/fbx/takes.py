@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import MotionError
 from ...maths.vectors import Array
 from ..assets.asset import Clip, Poses, Rewrite, check_numbers
-from ..assets.tracks import INSTANT, Track
+from ..assets.tracks import INSTANT, KeyCurve
 from . import curves
 from .scene import Scene, name_of, properties, set_property
 from .transforms import CHANNELS, Transform
@@ -34,14 +34,14 @@ class _Group:
 
     element: Element
     node: int | None
-    keyed: dict[str, tuple[Element, Track]] = field(default_factory=dict)
+    keyed: dict[str, tuple[Element, KeyCurve]] = field(default_factory=dict)
 
     @property
-    def tracks(self) -> list[Track]:
+    def tracks(self) -> list[KeyCurve]:
         return [track for _, track in self.keyed.values()]
 
 
-class Take(Clip):
+class AnimationStack(Clip):
     def __init__(self, stack: Element, owner: Nodes) -> None:
         self.stack, self.owner, self.scene = stack, owner, owner.scene
         self.name = name_of(stack)
@@ -81,7 +81,7 @@ class Take(Clip):
                 posing[group.node, CHANNELS.index(name)] = group
         return posing
 
-    def tracks(self) -> Iterator[tuple[int | None, Track]]:
+    def tracks(self) -> Iterator[tuple[int | None, KeyCurve]]:
         return ((group.node, track) for group in self.groups for track in group.tracks)
 
     def posed_nodes(self) -> set[int]:
@@ -114,7 +114,7 @@ class Take(Clip):
                 part[:, place] = values
         return poses
 
-    def _set(self, group: _Group, axis: str, track: Track) -> None:
+    def _set(self, group: _Group, axis: str, track: KeyCurve) -> None:
         curve = group.keyed[axis][0] if axis in group.keyed else None
         if curve is None or len(self.scene.targets(curve)) > 1:  # one that serves others too stays theirs
             for old, name in self.scene.sources(group.element, "AnimationCurve"):
@@ -143,7 +143,7 @@ class Take(Clip):
         known = self.posing.get((node, channel))
         return known or self._add_group("TRS"[channel], self.owner.models[node], CHANNELS[channel])
 
-    def copy(self, other: "Take") -> None:
+    def copy(self, other: "AnimationStack") -> None:
         """Its curves, from a file whose objects have the same ids."""
         start, end = other.span()
         for theirs in other.groups:
@@ -152,14 +152,14 @@ class Take(Clip):
                 group = self._add_group(name_of(theirs.element), self.scene.objects[target[0]], animated)
                 group.element.children = theirs.element.children
                 for axis, (_, track) in theirs.keyed.items():
-                    self._set(group, axis, Track(track.times - start, track.values, track.stepped))
+                    self._set(group, axis, KeyCurve(track.times - start, track.values, track.stepped))
         self._set_range(0, end - start)
 
-    def _key(self, group: _Group, track: Track) -> None:
+    def _key(self, group: _Group, track: KeyCurve) -> None:
         """All three axes get the same times, which three.js takes for granted."""
         for axis, values in zip(_AXES, track.values.T, strict=True):
             set_property(group.element, axis, _A_NUMBER, "D", float(values[0]))
-            self._set(group, axis, Track(track.times, values[:, None], track.stepped))
+            self._set(group, axis, KeyCurve(track.times, values[:, None], track.stepped))
 
     def rewrite(self, change: Rewrite) -> None:
         times, own = change.times, set(change.nodes)
@@ -184,7 +184,7 @@ class Take(Clip):
                 # A new take turns every joint, so that no pose of another shows through.
                 if differs[channel] or (change.time_map and varying) or (is_new and channel == 1):
                     jumps = all_jump or (bool(varying) and all(track.jumps for track in varying))
-                    self._key(group := self._group(node, channel), Track.through(times, values, jumps))
+                    self._key(group := self._group(node, channel), KeyCurve.through(times, values, jumps))
                     written.add(group)
         for group in self.groups:
             if change.time_map and group not in written and group.node not in change.unmoved:
@@ -211,13 +211,13 @@ class Take(Clip):
             set_property(self.scene.settings, "TimeSpanStop", _A_TIME, "L", new)
 
     @staticmethod
-    def new(name: str, owner: Nodes) -> "Take":
+    def new(name: str, owner: Nodes) -> "AnimationStack":
         listed = Element.of("Take", "S", name)
         listed.put("FileName", "S", name.replace(" ", "_") + ".tak")
         takes = owner.scene.root.child("Takes")
         takes.put("Current", "S", takes.get("Current") or name)
         takes.children.append(listed)
-        return Take(owner.scene.add("AnimationStack", name), owner)
+        return AnimationStack(owner.scene.add("AnimationStack", name), owner)
 
     def remove(self) -> None:
         scene, listed = self.scene, self._listed()

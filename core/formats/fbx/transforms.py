@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...maths import euler, rotations
+from ...maths import euler, quat
 from ...maths.vectors import Array
 from ..assets.asset import Poses, check_numbers
 
@@ -32,8 +32,8 @@ class Transform:
         self.values = [vector(CHANNELS[0]), vector(CHANNELS[1]), vector(CHANNELS[2], 1.0)]  # without animation
         has_own_axes = number("RotationActive") and not number("RotationSpaceForLimitOnly")
         self.order = _ORDERS[number("RotationOrder")] if has_own_axes else "XYZ"
-        self.before = turn("PreRotation") if has_own_axes else rotations.IDENTITY
-        self.after = rotations.inverse(turn("PostRotation")) if has_own_axes else rotations.IDENTITY
+        self.before = turn("PreRotation") if has_own_axes else quat.IDENTITY
+        self.after = quat.inverse(turn("PostRotation")) if has_own_axes else quat.IDENTITY
         self.rotation_pivot, self.scaling_pivot = vector("RotationPivot"), vector("ScalingPivot")
         self.rotation_offset, self.scaling_offset = vector("RotationOffset"), vector("ScalingOffset")
         self.undoes_parents_scale = number("InheritType") == _WITHOUT_PARENTS_SCALE
@@ -49,7 +49,7 @@ class Transform:
 
     def _pivot_shift(self, turn: Array, scale: Array) -> Array:
         scaled = self.scaling_offset + (1 - scale) * self.scaling_pivot - self.rotation_pivot
-        return np.asarray(self.rotation_offset + self.rotation_pivot + rotations.rotate(turn, scaled))
+        return np.asarray(self.rotation_offset + self.rotation_pivot + quat.rotate(turn, scaled))
 
     def _inherited(self, parent_scale: Array) -> Array | float:
         return np.where(parent_scale == 0, 1, parent_scale) if self.undoes_parents_scale else 1.0
@@ -58,13 +58,13 @@ class Transform:
         """The parts of a pose, (frames, n), from the channels' values and the parent's third one, (frames, 3)."""
         translation, degrees, scale = channels
         turn = euler.to_quaternion(np.radians(degrees), self.order)
-        turn = rotations.multiply(rotations.multiply(self.before, turn), self.after)
+        turn = quat.multiply(quat.multiply(self.before, turn), self.after)
         return [translation + self._pivot_shift(turn, scale), turn, scale / self._inherited(parent_scale)]
 
     def channels(self, pose: list[Array], parent_scale: Array, near: Array) -> list[Array]:
         """The reverse, with angles that start `near` these degrees."""
         offset, turn, scale = pose
         scale = scale * self._inherited(parent_scale)
-        own = rotations.difference(rotations.relative(self.before, turn), self.after)
+        own = quat.difference(quat.relative(self.before, turn), self.after)
         degrees = np.degrees(euler.from_quaternions(own, self.order, np.radians(near)))
         return [offset - self._pivot_shift(turn, scale), degrees, scale]

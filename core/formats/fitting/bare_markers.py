@@ -5,7 +5,7 @@ import numpy as np
 from ...anatomy.recognition import Corrections
 from ...clip.motion import Motion, unit_scales
 from ...clip.skeleton import Skeleton
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import HORIZONTAL, Z
 from ..source import Source
 from . import gaps, labelling, upright
@@ -41,8 +41,6 @@ def as_bones(cloud: Cloud, corrections: Corrections) -> Source:
     rest[0] = 0
     tips = np.tile(_STUB * stature * Z, (joints, 1))
     parents = (-1, *[0] * (joints - 1))
-    skeleton = Skeleton(
-        tuple(_each_once(cloud.names)), parents, rotations.identity(joints), rest, tips, stature=stature
-    )
-    motion = Motion(skeleton, cloud.rate, rotations.identity(frames, joints), translations, unit_scales(frames, joints))
+    skeleton = Skeleton(tuple(_each_once(cloud.names)), parents, quat.identity(joints), rest, tips, stature=stature)
+    motion = Motion(skeleton, cloud.rate, quat.identity(frames, joints), translations, unit_scales(frames, joints))
     return Source(motion, (*cloud.notes, *notes, *about_up))

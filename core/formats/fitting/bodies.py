@@ -11,7 +11,7 @@ from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...contact.feet import find_contacts
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import smooth
 from ...maths.vectors import HORIZONTAL, Z, length
 from ...notes import Note
@@ -85,7 +85,7 @@ def with_bone_names(motion: Motion) -> Motion:
 def finished(motion: Motion, corrections: Corrections, unit: float | None, plant: bool) -> Motion:
     """Recognised, for one whose floor is at zero."""
     motion = recognise(motion, replace(corrections, floor=0.0), unit)
-    motion = motion.with_setup(lead=0)  # a sensor's first frames are unsteady, but no calibration pose
+    motion = motion.with_setup(calibration_frames=0)  # a sensor's first frames are unsteady, but no calibration pose
     if plant and corrections.plant and len(motion) > 1 and motion.skeleton.roles:
         locked = Constraints(
             find_contacts(motion), lock=FootLock(), deepest_drop=_DEEPEST_DROP, whole=False, limits="none"
@@ -113,7 +113,7 @@ def _of_a_sensor(cloud: Cloud, layout: Layout, corrections: Corrections) -> Sour
     points = cloud.points if corrections.up == "Z" else axes.z_up(cloud.points)
     signs, about_mirror = upright.unmirroring(by_name(points, layout.joints), layout.chest)
     turn, about_tilt = upright.levelling(by_name(points * signs, layout.joints), layout.chest, leg)
-    points = rotations.rotate(turn, points * signs)
+    points = quat.rotate(turn, points * signs)
     at = by_name(points - points[0, 0] * HORIZONTAL, layout.joints)
     motion = on_the_floor(skeleton_fit.fit_sensor(at, layout, cloud.rate), leg)
     return Source(finished(motion, corrections, None, plant=True), (*cloud.notes, *about_mirror, *about_tilt))
@@ -147,7 +147,7 @@ def _stood_up(marks: Marks, cloud: Cloud, corrections: Corrections) -> tuple[Mar
         return marks, notes + about_mirror
     turn, about_tilt = upright.levelling(at, "Top", leg)
     start = (at["HipLeft"][0] + at["HipRight"][0]) / 2
-    return marks.moved(rotations.rotate(turn, marks.points - start)), notes + about_mirror + about_tilt
+    return marks.moved(quat.rotate(turn, marks.points - start)), notes + about_mirror + about_tilt
 
 
 def _let_down(at: Points, rate: float) -> tuple[Points, list[Note]]:
@@ -167,9 +167,9 @@ def _of_landmarks(cloud: Cloud, corrections: Corrections, path: Path) -> Source:
     own = labelling.labelled(cloud, corrections.subject, map_file)
     marks, cloud = _marks(own)
     marks, notes = _stood_up(marks, cloud, corrections)
-    at, turns = trunk.with_trunk(marks, centres.limbs(marks))
+    at, rotations = trunk.with_trunk(marks, centres.limbs(marks))
     at, about_hips = _let_down(at, cloud.rate)
-    motion = skeleton_fit.fit_markers(at, layouts.of_markers(at), cloud.rate, turns, centres.crossbars(marks))
+    motion = skeleton_fit.fit_markers(at, layouts.of_markers(at), cloud.rate, rotations, centres.crossbars(marks))
     leg = leg_length(at)
     # The lab's own floor is kept where the feet agree with it, so that the joints stay where it measured them.
     if _floor(motion, leg, (_SOLE, _SOLE)) < -_SUNKEN * leg or not upright.has_floor_at_zero(marks.points, Z):

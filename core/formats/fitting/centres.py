@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, X, Z, cross, dot, length, reject, unit
 from . import clusters
 from .cloud import Points
@@ -121,8 +121,8 @@ def _leg(marks: Marks, side: str, rough: Points, hips: list[Array]) -> Points:
     elif marks.has("toe", side):
         ball = marks.middle("toe", side)
     elif not has_toes:
-        shin = rotations.aligning(Z, X, knee - ankle, left)
-        ball = ankle + rotations.rotate(shin, -leg * np.array([0, *_FOOT]))
+        shin = quat.aligning(Z, X, knee - ankle, left)
+        ball = ankle + quat.rotate(shin, -leg * np.array([0, *_FOOT]))
         # It turns with the shin, but not into the floor that the lower foot stands on.
         sole = np.minimum(rough["AnkleLeft"][:, 2], rough["AnkleRight"][:, 2]) - _FOOT[1] * leg
         ball[:, 2] = np.maximum(ball[:, 2], sole)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...maths import rotations
+from ...maths import quat
 from ...maths.rigid import Rigid
 from ...maths.vectors import Array
 
@@ -19,16 +19,16 @@ def placed(cluster: Array) -> Rigid | None:
     longest, broadest, _ = np.median(np.linalg.svd(spread[:: len(spread) // 50 + 1], compute_uv=False), axis=0)
     if broadest <= _LEAST_BREADTH * longest:
         return None
-    return Rigid(centre, rotations.from_matrix(rotations.best_fit_matrix(spread[len(spread) // 2], spread)))
+    return Rigid(centre, quat.from_matrix(quat.best_fit_matrix(spread[len(spread) // 2], spread)))
 
 
 def _seen_from(part: Rigid, path: Array) -> Array:
-    return rotations.unrotate(part.rotation, path - part.position)
+    return quat.unrotate(part.rotation, path - part.position)
 
 
 def carried(part: Rigid, path: Array) -> Array:
     """The point that is fixed to the part where this one, (frames, 3), is on average."""
-    return np.asarray(part.position + rotations.rotate(part.rotation, _seen_from(part, path).mean(axis=0)))
+    return np.asarray(part.position + quat.rotate(part.rotation, _seen_from(part, path).mean(axis=0)))
 
 
 def turned_like(part: Rigid, nominal: Array, frames: Array) -> Array:
@@ -36,18 +36,19 @@ def turned_like(part: Rigid, nominal: Array, frames: Array) -> Array:
 
     No lab places markers exactly, so only their movement says anything.
     """
-    return rotations.multiply(part.rotation, rotations.mean(rotations.relative(part.rotation, nominal)[frames]))
+    return quat.multiply(part.rotation, quat.mean(quat.relative(part.rotation, nominal)[frames]))
 
 
 def joint_between(upper: Rigid, lower: Rigid, guess: Array) -> Array:
     """The point that both parts carry along (Ehrig et al. 2006), (frames, 3). On a hinge's line, the guess decides."""
-    turns = np.concatenate([rotations.to_matrix(upper.rotation), -rotations.to_matrix(lower.rotation)], axis=2)
+    rotations = np.concatenate([quat.to_matrix(upper.rotation), -quat.to_matrix(lower.rotation)], axis=2)
     guessed = np.concatenate([_seen_from(part, guess).mean(axis=0) for part in (upper, lower)])
-    normal = np.einsum("fij,fik->jk", turns, turns) / len(guess) + _PULL_OF_THE_GUESS * np.eye(6)
-    wanted = np.einsum("fij,fi->j", turns, lower.position - upper.position) / len(guess) + _PULL_OF_THE_GUESS * guessed
+    normal = np.einsum("fij,fik->jk", rotations, rotations) / len(guess) + _PULL_OF_THE_GUESS * np.eye(6)
+    wanted = (
+        np.einsum("fij,fi->j", rotations, lower.position - upper.position) / len(guess) + _PULL_OF_THE_GUESS * guessed
+    )
     offsets = np.linalg.solve(normal, wanted).reshape(2, 3)
     paths = [
-        part.position + rotations.rotate(part.rotation, offset)
-        for part, offset in zip((upper, lower), offsets, strict=True)
+        part.position + quat.rotate(part.rotation, offset) for part, offset in zip((upper, lower), offsets, strict=True)
     ]
     return np.asarray(np.mean(paths, axis=0))

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ...clip.timing import check_length
-from ...maths import filters, rotations
+from ...maths import filters, quat
 from ...maths.vectors import Array, cross, dot, length, unit
 from ...notes import Note
 from .cloud import Cloud
@@ -72,14 +72,14 @@ def _filled(points: Array, marker: int, rate: float) -> Array:
         if not ((usable & ~known).any() and (usable & known).any()):
             continue
         origin, *others = np.moveaxis(np.nan_to_num(points[:, group]), 1, 0)
-        turns = rotations.identity(len(path))
+        rotations = quat.identity(len(path))
         if others:
             first, second = (unit(other - origin) for other in others)
             if np.median(length(cross(first, second))[usable]) < _LEAST_SINE:
                 continue
-            turns = rotations.from_axes(first, second)
-        offsets = filters.bridged(rotations.unrotate(turns, path - origin), known & usable)
-        path[usable & ~known] = (origin + rotations.rotate(turns, offsets))[usable & ~known]
+            rotations = quat.from_axes(first, second)
+        offsets = filters.bridged(quat.unrotate(rotations, path - origin), known & usable)
+        path[usable & ~known] = (origin + quat.rotate(rotations, offsets))[usable & ~known]
     return filters.bridged(path, np.isfinite(path[:, 0]))
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ...anatomy import bone_names
 from ...clip.motion import Motion, unit_scales
 from ...clip.skeleton import Skeleton
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, cross, length, reject, unit
 from .skeleton_fit import twist_of
 
@@ -68,13 +68,13 @@ def _parents(names: tuple[str, ...], points: Array) -> list[int]:
     return parents
 
 
-def _twisted(turns: Array, bone: Array, next_bone: Array, rest: int, rate: float) -> Array:
+def _twisted(rotations: Array, bone: Array, next_bone: Array, rest: int, rate: float) -> Array:
     """About the bone, so that the next one bends in one plane, as a knee does. Both are (frames, 3)."""
     first, second = unit(bone), unit(next_bone)
-    bends = rotations.unrotate(turns, cross(first, second))
+    bends = quat.unrotate(rotations, cross(first, second))
     hinge = unit((bends * length(bends)[:, None] ** 2).sum(axis=0))
-    angles = twist_of(rotations.rotate(turns, hinge), first, second, _WIDEST_TWIST, rate)
-    return rotations.multiply(rotations.about(first, angles - angles[rest]), turns)
+    angles = twist_of(quat.rotate(rotations, hinge), first, second, _WIDEST_TWIST, rate)
+    return quat.multiply(quat.about(first, angles - angles[rest]), rotations)
 
 
 def _turns(above: Array, bones: list[Array], beyond: Array | None, rest: int, rate: float) -> Array:
@@ -84,13 +84,11 @@ def _turns(above: Array, bones: list[Array], beyond: Array | None, rest: int, ra
     first = bones[0]
     second = max(bones, key=lambda bone: float(length(reject(bone[rest], unit(first[rest])))))
     if length(cross(unit(first[rest]), unit(second[rest]))) > _LEAST_SINE:
-        return rotations.aligning(first[rest], second[rest], first, second)
+        return quat.aligning(first[rest], second[rest], first, second)
     # By way of its usual direction, since a swing spins where a bone points against the one that it starts from.
-    own = unit(rotations.unrotate(above, first))
+    own = unit(quat.unrotate(above, first))
     usual = unit(own.mean(axis=0))
-    swung = rotations.multiply(
-        above, rotations.multiply(rotations.between(usual, own), rotations.between(own[rest], usual))
-    )
+    swung = quat.multiply(above, quat.multiply(quat.between(usual, own), quat.between(own[rest], usual)))
     return swung if beyond is None else _twisted(swung, first, beyond, rest, rate)
 
 
@@ -107,7 +105,7 @@ def rig_of(names: tuple[str, ...], points: Array, rate: float) -> Motion:
     for joint in sorted(np.flatnonzero(is_bone[1:]) + 1, key=lambda joint: -lengths[rest, joint]):
         children[parents[joint]].append(int(joint))
 
-    world = rotations.identity(len(points), len(names) + 1)  # the last is the root's parent
+    world = quat.identity(len(points), len(names) + 1)  # the last is the root's parent
     for joint, own in enumerate(children):
         beyond = None
         if own and children[own[0]]:
@@ -119,11 +117,11 @@ def rig_of(names: tuple[str, ...], points: Array, rate: float) -> Motion:
         on_the_spot = [child for child in on_the_spot if lengths[:, child].max() <= _SHORTEST_BONE * size]
         own = own or [further for child in on_the_spot for further in children[child]]
         world[:, joint] = _turns(world[:, parents[joint]], [lines[:, child] for child in own], beyond, rest, rate)
-    translations = rotations.unrotate(world[:, parents], lines)
+    translations = quat.unrotate(world[:, parents], lines)
     is_fixed = np.ptp(translations, axis=0).max(axis=1) < _RIGID_WITHIN * size
     translations[:, is_fixed] = translations[rest, is_fixed]
-    turns = rotations.continuous(rotations.relative(world[:, parents], world[:, :-1]))
+    rotations = quat.continuous(quat.relative(world[:, parents], world[:, :-1]))
     offsets = np.array(translations[rest])
     offsets[0, :2] = 0
-    skeleton = Skeleton(names, tuple(parents), rotations.identity(len(names)), offsets, np.zeros((len(names), 3)))
-    return Motion(skeleton, rate, turns, translations, unit_scales(len(points), len(names)))
+    skeleton = Skeleton(names, tuple(parents), quat.identity(len(names)), offsets, np.zeros((len(names), 3)))
+    return Motion(skeleton, rate, rotations, translations, unit_scales(len(points), len(names)))

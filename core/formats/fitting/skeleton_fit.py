@@ -8,7 +8,7 @@ from ...clip.kinematics import place, positions
 from ...clip.motion import Motion, unit_scales
 from ...clip.posing import with_world
 from ...clip.skeleton import Skeleton
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import smooth
 from ...maths.vectors import Array, X, Y, Z, cross, dot, length, reject, smoothstep, unit
 from .cloud import Points
@@ -71,7 +71,7 @@ class _Fit:
     def hang(self, joint: str, direction: Array | None = None) -> None:
         """Fix a joint's offset: its mean length, along where it usually lies in its parent's frame."""
         if direction is None:
-            direction = rotations.unrotate(self.world[self.layout.parents[joint]], self.line(joint)).mean(axis=0)
+            direction = quat.unrotate(self.world[self.layout.parents[joint]], self.line(joint)).mean(axis=0)
         lengths = length(self.line(joint))
         median = np.median(lengths)
         typical = np.abs(lengths - median) <= _LENGTH_OUTLIER * median  # a lost joint is no measurement
@@ -79,14 +79,10 @@ class _Fit:
 
     def trunk(self, joint: str, up: Array, across: Array) -> None:
         """Turned by two directions, so that standing upright is no turn but the heading."""
-        frame = (
-            rotations.aligning(X, Z, across, up)
-            if len(self.children(joint)) > 1
-            else rotations.aligning(Z, X, up, across)
-        )
-        heading = rotations.aligning(Z, X, Z, across)
-        usual = rotations.mean(rotations.relative(heading, frame)[self.upright])
-        self.world[joint] = rotations.multiply(frame, rotations.inverse(usual))
+        frame = quat.aligning(X, Z, across, up) if len(self.children(joint)) > 1 else quat.aligning(Z, X, up, across)
+        heading = quat.aligning(Z, X, Z, across)
+        usual = quat.mean(quat.relative(heading, frame)[self.upright])
+        self.world[joint] = quat.multiply(frame, quat.inverse(usual))
         for child in self.children(joint):
             self.hang(child)
 
@@ -97,19 +93,19 @@ class _Fit:
         """
         above = self.world[self.layout.parents[joint]]
         line = self.line(child)
-        self.hang(child, rotations.unrotate(above, line)[self.upright].mean(axis=0) if rest is None else rest)
-        straight = unit(rotations.rotate(above, self.offsets[child]))
+        self.hang(child, quat.unrotate(above, line)[self.upright].mean(axis=0) if rest is None else rest)
+        straight = unit(quat.rotate(above, self.offsets[child]))
         if calm:
             believable = smoothstep(2 * dot(unit(line), straight) + 0.6)[:, None]
             line = smooth(believable * unit(line) + (1 - believable) * straight, calm, self.rate)
-        self.world[joint] = rotations.multiply(rotations.between(straight, line), above)
+        self.world[joint] = quat.multiply(quat.between(straight, line), above)
 
     def limb(self, joints: list[str], along: Array, hinge: Array, widest_twist: float) -> None:
         upper, lower, end = joints
         self.aim(upper, lower, along)
         first, second = unit(self.line(lower)), unit(self.line(end))
-        twist = twist_of(rotations.rotate(self.world[upper], hinge), first, second, widest_twist, self.rate)
-        self.world[upper] = rotations.multiply(rotations.about(first, twist), self.world[upper])
+        twist = twist_of(quat.rotate(self.world[upper], hinge), first, second, widest_twist, self.rate)
+        self.world[upper] = quat.multiply(quat.about(first, twist), self.world[upper])
         self.aim(lower, end, along)
 
     def leg(self, side: str, standing: Array, calm: float) -> None:
@@ -129,11 +125,11 @@ class _Fit:
         Where `usual` masks frames, the line lies as it does in those instead.
         """
         along = unit(self.offsets[child])
-        seen = unit(reject(rotations.unrotate(self.world[joint], crossbar), along))
+        seen = unit(reject(quat.unrotate(self.world[joint], crossbar), along))
         at_rest = Y * (-1 if seen[:, 1].mean() < 0 else 1) if usual is None else seen[usual].mean(axis=0)
         angles = np.unwrap(np.arctan2(dot(cross(at_rest, seen), along), dot(at_rest, seen)))
         angles = smooth(angles, _HAND_SETTLES_IN, self.rate)
-        self.world[joint] = rotations.multiply(self.world[joint], rotations.about(along, angles))
+        self.world[joint] = quat.multiply(self.world[joint], quat.about(along, angles))
 
     def motion(self) -> Motion:
         layout, frames = self.layout, len(self.upright)
@@ -144,11 +140,11 @@ class _Fit:
             waiting += self.children(names[-1])[::-1]
         parents = tuple(names.index(layout.parents[name]) if layout.parents[name] else -1 for name in names)
         offsets = np.array([self.offsets.get(name, np.zeros(3)) for name in names])
-        turns = rotations.identity(frames, len(names))
+        rotations = quat.identity(frames, len(names))
         for j, name in enumerate(names):
             if name in self.world:
-                above = self.world.get(layout.parents[name], rotations.IDENTITY)
-                turns[:, j] = rotations.relative(above, self.world[name])
+                above = self.world.get(layout.parents[name], quat.IDENTITY)
+                rotations[:, j] = quat.relative(above, self.world[name])
         offsets[0, 2] = -sum(self.offsets[f"{part}Left"][2] for part in ("Hip", "Knee", "Ankle", "Foot"))
         offsets[0, 2] *= 1 + _SOLE
         translations = np.tile(offsets, (frames, 1, 1))
@@ -158,8 +154,8 @@ class _Fit:
         )
         for side, _ in _SIDES:
             tips[names.index(f"Foot{side}")] = reject(tips[names.index(f"Foot{side}")], Z)
-        skeleton = Skeleton(tuple(names), parents, rotations.identity(len(names)), offsets, tips)
-        return Motion(skeleton, self.rate, rotations.continuous(turns), translations, unit_scales(frames, len(names)))
+        skeleton = Skeleton(tuple(names), parents, quat.identity(len(names)), offsets, tips)
+        return Motion(skeleton, self.rate, quat.continuous(rotations), translations, unit_scales(frames, len(names)))
 
 
 def fit_sensor(at: Points, layout: Layout, rate: float) -> Motion:
@@ -188,11 +184,11 @@ def fit_sensor(at: Points, layout: Layout, rate: float) -> Motion:
     return _limbs_closer(_body_closer(fit.motion(), at), at, _CORRECTION_SETTLES_IN)
 
 
-def fit_markers(at: Points, layout: Layout, rate: float, turns: dict[str, Array], crossbars: Points) -> Motion:
+def fit_markers(at: Points, layout: Layout, rate: float, rotations: dict[str, Array], crossbars: Points) -> Motion:
     """For joint centres, with the world rotations of the trunk, and lines across the bones whose roll is known."""
     fit = _Fit(at, layout, rate)
-    fit.world |= turns
-    for joint in turns:
+    fit.world |= rotations
+    for joint in rotations:
         for child in fit.children(joint):
             fit.hang(child)
     if "Neck" in at:
@@ -232,5 +228,5 @@ def _limbs_closer(motion: Motion, at: Points, settles_in: float) -> Motion:
             marks = np.stack([at[part + side] for part in parts[1:]]) - world[top].position
             swing = cross(lines, marks).sum(axis=0) / dot(lines, lines).sum(axis=0)[:, None].clip(1e-12)
             swing = smooth(swing, settles_in, motion.rate)
-            motion = with_world(motion, top, rotations.multiply(rotations.from_vector(swing), world[top].rotation))
+            motion = with_world(motion, top, quat.multiply(quat.from_vector(swing), world[top].rotation))
     return motion

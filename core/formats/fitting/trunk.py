@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...anatomy.measurements import ANKLE_HEIGHT, HEAD_JOINT_HEIGHT, SHOULDER_HEIGHT
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, X, Y, Z, length, unit
 from . import clusters
 from .cloud import Points
@@ -37,11 +37,11 @@ def _pelvis(marks: Marks, at: Points, trunk: Array | None) -> Array:
     across = at["HipLeft"] - at["HipRight"]
     cluster = marks.cluster("asis psis sacrum pelvis_cluster" + ("" if marks.on_skin else " hip"))
     if not (part := clusters.placed(cluster)):
-        return rotations.aligning(X, Z, across, up)
+        return quat.aligning(X, Z, across, up)
     if trunk is None:  # the line from the feet is upright in a walk, and the thighs lean forward
         trunk = seat - (at["AnkleLeft"] + at["AnkleRight"]) / 2
     upright = upright_frames(at | {"Seat": seat}, "Seat")
-    return clusters.turned_like(part, rotations.aligning(X, Z, across, trunk), upright)
+    return clusters.turned_like(part, quat.aligning(X, Z, across, trunk), upright)
 
 
 def _collar(marks: Marks, at: Points) -> Array | None:
@@ -59,16 +59,16 @@ def _head(marks: Marks, at: Points, chest: Array, trunk: float, upright: Array) 
     if marks.has("head"):
         centre = marks.middle("head")
     elif marks.has("face") and not marks.has("head_back"):
-        centre = marks.middle("face") + _FACE_AHEAD * leg * rotations.rotate(chest, Y)
+        centre = marks.middle("face") + _FACE_AHEAD * leg * quat.rotate(chest, Y)
     else:
         centre = cluster.mean(axis=1)
     stature = (leg + trunk) / (SHOULDER_HEIGHT - ANKLE_HEIGHT)
     neck = (HEAD_JOINT_HEIGHT - SHOULDER_HEIGHT) * stature
-    base = at["Collar"] + _NECK_AT * neck * rotations.rotate(chest, Z)
+    base = at["Collar"] + _NECK_AT * neck * quat.rotate(chest, Z)
     joints = {"Neck": base, "Head": base + (1 - _NECK_AT) * neck * unit(centre - base)}
     breadth = np.median(length(cluster - cluster.mean(axis=1, keepdims=True)))
     part = clusters.placed(cluster) if breadth > _SMALLEST_HEAD * leg else None
-    carriage = rotations.aligning(Z, X, centre - at["Collar"], rotations.rotate(chest, X))
+    carriage = quat.aligning(Z, X, centre - at["Collar"], quat.rotate(chest, X))
     return joints, clusters.turned_like(part, carriage, upright) if part else None
 
 
@@ -77,25 +77,25 @@ def with_trunk(marks: Marks, limbs: Points) -> tuple[Points, Turns]:
     at = dict(limbs)
     seat = (at["HipLeft"] + at["HipRight"]) / 2
     collar = _collar(marks, at)
-    turns = {"Hips": _pelvis(marks, at, None if collar is None else collar - seat)}
-    pelvis_up = rotations.rotate(turns["Hips"], Z)
+    rotations = {"Hips": _pelvis(marks, at, None if collar is None else collar - seat)}
+    pelvis_up = quat.rotate(rotations["Hips"], Z)
     trunk = 0.6 * leg_length(at) if collar is None else float(np.percentile(length(collar - seat), 90))
     at["Hips"] = seat + _HIPS_AT * trunk * pelvis_up
     if collar is None:
-        return at, turns
+        return at, rotations
 
     at["Collar"] = collar
     at["Spine"] = seat + _SPINE_AT * trunk * pelvis_up
     upright = upright_frames(at, "Collar")
-    nominal = rotations.aligning(Z, X, collar - at["Spine"], at["ShoulderLeft"] - at["ShoulderRight"])
-    chest = turns["Chest"] = _turns(marks.cluster("thorax"), nominal, upright)
-    at["Chest"] = collar - (1 - _CHEST_AT) * trunk * rotations.rotate(chest, Z)
-    across = rotations.rotate(chest, X)
-    turns["Spine"] = rotations.aligning(Z, X, at["Chest"] - at["Spine"], across + rotations.rotate(turns["Hips"], X))
+    nominal = quat.aligning(Z, X, collar - at["Spine"], at["ShoulderLeft"] - at["ShoulderRight"])
+    chest = rotations["Chest"] = _turns(marks.cluster("thorax"), nominal, upright)
+    at["Chest"] = collar - (1 - _CHEST_AT) * trunk * quat.rotate(chest, Z)
+    across = quat.rotate(chest, X)
+    rotations["Spine"] = quat.aligning(Z, X, at["Chest"] - at["Spine"], across + quat.rotate(rotations["Hips"], X))
     for ending, sign in zip(SIDES.values(), (1, -1), strict=True):
         at[f"Collarbone{ending}"] = collar + sign * _COLLARBONES_APART / 2 * trunk * across
     if marks.has("head face head_back"):
         joints, head = _head(marks, at, chest, trunk, upright)
         at |= joints
-        turns |= {} if head is None else {"Head": head}
-    return at, turns
+        rotations |= {} if head is None else {"Head": head}
+    return at, rotations

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...anatomy.units import ASSUMED_HEIGHT, UNITS
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, X, Y, Z, angle_between, cross, dot, length, unit
 from ...notes import Note
 from .cloud import Points
@@ -92,11 +92,11 @@ def up_axis(points: Array, body: Array | None, given: str | None, usual: str | N
 
 def standing_turn(up: Array) -> Array:
     """The turn, (4,), that takes this axis to Z."""
-    return rotations.about(X, np.pi) if up @ Z < 0 else rotations.between(up, Z)
+    return quat.about(X, np.pi) if up @ Z < 0 else quat.between(up, Z)
 
 
 def stood_along(points: Array, up: Array) -> Array:
-    return rotations.rotate(standing_turn(up), points)
+    return quat.rotate(standing_turn(up), points)
 
 
 def upright_frames(at: Points, chest: str) -> Array:
@@ -148,8 +148,8 @@ def levelling(at: Points, chest: str, leg: float) -> tuple[Array, list[Note]]:
     ground = ground - ground.mean(axis=0)
     spread = ground.T @ ground / len(ground)
     up = unit(np.linalg.solve(spread + (_GROUND_THAT_COUNTS * leg) ** 2 * np.eye(3), up))
-    turn = rotations.between(up, Z)
-    if rotations.rotate(turn, (at["HipLeft"] - at["HipRight"]).mean(axis=0)) @ X < 0:
-        turn = rotations.multiply(rotations.about(Z, np.pi), turn)
+    turn = quat.between(up, Z)
+    if quat.rotate(turn, (at["HipLeft"] - at["HipRight"]).mean(axis=0)) @ X < 0:
+        turn = quat.multiply(quat.about(Z, np.pi), turn)
     tilt = float(np.degrees(angle_between(up, Z)))
     return turn, [Note.assumed(f"The sensor's tilt of {tilt:.0f}° was taken out.")] if tilt > _TILT_WORTH_A_NOTE else []

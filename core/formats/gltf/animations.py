@@ -11,7 +11,7 @@ import numpy as np
 from ...errors import MotionError
 from ...maths.vectors import Array
 from ..assets.asset import Clip, Poses, Rewrite, damaged
-from ..assets.tracks import Track
+from ..assets.tracks import KeyCurve
 from .accessors import Accessors
 from .container import item
 
@@ -39,7 +39,7 @@ class _Channel:
     entry: Any
     node: int | None
     path: str
-    track: Track
+    track: KeyCurve
 
 
 class Animation(Clip):
@@ -70,13 +70,15 @@ class Animation(Clip):
         values = self.arrays.read(sampler["output"]).reshape(len(times), 3 if kind == "CUBICSPLINE" else 1, -1)
         if values.shape[2] != _WIDTHS.get(path, values.shape[2]) or kind not in ("LINEAR", "STEP", "CUBICSPLINE"):
             raise damaged(f"a track of '{self.name}' does not fit what it animates")
-        turns = path == "rotation"
-        values = w_first(values) if turns else values
+        is_rotation = path == "rotation"
+        values = w_first(values) if is_rotation else values
         slopes = values[:, [0, 2]] if kind == "CUBICSPLINE" else None
-        track = Track(times, values[:, values.shape[1] // 2], np.full(len(times), kind == "STEP"), slopes, turns)
+        track = KeyCurve(
+            times, values[:, values.shape[1] // 2], np.full(len(times), kind == "STEP"), slopes, is_rotation
+        )
         return _Channel(entry, node, path, track)
 
-    def tracks(self) -> Iterator[tuple[int | None, Track]]:
+    def tracks(self) -> Iterator[tuple[int | None, KeyCurve]]:
         return ((channel.node, channel.track) for channel in self.channels)
 
     def posed_nodes(self) -> set[int]:
@@ -90,21 +92,21 @@ class Animation(Clip):
                     part[:, place] = channel.track.at(times)
         return poses
 
-    def _set(self, channel: _Channel, track: Track) -> None:
+    def _set(self, channel: _Channel, track: KeyCurve) -> None:
         """With a sampler of its own, since the old one may serve others too."""
         samplers = self.entry["samplers"]
         old = samplers[channel.entry["sampler"]] if "sampler" in channel.entry else {}
         times = np.maximum(track.times, 0).astype(np.float32)
         if times.tobytes() not in self._inputs:
             self._inputs[times.tobytes()] = self.arrays.add(times[:, None], with_bounds=True)
-        values = w_last(track.values) if track.turns else track.values
+        values = w_last(track.values) if track.is_rotation else track.values
         output = self.arrays.add(values.reshape(-1, 1) if channel.path == "weights" else values)
         kind = "STEP" if track.stepped.all() else "LINEAR"
         samplers.append(old | {"input": self._inputs[times.tobytes()], "output": output, "interpolation": kind})
         channel.entry["sampler"] = len(samplers) - 1
         channel.track = track
 
-    def key(self, node: int, path: str, track: Track) -> _Channel:
+    def key(self, node: int, path: str, track: KeyCurve) -> _Channel:
         if (channel := self.posing.get((node, path))) is None:
             self.owner.use_parts(node)
             self.entry["channels"].append({"target": {"node": node, "path": path}})
@@ -122,14 +124,14 @@ class Animation(Clip):
         differing = change.poses.differing(self.poses(change.nodes, times), self.owner.pose.of(change.nodes))
         written = set()
         for path, new, differs in zip(PATHS, change.poses.parts, differing.T, strict=True):
-            turns = path == "rotation"
+            is_rotation = path == "rotation"
             for place, node in enumerate(change.nodes):
                 channel = self.posing.get((node, path))
                 is_retimed = change.time_map and channel and channel.track.varies
                 # A new clip turns every joint, so that no pose of another shows through.
-                if differs[place] or is_retimed or (is_new and turns):
+                if differs[place] or is_retimed or (is_new and is_rotation):
                     jumps = all_jump or bool(channel and channel.track.jumps)
-                    written.add(self.key(node, path, Track.through(times, new[:, place], jumps, turns)))
+                    written.add(self.key(node, path, KeyCurve.through(times, new[:, place], jumps, is_rotation)))
         for channel in self.channels:
             if change.time_map and channel not in written and channel.node not in change.unmoved:
                 self._set(channel, channel.track.retimed(change.time_map, times))

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, X
 from ...notes import Note
 from ..assets.asset import (
@@ -40,12 +40,12 @@ _IMAGE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"
 def _parts(node: Any) -> list[Array]:
     if "matrix" in node:
         matrix = np.array(node["matrix"], float).reshape(4, 4).T
-        return [matrix[:3, 3], *rotations.decompose(matrix[:3, :3])]
+        return [matrix[:3, 3], *quat.decompose(matrix[:3, :3])]
     offset, turn, scale = (
         np.array(node.get(path, usual), float).reshape(len(usual)) for path, usual in _AT_REST.items()
     )
     check_numbers(turn, "a node")
-    return [offset, rotations.normalized(w_first(turn)), scale]
+    return [offset, quat.normalized(w_first(turn)), scale]
 
 
 def _extensions_in(value: Any) -> Iterator[str]:
@@ -56,7 +56,7 @@ def _extensions_in(value: Any) -> Iterator[str]:
 
 
 class Gltf(Asset):
-    to_z_up = rotations.about(X, np.pi / 2)
+    to_z_up = quat.about(X, np.pi / 2)
     unit = 1.0
 
     def __init__(self, path: Path) -> None:

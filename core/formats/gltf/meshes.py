@@ -17,7 +17,7 @@ _DRACO = "KHR_draco_mesh_compression"
 
 
 def _move(arrays: Accessors, positions: int, targets: list[int], maps: Array) -> None:
-    """Normals stay: a child's flesh is stretched too evenly to turn them by more than a few degrees."""
+    """Normals stay: a child's skin is stretched too evenly to turn them by more than a few degrees."""
     arrays.overwrite(positions, moved(arrays.read(positions), maps))
     for target in targets:
         arrays.overwrite(target, (maps[:, :3, :3] @ arrays.read(target)[..., None])[..., 0])

@@ -15,7 +15,7 @@ from ...clip.motion import Motion, unit_scales
 from ...clip.skeleton import Skeleton
 from ...clip.timing import check_length
 from ...errors import MotionError
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import Array, Y, length
 from ...notes import Note
 from .. import axes
@@ -81,7 +81,7 @@ def _by_frame(values: Array) -> Array:
         raise MotionError("The poses are empty, or not all numbers. Export them again.")
     values = values[0] if values.ndim > 2 and len(values) == 1 else np.atleast_2d(values)
     if values.shape[-2:] == (3, 3) and values.ndim > 2:
-        values = rotations.to_vector(rotations.from_matrix(values))
+        values = quat.to_vector(quat.from_matrix(values))
     return values.reshape(len(values), -1)
 
 
@@ -107,22 +107,22 @@ def _on_our_body(
 ) -> tuple[Motion, list[Note]]:
     names, parents, offsets = zip(*JOINTS.values(), strict=True)
     tips = np.array([_TIPS.get(name, (0, 0, 0)) for name in names], float)
-    skeleton = Skeleton(names, parents, rotations.identity(len(names)), np.array(offsets), tips)
-    turns = rotations.from_vector(axes.z_up(poses))
+    skeleton = Skeleton(names, parents, quat.identity(len(names)), np.array(offsets), tips)
+    rotations = quat.from_vector(axes.z_up(poses))
     translations = np.tile(skeleton.rest_translations, (len(poses), 1, 1))
     translations[:, 0] = axes.z_up(travel)
-    motion = Motion(skeleton, rate, rotations.continuous(turns), translations, unit_scales(*turns.shape[:2]))
+    motion = Motion(skeleton, rate, quat.continuous(rotations), translations, unit_scales(*rotations.shape[:2]))
     # So far the world is taken to be Y up, as the body is. That of AMASS is Z up.
     points = axes.y_up(positions(motion))
     body = points[:, names.index("Neck")] - points[:, [names.index("AnkleLeft"), names.index("AnkleRight")]].mean(
         axis=1
     )
     up, notes = upright.up_axis(points, body, corrections.up, usual_up)
-    turn = rotations.multiply(upright.standing_turn(up), rotations.inverse(upright.standing_turn(Y)))
-    turns, translations = np.array(motion.rotations), np.array(translations)
-    turns[:, 0] = rotations.multiply(turn, turns[:, 0])
-    translations[:, 0] = rotations.rotate(turn, translations[:, 0])
-    return replace(motion, rotations=turns, translations=translations), notes
+    turn = quat.multiply(upright.standing_turn(up), quat.inverse(upright.standing_turn(Y)))
+    rotations, translations = np.array(motion.rotations), np.array(translations)
+    rotations[:, 0] = quat.multiply(turn, rotations[:, 0])
+    translations[:, 0] = quat.rotate(turn, translations[:, 0])
+    return replace(motion, rotations=rotations, translations=translations), notes
 
 
 def _actors_size(motion: Motion) -> float:

@@ -27,7 +27,7 @@ from ..holds import Hold
 from ..problem import Problem
 from ..tiptoe import on_tiptoe
 from .footsteps import StepPlan, Walk, plan_steps
-from .path_warp import Anchor, Foothold, PathWarp
+from .path_warp import Foothold, PathWarp, Waypoint
 from .reaching import Handhold
 from .resequencing import Route, resequence
 from .seats import Seated, Sitting, between_hips, seat_offset
@@ -96,17 +96,17 @@ def _replayed(problem: Problem, feet: FootTargets, own: Route, plan: StepPlan) -
     return replayed, route
 
 
-def _anchors(problem: Problem, seats: Sequence[Sitting], hands: Sequence[Handhold], rise: Array) -> list[Anchor]:
+def _waypoints(problem: Problem, seats: Sequence[Sitting], hands: Sequence[Handhold], rise: Array) -> list[Waypoint]:
     """`rise` is how much higher than proposed the body will be, (frames,)."""
-    found = [Anchor(sitting.seat.frames, sitting.offset * HORIZONTAL, is_seat=True) for sitting in seats]
+    found = [Waypoint(sitting.seat.frames, sitting.offset * HORIZONTAL, is_seat=True) for sitting in seats]
     motion, original = problem.motion, problem.in_world
     if abs(measurements.leg_length(motion) / measurements.leg_length(original) - 1) < _SAME_SIZE:
         return found  # it reaches all from where it stood
-    found += [Anchor(hand.contact.frames, hand.body_offset(rise)) for hand in hands]
+    found += [Waypoint(hand.contact.frames, hand.body_offset(rise)) for hand in hands]
     for own in problem.contacts:
         if own.part in ("hips", "head") or (own.part == "seat" and own.movable):  # pinned, or on the floor
             theirs, ours = (_part(clip, own.part)[own.frames] for clip in (original, motion))
-            found.append(Anchor(own.frames, np.median(theirs - ours, axis=0) * HORIZONTAL, is_seat=True))
+            found.append(Waypoint(own.frames, np.median(theirs - ours, axis=0) * HORIZONTAL, is_seat=True))
     return found
 
 
@@ -191,7 +191,7 @@ def _warped(
 
     warp = PathWarp(motion, feet, constraints.contacts.any(axis=2), original, fixed)
     rise = warp.hips_offsets(warp.feet_offsets(warp.footholds(path, []), path))[:, 2] if hands else np.zeros(len(path))
-    footholds = warp.footholds(path, _anchors(problem, seats, hands, rise))
+    footholds = warp.footholds(path, _waypoints(problem, seats, hands, rise))
     offsets = warp.feet_offsets(footholds, path)
     hips = warp.hips_offsets(offsets)
     if length(offsets).max() > _SAME_PLACE * warp.leg:

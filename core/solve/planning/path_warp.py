@@ -28,7 +28,7 @@ _HIPS_BLUR = 0.7  # takes the single steps out
 
 
 @dataclass(frozen=True, eq=False)
-class Anchor:
+class Waypoint:
     """For some frames the body goes by what it touches, and not by the path."""
 
     frames: slice
@@ -92,11 +92,13 @@ class PathWarp:
         seconds = [start / self.motion.rate for _, start in self.levels]
         return Terrain(np.array(points), np.array(seconds)) if points else FlatFloor(floor)
 
-    def _level_offset(self, side: int, frames: slice, path: Array, anchored: Array, anchors: Sequence[Anchor]) -> Array:
+    def _level_offset(
+        self, side: int, frames: slice, path: Array, detoured: Array, waypoints: Sequence[Waypoint]
+    ) -> Array:
         """Of one foothold, (3,). `path` and `anchored` are (frames, 3): the offset without the anchors, and with."""
-        near = [own for own in anchors if own.frames.start < frames.stop and frames.start < own.frames.stop]
+        near = [own for own in waypoints if own.frames.start < frames.stop and frames.start < own.frames.stop]
         seats = [own for own in near if own.is_seat]
-        offset = np.mean([own.offset for own in seats or near], axis=0) if near else np.median(anchored[frames], axis=0)
+        offset = np.mean([own.offset for own in seats or near], axis=0) if near else np.median(detoured[frames], axis=0)
         if self.is_fixed(side, frames.start, frames.stop):
             exact = np.median((self.theirs - self.own)[frames, side].mean(axis=1), axis=0) * HORIZONTAL
             return np.asarray(exact + capped((offset - exact)[None], self.room)[0])
@@ -105,16 +107,16 @@ class PathWarp:
             return np.asarray(on_its_mark + capped((offset - on_its_mark)[None], _OFF_ITS_MARK * self.leg)[0])
         return np.asarray(offset)
 
-    def footholds(self, path: Array, anchors: Sequence[Anchor]) -> list[Foothold]:
+    def footholds(self, path: Array, waypoints: Sequence[Waypoint]) -> list[Foothold]:
         """`path` is the level way, (frames, 3), from the proposal's route to the world's."""
         more, held = np.zeros(path.shape), np.zeros(len(path), bool)
-        for anchor in sorted(anchors, key=lambda own: own.is_seat):
-            more[anchor.frames], held[anchor.frames] = anchor.offset - path[anchor.frames], True
-        anchored = path + extended(more, held, _APPROACH * self.beat)
+        for waypoint in sorted(waypoints, key=lambda own: own.is_seat):
+            more[waypoint.frames], held[waypoint.frames] = waypoint.offset - path[waypoint.frames], True
+        detoured = path + extended(more, held, _APPROACH * self.beat)
         found = []
         for side in range(2):
             for start, stop in self.spans[side]:
-                offset = self._level_offset(side, slice(start, stop), path, anchored, anchors)
+                offset = self._level_offset(side, slice(start, stop), path, detoured, waypoints)
                 place = self.own[start, side].mean(axis=0) + offset
                 is_fixed, offset[2] = self.is_fixed(side, start, stop), np.nan
                 if levels := self.levels.get((side, start)):

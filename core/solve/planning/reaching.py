@@ -9,7 +9,7 @@ from ...anatomy.solids import collision_shapes
 from ...clip.kinematics import paths, placement
 from ...clip.motion import Motion
 from ...contact.contact import HANDS, Contact
-from ...maths import rotations
+from ...maths import quat
 from ...maths.vectors import HORIZONTAL, Array, Z, length, unit
 from ..holds import Hold
 
@@ -33,8 +33,8 @@ class Handhold:
         """The palm goes where the original's is. A pin holds the wrist."""
         theirs, ours = (collision_shapes(clip).only([contact.part]) for clip in (original, motion))
         hand = placement(original, int(theirs.joints[0]))
-        rotation = rotations.difference(rotations.multiply(hand.rotation, theirs.turns[0]), ours.turns[0])
-        palm = rotations.rotate(hand.rotation, theirs.offsets[0]) - rotations.rotate(rotation, ours.offsets[0])
+        rotation = quat.difference(quat.multiply(hand.rotation, theirs.rotations[0]), ours.rotations[0])
+        palm = quat.rotate(hand.rotation, theirs.offsets[0]) - quat.rotate(rotation, ours.offsets[0])
         return Handhold(contact, motion, hand.position + palm * (contact.origin != "pinned"), rotation)
 
     def _arm(self) -> tuple[Array, Array, float]:

@@ -8,7 +8,7 @@ from ...analysis import signals
 from ...clip import timing
 from ...clip.motion import Motion
 from ...contact.foot_targets import FootTargets
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import bridged, runs
 from ...maths.vectors import Array, Z, accumulated, per_frame, smoothstep
 from .footsteps import StepPlan
@@ -26,14 +26,14 @@ class Route:
     @property
     def facing(self) -> Array:
         """(frames, 1, 4)."""
-        return rotations.about(Z, self.heading)[:, None]
+        return quat.about(Z, self.heading)[:, None]
 
     def local(self, points: Array) -> Array:
         """From the world, (frames, n, 3)."""
-        return rotations.unrotate(self.facing, points - self.points[:, None])
+        return quat.unrotate(self.facing, points - self.points[:, None])
 
     def world(self, local: Array) -> Array:
-        return np.asarray(self.points[:, None] + rotations.rotate(self.facing, local))
+        return np.asarray(self.points[:, None] + quat.rotate(self.facing, local))
 
 
 def blend_cuts(values: Array, frames: Array, are_rotations: bool = False) -> Array:
@@ -46,13 +46,13 @@ def blend_cuts(values: Array, frames: Array, are_rotations: bool = False) -> Arr
         near = np.array([-1, 0, 1]) * max(radius // 12, 1)
         old, new = (values[np.clip(frame + near, 0, len(values) - 1)] for frame in (left, entered))
         if are_rotations:
-            old, new, result[window] = (rotations.nearest_sign(own, new[1]) for own in (old, new, result[window]))
+            old, new, result[window] = (quat.nearest_sign(own, new[1]) for own in (old, new, result[window]))
         gap = new - old
         since = per_frame(np.arange(-radius, radius), values)
         result[window] -= gap[1] * ((since >= 0) - smoothstep(since / (2 * radius) + 0.5))
         reach = _KINK_SHARE * radius
         result[window] += (gap[2] - gap[0]) / np.ptp(near) * np.maximum(reach - np.abs(since), 0) ** 2 / (4 * reach)
-    return rotations.continuous(rotations.normalized(result)) if are_rotations else result
+    return quat.continuous(quat.normalized(result)) if are_rotations else result
 
 
 def _steady_while_planted(turning: Array, standing: Array) -> Array:
@@ -72,22 +72,22 @@ def resequence(
     """Facing as the clip does at each frame's place on the path. `standing` is the clip's, (frames, 2)."""
     frames = plan.frames
     heading = np.interp(plan.progress, np.arange(len(motion)), route.heading)
-    steps = rotations.unrotate(route.facing[:, 0], np.diff(route.points, axis=0, append=route.points[-1:]))
-    steps = rotations.rotate(rotations.about(Z, heading), blend_cuts(steps, frames))
+    steps = quat.unrotate(route.facing[:, 0], np.diff(route.points, axis=0, append=route.points[-1:]))
+    steps = quat.rotate(quat.about(Z, heading), blend_cuts(steps, frames))
     new = Route(route.points[0] + accumulated(steps[:-1]), heading)
 
     def replayed(points: Array) -> Array:
         return new.world(blend_cuts(route.local(points), frames))
 
     free = signals.free_joints(motion)
-    turns, offsets = signals.to_free(motion)
-    turns[:, free] = rotations.relative(route.facing, turns[:, free])
-    turns, free_offsets, offsets = (
-        blend_cuts(turns, frames, True),
-        replayed(offsets[:, free]),
-        blend_cuts(offsets, frames),
+    rotations, translations = signals.to_free(motion)
+    rotations[:, free] = quat.relative(route.facing, rotations[:, free])
+    rotations, free_translations, translations = (
+        blend_cuts(rotations, frames, True),
+        replayed(translations[:, free]),
+        blend_cuts(translations, frames),
     )
-    turns[:, free], offsets[:, free] = rotations.multiply(new.facing, turns[:, free]), free_offsets
+    rotations[:, free], translations[:, free] = quat.multiply(new.facing, rotations[:, free]), free_translations
     # A root bone above the hips goes along the path, and not back at each cut.
     template = timing.sample(motion, plan.progress / motion.rate, motion.rate)
     template = replace(template, scales=motion.take(frames).scales, **motion.marks(lambda marks: marks[frames]))
@@ -95,11 +95,11 @@ def resequence(
     # A planted foot keeps the pivot that it has, however the path turns above it.
     own_heading = route.heading[frames[0]] + np.append(0, np.cumsum(np.gradient(route.heading)[frames[:-1]]))
     turning = _steady_while_planted(heading - own_heading, standing[frames])
-    facing = rotations.about(Z, own_heading[:, None] + turning)
+    facing = quat.about(Z, own_heading[:, None] + turning)
     soles, toes = (
-        rotations.multiply(facing, blend_cuts(rotations.relative(route.facing, own), frames, True))
+        quat.multiply(facing, blend_cuts(quat.relative(route.facing, own), frames, True))
         for own in (feet.rotations, feet.toes)
     )
     stance = feet.stance and feet.stance.each(lambda values: blend_cuts(values, frames))
     targets = FootTargets(replayed(feet.ankles), soles, blend_cuts(feet.offsets, frames), toes, stance)
-    return signals.from_free(turns, offsets, template), targets, new
+    return signals.from_free(rotations, translations, template), targets, new

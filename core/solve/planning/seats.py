@@ -17,7 +17,7 @@ from ...clip.skeleton import uppers
 from ...contact.contact import Contact
 from ...contact.foot_targets import FootTargets
 from ...contact.soles import Sole
-from ...maths import rotations
+from ...maths import quat
 from ...maths.filters import envelope, smooth
 from ...maths.vectors import HORIZONTAL, Array, Z, angle_between, cross, length, ramp, smoothstep, unit
 
@@ -130,7 +130,7 @@ class Sitting:
         sitting = np.arange(len(hip)) - self.seat.start, self.seat.stop - 1 - np.arange(len(hip))
         swing = _SWING * np.sin(phase + side * np.pi) * np.cos(phase / _SWING_COMES_AND_GOES / 2) ** 2
         swing = (swing * ramp(np.minimum(*sitting) / self.beat, 0, _SWING_PERIOD))[:, None] * cross(forward, Z)
-        shin = rotations.rotate(rotations.from_vector(swing), -length(ankle - knee)[:, None] * Z)
+        shin = quat.rotate(quat.from_vector(swing), -length(ankle - knee)[:, None] * Z)
         pointed = -np.arcsin(unit(np.diff(foot.points, axis=1))[..., 2])
         return hip + hips + thigh + shin, swing + np.maximum(_TOES_HANG - pointed, 0) * cross(Z, forward)
 
@@ -172,7 +172,7 @@ class Sitting:
             shift = ankle[:, None] - feet.ankles
             shift[..., 2] = np.maximum(shift[..., 2], 0)
             # It lifts before it leaves its place.
-            feet = feet.moved(shift * weights ** [2, 2, 1]).turned(rotations.from_vector(weights * turn[:, None]))
+            feet = feet.moved(shift * weights ** [2, 2, 1]).turned(quat.from_vector(weights * turn[:, None]))
             contacts[off_the_ground > 0.1, side] = False
         feet = replace(feet, stance=feet.stance and feet.stance.faded(1 - share))
         return Seated(motion, hips, feet, contacts, height / _HIGHEST_HOP if self.offset[2] > 0 else 0.0)

@@ -10,7 +10,7 @@ from ....anatomy.standard_pose import carried_axis
 from ....clip.kinematics import placement
 from ....clip.motion import Motion
 from ....clip.posing import turned
-from ....maths import rotations
+from ....maths import quat
 from ....maths.filters import cubic_at, envelope
 from ....maths.moves import capped
 from ....maths.vectors import Array, Y, ramp, smoothstep
@@ -46,12 +46,12 @@ def _on_their_own_clocks(cues: Cues, free: Array) -> Motion:
     motion = cues.motion
     lag = cues.fitted.arm_lag / 2 * cues.lopsided(Whim.LAG, _SWINGS) * cues.beat * motion.rate
     shown = _hurried_frames(cues)[:, None] + lag * free * _clear_of_ends(cues)[:, None]
-    turns = np.array(motion.rotations)
+    rotations = np.array(motion.rotations)
     for side, arm in enumerate(cues.roles.arms):
         collarbone = motion.skeleton.collarbone(arm)
         joints = motion.skeleton.subtree(arm.upper if collarbone is None else collarbone)
-        turns[:, joints] = rotations.normalized(cubic_at(turns[:, joints], shown[:, side]))
-    return replace(motion, rotations=turns)
+        rotations[:, joints] = quat.normalized(cubic_at(rotations[:, joints], shown[:, side]))
+    return replace(motion, rotations=rotations)
 
 
 def _with_unequal_swings(cues: Cues, motion: Motion, free: Array) -> Motion:
@@ -59,13 +59,13 @@ def _with_unequal_swings(cues: Cues, motion: Motion, free: Array) -> Motion:
     fitted = cues.fitted
     overshoot = fitted.arm_gain * cues.manner.looseness
     sizes = fitted.arm_inequality * cues.lopsided(Whim.ARM_SIZE, _SWINGS) - fitted.arm_trim * cues.manner.quickness
-    turns = np.array(motion.rotations)
+    rotations = np.array(motion.rotations)
     for side, arm in enumerate(cues.roles.arms):
         for joint, looseness in zip(arm.joints, _LOOSER_OUTWARDS, strict=True):
-            quick = capped(looseness * overshoot * cues.swing(turns[:, joint], beats=0.7), _MOST_SWING)
-            slow = sizes[:, side, None] * cues.swing(turns[:, joint], beats=5)
-            turns[:, joint] = rotations.turned_by((quick + slow) * free[:, side, None], turns[:, joint])
-    return replace(motion, rotations=turns)
+            quick = capped(looseness * overshoot * cues.swing(rotations[:, joint], beats=0.7), _MOST_SWING)
+            slow = sizes[:, side, None] * cues.swing(rotations[:, joint], beats=5)
+            rotations[:, joint] = quat.turned_by((quick + slow) * free[:, side, None], rotations[:, joint])
+    return replace(motion, rotations=rotations)
 
 
 def _carried_unequally(cues: Cues, motion: Motion, free: Array) -> Motion:
@@ -80,7 +80,7 @@ def _carried_unequally(cues: Cues, motion: Motion, free: Array) -> Motion:
         bend = cues.blurred(signed_bend(motion, arm, hinge)[0].clip(0), beats=0.3)
         # The sine leaves a straight arm straight, and a folded one folded.
         added = _MOST_BEND * np.tanh(more_bend[:, side] * np.sin(bend) / _MOST_BEND)
-        axis = rotations.rotate(placement(motion, arm.upper).rotation, hinge)
+        axis = quat.rotate(placement(motion, arm.upper).rotation, hinge)
         motion = turned(motion, arm.lower, added[:, None] * axis)
         motion = turned(motion, arm.upper, outwards * spread[:, side, None] * back)
     return motion

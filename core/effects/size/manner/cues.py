@@ -12,7 +12,7 @@ from ....clip.motion import Motion
 from ....clip.posing import turned
 from ....contact.contact import on_open_floor
 from ....contact.soles import treadmill_velocity
-from ....maths import rotations
+from ....maths import quat
 from ....maths.filters import derivative, smooth
 from ....maths.noise import wandering
 from ....maths.vectors import HORIZONTAL, Array, Z, length, smoothstep
@@ -50,7 +50,7 @@ class Cues:
         self.roles = motion.skeleton.humanoid("A child's manner")
         self.leg = measurements.leg_length(motion)
         self.beat = measurements.beat(motion)
-        self.facing = rotations.about(Z, signals.heading(motion))  # (frames, 4)
+        self.facing = quat.about(Z, signals.heading(motion))  # (frames, 4)
         self.hips = signals.body_path(motion)  # (frames, 3)
 
         path = self.blurred(self.hips, beats=2, mirrored=False) * HORIZONTAL
@@ -76,19 +76,19 @@ class Cues:
         """From 0 to 1 as the faster wrist passes this many arm lengths a beat, (frames,)."""
         return np.asarray(np.tanh((self.wrist_speeds.max(axis=1) / speed) ** 2))
 
-    def swing(self, turns: Array, beats: float) -> Array:
+    def swing(self, rotations: Array, beats: float) -> Array:
         """How turns (frames, 4) move about their average over this long, as small rotation vectors (frames, 3)."""
-        turns = rotations.continuous(turns)
-        without_noise = rotations.normalized(self.blurred(turns, _NOISE_BLUR))
-        return rotations.swing(without_noise, rotations.normalized(self.blurred(turns, beats)))
+        rotations = quat.continuous(rotations)
+        without_noise = quat.normalized(self.blurred(rotations, _NOISE_BLUR))
+        return quat.swing(without_noise, quat.normalized(self.blurred(rotations, beats)))
 
     def body_swing(self, world: Array, beats: float) -> Array:
         """The swing of world rotations in the body's own axes."""
-        return self.swing(rotations.relative(self.facing, world), beats)
+        return self.swing(quat.relative(self.facing, world), beats)
 
     def turned(self, motion: Motion, joint: int, by: Array) -> Motion:
         """By rotation vectors in the body's own axes, (frames, 3)."""
-        return turned(motion, joint, rotations.rotate(self.facing, by))
+        return turned(motion, joint, quat.rotate(self.facing, by))
 
     def whims(self, whim: Whim, beats: tuple[float, float], count: int) -> Array:
         """Seeded signals, (frames, count), whose spread is the unevenness and whose swings last so many beats."""

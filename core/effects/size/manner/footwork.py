@@ -6,7 +6,7 @@ import numpy as np
 
 from ....contact.feet import find_contacts, lifts
 from ....contact.soles import sole_points
-from ....maths import rotations
+from ....maths import quat
 from ....maths.filters import runs
 from ....maths.moves import capped
 from ....maths.vectors import HORIZONTAL, Array, X, dot, ramp, smoothstep
@@ -42,7 +42,7 @@ class Footwork:
 
 def _places(cues: Cues) -> tuple[Array, Array]:
     """The wider stance and the scatter that a foot gets if it lands at each frame, both (frames, 2, 3), in metres."""
-    left = rotations.rotate(cues.facing, X)
+    left = quat.rotate(cues.facing, X)
     feet = sole_points(cues.motion).mean(axis=2)
     width = cues.blurred(dot(feet[:, 0] - feet[:, 1], left), beats=2) / cues.leg
     wider = cues.fitted.stance * cues.manner.stride * (1 - ramp(width, *_WIDE_ALREADY))
@@ -51,7 +51,7 @@ def _places(cues: Cues) -> tuple[Array, Array]:
     drift -= drift[cues.motion.loop_view.margin]  # the clip starts where the adult's does
     own = cues.whims(Whim.FOOTFALL, (3, 9), 6).reshape(-1, 2, 3)
     # A foot's own miss is mostly forward or back, so that the two never meet.
-    own = rotations.rotate(cues.facing[:, None], own * [0.4, 1, 0])
+    own = quat.rotate(cues.facing[:, None], own * [0.4, 1, 0])
     scatter = cues.fitted.scatter * (drift[:, None] * HORIZONTAL + _FOOTFALL_SHARE * own) * cues.stays[:, None, None]
     stance = wider[:, None, None] / 2 * np.stack([left, -left], axis=1)
     return np.asarray(cues.leg * stance), np.asarray(cues.leg * scatter)

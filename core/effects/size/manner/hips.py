@@ -6,7 +6,7 @@ from ....analysis.bends import bends
 from ....analysis.carriage import on_feet
 from ....analysis.flight import grounded
 from ....contact.feet import find_contacts
-from ....maths import rotations
+from ....maths import quat
 from ....maths.filters import derivative, envelope
 from ....maths.moves import capped
 from ....maths.vectors import HORIZONTAL, Array, X, ramp
@@ -75,7 +75,7 @@ def level_shift(cues: Cues, weight: Array, feet: Footwork) -> Array:
     wander = cues.quick_part(path, beats=2, mirrored=False) * HORIZONTAL
     wander = capped(cues.fitted.wander_gain * cues.manner.sway * wander, _WANDER_CAP)
     wander *= (cues.stays * grounded(cues.motion))[:, None]
-    own = wander + cues.fitted.weight_shift * weight[:, None] * rotations.rotate(cues.facing, X)
+    own = wander + cues.fitted.weight_shift * weight[:, None] * quat.rotate(cues.facing, X)
     return np.asarray(cues.blurred(over_feet, beats=0.5) * HORIZONTAL + cues.leg * own)
 
 

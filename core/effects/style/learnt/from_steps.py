@@ -11,7 +11,7 @@ from ....clip.kinematics import placement, positions
 from ....clip.skeleton import ends, uppers
 from ....contact.feet import lifts
 from ....contact.soles import sole_points
-from ....maths import rotations
+from ....maths import quat
 from ....maths.filters import derivative, smooth
 from ....maths.vectors import HORIZONTAL, Array, X, ramp, unit
 from .gains import band_gains
@@ -50,7 +50,7 @@ def steps(clip: Standard) -> bool:
 
 def _turn(bone: Array) -> Array:
     """Radians to the left, (frames,), of a leg bone's cross axis, which stays level as it swings or rolls."""
-    across = rotations.rotate(bone, X)
+    across = quat.rotate(bone, X)
     return np.asarray(np.arctan2(across[:, 1], across[:, 0]))
 
 
@@ -89,11 +89,11 @@ class _Walker:
     def lowest_arms(self, table: Array) -> Array:
         """The turns, (bones, 3), of a table's arms as each swings through its lowest, where it would come to rest."""
         heights = _STRIDE @ self.fit(self.clip.arm_lines[..., 2].sum(axis=2)).table
-        turns = np.array(table[0])
+        rotations = np.array(table[0])
         for arm, height in zip(IN_ARMS, heights.T, strict=True):
             low = np.exp((height.min() - height) / _NEARLY_LOWEST)
-            turns[arm] = np.tensordot(low @ _STRIDE / low.sum(), table[:, arm], 1)
-        return turns
+            rotations[arm] = np.tensordot(low @ _STRIDE / low.sum(), table[:, arm], 1)
+        return rotations
 
     def legs(self) -> _Fit:
         """The model's leg signals."""
@@ -105,14 +105,14 @@ class _Walker:
         seat = hips.mean(axis=1)
         path = smooth(seat * HORIZONTAL, self.clip.beat / self.cadence / 2.5, motion.rate)
         facing = self.clip.facing[:, None]
-        sway = rotations.unrotate(self.clip.facing, seat - path)[:, 0]
-        feet = rotations.unrotate(facing, ankles - path[:, None])
-        turns = [_turn(rotations.relative(self.clip.facing, placement(motion, leg.end).rotation)) for leg in legs]
+        sway = quat.unrotate(self.clip.facing, seat - path)[:, 0]
+        feet = quat.unrotate(facing, ankles - path[:, None])
+        rotations = [_turn(quat.relative(self.clip.facing, placement(motion, leg.end).rotation)) for leg in legs]
         knees = [_turn(motion.rotations[:, leg.upper]) for leg in legs]
         bent = bends(self.clip.clip)[:, :2].min(axis=1).clip(0)
         return self.fit(
             np.column_stack(
-                [sway, feet[..., 0], feet[..., 1], *turns, self._pitches(), *knees, bent, self._hips_height()]
+                [sway, feet[..., 0], feet[..., 1], *rotations, self._pitches(), *knees, bent, self._hips_height()]
             )
         )
 
@@ -160,18 +160,18 @@ def _standing(carriage: Array) -> Array:
 def learnt_from_steps(neutral: Standard, styled: Standard) -> Style:
     plain = _Walker(neutral)
     acted = _Walker(styled)
-    usual = rotations.mean(neutral.turns[plain.weights > plain.weights.mean() / 2])
-    before = plain.fit(rotations.to_vector(rotations.difference(neutral.turns, usual)))
-    after = acted.fit(rotations.to_vector(rotations.difference(styled.turns, usual)))
+    usual = quat.mean(neutral.rotations[plain.weights > plain.weights.mean() / 2])
+    before = plain.fit(quat.to_vector(quat.difference(neutral.rotations, usual)))
+    after = acted.fit(quat.to_vector(quat.difference(styled.rotations, usual)))
     legs_before = plain.legs()
     legs_after = acted.legs()
     # A smaller swing is a share of the clip's own. Taking away a fixed amount could reverse it.
     swing = np.clip(_size(after.table[1:]) / _size(before.table[1:]), _LEAST_SWING, 1)
     # Rotation vectors do not subtract, so the change is taken at each phase, and fitted again.
-    acted_turns, plain_turns = (rotations.from_vector(np.tensordot(_STRIDE, fit.table, 1)) for fit in (after, before))
-    change = np.tensordot(
-        np.linalg.pinv(_STRIDE), rotations.to_vector(rotations.difference(acted_turns, plain_turns)), 1
+    acted_rotations, plain_rotations = (
+        quat.from_vector(np.tensordot(_STRIDE, fit.table, 1)) for fit in (after, before)
     )
+    change = np.tensordot(np.linalg.pinv(_STRIDE), quat.to_vector(quat.difference(acted_rotations, plain_rotations)), 1)
     long_enough = float(ramp(min(strides_in(neutral), strides_in(styled)), *_STRIDES_FOR_UNREST))
     tempo = float(acted.cadence / plain.cadence)
     stride = float(np.clip(acted.stride / plain.stride, *_STRIDE_RANGE))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....analysis.carriage import upright
-from ....maths import rotations
+from ....maths import quat
 from ....maths.filters import cubic_at, derivative
 from ....maths.moves import capped
 from ....maths.vectors import Array, length, ramp
@@ -64,7 +64,7 @@ def _mean(values: Array, weights: Array) -> Array:
 
 def _quickness(clip: Standard) -> float:
     """Acceleration over speed, in a beat, which neither the size of the moves nor their number changes."""
-    lines = clip.blurred(np.hstack([_poses(clip).reshape(len(clip.motion), -1), clip.turns[:, 0]]), _NOISE_BLUR)
+    lines = clip.blurred(np.hstack([_poses(clip).reshape(len(clip.motion), -1), clip.rotations[:, 0]]), _NOISE_BLUR)
     velocity = derivative(lines, clip.motion.rate) * clip.beat
     acceleration = derivative(velocity, clip.motion.rate) * clip.beat
     return float(np.sqrt(((acceleration**2).mean() + _STILL**2) / ((velocity**2).mean() + _STILL**2)))
@@ -73,8 +73,8 @@ def _quickness(clip: Standard) -> float:
 def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Style:
     """From two takes of one action without steps. `warp` gives the styled clip's time for each neutral frame."""
     frames = warp.wrapped(warp.times)[0] * styled.motion.rate
-    turns = rotations.normalized(cubic_at(styled.turns, frames))
-    changes = rotations.to_vector(rotations.difference(turns, neutral.turns))
+    rotations = quat.normalized(cubic_at(styled.rotations, frames))
+    changes = quat.to_vector(quat.difference(rotations, neutral.rotations))
     styled_idle = cubic_at(styled.idle[:, None], frames)[:, 0].clip(0, 1)
     both_idle = neutral.idle * styled_idle
     both_upright = upright(neutral.clip) * np.interp(frames, np.arange(len(styled.clip)), upright(styled.clip))

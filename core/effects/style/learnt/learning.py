@@ -7,7 +7,7 @@ import numpy as np
 from ....analysis.carriage import upright
 from ....clip.motion import Motion
 from ....errors import MotionError
-from ....maths import rotations
+from ....maths import quat
 from ....maths.vectors import Array
 from ....notes import Note
 from ..alignment import align
@@ -22,17 +22,17 @@ _FEWEST_FRAMES = 4
 _BOWING = np.array([1, 0, 0])
 
 
-def _upright_turns(clip: Standard) -> Array:
+def _upright_rotations(clip: Standard) -> Array:
     """The trunk's usual ones, (bones, 4)."""
     weights = upright(clip.clip)
-    return rotations.mean(clip.turns[weights >= np.median(weights), IN_TRUNK])
+    return quat.mean(clip.rotations[weights >= np.median(weights), IN_TRUNK])
 
 
 def _carriage_alone(neutral: Standard, styled: Standard) -> Style:
     """Of two different actions, only how far back and head are bowed can be compared."""
     carriage = np.zeros((len(BONES), 3))
-    change = rotations.difference(_upright_turns(styled), _upright_turns(neutral))
-    carriage[IN_TRUNK] = rotations.to_vector(change) * _BOWING
+    change = quat.difference(_upright_rotations(styled), _upright_rotations(neutral))
+    carriage[IN_TRUNK] = quat.to_vector(change) * _BOWING
     return Style(carriage=carriage, standing=carriage)
 
 

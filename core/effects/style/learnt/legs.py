@@ -14,7 +14,7 @@ from ....contact.contact import on_open_floor
 from ....contact.feet import find_contacts, lifts
 from ....contact.foot_targets import FootTargets, Stance
 from ....contact.soles import HEEL, TOE, Sole, sole_points, soles, stacked_points
-from ....maths import rotations
+from ....maths import quat
 from ....maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp, unit
 from ...proposal import Proposal
 from .model import (
@@ -66,9 +66,9 @@ def _foot(style: Style, clip: Standard, side: int, ankle: Array, wanted: Array, 
     leg = measurements.leg_length(motion)
     aside, back, turn, pitch = (wanted[:, part][:, side] for part in (FOOT_SIDES, FOOT_BACKS, FOOT_TURNS, FOOT_PITCHES))
     higher = _levelling_off((style.lift[side] ** power - 1) * lifts(motion)[:, side] / leg, _MOST_ADDED_LIFT)
-    shift = rotations.rotate(clip.facing, np.column_stack([aside, back, higher]))
+    shift = quat.rotate(clip.facing, np.column_stack([aside, back, higher]))
     foot = soles(motion)[side]
-    foot = Sole(ankle + leg * shift, rotations.multiply(rotations.about(Z, turn), foot.rotation), foot.offsets)
+    foot = Sole(ankle + leg * shift, quat.multiply(quat.about(Z, turn), foot.rotation), foot.offsets)
     flat = clip.blurred(find_contacts(motion)[:, side].all(axis=1).astype(float), beats=0.2)
     pitch = pitch * (1 - flat * (1 - ramp(-pitch, *_TIPTOE)))
     return _pitched(clip, foot, np.minimum(style.roll**power, _MOST_ROLL), pitch)
@@ -118,7 +118,7 @@ def with_legs(
     counterweight = (
         _COUNTERWEIGHT * (stands * (1 - stepping))[:, None] * (_top_over_hips(motion) - _top_over_hips(changed))
     )
-    changed = shifted(changed, leg * rotations.rotate(clip.facing, shift) + counterweight)
+    changed = shifted(changed, leg * quat.rotate(clip.facing, shift) + counterweight)
     for limb, turn in zip(motion.skeleton.humanoid("A style").legs, wanted[:, KNEE_TURNS].T, strict=True):
         hip, _, ankle = paths(changed, limb.joints)
         changed = turned(changed, limb.upper, turn[:, None] * unit(hip - ankle))
@@ -131,5 +131,5 @@ def with_legs(
         by_knees=(1 - same_gait) * on_feet(motion) * grounded(motion),
         by_heels=on_feet(motion),
     )
-    targets = targets.turned(rotations.about(Z, wanted[:, FOOT_TURNS])).with_soles(feet)
+    targets = targets.turned(quat.about(Z, wanted[:, FOOT_TURNS])).with_soles(feet)
     return Proposal(changed, feet=replace(targets, stance=stance), contacts=_contacts(motion, feet))

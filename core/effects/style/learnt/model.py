@@ -108,9 +108,9 @@ def no_style() -> UsageError:
     return UsageError("There is no learnt style here. Use Save Style, and apply the preset that it makes.")
 
 
-def mirrored(turns: Array) -> Array:
+def mirrored(rotations: Array) -> Array:
     """Rotation vectors, (..., 3), as the other side of the body would make them."""
-    return np.asarray(turns * _MIRRORED_TURN)
+    return np.asarray(rotations * _MIRRORED_TURN)
 
 
 def other_handed(style: Style) -> Style:
@@ -133,9 +133,9 @@ def other_handed(style: Style) -> Style:
     )
 
 
-def evened(turns: Array) -> Array:
+def evened(rotations: Array) -> Array:
     """Turns, (bones, 3), averaged with their mirror image."""
-    return np.asarray((turns + mirrored(turns[OTHER_SIDE])) / 2)
+    return np.asarray((rotations + mirrored(rotations[OTHER_SIDE])) / 2)
 
 
 def waves(phases: Array) -> Array:

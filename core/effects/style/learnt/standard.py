@@ -9,12 +9,12 @@ from ....analysis import signals
 from ....analysis.bends import bends
 from ....analysis.carriage import free_arms, hanging_arms
 from ....anatomy import measurements
-from ....anatomy.conform import conform
+from ....anatomy.retargeting import retarget_clip
 from ....clip.kinematics import placement, positions
 from ....clip.motion import Motion
 from ....clip.posing import with_world
 from ....display import sample
-from ....maths import rotations
+from ....maths import quat
 from ....maths.filters import envelope, smooth
 from ....maths.vectors import Array, Z, ramp, unit
 from ..strides import find_strides
@@ -35,30 +35,30 @@ class Standard:
     def __init__(self, clip: Motion, name: str) -> None:
         self.clip = clip
         self.has_arms = bool(clip.skeleton.humanoid("A style").arms)
-        self.motion = replace(conform(clip, _standard_body(), name).motion, loop_view=clip.loop_view)
+        self.motion = replace(retarget_clip(clip, _standard_body(), name).motion, loop_view=clip.loop_view)
         self.beat = measurements.beat(clip)
         self.strides = find_strides(clip)
-        self.facing = rotations.about(Z, signals.heading(self.motion))  # (frames, 4)
+        self.facing = quat.about(Z, signals.heading(self.motion))  # (frames, 4)
 
     def blurred(self, values: Array, beats: float) -> Array:
         return smooth(values, beats * self.beat, self.motion.rate, mirrored=True)
 
     @cached_property
-    def turns(self) -> Array:
+    def rotations(self) -> Array:
         """(frames, BONES, 4)."""
         skeleton = self.motion.skeleton
-        turns = np.array(self.motion.rotations[:, [skeleton.index(bone) for bone in BONES]])
+        rotations = np.array(self.motion.rotations[:, [skeleton.index(bone) for bone in BONES]])
         for bone in _IN_HEADING:
             world = placement(self.motion, skeleton.index(bone)).rotation
-            turns[:, BONES.index(bone)] = rotations.relative(self.facing, world)
-        return rotations.continuous(turns)
+            rotations[:, BONES.index(bone)] = quat.relative(self.facing, world)
+        return quat.continuous(rotations)
 
     @cached_property
     def arm_lines(self) -> Array:
         """The directions of upper arm and forearm in the heading's frame, (frames, 2, 2, 3). The right is mirrored."""
         arms = self.motion.skeleton.humanoid("A style").arms
         lines = np.stack([unit(np.diff(positions(self.motion, arm.joints), axis=1)) for arm in arms], axis=1)
-        return np.asarray(rotations.unrotate(self.facing[:, None, None], lines) * [[[1, 1, 1]], [[-1, 1, 1]]])
+        return np.asarray(quat.unrotate(self.facing[:, None, None], lines) * [[[1, 1, 1]], [[-1, 1, 1]]])
 
     @cached_property
     def elbows(self) -> Array:
@@ -84,42 +84,42 @@ class Standard:
 
     def swing(self, inner: float, outer: float) -> Array:
         """The movement that lies between two blurs of so many beats, as rotation vectors, (frames, BONES, 3)."""
-        fine, coarse = (rotations.normalized(self.blurred(self.turns, beats)) for beats in (inner, outer))
-        return rotations.swing(fine, coarse)
+        fine, coarse = (quat.normalized(self.blurred(self.rotations, beats)) for beats in (inner, outer))
+        return quat.swing(fine, coarse)
 
     def stride_swing(self) -> Array:
         """The movement about the usual pose of the strides nearby, (frames, BONES, 3)."""
-        flat = self.turns.reshape(len(self.turns), -1)
+        flat = self.rotations.reshape(len(self.rotations), -1)
         harmonics = waves(self.strides.phases)[:, 1:] * self.strides.stepping[:, None]
         # A blur alone would take some of the swing for the pose, at the ends of a clip above all.
         fitted = np.linalg.lstsq(harmonics, flat - flat.mean(axis=0), rcond=WEAKEST_WAVE)[0]
-        usual = self.blurred(flat - harmonics @ fitted, _STRIDE_BLUR).reshape(self.turns.shape)
-        return rotations.swing(self.turns, rotations.normalized(usual))
+        usual = self.blurred(flat - harmonics @ fitted, _STRIDE_BLUR).reshape(self.rotations.shape)
+        return quat.swing(self.rotations, quat.normalized(usual))
 
     def changed(self, change: Array) -> Motion:
         """The clip on its own rig, with the bones above the legs turned further by (frames, BONES, 3)."""
         skeleton = self.motion.skeleton
-        turns = rotations.turned_by(change, self.turns)
+        rotations = quat.turned_by(change, self.rotations)
         local = [index for index, bone in enumerate(BONES) if bone not in _IN_HEADING]
-        all_turns = np.array(self.motion.rotations)
-        all_turns[:, [skeleton.index(BONES[index]) for index in local]] = turns[:, local]
-        styled = replace(self.motion, rotations=all_turns)
+        all_rotations = np.array(self.motion.rotations)
+        all_rotations[:, [skeleton.index(BONES[index]) for index in local]] = rotations[:, local]
+        styled = replace(self.motion, rotations=all_rotations)
         for bone in _IN_HEADING:
-            world = rotations.multiply(self.facing, turns[:, BONES.index(bone)])
+            world = quat.multiply(self.facing, rotations[:, BONES.index(bone)])
             styled = with_world(styled, skeleton.index(bone), world)
         return self._with_change(styled)
 
     @cached_property
     def _on_own_rig(self) -> tuple[Array, Array]:
-        return signals.to_free(conform(self.motion, self.clip, "the style").motion)
+        return signals.to_free(retarget_clip(self.motion, self.clip, "the style").motion)
 
     def _with_change(self, styled: Motion) -> Motion:
         """The clip, changed as its standard body is into the styled one."""
-        plain_turns, plain_offsets = self._on_own_rig
-        styled_turns, styled_offsets = signals.to_free(conform(styled, self.clip, "the style").motion)
-        turns, offsets = signals.to_free(self.clip)
-        turns = rotations.multiply(rotations.difference(styled_turns, plain_turns), turns)
-        return signals.from_free(turns, offsets + styled_offsets - plain_offsets, self.clip)
+        plain_rotations, plain_translations = self._on_own_rig
+        styled_rotations, styled_translations = signals.to_free(retarget_clip(styled, self.clip, "the style").motion)
+        rotations, translations = signals.to_free(self.clip)
+        rotations = quat.multiply(quat.difference(styled_rotations, plain_rotations), rotations)
+        return signals.from_free(rotations, translations + styled_translations - plain_translations, self.clip)
 
 
 @lru_cache(maxsize=2)

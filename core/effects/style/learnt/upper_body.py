@@ -4,7 +4,7 @@ import numpy as np
 
 from ....analysis.carriage import carrying, room_to_stoop, upright
 from ....anatomy.standard_pose import carried_axis
-from ....maths import rotations
+from ....maths import quat
 from ....maths.moves import capped
 from ....maths.vectors import Array, X, cross, length, ramp
 from .gains import by_bone
@@ -59,10 +59,10 @@ def _carriage(style: Style, clip: Standard, amount: float) -> Array:
 def _with_gaze(clip: Standard, carriage: Array) -> Array:
     """A bow only tilts a head that looks aside, so that one nods for the rest."""
     head = BONES.index("Head")
-    left = rotations.unrotate(clip.facing, carried_axis(clip.motion, clip.motion.skeleton.index("Head"), X))
+    left = quat.unrotate(clip.facing, carried_axis(clip.motion, clip.motion.skeleton.index("Head"), X))
     missing = carriage[:, IN_TRUNK, 0].sum(axis=1) * (1 - left[:, 0].clip(0))
     nodding = np.array(carriage)
-    nodding[:, head] += missing[:, None] * rotations.rotate(clip.turns[:, head], X)
+    nodding[:, head] += missing[:, None] * quat.rotate(clip.rotations[:, head], X)
     return nodding
 
 

@@ -13,7 +13,7 @@ from ....analysis.gait import Gait, find_gait
 from ....clip.motion import Motion
 from ....contact.feet import find_contacts
 from ....display import sample
-from ....maths import rotations
+from ....maths import quat
 from ....maths.vectors import Array
 from .from_steps import learnt_from_steps, steps
 from .model import ARM, TRUNK, WAVES, Style, no_style, waves
@@ -40,11 +40,13 @@ def upgraded(numbers: Sequence[float], motion: Motion) -> Style:
     change: Array = waves(gait.phases) @ np.reshape(table, _SHAPE)
     joints = [walk.skeleton.index(bone) for bone in _BONES]
     own = signals.split(walk)
-    turns = np.array(own.turns)
-    turns[:, joints] = rotations.turned_by(change[:, :-1].reshape(len(own), -1, 3), turns[:, joints])
-    offsets = np.array(own.offsets)
-    offsets[:, 0, 2] += change[:, -1]
-    acted = signals.join(replace(own, turns=turns, offsets=offsets, travel=own.travel * stride), walk, walk)
+    rotations = np.array(own.rotations)
+    rotations[:, joints] = quat.turned_by(change[:, :-1].reshape(len(own), -1, 3), rotations[:, joints])
+    translations = np.array(own.translations)
+    translations[:, 0, 2] += change[:, -1]
+    acted = signals.join(
+        replace(own, rotations=rotations, translations=translations, travel=own.travel * stride), walk, walk
+    )
     neutral = Standard(walk, "neutral")
     styled = Standard(acted, "styled")
     styled.strides = neutral.strides  # the two have the same frames

@@ -6,11 +6,11 @@ Triple = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Shape:
+class CollisionShape:
     """All that lies within a radius of a box. With one side it is a capsule, and with none a ball.
 
     Lengths are in leg lengths, so a shape holds at any size. It turns with its joint, but takes no scale from it.
-    The axes of trunk, head and feet are those of the stance. An arm's or leg's first axis points down the limb.
+    The axes of trunk, head and feet are those of the T-pose. An arm's or leg's first axis points down the limb.
     """
 
     name: str
@@ -22,7 +22,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Flesh:
+class FittedShapes:
     """Shapes that were fitted to a character's skin, on an adult's build."""
 
-    shapes: tuple[Shape, ...]
+    shapes: tuple[CollisionShape, ...]

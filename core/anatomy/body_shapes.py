@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..clip.flesh_shapes import Shape, Triple
+from ..clip.collision_shape import CollisionShape, Triple
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import SIDES, Build, Limb, Skeleton, uppers
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, X, Y, Z, length, unit
 from . import measurements, proportions
-from .standard_pose import FORWARD, stance
+from .standard_pose import FORWARD, t_pose
 
 TRUNK = ("pelvis", "waist", "chest")
 LEG_SEGMENTS = ("thigh", "shin", "foot")
@@ -39,34 +39,36 @@ def _triple(values: Array) -> Triple:
     return x, y, z
 
 
-def in_stance(motion: Motion, name: str, joint: int, centre: Array, turn: Array, half: Array, radius: float) -> Shape:
-    """A shape that is given in the stance and in metres. `centre` and `half` are (3,), and `turn` is (4,)."""
-    pose = stance(motion)
+def in_t_pose(
+    motion: Motion, name: str, joint: int, centre: Array, turn: Array, half: Array, radius: float
+) -> CollisionShape:
+    """A shape that is given in the T-pose and in metres. `centre` and `half` are (3,), and `turn` is (4,)."""
+    pose = t_pose(motion)
     leg = measurements.leg_length(motion)
-    own_centre = rotations.unrotate(pose.rotations[joint], centre - pose.positions[joint])
-    w, x, y, z = rotations.relative(pose.rotations[joint], turn).tolist()
-    return Shape(name, joint, _triple(own_centre / leg), (w, x, y, z), _triple(half / leg), radius / leg)
+    own_centre = quat.unrotate(pose.rotations[joint], centre - pose.positions[joint])
+    w, x, y, z = quat.relative(pose.rotations[joint], turn).tolist()
+    return CollisionShape(name, joint, _triple(own_centre / leg), (w, x, y, z), _triple(half / leg), radius / leg)
 
 
 class _Manikin:
-    """Collects shapes. Points are (3,), in the stance."""
+    """Collects shapes. Points are (3,), in the T-pose."""
 
     def __init__(self, motion: Motion) -> None:
         self.motion = motion
         self.skeleton = motion.skeleton
         self.roles = motion.skeleton.humanoid("A body's volume")
-        self.points = stance(motion).positions
+        self.points = t_pose(motion).positions
         # Girths follow the height, but not a cartoon's outsized head.
         self.size = min(self.skeleton.stature, measurements.TALLEST_HUMAN * measurements.leg_length(motion))
-        self.shapes: list[Shape] = []
+        self.shapes: list[CollisionShape] = []
 
     def add_upright(self, name: str, joint: int, centre: Array, half: Array, radius: float) -> None:
-        self.shapes.append(in_stance(self.motion, name, joint, centre, rotations.IDENTITY, half, radius))
+        self.shapes.append(in_t_pose(self.motion, name, joint, centre, quat.IDENTITY, half, radius))
 
     def add_capsule(self, name: str, joint: int, start: Array, end: Array, radius: float) -> None:
-        turn = rotations.from_axes(end - start, Y)
+        turn = quat.from_axes(end - start, Y)
         half = float(length(end - start)) / 2 * X
-        self.shapes.append(in_stance(self.motion, name, joint, (start + end) / 2, turn, half, radius))
+        self.shapes.append(in_t_pose(self.motion, name, joint, (start + end) / 2, turn, half, radius))
 
     def add_trunk(self) -> None:
         roles = self.roles
@@ -116,7 +118,7 @@ class _Manikin:
             self.add_upright(names[2], limb.end, centre, (toe - heel) / 2 * self.size * Y, radii[2])
 
 
-def manikin_shapes(motion: Motion) -> dict[str, Shape]:
+def manikin_shapes(motion: Motion) -> dict[str, CollisionShape]:
     manikin = _Manikin(motion)
     roles = manikin.roles
     manikin.add_trunk()
@@ -128,7 +130,7 @@ def manikin_shapes(motion: Motion) -> dict[str, Shape]:
     return {shape.name: shape for shape in manikin.shapes}
 
 
-def _on_build(shape: Shape, skeleton: Skeleton) -> Shape:
+def _on_build(shape: CollisionShape, skeleton: Skeleton) -> CollisionShape:
     """An adult's shape on a child's skeleton. Limbs thicken by the girth, and all else grows evenly."""
     if skeleton.build == Build():
         return shape
@@ -141,8 +143,8 @@ def _on_build(shape: Shape, skeleton: Skeleton) -> Shape:
 
 
 @cached
-def shapes(motion: Motion) -> dict[str, Shape]:
+def shapes(motion: Motion) -> dict[str, CollisionShape]:
     """The trunk's, "head", and each side's segments, such as "left_forearm". A part that the body lacks is left out."""
     skeleton = motion.skeleton
-    from_skin = skeleton.flesh.shapes if skeleton.flesh else ()
+    from_skin = skeleton.fitted_shapes.shapes if skeleton.fitted_shapes else ()
     return manikin_shapes(motion) | {shape.name: _on_build(shape, skeleton) for shape in from_skin}

@@ -9,14 +9,14 @@ from ..clip.motion import Motion
 from ..clip.posing import root_motion_joint, with_world
 from ..clip.skeleton import ROLE_NAMES, Roles, uppers
 from ..errors import MotionError
-from ..maths import rotations
+from ..maths import quat
 from ..maths.vectors import Array, Z, length, ramp, unit
 from . import joint_map, measurements
 from .footing import footing
 from .hand import fingers
 from .hand.digits import hands
 from .joint_map import Sources
-from .standard_pose import Stance, stance
+from .standard_pose import TPose, t_pose
 
 _TWIN_TOLERANCE = 0.01  # share of the rest pose's spread by which two copies of one skeleton may differ
 _OFF_THE_FLOOR = (0.15, 0.45)  # leg lengths of the seat's height, from lying to a deep squat
@@ -25,7 +25,7 @@ _USUAL_POSE_SAMPLES = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Conformed:
+class Retargeted:
     motion: Motion  # on the target's skeleton, at the clip's own rate
     known: Array  # (joints,): which of them the clip says anything about
 
@@ -56,10 +56,10 @@ def _as_twin(clip: Motion, target: Motion) -> _Twin | None:
     spread = np.linalg.norm(target_rest)
     if not spread or not clip_rest.any():
         return None
-    turn = rotations.best_fit_matrix(clip_rest, target_rest)
+    turn = quat.best_fit_matrix(clip_rest, target_rest)
     scale = float(spread / np.linalg.norm(clip_rest))
     misfit = np.linalg.norm(scale * clip_rest @ turn.T - target_rest)
-    return _Twin(shared, rotations.from_matrix(turn), scale) if misfit < _TWIN_TOLERANCE * spread else None
+    return _Twin(shared, quat.from_matrix(turn), scale) if misfit < _TWIN_TOLERANCE * spread else None
 
 
 def _posed(clip: Motion, target: Motion, changes: Array, sources: Sources, neutral: Array) -> Motion:
@@ -71,20 +71,20 @@ def _posed(clip: Motion, target: Motion, changes: Array, sources: Sources, neutr
     frames = len(clip)
     world = np.empty((frames, len(skeleton), 4))
     local = np.empty_like(world)
-    opening = target.rotations[target.setup.lead]
+    opening = target.rotations[target.setup.calibration_frames]
     above_body = skeleton.lineage(min(sources))[:-1]
     for joint, parent in enumerate(skeleton.parents):
-        above = world[:, parent] if parent >= 0 else rotations.identity(frames)
+        above = world[:, parent] if parent >= 0 else quat.identity(frames)
         if joint in sources:
-            turns = changes[:, list(sources[joint])]
-            turns = rotations.nearest_sign(turns, turns[:, :1])
-            change = np.einsum("fji,j->fi", turns, list(sources[joint].values()))
-            world[:, joint] = rotations.multiply(rotations.normalized(change), neutral[joint])
+            rotations = changes[:, list(sources[joint])]
+            rotations = quat.nearest_sign(rotations, rotations[:, :1])
+            change = np.einsum("fji,j->fi", rotations, list(sources[joint].values()))
+            world[:, joint] = quat.multiply(quat.normalized(change), neutral[joint])
         elif joint in above_body or parent < 0:
-            world[:, joint] = rotations.multiply(above, opening[joint])
+            world[:, joint] = quat.multiply(above, opening[joint])
         else:
-            world[:, joint] = rotations.multiply(above, rotations.relative(neutral[parent], neutral[joint]))
-        local[:, joint] = rotations.relative(above, world[:, joint])
+            world[:, joint] = quat.multiply(above, quat.relative(neutral[parent], neutral[joint]))
+        local[:, joint] = quat.relative(above, world[:, joint])
 
     usual = target.performance(at_most=_USUAL_POSE_SAMPLES)
     translations = np.tile(usual.usual_translations(), (frames, 1, 1))
@@ -92,10 +92,10 @@ def _posed(clip: Motion, target: Motion, changes: Array, sources: Sources, neutr
     return replace(
         target,
         rate=clip.rate,
-        rotations=rotations.continuous(local),
+        rotations=quat.continuous(local),
         translations=translations,
         scales=np.tile(np.median(usual.scales, axis=0), (frames, 1, 1)),
-        setup=replace(target.setup, lead=0, frame_time=clip.setup.frame_time),
+        setup=replace(target.setup, calibration_frames=0, frame_time=clip.setup.frame_time),
         **clip.marks(),
     )
 
@@ -111,7 +111,7 @@ def _trunk_line(points: Array, roles: Roles) -> Array:
     return np.asarray(_collar(points, roles) - (seat + points[..., roles.hips, :]) / 2)
 
 
-def _with_same_lean(result: Motion, clip: Motion, pose: Stance) -> Motion:
+def _with_same_lean(result: Motion, clip: Motion, pose: TPose) -> Motion:
     """A long pelvis cannot follow the bend of another rig's lower back, so the spine above it makes that up."""
     clip_roles = clip.skeleton.humanoid("Mapping a clip")
     roles = result.skeleton.humanoid("Mapping a clip")
@@ -122,15 +122,15 @@ def _with_same_lean(result: Motion, clip: Motion, pose: Stance) -> Motion:
     world = orientations(result)
 
     # The two trunks differ a little even when upright, and that difference turns with the chest.
-    difference = unit(_trunk_line(pose.positions, roles)) - unit(_trunk_line(stance(clip).positions, clip_roles))
-    chest = rotations.difference(world[:, roles.chest], pose.rotations[roles.chest])
-    wanted = unit(_trunk_line(positions(clip), clip_roles)) + rotations.rotate(chest, difference)
+    difference = unit(_trunk_line(pose.positions, roles)) - unit(_trunk_line(t_pose(clip).positions, clip_roles))
+    chest = quat.difference(world[:, roles.chest], pose.rotations[roles.chest])
+    wanted = unit(_trunk_line(positions(clip), clip_roles)) + quat.rotate(chest, difference)
 
     trunk = _trunk_line(points, roles)
-    missing = rotations.to_vector(rotations.between(trunk, wanted))
+    missing = quat.to_vector(quat.between(trunk, wanted))
     leverage = length(trunk) / np.maximum(length(_collar(points, roles) - points[:, spine[0]]), 1e-9)
     bend = missing * np.minimum(leverage, _MOST_LEVERAGE)[:, None]
-    result = with_world(result, spine[0], rotations.turned_by(bend, world[:, spine[0]]))
+    result = with_world(result, spine[0], quat.turned_by(bend, world[:, spine[0]]))
     for joint in result.skeleton.children(roles.chest):  # head and arms point as they did
         result = with_world(result, joint, world[:, joint])
     return result
@@ -140,9 +140,9 @@ def _on_target_floor(points: Array, clip: Motion, target: Motion, scale: float) 
     return np.asarray(target.pivot + scale * (points - clip.pivot))
 
 
-def _conform_twin(clip: Motion, target: Motion, twin: _Twin) -> Conformed:
-    clip_rest = rotations.multiply(twin.turn, orientations(clip.at_rest())[0])
-    changes = rotations.difference(orientations(clip), clip_rest)
+def _retarget_twin(clip: Motion, target: Motion, twin: _Twin) -> Retargeted:
+    clip_rest = quat.multiply(twin.turn, orientations(clip.at_rest())[0])
+    changes = quat.difference(orientations(clip), clip_rest)
     result = _posed(clip, target, changes, joint_map.one_to_one(twin.joints), orientations(target.at_rest())[0])
     wanted = _on_target_floor(positions(clip), clip, target, twin.scale)
     slides = np.ptp(clip.translations, axis=0).max(axis=1) > 1e-7
@@ -150,7 +150,7 @@ def _conform_twin(clip: Motion, target: Motion, twin: _Twin) -> Conformed:
     for joint, source in twin.joints.items():
         if (slides[source] or joint in carries_body) and joint not in target.skeleton.connected:
             result = with_world(result, joint, position=wanted[:, source])
-    return Conformed(result, np.ones(len(target.skeleton), bool))
+    return Retargeted(result, np.ones(len(target.skeleton), bool))
 
 
 def _check_roles(clip: Motion, target: Motion, name: str) -> None:
@@ -185,22 +185,22 @@ def _with_same_path(result: Motion, clip: Motion, target: Motion) -> Motion:
 
 
 def _neutral(motion: Motion) -> Array:
-    """The stance's world rotations, (joints, 4), with feet and palms laid flat."""
+    """The T-pose's world rotations, (joints, 4), with feet and palms laid flat."""
     skeleton = motion.skeleton
-    turns = np.array(stance(motion).rotations)
+    rotations = np.array(t_pose(motion).rotations)
     for joint, flat in sorted(footing(motion).rotations.items()):
         below = skeleton.subtree(joint)
-        turns[below] = rotations.multiply(rotations.difference(flat, turns[joint]), turns[below])
+        rotations[below] = quat.multiply(quat.difference(flat, rotations[joint]), rotations[below])
     for side, (arm, hand) in enumerate(zip(skeleton.humanoid("Mapping a clip").arms, hands(motion), strict=True)):
         if hand.has_wrist:
             below = skeleton.subtree(arm.end)
-            turns[below] = rotations.multiply(fingers.palm_turn(motion, side), turns[below])
-    return turns
+            rotations[below] = quat.multiply(fingers.palm_turn(motion, side), rotations[below])
+    return rotations
 
 
-def _conform_humanoid(clip: Motion, target: Motion) -> Conformed:
-    changes = rotations.difference(orientations(clip), _neutral(clip))
-    pose = stance(target)
+def _retarget_humanoid(clip: Motion, target: Motion) -> Retargeted:
+    changes = quat.difference(orientations(clip), _neutral(clip))
+    pose = t_pose(target)
     sources = joint_map.by_role(clip, target)
     result = _posed(clip, target, changes, sources, _neutral(target))
     result = _with_same_lean(result, clip, pose)
@@ -210,7 +210,7 @@ def _conform_humanoid(clip: Motion, target: Motion) -> Conformed:
             on_shin = pose.local(leg.lower, pose.positions[leg.end])
             result = with_world(result, leg.end, position=placement(result, leg.lower).point(on_shin))
     result, finger_joints = fingers.with_fingers(result, clip, target)
-    return Conformed(result, target.skeleton.mask([*sources, *finger_joints]))
+    return Retargeted(result, target.skeleton.mask([*sources, *finger_joints]))
 
 
 def twin_turn(clip: Motion, target: Motion) -> Array | None:
@@ -219,10 +219,10 @@ def twin_turn(clip: Motion, target: Motion) -> Array | None:
     return twin.turn if twin else None
 
 
-def conform(clip: Motion, target: Motion, name: str) -> Conformed:
+def retarget_clip(clip: Motion, target: Motion, name: str) -> Retargeted:
     """The clip's performance on the target's skeleton. `name` is what the user calls the clip."""
     clip = clip.performance()
     if twin := _as_twin(clip, target):
-        return _conform_twin(clip, target, twin)
+        return _retarget_twin(clip, target, twin)
     _check_roles(clip, target, name)
-    return _conform_humanoid(clip, target)
+    return _retarget_humanoid(clip, target)

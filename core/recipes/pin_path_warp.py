@@ -17,8 +17,8 @@ from ..notes import Note
 from ..solve import pins
 from ..solve.constraints import Constraints, FootLock
 from ..solve.holds import Hold
-from . import grasps
-from .grasps import Grasp
+from . import pin_offsets
+from .pin_offsets import PinOffset
 from .solving import solve_like
 
 _STRIDE_BLUR = 0.3  # seconds: what is faster is the feet's stepping
@@ -29,18 +29,18 @@ _NEGLIGIBLE = 0.002  # metres
 _MOST_STRETCH = 1.0  # share of their length that steps may gain or lose. A body that stands has none to give
 
 
-def _is_on_the_body(held: Grasp, motion: Motion, anchors: Anchors) -> bool:
+def _is_on_the_body(held: PinOffset, motion: Motion, anchors: Anchors) -> bool:
     joint = anchors.of(held.pin, motion.skeleton).joint
     return joint is not None and root_motion_joint(motion) in motion.skeleton.lineage(joint)
 
 
-def _lag(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tuple[Array, Array]:
+def _lag(motion: Motion, held: Sequence[PinOffset], anchors: Anchors) -> tuple[Array, Array]:
     """How far the feet are from where they stood to their pins, (frames, 3), and the frames that tell, (pinned,)."""
-    feet = grasps.between_feet(motion)
+    feet = pin_offsets.between_feet(motion)
     total = np.zeros((len(motion), 3))
     count = np.zeros(len(motion))
     for own in held:
-        belongs = grasps.target(own, motion, anchors).position + own.footing
+        belongs = pin_offsets.target(own, motion, anchors).position + own.footing
         weights = own.pin.weights(own.frames / own.rate)
         strongest = weights == weights.max()
         frames = own.frames[strongest]
@@ -52,7 +52,7 @@ def _lag(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tuple[Array
 
 def _walkable(motion: Motion, lag: Array, pinned: Array) -> Array:
     """As much of the lag, (frames, 3), as longer or shorter steps can make up, spread over the walking."""
-    walked = length(np.diff(smooth(grasps.between_feet(motion) * HORIZONTAL, _STRIDE_BLUR, motion.rate), axis=0))
+    walked = length(np.diff(smooth(pin_offsets.between_feet(motion) * HORIZONTAL, _STRIDE_BLUR, motion.rate), axis=0))
     distance = np.append(0, np.cumsum(walked + 1e-9))
     by_distance = np.column_stack([np.interp(distance, distance[pinned], column) for column in lag[pinned].T])
     gains = np.diff(smooth(by_distance, _STRIDE_BLUR, motion.rate), axis=0)
@@ -60,12 +60,12 @@ def _walkable(motion: Motion, lag: Array, pinned: Array) -> Array:
     return accumulated(gains * possible[:, None])
 
 
-def _path_moved(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tuple[Motion, list[Note]]:
+def _path_moved(motion: Motion, held: Sequence[PinOffset], anchors: Anchors) -> tuple[Motion, list[Note]]:
     """The whole path is moved. Only where one move does not serve all pinned frames do the steps change too."""
     slack = _SLACK * measurements.leg_length(motion)
     lag, pinned = _lag(motion, held, anchors)
     steady = smooth(lag, _STRIDE_BLUR, motion.rate, mirrored=True)[pinned]
-    stands = length(np.ptp(grasps.between_feet(motion), axis=0)) < _LEAST_WALK * measurements.leg_length(motion)
+    stands = length(np.ptp(pin_offsets.between_feet(motion), axis=0)) < _LEAST_WALK * measurements.leg_length(motion)
     if length(steady).max() < slack * (_STANDING_SLACK if stands else 1):
         return motion, []
     shift = np.zeros(lag.shape)
@@ -84,16 +84,16 @@ def _path_moved(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> tupl
     return result, notes
 
 
-def _stepping_on_pins(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -> Motion:
+def _stepping_on_pins(motion: Motion, held: Sequence[PinOffset], anchors: Anchors) -> Motion:
     """A pinned foot comes down at its pin. Otherwise the fades would drag it there over the ground."""
     holds = []
     for side, leg in enumerate(motion.skeleton.humanoid("A pin").legs):
         foot = placement(motion, leg.end).position
         shift = np.zeros(foot.shape)
         down = np.zeros(len(motion), bool)
-        for own in (own for own in held if grasps.joint_of(own.pin, motion) == leg.end):
+        for own in (own for own in held if pin_offsets.joint_of(own.pin, motion) == leg.end):
             down = find_contacts(motion)[:, side].any(axis=1)
-            miss = (grasps.target(own, motion, anchors).position - foot[own.frames]) * HORIZONTAL
+            miss = (pin_offsets.target(own, motion, anchors).position - foot[own.frames]) * HORIZONTAL
             full = own.pin.is_full(own.frames / own.rate)
             for start, stop in runs(down):
                 if (standing := full & (own.frames >= start) & (own.frames < stop)).any():
@@ -104,7 +104,7 @@ def _stepping_on_pins(motion: Motion, held: Sequence[Grasp], anchors: Anchors) -
 
 
 def brought_to_pins(
-    motion: Motion, held: Sequence[Grasp], anchors: Anchors, keeps_path: bool
+    motion: Motion, held: Sequence[PinOffset], anchors: Anchors, keeps_path: bool
 ) -> tuple[Motion, list[Note]]:
     held = [own for own in held if not _is_on_the_body(own, motion, anchors)]
     if not held:

@@ -12,7 +12,7 @@ from ..clip.motion import Motion
 from ..clip.pins import Pin
 from ..clip.skeleton import ends
 from ..errors import MotionError
-from ..maths import rotations
+from ..maths import quat
 from ..maths.filters import cubic_at
 from ..maths.rigid import Rigid
 from ..maths.vectors import HORIZONTAL, Array
@@ -20,8 +20,8 @@ from ..solve.holds import Hold
 
 
 @dataclass(frozen=True, eq=False)
-class Grasp:
-    """A pin over the frames on which it has a say."""
+class PinOffset:
+    """A pin over the frames on which it has any weight."""
 
     pin: Pin
     frames: Array  # (held,): consecutive
@@ -44,7 +44,7 @@ def between_feet(motion: Motion) -> Array:
 
 def _frames_of(pin: Pin, motion: Motion) -> Array:
     frames = np.flatnonzero(pin.weights(motion.times))
-    return frames[frames >= motion.setup.lead]
+    return frames[frames >= motion.setup.calibration_frames]
 
 
 def _from_grip(pin: Pin, seen: Rigid, full: Array) -> Rigid:
@@ -58,11 +58,11 @@ def _from_grip(pin: Pin, seen: Rigid, full: Array) -> Rigid:
     position = seen.position - seen.position[nearest_full] + pin.position
     if pin.rotation is None:
         return Rigid(position, seen.rotation)
-    turn = rotations.difference(seen.rotation, seen.rotation[nearest_full])
-    return Rigid(position, rotations.multiply(turn, np.array(pin.rotation)))
+    turn = quat.difference(seen.rotation, seen.rotation[nearest_full])
+    return Rigid(position, quat.multiply(turn, np.array(pin.rotation)))
 
 
-def grasp(pin: Pin, motion: Motion, anchors: Anchors, is_new: bool = False) -> Grasp | None:
+def measure(pin: Pin, motion: Motion, anchors: Anchors, is_new: bool = False) -> PinOffset | None:
     """None if the pin lies outside the clip."""
     frames = _frames_of(pin, motion)
     if not len(frames):
@@ -72,7 +72,7 @@ def grasp(pin: Pin, motion: Motion, anchors: Anchors, is_new: bool = False) -> G
     full = np.ones(len(frames), bool) if is_new else pin.is_full(frames / motion.rate)
     local = _from_grip(pin, anchor.inverse() @ part, full)
     footing = (between_feet(motion)[frames] - part.position) * HORIZONTAL
-    return Grasp(pin, frames, motion.rate, local, footing)
+    return PinOffset(pin, frames, motion.rate, local, footing)
 
 
 def _resized(pin: Pin, local: Array, edit: Edit, anchors: Anchors) -> Array:
@@ -90,8 +90,8 @@ def carried_pin(pin: Pin, edit: Edit, anchors: Anchors) -> Pin | None:
     return replace(retimed, position=tuple(_resized(pin, np.array(pin.position), edit, anchors).tolist()))
 
 
-def carried(old: Grasp, pin: Pin, edit: Edit, anchors: Anchors) -> Grasp | None:
-    """The grasp on the edit's result. `pin` is its pin there."""
+def carried(old: PinOffset, pin: Pin, edit: Edit, anchors: Anchors) -> PinOffset | None:
+    """The offset on the edit's result. `pin` is its pin there."""
     motion = edit.motion
     frames = _frames_of(pin, motion)
     if not len(frames):
@@ -103,21 +103,21 @@ def carried(old: Grasp, pin: Pin, edit: Edit, anchors: Anchors) -> Grasp | None:
         return cubic_at(values[:, None], at)[:, 0]
 
     position = _resized(pin, sampled(old.local.position), edit, anchors)
-    rotation = rotations.normalized(sampled(rotations.continuous(old.local.rotation)))
+    rotation = quat.normalized(sampled(quat.continuous(old.local.rotation)))
     local = _from_grip(pin, Rigid(position, rotation), pin.is_full(seconds))
-    return Grasp(pin, frames, motion.rate, local, edit.scale * sampled(old.footing))
+    return PinOffset(pin, frames, motion.rate, local, edit.scale * sampled(old.footing))
 
 
-def target(held: Grasp, motion: Motion, anchors: Anchors) -> Rigid:
+def target(held: PinOffset, motion: Motion, anchors: Anchors) -> Rigid:
     """Where the part belongs in the world, (held,)."""
     return anchors.placed(held.pin, motion, held.frames) @ held.local
 
 
-def holds(grasps: Sequence[Grasp], motion: Motion, targets: Sequence[Rigid]) -> list[Hold]:
+def holds(offsets: Sequence[PinOffset], motion: Motion, targets: Sequence[Rigid]) -> list[Hold]:
     """One for each pinned joint. Where two pins of a part overlap, the later takes over."""
     found = []
-    for joint in dict.fromkeys(joint_of(held.pin, motion) for held in grasps):
-        own = [pair for pair in zip(grasps, targets, strict=True) if joint_of(pair[0].pin, motion) == joint]
+    for joint in dict.fromkeys(joint_of(held.pin, motion) for held in offsets):
+        own = [pair for pair in zip(offsets, targets, strict=True) if joint_of(pair[0].pin, motion) == joint]
         now = placement(motion, joint)
         weight = np.zeros(len(motion))
         position = np.array(now.position)
@@ -129,7 +129,7 @@ def holds(grasps: Sequence[Grasp], motion: Motion, targets: Sequence[Rigid]) -> 
             share = added / np.maximum(weight[frames], added)
             position[frames] += share[:, None] * (place.position - position[frames])
             turn = now.rotation[frames] if held.pin.rotation is None else place.rotation
-            rotation[frames] = rotations.slerp(rotation[frames], turn, share)
-        turns = any(held.pin.rotation is not None for held, _ in own)
-        found.append(Hold(joint, weight, position, rotations.continuous(rotation) if turns else None))
+            rotation[frames] = quat.slerp(rotation[frames], turn, share)
+        rotates = any(held.pin.rotation is not None for held, _ in own)
+        found.append(Hold(joint, weight, position, quat.continuous(rotation) if rotates else None))
     return found

@@ -1,4 +1,4 @@
-"""A character's flesh, fitted once and found again by what its bones and meshes hold."""
+"""A character's collision shapes, fitted once and found again by what its bones and meshes hold."""
 
 import zlib
 from collections.abc import Hashable
@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.anatomy import skin_fit
-from ...core.clip.flesh_shapes import Flesh
+from ...core.clip.collision_shape import FittedShapes
 from ...core.clip.motion import Motion
 from ..data import current
 from ..history import bone_stretch
@@ -18,7 +18,7 @@ from . import skin_reading
 _MOST_KEPT = 32
 _CHECKED_WEIGHTS = 400  # vertices of the character: reading all would cost more than the fit
 _MATRIX_DECIMALS = 5  # a piece's place against a posed bone wobbles by the rounding of 32-bit floats
-_kept: dict[Hashable, Flesh | None] = {}
+_kept: dict[Hashable, FittedShapes | None] = {}
 
 
 def _mesh_state(obj: Object, rig: Object, stride: int) -> Hashable:
@@ -42,7 +42,7 @@ def _bones_state(rig: Object) -> Hashable:
     )
 
 
-def flesh_of(rig: Object, motion: Motion, scale: float) -> Flesh | None:
+def fitted_shapes_of(rig: Object, motion: Motion, scale: float) -> FittedShapes | None:
     """For the motion that was read from this rig. `scale` is its metres in one unit of the armature."""
     skeleton = motion.skeleton
     skins: list[Any] = characters.skins(rig)
