@@ -6,8 +6,9 @@ from scipy.linalg import block_diag, solve
 
 from motion_style.core.contact.touches import PARTS, find_touches
 from motion_style.core.maths.banded import solve_smooth
+from motion_style.core.solve import solver
 
-from support import acts, clips, geometry, resting
+from support import acts, clips, geometry, resting, sets
 from support.acts import after, standing, turned
 from support.geometry import BACK, LEFT, UP, at, norm
 
@@ -201,3 +202,14 @@ def test_a_knee_that_a_faulty_capture_folds_through_itself_does_not_spin(step):
         geometry.turn_between(own.rotations[1:], own.rotations[:-1]).max() for own in (clip, after(clip, step))
     )
     assert now < 1.2 * before
+
+
+def test_a_take_that_is_solved_in_windows_is_the_same_as_one_solved_whole(monkeypatch):
+    def stooped():
+        return after(sets.bench(steps=30, gets_up=True), "posture slouch=25 stride=0.7 crouch=0.05 world=keep")
+
+    whole, sizes, real = stooped(), [], solver.solve_legs
+    monkeypatch.setattr(solver, "_WINDOW", 200)
+    monkeypatch.setattr(solver, "solve_legs", lambda clip, *a, **k: sizes.append(len(clip)) or real(clip, *a, **k))
+    assert geometry.distance(stooped(), whole) < 0.002
+    assert len(sizes) > 3 and max(sizes) < len(whole) * 0.6

@@ -79,6 +79,17 @@ def dragging():
     assert applied() == [sad], "A drag is one undo step, and one that ends where it began is none"
 
 
+def keeping_the_world():
+    rig = new_character()
+    click(ops.apply_preset, name="Old")
+    yield from expect("the choice of world", "MOTION_STYLE_PG_preset.keep_world")
+    assert not controls("preset").keep_world, "A walk on an open floor is left to go as far as it gets"
+    end = rig.animation_data.action.frame_range[1]
+    controls("preset").keep_world = True
+    yield from until("more steps", lambda: applied()[0]["preset"].get("world") == "keep")
+    assert controls("preset").keep_world and rig.animation_data.action.frame_range[1] > 1.2 * end
+
+
 def keying():
     rig = new_character()
     click(ops.apply_preset, name="Sad")

@@ -31,7 +31,7 @@ from acting import (
     send,
     window,
 )
-from live_steps import applied, dragging, every_box, keying, moved_keys, out_of_date
+from live_steps import applied, dragging, every_box, keeping_the_world, keying, moved_keys, out_of_date
 
 LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
@@ -258,7 +258,15 @@ def never_drawn():
 
 def tour():
     with_sidebar = (open_the_tab, without_a_clip, sidebar, linked_action, every_box, dragging, keying)
-    for stop in (*with_sidebar, moved_keys, out_of_date, contacts, contacts_in_a_low_timeline, progress):
+    for stop in (
+        *with_sidebar,
+        keeping_the_world,
+        moved_keys,
+        out_of_date,
+        contacts,
+        contacts_in_a_low_timeline,
+        progress,
+    ):
         yield from stop()
     area().spaces.active.show_region_ui = False  # the rest is quicker without the sidebar
     for stop in (menus, redo_panels, dialogs, pins, exporting, preferences):

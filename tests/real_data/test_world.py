@@ -1,0 +1,57 @@
+"""Real stairs, seats and paths stay, as the outside tool deeds.py measures them."""
+
+import importlib
+
+import numpy as np
+import pytest
+
+from motion_style.core.contact.contact import fixed_contacts
+from motion_style.core.contact.soles import sole_points
+from motion_style.core.formats import asset_files, files
+from motion_style.core.recipes import runner
+from motion_style.core.recipes.step import Step
+
+from support import clips
+
+
+@pytest.fixture
+def deeds(data, monkeypatch):
+    monkeypatch.syspath_prepend(data.parent / "tools")
+    return importlib.import_module("deeds")
+
+
+@pytest.fixture
+def before_and_after(data, tmp_path):
+    def written(pattern, step):
+        source = files.read(next(data.glob(pattern)))
+        files.write(tmp_path / "before.bvh", source)
+        files.write(tmp_path / "after.bvh", runner.run_on_file(source, [Step.parse(step)]))
+        return tmp_path / "before.bvh", tmp_path / "after.bvh"
+
+    return written
+
+
+def test_a_child_climbs_the_actors_stairs(deeds, before_and_after):
+    assert deeds.treads(deeds.Pair(*before_and_after("actions/14_21*", "child age=7"))) < 0.02
+    assert deeds.treads(deeds.Pair(*before_and_after("actions/14_21*", "child age=7 world=scale"))) > 0.1
+
+
+def test_a_child_sits_on_the_actors_stool(deeds, before_and_after):
+    assert deeds.seat(deeds.Pair(*before_and_after("world/14_31*", "child age=7"))) < 0.03
+
+
+@pytest.mark.parametrize("take", ["turns/16_11*", "turns/16_17*", "turns/16_33*", "world/03_01*"])
+def test_a_child_goes_from_the_actors_start_to_the_actors_end(deeds, before_and_after, take):
+    assert deeds.faults(*before_and_after(take, "child age=9 world=keep"), deeds.WORLD) == []
+
+
+@pytest.mark.parametrize("take", ["cmu/styles/137_08*", "cmu/styles/137_04*"])
+def test_a_stylised_walk_on_a_level_floor_neither_climbs_nor_holds_on(data, take):
+    assert fixed_contacts(files.read(next(data.glob(take))).motion.performance()) == []
+
+
+def test_a_knights_high_steps_are_no_stairs_and_locking_keeps_them_out_of_the_floor(data):
+    walk = asset_files.clip_in(data / "game-assets/kaykit-Knight.glb", "Walking_C")
+    assert fixed_contacts(walk) == []
+    lowest = [np.min(sole_points(clip)[..., 2]) for clip in (walk, clips.run(walk, "lock_feet"))]
+    assert lowest[1] > lowest[0] - 0.005
