@@ -23,7 +23,12 @@ for kind in pinning.RIGS:
 
         free = path()
         api.apply("pin", rig, part="left_hand", start=start, end=end)
-        misses = {name: pinning.off(path(), rig.scale.x * free[0]) for name, _ in pinning.under_each_preset(rig)}
+        misses = {}
+        for name, notes in pinning.under_each_preset(rig):
+            if "is beyond a body" in str(notes):
+                print(f"  {name} is too small for it")
+            else:
+                misses[name] = pinning.off(path(), free[0])
         worst = max(misses, key=misses.get)
         print(
             f"| {kind} | {clip} | {1000 * pinning.off(free):.0f} | {worst} | {1000 * misses[worst]:.2f} |", flush=True

@@ -28,6 +28,7 @@ from .live import applied_scale, as_seen, channels, hand_keys, hand_replay, infl
 from .rewriting import Rewriting
 
 _NOTICEABLE = 0.03  # radians or metres
+_BEYOND_A_REVISION = 0.5  # radians. Today's methods differ from those of 0.2.0 by up to 0.3, at a pinned elbow
 _MOST_OF_THEM = 0.5  # share of the keyed bones
 _TILT_DECIMALS = 3
 
@@ -123,8 +124,9 @@ def _cause(history: History) -> str:
 def _check_against(history: History, again: LastResult, last: LastResult, among: set[Address]) -> None:
     """Locations are left out, since Apply Scale changes their unit. Any other result shows in rotations too."""
     turning = {address for address in among if "rotation_" in address[0].rpartition(".")[2]}
-    if differing := _noticeable(history, last, again, turning):
-        angle = np.degrees(max(size for _, size in differing))
+    largest = max((size for _, size in _noticeable(history, last, again, turning)), default=0.0)
+    if largest > (_BEYOND_A_REVISION if is_outdated(history) else _NOTICEABLE):
+        angle = np.degrees(largest)
         raise ReplayError(
             f"Running the steps again would turn bones by up to {angle:.0f}°, whatever their settings. "
             f"Since they were made, {_cause(history)} has changed."
@@ -179,7 +181,8 @@ def _doubt(history: History, last: LastResult | None) -> tuple[LastResult | None
     has_read_unknown_clips = not known and any(step.named_clips() for step in history.steps)
     has_unknown_switches = any(map(_saw_unknown_scene, history.steps)) and bool(as_seen.switches_of(history))
     is_doubted = known not in ("", digest) or has_read_unknown_clips or has_unknown_switches
-    is_doubted = is_doubted and not is_outdated(history)
+    is_rebuilt = any(step.is_revised and step.provenance.release == "0.1.0" for step in history.steps)
+    is_doubted = is_doubted and not (is_rebuilt or inputs.was_corrected(history.rig, history.record))
     needs_a_baseline = last is None and history.track_edited
     if not (is_doubted or needs_a_baseline):
         return None, ""

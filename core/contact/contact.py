@@ -27,6 +27,7 @@ HANDS = ("left_hand", "right_hand")
 
 _LEAST_STEP = 0.12  # a foot that comes down nearer to where it lifted has only pivoted or shuffled
 _LEAST_RISE = 0.1  # of a stair. A capture's floor is a few centimetres off level
+_LEAST_STRIDE_RISE = 0.15  # between two footholds of one foot, which are two steps apart
 _BODY_CLIMBS = 0.6  # share of that rise. A foot that is only held up, or on its toes, takes the hips nowhere
 _SHORTEST_FOOTHOLD = 0.5
 _BEARING_LEG = 0.5  # how far above its foot a hip gets while that foot bears the body
@@ -129,14 +130,15 @@ def _feet(motion: Motion, seats: Sequence[Contact]) -> list[Contact]:
     roles = motion.skeleton.humanoid("Finding footholds")
     hips, legs = placement(motion, roles.hips).position[:, 2], roles.legs
     fixed = set[Contact]()
-    for order in (in_turn, *([contact for contact in in_turn if contact.part == part] for part in FEET)):
+    orders = [(in_turn, _LEAST_RISE), *(([c for c in in_turn if c.part == part], _LEAST_STRIDE_RISE) for part in FEET)]
+    for order, least_rise in orders:
         for low, high in (sorted(pair, key=levels.__getitem__) for pair in pairwise(order)):
             # By sole and ankle both: where a rig has no toes, the sole of a foot that stands on them is only a guess.
             ankles = [placement(motion, legs[FEET.index(own.part)].end).position[own.frames, 2] for own in (low, high)]
             rise = min(levels[high] - levels[low], ankles[1].min() - ankles[0].min())
             climbs = hips[high.frames].max() - np.median(hips[low.frames]) > _BODY_CLIMBS * rise
             is_footrest = any(seat.overlaps(high.start, high.stop) for seat in seats)
-            if rise > _LEAST_RISE * leg and (climbs or is_footrest):
+            if rise > least_rise * leg and (climbs or is_footrest):
                 fixed.update((low, high))
     return [replace(contact, movable=contact not in fixed) for contact in found]
 

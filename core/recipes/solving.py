@@ -148,12 +148,23 @@ def _lock_notes(solved: SolvedLegs) -> list[Note]:
     return notes
 
 
+def _with_legs_only(performance: Performance, proposal: Proposal) -> Motion:
+    """For legs that constraints move. Whoever writes the result must see that the step wants them bent."""
+    motion = proposal.motion
+    if not (proposal.feet or proposal.lock) or proposal.sizing:
+        return motion
+    contacts = find_contacts(performance.clip) if proposal.contacts is None else proposal.contacts
+    legs = Constraints(contacts, feet=proposal.feet, lock=proposal.lock, whole=False, limits="none")
+    return solver.solve(performance.clip, motion, legs, performance.clip_seam).motion
+
+
 def _edit_of_clip(
     performance: Performance, proposal: Proposal, scope: Scope, stretches: Array | None, pins: Sequence[Pin]
 ) -> tuple[Edit, list[Shortfall]]:
     """Retimed by the stretches of time, (frames - 1,), if there are any, and solved. Also what is beyond the body."""
     edit, clip = proposal.as_edit(), performance.clip
     if not signals.has_body(edit.motion):  # on a control rig the channels are not the body
+        edit = replace(edit, motion=_with_legs_only(performance, proposal))
         return edit if stretches is None else edit.then(tempo.retimed_channels(edit.motion, stretches)), []
     is_posed = bool(proposal.motion is not clip or proposal.feet or proposal.lock or proposal.sizing)
     kept = _contacts_to_keep(performance, proposal, scope.world, pins) if is_posed else None

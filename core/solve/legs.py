@@ -24,7 +24,9 @@ from .stance import solve_stance
 
 # Tuned on the clips of benchmarks/feet.py and benchmarks/body.py.
 _A_STEP_BEHIND = (0.1, 0.3)  # leg lengths
+_SPARE_DROP = 0.006  # leg lengths, without which a knee would lock at each strike
 _SINKING = 0.5  # beats
+_SINKING_IN_A_STANCE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +40,14 @@ def _hips_drop(motion: Motion, chains: Array, feet: FootTargets, standing: Array
     """A smooth sinking of the hips, (frames,), at which the legs reach every foot that stands, (frames, 2)."""
     size, beat = measurements.leg_length(motion), measurements.beat(motion)
     short = np.column_stack([leg_reach.overreach(chain, feet.ankles[:, side]) for side, chain in enumerate(chains)])
-    strain = (short * leg_reach.needed(standing, beat, motion.rate)).max(axis=1).clip(0)
-    return envelope(np.minimum(strain, deepest * size), _SINKING * beat, motion.rate)
+    needed = leg_reach.needed(standing, beat, motion.rate)
+    if feet.stance:  # it has set their height. They give only to a foot that comes down beside a standing one
+        strain = (short * np.maximum(standing, needed * standing[:, ::-1])).max(axis=1).clip(0)
+    else:
+        strain = (short * needed).max(axis=1).clip(0)
+        strain += np.minimum(strain, _SPARE_DROP * size)
+    sinking = _SINKING_IN_A_STANCE if feet.stance else _SINKING
+    return envelope(np.minimum(strain, deepest * size), sinking * beat, motion.rate)
 
 
 def _may_lift_heel(motion: Motion, feet: FootTargets, contacts: Array) -> Array:

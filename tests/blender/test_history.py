@@ -83,7 +83,7 @@ def test_hand_edits_are_never_lost():
     ops.retime(speed=2)
     assert "kept as the action" in api.restore().notes[1]
     kept = bpy.data.actions["RigAction (edited)"]
-    assert (tracks_in(kept)[0].curves[0].keyframe_points[3].co.y, kept.use_fake_user) == (7, True)
+    assert (max(key.co.y for key in tracks_in(kept)[0].curves[0].keyframe_points), kept.use_fake_user) == (7, True)
 
 
 def test_restore_follows_renamed_bones_and_a_moved_object():

@@ -37,8 +37,10 @@ def test_a_hand_stays_in_the_world_under_the_presets(kind):
     place = hand_path(rig)[0]
     # Rigify is slow to play, so it gets one preset of each kind. benchmarks/pins.py gives it all.
     some = {"plain": (), "rigify ik": ("Sad", "Giant"), "rigify fk": ("Cartoon", "Child")}
-    for name, _ in pinning.under_each_preset(rig, some[kind]):
-        assert off(hand_path(rig), rig.scale.x * place) < HELD, name
+    for name, notes in pinning.under_each_preset(rig, some[kind]):
+        is_too_small = name == "Toddler"
+        assert (off(hand_path(rig), place) < HELD) != is_too_small, name
+        assert ("is beyond a body" in str(notes)) == is_too_small, name
 
 
 @pytest.mark.parametrize("kind", ["plain", "rigify ik"])

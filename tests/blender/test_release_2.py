@@ -16,6 +16,7 @@ UNEDITED = ["pins.blend", "preset.blend", "references.blend", "constraint.blend"
 # By hand: keys that are no step yet, the last step, and one between two others.
 EDITED = ["edited_keys.blend", "edited_step.blend", "edited_between.blend"]
 MILLIMETRE = 1e-3
+REVISED = 0.01  # by which today's methods may differ
 
 
 @pytest.fixture
@@ -82,27 +83,30 @@ def test_it_opens_whole_and_stays_so_when_saved_again(open_file, tmp_path, name)
 
 
 @pytest.mark.parametrize("name", UNEDITED + EDITED[:2])
-def test_muting_and_unmuting_the_first_step_gives_the_stored_keys_back(open_file, name):
+def test_muting_and_unmuting_the_first_step_gives_the_shot_back_and_from_then_on_the_same_keys(open_file, name):
     rig, recorded = open_file(name)
     stored = keys_of(rig.animation_data.action)
     api.adjust(0, rig, muted=True)
     with pytest.raises(AssertionError):
         assert_same_keys(keys_of(rig.animation_data.action), stored)
     api.adjust(0, rig, muted=False)
-    assert_same_keys(keys_of(rig.animation_data.action), stored)
-    assert_alike(measure(rig), recorded["after"]["measured"], MILLIMETRE)
+    assert_alike(measure(rig), recorded["after"]["measured"], REVISED)
+    replayed = keys_of(rig.animation_data.action)
+    api.adjust(0, rig, muted=True)
+    api.adjust(0, rig, muted=False)
+    assert_same_keys(keys_of(rig.animation_data.action), replayed)
 
 
 def test_a_step_whose_method_has_changed_is_out_of_date_until_its_first_replay(open_file):
     rig, recorded = open_file("edited_between.blend")
     stored = keys_of(rig.animation_data.action)
-    assert list(api.out_of_date(rig)) == [index_of("hand_edits", rig)]
+    assert list(api.out_of_date(rig)) == [0, index_of("hand_edits", rig)]
     with api.dragging(rig) as drag:
         drag.adjust(0, muted=True)
         drag.adjust(0, muted=False)
     assert keys_of(rig.animation_data.action) == stored and api.out_of_date(rig)
     bpy.ops.ed.undo_push()
-    assert "An earlier Motion Style made Hand Edits" in api.adjust(0, rig, muted=False).notes[0]
+    assert "An earlier Motion Style made Posture, Hand Edits" in api.adjust(0, rig, muted=False).notes[0]
     assert keys_of(rig.animation_data.action) != stored and not api.out_of_date(rig)
     assert moved(rig, recorded["after"]) < 0.01
     bpy.ops.ed.undo_push()
@@ -140,7 +144,7 @@ def test_an_old_step_keeps_its_references_from_its_first_replay_on(open_file):
     bpy.data.batch_remove([own for own in bpy.data.actions if own.name[0] != "." and own != rig.animation_data.action])
     api.adjust(0, rig, muted=True)
     api.adjust(0, rig, muted=False)
-    assert moved(rig, recorded["after"]) < MILLIMETRE
+    assert moved(rig, recorded["after"]) < REVISED
 
 
 @pytest.mark.parametrize("name", UNEDITED + EDITED[:2])

@@ -20,11 +20,12 @@ def toes_at_the_ends(rig):
 @pytest.mark.parametrize("build", scenes.BUILDS.values(), ids=scenes.BUILDS)
 def test_a_child_ends_on_the_top_tread_and_restore_takes_it_back(build):
     rig = scenes.rekey(scenes.rig_for(sets.stairs()), build)
-    before, adults = scenes.snapshot(rig), toes_at_the_ends(rig)
+    adults, before = toes_at_the_ends(rig), scenes.snapshot(rig)
     ops.child(age=6)
     apart = np.abs(toes_at_the_ends(rig) - adults)
     assert apart[:, 2].max() < 0.015 and apart.max() < 0.1
     ops.restore()
+    assert np.array_equal(toes_at_the_ends(rig), adults)
     assert scenes.snapshot(rig) == before
 
 

@@ -206,7 +206,7 @@ def test_a_knee_that_a_faulty_capture_folds_through_itself_does_not_spin(step):
 
 def test_a_take_that_is_solved_in_windows_is_the_same_as_one_solved_whole(monkeypatch):
     def stooped():
-        return after(sets.bench(steps=30, gets_up=True), "posture slouch=25 stride=0.7 crouch=0.05 world=keep")
+        return clips.run(sets.bench(steps=30, gets_up=True), "posture slouch=25 stride=0.7 world=keep")
 
     whole, sizes, real = stooped(), [], solver.solve_legs
     monkeypatch.setattr(solver, "_WINDOW", 200)

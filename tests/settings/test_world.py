@@ -208,13 +208,23 @@ def reaching(motion):
 
 
 def test_a_child_steps_closer_and_goes_on_tiptoe_for_a_high_thing():
-    clip = sets.shelf(1.35)
+    clip = sets.shelf(1.41)
     child, frame = after(clip, "child age=9 world=keep"), reaching(clip)
     top = reaching(child)
     assert norm(resting.palm(child) - resting.palm(clip)[frame]).min() < 0.02
-    assert (at(child, "Toe.L")[top] - at(clip, "Toe.L")[frame]) @ AHEAD > 0.08
-    assert at(child, "Foot.L")[top, 2] > at(child, "Foot.L")[0, 2] + 0.03 and at(child, "Toe.L")[top, 2] < 0.025
+    assert (at(child, "Hips")[top] - at(clip, "Hips")[frame]) @ AHEAD > 0.08
+    assert (at(child, "Toe.L")[top] - at(clip, "Toe.L")[frame]) @ AHEAD > 0.03
+    assert at(child, "Foot.L")[top, 2] > at(child, "Foot.L")[0, 2] + 0.02 and at(child, "Toe.L")[top, 2] < 0.025
     assert "beyond" not in warnings(clip, "child age=9 world=keep")
+
+
+def test_it_takes_steps_of_its_own_to_a_thing_that_it_cannot_reach_from_its_mark_and_goes_back():
+    clip = sets.shelf(1.22, far=0.54)
+    child = after(clip, "child age=7 world=keep")
+    assert norm(resting.palm(child) - resting.palm(clip)[reaching(clip)]).min() < 0.02
+    assert (between_feet(child)[reaching(child)] - between_feet(child)[-1]) @ ground(AHEAD) > 0.1
+    assert norm(between_feet(child)[-1] - between_feet(clip)[-1]) < 0.1
+    assert geometry.slide(child) < geometry.slide(after(clip, "child age=7 world=scale")) + 0.01
 
 
 def test_what_is_beyond_the_body_is_named_with_a_size_that_manages_it():
@@ -225,12 +235,20 @@ def test_what_is_beyond_the_body_is_named_with_a_size_that_manages_it():
     assert at(child, "Hand.L")[round(frame / 30 * child.rate), 2] > at(child, "Hand.L")[:, 2].max() - 0.03
     assert "beyond" not in warnings(clip, f"scale height={height} world=keep")
     assert "beyond" in warnings(clip, f"scale height={height - 0.15} world=keep")
-    assert at(child, "Toe.L")[-60:, 2].max() < 0.025 and np.ptp(child.translations[:, 1:], axis=0).max() < 1e-9
+    assert np.minimum(at(child, "Toe.L"), at(child, "Toe.R"))[-60:, 2].max() < 0.025
+    assert np.ptp(child.translations[:, 1:], axis=0).max() < 1e-9
 
 
 @pytest.mark.parametrize(("clip", "thing"), [(sets.stairs, "A step that is"), (sets.bench, "the seat")])
 def test_a_stair_or_seat_beyond_the_body_is_named(clip, thing):
     assert thing in warnings(clip(), "scale height=0.45 world=keep")
+
+
+def test_a_larger_body_stoops_to_a_low_thing():
+    clip = sets.shelf(1.1)
+    giant = after(clip, "scale factor=1.7 world=keep")
+    assert norm(resting.palm(giant) - resting.palm(clip)[reaching(clip)]).min() < 0.03
+    assert "beyond" not in warnings(clip, "scale factor=1.7 world=keep")
 
 
 def test_a_rail_stays_where_it_is():

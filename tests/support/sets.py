@@ -82,13 +82,13 @@ def bench(height=0.45, steps=8, gets_up=False):
 
 
 @cache
-def shelf(height=1.5):
+def shelf(height=1.5, far=0.5):
     """A walk to a stop, and then the left wrist goes to a shelf, stays for a moment and comes back."""
     clip = _finished(*_walker(_level(6), 3))
     begins = clip.duration - 3
     share = ease((clip.times - begins) / 0.9) - ease((clip.times - begins - 1.6) / 0.9)
     wrist = at(clip, "Hand.L")
-    thing = at(clip, "UpperArm.L")[-1] * [1, 1, 0] + 0.5 * AHEAD + height * UP
+    thing = at(clip, "UpperArm.L")[-1] * [1, 1, 0] + far * AHEAD + height * UP
     path = wrist + share[:, None] * (thing - wrist) + np.outer(0.15 * np.sin(np.pi * share), AHEAD)
     return resting.with_left_wrist_at(clip, path)
 

@@ -26,6 +26,7 @@ from ..constraints import FootLock
 from ..holds import Hold
 from ..problem import Problem
 from ..tiptoe import on_tiptoe
+from .extra_steps import extra_steps
 from .footsteps import StepPlan, Walk, plan_steps
 from .path_warp import Foothold, PathWarp, Waypoint
 from .reaching import Handhold
@@ -148,12 +149,13 @@ def _held(problem: Problem, hands: Sequence[Handhold], hips: Array) -> tuple[lis
     """The hands on what they held, and whatever else rests on the set where the body now has it."""
     motion = problem.motion
     leg, floor = measurements.leg_length(motion), motion.setup.floor
+    is_smaller = leg < (1 - _SAME_SIZE) * measurements.leg_length(problem.in_world)
     holds, shortfalls = [], []
     for hand in hands:
         hold, missing = hand.hold(hips)
         holds.append(hold)
         frame = hand.contact.start + int(np.argmax(missing))
-        if missing.max() > _NOTABLE_MISS * leg:
+        if missing.max() > _NOTABLE_MISS * leg and is_smaller:
             what = f"What the {hand.contact.part.replace('_', ' ')} goes to, {hand.wrist[frame, 2] - floor:.2f} m up,"
             feet = positions(motion, ends(motion.skeleton.humanoid("Reaching").legs))[frame] + hips[frame]
             shortfalls.append(
@@ -194,15 +196,17 @@ def _warped(
     footholds = warp.footholds(path, _waypoints(problem, seats, hands, rise))
     offsets = warp.feet_offsets(footholds, path)
     hips = warp.hips_offsets(offsets)
+    too_far = [Waypoint(own.contact.frames, own.body_offset(rise)) for own in hands if own.hold(hips)[1].any()]
+    steps = extra_steps(footholds, [] if seats else too_far, len(path), warp.leg, warp.beat)
+    hips = hips + warp.hips_offsets(steps.shift)
     if length(offsets).max() > _SAME_PLACE * warp.leg:
         hips = hips + _to_its_marks(motion, hips, route, marks)
     elif not (hands or seats):
         return problem, []
 
-    placed, shortfalls = (
-        Seated(motion, hips, feet.moved(offsets), constraints.contacts),
-        list(_hard_steps(problem, footholds)),
-    )
+    contacts = constraints.contacts & ~steps.in_the_air[..., None]
+    placed = Seated(motion, hips, feet.moved(offsets + steps.shift + steps.lift), contacts)
+    shortfalls = list(_hard_steps(problem, footholds))
     for sitting in seats:
         placed = sitting.onto_seat(placed, feet)
         shortfalls.append(Shortfall("seat", "The height of the seat", sitting.seat.start, placed.too_high))

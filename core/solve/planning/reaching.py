@@ -18,6 +18,7 @@ _FULL_REACH = 0.96
 _NEAREST = 0.4  # how close, over the ground, a shoulder comes to a high thing
 _LEANING = 0.3  # what the trunk adds to a level reach
 _STRETCHING_UP = 0.06  # and to one straight up
+_STOOPING = 1.5  # and to one straight down, with the knees
 _TIPTOE = 0.1
 
 
@@ -70,11 +71,10 @@ class Handhold:
     def hold(self, hips: Array) -> tuple[Hold, Array]:
         """As near as arm and trunk get without strain, and the metres that are then missing, (held frames,)."""
         line, reach, arm = self._line(hips)
-        upward = np.maximum(unit(line) @ Z, 0)
-        missing = np.maximum(length(line) - reach - arm * (_LEANING + (_STRETCHING_UP - _LEANING) * upward), 0)
+        by_trunk = np.interp(unit(line) @ Z, [-1, 0, 1], [_STOOPING, _LEANING, _STRETCHING_UP])
+        missing = np.maximum(length(line) - reach - arm * by_trunk, 0)
         weight = np.zeros(len(line))
         weight[self.contact.frames] = 1
         joint = self.motion.skeleton.humanoid("Reaching").by_name()[self.contact.part]
-        return Hold(joint, weight, self.wrist - missing[:, None] * unit(line), self.rotation), missing[
-            self.contact.frames
-        ]
+        hold = Hold(joint, weight, self.wrist - missing[:, None] * unit(line), self.rotation)
+        return hold, missing[self.contact.frames]

@@ -7,6 +7,7 @@ import pytest
 
 from motion_style import api
 from motion_style.bridge.convert import reading, shape_fitting
+from motion_style.core.anatomy.solids import collision_shapes
 
 from support import rigify, scenes, skins
 
@@ -113,7 +114,7 @@ def test_rigifys_deforming_bones_count_for_its_body():
     radii = {"DEF-forearm.L.001": 0.07, "DEF-shin.R": 0.09, "DEF-spine.006": 0.13, "DEF-spine.003": 0.22}
     ends = {name: (rig.data.bones[name].head_local, rig.data.bones[name].tail_local) for name in radii}
     skins.skinned(rig, [(name, *skins.tube(*ends[name], radius)) for name, radius in radii.items()])
-    body = skins.body_of(reading.read(rig).motion)
+    body = collision_shapes(reading.read(rig).motion)
     found = dict(zip(body.names, body.radii + body.half[:, 1], strict=True))
     measured = [found[name] for name in ("left_forearm", "right_shin", "head", "chest")]
     assert measured == pytest.approx(list(radii.values()), abs=CENTIMETRE)
