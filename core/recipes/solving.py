@@ -1,7 +1,7 @@
 """From an effect's proposal to its result: retime it, fit it to the world, and solve it once."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -158,19 +158,37 @@ def _with_legs_only(performance: Performance, proposal: Proposal) -> Motion:
     return solver.solve(performance.clip, motion, legs, performance.clip_seam).motion
 
 
-def _edit_of_clip(
+@dataclass(frozen=True, eq=False)
+class _Prepared:
+    """An edit of the performance's clip, and what is left for the solver to do, if anything."""
+
+    edit: Edit
+    problem: Problem | None = None
+    seam: cycles.Seam = "none"
+    shortfalls: Sequence[Shortfall] = ()
+    reports_lock: bool = False
+
+    def solved(self) -> Edit:
+        if (problem := self.problem) is None:
+            return self.edit
+        solved = solver.solve(problem.source, problem.motion, problem.constraints, self.seam)
+        notes = (*self.edit.notes, *(_lock_notes(solved) if self.reports_lock else ()))
+        return replace(self.edit, motion=solved.motion, notes=notes, solved_contacts=problem.constraints.contacts)
+
+
+def _prepare(
     performance: Performance, proposal: Proposal, scope: Scope, stretches: Array | None, pins: Sequence[Pin]
-) -> tuple[Edit, list[Shortfall]]:
-    """Retimed by the stretches of time, (frames - 1,), if there are any, and solved. Also what is beyond the body."""
+) -> _Prepared:
+    """Retimed by the stretches of time, (frames - 1,), if there are any, and fitted to the world."""
     edit, clip = proposal.as_edit(), performance.clip
     if not signals.has_body(edit.motion):  # on a control rig the channels are not the body
         edit = replace(edit, motion=_with_legs_only(performance, proposal))
-        return edit if stretches is None else edit.then(tempo.retimed_channels(edit.motion, stretches)), []
+        return _Prepared(edit if stretches is None else edit.then(tempo.retimed_channels(edit.motion, stretches)))
     is_posed = bool(proposal.motion is not clip or proposal.feet or proposal.lock or proposal.sizing)
     kept = _contacts_to_keep(performance, proposal, scope.world, pins) if is_posed else None
     needs_solver = scope.makes_room or (is_posed and not (proposal.finished or proposal.same_poses))
     if not needs_solver and stretches is None and kept is None:
-        return edit, []
+        return _Prepared(edit)
 
     stays_closed = not proposal.time_map or cycles.is_rough(clip) or cycles.seam(proposal.motion) == "repeats"
     seam = performance.clip_seam if stays_closed else "none"
@@ -179,10 +197,11 @@ def _edit_of_clip(
         problem = tempo.retimed(problem, performance.clip_seam, stretches, scope.draft)
     if kept is not None:
         problem, shortfalls = keep_world(problem, loops=seam != "none")
-    solved = solver.solve(problem.source, problem.motion, _with_legs_chosen(problem, proposal), seam)
-    notes = (*edit.notes, *(_lock_notes(solved) if proposal.lock and not proposal.sizing else ()))
-    edit = replace(edit, motion=solved.motion, time_map=problem.time_map, notes=notes, same_poses=False)
-    return replace(edit, kept_world=kept is not None, solved_contacts=problem.constraints.contacts), shortfalls
+    problem = replace(problem, constraints=_with_legs_chosen(problem, proposal))
+    edit = replace(
+        edit, motion=problem.motion, time_map=problem.time_map, same_poses=False, kept_world=kept is not None
+    )
+    return _Prepared(edit, problem, seam, shortfalls, reports_lock=bool(proposal.lock and not proposal.sizing))
 
 
 def _beyond_the_body(shortfalls: Sequence[Shortfall], solved: Motion, result: Motion) -> list[Note]:
@@ -210,8 +229,10 @@ def solve_proposal(proposal: Edit, scope: Scope, pins: Sequence[Pin] = ()) -> Ed
         scope = Scope(keep_feet=False, world=scope.world, draft=scope.draft)
     stretches = tempo.stretches_of(proposal.tempo, weights(performance, scope)[0])
     is_even = not tempo.needs_new_frames(performance.clip, performance.clip_seam, stretches, scope.draft)
-    solved, shortfalls = _edit_of_clip(performance, proposal, scope, None if is_even else stretches, pins)
-    del proposal  # as large as the clip
+    prepared = _prepare(performance, proposal, scope, None if is_even else stretches, pins)
+    del proposal  # each of these is as large as the clip
+    solved, shortfalls = prepared.solved(), prepared.shortfalls
+    del prepared
     if solved.motion is performance.clip:
         edit = replace(solved, motion=performance.whole, same_poses=True)
     else:

@@ -11,6 +11,7 @@ from ..maths.vectors import Array
 from .holds import Hold
 
 EASE = 0.35  # seconds in which a lifted foot rejoins its path
+WINDOW = 6000  # frames that are solved at once. Each stage copies them, so a long take would fill the memory
 DEEPEST_DROP = 0.2
 LIMITS = {"none": "Any may", "knees": "Knees may not", "all": "Knees and elbows may not"}  # bend backwards
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from ..clip import timing
+from ..clip.kinematics import clear_placements
 from ..clip.motion import Motion
 from ..clip.timing import TimeMap
 from ..contact.contact import Contact, carried
 from ..maths.vectors import Array
-from .constraints import Constraints
+from .constraints import WINDOW, Constraints
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,9 @@ class Problem:
     def retimed(self, moments: Array, rate: float, time_map: TimeMap) -> "Problem":
         """With a frame for each of these moments, (frames,), which the map takes there."""
         frames = moments * self.motion.rate
+        if len(moments) > WINDOW:
+            clear_placements(self.source)
+            clear_placements(self.motion)
         return Problem(
             timing.sample(self.source, moments, rate),
             timing.sample(self.motion, moments, rate),

@@ -27,7 +27,7 @@ from ..maths.moves import capped
 from ..maths.vectors import Array, angle_between, length, ramp
 from ..world import FlatFloor
 from . import joint_limits, two_bone
-from .constraints import Constraints
+from .constraints import WINDOW, Constraints
 from .flying import restore_flight
 from .foot_lock import lock_feet
 from .holds import Hold, keeping_touches
@@ -52,7 +52,6 @@ _FAR_FROM_TOUCH = (0.06, 0.3)  # leg lengths
 _HEADING_THERE = 0.8  # beats
 _LETTING_GO = 0.5  # beats
 _STEPPING_BACK = 0.35  # beats in which a foot goes from its proposed swing to where the source has it planted
-_WINDOW = 6000  # frames that are solved at once. Each stage copies them, so a long take would fill the memory
 _WINDOW_MARGIN = 16.0  # beats by which windows overlap, which is longer than any flight or easing
 _NEGLIGIBLE = 1e-5  # metres, or radians
 
@@ -333,7 +332,7 @@ class _Solver:
     def solve(self, motion: Motion) -> SolvedLegs:
         motion = joint_limits.within(motion, self.limits, self.hinges, self.active)
         feet = self.foot_targets(motion)
-        if len(motion) < 1.5 * _WINDOW:
+        if len(motion) < 1.5 * WINDOW:
             return self.posed(motion, feet)
         if self.constraints.whole and not self.constraints.borrowed and self.constraints.anchors is None:
             self.constraints = replace(self.constraints, anchors=find_anchors(self.source))
@@ -343,7 +342,7 @@ class _Solver:
         def in_window(frames: Array) -> SolvedLegs:
             return self.window(frames).posed(motion.take(frames), feet and feet.at(frames))
 
-        return in_windows(motion, _WINDOW, round(_WINDOW_MARGIN * self.beat), in_window)
+        return in_windows(motion, WINDOW, round(_WINDOW_MARGIN * self.beat), in_window)
 
     def made_whole(self, motion: Motion) -> Motion:
         constraints = self.constraints

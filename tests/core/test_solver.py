@@ -209,7 +209,7 @@ def test_a_take_that_is_solved_in_windows_is_the_same_as_one_solved_whole(monkey
         return clips.run(sets.bench(steps=30, gets_up=True), "posture slouch=25 stride=0.7 world=keep")
 
     whole, sizes, real = stooped(), [], solver.solve_legs
-    monkeypatch.setattr(solver, "_WINDOW", 200)
+    monkeypatch.setattr(solver, "WINDOW", 200)
     monkeypatch.setattr(solver, "solve_legs", lambda clip, *a, **k: sizes.append(len(clip)) or real(clip, *a, **k))
     assert geometry.distance(stooped(), whole) < 0.002
     assert len(sizes) > 3 and max(sizes) < len(whole) * 0.6
