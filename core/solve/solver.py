@@ -52,6 +52,7 @@ _FAR_FROM_TOUCH = (0.06, 0.3)  # leg lengths
 _HEADING_THERE = 0.8  # beats
 _LETTING_GO = 0.5  # beats
 _STEPPING_BACK = 0.35  # beats in which a foot goes from its proposed swing to where the source has it planted
+_FEWEST_WINDOWS = 3  # a shorter take is quicker to solve whole
 _WINDOW_MARGIN = 16.0  # beats by which windows overlap, which is longer than any flight or easing
 _NEGLIGIBLE = 1e-5  # metres, or radians
 
@@ -332,7 +333,7 @@ class _Solver:
     def solve(self, motion: Motion) -> SolvedLegs:
         motion = joint_limits.within(motion, self.limits, self.hinges, self.active)
         feet = self.foot_targets(motion)
-        if len(motion) < 1.5 * WINDOW:
+        if len(motion) < _FEWEST_WINDOWS * WINDOW:
             return self.posed(motion, feet)
         if self.constraints.whole and not self.constraints.borrowed and self.constraints.anchors is None:
             self.constraints = replace(self.constraints, anchors=find_anchors(self.source))
