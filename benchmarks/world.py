@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from common import DATA, SCRATCH, run
-from deeds import SUITES, Pair, footholds, seat, treads
+from deeds import SUITES, Pair, hips, seat, treads
 from deeds import run as judge
 
 from motion_style.core.formats import files
@@ -35,11 +35,15 @@ def pair(source, result):
 
 
 def stride(source, world, preset):
-    """The median way of a foot from one footprint to its next."""
+    """The median way of the hips from one passing of the feet to the next."""
     steps = presets.steps_of("preset", {"name": preset, "world": world})
     both = pair(source, runner.run_on_file(source, steps))
-    ways = np.linalg.norm(np.diff(footholds(both.result, both.now)[:, ::2], axis=0), axis=1)
-    return np.median(ways[ways > 0.2])
+    path, (left, right) = hips(both.result, both.now)[:, ::2], both.now[:, both.result.legs[:, 2], ::2].swapaxes(0, 1)
+    ahead = ((left - right) * np.gradient(path, axis=0)).sum(axis=1)
+    before = np.flatnonzero(ahead[:-1] * ahead[1:] < 0)
+    gone = np.append(0, np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1)))
+    ways = np.diff(np.interp(before + ahead[before] / (ahead[before] - ahead[before + 1]), range(len(gone)), gone))
+    return np.median(ways[ways > 0.15])
 
 
 for name, takes in (("first", SUITES["--world"][2]), ("other", OTHER_TAKES)):
@@ -48,11 +52,10 @@ for name, takes in (("first", SUITES["--world"][2]), ("other", OTHER_TAKES)):
 
 for pattern, measure in (("actions/14_21*", treads), ("world/14_31*", seat)):
     source = files.read(*found([pattern]))
-    print(
-        f"child age=7 on {pattern}, {measure.__name__}: {100 * measure(pair(source, run(source, 'child age=7'))):.1f} cm"
-    )
+    off = measure(pair(source, run(source, "child age=7")))
+    print(f"child age=7 on {pattern}, {measure.__name__}: {100 * off:.1f} cm")
 
 for preset in ("Child", "Sad", "Old"):
     sources = map(files.read, found(OPEN_FLOOR))
     ratios = [stride(source, "keep", preset) / stride(source, "scale", preset) for source in sources]
-    print(f"{preset}, stride under keep against scale:", np.round(ratios, 2))
+    print(f"{preset}, step length under keep against scale:", np.round(ratios, 2))

@@ -27,6 +27,9 @@ _FADE = 0.5
 _SHORTEST_FALL = 0.2
 _SHORTEST_GRIP = 0.4
 _BLUR = 0.05
+_LONGEST_STANCE = 2.0  # between a run's flights
+
+_STRIDE_SCATTER = 1.6  # times as long in the air as its neighbour, a stride is a leap
 
 _GRIP_SPEED = 0.07  # natural speeds, below which a hand may be holding on
 _GRIP_SHARE = 0.3  # of the hips' speed
@@ -145,3 +148,26 @@ def flight_heights(motion: Motion) -> Array:
         frames = np.concatenate([np.arange(start, stop) for start, stop in airborne])
         heights[frames] = centre_height(motion)[frames]
     return heights
+
+
+def strides(falls: list[tuple[int, int]], standing: Array, beat: float) -> Array:
+    """Which flights, (flights,), belong to a run: they go from foot to foot, and one like it comes before or after.
+
+    `standing` is (frames, 2), and the `beat` is in frames.
+    """
+    if not falls:
+        return np.zeros(0, bool)
+    take_offs, landings = np.transpose(falls)
+    lengths = landings - take_offs
+    follows = take_offs[1:] - landings[:-1] < _LONGEST_STANCE * beat
+    neighbour = np.maximum(np.append(0, follows * lengths[:-1]), np.append(follows * lengths[1:], 0))
+    changes_foot = np.array([_changes_foot(standing, *frames) for frames in falls])
+    return np.asarray(changes_foot & (lengths < _STRIDE_SCATTER * neighbour))
+
+
+def _changes_foot(standing: Array, take_off: int, landing: int) -> bool:
+    """Whether a flight leaves from one foot and lands on the other. `standing` is (frames, 2)."""
+    reach = (landing - take_off) // 2 + 1
+    before = standing[max(take_off - reach, 0) : take_off + 1].any(axis=0)
+    after = standing[landing : landing + reach + 1].any(axis=0)
+    return bool(before.sum() == after.sum() == 1 and (before != after).all())

@@ -5,6 +5,7 @@ import numpy as np
 from ..anatomy import measurements
 from ..clip.kinematics import paths
 from ..clip.motion import Motion
+from ..clip.skeleton import ends
 from ..maths.filters import derivative, runs, smooth
 from ..maths.vectors import Array, length
 from .contact import HANDS, Contact
@@ -14,6 +15,8 @@ _LONG_ARM = 0.75  # share of its length
 _STILL = 0.12  # natural speeds
 _LEAST_TRAVEL = 0.5  # leg lengths, on the way there and on the way back
 _AWAY_FROM_HIPS = 0.55  # leg lengths: a hand that hangs is nearer
+_ONE_GRIP = 0.3  # leg lengths between the wrists
+_SPREAD = 1.3
 
 # In beats.
 _BLUR = 0.15
@@ -32,6 +35,14 @@ def _went_there(from_hips: Array, start: int, stop: int, reach: int, leg: float)
     return all(length(way).max() > _LEAST_TRAVEL * leg for way in sides)
 
 
+def _is_a_pose_of_both_arms(motion: Motion, reach: Contact, reaches: list[Contact]) -> bool:
+    """Arms that are spread, as in a T-pose, or one that the other hand swings along with, as on a club."""
+    wrists = paths(motion, ends(motion.skeleton.humanoid("Reaching").arms))[:, reach.frames]
+    apart = np.median(length(wrists[0] - wrists[1])) / measurements.leg_length(motion)
+    both = any(other.part != reach.part and other.overlaps(reach.start, reach.stop) for other in reaches)
+    return bool(apart > _SPREAD or (apart < _ONE_GRIP and not both))
+
+
 def find_reaches(motion: Motion) -> list[Contact]:
     roles = motion.skeleton.humanoid("Reaching")
     leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
@@ -47,4 +58,4 @@ def find_reaches(motion: Motion) -> list[Contact]:
             is_brief = _SHORTEST * beat <= stop - start < _LONGEST * beat
             if is_once and is_brief and _went_there(wrist - hips, start, stop, round(_ON_THE_WAY * beat), leg):
                 found.append(Contact(part, start, stop, movable=False))
-    return found
+    return [own for own in found if not _is_a_pose_of_both_arms(motion, own, found)]

@@ -16,7 +16,7 @@ from ..clip.motion import Motion
 from ..clip.performance import Performance
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame, stretch
-from ..contact.contact import Contact, without_overlaps, world_contacts
+from ..contact.contact import FEET, Contact, without_overlaps, world_contacts
 from ..contact.feet import find_contacts, frame_speed
 from ..contact.reaches import find_reaches
 from ..contact.touches import find_anchors
@@ -31,11 +31,13 @@ from ..solve import solver
 from ..solve.constraints import Constraints, FootLock
 from ..solve.legs import SolvedLegs
 from ..solve.planning.keep_world import Shortfall, keep_world
+from ..solve.planning.seats import between_hips
 from ..solve.problem import Problem
 
 _SHORTEST_REST = 0.2  # seconds for which the legs must be unchanged before the feet are let go
 _LETTING_GO = 0.05  # seconds
 _STILL_PIN = 0.1  # leg lengths. One that moves further is no part of the set
+_MOST_RESIZED = 3.0  # times, beyond which no body can use the same set
 _NOTABLE_DROP = 0.005  # metres
 _NOTABLE_MISS = 0.01  # metres
 
@@ -83,7 +85,8 @@ def _contacts_to_keep(
         return None
     pinned = _pinned(performance, proposal, pins)
     contacts = [*pinned, *world_contacts(source)]
-    if world == "auto" and all(contact.movable for contact in contacts):
+    is_of_another_world = proposal.sizing and not 1 / _MOST_RESIZED < proposal.sizing.scale < _MOST_RESIZED
+    if world == "auto" and (is_of_another_world or all(contact.movable for contact in contacts)):
         return None
     return tuple(without_overlaps([*contacts, *find_reaches(source)]))
 
@@ -201,6 +204,8 @@ def _prepare(
     edit = replace(
         edit, motion=problem.motion, time_map=problem.time_map, same_poses=False, kept_world=kept is not None
     )
+    if kept and scope.world == "auto" and proposal.sizing:
+        edit = replace(edit, notes=(*edit.notes, _why_kept(kept)))
     return _Prepared(edit, problem, seam, shortfalls, reports_lock=bool(proposal.lock and not proposal.sizing))
 
 
@@ -211,12 +216,36 @@ def _beyond_the_body(shortfalls: Sequence[Shortfall], solved: Motion, result: Mo
         start = result.setup.calibration_frames / result.rate
         seconds = start + worst.frame / (len(solved) - 1) * (result.duration - start)
         height = result.skeleton.stature
+        if worst.kind == "mark":
+            text = f"The walk has no whole cycle to repeat, so the character {worst.what}. Use a longer walk or stride."
+            notes.append(Note.warning(text))
+            continue
         text = (
             f"{worst.what} is beyond a body of {height:.2f} m, {round(seconds / result.frame_time)} frames in "
             f"({seconds:.2f} s). Make it {worst.size * height + 0.005:.2f} m tall, or set World to Scale."
         )
         notes.append(Note.warning(text))
     return notes
+
+
+def _calibrating_in_place(motion: Motion, scale: float) -> Motion:
+    """With the calibration pose back on the spot from which scaling took it."""
+    count = motion.setup.calibration_frames
+    if not count:
+        return motion
+    opening, shift = motion.take(slice(0, count)), np.zeros((len(motion), 3))
+    shift[:count] = (between_hips(opening.resized(1 / scale)) - between_hips(opening)) * HORIZONTAL
+    return signals.carried(motion, shift)
+
+
+def _why_kept(contacts: Sequence[Contact]) -> Note:
+    fixed = next(own for own in contacts if not own.movable)
+    thing = (
+        "a pin"
+        if fixed.origin == "pinned"
+        else {"seat": "a seat", **dict.fromkeys(FEET, "stairs or raised ground")}.get(fixed.part, "a handhold")
+    )
+    return Note.assumed(f"The clip uses {thing}, so the world keeps its size. Set World to Scale if it should not.")
 
 
 def solve_proposal(proposal: Edit, scope: Scope, pins: Sequence[Pin] = ()) -> Edit:
@@ -241,6 +270,8 @@ def solve_proposal(proposal: Edit, scope: Scope, pins: Sequence[Pin] = ()) -> Ed
         edit = edit.then(replace(stretch(edit.motion, float(stretches[0])), notes=()))
     if solved.kept_world and edit.time_map:
         edit = ending_on_a_frame(edit)
+    if solved.kept_world and sizing:
+        edit = replace(edit, motion=_calibrating_in_place(edit.motion, sizing.scale))
     edit = sizing.then(edit) if sizing else edit
     notes = (*edit.notes, *_beyond_the_body(shortfalls, solved.motion, edit.motion))
     contacts = solved.solved_contacts

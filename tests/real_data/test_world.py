@@ -5,9 +5,12 @@ import importlib
 import numpy as np
 import pytest
 
+from motion_style.core.anatomy.measurements import leg_length
 from motion_style.core.contact.contact import fixed_contacts
+from motion_style.core.contact.reaches import find_reaches
 from motion_style.core.contact.soles import sole_points
 from motion_style.core.formats import asset_files, files
+from motion_style.core.maths.filters import runs
 from motion_style.core.recipes import runner
 from motion_style.core.recipes.step import Step
 
@@ -55,3 +58,27 @@ def test_a_knights_high_steps_are_no_stairs_and_locking_keeps_them_out_of_the_fl
     assert fixed_contacts(walk) == []
     lowest = [np.min(sole_points(clip)[..., 2]) for clip in (walk, clips.run(walk, "lock_feet"))]
     assert lowest[1] > lowest[0] - 0.005
+
+
+@pytest.mark.parametrize("step", ["child age=7 world=keep", "scale factor=2 world=keep"])
+def test_a_jump_is_neither_repeated_nor_dropped(data, step):
+    result = clips.run(files.read(next(data.glob("world/127_25*"))).motion, step)
+    height = (sole_points(result)[..., 2].min(axis=(1, 2)) - result.setup.floor) / leg_length(result)
+    assert len(runs(height > 0.3)) == 1
+
+
+def test_a_hand_that_leaves_a_seat_does_not_snap(deeds, before_and_after):
+    pair = deeds.Pair(*before_and_after("actions/14_29*", "child age=7"))
+    was, now = (np.diff(at[:, pair.source.arms[:, 2]], 2, axis=0) for at in (pair.was, pair.now))
+    assert np.linalg.norm(now, axis=2).max() < 3 * np.linalg.norm(was, axis=2).max()
+
+
+@pytest.mark.parametrize("take", ["props/64_01*", "100style/*Angry_SW*"])
+def test_a_backswing_or_a_t_pose_reaches_for_nothing(data, take):
+    assert find_reaches(files.read(next(data.glob(take))).motion.performance()) == []
+
+
+def test_a_retargeted_walk_does_not_climb_the_tilt_of_its_captures_floor(data):
+    walk, character = files.read(data / "cmu/asf-amc/02_02.amc").motion, clips.clip()
+    kept = clips.edit(walk, "retarget character=sample world=keep", sample=character).motion
+    assert np.median(sole_points(kept)[-60:, ..., 2].min(axis=(1, 2))) < kept.setup.floor + 0.03

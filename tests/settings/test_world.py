@@ -94,6 +94,15 @@ def test_left_to_itself_it_keeps_stairs_and_scales_an_open_floor(effect):
     assert norm(ground(found - wanted)).max() < 0.08  # a smaller foot stands anywhere on the larger one's print
 
 
+def test_a_note_says_why_a_new_size_left_the_world_alone():
+    assert "uses a seat" in str(clips.edit(sets.bench(), "child").notes)
+    assert "keeps its size" not in str(clips.edit(sets.open_floor(4), "child").notes)
+
+
+def test_a_body_of_quite_another_size_takes_its_world_along():
+    assert on_the_stairs(after(sets.stairs(), "scale factor=4 world=auto"))[-1, 2] > 3.9 * sets.TREADS * sets.RISE
+
+
 def test_the_set_is_what_the_tests_take_it_for():
     assert np.diff(on_the_stairs(sets.stairs()), axis=0)[:-1, 1:] == pytest.approx(
         np.tile([-sets.GOING, sets.RISE], (3, 1)), abs=0.01
@@ -137,6 +146,15 @@ def test_a_clip_that_is_cut_off_in_mid_stride_ends_at_whatever_step_gets_there(c
     assert speeds[0] == pytest.approx(speeds[1], rel=0.06)
 
 
+def test_a_walk_without_a_whole_cycle_starts_nearer_instead_of_lunging():
+    clip, step = sets.open_floor(2, step=0.8), "child age=2 world=keep"
+    child = after(clip, step)
+    assert norm(geometry.line(child, "Foot.L", "Foot.R")).max() < 1.2 * geometry.leg_length(child)
+    assert norm(between_feet(child)[-1] - between_feet(clip)[-1]) < 0.03
+    off = norm(between_feet(child)[0] - between_feet(clip)[0])
+    assert off > 0.1 and float(warnings(clip, step).split("starts ")[1].split()[0]) == pytest.approx(off, abs=0.03)
+
+
 def test_a_loop_stays_closed_and_a_treadmill_as_it_is():
     kept = after(acts.walk(4), "child world=keep")
     assert cycles.seam(kept) == "repeats" and geometry.travel(kept) == pytest.approx(4 * 1.28, abs=0.03)
@@ -148,6 +166,8 @@ def test_a_calibration_pose_stays_in_front():
     clip = runs.behind_t_pose(sets.stairs())
     child = after(clip, "child")
     assert child.setup.calibration_frames == 1
+    aside = acts.moved(clip, LEFT, np.full(len(clip), 3.0))
+    assert ground(at(after(aside, "child"), "Hips")[0]) == pytest.approx(ground(at(aside, "Hips")[0]), abs=0.01)
     assert on_the_stairs(child.performance())[:, 2] == pytest.approx(on_the_stairs(clip)[:, 2], abs=0.015)
 
 
@@ -239,7 +259,7 @@ def test_what_is_beyond_the_body_is_named_with_a_size_that_manages_it():
     assert np.ptp(child.translations[:, 1:], axis=0).max() < 1e-9
 
 
-@pytest.mark.parametrize(("clip", "thing"), [(sets.stairs, "A step that is"), (sets.bench, "the seat")])
+@pytest.mark.parametrize(("clip", "thing"), [(sets.stairs, "A step that is"), (sets.bench, "The seat, 0.4")])
 def test_a_stair_or_seat_beyond_the_body_is_named(clip, thing):
     assert thing in warnings(clip(), "scale height=0.45 world=keep")
 

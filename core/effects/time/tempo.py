@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.flight import centre_height, fall, free_falls
+from ...analysis.flight import centre_height, fall, free_falls, strides
 from ...anatomy import measurements
 from ...clip import cycles, looping, timing
 from ...clip.edit import Edit
@@ -28,13 +28,11 @@ _JUMP_RISE = 0.03
 _STRIDE_RISE = 0.2  # a run looks better bounding than surging
 
 _STRIDE_OVER_HOP = 2.0  # times as long in the air as a hop, a run's stride still follows the tempo
-_STRIDE_SCATTER = 1.6  # times as long in the air as its neighbour, a stride is a leap
 _GROUND_RANGE = (0.7, 1.5)  # times the tempo's own stretch, within which the ground makes up for a flight
 _FEWEST_ROUNDED = 2  # frames over which rounding to whole frames can be spread
 
 # In beats.
 _HOP_TO_JUMP = (0.9, 1.25)  # time in the air, over which a flight stops following the tempo
-_LONGEST_STANCE = 2.0  # between a run's flights
 _PUSH_OFF = 1.0  # on the ground, in which the pace changes to a flight's
 _MAKING_UP = 4.0  # on the ground, in which the time that this gains or loses is made up
 
@@ -53,7 +51,8 @@ def _flights(clip: Motion, stretches: Array) -> list[_Flight]:
     heights = centre_height(clip)
     falls = free_falls(clip)
     found = []
-    for (take_off, landing), is_stride in zip(falls, _strides(clip, falls), strict=True):
+    in_a_run = strides(falls, find_contacts(clip).any(axis=2), measurements.beat(clip) * clip.rate)
+    for (take_off, landing), is_stride in zip(falls, in_a_run, strict=True):
         wanted = float(stretches[take_off:landing].mean())
         seconds = (landing - take_off) / clip.rate
         downward = fall(heights[take_off : landing + 1], clip.rate)
@@ -64,27 +63,6 @@ def _flights(clip: Motion, stretches: Array) -> list[_Flight]:
         own = min(wanted**rhythmic, float(np.sqrt(1 + most_rise / arc_height)))
         found.append(_Flight(take_off, landing, downward, rhythmic, own))
     return found
-
-
-def _strides(clip: Motion, falls: list[tuple[int, int]]) -> Array:
-    """Which flights, (flights,), belong to a run: they go from foot to foot, and one like it comes before or after."""
-    if not falls:
-        return np.zeros(0, bool)
-    take_offs, landings = np.transpose(falls)
-    lengths = landings - take_offs
-    follows = take_offs[1:] - landings[:-1] < _LONGEST_STANCE * measurements.beat(clip) * clip.rate
-    neighbour = np.maximum(np.append(0, follows * lengths[:-1]), np.append(follows * lengths[1:], 0))
-    standing = find_contacts(clip).any(axis=2)
-    changes_foot = np.array([_changes_foot(standing, *frames) for frames in falls])
-    return np.asarray(changes_foot & (lengths < _STRIDE_SCATTER * neighbour))
-
-
-def _changes_foot(standing: Array, take_off: int, landing: int) -> bool:
-    """Whether a flight leaves from one foot and lands on the other. `standing` is (frames, 2)."""
-    reach = (landing - take_off) // 2 + 1
-    before = standing[max(take_off - reach, 0) : take_off + 1].any(axis=0)
-    after = standing[landing : landing + reach + 1].any(axis=0)
-    return bool(before.sum() == after.sum() == 1 and (before != after).all())
 
 
 def _stretches(clip: Motion, flights: list[_Flight], wanted: Array) -> Array:

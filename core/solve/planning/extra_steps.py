@@ -54,7 +54,12 @@ def extra_steps(
     for visit in _visits(waypoints, beat):
         first, last = visit.frames.start, visit.frames.stop
         stands = [own for own in footholds if own.start <= first and last <= own.stop and not own.is_fixed]
-        if len(stands) < 2:
+        both_steps = 2 * (swing + pause)
+        leaves_its_mark = any(
+            (own.start == 0 and first < both_steps) or (own.stop == count and count - last < both_steps + pause)
+            for own in stands
+        )
+        if len(stands) < 2 or leaves_its_mark:
             continue
         way = (visit.offset - np.mean([own.offset for own in stands], axis=0)) * HORIZONTAL
         distance = float(length(way))
@@ -68,13 +73,13 @@ def extra_steps(
             if lands - swing - pause > stand.start:
                 steps.append((lands - swing, lands))
                 share *= ramp(frames, *steps[-1])
-            elif stand.start:
+            else:
                 came_from = max((own.stop for own in same_foot if own.stop <= stand.start), default=0)
                 share *= ramp(frames, came_from - 1, stand.start)
             if lifts + swing + pause < stand.stop:
                 steps.append((lifts, lifts + swing))
                 share *= 1 - ramp(frames, *steps[-1])
-            elif stand.stop < count:
+            else:
                 goes_to = min((own.start for own in same_foot if own.start >= stand.stop), default=count)
                 share *= 1 - ramp(frames, stand.stop - 1, goes_to)
             shift[:, stand.side] += np.outer(share, way)

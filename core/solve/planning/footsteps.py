@@ -35,7 +35,7 @@ class Walk:
     heading: Array  # radians
     poses: Array  # (frames, features): alike wherever the body is at the same point of its step cycle
     standing: Array  # (frames, 2)
-    is_free: Array  # nothing but feet on open floor touches the world
+    is_free: Array  # it is on its feet, does not jump, and touches nothing but an open floor
     beat: float
     loops: bool
 

@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.bends import hinges
+from ...analysis.flight import strides
 from ...anatomy import measurements
 from ...anatomy.solids import collision_shapes
 from ...clip import timing
@@ -20,7 +22,7 @@ from ...contact.contact import FEET, HANDS
 from ...contact.foot_targets import FootTargets
 from ...contact.soles import treadmill_velocity
 from ...contact.touches import NOTHING, PARTS, SPOTS, WORLD
-from ...maths.filters import cubic_at, derivative, extended, smooth
+from ...maths.filters import cubic_at, derivative, extended, runs, smooth, widened
 from ...maths.vectors import HORIZONTAL, Array, Z, length
 from ..constraints import FootLock
 from ..holds import Hold
@@ -29,23 +31,33 @@ from ..tiptoe import on_tiptoe
 from .extra_steps import extra_steps
 from .footsteps import StepPlan, Walk, plan_steps
 from .path_warp import Foothold, PathWarp, Waypoint
-from .reaching import Handhold
+from .reaching import Handhold, heading_for
 from .resequencing import Route, resequence
-from .seats import Seated, Sitting, between_hips, seat_offset
+from .seats import Seated, Sitting, between_hips, seat_offset, underside
+from .step_limit import shifts_within_reach
 
 # In leg lengths.
 _SAME_PLACE = 0.002
 _SAME_SIZE = 0.03
 _WALKING = 0.15  # in a beat
 _DEEPEST_DROP = 0.35  # of the hips, on steps that were made for longer legs
+_DEEPEST_DROP_ON_A_FLOOR = 0.1  # beyond which a trailing foot had better leave early
 _HIGHEST_STEP = 0.72
 _LONGEST_STEP = 1.35
 _NOTABLE_MISS = 0.03
+_OFF_THE_MARK = 0.25  # from which a warning says so
+_MOST_OFF_THE_FEET = 0.15  # by which the hips are moved to a mark
 
 # In beats.
 _ROUTE_BLUR = 1.2  # takes the single steps out
 _LOOK_AHEAD = 0.5  # a difference in velocity counts as the distance that it makes in this time
 _TO_THE_MARK = 2.0
+_LONGEST_HOP = 1.0  # in the air
+_LONGEST_STRIDE = 1.6
+_AROUND_A_JUMP = 0.7
+
+_CROUCHED = 0.75  # share of the usual height of the hips
+_SIZE_MARGIN = 1.4  # on what a body is too small by, since a larger one stands and reaches otherwise
 _WRISTS_WEIGHT = 0.5  # against the feet, in telling poses apart
 
 
@@ -53,7 +65,7 @@ _WRISTS_WEIGHT = 0.5  # against the feet, in telling poses apart
 class Shortfall:
     """Something in the world that is beyond the body."""
 
-    kind: Literal["step", "seat", "reach"]
+    kind: Literal["step", "seat", "reach", "mark"]
     what: str
     frame: int
     size: float  # how many times as large the body would have to be
@@ -62,6 +74,25 @@ class Shortfall:
 def _route(motion: Motion, ankles: Array, beat: float) -> Route:
     """By the feet, (frames, 2, 3), so that a lean or a sway is no travel."""
     return Route(smooth(ankles.mean(axis=1) * HORIZONTAL, _ROUTE_BLUR, beat), signals.heading(motion))
+
+
+def _jumping(standing: Array, beat: float) -> Array:
+    """When the body is in the air for longer than in a skip, and not in a run's stride, (frames,)."""
+    flights = [(max(start - 1, 0), min(stop, len(standing) - 1)) for start, stop in runs(~standing.any(axis=1))]
+    found = np.zeros(len(standing), bool)
+    for (take_off, landing), is_stride in zip(flights, strides(flights, standing, beat), strict=True):
+        is_whole = take_off > 0 and landing < len(standing) - 1
+        found[take_off:landing] = (
+            landing - take_off - 1 > (_LONGEST_HOP if is_whole and not is_stride else _LONGEST_STRIDE) * beat
+        )
+    return found
+
+
+def _is_low(motion: Motion, feet: FootTargets, route: Route) -> Array:
+    """When the hips are much nearer the feet than they usually are on the way, as in a roll or a landing, (frames,)."""
+    height = between_hips(motion)[:, 2] - feet.ankles[..., 2].min(axis=1)
+    speed = length(np.gradient(route.points, axis=0))
+    return np.asarray(height < _CROUCHED * np.percentile(height[speed >= speed.mean() / 2], 75))
 
 
 def _walk(problem: Problem, feet: FootTargets, own: Route, world: Route, loops: bool) -> Walk:
@@ -77,6 +108,7 @@ def _walk(problem: Problem, feet: FootTargets, own: Route, world: Route, loops: 
     )
     is_held = contact.during((own for own in problem.contacts if not own.movable or own.part not in FEET), len(motion))
     standing = problem.constraints.contacts.any(axis=2)
+    is_held |= widened(_jumping(standing, beat) | _is_low(motion, feet, own), round(_AROUND_A_JUMP * beat))
     return Walk(covered, wanted, own.heading, poses / leg, standing, ~is_held, beat, loops)
 
 
@@ -121,12 +153,12 @@ def _to_its_marks(motion: Motion, hips: Array, route: Route, marks: Array) -> Ar
     is_end, misses = np.zeros(len(motion), bool), np.zeros(hips.shape)
     is_end[[0, -1]] = length(np.diff(route.points, axis=0)[[0, -1]]) * beat > _WALKING * leg
     misses[[0, -1]] = (marks - (between_hips(motion) + hips)[[0, -1]]) * HORIZONTAL
+    misses *= np.minimum(_MOST_OFF_THE_FEET * leg / np.maximum(length(misses), 1e-9), 1)[:, None]
     return extended(misses, is_end, _TO_THE_MARK * beat)
 
 
 def _hard_steps(problem: Problem, footholds: Sequence[Foothold]) -> Iterator[Shortfall]:
     leg = measurements.leg_length(problem.motion)
-    smaller = measurements.leg_length(problem.in_world) / leg
     standing = problem.constraints.contacts.any(axis=(1, 2))
     for before, after in pairwise(footholds):
         if (
@@ -136,7 +168,7 @@ def _hard_steps(problem: Problem, footholds: Sequence[Foothold]) -> Iterator[Sho
             and standing[before.start : after.start].all()
         ):
             way = after.place - before.place
-            size = min(max(abs(way[2]) / _HIGHEST_STEP, length(way[:2]) / _LONGEST_STEP) / leg, smaller)
+            size = max(abs(way[2]) / _HIGHEST_STEP, length(way[:2]) / _LONGEST_STEP) / leg
             yield Shortfall(
                 "step",
                 f"A step that is {abs(way[2]):.2f} m high and {length(way[:2]):.2f} m long",
@@ -145,17 +177,23 @@ def _hard_steps(problem: Problem, footholds: Sequence[Foothold]) -> Iterator[Sho
             )
 
 
+def _missed_marks(shifts: Array, count: int, leg: float) -> Iterator[Shortfall]:
+    """From the way by which each is missed, (first and last, 3)."""
+    for shift, frame, verb in zip(shifts, (0, count - 1), ("starts", "ends"), strict=True):
+        if length(shift) > _OFF_THE_MARK * leg:
+            yield Shortfall("mark", f"{verb} {length(shift):.2f} m from its mark", frame, np.inf)
+
+
 def _held(problem: Problem, hands: Sequence[Handhold], hips: Array) -> tuple[list[Hold], list[Shortfall]]:
     """The hands on what they held, and whatever else rests on the set where the body now has it."""
     motion = problem.motion
     leg, floor = measurements.leg_length(motion), motion.setup.floor
-    is_smaller = leg < (1 - _SAME_SIZE) * measurements.leg_length(problem.in_world)
     holds, shortfalls = [], []
     for hand in hands:
         hold, missing = hand.hold(hips)
         holds.append(hold)
         frame = hand.contact.start + int(np.argmax(missing))
-        if missing.max() > _NOTABLE_MISS * leg and is_smaller:
+        if missing.max() > _NOTABLE_MISS * leg:
             what = f"What the {hand.contact.part.replace('_', ' ')} goes to, {hand.wrist[frame, 2] - floor:.2f} m up,"
             feet = positions(motion, ends(motion.skeleton.humanoid("Reaching").legs))[frame] + hips[frame]
             shortfalls.append(
@@ -192,24 +230,33 @@ def _warped(
     seats = [Sitting(motion, own, seat_offset(motion, original, own)) for own in fixed if own.part == "seat"]
 
     warp = PathWarp(motion, feet, constraints.contacts.any(axis=2), original, fixed)
-    rise = warp.hips_offsets(warp.feet_offsets(warp.footholds(path, []), path))[:, 2] if hands else np.zeros(len(path))
-    footholds = warp.footholds(path, _waypoints(problem, seats, hands, rise))
-    offsets = warp.feet_offsets(footholds, path)
+    rise = np.zeros(len(path))
+    if hands:
+        rise = warp.hips_offsets(warp.feet_offsets(warp.from_end_to_end(warp.footholds(path, []), path)))[:, 2]
+    waypoints = _waypoints(problem, seats, hands, rise)
+    wanted_footholds = warp.footholds(path, waypoints)
+    footholds = warp.from_end_to_end(wanted_footholds, path)
+    shifts = shifts_within_reach(footholds, waypoints, warp.in_flight, warp.leg)
+    footholds = [own.moved(shift) for own, shift in zip(footholds, shifts, strict=True)]
+    at_ends = ([own.start == 0 for own in footholds], [own.stop == len(path) for own in footholds])
+    off_the_marks = np.array([shifts[chosen].mean(axis=0) for chosen in at_ends])
+    offsets = warp.feet_offsets(footholds)
     hips = warp.hips_offsets(offsets)
     too_far = [Waypoint(own.contact.frames, own.body_offset(rise)) for own in hands if own.hold(hips)[1].any()]
     steps = extra_steps(footholds, [] if seats else too_far, len(path), warp.leg, warp.beat)
     hips = hips + warp.hips_offsets(steps.shift)
     if length(offsets).max() > _SAME_PLACE * warp.leg:
-        hips = hips + _to_its_marks(motion, hips, route, marks)
+        hips = hips + _to_its_marks(motion, hips, route, marks + off_the_marks)
     elif not (hands or seats):
         return problem, []
 
     contacts = constraints.contacts & ~steps.in_the_air[..., None]
     placed = Seated(motion, hips, feet.moved(offsets + steps.shift + steps.lift), contacts)
-    shortfalls = list(_hard_steps(problem, footholds))
+    shortfalls = [*_hard_steps(problem, wanted_footholds), *_missed_marks(off_the_marks, len(path), warp.leg)]
     for sitting in seats:
         placed = sitting.onto_seat(placed, feet)
-        shortfalls.append(Shortfall("seat", "The height of the seat", sitting.seat.start, placed.too_high))
+        what = f"The seat, {underside(original, sitting.seat.frames) - motion.setup.floor:.2f} m up,"
+        shortfalls.append(Shortfall("seat", what, sitting.seat.start, placed.too_high))
     on_feet = 1 - np.max([np.zeros(len(path)), *(sitting.share for sitting in seats)], axis=0)
     wanted = np.max([np.zeros(len(path)), *(hand.rise_needed(placed.hips) for hand in hands)], axis=0) * on_feet
     feet, contacts, rise = on_tiptoe(placed.feet, placed.contacts, wanted, warp.beat)
@@ -222,10 +269,11 @@ def _warped(
         contacts=contacts,
         anchors=_without_touches_off_the_floor(problem),
         pins=holds,
-        deepest_drop=_DEEPEST_DROP,
+        deepest_drop=_DEEPEST_DROP if any(own.is_fixed for own in footholds) else _DEEPEST_DROP_ON_A_FLOOR,
         frames=None,
     )
-    return replace(problem, motion=signals.carried(placed.motion, hips), constraints=constraints), shortfalls + missed
+    motion = heading_for(signals.carried(placed.motion, hips), holds, hinges(motion), warp.beat)
+    return replace(problem, motion=motion, constraints=constraints), shortfalls + missed
 
 
 def keep_world(problem: Problem, loops: bool) -> tuple[Problem, list[Shortfall]]:
@@ -243,4 +291,10 @@ def keep_world(problem: Problem, loops: bool) -> tuple[Problem, list[Shortfall]]
         problem, own = _replayed(problem, feet, own, plan)
         feet, wanted = problem.constraints.feet or feet, cubic_at(world.points[:, None], plan.progress)[:, 0]
     problem, shortfalls = _warped(problem, feet, wanted - own.points, own, between_hips(original)[[0, -1]])
-    return problem, [shortfall for shortfall in shortfalls if shortfall.size > 1]
+    # The actor's own size always works.
+    actor = measurements.leg_length(original) / measurements.leg_length(motion)
+    return problem, [
+        replace(own, size=min(1 + _SIZE_MARGIN * (own.size - 1), actor))
+        for own in shortfalls
+        if own.kind == "mark" or (own.size > 1 and actor > 1 + _SAME_SIZE)
+    ]

@@ -1,7 +1,7 @@
 """Moving each foothold to its place in the world, and the swinging feet and the hips along with them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, starmap
 
 import numpy as np
@@ -13,17 +13,21 @@ from ...contact.foot_targets import FootTargets
 from ...contact.soles import sole_points, stacked_points
 from ...maths.filters import extended, smooth
 from ...maths.moves import capped
-from ...maths.vectors import HORIZONTAL, Array, Z, length, smoothstep
+from ...maths.vectors import HORIZONTAL, Array, Z, length, ramp, smoothstep
 from ...world import FlatFloor, Terrain, World
 
 # In leg lengths.
 _THICKEST_SOLE = 0.12  # under the joints of a foot that stands on the floor
 _USUAL_SOLE = 0.03
+_OFF_THE_FLOOR = (0.09, 0.14)
 _OFF_ITS_MARK = 0.14  # how far the first and the last foothold may lie from their places, for the sake of a hand
 
 _FOOT_OVER_SOLE = 1.4  # from heel to tip, against from heel to ball
+_IN_FLIGHT = 3.0  # times as much of a swing's change is made while no foot on the ground holds the hips back
+
 # In beats.
 _APPROACH = 3.0  # in which the path gives way to a seat or a hand
+_TAKE_OFF = 0.2
 _HIPS_BLUR = 0.7  # takes the single steps out
 
 
@@ -45,6 +49,12 @@ class Foothold:
     offset: Array  # (3,): from where it is proposed to where it belongs
     place: Array  # (3,): where that is
 
+    def is_at_any(self, waypoints: Sequence[Waypoint]) -> bool:
+        return any(self.start < own.frames.stop and own.frames.start < self.stop for own in waypoints)
+
+    def moved(self, shift: Array) -> "Foothold":
+        return replace(self, offset=self.offset + shift, place=self.place + shift)
+
 
 def _floor_level(levels: Sequence[float], motion: Motion) -> float:
     """How high the lowest joint of a foot is while it stands on the floor."""
@@ -61,6 +71,7 @@ class PathWarp:
     ) -> None:
         self.motion, self.standing = motion, standing
         self.leg, self.beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
+        self.in_flight = smooth(1.0 - standing.any(axis=1), _TAKE_OFF, self.beat, mirrored=True)
         self.own, self.theirs = stacked_points(feet.soles()), sole_points(original)
         self.fixed = [[own for own in contacts if own.part == part and not own.movable] for part in FEET]
         self.spans = [footholds(self.own[:, side].mean(axis=1), standing[:, side], self.leg) for side in range(2)]
@@ -76,6 +87,7 @@ class PathWarp:
             _floor_level([pair[index] for pair in self.levels.values()], clip)
             for index, clip in enumerate((motion, original))
         )
+        self.floor, self.their_leg = their_floor, measurements.leg_length(original)
         self.thicker_sole = own_floor - their_floor
         # A smaller foot has room to spare on a tread.
         own_length, their_length = (np.median(length(np.diff(points, axis=2))) for points in (self.own, self.theirs))
@@ -122,7 +134,10 @@ class PathWarp:
                 if levels := self.levels.get((side, start)):
                     ground = self.world.support(place[None], np.array([start / self.motion.rate]))[0]
                     place[2] = (levels[1] if is_fixed else ground) + self.thicker_sole
-                    offset[2] = place[2] - levels[0]
+                    # A capture's floor is a little off level, which the proposal may have mended.
+                    is_raised = 1 if is_fixed else ramp(abs(ground - self.floor) / self.their_leg, *_OFF_THE_FLOOR)
+                    offset[2] = (place[2] - levels[0]) * is_raised
+                    place[2] = levels[0] + offset[2]
                 found.append(Foothold(side, start, stop, is_fixed, offset, place))
         found.sort(key=lambda own: own.start)
         # A foot that bears nothing, as in lying, goes with those that do.
@@ -148,25 +163,34 @@ class PathWarp:
         """Its frames and offsets, (frames, 3). Between fixed footholds it goes the way that cleared the stair."""
         frames = slice(leaving.stop - 1, landing.start + 1)
         middle = self.own[frames, leaving.side].mean(axis=1)
-        gone = np.append(0, np.cumsum(length(np.diff(middle, axis=0)) + 1e-9))
+        in_flight = self.in_flight[frames][1:]
+        gone = np.append(0, np.cumsum(length(np.diff(middle, axis=0)) * (1 + (_IN_FLIGHT - 1) * in_flight) + 1e-9))
         way = self._to_original(leaving.side, frames) * (leaving.is_fixed and landing.is_fixed)
         first, last = leaving.offset - way[0], landing.offset - way[-1]
         return frames, way + first + np.outer(smoothstep(gone / gone[-1]), last - first)
 
-    def feet_offsets(self, placed: Sequence[Foothold], path: Array) -> Array:
-        """(frames, 2, 3). They change only while a foot is in the air."""
-        count = len(path)
-        offsets = np.zeros((count, 2, 3))
+    def from_end_to_end(self, placed: Sequence[Foothold], path: Array) -> list[Foothold]:
+        """With one for each foot at the first frame, and at the last."""
+        found, count = list(placed), len(path)
         for side in range(2):
             own = [foothold for foothold in placed if foothold.side == side]
             first, last = (own[0], own[-1]) if own else (None, None)
-            own[:0] = [] if first and first.start == 0 else [self._in_the_air(side, 0, first, path)]
-            own += [] if last and last.stop == count else [self._in_the_air(side, count - 1, last, path)]
+            found += [] if first and first.start == 0 else [self._in_the_air(side, 0, first, path)]
+            found += [] if last and last.stop == count else [self._in_the_air(side, count - 1, last, path)]
+        return sorted(found, key=lambda own: own.start)
+
+    def feet_offsets(self, placed: Sequence[Foothold]) -> Array:
+        """(frames, 2, 3), from footholds from end to end. They change only while a foot is in the air."""
+        offsets = np.zeros((len(self.standing), 2, 3))
+        for side in range(2):
+            own = [foothold for foothold in placed if foothold.side == side]
             for foothold in own:
                 offsets[foothold.start : foothold.stop, side] = foothold.offset
             for frames, swing in starmap(self._swing, pairwise(own)):
                 offsets[frames, side] = swing
-        return offsets
+        # In a flight the feet keep the pose that they have, however differently their swings have changed.
+        together = ramp(self.in_flight, 0.5, 1)[:, None] * ~self.standing
+        return np.asarray(offsets + together[..., None] * (offsets.mean(axis=1, keepdims=True) - offsets) * HORIZONTAL)
 
     def hips_offsets(self, feet: Array) -> Array:
         """(frames, 3), from those of the feet."""

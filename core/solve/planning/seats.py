@@ -52,7 +52,7 @@ def _thighs(motion: Motion) -> Array:
     return np.stack([np.diff(paths(motion, leg.joints[:2]), axis=0)[0] for leg in legs], axis=1)
 
 
-def _underside(motion: Motion, frames: slice) -> float:
+def underside(motion: Motion, frames: slice) -> float:
     return float(np.median(collision_shapes(motion).only(["pelvis"]).on(motion.take(frames)).undersides()))
 
 
@@ -63,7 +63,7 @@ def seat_offset(motion: Motion, original: Motion, seat: Contact) -> Array:
     forward = np.clip(shorter, 0, _FURTHEST_FORWARD * measurements.leg_length(original))
     offset = np.median((between_hips(original) - between_hips(motion))[seat.frames], axis=0)
     offset += forward * unit(thighs.mean(axis=(0, 1)) * HORIZONTAL)
-    offset[2] = _underside(original, seat.frames) - _underside(motion, seat.frames)
+    offset[2] = underside(original, seat.frames) - underside(motion, seat.frames)
     return np.asarray(offset)
 
 
