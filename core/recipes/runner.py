@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from ..analysis import signals
 from ..analysis.quality import worsening
 from ..anatomy import helper_bones
 from ..clip import deck, stepped, timing
@@ -34,6 +35,9 @@ from .step import Step
 
 _DRAFT_RATE = 12  # samples a second
 _FEWEST_THINNED = 60  # samples
+_CANNOT_KEEP = Note.warning(
+    "The world was not kept: that takes a humanoid whose legs no constraints move. For one, use Bake to FK Copy."
+)
 
 
 @cached
@@ -150,10 +154,13 @@ def run_step(
     step = step.as_run(timeline)
     # Legs that follow IK targets of their own cannot take other steps.
     world = "scale" if any(pin.by_ik for pin in done.pins) else step.scope.world
+    cannot_keep = step.scope.world == "keep" and (world == "scale" or not signals.has_body(motion))
     step = replace(step, scope=replace(scope.fitted(step.scope, motion), world=world, draft=draft))
     anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)
     context = replace(Context.whole(motion, references), anchors=anchors, world=world, timeline=timeline, draft=draft)
     edit = _solved(step, motion, context, [] if step.retargets else pinning.on_the_set(done.pins, motion, anchors))
+    if cannot_keep:
+        edit = replace(edit, notes=(*edit.notes, _CANNOT_KEEP))
     if edit.time_map and not np.isclose(motion.rate, rate):
         edit = ending_on_a_frame(edit)
     # A slowed clip holds no more samples than before, but the result is written at the source's rate.

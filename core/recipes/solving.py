@@ -30,8 +30,9 @@ from ..notes import Note
 from ..solve import solver
 from ..solve.constraints import Constraints, FootLock
 from ..solve.legs import SolvedLegs
-from ..solve.planning.keep_world import Shortfall, keep_world
+from ..solve.planning.keep_world import keep_world
 from ..solve.planning.seats import between_hips
+from ..solve.planning.shortfalls import Shortfall, warnings_of
 from ..solve.problem import Problem
 
 _SHORTEST_REST = 0.2  # seconds for which the legs must be unchanged before the feet are let go
@@ -209,25 +210,6 @@ def _prepare(
     return _Prepared(edit, problem, seam, shortfalls, reports_lock=bool(proposal.lock and not proposal.sizing))
 
 
-def _beyond_the_body(shortfalls: Sequence[Shortfall], solved: Motion, result: Motion) -> list[Note]:
-    """Of each kind of thing, the one that needs the largest body. `result` is the solved clip as a whole again."""
-    notes = []
-    for worst in {own.kind: own for own in sorted(shortfalls, key=lambda own: own.size)}.values():
-        start = result.setup.calibration_frames / result.rate
-        seconds = start + worst.frame / (len(solved) - 1) * (result.duration - start)
-        height = result.skeleton.stature
-        if worst.kind == "mark":
-            text = f"The walk has no whole cycle to repeat, so the character {worst.what}. Use a longer walk or stride."
-            notes.append(Note.warning(text))
-            continue
-        text = (
-            f"{worst.what} is beyond a body of {height:.2f} m, {round(seconds / result.frame_time)} frames in "
-            f"({seconds:.2f} s). Make it {worst.size * height + 0.005:.2f} m tall, or set World to Scale."
-        )
-        notes.append(Note.warning(text))
-    return notes
-
-
 def _calibrating_in_place(motion: Motion, scale: float) -> Motion:
     """With the calibration pose back on the spot from which scaling took it."""
     count = motion.setup.calibration_frames
@@ -273,7 +255,7 @@ def solve_proposal(proposal: Edit, scope: Scope, pins: Sequence[Pin] = ()) -> Ed
     if solved.kept_world and sizing:
         edit = replace(edit, motion=_calibrating_in_place(edit.motion, sizing.scale))
     edit = sizing.then(edit) if sizing else edit
-    notes = (*edit.notes, *_beyond_the_body(shortfalls, solved.motion, edit.motion))
+    notes = (*edit.notes, *warnings_of(shortfalls, solved.motion, edit.motion))
     contacts = solved.solved_contacts
     contacts = contacts[:-1] if contacts is not None and performance.seam == "leads_on" else contacts
     return replace(edit, notes=notes, solved_contacts=contacts)

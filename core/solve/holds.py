@@ -20,6 +20,7 @@ _NOISE = 0.07  # beats: what a touching part does faster than this is not put ba
 _FURTHEST_ON_BODY = 0.45  # arm lengths
 _FURTHEST_IN_WORLD = 0.7  # arm lengths
 _CHANGING_OVER = 0.5  # beats
+SETTING_OUT = 2.5  # beats in which an arm goes to a hold that is far, chosen by eye
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Hold:
     rotation: Array | None = None  # (frames, 4)
     anchor: int = WORLD
     yields: bool = False  # it is missed rather than forced, where something is in the way
+    is_far: bool = False  # it is in the world and far from the proposal, so the arm must set out in good time
 
     def position_in(self, clip: Motion, frames: Array | slice = slice(None)) -> Array:
         """In the world, (frames, 3). The clip holds these frames only."""

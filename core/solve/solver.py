@@ -24,9 +24,10 @@ from ..contact.touches import WORLD, find_anchors
 from ..maths import quat
 from ..maths.filters import envelope, extended
 from ..maths.moves import capped
-from ..maths.vectors import Array, angle_between, length, ramp
+from ..maths.vectors import Array, angle_between, length
 from ..world import FlatFloor
 from . import joint_limits, two_bone
+from .approach import heading_for_far_holds, heading_for_touches
 from .constraints import WINDOW, Constraints
 from .flying import restore_flight
 from .foot_lock import lock_feet
@@ -48,8 +49,6 @@ _ELBOW_GIVE = np.radians(45)  # further than in the source, from which the trunk
 _LEG_SLACK = 0.02  # leg lengths: shins pass close in any walk
 _BORROWED_SLACK = 0.04  # leg lengths by which shapes overlap in real captures
 _MOST_FORCED = 0.03  # leg lengths
-_FAR_FROM_TOUCH = (0.06, 0.3)  # leg lengths
-_HEADING_THERE = 0.8  # beats
 _LETTING_GO = 0.5  # beats
 _STEPPING_BACK = 0.35  # beats in which a foot goes from its proposed swing to where the source has it planted
 _FEWEST_WINDOWS = 3  # a shorter take is quicker to solve whole
@@ -247,19 +246,6 @@ class _Solver:
                 motion = with_world(motion, joint, quat.turned_by(self.let_go(change, own), now))
         return motion
 
-    def heading_for_touches(self, motion: Motion, touches: Sequence[Hold]) -> Motion:
-        """An arm that is proposed far from its touch takes the source's way there. A quick correction would snap."""
-        rotations = np.array(motion.rotations)
-        for arm in self.roles.arms:
-            own = [touch for touch in touches if touch.joint == arm.end or touch.anchor in arm.joints]
-            if not own or not self.free[arm.joints].all():
-                continue
-            miss = np.max([touch.miss_in(motion) * touch.weight for touch in own], axis=0)
-            share = envelope(ramp(miss / self.body.leg, *_FAR_FROM_TOUCH), _HEADING_THERE, self.beat) * self.active
-            source = self.source.rotations[:, arm.joints]
-            rotations[:, arm.joints] = quat.slerp(rotations[:, arm.joints], source, share[:, None])
-        return replace(motion, rotations=rotations)
-
     def held_arms(self, holds: Sequence[Hold]) -> Array:
         """(samples, joints): 1 on an arm while it is held, easing away before and after."""
         held = np.zeros((len(self.grid.frames), len(self.skeleton)))
@@ -349,13 +335,14 @@ class _Solver:
         constraints = self.constraints
         roles = self.roles
         holds = self.holds(motion)
+        arms = [arm for arm in roles.arms if self.free[arm.joints].all()]
         if self.same_body and (touches := holds[len(constraints.pins) :]):
-            motion = self.heading_for_touches(motion, touches)
+            motion = heading_for_touches(self.source, motion, touches, arms, self.active, self.beat)
         holds += self.standing_feet(motion, holds)
         reaches = self.reaches(motion, holds)
 
         motion = self.with_trunk(motion, holds, reaches)
-        motion = self.turned_as_held(motion, holds)
+        motion = self.turned_as_held(heading_for_far_holds(motion, holds, arms, self.hinges, self.beat), holds)
         leg_terms = self.room_and_floor(overlap.LEG_PAIRS, ("thigh", "shin"), -_LEG_SLACK * self.body.leg, holds)
         motion = self.with_limbs(motion, roles.legs, holds, reaches, leg_terms)
         if roles.arms:

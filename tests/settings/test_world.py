@@ -103,6 +103,12 @@ def test_a_body_of_quite_another_size_takes_its_world_along():
     assert on_the_stairs(after(sets.stairs(), "scale factor=4 world=auto"))[-1, 2] > 3.9 * sets.TREADS * sets.RISE
 
 
+def test_a_creature_is_told_that_it_cannot_keep_the_world():
+    creature = replace(clip := sets.open_floor(2), skeleton=replace(clip.skeleton, roles=None))
+    assert "not kept" in warnings(creature, "scale factor=0.5 world=keep")
+    assert not warnings(creature, "scale factor=0.5")
+
+
 def test_the_set_is_what_the_tests_take_it_for():
     assert np.diff(on_the_stairs(sets.stairs()), axis=0)[:-1, 1:] == pytest.approx(
         np.tile([-sets.GOING, sets.RISE], (3, 1)), abs=0.01
@@ -147,10 +153,10 @@ def test_a_clip_that_is_cut_off_in_mid_stride_ends_at_whatever_step_gets_there(c
 
 
 def test_a_walk_without_a_whole_cycle_starts_nearer_instead_of_lunging():
-    clip, step = sets.open_floor(2, step=0.8), "child age=2 world=keep"
+    clip, step = sets.open_floor(1, step=1.7).take(slice(0, 41)), "child age=2 world=keep"
     child = after(clip, step)
     assert norm(geometry.line(child, "Foot.L", "Foot.R")).max() < 1.2 * geometry.leg_length(child)
-    assert norm(between_feet(child)[-1] - between_feet(clip)[-1]) < 0.03
+    assert norm(ground(at(child, "Hips")[-1] - at(clip, "Hips")[-1])) < 0.15
     off = norm(between_feet(child)[0] - between_feet(clip)[0])
     assert off > 0.1 and float(warnings(clip, step).split("starts ")[1].split()[0]) == pytest.approx(off, abs=0.03)
 

@@ -1,15 +1,11 @@
 """The passes that put a proposal into its input's world: plan the steps, warp the path, sit down, and reach."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.bends import hinges
-from ...analysis.flight import strides
 from ...anatomy import measurements
 from ...anatomy.solids import collision_shapes
 from ...clip import timing
@@ -18,23 +14,25 @@ from ...clip.motion import Motion
 from ...clip.skeleton import ends
 from ...clip.timing import TimeMap
 from ...contact import contact
-from ...contact.contact import FEET, HANDS
+from ...contact.contact import HANDS
 from ...contact.foot_targets import FootTargets
 from ...contact.soles import treadmill_velocity
 from ...contact.touches import NOTHING, PARTS, SPOTS, WORLD
-from ...maths.filters import cubic_at, derivative, extended, runs, smooth, widened
+from ...maths.filters import cubic_at, extended, widened
 from ...maths.vectors import HORIZONTAL, Array, Z, length
 from ..constraints import FootLock
-from ..holds import Hold
+from ..holds import SETTING_OUT, Hold
 from ..problem import Problem
 from ..tiptoe import on_tiptoe
 from .extra_steps import extra_steps
-from .footsteps import StepPlan, Walk, plan_steps
-from .path_warp import Foothold, PathWarp, Waypoint
-from .reaching import Handhold, heading_for
+from .footsteps import StepPlan, plan_steps
+from .path_warp import PathWarp, Waypoint
+from .reaching import Handhold
 from .resequencing import Route, resequence
 from .seats import Seated, Sitting, between_hips, seat_offset, underside
+from .shortfalls import Shortfall, hard_steps, missed_marks, with_a_size_that_works
 from .step_limit import shifts_within_reach
+from .walking import route_of, walk_of
 
 # In leg lengths.
 _SAME_PLACE = 0.002
@@ -42,74 +40,11 @@ _SAME_SIZE = 0.03
 _WALKING = 0.15  # in a beat
 _DEEPEST_DROP = 0.35  # of the hips, on steps that were made for longer legs
 _DEEPEST_DROP_ON_A_FLOOR = 0.1  # beyond which a trailing foot had better leave early
-_HIGHEST_STEP = 0.72
-_LONGEST_STEP = 1.35
 _NOTABLE_MISS = 0.03
-_OFF_THE_MARK = 0.25  # from which a warning says so
 _MOST_OFF_THE_FEET = 0.15  # by which the hips are moved to a mark
 
 # In beats.
-_ROUTE_BLUR = 1.2  # takes the single steps out
-_LOOK_AHEAD = 0.5  # a difference in velocity counts as the distance that it makes in this time
 _TO_THE_MARK = 2.0
-_LONGEST_HOP = 1.0  # in the air
-_LONGEST_STRIDE = 1.6
-_AROUND_A_JUMP = 0.7
-
-_CROUCHED = 0.75  # share of the usual height of the hips
-_SIZE_MARGIN = 1.4  # on what a body is too small by, since a larger one stands and reaches otherwise
-_WRISTS_WEIGHT = 0.5  # against the feet, in telling poses apart
-
-
-@dataclass(frozen=True)
-class Shortfall:
-    """Something in the world that is beyond the body."""
-
-    kind: Literal["step", "seat", "reach", "mark"]
-    what: str
-    frame: int
-    size: float  # how many times as large the body would have to be
-
-
-def _route(motion: Motion, ankles: Array, beat: float) -> Route:
-    """By the feet, (frames, 2, 3), so that a lean or a sway is no travel."""
-    return Route(smooth(ankles.mean(axis=1) * HORIZONTAL, _ROUTE_BLUR, beat), signals.heading(motion))
-
-
-def _jumping(standing: Array, beat: float) -> Array:
-    """When the body is in the air for longer than in a skip, and not in a run's stride, (frames,)."""
-    flights = [(max(start - 1, 0), min(stop, len(standing) - 1)) for start, stop in runs(~standing.any(axis=1))]
-    found = np.zeros(len(standing), bool)
-    for (take_off, landing), is_stride in zip(flights, strides(flights, standing, beat), strict=True):
-        is_whole = take_off > 0 and landing < len(standing) - 1
-        found[take_off:landing] = (
-            landing - take_off - 1 > (_LONGEST_HOP if is_whole and not is_stride else _LONGEST_STRIDE) * beat
-        )
-    return found
-
-
-def _is_low(motion: Motion, feet: FootTargets, route: Route) -> Array:
-    """When the hips are much nearer the feet than they usually are on the way, as in a roll or a landing, (frames,)."""
-    height = between_hips(motion)[:, 2] - feet.ankles[..., 2].min(axis=1)
-    speed = length(np.gradient(route.points, axis=0))
-    return np.asarray(height < _CROUCHED * np.percentile(height[speed >= speed.mean() / 2], 75))
-
-
-def _walk(problem: Problem, feet: FootTargets, own: Route, world: Route, loops: bool) -> Walk:
-    motion = problem.motion
-    roles = motion.skeleton.humanoid("Planning steps")
-    leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
-    ankles = own.local(feet.ankles)
-    hips, wrists = (own.local(positions(motion, joints)) for joints in ([roles.hips], ends(roles.arms) or [roles.top]))
-    velocities = _LOOK_AHEAD * derivative(smooth(ankles, _LOOK_AHEAD / 4, beat), beat)
-    poses = np.concatenate([ankles, velocities, hips, _WRISTS_WEIGHT * wrists], axis=1).reshape(len(motion), -1)
-    covered, wanted = (
-        length(np.diff(route.points, axis=0)) / measurements.leg_length(problem.in_world) for route in (own, world)
-    )
-    is_held = contact.during((own for own in problem.contacts if not own.movable or own.part not in FEET), len(motion))
-    standing = problem.constraints.contacts.any(axis=2)
-    is_held |= widened(_jumping(standing, beat) | _is_low(motion, feet, own), round(_AROUND_A_JUMP * beat))
-    return Walk(covered, wanted, own.heading, poses / leg, standing, ~is_held, beat, loops)
 
 
 def _replayed(problem: Problem, feet: FootTargets, own: Route, plan: StepPlan) -> tuple[Problem, Route]:
@@ -157,33 +92,6 @@ def _to_its_marks(motion: Motion, hips: Array, route: Route, marks: Array) -> Ar
     return extended(misses, is_end, _TO_THE_MARK * beat)
 
 
-def _hard_steps(problem: Problem, footholds: Sequence[Foothold]) -> Iterator[Shortfall]:
-    leg = measurements.leg_length(problem.motion)
-    standing = problem.constraints.contacts.any(axis=(1, 2))
-    for before, after in pairwise(footholds):
-        if (
-            before.side != after.side
-            and before.is_fixed
-            and after.is_fixed
-            and standing[before.start : after.start].all()
-        ):
-            way = after.place - before.place
-            size = max(abs(way[2]) / _HIGHEST_STEP, length(way[:2]) / _LONGEST_STEP) / leg
-            yield Shortfall(
-                "step",
-                f"A step that is {abs(way[2]):.2f} m high and {length(way[:2]):.2f} m long",
-                after.start,
-                float(size),
-            )
-
-
-def _missed_marks(shifts: Array, count: int, leg: float) -> Iterator[Shortfall]:
-    """From the way by which each is missed, (first and last, 3)."""
-    for shift, frame, verb in zip(shifts, (0, count - 1), ("starts", "ends"), strict=True):
-        if length(shift) > _OFF_THE_MARK * leg:
-            yield Shortfall("mark", f"{verb} {length(shift):.2f} m from its mark", frame, np.inf)
-
-
 def _held(problem: Problem, hands: Sequence[Handhold], hips: Array) -> tuple[list[Hold], list[Shortfall]]:
     """The hands on what they held, and whatever else rests on the set where the body now has it."""
     motion = problem.motion
@@ -209,14 +117,22 @@ def _held(problem: Problem, hands: Sequence[Handhold], hips: Array) -> tuple[lis
     return holds, shortfalls
 
 
-def _without_touches_off_the_floor(problem: Problem) -> Array | None:
-    """The source's anchors, (frames, parts), less those that the solver would move with the body's feet."""
+def _remaining_touches(problem: Problem) -> Array | None:
+    """The source's anchors, (frames, parts), less those that the solver would move with the body's feet.
+
+    A hand on its way to a handhold, or from it, has no time to rest on anything.
+    """
     anchors = problem.constraints.anchors
     if anchors is None:
         return None
     movable = [[own for own in problem.contacts if own.part == part and own.movable] for part in PARTS]
     on_floor = np.column_stack([contact.during(own, len(anchors)) for own in movable])
-    return np.where((anchors == WORLD) & ~on_floor, NOTHING, anchors)
+    found = np.where((anchors == WORLD) & ~on_floor, NOTHING, anchors)
+    reach = round(SETTING_OUT * measurements.beat(problem.motion) * problem.motion.rate)
+    for hand in HANDS:
+        holding = contact.during((own for own in problem.contacts if own.part == hand and not own.movable), len(found))
+        found[widened(holding, reach), PARTS.index(hand)] = NOTHING
+    return found
 
 
 def _warped(
@@ -252,7 +168,7 @@ def _warped(
 
     contacts = constraints.contacts & ~steps.in_the_air[..., None]
     placed = Seated(motion, hips, feet.moved(offsets + steps.shift + steps.lift), contacts)
-    shortfalls = [*_hard_steps(problem, wanted_footholds), *_missed_marks(off_the_marks, len(path), warp.leg)]
+    shortfalls = [*hard_steps(problem, wanted_footholds), *missed_marks(off_the_marks, len(path), warp.leg)]
     for sitting in seats:
         placed = sitting.onto_seat(placed, feet)
         what = f"The seat, {underside(original, sitting.seat.frames) - motion.setup.floor:.2f} m up,"
@@ -267,13 +183,12 @@ def _warped(
         constraints,
         feet=feet,
         contacts=contacts,
-        anchors=_without_touches_off_the_floor(problem),
+        anchors=_remaining_touches(problem),
         pins=holds,
         deepest_drop=_DEEPEST_DROP if any(own.is_fixed for own in footholds) else _DEEPEST_DROP_ON_A_FLOOR,
         frames=None,
     )
-    motion = heading_for(signals.carried(placed.motion, hips), holds, hinges(motion), warp.beat)
-    return replace(problem, motion=motion, constraints=constraints), shortfalls + missed
+    return replace(problem, motion=signals.carried(placed.motion, hips), constraints=constraints), shortfalls + missed
 
 
 def keep_world(problem: Problem, loops: bool) -> tuple[Problem, list[Shortfall]]:
@@ -283,18 +198,13 @@ def keep_world(problem: Problem, loops: bool) -> tuple[Problem, list[Shortfall]]
         return problem, []
     beat = measurements.beat(motion) * motion.rate
     feet = problem.constraints.feet or FootTargets.of(motion)
-    own = _route(motion, feet.ankles, beat)
-    world = _route(original, positions(original, ends(original.skeleton.humanoid("A path").legs)), beat)
-    plan = plan_steps(_walk(problem, feet, own, world, loops))
+    own = route_of(motion, feet.ankles, beat)
+    world = route_of(original, positions(original, ends(original.skeleton.humanoid("A path").legs)), beat)
+    plan = plan_steps(walk_of(problem, feet, own, world, loops))
     wanted = world.points
     if plan.has_cuts:
         problem, own = _replayed(problem, feet, own, plan)
         feet, wanted = problem.constraints.feet or feet, cubic_at(world.points[:, None], plan.progress)[:, 0]
     problem, shortfalls = _warped(problem, feet, wanted - own.points, own, between_hips(original)[[0, -1]])
-    # The actor's own size always works.
     actor = measurements.leg_length(original) / measurements.leg_length(motion)
-    return problem, [
-        replace(own, size=min(1 + _SIZE_MARGIN * (own.size - 1), actor))
-        for own in shortfalls
-        if own.kind == "mark" or (own.size > 1 and actor > 1 + _SAME_SIZE)
-    ]
+    return problem, with_a_size_that_works(shortfalls, actor if actor > 1 + _SAME_SIZE else 1)

@@ -1,6 +1,5 @@
 """Getting a hand to a handhold, or to a thing that it reached for, with an arm of another length."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +8,9 @@ from ...anatomy import measurements
 from ...anatomy.solids import collision_shapes
 from ...clip.kinematics import paths, placement
 from ...clip.motion import Motion
-from ...clip.skeleton import Limb
 from ...contact.contact import HANDS, Contact
 from ...maths import quat
-from ...maths.filters import extended
 from ...maths.vectors import HORIZONTAL, Array, Z, length, unit
-from .. import two_bone
 from ..holds import Hold
 
 # In arm lengths. They were chosen by eye.
@@ -24,8 +20,6 @@ _LEANING = 0.3  # what the trunk adds to a level reach
 _STRETCHING_UP = 0.06  # and to one straight up
 _STOOPING = 1.5  # and to one straight down, with the knees
 _TIPTOE = 0.1
-
-_HEADING_THERE = 2.5  # beats
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,25 +76,5 @@ class Handhold:
         weight = np.zeros(len(line))
         weight[self.contact.frames] = 1
         joint = self.motion.skeleton.humanoid("Reaching").by_name()[self.contact.part]
-        hold = Hold(joint, weight, self.wrist - missing[:, None] * unit(line), self.rotation)
+        hold = Hold(joint, weight, self.wrist - missing[:, None] * unit(line), self.rotation, is_far=True)
         return hold, missing[self.contact.frames]
-
-
-def heading_for(motion: Motion, holds: Sequence[Hold], hinges: Mapping[Limb, Array], beat: float) -> Motion:
-    """With arms that go to their holds in good time. The solver's correction would snap. `beat` is in frames."""
-    for arm in motion.skeleton.humanoid("Reaching").arms:
-        own = [hold for hold in holds if hold.joint == arm.end]
-        if not own:
-            continue
-        hand = placement(motion, arm.end)
-        way, turn, held = np.zeros((len(motion), 3)), np.zeros((len(motion), 3)), np.zeros(len(motion), bool)
-        for hold in own:
-            frames = hold.weight > 0
-            way[frames], held[frames] = (hold.position - hand.position)[frames], True
-            if hold.rotation is not None:
-                turn[frames] = quat.to_vector(quat.difference(hold.rotation[frames], hand.rotation[frames]))
-        way, turn = (extended(change, held, _HEADING_THERE * beat) for change in (way, turn))
-        motion = two_bone.solve(
-            motion, arm, hinges[arm], hand.position + way, quat.turned_by(turn, hand.rotation)
-        ).motion
-    return motion
