@@ -146,10 +146,10 @@ class _Solver:
             most_bend = np.minimum(most_bend, old_bend + _ELBOW_GIVE)
         return Reach(hold, limb.upper, np.minimum(span(most_bend), length(end - root)), furthest)
 
-    def allowed(self, freedoms: Sequence[Dof]) -> list[Dof]:
-        return [freedom for freedom in freedoms if self.free[freedom.joint]]
+    def allowed(self, dofs: Sequence[Dof]) -> list[Dof]:
+        return [dof for dof in dofs if self.free[dof.joint]]
 
-    def trunk_freedoms(self) -> list[Dof]:
+    def trunk_dofs(self) -> list[Dof]:
         roles = self.roles
         spine = self.skeleton.spine()
         bending = spine[:: max((len(spine) + 1) // 2, 1)]  # its lowest joint, and one half way up
@@ -187,11 +187,11 @@ class _Solver:
             InReach(self.pulling(holds, reaches), self.grid),
             self.floor([*TRUNK, "head"]),
         ]
-        freedoms = self.allowed([*self.trunk_freedoms(), Dof(root_motion_joint(motion), _HIPS_SHIFT, shifts=True)])
-        result = solve_spacetime(motion, freedoms, terms, self.grid)
+        dofs = self.allowed([*self.trunk_dofs(), Dof(root_motion_joint(motion), _HIPS_SHIFT, shifts=True)])
+        result = solve_spacetime(motion, dofs, terms, self.grid)
         return motion if result is motion else with_feet_attached(motion, result)
 
-    def limb_freedoms(self, motion: Motion, limbs: Sequence[Limb]) -> list[Dof]:
+    def limb_dofs(self, motion: Motion, limbs: Sequence[Limb]) -> list[Dof]:
         found = []
         for limb in limbs:
             upper, lower = (placement(motion, joint).rotation[self.grid.frames] for joint in limb.joints[:2])
@@ -206,7 +206,7 @@ class _Solver:
         own = [hold for hold in holds if any(hold.joint in (limb.lower, limb.end) for limb in attached)]
         bends = Bends({limb: self.limits[limb] for limb in attached if limb in self.limits}, self.hinges)
         result = solve_spacetime(
-            motion, self.limb_freedoms(motion, attached), [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid
+            motion, self.limb_dofs(motion, attached), [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid
         )
         return self.exactly_held(result, limbs, holds)
 

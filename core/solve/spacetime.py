@@ -79,26 +79,26 @@ class Grid:
     freedom: Array  # (samples,): from 0, where nothing may change, to 1
 
 
-def _axes(clip: Motion, freedom: Dof) -> Array:
+def _axes(clip: Motion, dof: Dof) -> Array:
     """In the world, (frames, axes, 3)."""
-    if freedom.shifts:
+    if dof.shifts:
         return np.broadcast_to(np.eye(3), (len(clip), 3, 3))
-    own = np.eye(3) if freedom.hinge is None else freedom.hinge[None]
-    return quat.rotate(place(clip, [freedom.joint])[freedom.joint].rotation[:, None], own)
+    own = np.eye(3) if dof.hinge is None else dof.hinge[None]
+    return quat.rotate(place(clip, [dof.joint])[dof.joint].rotation[:, None], own)
 
 
-def _jacobian(clip: Motion, freedoms: Sequence[Dof], demands: Residuals, leg: float) -> Array:
+def _jacobian(clip: Motion, dofs: Sequence[Dof], residuals: Residuals, leg: float) -> Array:
     """Leg lengths that each row gains for a unit of each axis, (rows, axes)."""
-    world = place(clip, [freedom.joint for freedom in freedoms])
+    world = place(clip, [dof.joint for dof in dofs])
     columns = []
-    for freedom in freedoms:
+    for dof in dofs:
         carried = np.zeros(len(clip.skeleton) + 1)  # the last is the world
-        carried[clip.skeleton.subtree(freedom.joint)] = 1
-        sign = carried[demands.joints] - carried[demands.against]
-        pull = demands.directions
-        if not freedom.shifts:
-            pull = cross(demands.points - world[freedom.joint].position[demands.frames], pull) / leg
-        columns.append(sign[:, None] * dot(_axes(clip, freedom)[demands.frames], pull[:, None]))
+        carried[clip.skeleton.subtree(dof.joint)] = 1
+        sign = carried[residuals.joints] - carried[residuals.against]
+        pull = residuals.directions
+        if not dof.shifts:
+            pull = cross(residuals.points - world[dof.joint].position[residuals.frames], pull) / leg
+        columns.append(sign[:, None] * dot(_axes(clip, dof)[residuals.frames], pull[:, None]))
     return np.hstack(columns)
 
 
@@ -111,30 +111,30 @@ def _by_frame(values: Array, frames: Array, count: int) -> Array:
     return packed
 
 
-def _step(clip: Motion, freedoms: Sequence[Dof], demands: Residuals, free: Array, grid: Grid) -> Array:
+def _step(clip: Motion, dofs: Sequence[Dof], residuals: Residuals, free: Array, grid: Grid) -> Array:
     """How far each axis gives, (frames, axes). `free` is (frames,)."""
-    give = 1 / np.sqrt(np.concatenate([freedom.stiffness for freedom in freedoms]))
-    amounts = demands.amounts / grid.leg
-    weights = demands.weights / (1 + _DAMPING * demands.weights * amounts**2)
-    rows = np.column_stack([_jacobian(clip, freedoms, demands, grid.leg) * give, amounts]) * np.sqrt(weights)[:, None]
-    packed = _by_frame(rows, demands.frames, len(clip))
+    give = 1 / np.sqrt(np.concatenate([dof.stiffness for dof in dofs]))
+    amounts = residuals.amounts / grid.leg
+    weights = residuals.weights / (1 + _DAMPING * residuals.weights * amounts**2)
+    rows = np.column_stack([_jacobian(clip, dofs, residuals, grid.leg) * give, amounts]) * np.sqrt(weights)[:, None]
+    packed = _by_frame(rows, residuals.frames, len(clip))
     products = packed.swapaxes(1, 2) @ packed
     squares = products[:, :-1, :-1] + np.eye(len(give)) / np.maximum(free, _LEAST_FREEDOM)[:, None, None] ** 2
     return np.asarray(solve_smooth(squares, products[:, :-1, -1], _SMOOTH_OVER * grid.beat) * give)
 
 
-def _stepped(clip: Motion, freedoms: Sequence[Dof], step: Array, leg: float) -> tuple[Array, Array]:
+def _stepped(clip: Motion, dofs: Sequence[Dof], step: Array, leg: float) -> tuple[Array, Array]:
     """The clip's rotations and translations after the step, (frames, axes)."""
     rotations = np.array(clip.rotations)
     translations = np.array(clip.translations)
-    borders = np.cumsum([len(freedom.stiffness) for freedom in freedoms])[:-1]
-    for freedom, own in zip(freedoms, np.split(step, borders, axis=1), strict=True):
-        joint = freedom.joint
-        if freedom.shifts:
+    borders = np.cumsum([len(dof.stiffness) for dof in dofs])[:-1]
+    for dof, own in zip(dofs, np.split(step, borders, axis=1), strict=True):
+        joint = dof.joint
+        if dof.shifts:
             world = place(clip, [joint])
             translations[:, joint] = world[clip.skeleton.parents[joint]].local(world[joint].position + leg * own)
         else:
-            vectors = own if freedom.hinge is None else own * freedom.hinge
+            vectors = own if dof.hinge is None else own * dof.hinge
             rotations[:, joint] = quat.multiply(rotations[:, joint], quat.from_vector(vectors))
     return rotations, translations
 
@@ -147,12 +147,12 @@ def _inside(chosen: Array, edge: float) -> Array:
     return smoothstep((np.minimum(samples - outside[following - 1], outside[following] - samples) - 1) / edge)
 
 
-def _on_all_frames(motion: Motion, before: Motion, after: Motion, freedoms: Sequence[Dof], grid: Grid) -> Motion:
+def _on_all_frames(motion: Motion, before: Motion, after: Motion, dofs: Sequence[Dof], grid: Grid) -> Motion:
     """The clip with the change that its samples have had."""
     at = np.interp(np.arange(len(motion)), grid.frames, np.arange(len(grid.frames)))
     is_free = np.interp(at, np.arange(len(grid.frames)), grid.freedom == 0) == 0
-    turning = [freedom.joint for freedom in freedoms if not freedom.shifts]
-    shifting = [freedom.joint for freedom in freedoms if freedom.shifts]
+    turning = [dof.joint for dof in dofs if not dof.shifts]
+    shifting = [dof.joint for dof in dofs if dof.shifts]
     change = quat.to_vector(quat.relative(before.rotations[:, turning], after.rotations[:, turning]))
     shift = after.translations[:, shifting] - before.translations[:, shifting]
     both = cubic_at(np.concatenate([change, shift], axis=1), at) * is_free[:, None, None]
@@ -165,9 +165,9 @@ def _on_all_frames(motion: Motion, before: Motion, after: Motion, freedoms: Sequ
     return replace(motion, rotations=rotations, translations=translations)
 
 
-def solve_spacetime(motion: Motion, freedoms: Sequence[Dof], terms: Sequence[Term], grid: Grid) -> Motion:
-    """The clip that meets the terms as well as the freedoms allow. The same clip if it does already."""
-    if not freedoms:
+def solve_spacetime(motion: Motion, dofs: Sequence[Dof], terms: Sequence[Term], grid: Grid) -> Motion:
+    """The clip that meets the terms as well as the degrees of freedom allow. The same clip if it does already."""
+    if not dofs:
         return motion
     start = clip = motion if len(grid.frames) == len(motion) else motion.take(grid.frames)
     rotations = translations = np.empty(0)
@@ -176,9 +176,9 @@ def solve_spacetime(motion: Motion, freedoms: Sequence[Dof], terms: Sequence[Ter
         parts = [part for term in terms for part in term(clip, samples)]
         if not parts:
             break
-        demands = Residuals.joined(parts)
+        residuals = Residuals.joined(parts)
         at_fault = np.zeros(len(start), bool)
-        at_fault[samples[demands.frames[demands.faults > 1]]] = True
+        at_fault[samples[residuals.frames[residuals.faults > 1]]] = True
         at_fault &= grid.freedom > 0
         if not at_fault.any():
             break
@@ -186,15 +186,15 @@ def solve_spacetime(motion: Motion, freedoms: Sequence[Dof], terms: Sequence[Ter
             rotations, translations = np.array(start.rotations), np.array(start.translations)
         chosen = widened(at_fault, round(_MARGIN * grid.beat)) & np.isin(np.arange(len(start)), samples)
         kept = chosen[samples]
-        demands = demands.where(kept[demands.frames])
-        demands = replace(demands, frames=(np.cumsum(kept) - 1)[demands.frames])
+        residuals = residuals.where(kept[residuals.frames])
+        residuals = replace(residuals, frames=(np.cumsum(kept) - 1)[residuals.frames])
         samples = samples[kept]
         clip = clip if kept.all() else clip.take(np.flatnonzero(kept))
         free = _inside(chosen, _EDGE * grid.beat) * grid.freedom[samples]
-        new_rotations, new_translations = _stepped(clip, freedoms, _step(clip, freedoms, demands, free, grid), grid.leg)
+        new_rotations, new_translations = _stepped(clip, dofs, _step(clip, dofs, residuals, free, grid), grid.leg)
         clip = replace(clip, rotations=new_rotations, translations=new_translations)
         rotations[samples] = new_rotations
         translations[samples] = new_translations
     if clip is start:
         return motion
-    return _on_all_frames(motion, start, replace(start, rotations=rotations, translations=translations), freedoms, grid)
+    return _on_all_frames(motion, start, replace(start, rotations=rotations, translations=translations), dofs, grid)

@@ -82,3 +82,10 @@ def test_a_retargeted_walk_does_not_climb_the_tilt_of_its_captures_floor(data):
     walk, character = files.read(data / "cmu/asf-amc/02_02.amc").motion, clips.clip()
     kept = clips.edit(walk, "retarget character=sample world=keep", sample=character).motion
     assert np.median(sole_points(kept)[-60:, ..., 2].min(axis=(1, 2))) < kept.setup.floor + 0.03
+
+
+def test_a_run_up_without_a_whole_cycle_starts_nearer_instead_of_lunging(data):
+    edit = clips.edit(files.read(data / "cmu/bvh/10_01.bvh").motion, "child age=2 world=keep")
+    left, right = sole_points(edit.motion)[:, :, 0].swapaxes(0, 1)
+    assert np.linalg.norm(left - right, axis=1).max() < 1.6 * leg_length(edit.motion)
+    assert "from its mark" in str(edit.notes)

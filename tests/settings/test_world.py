@@ -13,6 +13,8 @@ from motion_style.core.notes import Kind
 from motion_style.core.recipes import presets, recipe, runner
 from motion_style.core.recipes.step import Step
 from motion_style.core.solve import solver
+from motion_style.core.solve.planning.path_warp import Foothold
+from motion_style.core.solve.planning.step_limit import shifts_within_reach
 
 from support import acts, clips, geometry, resting, runs, sets
 from support.acts import after
@@ -152,13 +154,15 @@ def test_a_clip_that_is_cut_off_in_mid_stride_ends_at_whatever_step_gets_there(c
     assert speeds[0] == pytest.approx(speeds[1], rel=0.06)
 
 
-def test_a_walk_without_a_whole_cycle_starts_nearer_instead_of_lunging():
-    clip, step = sets.open_floor(1, step=1.7).take(slice(0, 41)), "child age=2 world=keep"
-    child = after(clip, step)
-    assert norm(geometry.line(child, "Foot.L", "Foot.R")).max() < 1.2 * geometry.leg_length(child)
-    assert norm(ground(at(child, "Hips")[-1] - at(clip, "Hips")[-1])) < 0.15
-    off = norm(between_feet(child)[0] - between_feet(clip)[0])
-    assert off > 0.1 and float(warnings(clip, step).split("starts ")[1].split()[0]) == pytest.approx(off, abs=0.03)
+@pytest.mark.parametrize(("fixed", "moves"), [(None, 0), (0, -1)])
+def test_steps_that_are_too_long_draw_the_start_nearer_or_else_the_end(fixed, moves):
+    """Two steps of 0.8 legs would have to be 1.5 each, and may be 1.05."""
+    spans = [(0, 0, 20), (1, 15, 40), (0, 35, 60)]
+    footholds = [
+        Foothold(*span, index == fixed, 0.7 * index * AHEAD, 1.5 * index * AHEAD) for index, span in enumerate(spans)
+    ]
+    shifts = shifts_within_reach(footholds, [], np.zeros(60), leg=1) @ AHEAD
+    assert shifts == pytest.approx(np.array([0.9, 0.45, 0]) + 0.9 * moves, abs=0.01)
 
 
 def test_a_loop_stays_closed_and_a_treadmill_as_it_is():
