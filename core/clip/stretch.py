@@ -10,7 +10,7 @@ from . import cycles
 from .calibration_frames import with_calibration_frames
 from .edit import Edit
 from .motion import Motion
-from .timing import TimeMap, check_length, sample
+from .timing import TimeMap, check_length, sample, whole
 
 
 def stretch(motion: Motion, factor: float) -> Edit:
@@ -22,7 +22,7 @@ def stretch(motion: Motion, factor: float) -> Edit:
     seam = cycles.seam(motion.performance())
     leads_on = seam == "leads_on"
     before = motion.duration + (1 / motion.rate if leads_on else 0)
-    frames = max(round(before * factor / frame), 2 if leads_on else 1)
+    frames = max(whole(before * factor / frame), 2 if leads_on else 1)
     after = frames * frame
     note = f"Time × {after / before:.3f}"
     note += f" (× {factor:.3f}, rounded to whole frames)." if abs(after / before - factor) >= 5e-4 else "."
@@ -46,7 +46,7 @@ def _loop_with_calibration_frames(motion: Motion, seam: cycles.Seam, duration: f
     calibration_frames = motion.setup.calibration_frames
     cycle = motion.performance()
     period = cycles.period(cycle, seam)
-    steps = max(round(duration * motion.rate), 3)
+    steps = max(whole(duration * motion.rate), 3)
     new_calibration_frames = int(
         np.clip(round(steps * calibration_frames / (calibration_frames + period)), 1, steps - 2)
     )
@@ -70,7 +70,7 @@ def ending_on_a_frame(edit: Edit) -> Edit:
     frames = motion.duration / motion.frame_time
     if abs(frames - round(frames)) < 1e-4 or cycles.seam(motion) == "leads_on":
         return edit
-    duration = max(round(frames), 1) * motion.frame_time
+    duration = max(whole(frames), 1) * motion.frame_time
     fitted = replace(motion, rate=motion.rate * motion.duration / duration)
     return edit.then(Edit(fitted, TimeMap.uniform(motion.duration, duration), same_poses=True))
 
@@ -82,8 +82,8 @@ def on_whole_frames(base: Motion, clock: Array) -> tuple[Array, float, TimeMap |
     """
     if np.abs(clock - base.times).max() < 1e-7:
         return base.times, base.rate, None
-    duration = max(round(clock[-1] / base.frame_time), 1) * base.frame_time
-    steps = max(round(duration * base.rate), 1)
+    duration = max(whole(clock[-1] / base.frame_time), 1) * base.frame_time
+    steps = max(whole(duration * base.rate), 1)
     check_length(steps, len(base.skeleton))
     # The rounding goes where time was changed anyway, so that frames outside a range stay whole.
     ticks = np.diff(clock)

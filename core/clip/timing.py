@@ -79,6 +79,11 @@ def check_length(frames: float, joints: int, bytes_each: int = BYTES_A_SAMPLE) -
         )
 
 
+def whole(count: float) -> int:
+    """The nearest. A half must go the same way whatever rounding errors it has, such as those of another frame rate."""
+    return round(round(count, 4))
+
+
 def sample(motion: Motion, seconds: Array, rate: float) -> Motion:
     """A clip at the given rate whose frames are the input at those moments, (frames,). Stepped poses stay so."""
     check_length(len(seconds), len(motion.skeleton))
@@ -130,7 +135,7 @@ def at_exact_rate(motion: Motion, rate: float) -> Motion:
 
 def at_rate(motion: Motion, rate: float) -> Motion:
     """The clip from end to end in whole frames of another rate."""
-    frames = max(round(motion.duration * rate) + 1, min(len(motion), 2))
+    frames = max(whole(motion.duration * rate) + 1, min(len(motion), 2))
     if frames == len(motion):
         return replace(motion, rate=rate)
     check_length(frames, len(motion.skeleton))

@@ -66,3 +66,10 @@ def test_retime_and_trim():
 def test_time_map_goes_on_past_its_ends():
     warp = timing.TimeMap(np.array([0.0, 1, 2]), np.array([0.0, 2, 2.5]))
     assert warp(np.array([-1, 0.5, 1.5, 4])).tolist() == [-2, 1, 2.25, 3.5]
+
+
+def test_half_a_frame_is_rounded_one_way_whatever_the_rates_rounding_error():
+    clip = clips.clip().take(slice(0, 35))  # 34 frames long, and 42.5 at this speed
+    rates = [clip.rate * (1 + error) for error in (-1e-9, 0, 1e-9)]
+    results = [clips.run(replace(clip, rate=rate).with_setup(frame_time=1 / 30), "retime speed=0.8") for rate in rates]
+    assert [round(result.duration * 30) for result in results] == [42] * 3

@@ -7,7 +7,7 @@ import numpy as np
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.stretch import on_whole_frames, stretch
-from ...clip.timing import TimeMap, sample
+from ...clip.timing import TimeMap, sample, whole
 from ...errors import MotionError
 from ...notes import Note
 from ...settings import moment, setting
@@ -44,8 +44,8 @@ class Trim:
 
 
 def trim(motion: Motion, settings: Trim, context: Context) -> Edit:
-    first = motion.setup.calibration_frames if settings.start is None else round(settings.start * motion.rate)
-    last = len(motion) - 1 if settings.end is None else min(round(settings.end * motion.rate), len(motion) - 1)
+    first = motion.setup.calibration_frames if settings.start is None else whole(settings.start * motion.rate)
+    last = len(motion) - 1 if settings.end is None else min(whole(settings.end * motion.rate), len(motion) - 1)
     if last <= first:
         raise MotionError(
             f"Trimming would leave nothing of this {motion.duration:.2f} s clip. "
