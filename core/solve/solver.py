@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..analysis import overlap
-from ..analysis.bends import hinges
+from ..analysis.bends import hinges, signed_bend
 from ..anatomy import measurements, solids
 from ..anatomy.body_shapes import TRUNK
 from ..clip import cycles, looping
@@ -199,12 +199,20 @@ class _Solver:
             found += [Dof(limb.upper, _LIMB_ROOT), Dof(limb.lower, _LIMB_MIDDLE, hinge)]
         return self.allowed(found)
 
+    def limits_in(self, motion: Motion, limb: Limb) -> joint_limits.Range:
+        """A knee may fold as far as its planted foot makes it. Or it would spring open as the foot lifts."""
+        least, most = self.limits[limb]
+        if limb in self.roles.legs:
+            down = self.constraints.contacts[:, self.roles.legs.index(limb)].any(axis=1)
+            most = float(signed_bend(motion, limb, self.hinges[limb])[0][down].max(initial=most))
+        return least, most
+
     def with_limbs(
         self, motion: Motion, limbs: Sequence[Limb], holds: Sequence[Hold], reaches: Sequence[Reach], terms: list[Term]
     ) -> Motion:
         attached = [limb for limb in limbs if not self.skeleton.is_loose(limb)]
         own = [hold for hold in holds if any(hold.joint in (limb.lower, limb.end) for limb in attached)]
-        bends = Bends({limb: self.limits[limb] for limb in attached if limb in self.limits}, self.hinges)
+        bends = Bends({limb: self.limits_in(motion, limb) for limb in attached if limb in self.limits}, self.hinges)
         result = solve_spacetime(
             motion, self.limb_dofs(motion, attached), [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid
         )

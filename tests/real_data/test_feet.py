@@ -31,3 +31,11 @@ def test_lock_feet_removes_skate_without_a_jolt(data, measure, tmp_path, pattern
         before, after = (measure.read(tmp_path / name).cut(6) for name in ("in.bvh", "out.bvh"))
         assert measure.skate(after) <= max(2, 0.3 * measure.skate(before)), path.name
         assert measure.jolt(after) <= 1.25 * measure.jolt(before), path.name
+
+
+def test_a_deeply_folded_knee_does_not_spring_open_as_its_foot_lifts(data, measure, tmp_path):
+    source = files.read(data / "actions/HDM_bd_lieDownFloor_001_120.amc")
+    files.write(tmp_path / "in.bvh", source)
+    files.write(tmp_path / "out.bvh", runner.run_on_file(source, [Step.parse("emphasize")]))
+    before, after = (measure.jolt(measure.read(tmp_path / name)) for name in ("in.bvh", "out.bvh"))
+    assert after < 2.5 * before

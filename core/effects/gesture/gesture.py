@@ -8,7 +8,7 @@ import numpy as np
 from ...analysis import bends, signals
 from ...analysis.expressivity import measure, profile_of
 from ...analysis.gesture.wrists import Wrists, with_arms
-from ...clip import timing
+from ...clip import cycles, timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.posing import mix
@@ -76,7 +76,8 @@ class Gesture:
         if not self.context.keeps_body or self.context.draft:
             return after
         constraints = Constraints(find_contacts(before), same_footsteps=True, joints=gesturing.arm_mask(before))
-        return self.context.solver.solve(before, after, constraints).motion
+        seam: cycles.Seam = "repeats" if cycles.seam(before) == "repeats" else "none"
+        return self.context.solver.solve(before, after, constraints, seam).motion
 
     def set_snap(self, wanted: float) -> None:
         with_force = gesturing.forceful(self.motion)
