@@ -91,12 +91,13 @@ class Rewriting:
         self._start = _start_by_hand(history.steps)
         self._takes: dict[Unseen, dict[bool, Take]] = {}  # the original, for each way of reading it
         self._sketch: Sketch | None = None
+        self._unseen_in_drafts: Unseen | None = None
 
     def read_afresh(self) -> None:
         self._takes.clear()
 
-    def _original(self, head: Segment, steps: Sequence[Step]) -> Take:
-        takes, as_adult = self._takes.setdefault(head.unseen, {}), starts_as_adult(self._history, steps)
+    def _original(self, unseen: Unseen, steps: Sequence[Step]) -> Take:
+        takes, as_adult = self._takes.setdefault(unseen, {}), starts_as_adult(self._history, steps)
         if as_adult not in takes:
             takes[as_adult] = reading.read_original(self._history.rig, self._history.track, as_adult)
         return takes[as_adult]
@@ -142,7 +143,7 @@ class Rewriting:
 
     def _commit_head(self, head: Segment, steps: Sequence[Step], done: Outcome, transaction: Transaction) -> Take:
         history = self._history
-        take = self._original(head, steps)
+        take = self._original(head.unseen, steps)
         run = running.run(history, take, head.steps)
         plan = planning.plan(take, history.original_of(history.track), run)
         curve_settings.lift(history, transaction)
@@ -221,13 +222,13 @@ class Rewriting:
     def draft(self, steps: Sequence[Step], first: int) -> None:
         """Show a preview from this step on. One that is refused leaves the last on show."""
         history = self._history
-        head = segments(history, steps)[0]
-        with as_seen.without(history, head.unseen):
-            is_played = reading.steps_through_frames(history.rig)
+        unseen = self._unseen_in_drafts = self._unseen_in_drafts or segments(history, steps)[0].unseen
+        with as_seen.without(history, unseen):
+            is_played = not self._sketch and reading.steps_through_frames(history.rig)
             if not is_played:
                 running.note_anchors(history, steps)
                 self._follow_start(steps)
-                take = self._original(head, steps)
+                take = self._original(unseen, steps)
                 run = running.run(history, take, steps, drafted_from=first, thinned=True)
                 self._sketch = self._sketch or Sketch(history, self._body.put_back_size)
                 self._sketch.show(take, run)

@@ -212,6 +212,7 @@ def world_contacts(motion: Motion) -> tuple[Contact, ...]:
     return tuple(replace(own, movable=True) for own in found) if treadmill_velocity(motion).any() else found
 
 
+@cached
 def fixed_contacts(motion: Motion) -> list[Contact]:
     return [contact for contact in world_contacts(motion) if not contact.movable]
 

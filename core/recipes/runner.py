@@ -17,8 +17,8 @@ from ..clip.motion import Motion, cached, clear_caches
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame
 from ..clip.timeline import Timeline
-from ..contact.touches import inherit_anchors
-from ..effects import scope
+from ..contact.contact import fixed_contacts
+from ..effects import drafts, scope
 from ..effects.base import Context
 from ..errors import MotionError
 from ..formats import files
@@ -155,6 +155,9 @@ def run_step(
     # Legs that follow IK targets of their own cannot take other steps.
     world = "scale" if any(pin.by_ik for pin in done.pins) else step.scope.world
     cannot_keep = step.scope.world == "keep" and (world == "scale" or not signals.has_body(motion))
+    previews_a_body = draft and signals.has_body(motion)
+    if previews_a_body and world == "auto" and not done.pins and not fixed_contacts(motion.performance()):
+        world = "scale"  # as it would come out, but without a search of the new body
     step = replace(step, scope=replace(scope.fitted(step.scope, motion), world=world, draft=draft))
     anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)
     context = replace(Context.whole(motion, references), anchors=anchors, world=world, timeline=timeline, draft=draft)
@@ -169,8 +172,10 @@ def run_step(
     edit = _with_helper_bones(step, motion, edit, references)
     if not draft:
         return _judged(step, motion, edit, references)
-    if step.resizes:  # the next step need not search each new body for what it touches
-        inherit_anchors(motion, edit.motion)
+    if previews_a_body and not step.references():
+        drafts.inherit_open_floor(motion, edit.motion)
+        if step.resizes:
+            drafts.inherit_touches(motion, edit.motion)
     return edit
 
 

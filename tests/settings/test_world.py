@@ -310,3 +310,25 @@ def test_a_mood_detects_contacts_once_and_runs_the_leg_stage_once(clip, monkeypa
         monkeypatch.setattr(module, name, lambda *given, real=real, **more: calls.append(real) or real(*given, **more))
     runner.run([Step.parse("posture slouch=20 stride=0.75 tempo=0.8")], replace(clip()), {})
     assert sorted(call.__name__ for call in calls) == ["_detect", "solve_legs"]
+
+
+@pytest.mark.parametrize("name", ["Child", "Giant"])
+def test_a_second_draft_does_not_search_the_new_body_for_contacts(name, monkeypatch):
+    clip, calls = acts.walk().with_setup(frame_time=acts.walk().frame_time), []
+
+    def draft(amount):
+        return runner.run(presets.steps_of("preset", {"name": name, "amount": amount}), clip, {}, drafted_from=0).motion
+
+    draft(1)
+    monkeypatch.setattr(
+        foot_contacts, "_detect", lambda *given, real=foot_contacts._detect: calls.append(1) or real(*given)
+    )
+    assert draft(0.8).skeleton.stature != clip.skeleton.stature
+    assert not calls
+
+
+@pytest.mark.parametrize("make_clip", [acts.walk, sets.stairs])
+def test_a_childs_draft_ends_where_its_result_does(make_clip):
+    steps = [Step.parse("child age=7")]
+    draft, exact = (runner.run(steps, make_clip(), {}, drafted_from=first).motion for first in (0, None))
+    assert norm(at(draft, "Hips")[-1] - at(exact, "Hips")[-1]) < 0.02

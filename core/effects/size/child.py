@@ -4,16 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...analysis import signals
 from ...anatomy import proportions, units
 from ...clip.edit import Edit
 from ...clip.influence import Influence
 from ...clip.motion import Motion
 from ...clip.performance import Performance
 from ...clip.skeleton import Build
+from ...maths.vectors import Array
 from ...notes import Kind, Note
 from ...settings import setting
 from ...solve.constraints import FootLock
-from .. import scope
+from .. import drafts, scope
 from ..base import Context
 from ..proposal import Proposal
 from .dynamic_scaling import MODES, Sizing, in_its_world, scaled
@@ -106,14 +108,19 @@ def _is_frozen(motion: Motion) -> bool:
     return not (np.ptp(clip.rotations, axis=0).any() or np.ptp(clip.translations, axis=0).any())
 
 
-def _in_manner(motion: Motion, settings: Child, fitted: Coefficients, within: scope.Scope) -> Proposal:
+def _in_manner(adult: Motion, small: Edit, settings: Child, fitted: Coefficients, within: scope.Scope) -> Proposal:
+    motion = small.motion
     performance = Performance.of(motion, within.cyclic)
     if not settings.manner or _is_frozen(motion):
         return Proposal(performance.clip, performance=performance)
     period = None if performance.seam == "none" else len(performance.clip) - 1
-    proposal = scope.masked(
-        motion, within, lambda clip, _: childlike(clip, _manner(settings), period, fitted, within.world)
-    )
+
+    def work(clip: Motion, _: Array) -> Proposal:
+        if within.draft and motion is not adult and signals.has_body(adult) and len(motion) == len(adult):
+            drafts.detect_once(adult, clip, small.scale, period)
+        return childlike(clip, _manner(settings), period, fitted, within.world)
+
+    proposal = scope.masked(motion, within, work)
     # Their heights stay, or a capture's noise would pull the hips down.
     return replace(proposal, lock=None if within.draft else FootLock(slip_only=True))
 
@@ -166,8 +173,9 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
     if not (reshapes or settings.manner) or len(motion.performance()) < 4:
         return in_its_world(edit, context.world)
     within = _scope_of_manner(motion, edit, settings, context)
-    proposal = _in_manner(edit.motion, settings, fitted, within)
+    proposal = _in_manner(motion, edit, settings, fitted, within)
     assert proposal.performance
-    # Its hands go back on what they touched on the adult's build.
-    source = proportions.reshaped(proposal.performance.clip, adult.skeleton.build)
+    source = proposal.performance.clip
+    if not context.draft:  # its hands go back on what they touched on the adult's build
+        source = proportions.reshaped(source, adult.skeleton.build)
     return replace(proposal, sizing=replace(edit, same_poses=False), source=source)
