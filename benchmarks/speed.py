@@ -1,5 +1,7 @@
 """Whole operators beside Blender's own tools, on a real take repeated to 10,000 frames. Usage: speed.py [PART...]"""
 
+import resource
+import subprocess
 import sys
 import time
 import tracemalloc
@@ -49,7 +51,7 @@ SLIDERS = [
     ("vary clearance=0.05", "clearance", 0.02, 0.09),
     *((f"preset name={name}", "amount", 0.4, 1.2) for name in api.preset_names()),
 ]
-parts = sys.argv[1:] or ["long", "karate", "import", "sliders", "growth"]
+parts = sys.argv[1:] or ["long", "karate", "import", "sliders", "growth", "memory"]
 
 
 def timed(work, prepare=lambda: None, tries=3):
@@ -142,6 +144,15 @@ def cmu_walk(frames):
     return replace(source, motion=cycles.continued(cycle, "repeats", 0, frames - len(cycle)).as_one_off())
 
 
+if "memory" in parts:  # first, because Linux counts this process's peak so far as the child's
+    files.write(path := Path(SCRATCH.name, "long.bvh"), files.read(DATA / KARATE))
+    header, _, rest = path.read_text().partition("Frames:")
+    _, frame_time, *rows = rest.strip().splitlines()
+    with path.open("w") as file:
+        print(f"{header}Frames: 72000", frame_time, *np.resize(np.array(rows, object), 72_000), sep="\n", file=file)
+    command = ["apply", path, "-o", path.with_stem("sad"), "--step", "preset name=Sad"]
+    subprocess.run([sys.executable, "-m", "motion_style", *command], check=True)
+    print(f"Sad on ten minutes at 120 fps: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB")
 motion_style.register()
 if "long" in parts:
     reopen = save_take(10_000)
