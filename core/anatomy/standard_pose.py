@@ -1,6 +1,6 @@
 """One standard pose for every humanoid, whatever its rest pose and bone rolls.
 
-The T-pose is a T-pose on the floor at the origin: facing -Y, left along +X, palms down.
+It is a T-pose on the floor at the origin: facing -Y, left along +X, palms down.
 A joint's world rotation times the inverse of its T-pose rotation means the same on every rig.
 """
 

@@ -202,7 +202,7 @@ def run_on_file(
     body = measured_on and proportions_after(steps, measured_on)
     clear_caches(done.motion)
     result = timing.at_rate(body.fitted(done.edit) if body else done.motion, source.motion.rate)
-    done = replace(done, edit=Edit(result))
+    done = replace(done, edit=Edit(result))  # lets go of the clip at the steps' own rate
     return replace(
         written_as, motion=result, notes=tuple(dict.fromkeys([*source.notes, *written_as.notes, *done.notes()]))
     )

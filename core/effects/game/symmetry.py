@@ -111,12 +111,12 @@ class _Finder:
         self.axes = {joint: self._between(self.rest, self.plane, joint) for joint in self.partners}
         self.frames: Array | None = None  # (joints, 4): those in which both sides' axes are laid out alike
         if not (measurements.rests_standing(motion) and _rests_symmetric(motion, self.plane, self.partners)):
-            self._from_stance(motion)
+            self._from_t_pose(motion)
 
     def _between(self, world: Array, plane: Array, joint: int) -> Array:
         return quat.relative(world[self.partners[joint]], quat.multiply(plane, world[joint]))
 
-    def _from_stance(self, motion: Motion) -> None:
+    def _from_t_pose(self, motion: Motion) -> None:
         """The rest pose is some frame of a clip, or no pose at all. The T-pose is only near, so axes are snapped."""
         roles = self.skeleton.humanoid("Mirror")
         loose = {joint for leg in roles.legs for joint in self.skeleton.subtree(leg.end)}
