@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..clip.kinematics import place, placement, positions
+from ..clip.kinematics import place, placement, positions, scaled_joints
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb, Roles, ends, joints_of, uppers
 from ..maths import quat
@@ -52,7 +52,12 @@ _DEEPEST_SOLE = 0.25  # below the ankles
 
 def _chain_length(points: Array) -> float:
     """The usual length of a line through points (frames, joints, 3)."""
-    lengths = np.sort(length(np.diff(points, axis=1)).sum(axis=1))
+    return _usual_length(np.diff(points, axis=1))
+
+
+def _usual_length(bones: Array) -> float:
+    """Of a chain of bones, (frames, bones, 3)."""
+    lengths = np.sort(length(bones).sum(axis=1))
     # Both percentiles from one sort. Numpy's own cost more than placing the joints.
     short, median = np.interp([0.1, 0.5], np.linspace(0, 1, len(lengths)), lengths)
     return float(min(median, _MOST_STRETCH * short))
@@ -62,7 +67,10 @@ def limb_length(motion: Motion, limb: Limb) -> float:
     # A foot that hangs from the root lies wherever it was left, if the clip does not key it.
     if motion.skeleton.is_loose(limb) and rests_standing(motion):
         return _chain_length(positions(motion.at_rest(), limb.joints))
-    return _chain_length(positions(motion.performance(at_most=_LIMB_SAMPLES), limb.joints))
+    clip, parents = motion.performance(at_most=_LIMB_SAMPLES), motion.skeleton.parents
+    if (parents[limb.lower], parents[limb.end]) == (limb.upper, limb.lower) and not scaled_joints(clip).any():
+        return _usual_length(clip.translations[:, [limb.lower, limb.end]])  # far quicker than placing the joints
+    return _chain_length(positions(clip, limb.joints))
 
 
 @cached

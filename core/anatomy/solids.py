@@ -67,8 +67,10 @@ class Solids:
 
     def undersides(self) -> Array:
         """The height of each shape's lowest point, (frames, shapes)."""
-        up = quat.unrotate(self.rotations, np.array([0.0, 0.0, 1.0]))
-        return np.asarray(self.centres[..., 2] - (np.abs(up) * self.body.half).sum(axis=2) - self.body.radii)
+        w, x, y, z = np.moveaxis(self.rotations, -1, 0)
+        rises = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)  # of a shape's three axes
+        below = sum(np.abs(rise) * half for rise, half in zip(rises, self.body.half.T, strict=True))
+        return np.asarray(self.centres[..., 2] - below - self.body.radii)
 
 
 @cached

@@ -49,7 +49,7 @@ def _placed(motion: Motion) -> dict[int, Placement]:
 
 
 @cached
-def _stretched(motion: Motion) -> Array:
+def scaled_joints(motion: Motion) -> Array:
     """Which joints have a scale. Importers leave some that differ from 1 by the rounding of a 32-bit float."""
     scales = motion.scales[:1] if motion.scales.strides[0] == 0 else motion.scales
     return np.asarray(np.maximum(scales.max(axis=0) - 1, 1 - scales.min(axis=0)).max(axis=1) > 1e-6)
@@ -84,7 +84,7 @@ def place(motion: Motion, joints: Iterable[int] | None = None) -> Mapping[int, P
             if ancestor not in world:
                 missing_by_depth[depth].add(ancestor)
     for _, level in sorted(missing_by_depth.items()):
-        unscaled = [j for j in level if world[skeleton.parents[j]].scaled is None and not _stretched(motion)[j]]
+        unscaled = [j for j in level if world[skeleton.parents[j]].scaled is None and not scaled_joints(motion)[j]]
         if len(unscaled) > 1 and len(motion) < _SHORT_CLIP:
             _place_together(motion, unscaled, world)
         for joint in level:
@@ -97,10 +97,10 @@ def placement(motion: Motion, joint: int) -> Placement:
     return place(motion, [joint])[joint]
 
 
-def inherit_placements(old: Motion, new: Motion, changed: int) -> Motion:
-    """The new clip, spared placing again whatever does not hang from the one joint that changed."""
-    moved = set(old.skeleton.subtree(changed))
-    _stretched.share(old, new)
+def inherit_placements(old: Motion, new: Motion, *changed: int) -> Motion:
+    """The new clip, spared placing again whatever does not hang from the joints that changed."""
+    moved = {below for joint in changed for below in old.skeleton.subtree(joint)}
+    scaled_joints.share(old, new)
     _placed(new).update({joint: found for joint, found in _placed(old).items() if joint not in moved})
     return new
 

@@ -201,10 +201,17 @@ class cached(Generic[T]):
             self.results[motion] = self.work(motion)
         return self.results[motion]
 
+    def is_known(self, motion: Motion) -> bool:
+        return motion in self.results
+
+    def assume(self, motion: Motion, result: T) -> None:
+        """For a clip whose result is known without the work."""
+        self.results[motion] = result
+
     def share(self, old: Motion, new: Motion) -> None:
-        """For a new clip that is known to give the same result."""
+        """For a new clip that gives the same result, if the old one's has been asked for."""
         if old in self.results:
-            self.results[new] = self.results[old]
+            self.assume(new, self.results[old])
 
 
 def clear_caches(motion: Motion) -> None:

@@ -27,7 +27,7 @@ def with_world(motion: Motion, joint: int, rotation: Array | None = None, positi
 
 def turned(motion: Motion, joint: int, by: Array) -> Motion:
     """The clip with one joint turned further, by rotation vectors in the world, (frames, 3)."""
-    return with_world(motion, joint, quat.turned_by(by, placement(motion, joint).rotation))
+    return with_world(motion, joint, quat.turned_by(by, placement(motion, joint).rotation)) if by.any() else motion
 
 
 def with_feet_attached(before: Motion, after: Motion) -> Motion:

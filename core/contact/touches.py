@@ -237,12 +237,6 @@ def find_anchors(motion: Motion) -> Array:
     return anchors
 
 
-def inherit_anchors(old: Motion, new: Motion) -> None:
-    """Take what has been detected in a clip for a preview of it with the same samples."""
-    if len(new) == len(old):
-        _detected.share(old, new)
-
-
 def find_touches(motion: Motion) -> Array:
     """Whether each of the PARTS rests on something, (frames, parts)."""
     if motion.touches is not None:

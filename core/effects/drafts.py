@@ -12,18 +12,18 @@ from ..contact.feet import find_contacts
 from ..contact.touches import find_anchors
 
 
-def inherit_open_floor(old: Motion, new: Motion) -> None:
-    """A changed clip has no fixed contacts if it is known to have had none, and none were marked since."""
-    before = old.performance()
-    if before in fixed_contacts.results and not fixed_contacts(before) and new.touches is None:
-        fixed_contacts.share(before, new.performance())
-
-
-def inherit_touches(old: Motion, new: Motion) -> None:
-    """Those that are known, and the axes of knees and elbows, for the same clip on another body."""
-    if len(new) == len(old):
-        for detect in (find_anchors, hinges):
-            detect.share(old.performance(), new.performance())
+def carry_detections(old: Motion, new: Motion) -> None:
+    """Take a draft to touch what the clip that it was made of touches, and to have the same joints."""
+    old, new = old.performance(), new.performance()
+    is_detected = all(marks is None for clip in (old, new) for marks in clip.marks().values())
+    if is_detected and fixed_contacts.is_known(old) and not fixed_contacts(old):
+        fixed_contacts.share(old, new)
+    if is_detected and len(new) == len(old):
+        find_anchors.share(old, new)
+        find_contacts.share(old, new)
+    hinges.share(old, new)
+    if new.skeleton is old.skeleton:
+        t_pose.share(old, new)
 
 
 def detect_once(old: Motion, resized: Motion, scale: float, period: int | None) -> None:
@@ -31,8 +31,8 @@ def detect_once(old: Motion, resized: Motion, scale: float, period: int | None) 
     clip = old.performance()
     frames = (np.arange(len(resized)) - resized.loop_view.margin) % (period or len(clip))
     for detect in (find_contacts, find_anchors):
-        detect.results[resized] = detect(clip)[frames]
-    hinges.results[resized] = hinges(clip)
-    t_pose.results[resized] = replace(t_pose(clip), positions=t_pose(clip).positions * scale)
+        detect.assume(resized, detect(clip)[frames])
+    hinges.assume(resized, hinges(clip))
+    t_pose.assume(resized, replace(t_pose(clip), positions=t_pose(clip).positions * scale))
     if not fixed_contacts(clip):
         fixed_contacts.share(clip, resized)

@@ -127,10 +127,14 @@ def rough_median(values: Array, samples: int) -> Array:
     return np.asarray(np.interp(np.arange(len(values)) / step, np.arange(len(thin)), thin))
 
 
+def _with_ends_held(values: Array, reach: int) -> Array:
+    return values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip")
+
+
 def envelope(values: Array, seconds: float, rate: float) -> Array:
     """A smooth curve, nowhere below the values, (frames, ...), that is zero further than twice this long from any."""
     reach = max(round(seconds * rate), 1)
-    peaks = running_max(np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), "edge"), reach)
+    peaks = running_max(_with_ends_held(values, reach), reach)
     kernel = np.hanning(2 * reach + 3)[1:-1]
     return np.asarray(np.apply_along_axis(np.convolve, 0, peaks, kernel / kernel.sum(), "valid"))
 
@@ -149,7 +153,7 @@ def runs(mask: Array) -> list[tuple[int, int]]:
 
 def running_max(values: Array, reach: int) -> Array:
     """The greatest within this many samples on either side."""
-    result = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), "edge")
+    result = _with_ends_held(values, reach)
     covered = 1
     while covered < 2 * reach + 1:  # each round doubles the window
         step = min(covered, 2 * reach + 1 - covered)

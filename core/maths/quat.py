@@ -104,7 +104,8 @@ def nearest_sign(q: Array, to: Array) -> Array:
 def sign_flips(q: Array) -> Array:
     """The ±1 for each sample that makes q continuous along its first axis, keeping the first."""
     signs = np.ones(q.shape[:-1])
-    signs[1:] = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1.0, 1.0), axis=0)
+    if (flips := dot(q[1:], q[:-1]) < 0).any():
+        signs[1:] = np.cumprod(np.where(flips, -1.0, 1.0), axis=0)
     return signs
 
 

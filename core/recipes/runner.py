@@ -44,7 +44,11 @@ _CANNOT_KEEP = Note.warning(
 def _thinned(motion: Motion) -> Motion | None:
     """None if it has few samples already. Each draft gets the same clip, and so what is known of it."""
     samples = max(round(motion.duration * _DRAFT_RATE), _FEWEST_THINNED)
-    return timing.at_rate(motion, samples / motion.duration) if 1.5 * samples < len(motion) else None
+    if 1.5 * samples >= len(motion):
+        return None
+    thinned = timing.at_rate(motion, samples / motion.duration)
+    drafts.carry_detections(motion, thinned)
+    return thinned
 
 
 def references_of(steps: Sequence[Step]) -> list[str]:
@@ -156,7 +160,7 @@ def run_step(
     world = "scale" if any(pin.by_ik for pin in done.pins) else step.scope.world
     cannot_keep = step.scope.world == "keep" and (world == "scale" or not signals.has_body(motion))
     previews_a_body = draft and signals.has_body(motion)
-    if previews_a_body and world == "auto" and not done.pins and not fixed_contacts(motion.performance()):
+    if previews_a_body and not fixed_contacts(motion.performance()) and world == "auto" and not done.pins:
         world = "scale"  # as it would come out, but without a search of the new body
     step = replace(step, scope=replace(scope.fitted(step.scope, motion), world=world, draft=draft))
     anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)
@@ -172,10 +176,8 @@ def run_step(
     edit = _with_helper_bones(step, motion, edit, references)
     if not draft:
         return _judged(step, motion, edit, references)
-    if previews_a_body and not step.references():
-        drafts.inherit_open_floor(motion, edit.motion)
-        if step.resizes:
-            drafts.inherit_touches(motion, edit.motion)
+    if previews_a_body and not (step.references() or step.effect.rearranges or step.effect.cuts):
+        drafts.carry_detections(motion, edit.motion)
     return edit
 
 

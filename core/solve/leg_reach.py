@@ -55,21 +55,21 @@ def with_heel_lifted(foot: Sole, chain: Array, on_toe: Array, rate: float, beat:
     return foot.rocked(smooth(_ROLL_GAIN * wanted, _ROLL_BLUR * beat, rate))
 
 
-def _knee_bend(chain: Array, span: Array) -> Array:
-    """Radians from straight, (frames,), at which the leg is this long, (frames,)."""
-    thigh, shin = length(np.diff(chain, axis=1)).T
+def _knee_bend(bones: Array, span: Array) -> Array:
+    """Radians from straight, (frames, 2), at which legs with these thighs and shins, (2, frames, 2), are this long."""
+    thigh, shin = bones
     return np.asarray(np.arccos(np.clip((span**2 - thigh**2 - shin**2) / (2 * thigh * shin), -1, 1)))
 
 
-def _smooth_span(chain: Array, like: Array, span: Array, rate: float, beat: float) -> Array:
-    """The length of leg, (frames,), near this one, at which the knee makes no sudden move that it lacks in `like`."""
-    bend = _knee_bend(chain, span)
-    added = bend - _knee_bend(like, length(like[:, 2] - like[:, 0]))
+def _smooth_span(bones: Array, usual_bend: Array, span: Array, rate: float, beat: float) -> Array:
+    """The lengths of leg, (frames, 2), near these, at which no knee makes a sudden move that the usual bend lacks."""
+    bend = _knee_bend(bones, span)
+    added = bend - usual_bend
     sudden = added - smooth(added, _KNEE_BLUR * beat, rate)
     # A bounce or a crouch that an effect adds is left whole.
     is_pop = envelope(ramp(np.abs(sudden), *_POP), _KNEE_BLUR * beat, rate)
     smooth_bend = np.maximum(bend - is_pop * sudden, 0)
-    thigh, shin = length(np.diff(chain, axis=1)).T
+    thigh, shin = bones
     return np.asarray(np.sqrt(thigh**2 + shin**2 + 2 * thigh * shin * np.cos(smooth_bend)))
 
 
@@ -82,8 +82,10 @@ def without_knee_pops(
     foot the hips do, and the foot by a few millimetres where the two legs disagree.
     """
     targets = feet.ankles.swapaxes(0, 1)
-    hips, knees, ankles = np.moveaxis(chains, 2, 0)
-    full = length(knees - hips) + length(ankles - knees)
+    hips, _, ankles = np.moveaxis(chains, 2, 0)
+    bones = length(np.diff(chains, axis=2)).T
+    usual_bend = _knee_bend(length(np.diff(like, axis=2)).T, length(like[:, :, 2] - like[:, :, 0]).T)
+    full = bones.sum(axis=0).T
     reach = two_bone.comfortable_reach(length(ankles - hips), full)
     bearing = needed(standing, beat, rate).T
     down = needed(standing, _TOUCHING_DOWN * beat, rate).T
@@ -91,8 +93,7 @@ def without_knee_pops(
     def spans(drop: Array) -> tuple[Array, Array, Array]:
         lines = targets - hips + drop[:, None] * Z
         wanted = np.minimum(length(lines), reach)
-        smoothed = [_smooth_span(*leg, rate, beat) for leg in zip(chains, like, wanted, strict=True)]
-        return lines, wanted, np.array(smoothed)
+        return lines, wanted, _smooth_span(bones, usual_bend, wanted.T, rate, beat).T
 
     drop = np.zeros(targets.shape[1])
     lines, wanted, smoothed = spans(drop)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..analysis.bends import hinges
 from ..clip import timing
 from ..clip.kinematics import clear_placements
 from ..clip.motion import Motion
@@ -31,8 +32,10 @@ class Problem:
         if len(moments) > WINDOW:
             clear_placements(self.source)
             clear_placements(self.motion)
+        source = timing.sample(self.source, moments, rate)
+        hinges.assume(source, hinges(self.source))
         return Problem(
-            timing.sample(self.source, moments, rate),
+            source,
             timing.sample(self.motion, moments, rate),
             self.constraints.at(frames),
             timing.chained(self.time_map, time_map),

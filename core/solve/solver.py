@@ -308,9 +308,8 @@ class _Solver:
     def posed(self, motion: Motion, feet: FootTargets | None) -> SolvedLegs:
         constraints = self.constraints
         legs = self.with_legs(motion, feet)
-        motion = (
-            legs.motion if constraints.lock else mix(motion, legs.motion, np.outer(np.ones(len(motion)), self.free))
-        )
+        all_may_change = constraints.lock or legs.motion is motion or self.free.all()
+        motion = legs.motion if all_may_change else mix(motion, legs.motion, np.outer(np.ones(len(motion)), self.free))
         if constraints.flight is not None and self.free[self.roles.hips]:
             motion = restore_flight(motion, constraints.flight, self.active)
         return replace(legs, motion=self.made_whole(motion) if constraints.whole else motion)
@@ -320,8 +319,7 @@ class _Solver:
         part = copy(self)
         part.source, part.constraints = self.source.take(frames), self.constraints.at(frames)
         part.active = self.active[frames]
-        solids.collision_shapes(self.source)
-        solids.collision_shapes.share(self.source, part.source)
+        solids.collision_shapes.assume(part.source, solids.collision_shapes(self.source))
         return part
 
     def solve(self, motion: Motion) -> SolvedLegs:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..clip.kinematics import place
+from ..clip.kinematics import inherit_placements, place
 from ..clip.motion import Motion
 from ..maths import quat
 from ..maths.banded import solve_smooth
@@ -158,11 +158,12 @@ def _on_all_frames(motion: Motion, before: Motion, after: Motion, dofs: Sequence
     both = cubic_at(np.concatenate([change, shift], axis=1), at) * is_free[:, None, None]
     rotations = np.array(motion.rotations)
     rotations[:, turning] = quat.multiply(rotations[:, turning], quat.from_vector(both[:, : len(turning)]))
-    if not shifting:
-        return replace(motion, rotations=rotations)
-    translations = np.array(motion.translations)
-    translations[:, shifting] += both[:, len(turning) :]
-    return replace(motion, rotations=rotations, translations=translations)
+    translations = motion.translations
+    if shifting:
+        translations = np.array(translations)
+        translations[:, shifting] += both[:, len(turning) :]
+    changed = replace(motion, rotations=rotations, translations=translations)
+    return inherit_placements(motion, changed, *turning, *shifting)
 
 
 def solve_spacetime(motion: Motion, dofs: Sequence[Dof], terms: Sequence[Term], grid: Grid) -> Motion:
@@ -192,7 +193,8 @@ def solve_spacetime(motion: Motion, dofs: Sequence[Dof], terms: Sequence[Term], 
         clip = clip if kept.all() else clip.take(np.flatnonzero(kept))
         free = _inside(chosen, _EDGE * grid.beat) * grid.freedom[samples]
         new_rotations, new_translations = _stepped(clip, dofs, _step(clip, dofs, residuals, free, grid), grid.leg)
-        clip = replace(clip, rotations=new_rotations, translations=new_translations)
+        stepped = replace(clip, rotations=new_rotations, translations=new_translations)
+        clip = inherit_placements(clip, stepped, *(dof.joint for dof in dofs))
         rotations[samples] = new_rotations
         translations[samples] = new_translations
     if clip is start:

@@ -10,20 +10,19 @@ from ...analysis.physics.body import Placed, RigidBodies
 from ...analysis.physics.sagging import sagged
 from ...analysis.physics.tracking import Drive
 from ...anatomy import measurements
-from ...anatomy.standard_pose import t_pose
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import mix, shifted, turned, with_feet_attached, with_world
 from ...clip.skeleton import ends
 from ...contact.feet import find_contacts, lifts
 from ...contact.foot_targets import FootTargets
-from ...contact.touches import inherit_anchors
 from ...errors import MotionError
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, Z, cross
 from ...notes import Kind, Note
 from ...settings import setting
+from .. import drafts
 from ..base import Context
 from ..proposal import Proposal
 
@@ -138,8 +137,7 @@ def _simulated(motion: Motion, settings: Simulate, draft: bool) -> Motion:
 
     def analysed(changed: Motion) -> Motion:
         if draft:  # what is known of the clip will do
-            inherit_anchors(motion, changed)
-            t_pose.share(motion, changed)
+            drafts.carry_detections(motion, changed)
         return changed
 
     target = analysed(sagged(motion, own, carrying, settings.strength))

@@ -11,7 +11,7 @@ from ...analysis.flight import grounded
 from ...analysis.gait import find_gait
 from ...anatomy import measurements
 from ...anatomy.standard_pose import carried_axis
-from ...clip.kinematics import placement
+from ...clip.kinematics import inherit_placements, placement
 from ...clip.motion import Motion
 from ...clip.posing import mix, shifted, turned, with_feet_attached, with_world
 from ...clip.skeleton import Limb
@@ -128,16 +128,15 @@ def _with_head(clip: Motion, motion: Motion, settings: Posture) -> Motion:
 
 def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Motion:
     """With this share, (frames, 1), of the arm's swing in the clip added."""
-    rotations = np.array(motion.rotations)
-    for joint in arm.joints:
-        own = clip.rotations[:, joint]
-        usual = quat.normalized(smooth(own, _SWING_BLUR, clip.rate, mirrored=True))
-        swing = quat.to_vector(quat.relative(usual, own))
-        swing *= 1 - ramp(length(swing), *_WIDEST_SWING)[:, None]
-        rotations[:, joint] = quat.multiply(
-            rotations[:, joint], quat.from_vector(capped(gain * swing, _MOST_ADDED_SWING))
-        )
-    return replace(motion, rotations=rotations)
+    if not gain.any():
+        return motion
+    rotations, own = np.array(motion.rotations), clip.rotations[:, arm.joints]
+    usual = quat.normalized(smooth(own, _SWING_BLUR, clip.rate, mirrored=True))
+    swing = quat.to_vector(quat.relative(usual, own))
+    swing *= (1 - ramp(length(swing), *_WIDEST_SWING))[..., None]
+    added = quat.from_vector(capped(gain[:, None] * swing, _MOST_ADDED_SWING))
+    rotations[:, arm.joints] = quat.multiply(rotations[:, arm.joints], added)
+    return inherit_placements(motion, replace(motion, rotations=rotations), arm.upper)
 
 
 def _with_arms(clip: Motion, motion: Motion, settings: Posture) -> Motion:

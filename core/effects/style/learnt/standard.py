@@ -9,7 +9,9 @@ from ....analysis import signals
 from ....analysis.bends import bends
 from ....analysis.carriage import free_arms, hanging_arms
 from ....anatomy import measurements
+from ....anatomy.footing import footing
 from ....anatomy.retargeting import retarget_clip
+from ....anatomy.standard_pose import t_pose
 from ....clip.kinematics import placement, positions
 from ....clip.motion import Motion
 from ....clip.posing import with_world
@@ -116,6 +118,8 @@ class Standard:
     def _with_change(self, styled: Motion) -> Motion:
         """The clip, changed as its standard body is into the styled one."""
         plain_rotations, plain_translations = self._on_own_rig
+        for measure in (t_pose, footing):  # it is the same body, on the same feet
+            measure.share(self.motion, styled)
         styled_rotations, styled_translations = signals.to_free(retarget_clip(styled, self.clip, "the style").motion)
         rotations, translations = signals.to_free(self.clip)
         rotations = quat.multiply(quat.difference(styled_rotations, plain_rotations), rotations)
