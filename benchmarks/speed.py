@@ -70,18 +70,23 @@ def empty_scene(fps=30):
     bpy.context.scene.render.fps = fps
 
 
-def repeated(take, frames, fps):
+def by_blender(path):
+    bpy.ops.import_anim.bvh(filepath=str(path), global_scale=0.01)
+
+
+def repeated(take, frames, fps, importer):
     """Each curve with its values, on the rig without its mesh."""
     empty_scene(fps)
-    rig = api.import_motion(DATA / take).rig
+    importer(DATA / take)
+    rig = bpy.context.object
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj != rig])
     for curve in track_of(rig.animation_data).curves:
         cycle = np.array([curve.evaluate(frame) for frame in range(*map(round, rig.animation_data.action.frame_range))])
         yield curve, np.resize(cycle, frames)
 
 
-def save_take(frames, take=JOG, fps=30):
-    for curve, values in list(repeated(take, frames, fps)):
+def save_take(frames, take=JOG, fps=30, importer=api.import_motion):
+    for curve, values in list(repeated(take, frames, fps, importer)):
         keys.bake(curve, np.arange(1.0, frames + 1), values)
     bpy.ops.wm.save_as_mainfile(filepath=(path := str(Path(SCRATCH.name, "take.blend"))), compress=False)
     print(
@@ -160,11 +165,11 @@ if "long" in parts:
     for text in LONG:
         print(f"  {text}: {(ours := timed(operator(text), reopen)):.2f} s, × {ours / own:.1f}", flush=True)
 if "karate" in parts:
-    for fps in (120, 30):
-        reopen = save_take(10_000, KARATE, fps)
+    for fps, importer in ((120, api.import_motion), (30, by_blender)):
+        reopen = save_take(10_000, KARATE, fps, importer)
         own, ours = timed(butterworth, reopen), timed(operator("emphasize"), reopen)
         print(f"{fps} fps: Butterworth smooth {own:.2f} s, emphasize {ours:.2f} s, × {ours / own:.1f}", flush=True)
-        for name in ("Sad", "Child", "Cartoon") if fps == 120 else ():
+        for name in ("Sad", "Child", "Cartoon"):
             ours = timed(partial(bpy.ops.motion_style.apply_preset, name=name), reopen)
             print(f"  {name}: {ours:.2f} s, × {ours / own:.1f}", flush=True)
 if "import" in parts:

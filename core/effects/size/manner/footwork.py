@@ -27,6 +27,7 @@ _CATCH_LIFT = 0.035
 _CATCH_LENGTH = 0.09
 
 # In beats.
+_USUAL_SWING = 2.0
 _SHORTEST_SWING = 0.7
 _CATCH_LASTS = 1.4
 _CATCH_CLEARANCE = 1.5  # of standing on both feet, before and after
@@ -94,6 +95,9 @@ def _stepped(
         swing = slice(max(start - 1, 0), stop + 1)
         lift = heights[swing]
         progress = np.linspace(0, 1, len(lift))
+        if (start == 0) != (stop == len(frames)):  # the clip shows only a part of this swing
+            shown = min(len(lift) / (_USUAL_SWING * cues.beat * cues.motion.rate), 1)
+            progress = shown * progress + (1 - shown) * (start == 0)
         arc = np.sin(np.pi * progress) ** 2
         landing = min(stop, len(frames) - 1)
         move = stance[landing] + scatter[landing] - offsets[start]

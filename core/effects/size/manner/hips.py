@@ -63,6 +63,7 @@ def straighter_knees(cues: Cues) -> Array:
     bend = bends(cues.motion)[:, :2]
     least, softest, most = _SOFT_KNEE
     soft = ramp(bend, least, softest) * (1 - ramp(bend, softest, most))
+    soft = cues.blurred(soft, beats=0.4)  # or a knee that passes quickly through that range would snap
     straighter = (_STRAIGHTER_WALK + (_STRAIGHTER_STANCE - _STRAIGHTER_WALK) * cues.stays) * cues.stands
     return np.asarray(-min(cues.manner.bounce, _MOST_STRAIGHTENING) * soft * straighter[:, None])
 
