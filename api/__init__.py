@@ -24,6 +24,7 @@ from .changing import (
 from .library import preset_names, save_preset, save_profile, save_style
 from .scene import (
     add_sample,
+    add_sample_set,
     bake_copy,
     correct_rig,
     export_motion,
@@ -41,6 +42,7 @@ __all__ = [
     "MotionError",
     "Result",
     "add_sample",
+    "add_sample_set",
     "adjust",
     "apply",
     "apply_preset",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from bpy.types import Object
 
 from ..bridge.data.results import Result
-from ..bridge.edit import crowds, destinations, move_sets
+from ..bridge.edit import crowds, destinations, move_sets, pairs
 from ..bridge.edit.live import adjusting
 from ..bridge.preview import previews
 from ..bridge.rig import characters, nla
@@ -16,7 +16,7 @@ from ..core.notes import Note
 from ..core.recipes import presets, stack
 from ..core.recipes import recipe as recipes
 from ..core.recipes.step import Step
-from ..core.recipes.variations import variations
+from ..core.recipes.variations import check_count, variation
 from .common import FilePath, after_change, choice, full_path
 
 OUTPUTS = {
@@ -30,7 +30,7 @@ OUTPUTS = {
 @system_failures()
 def _into(output: str, label: str, rig: Object | None, steps: Sequence[Step], fit_range: bool = False) -> Result:
     destination = destinations.Destination(choice("output", output, list(OUTPUTS)))
-    return after_change(destinations.apply(characters.require_rig(rig), steps, destination, label), fit_range)
+    return after_change(pairs.apply(characters.require_rig(rig), steps, destination, label), fit_range)
 
 
 def apply(
@@ -38,9 +38,9 @@ def apply(
 ) -> Result:
     """Apply one effect, or "preset", to the rig's action: in place, or as a "new_action", "layer" or "duplicate"."""
     found = presets.steps_of(effect, settings)
-    loops = any(step.effect.loops for step in found)
+    sets_length = any(step.effect.loops or step.effect.name == "follow" for step in found)
     label = stack.boxes(found)[0].label if found else effect
-    return _into(output, label, rig, found, loops if fit_range is None else fit_range)
+    return _into(output, label, rig, found, sets_length if fit_range is None else fit_range)
 
 
 def _output_for(asks_for_a_duplicate: bool, output: str) -> str:
@@ -88,14 +88,20 @@ def _own_action(rig: Object, output: str) -> str:
 
 
 def vary_each(rigs: Sequence[Object], *, output: str = "in_place", **settings: Any) -> list[Result]:
-    """Give each character its own `vary`, with seeds that count up in the order of their names.
+    """Give each character its own `vary`, phase and height, with seeds that count up in the order of their names.
 
     Those that share an action each get a new one. One that is refused stays as it is, and its note says why.
     """
     ordered = crowds.in_order(rigs)
-    recipes_for = dict(zip(ordered, variations([Step.of("vary", settings)], len(ordered)), strict=True))
+    check_count(len(ordered))
+    vary, is_a_crowd = Step.of("vary", settings), len(ordered) > 1 and output.lower() != "layer"
     outputs = {rig: _own_action(rig, output) for rig in ordered}
-    return crowds.each(ordered, lambda rig: _into(outputs[rig], "Vary", rig, recipes_for[rig]))
+
+    def as_person(rig: Object) -> Result:
+        staggers = is_a_crowd and not any(step.effect.pins for step in adjusting.steps_now(rig))
+        return _into(outputs[rig], "Vary", rig, variation([vary], ordered.index(rig), staggers, is_a_crowd))
+
+    return crowds.each(ordered, as_person)
 
 
 def preset_each(name: str, rigs: Sequence[Object], *, output: str = "in_place", **options: Any) -> list[Result]:

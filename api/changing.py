@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Object
 
 from ..bridge.data.results import Result
-from ..bridge.edit import applying_steps, restoring
+from ..bridge.edit import applying_steps, pairs, restoring
 from ..bridge.edit.live import adjusting
 from ..bridge.edit.live.adjusting import Drag
 from ..bridge.edit.replaying import Change
@@ -87,7 +87,7 @@ def out_of_date(rig: Object | None = None) -> dict[int, str]:
 def refresh(rig: Object | None = None, *, index: int | None = None, fit_range: bool = False) -> Result:
     """Have all steps, or the box of one, read their clips and objects again, and make the keys anew."""
     rig = characters.require_rig(rig)
-    return after_change(Result(rig, tuple(adjusting.refresh(rig, index))), fit_range)
+    return after_change(Result(rig, tuple(pairs.refresh(rig, index))), fit_range)
 
 
 def apply_steps(rig: Object | None = None, *, all_actions: bool = False) -> Result:

@@ -15,7 +15,7 @@ from ..bridge.data.transaction import Transaction
 from ..bridge.edit import baking, judgement, move_sets, retargeting
 from ..bridge.edit.live import adjusting
 from ..bridge.io import exporting, importing, inputs, references
-from ..bridge.preview import samples
+from ..bridge.preview import sample_set, samples
 from ..bridge.rig import characters, corrections, flattening, nla
 from ..core.analysis.summary import examine
 from ..core.anatomy.recognition import Corrections
@@ -162,10 +162,15 @@ def export_motion(
 
 
 def add_sample(clip: str = "walk") -> Object:
-    """Add the sample character, playing its walk, jump, wave or kick."""
+    """Add the sample character, playing its walk, jump, wave, kick or sit."""
     clip = choice("sample clip", clip, list(sample.CLIPS))
     first_in_scene = not any(track_of(obj.animation_data) for obj in current.scene().objects)
     rig = samples.add_sample(clip)
     if first_in_scene:
         adjusting.fit_range(rig)
     return rig
+
+
+def add_sample_set() -> dict[str, Object]:
+    """Add uneven "ground", a curved "path", and a "bench" with a "mark" on it, to try Follow and Adapt with."""
+    return sample_set.add_set()

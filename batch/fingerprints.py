@@ -9,7 +9,8 @@ from typing import Any
 from ..core import version
 from ..core.formats import asset_files, files
 from ..core.formats.disk import overwriting
-from ..core.recipes.step import Step, split_reference
+from ..core.formats.files import split_reference
+from ..core.recipes.step import Step
 from . import quiet
 from .tasks import Task
 
@@ -48,7 +49,7 @@ def _of_reference(name: str) -> object:
 
 
 def _of_step(step: Step) -> dict[str, Any]:
-    references = {name: _of_reference(name) for name in step.references()}
+    references = {name: _of_reference(name) for name in (*step.references(), *step.named_sources())}
 
     def by_content(value: object) -> object:
         if isinstance(value, list | tuple):

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
+import numpy as np
 from bpy.types import Object
 
 from ..bridge.convert import reading
 from ..bridge.data import current, selection
 from ..bridge.data.tracks import Track, play, track_of
 from ..bridge.edit import baking
-from ..bridge.io import exporters, importing, takes
+from ..bridge.io import exporters, importing, scenery_reading, takes
 from ..bridge.rig import characters
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, suggestion
@@ -21,6 +22,7 @@ from ..core.formats import files
 from ..core.formats.disk.overwriting import Guard
 from ..core.formats.source import Source
 from ..core.notes import Note
+from ..core.world.scenery import Scenery, transformed
 
 _USUAL_FPS = 30
 _SAME_FPS = 0.01  # frames a second
@@ -78,6 +80,19 @@ def files_used_by(blend: Path) -> list[Path]:
     """Its libraries, textures and their like."""
     _open_blend(blend.absolute())
     return [Path(name) for name in bpy.utils.blend_paths(absolute=True)]
+
+
+def scenery_in(blend: Path, name: str | None, kind: str) -> Scenery:
+    """An object or a collection, in metres, from the scene's first frame on."""
+    with files.naming(blend):
+        files.check_readable(blend)
+        _open_blend(blend)
+        selection.leave_mode()
+        scene = current.scene()
+        if not (block := name and scenery_reading.in_scene(name, kind)):
+            raise scenery_reading.not_in_file(blend, name, scene.objects.keys())
+        thing, _ = scenery_reading.thing_of(block, kind, "", scene.frame_start, reading.scene_fps(scene))
+    return Scenery(transformed(thing, np.diag([scene.unit_settings.scale_length] * 3 + [1])))
 
 
 def open_file(path: Path, rig_name: str | None) -> Object:

@@ -21,7 +21,7 @@ def _edit(
 ) -> tuple[Any, list[str]]:
     """The character that has the result, and notes. Each result is read into `results`."""
     from ..bridge.convert import reading
-    from ..bridge.edit import destinations, move_sets
+    from ..bridge.edit import destinations, move_sets, pairs
     from ..bridge.rig import characters
 
     if not clips:
@@ -33,7 +33,7 @@ def _edit(
             notes.append(f"{name}A single pose, left as it is.")
         elif steps:
             try:
-                result = destinations.apply(rig, steps, destinations.Destination(into))
+                result = pairs.apply(rig, steps, destinations.Destination(into))
             except MotionError as error:
                 raise type(error)(f"{name}{error}" + " Choose one action with --action." * bool(name)) from None
             changed = result.rig

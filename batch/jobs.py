@@ -22,6 +22,8 @@ def _through_blender(task: Task) -> in_core.Results:
 def _results(task: Task) -> in_core.Results:
     given, output = task.given, task.output
     is_restorable = files.kind(output) == ".blend"
+    if not is_restorable and not given.needs_blender:  # else Blender finds it, perhaps in the input itself
+        task = replace(task, steps=tuple(step.with_scenery(opening.scenery_named) for step in task.steps))
     if not is_restorable and (own := in_core.own_character(task)):
         return in_core.in_own_asset(task, own)
     if task.character:

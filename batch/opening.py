@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 from ..core.anatomy.recognition import assumptions
 from ..core.clip.motion import Motion
-from ..core.formats import asset_files, files
+from ..core.formats import asset_files, files, scenery_files
+from ..core.formats.files import split_reference
 from ..core.formats.source import Source
 from ..core.notes import texts
-from ..core.recipes.step import Step, split_reference
+from ..core.recipes.step import Step
+from ..core.world.scenery import Scenery
 from . import quiet
 from .tasks import Input
 
@@ -82,7 +84,7 @@ def file_of(reference: str) -> Path:
 
 
 def reference_files(steps: Iterable[Step]) -> list[Path]:
-    return [file_of(name) for step in steps for name in step.references()]
+    return [file_of(name) for step in steps for name in (*step.references(), *step.named_sources())]
 
 
 def source_named(name: str) -> Source:
@@ -96,6 +98,16 @@ def source_named(name: str) -> Source:
 
         headless.start()
         return Source(references.load(name))
+
+
+def scenery_named(name: str, kind: str) -> Scenery:
+    place, part = split_reference(name)
+    if files.kind(Path(place)) != ".blend":
+        return scenery_files.read(name, kind)
+    with quiet.blender():
+        from . import headless
+
+        return headless.scenery_in(Path(place).absolute(), part, kind)
 
 
 def clip_named(name: str) -> Motion:

@@ -19,7 +19,8 @@ from .tasks import Input
 
 DEMO_SECONDS = 5.0
 _DEMO_VIDEO_SIZE = (640, 360)  # pixels
-_TOP_OF_THE_SAMPLE_JUMP = 1.05  # seconds
+_DEMO_PICTURE_SIZE = (960, 540)
+_HAND_IN_HAND = 3.5  # seconds
 
 
 @dataclass(frozen=True)
@@ -99,23 +100,33 @@ def demo(given: Input | None, folder: Path) -> list[Path]:
     return paths
 
 
+def _write_shot(blend: Path, video: Path, picture: Path) -> None:
+    from .. import api
+    from ..bridge.preview import rendering
+    from . import demo_shot, headless
+
+    headless.start()
+    rigs, set_objects = demo_shot.make()
+    api.export_motion(blend, rigs[0])
+    rendering.render(rigs, picture, "manikin", _DEMO_PICTURE_SIZE, _HAND_IN_HAND, False, set_objects)
+    rendering.render(rigs, video, "manikin", _DEMO_VIDEO_SIZE, None, False, set_objects)
+
+
 def _write_demo(given: Input | None, blend: Path, video: Path, picture: Path) -> None:
     from .. import api
     from ..bridge.io import importing
-    from . import headless
 
-    if given:
-        rig, _ = in_blender.first_clip(given, (), [blend, video, picture])
-    else:
-        headless.start()
-        rig = api.add_sample("jump")
+    if given is None:
+        _write_shot(blend, video, picture)
+        return
+    rig, _ = in_blender.first_clip(given, (), [blend, video, picture])
     importing.fit_timeline(rig)
     api.apply("child" if api.inspect(rig)["humanoid"] else "scale", rig)
     before = api.compare(rig=rig)
     api.export_motion(blend, rig)
     for character in filter(None, (rig, before)):
         api.apply("trim", character, end=DEMO_SECONDS)
-    api.render(picture, rig, time=None if given else _TOP_OF_THE_SAMPLE_JUMP)
+    api.render(picture, rig)
     api.render(video, rig, size=_DEMO_VIDEO_SIZE)
 
 

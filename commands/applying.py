@@ -33,7 +33,9 @@ def _tasks(options: argparse.Namespace) -> list[Task]:
     if options.character:
         files.check_readable(hero := opening.file_of(options.character))
         also_read.append(hero)
-    recipes = [steps] if options.variations is None else variations(steps, options.variations)
+    # Clips that are to play on one body must all fit it.
+    resizes = not (options.animation_only or options.character or options.into in ("new_action", "layer"))
+    recipes = [steps] if options.variations is None else variations(steps, options.variations, resizes)
     targets = planning.plan(
         options.inputs, options.output, options.format, also_read, options.summary, options.variations, options.events
     )

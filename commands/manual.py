@@ -30,7 +30,7 @@ def _allowed(setting: Setting) -> str:
     elif setting.kind is bool:
         single = "true, false"
     else:
-        single = "clip" if setting.clip else "text"
+        single = "clip" if setting.clip else setting.scenery or "text"
     return f"list: {single}" if setting.many else single
 
 

@@ -5,10 +5,10 @@ Operator properties, recipe keys, command-line steps and the reference page all 
 
 import csv
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from .errors import UsageError, suggestion
 
@@ -26,6 +26,15 @@ def moment(tip: str) -> float | None:
     return setting(None, limits=(0, 100_000), usual=(0, 60), unit="s", moment=True, tip=tip)
 
 
+def point_or_name(value: object) -> str:
+    """A script may give a point as numbers."""
+    if isinstance(value, str):
+        return value
+    if not isinstance(value, Iterable):
+        raise UsageError(f"Give the name of an object, or a point as x,y,z, not {value!r}.")
+    return ",".join(map(str, value))
+
+
 @dataclass(frozen=True)
 class Setting:
     name: str
@@ -39,10 +48,12 @@ class Setting:
     usual: tuple[float, float] | None = None  # the range that a slider drags over
     choices: Mapping[str, str] | None = None  # value: what it means
     clip: bool = False  # names a reference clip
+    scenery: Literal["", "path", "mark", "set", "target", "character"] = ""  # what it wants of a thing that it names
     neutral: float | None = None  # the value that changes nothing: where a preset's amount starts from
     learnt: bool = False  # numbers that were measured, and that nobody types
     advanced: bool = False
     moment: bool = False  # seconds from the clip's start, and not a duration
+    deadline: bool = False  # seconds from the result's start, which stay when the action's timing changes
     steady: Any = None  # the value with which the clip keeps its timing and path, if the setting can change those
     check: Callable[[Any], Any] | None = None  # parses a value that has a form of its own
     sliders: str | tuple[str, ...] = ()  # for a list of numbers: their labels, or "clips" or "components"

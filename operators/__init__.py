@@ -14,12 +14,14 @@ from . import (
     references,
     rigs,
     sliders,
+    staging,
     steps,
 )
 from .jobs import batches, studies
 
 CLASSES: tuple[Any, ...] = (
     *effects.CLASSES,
+    *staging.CLASSES,
     *steps.CLASSES,
     *sliders.CLASSES,
     *dragging.CLASSES,

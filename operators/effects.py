@@ -38,7 +38,7 @@ class EffectOperator(Base):
         cls.__annotations__ = properties.declare_all(cls.settings) | frames.declare_for_operator(cls.settings)
         cls.__annotations__ |= {
             "output": properties.output_choice(),
-            "fit_range": fit_range_option({"SKIP_SAVE"}, default=effect.loops),
+            "fit_range": fit_range_option({"SKIP_SAVE"}, default=effect.loops or effect.name == "follow"),
         }
         if "bones" in effect.scope:
             cls.__annotations__["selected_bones"] = dialogs.selected_bones_option()
@@ -77,6 +77,9 @@ class EffectOperator(Base):
 
     def _draw_setting(self, name: str) -> None:
         setting = self.settings[name]
+        if setting.scenery and not setting.many:
+            self.layout.prop_search(self, name, current.scene(), "objects", results_are_suggestions=True)
+            return
         if not setting.clip:
             dialogs.draw_setting(self, self.layout, name)
             return
@@ -99,11 +102,15 @@ class EffectOperator(Base):
         for index, label in enumerate(properties.slider_labels(self, setting, status.components(rig) if rig else ())):
             column.prop(self, properties.sliders_name(setting), index=index, text=label, translate=False)
 
-    def _take_listed_clips(self) -> None:
-        """With no clip named, use the panel's list."""
-        if any(getattr(self, name) for name, setting in self.settings.items() if setting.clip or setting.learnt):
+    def _offered(self) -> dict[str, Any]:
+        """Settings for a click that names nothing to work with: the clips of the panel's list."""
+        return references.from_list(EFFECTS[self.effect].retargets)
+
+    def _take_offered(self) -> None:
+        naming = [name for name, own in self.settings.items() if own.clip or own.learnt or own.scenery]
+        if any(getattr(self, name) for name in naming):
             return
-        offered = references.from_list(EFFECTS[self.effect].retargets)
+        offered = self._offered()
         missing = {name: offered[name] for name in self.settings if name in offered and not getattr(self, name)}
         properties.fill(self, self.settings, missing)
 
@@ -111,7 +118,7 @@ class EffectOperator(Base):
         return dialogs.values(self, self._view())
 
     def run(self, context: Context) -> Iterable[str]:
-        self._take_listed_clips()
+        self._take_offered()
         values: dict[str, Any] = self._values() | {"fit_range": self.fit_range}
         before = characters.require_rig()
         result = api.apply(self.effect, output=self.output, **values)
@@ -186,6 +193,10 @@ class MOTION_STYLE_OT_denoise(EffectOperator):
 
 class MOTION_STYLE_OT_mirror(EffectOperator):
     bl_idname = "motion_style.mirror"
+
+
+class MOTION_STYLE_OT_stagger(EffectOperator):
+    bl_idname = "motion_style.stagger"
 
 
 class MOTION_STYLE_OT_root_motion(EffectOperator):

@@ -66,6 +66,19 @@ class View:
         at = float(timeline.forward(self.later, np.array(seconds or 0.0)))
         return round(nla.scene_frame(self.rig, self.first + at * self.fps))
 
+    def shown(self, setting: Setting, seconds: float | None) -> float:
+        """A moment's or a deadline's frame, or the frames of a duration. A deadline that is not set shows as zero."""
+        if setting.deadline:
+            return round(nla.scene_frame(self.rig, self.first + seconds * self.fps)) if seconds else 0
+        return self.frame(setting.name, seconds or None) if setting.moment else (seconds or 0) * self.fps
+
+    def meant(self, setting: Setting, frames: float) -> float | None:
+        """The reverse."""
+        if setting.deadline:
+            since_start = nla.scene_frame(self.rig, frames, inverse=True) - self.first
+            return max(since_start, 1) / self.fps if frames else None
+        return self.seconds(setting.name, frames) if setting.moment else frames / self.fps
+
     def seconds(self, name: str, frame: float) -> float | None:
         """None for the clip's own start or end."""
         at = (nla.scene_frame(self.rig, frame, inverse=True) - self.first) / self.fps
@@ -92,12 +105,13 @@ def name_of(setting: Setting) -> str:
     """Of the property that shows a setting."""
     if setting.unit != "s":
         return setting.name
-    return f"{setting.name}_frame" if setting.moment else f"{setting.name}_frames"
+    return f"{setting.name}_frame" if setting.moment or setting.deadline else f"{setting.name}_frames"
 
 
 def declare(setting: Setting, **more: Any) -> Any:
     tip = setting.tip.removesuffix(", from the clip's start")
-    if setting.moment:
+    if setting.moment or setting.deadline:
+        tip += ". Zero leaves it unset" * setting.deadline
         return IntProperty(name=f"{setting.title} Frame", description=tip, **more)
     return FloatProperty(name=f"{setting.title} (frames)", description=tip, soft_min=0, precision=1, step=100, **more)
 
@@ -111,13 +125,9 @@ def declare_for_operator(settings: Mapping[str, Setting]) -> dict[str, Any]:
     return declared
 
 
-def _shown(view: View, setting: Setting, seconds: float) -> float:
-    return view.frame(setting.name, seconds or None) if setting.moment else seconds * view.fps
-
-
 def show(operator: Any, settings: Mapping[str, Setting], view: View) -> None:
     for setting in in_seconds(settings):
-        setattr(operator, name_of(setting), _shown(view, setting, getattr(operator, setting.name)))
+        setattr(operator, name_of(setting), view.shown(setting, getattr(operator, setting.name)))
 
 
 def settle(operator: Any, settings: Mapping[str, Setting], view: View) -> None:
@@ -127,8 +137,7 @@ def settle(operator: Any, settings: Mapping[str, Setting], view: View) -> None:
         operator.start_frame, operator.end_frame = preview_range()
     for setting in in_seconds(settings):
         frames = getattr(operator, name_of(setting))
-        agrees = abs(frames - _shown(view, setting, getattr(operator, setting.name))) < 1e-3
+        agrees = abs(frames - view.shown(setting, getattr(operator, setting.name))) < 1e-3
         if operator.properties.is_property_set(name_of(setting)) and not agrees:
-            seconds = view.seconds(setting.name, frames) if setting.moment else frames / view.fps
-            setattr(operator, setting.name, seconds or 0)
+            setattr(operator, setting.name, view.meant(setting, frames) or 0)
     show(operator, settings, view)

@@ -25,19 +25,29 @@ def _title(role: str) -> str:
 
 
 class MOTION_STYLE_OT_add_sample(Base):
-    """Add a wooden figure that walks, jumps, waves and kicks"""
+    """Add a wooden figure that walks, jumps, waves, kicks and sits down"""
 
     bl_idname = "motion_style.add_sample"
     bl_label = "Sample Character"
 
     clip: EnumProperty(
         name="Action",
-        description="Which of its four actions it starts with",
+        description="Which of its actions it starts with",
         items=[(name.upper(), name.title(), "") for name in sample.CLIPS],
     )
 
     def run(self, context: Context) -> None:
         api.add_sample(self.clip)
+
+
+class MOTION_STYLE_OT_add_sample_set(Base):
+    """Add uneven ground, a curved path, and a bench with a mark on it"""
+
+    bl_idname = "motion_style.add_sample_set"
+    bl_label = "Sample Set"
+
+    def run(self, context: Context) -> None:
+        api.add_sample_set()
 
 
 class MOTION_STYLE_OT_bake_copy(Base):
@@ -132,4 +142,10 @@ MOTION_STYLE_OT_correct_rig.__annotations__ |= {
     for role in ROLE_NAMES
 }
 
-CLASSES = (MOTION_STYLE_OT_add_sample, MOTION_STYLE_OT_bake_copy, MOTION_STYLE_OT_inspect, MOTION_STYLE_OT_correct_rig)
+CLASSES = (
+    MOTION_STYLE_OT_add_sample,
+    MOTION_STYLE_OT_add_sample_set,
+    MOTION_STYLE_OT_bake_copy,
+    MOTION_STYLE_OT_inspect,
+    MOTION_STYLE_OT_correct_rig,
+)

@@ -57,8 +57,7 @@ def _to_control(box: Box, setting: Setting, value: Any) -> Any:
         equal_shares = [1 / (slider_count(box, setting) + 1)] * slider_count(box, setting)
         return properties.padded(value or (equal_shares if setting.sliders == "clips" else ()))
     if setting.unit == "s":
-        view = frames.View.of(characters.require_rig(), box)
-        return view.frame(setting.name, value) if setting.moment else (value or 0) * view.fps
+        return frames.View.of(characters.require_rig(), box).shown(setting, value)
     if setting.choices and not setting.many:
         return list(setting.choices).index(value)
     return properties.to_property(setting, value)
@@ -72,10 +71,9 @@ def _from_control(box: Box, setting: Setting, value: Any) -> Any:
     if setting.choices and not setting.many:
         return list(setting.choices)[value]
     if setting.unit == "s":
-        view = frames.View.of(characters.require_rig(), box)
-        if setting.moment:
-            return view.seconds(setting.name, value)
-        value /= view.fps
+        value = frames.View.of(characters.require_rig(), box).meant(setting, value)
+        if setting.moment or setting.deadline:
+            return value
     if setting.default is None and not value:
         return None
     if setting.kind in (int, float) and not setting.many:

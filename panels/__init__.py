@@ -8,6 +8,7 @@ CLASSES = (
     main.MOTION_STYLE_PT_tools,
     tools.MOTION_STYLE_PT_preview,
     tools.MOTION_STYLE_PT_timing,
+    tools.MOTION_STYLE_PT_staging,
     style.MOTION_STYLE_UL_references,
     style.MOTION_STYLE_PT_style,
     gesture.MOTION_STYLE_PT_gesture,

@@ -21,6 +21,7 @@ def _draw_import_buttons(layout: UILayout) -> None:
     column = layout.column(align=True)
     button(column, "import_motion", icon="IMPORT")
     button(column, "add_sample", icon="OUTLINER_OB_ARMATURE")
+    button(column, "add_sample_set", icon="MESH_GRID")
 
 
 def _draw_batch_buttons(layout: UILayout) -> None:

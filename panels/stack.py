@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout
 
-from ..bridge.data import paths
+from ..bridge.data import current, paths
 from ..bridge.history import influence_names, records, stepped
 from ..bridge.rig import nla
 from ..core.clip import timeline
@@ -31,6 +31,9 @@ def _main_settings(box: Box) -> list[Setting]:
     own = [setting for setting in describe(effect.settings).values() if not (setting.learnt or setting.advanced)]
     numbers = [setting for setting in own if setting.kind is float]
     changed = [setting for setting in numbers if box.value(setting.name) != setting.default]
+    if effect.stages:
+        named = [setting for setting in own if setting.scenery and box.value(setting.name)]
+        return [*named, *([settings["distance"]] if "beside" in {own.name for own in named} else numbers[:1])]
     if effect.main or "amount" in settings:
         return [settings[effect.main or "amount"]]
     if sliding := [setting for setting in own if setting.sliders]:
@@ -64,6 +67,8 @@ def _draw_settings(layout: UILayout, rig: Object, box: Box, settings: Sequence[S
             for name in names if setting.many else [names]:
                 column.label(text=caption(name), icon="ACTION", translate=False)
             column.prop(item, setting.name, text="")
+        elif setting.scenery and not setting.many:
+            column.prop_search(item, setting.name, current.scene(), "objects", results_are_suggestions=True)
         elif setting.name != "end":
             is_slider = setting.kind is float and setting.unit != "s"
             column.prop(item, frames.name_of(setting), slider=is_slider)

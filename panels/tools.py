@@ -24,6 +24,18 @@ class MOTION_STYLE_PT_timing(ToolPanel):
         button(row, "trim")
 
 
+class MOTION_STYLE_PT_staging(ToolPanel):
+    bl_label = "Walk There"
+
+    def draw_rig(self, context: Context, rig: Object) -> None:
+        paragraph(self.layout, context, "Select a curve, a mark, a set or a partner, and then the character.")
+        column = self.layout.column(align=True)
+        button(column, "follow", icon="CURVE_PATH")
+        button(column, "adapt", icon="SNAP_FACE")
+        button(column, "look_at", icon="HIDE_OFF")
+        button(column, "hold_hands", icon="COMMUNITY")
+
+
 class MOTION_STYLE_PT_cleanup(ToolPanel):
     bl_label = "Feet and Clean-up"
 

@@ -99,6 +99,19 @@ def _for_switches(history: History, steps: Sequence[Step]) -> Sequence[Step]:
     return [replace(step, effect=replace(step.effect, needs="pose")) if filters_body(step) else step for step in steps]
 
 
+def _for_staging(history: History, steps: Sequence[Step], earlier: int) -> Sequence[Step]:
+    """A goal can only be met again on the body, so steps that come after one are given that."""
+    goals = [index - earlier for index, step in enumerate(history.planned) if step.effect.stages and not step.skipped]
+    if not (goals and rigify.layout_of(history.rig)):
+        return steps
+    return [
+        replace(step, effect=replace(step.effect, needs="pose"))
+        if index > goals[0] and not step.effect.after_staging
+        else step
+        for index, step in enumerate(steps)
+    ]
+
+
 def _telling_frames(history: History, plan: Plan) -> Array:
     """Frames at which an edit should show: some all along, and where it changed a few channels most."""
     take = plan.take
@@ -229,7 +242,7 @@ def apply(
     `first_takes` keeps the readings of these keys, by whether they were evaluated, for another call on the same.
     """
     rig, done = history.rig, list[Plan]()
-    steps, notes = _for_mirroring(history, _for_switches(history, steps))
+    steps, notes = _for_mirroring(history, _for_switches(history, _for_staging(history, steps, len(earlier))))
     made, timeline = list(steps), [Timing()] * len(steps)
     known = {} if first_takes is None else first_takes
     for indices in _stretches(rig, steps):

@@ -17,7 +17,7 @@ from ..data import keys
 from ..data.transaction import Transaction
 from ..history import seen
 from ..history.history import History
-from ..io import inputs, sources
+from ..io import inputs, sources, stored_scenery
 from ..rig.suspending import Additions
 from . import backups, catching_up, recording, restoring, root_bones, running
 from .live import applied_scale, as_seen, influence_keys
@@ -140,6 +140,8 @@ class Replay:
 
     def _refreshed(self, step: Step, later: Sequence[Step]) -> Step:
         rig, made = self._history.rig, step.provenance
+        if step.effect.stages:
+            return seen.standing_anew(stored_scenery.to_be_read_again(step, rig))
         if step.effect.pins:
             gone = tuple(own for own in made.inputs if not sources.name_now(own, rig))
             return step if gone == made.inputs else seen.standing_anew(step.with_provenance(inputs=gone))
@@ -165,11 +167,14 @@ def replay(rig: Object, change: Change) -> list[Note]:
 
 @keys.remembering()
 def refresh(rig: Object, index: int | None) -> list[Note]:
-    """The box of this step, or else all."""
+    """The box of this step, or else all. Staging steps are solved together, and so refreshed together."""
     with Transaction() as transaction:
         session = Replay(rig, transaction)
         steps = session.steps()
         if not steps:
             raise MotionError(f"The action of '{rig.name}' has no steps, so there is nothing to refresh.")
-        box = None if index is None else stack.box_of(steps, index)
-        return session.refresh(range(box.first, box.stop) if box else range(len(steps)))
+        if index is None:
+            return session.refresh(range(len(steps)))
+        box = stack.box_of(steps, index)
+        staging = [at for at, step in enumerate(steps) if step.effect.stages and steps[index].effect.stages]
+        return session.refresh({*range(box.first, box.stop), *staging})

@@ -26,7 +26,7 @@ from ..data.tracks import Track
 from ..data.transaction import Transaction
 from ..history import records, stored_pins
 from ..history.history import History
-from ..io import inputs, references, shared_steps, sources
+from ..io import inputs, references, shared_steps, sources, stored_scenery
 from ..io.stored_anchors import StoredAnchors
 from ..rig import suspending
 from .live import as_seen
@@ -66,6 +66,7 @@ def made_on(step: Step, take: Take) -> Step:
 
 def note_anchors(history: History, steps: Sequence[Step]) -> None:
     """Have all runs hold on to what these pins have read. A new pin takes its object as that is now."""
+    history.planned = steps
     pins = [step for step in steps if step.effect.pins and step.settings.on]
     history.anchors = {step.settings.on: {} for step in pins}
     new = {step.settings.on for step in pins if not (step.provenance.inputs or step.skipped)}
@@ -155,11 +156,13 @@ def run(
         _with_clips(made_on(as_seen.noted(history, step), take), take.rig, steps[index + 1 :])
         for index, step in enumerate(steps)
     ]
-    read = [step.provenance.inputs for step in steps if not (step.skipped or step.effect.pins)]
+    steps = [stored_scenery.with_scenery(step, take) for step in steps]
+    earlier_steps = [stored_scenery.with_scenery(step, take) for step in history.planned[: len(earlier)]]
+    read = [step.provenance.inputs for step in steps if not (step.skipped or step.effect.pins or step.effect.stages)]
     clips = {item.digest: inputs.motion_of(item) for own in read for item in own}
     pins = (*pins_of(take), *constraints)
     anchors = StoredAnchors(history, take)
-    return runner.run(steps, take.motion, clips, MEMORY, pins, anchors, earlier, drafted_from, thinned)
+    return runner.run(steps, take.motion, clips, MEMORY, pins, anchors, earlier, drafted_from, thinned, earlier_steps)
 
 
 def movement(motion: Motion) -> float:

@@ -88,6 +88,7 @@ class History:
         self.markers_edited = False
         # What pins hold on to, by object and bone, for all runs of this operation.
         self.anchors: dict[str, dict[str, Input]] = {}
+        self.planned: Sequence[Step] = ()  # all steps of this operation, of which a run may do only the later ones
         if self.record.original:
             self._catch_up(rest or RestPose.of(rig))
 

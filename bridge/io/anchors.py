@@ -11,10 +11,10 @@ from ...core.clip.anchors import Anchor, OtherClips, joint_named
 from ...core.clip.skeleton import ROLE_NAMES, Skeleton
 from ...core.errors import MotionError, suggestion
 from ...core.formats import files
+from ...core.formats.files import split_reference
 from ...core.maths import quat
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array, dot, length
-from ...core.recipes.step import split_reference
 from ..convert import reading
 from ..convert.reading import Take
 from ..data import current
@@ -56,7 +56,7 @@ def _nearest(point: Array, heads: Array, tails: Array) -> int:
     return int(np.argmin(length(heads + along[:, None] * spans - point)))
 
 
-def _bone_named(obj: Object, name: str) -> str:
+def bone_named(obj: Object, name: str) -> str:
     if name and obj.type != "ARMATURE":
         raise MotionError(f"'{obj.name}' is no armature, so it has no bone '{name}'. Leave the bone empty.")
     if not name or name in current.bones(obj):
@@ -82,7 +82,7 @@ class SceneAnchors:
     def anchor(self, on: str, bone: str, body: Skeleton) -> Anchor:
         if (on, bone) not in self._anchors:
             obj = self._object(on)
-            found = self._in_scene(obj, _bone_named(obj, bone), body) if obj else self._file(on).anchor(on, bone, body)
+            found = self._in_scene(obj, bone_named(obj, bone), body) if obj else self._file(on).anchor(on, bone, body)
             self._anchors[on, bone] = found
         return self._anchors[on, bone]
 

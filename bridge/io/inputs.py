@@ -18,17 +18,20 @@ from ..data import stored
 from ..data.tracks import Track
 from ..history import records
 from ..history.records import Record
-from . import sources
+from . import scenery_sources, sources
 
 _DIGEST_LETTERS = 32
 
 
-def of_motion(name: str, motion: Motion, source: str) -> Input:
-    data = packing.packed(motion)
+def of_data(name: str, data: bytes, source: str) -> Input:
     return Input(name, hashlib.sha256(data).hexdigest()[:_DIGEST_LETTERS], source, data=data)
 
 
-def _data(item: Input) -> bytes:
+def of_motion(name: str, motion: Motion, source: str) -> Input:
+    return of_data(name, packing.packed(motion), source)
+
+
+def data_of(item: Input) -> bytes:
     """Steps that come from another action find their copies there."""
     entries = (stored.get(action, records.input_entry(item.digest)) for action in bpy.data.actions)
     if found := item.data or next(filter(None, entries), b""):
@@ -38,13 +41,13 @@ def _data(item: Input) -> bytes:
 
 @lru_cache(maxsize=16)  # each draft gets the same clip, and so what is known of it
 def motion_of(item: Input) -> Motion:
-    return packing.unpacked(_data(item))
+    return packing.unpacked(data_of(item))
 
 
 def store(action: Action, steps: Sequence[Step]) -> None:
     for item in (item for step in steps for item in step.provenance.inputs):
         if records.input_entry(item.digest) not in stored.names(action):
-            stored.put(action, records.input_entry(item.digest), _data(item))
+            stored.put(action, records.input_entry(item.digest), data_of(item))
 
 
 def corrections_of(rig: Object) -> str:
@@ -58,6 +61,8 @@ def was_corrected(rig: Object, record: Record) -> bool:
 
 def _changed_source(steps: Sequence[Step], index: int, rig: Object, known: sources.Digests) -> str:
     items = () if steps[index].skipped else steps[index].provenance.inputs
+    if steps[index].effect.stages:
+        return next(filter(None, (scenery_sources.change(item, rig, known) for item in items)), "")
     return next(filter(None, (sources.change(item, rig, known, steps[index + 1 :]) for item in items)), "")
 
 

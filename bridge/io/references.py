@@ -12,7 +12,7 @@ from ...core.anatomy.recognition import Corrections
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError, suggestion
 from ...core.formats import asset_files, files
-from ...core.recipes.step import split_reference
+from ...core.formats.files import split_reference
 from ..convert import reading
 from ..data import current
 from ..data.tracks import Track, track_of

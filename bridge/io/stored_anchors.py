@@ -7,24 +7,16 @@ import numpy as np
 
 from ...core.clip import timing
 from ...core.clip.anchors import Anchor
-from ...core.clip.motion import Motion, unit_scales
 from ...core.clip.skeleton import Skeleton
 from ...core.maths import quat
 from ...core.maths.rigid import Rigid
 from ...core.maths.vectors import Array
 from ...core.recipes.provenance import Input
+from ...core.world.scenery import object_path
 from ..convert.reading import Take
 from ..history.history import History
 from . import inputs, sources, stands
 from .anchors import SceneAnchors
-
-
-def _as_clip(path: Rigid) -> Motion:
-    """With a sample a frame, and one only if it stands still."""
-    is_still = not (np.ptp(path.position, axis=0).any() or np.ptp(path.rotation, axis=0).any())
-    positions, rotations = (own[: 1 if is_still else None, None] for own in (path.position, path.rotation))
-    skeleton = Skeleton(("",), (-1,), rotations[0], positions[0], np.zeros((1, 3)))
-    return Motion(skeleton, 1.0, quat.continuous(rotations), positions, unit_scales(len(rotations), 1))
 
 
 class StoredAnchors:
@@ -57,7 +49,7 @@ class StoredAnchors:
         frame_bone = stands.top_bone(rig)
         stand, size = self._stand(frame_bone)
         seen = stand.inverse() @ path(np.arange(np.ceil(seconds * fps) + 2) / fps)
-        clip = _as_clip(Rigid(seen.position / size, seen.rotation))
+        clip = object_path(Rigid(seen.position / size, seen.rotation))
         item = inputs.of_motion(on, clip, sources.of_anchor(on, rig, frame_bone))
         self._history.anchors[on][bone] = item = replace(item, bone=bone, frame_bone=frame_bone)
         return item

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -215,7 +215,15 @@ def _check_request(rig: Object, path: Path, look: str, size: tuple[int, int], ti
         raise MotionError(f"'{rig.name}' has no mesh to render. Choose the manikin or the points.")
 
 
-def render(rigs: list[Object], path: Path, look: str, size: tuple[int, int], time: float | None, trails: bool) -> None:
+def render(
+    rigs: list[Object],
+    path: Path,
+    look: str,
+    size: tuple[int, int],
+    time: float | None,
+    trails: bool,
+    set_objects: Sequence[Object] = (),
+) -> None:
     """A video (.mp4), numbered frames (a .png name with #), or one picture at `time` seconds."""
     _check_request(rigs[0], path, look, size, time)
     takes = [reading.read(rig) for rig in rigs]
@@ -235,7 +243,9 @@ def render(rigs: list[Object], path: Path, look: str, size: tuple[int, int], tim
     with stage() as scene:
         for take in takes:
             _add_character(scene, take, look, trails)
-        if look != "points":
+        for obj in set_objects:
+            scene.collection.objects.link(obj)
+        if look != "points" and not set_objects:
             _add_floor(scene, points, motion.setup.floor / motion.setup.unit, height)
         _add_camera(scene, shot, frames, flat=look == "points")
         _light(scene, look)

@@ -11,7 +11,7 @@ from . import figures
 
 
 def add_sample(clip: str) -> Object:
-    """A skinned manikin with all four sample actions, playing the one named."""
+    """A skinned manikin with all sample actions, playing the one named."""
     fps = reading.scene_fps(current.scene())
     motions = {name: timing.at_rate(make(), fps) for name, make in sample.CLIPS.items()}
     rig, bones = armatures.build_rig(motions[clip], "Sample")

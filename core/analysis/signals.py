@@ -13,7 +13,7 @@ import numpy as np
 from ..clip import cycles
 from ..clip.kinematics import paths, place, placement, positions
 from ..clip.motion import Motion
-from ..clip.posing import with_world
+from ..clip.posing import root_motion_joint, with_world
 from ..clip.skeleton import joints_of, uppers
 from ..contact.soles import treadmill_velocity
 from ..maths import quat
@@ -193,6 +193,17 @@ def from_free(rotations: Array, translations: Array, template: Motion) -> Motion
     result = _along(with_world(result, hips, rotations[:, hips]), template, translations[:, hips])
     for joint in loose:
         result = with_world(result, joint, rotations[:, joint], translations[:, joint])
+    return result
+
+
+def under_parents(motion: Motion, parents: Motion) -> Motion:
+    """The same body in the world, with whatever lies above its hips moving as in another clip of the same frames."""
+    above = motion.skeleton.lineage(root_motion_joint(motion))[:-1]
+    rotations, translations = np.array(motion.rotations), np.array(motion.translations)
+    rotations[:, above], translations[:, above] = parents.rotations[:, above], parents.translations[:, above]
+    result = replace(motion, rotations=rotations, translations=translations)
+    for joint in (root_motion_joint(motion), *free_joints(motion)[1:]):
+        result = with_world(result, joint, placement(motion, joint).rotation, placement(motion, joint).position)
     return result
 
 

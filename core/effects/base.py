@@ -1,6 +1,6 @@
 """What an effect is, and what it is given."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, Protocol, TypeVar
 
@@ -16,6 +16,7 @@ from ..maths.vectors import Array
 from ..solve import solver
 from ..solve.constraints import Constraints
 from ..solve.legs import SolvedLegs
+from ..world.scenery import Scenery
 
 Settings = TypeVar("Settings")
 
@@ -41,6 +42,7 @@ class Context:
     timeline: Timeline = ()  # of the steps before this one
     draft: bool = False  # a slider is being dragged, so a quick preview will do
     solver: Solver = solver
+    scenery: Mapping[str, Sequence[Scenery]] = field(default_factory=dict)  # by the settings that name it
 
     @staticmethod
     def whole(motion: Motion, references: Mapping[str, Motion] | None = None) -> "Context":
@@ -74,6 +76,9 @@ class Effect(Generic[Settings]):
     reshapes: bool = False  # it may give the character another build
     retargets: bool = False  # its result is on the skeleton of its one reference
     pins: bool = False  # it adds a pin. Its reference is what that holds on to, and need not be a clip
+    stages: bool = False  # it sets a goal, which the runner meets after every later step too
+    # It works on a staged clip as that is. Other effects change the performance, which is then staged again.
+    after_staging: bool = False
     cuts: bool = False  # its result ends at another moment of the action than its input
     loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
     rearranges: bool = False  # it only places or mirrors the poses that it is given, and so can spoil nothing

@@ -10,6 +10,8 @@ from .base import Effect
 _KEEPING = ("keep_feet", "keep_body", "clearance")
 _EVERY_SCOPE = ("start", "end", "fade", "part", "bones", "cyclic", *_KEEPING)
 _WHOLE_BODY = ("start", "end", "fade", "cyclic")
+_A_RANGE = ("start", "end", "fade")
+_STAGES = {"stages": True, "of_one_clip": True}
 _SELF_SCOPED = {"scope": _EVERY_SCOPE, "keeps_to_scope": True}
 _CHANGES_STRIDE = _SELF_SCOPED | {"world": "auto"}
 
@@ -41,24 +43,38 @@ _declare(
 )
 _declare("scale", "size.scale.Scale", needs="time", resizes=True, world="scale")
 _declare("retime", "time.retime.Retime", needs="time", fades_itself=True)
-_declare("trim", "time.retime.Trim", needs="time", cuts=True, of_one_clip=True)
+_declare("trim", "time.retime.Trim", needs="time", cuts=True, after_staging=True, of_one_clip=True)
 _declare("lock_feet", "cleanup.lock_feet.LockFeet", scope=_WHOLE_BODY)
-_declare("pin", "cleanup.pin.Pinning", pins=True, fades_itself=True, of_one_clip=True)
-_declare("mark_contacts", "cleanup.mark_contacts.MarkContacts", of_one_clip=True)
+_declare("pin", "cleanup.pin.Pinning", pins=True, fades_itself=True, after_staging=True, of_one_clip=True)
+_declare("mark_contacts", "cleanup.mark_contacts.MarkContacts", after_staging=True, of_one_clip=True)
 _declare(
     "hand_edits",
     "cleanup.hand_edits.HandEdits",
     needs="channels",
     fades_itself=True,
     as_keyed=True,
+    after_staging=True,
     of_one_clip=True,
     sees_steps=True,
     in_menu=False,
 )
+_declare("follow", "staging.follow.Follow", **_STAGES)
+_declare("adapt", "staging.adapt.Adapt", **_STAGES, label="Adapt to Set")
+_declare("look_at", "staging.look_at.LookAt", **_STAGES, scope=_A_RANGE)
+_declare("hold_hands", "staging.hold_hands.HoldHands", **_STAGES, scope=_A_RANGE)
 _declare("denoise", "cleanup.denoise.Denoise", needs="channels", scope=_EVERY_SCOPE, sees_steps=True)
-_declare("retarget", "size.retarget.Retarget", retargets=True, world="auto")
+_declare("retarget", "size.retarget.Retarget", retargets=True, after_staging=True, world="auto")
 _declare("mirror", "game.mirror.Mirror", needs="channels", rearranges=True, sees_steps=True, main="about")
-_declare("root_motion", "game.root_motion.RootMotion", rearranges=True, adds_root=True, sees_steps=True, main="to")
+_declare("stagger", "game.stagger.Stagger", rearranges=True, sees_steps=True)
+_declare(
+    "root_motion",
+    "game.root_motion.RootMotion",
+    rearranges=True,
+    adds_root=True,
+    after_staging=True,
+    sees_steps=True,
+    main="to",
+)
 _declare("emphasize", "gesture.emphasize.Emphasize", needs="channels", scope=_EVERY_SCOPE)
 _declare("expressivity", "gesture.expressivity.Expressivity", **_SELF_SCOPED)
 _declare("clone_expressivity", "gesture.expressivity.CloneExpressivity", **_SELF_SCOPED)
@@ -71,7 +87,7 @@ _declare(
     of_one_clip=True,
 )
 _declare("overlay", "join.overlay.Overlay", **_SELF_SCOPED, part="arms", sees_steps=True)
-_declare("loop", "join.loop.Loop", cuts=True, loops=True, sees_steps=True)
+_declare("loop", "join.loop.Loop", cuts=True, loops=True, after_staging=True, sees_steps=True)
 _declare("fix_physics", "cleanup.physics.FixPhysics", scope=_WHOLE_BODY)
 _declare("simulate", "cleanup.simulate.Simulate", scope=_EVERY_SCOPE, main="stiffness")
 _declare("posture", "style.posture.Posture", scope=_EVERY_SCOPE, fades_itself=True, world="auto")

@@ -72,20 +72,29 @@ class Scope:
         return self.keep_body and self.clearance > 0
 
 
-def time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
-    """How much each frame may change, (frames,), of a clip that begins `offset` seconds in."""
-    times = offset + motion.times
-    weights = np.ones(len(motion))
+def _in_range(times: Array, scope: Scope) -> Array:
+    weights = np.ones(len(times))
     fade = max(scope.fade, 1e-6)
-    if scope.start and scope.start > offset:
+    if scope.start and scope.start > times[0]:
         weights *= smoothstep((times - scope.start) / fade)
     if scope.end is not None and scope.end < times[-1]:
         weights *= smoothstep((scope.end - times) / fade)
-    if not weights.any():
+    return weights
+
+
+def weights_at(times: Array, scope: Scope) -> Array:
+    """How much a clip may change at its moments, (frames,), in seconds."""
+    return np.asarray(_in_range(times, scope) * influence.influence_of(scope.influence)(times))
+
+
+def time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
+    """The same for a clip that begins `offset` seconds in. A range outside it is refused."""
+    times = offset + motion.times
+    if not _in_range(times, scope).any():
         raise MotionError(
             f"No frame of this {times[-1]:.2f} s clip lies between the start and the end. Give them in seconds."
         )
-    return np.asarray(weights * influence.influence_of(scope.influence)(times))
+    return weights_at(times, scope)
 
 
 def fitted(scope: Scope, motion: Motion) -> Scope:

@@ -1,5 +1,6 @@
 """Reading and writing clips by file type, for the types that need no Blender."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,14 @@ _SLOWEST, _FASTEST = 1, 1000  # frames a second of a result
 
 def kind(path: Path) -> str:
     return path.suffix.lower()
+
+
+def split_reference(name: str) -> tuple[str, str | None]:
+    """A file or armature, and the action or object in it that "#Walk" names."""
+    place, mark, part = name.rpartition("#")
+    if mark and place and not os.path.isfile(name):
+        return place, part
+    return name, None
 
 
 @contextmanager

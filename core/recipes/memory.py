@@ -24,7 +24,8 @@ class _Entry:
 
     @property
     def clips(self) -> list[Motion]:
-        return [self.run.source, self.run.motion, *self.references.values()]
+        staged = filter(None, (self.run.staging.unstaged, self.run.staging.placed))
+        return [self.run.source, self.run.motion, *staged, *self.references.values()]
 
 
 class Memory:

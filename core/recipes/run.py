@@ -1,5 +1,6 @@
 """The outcome of some steps, as one edit of their source."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,9 +11,27 @@ from ..clip.edit import Edit, changed_channels
 from ..clip.motion import Motion
 from ..clip.pins import Pin
 from ..clip.timeline import Timing
+from ..clip.timing import TimeMap
 from ..maths.vectors import Array
 from ..notes import Kind, Note
+from ..world.goals import Goal
 from .step import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Staging:
+    """The goals that steps have set, and the clip on its way to them."""
+
+    goals: tuple[Goal, ...] = ()  # their weights are those of the result
+    unstaged: Motion | None = None  # None if only the result is known, as after a hand edit
+    placed: Motion | None = None  # on its path and its ground, at the frames of the result
+    time_map: TimeMap | None = None  # from the one to the other
+    has_stair_steps: bool = False  # the unstaged clip was taken off its ground, and has the steps that that needs
+    warnings: tuple[Note, ...] = ()
+
+    def each(self, clip: Callable[[Motion], Motion], time_map: TimeMap | None) -> "Staging":
+        unstaged, placed = (own and clip(own) for own in (self.unstaged, self.placed))
+        return replace(self, unstaged=unstaged, placed=placed, time_map=time_map)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +47,7 @@ class Run:
     poses: bool = False  # a step has posed the body in the world, and not only filtered its channels
     source_pins: tuple[Pin, ...] = ()  # those that the source came with
     timeline: tuple[Timing, ...] = ()  # for each step
+    staging: Staging = Staging()
 
     @staticmethod
     def start(source: Motion, pins: tuple[Pin, ...] = ()) -> "Run":
@@ -61,6 +81,7 @@ class Run:
     def notes(self, first_step: int = 0) -> list[Note]:
         """A later step or resampling may change what a step spoilt, so that is said once, of the final clip."""
         notes = [note for notes in self.step_notes[first_step:] for note in notes]
+        notes += self.staging.warnings
         spoilt = {name for note in notes for name in note.spoilt}
         if not spoilt:
             return notes
@@ -81,7 +102,7 @@ class Run:
             timeline=(*self.timeline, Timing(duration=self.motion.duration)),
         )
 
-    def then(self, step: Step, edit: Edit) -> "Run":
+    def then(self, step: Step, edit: Edit, staging: Staging | None = None) -> "Run":
         """With one more step, and the edit that it made of the result so far."""
         steps = (*self.steps, step)
         timeline = (*self.timeline, Timing(edit.time_map, edit.joins, edit.motion.duration, edit.kept_world))
@@ -93,7 +114,7 @@ class Run:
         marks_changed = any(_changes_marks(old, after.marks()[name], edit) for name, old in before.marks().items())
         changes_body = edit.scale != 1 or after.skeleton.build != before.skeleton.build
         notes = edit.notes
-        counts_anyway = step.effect.pins or step.whole_frames or step.is_outside
+        counts_anyway = step.effect.pins or step.effect.stages or step.whole_frames or step.is_outside
         if not (changed.any() or edit.time_map or changes_body or marks_changed or counts_anyway):
             notes += (Note(Kind.UNCHANGED, f"Nothing changed in the step {step.effect.label}."),)
         # Keys that were reduced for polishing stay few once they have been polished.
@@ -106,9 +127,10 @@ class Run:
             self.rebuilt | changed,
             self.tolerances if keeps_tolerances else np.where(changed, step.tolerance or 0, self.tolerances),
             self.marks_changed or marks_changed,
-            self.poses or (step.effect.needs == "pose" and bool(changed.any())),
+            self.poses or ((step.effect.needs == "pose" or bool(staging and staging.placed)) and bool(changed.any())),
             self.source_pins,
             timeline,
+            staging or self.staging,
         )
 
 

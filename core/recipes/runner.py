@@ -4,40 +4,26 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-import numpy as np
-
-from ..analysis import signals
-from ..analysis.quality import worsening
-from ..anatomy import helper_bones
-from ..clip import deck, stepped, timing
-from ..clip.anchors import Anchors, OtherClips, Surroundings
+from ..clip import timing
+from ..clip.anchors import Surroundings
 from ..clip.collision_shape import FittedShapes
 from ..clip.edit import Edit
 from ..clip.motion import Motion, cached, clear_caches
 from ..clip.pins import Pin
-from ..clip.stretch import ending_on_a_frame
 from ..clip.timeline import Timeline
-from ..contact.contact import fixed_contacts
-from ..effects import drafts, scope
-from ..effects.base import Context
-from ..errors import MotionError
-from ..formats import files
+from ..effects import drafts
+from ..formats import files, scenery_files
 from ..formats.source import Source
-from ..maths.vectors import Array
-from ..notes import Note
-from . import pinning, root_adding
+from . import root_adding, staged
 from .memory import Memory
+from .one_step import run_step
 from .rescaling import Rescale, RescaledSurroundings, ratio
-from .run import Run
+from .run import Run, Staging
 from .shared_proportions import proportions_after
-from .solving import solve_proposal
 from .step import Step
 
 _DRAFT_RATE = 12  # samples a second
 _FEWEST_THINNED = 60  # samples
-_CANNOT_KEEP = Note.warning(
-    "The world was not kept: that takes a humanoid whose legs no constraints move. For one, use Bake to FK Copy."
-)
 
 
 @cached
@@ -66,15 +52,19 @@ def run(
     earlier: Timeline = (),
     drafted_from: int | None = None,
     thinned: bool = False,
+    earlier_steps: Sequence[Step] = (),
 ) -> Run:
     """`pins` are those that the source has already, and `earlier` is the timeline of the steps that made it.
 
+    The goals of those `earlier_steps` still hold. A step that has no scenery yet reads it from files.
     Pins find their anchors in `surroundings`, or in the references.
     From the step `drafted_from` on, a preview will do, which may be `thinned` to fewer samples.
     """
-    if earlier and any(step.looks_back for step in steps):
+    staging = staged.left_by(earlier_steps, earlier, source)
+    if earlier and (staging.goals or any(step.looks_back for step in steps)):
         memory = None
-    done = Run.start(source, pins)
+    steps = [step if step.scenery else step.with_scenery(scenery_files.read) for step in steps]
+    done = replace(Run.start(source, pins), staging=staging)
     while len(done.steps) < len(steps):
         index = len(done.steps)
         step = steps[index].following((*earlier, *done.timeline))
@@ -83,13 +73,14 @@ def run(
             done = kept
             continue
         draft = drafted_from is not None and index >= drafted_from
-        if thinned and draft and step.effect.needs == "pose" and not step.effect.loops:  # it would cut another cycle
+        finds_cycles = step.effect.loops or step.effect.stages or done.staging.goals  # it would find others
+        if thinned and draft and step.effect.needs == "pose" and not finds_cycles:
             done = replace(done, edit=replace(done.edit, motion=_thinned(done.motion) or done.motion))
         if step.skipped:
             done = done.without(step)
         else:
             done = done.then(
-                step, _run_as_made(step, done, references, surroundings, (*earlier, *done.timeline), draft)
+                step, *_run_as_made(step, done, references, surroundings, (*earlier, *done.timeline), draft)
             )
         anchor_may_move = not all(pin.in_world for pin in (*pins, *done.pins))  # before the run is next asked for
         if draft or anchor_may_move:
@@ -119,66 +110,32 @@ def _run_as_made(
     surroundings: Surroundings | None,
     timeline: Timeline,
     draft: bool,
-) -> Edit:
+) -> tuple[Edit, Staging]:
     """The step sees the clips that it read, and the rate, object scale and collision shapes that it was made with."""
     made, motion = step.provenance, done.motion
     references = {**references, **{name: references[k] for name, k in step.reference_keys().items() if k in references}}
     then = Rescale(ratio(made.frame_time, motion.frame_time), ratio(made.rig_scale, done.source.setup.rig_scale))
     fitted_shapes = _shapes_as_made(step, motion.skeleton.fitted_shapes)
     if then == Rescale() and fitted_shapes == motion.skeleton.fitted_shapes:
-        return run_step(step, done, references, surroundings, timeline, draft)
+        return staged.run_step(step, done, references, surroundings, timeline, draft)
     shown = then.edit(replace(done.edit, motion=_with_shapes(motion, fitted_shapes)))
-    edit = run_step(
+    staging = done.staging.each(
+        lambda clip: then.motion(_with_shapes(clip, fitted_shapes)), then.time_map(done.staging.time_map)
+    )
+    edit, staging = staged.run_step(
         then.step(step),
-        replace(done, source=then.motion(done.source), edit=shown),
+        replace(done, source=then.motion(done.source), edit=shown, staging=staging),
         references,
         surroundings and RescaledSurroundings(surroundings, then),
         [then.timing(timing) for timing in timeline],
         draft,
     )
-    back = then.inverse().edit(edit)
-    result = motion if edit.motion is shown.motion else _with_shapes(back.motion, motion.skeleton.fitted_shapes)
-    return replace(back, motion=result)
 
+    def as_now(clip: Motion) -> Motion:
+        return _with_shapes(then.inverse().motion(clip), motion.skeleton.fitted_shapes)
 
-def run_step(
-    step: Step,
-    done: Run,
-    references: Mapping[str, Motion],
-    surroundings: Surroundings | None,
-    timeline: Timeline = (),
-    draft: bool = False,
-) -> Edit:
-    motion, rate = done.motion, done.source.rate
-    if len(motion) < 2:
-        raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
-    if step.is_outside:
-        outside = Note.warning(f"{step.label} lies outside the clip, and waits until its moment is back.")
-        return Edit(motion, notes=(outside,), pins=done.pins)
-    step = step.as_run(timeline)
-    # Legs that follow IK targets of their own cannot take other steps.
-    world = "scale" if any(pin.by_ik for pin in done.pins) else step.scope.world
-    cannot_keep = step.scope.world == "keep" and (world == "scale" or not signals.has_body(motion))
-    previews_a_body = draft and signals.has_body(motion)
-    if previews_a_body and not fixed_contacts(motion.performance()) and world == "auto" and not done.pins:
-        world = "scale"  # as it would come out, but without a search of the new body
-    step = replace(step, scope=replace(scope.fitted(step.scope, motion), world=world, draft=draft))
-    anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)
-    context = replace(Context.whole(motion, references), anchors=anchors, world=world, timeline=timeline, draft=draft)
-    edit = _solved(step, motion, context, [] if step.retargets else pinning.on_the_set(done.pins, motion, anchors))
-    if cannot_keep:
-        edit = replace(edit, notes=(*edit.notes, _CANNOT_KEEP))
-    if edit.time_map and not np.isclose(motion.rate, rate):
-        edit = ending_on_a_frame(edit)
-    # A slowed clip holds no more samples than before, but the result is written at the source's rate.
-    timing.check_length(edit.motion.duration * rate, len(edit.motion.skeleton))
-    edit = _pinned(step, motion, edit, done.pins, anchors, timing.key_rate(done.source))
-    edit = _with_helper_bones(step, motion, edit, references)
-    if not draft:
-        return _judged(step, motion, edit, references)
-    if previews_a_body and not (step.references() or step.effect.rearranges or step.effect.cuts):
-        drafts.carry_detections(motion, edit.motion)
-    return edit
+    back = replace(then.inverse().edit(edit), motion=motion if edit.motion is shown.motion else as_now(edit.motion))
+    return back, staging.each(as_now, then.inverse().time_map(staging.time_map))
 
 
 def run_on_file(
@@ -213,111 +170,3 @@ def run_on_file(
 def run_alone(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:
     """One step, on a clip without pins."""
     return run_step(step, replace(Run.start(motion), edit=Edit(motion)), references, None)
-
-
-def _solved(step: Step, motion: Motion, context: Context, pins: Sequence[Pin]) -> Edit:
-    if not step.effect.resizes and not scope.time_weights(motion, step.scope, 0).any():
-        return Edit(motion)
-    sees_steps = step.effect.sees_steps or step.effect.needs == "time"
-    smooth = motion if sees_steps else stepped.with_in_betweens(motion)
-    shown = deck.at_rest_on_deck(smooth) if step.effect.scope or step.effect.reshapes else smooth
-    edit = solve_proposal(_within_scope(step, shown, context), step.scope, pins)
-    if step.retargets and edit.time_map:  # it was shown no calibration frames
-        edit = replace(
-            edit,
-            time_map=replace(
-                edit.time_map, source=edit.time_map.source + motion.setup.calibration_frames / motion.rate
-            ),
-        )
-    if edit.motion is shown:
-        return replace(edit, motion=motion)
-    if shown is not smooth:
-        ride = smooth.resized(edit.scale)
-        edit = replace(edit, motion=deck.riding_like(ride, edit.motion, _source_frames(motion, edit)))
-    if smooth is not motion:
-        edit = replace(edit, motion=stepped.held_like(motion, edit.motion, _source_frames(motion, edit)))
-    result = edit.motion
-    if not edit.same_poses and not (np.isfinite(result.rotations).all() and np.isfinite(result.translations).all()):
-        raise MotionError(f"{step.effect.label} found no valid pose for this clip. Try milder settings.")
-    return edit
-
-
-def _pinned(step: Step, motion: Motion, edit: Edit, pins: tuple[Pin, ...], anchors: Anchors, rate: float) -> Edit:
-    """The edit with its own pins held, and the clip's."""
-    if not (pins or edit.pins):
-        return edit
-    if step.retargets or edit.ends_pins:
-        ended = Note.warning(f"Pins end with {step.effect.label}. Pin the character again after it.")
-        return replace(edit, notes=(*edit.notes, ended))
-    if not edit.pins and (_has_the_poses_of(motion, edit) or _sees_only_controls(step, motion) or step.effect.as_keyed):
-        return replace(edit, pins=pinning.carried_pins(pins, edit, anchors))
-    before, lost = pinning.measure_offsets(pins, motion, anchors)
-    edit = replace(edit, notes=(*edit.notes, *lost))
-    return pinning.enforce_pins(before, edit, anchors.after(edit), rate, step.effect.loops, step.scope.draft)
-
-
-def _with_helper_bones(step: Step, motion: Motion, edit: Edit, references: Mapping[str, Motion]) -> Edit:
-    """Bones that followed a hand or foot still do. After a retarget those are the character's."""
-    if step.retargets:
-        character = references[step.references()[0]]
-        frames = np.full(len(edit.motion), character.setup.calibration_frames)
-        return replace(edit, motion=helper_bones.following(character, edit.motion, frames))
-    if edit.motion is motion or edit.same_poses or step.effect.as_keyed or not helper_bones.find(motion):
-        return edit
-    scale = edit.scale * edit.motion.setup.unit / motion.setup.unit
-    return replace(edit, motion=helper_bones.following(motion, edit.motion, _source_frames(motion, edit), scale))
-
-
-def _has_the_poses_of(motion: Motion, edit: Edit) -> bool:
-    result = edit.motion
-    return not edit.time_map and result.rotations is motion.rotations and result.translations is motion.translations
-
-
-def _judged(step: Step, motion: Motion, edit: Edit, references: Mapping[str, Motion]) -> Edit:
-    """With a warning of what the step has made worse."""
-    if not _may_have_spoilt(step, motion, edit):
-        return edit
-    inputs = [motion]
-    if step.effect.judged_against_references:
-        inputs += [references[name] for name in step.references()]
-    contacts = edit.solved_contacts
-    if contacts is not None:
-        contacts = timing.nearest(contacts, np.linspace(0, len(contacts) - 1, len(edit.motion.performance())))
-    return replace(edit, notes=(*edit.notes, *worsening(inputs, edit.motion, contacts)))
-
-
-def _source_frames(motion: Motion, edit: Edit) -> Array:
-    """The clip's frame, whole or not, at each of its result's, (frames,)."""
-    result = edit.motion
-    if edit.time_map:
-        return np.asarray(edit.time_map.inverse()(result.times) * motion.rate)
-    return np.arange(len(motion) - len(result), len(motion), dtype=float)  # a retarget drops the calibration pose
-
-
-def _within_scope(step: Step, motion: Motion, context: Context) -> Edit:
-    effect = step.effect
-
-    def on_everything(clip: Motion, frames: Array) -> Edit:
-        frames = frames if effect.fades_itself else np.ones(len(clip))
-        return effect.run(clip, step.settings, replace(context, frames=frames))
-
-    def on_part(clip: Motion, frames: Array, joints: Array) -> Edit:
-        part = replace(context, frames=frames, joints=joints, keeps_body=step.scope.keep_body)
-        return effect.run(clip, step.settings, part)
-
-    if not effect.scope:
-        return on_everything(motion, scope.time_weights(motion, step.scope, 0))
-    if not effect.keeps_to_scope:
-        return scope.masked(motion, step.scope, on_everything, effect.fades_itself)
-    return scope.delegated(motion, step.scope, on_part)
-
-
-def _sees_only_controls(step: Step, motion: Motion) -> bool:
-    """The channels of a rig with constraints are no pose to hold or to judge."""
-    return bool(motion.skeleton.driven) and step.effect.needs != "pose"
-
-
-def _may_have_spoilt(step: Step, motion: Motion, edit: Edit) -> bool:
-    scaled_by_law = step.resizes and edit.same_poses  # which leaves every metric as it was
-    is_as_given = edit.motion is motion or step.effect.as_keyed or step.effect.rearranges
-    return not (is_as_given or scaled_by_law or _sees_only_controls(step, motion))

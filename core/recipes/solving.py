@@ -8,7 +8,6 @@ import numpy as np
 from ..analysis import signals
 from ..analysis.flight import flight_heights
 from ..analysis.foot_slip import glide_leeway
-from ..anatomy import measurements
 from ..clip import cycles, looping
 from ..clip.edit import Edit
 from ..clip.kinematics import placement, positions
@@ -16,15 +15,14 @@ from ..clip.motion import Motion
 from ..clip.performance import Performance
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame, stretch
-from ..contact.contact import FEET, Contact, without_overlaps, world_contacts
+from ..contact.contact import Contact
 from ..contact.feet import find_contacts, frame_speed
-from ..contact.reaches import find_reaches
 from ..contact.touches import find_anchors
 from ..effects.proposal import Proposal
 from ..effects.scope import Scope, weights
 from ..effects.time import tempo
 from ..maths import quat
-from ..maths.filters import envelope, runs, widened
+from ..maths.filters import envelope, widened
 from ..maths.vectors import HORIZONTAL, Array, length
 from ..notes import Note
 from ..solve import solver
@@ -34,11 +32,10 @@ from ..solve.planning.keep_world import keep_world
 from ..solve.planning.seats import between_hips
 from ..solve.planning.shortfalls import Shortfall, warnings_of
 from ..solve.problem import Problem
+from .world_choice import contacts_to_keep, why_kept
 
 _SHORTEST_REST = 0.2  # seconds for which the legs must be unchanged before the feet are let go
 _LETTING_GO = 0.05  # seconds
-_STILL_PIN = 0.1  # leg lengths. One that moves further is no part of the set
-_MOST_RESIZED = 3.0  # times, beyond which no body can use the same set
 _NOTABLE_DROP = 0.005  # metres
 _NOTABLE_MISS = 0.01  # metres
 
@@ -63,33 +60,6 @@ def _source_constraints(source: Motion, seam: cycles.Seam, proposal: Proposal, s
         limits="none" if scope.draft else proposal.limits,
         clearance=scope.clearance,
     )
-
-
-def _pinned(performance: Performance, proposal: Proposal, pins: Sequence[Pin]) -> list[Contact]:
-    """The pins that hold a part still, as contacts on the frames of the source."""
-    source, sizing, found = proposal.source or performance.clip, proposal.sizing, []
-    for pin in filter(None, (pin.retimed(sizing.time_map if sizing else None) for pin in pins)):
-        joint = source.skeleton.humanoid("A pin").by_name().get(pin.part)
-        for start, stop in runs(pin.is_full(performance.start + source.times)) if joint is not None else ():
-            path = placement(source, joint or 0).position[start:stop]
-            if length(np.ptp(path, axis=0)) < _STILL_PIN * measurements.leg_length(source):
-                found.append(Contact(pin.part, start, stop, movable=False, origin="pinned"))
-    return found
-
-
-def _contacts_to_keep(
-    performance: Performance, proposal: Proposal, world: str, pins: Sequence[Pin]
-) -> tuple[Contact, ...] | None:
-    """The source's contacts with the world, or None if the world is to go with the body."""
-    source = proposal.source or performance.clip
-    if world == "scale" or not (signals.has_body(source) and signals.has_body(proposal.motion)):
-        return None
-    pinned = _pinned(performance, proposal, pins)
-    contacts = [*pinned, *world_contacts(source)]
-    is_of_another_world = proposal.sizing and not 1 / _MOST_RESIZED < proposal.sizing.scale < _MOST_RESIZED
-    if world == "auto" and (is_of_another_world or all(contact.movable for contact in contacts)):
-        return None
-    return tuple(without_overlaps([*contacts, *find_reaches(source)]))
 
 
 def _problem(performance: Performance, proposal: Proposal, scope: Scope, kept: tuple[Contact, ...] | None) -> Problem:
@@ -189,7 +159,7 @@ def _prepare(
         edit = replace(edit, motion=_with_legs_only(performance, proposal))
         return _Prepared(edit if stretches is None else edit.then(tempo.retimed_channels(edit.motion, stretches)))
     is_posed = bool(proposal.motion is not clip or proposal.feet or proposal.lock or proposal.sizing)
-    kept = _contacts_to_keep(performance, proposal, scope.world, pins) if is_posed else None
+    kept = contacts_to_keep(performance, proposal, scope.world, pins) if is_posed else None
     needs_solver = scope.makes_room or (is_posed and not (proposal.finished or proposal.same_poses))
     if not needs_solver and stretches is None and kept is None:
         return _Prepared(edit)
@@ -206,7 +176,7 @@ def _prepare(
         edit, motion=problem.motion, time_map=problem.time_map, same_poses=False, kept_world=kept is not None
     )
     if kept and scope.world == "auto" and proposal.sizing:
-        edit = replace(edit, notes=(*edit.notes, _why_kept(kept)))
+        edit = replace(edit, notes=(*edit.notes, why_kept(kept)))
     return _Prepared(edit, problem, seam, shortfalls, reports_lock=bool(proposal.lock and not proposal.sizing))
 
 
@@ -218,16 +188,6 @@ def _calibrating_in_place(motion: Motion, scale: float) -> Motion:
     opening, shift = motion.take(slice(0, count)), np.zeros((len(motion), 3))
     shift[:count] = (between_hips(opening.resized(1 / scale)) - between_hips(opening)) * HORIZONTAL
     return signals.carried(motion, shift)
-
-
-def _why_kept(contacts: Sequence[Contact]) -> Note:
-    fixed = next(own for own in contacts if not own.movable)
-    thing = (
-        "a pin"
-        if fixed.origin == "pinned"
-        else {"seat": "a seat", **dict.fromkeys(FEET, "stairs or raised ground")}.get(fixed.part, "a handhold")
-    )
-    return Note.assumed(f"The clip uses {thing}, so the world keeps its size. Set World to Scale if it should not.")
 
 
 def solve_proposal(proposal: Edit, scope: Scope, pins: Sequence[Pin] = ()) -> Edit:

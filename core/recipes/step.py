@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -18,9 +18,10 @@ from ..effects.catalogue import EFFECTS
 from ..effects.cleanup import hand_edits
 from ..effects.scope import Scope
 from ..errors import UsageError, suggestion
-from ..formats.files import READABLE
+from ..formats.files import READABLE, split_reference
 from ..maths.vectors import Array
 from ..settings import Setting, build, describe, setting
+from ..world.scenery import Scenery, typed_point
 from . import membership, moments
 from .membership import Membership
 from .moments import CutOff, Follower
@@ -48,14 +49,6 @@ def settings_of(effect: Effect[Any]) -> dict[str, Setting]:
     defaults = {"part": effect.part, "world": effect.world}
     shared = describe(Scope) | {name: replace(describe(Scope)[name], default=own) for name, own in defaults.items()}
     return describe(effect.settings) | {name: shared[name] for name in effect.shared}
-
-
-def split_reference(name: str) -> tuple[str, str | None]:
-    """A file or armature, and the action in it that "#Walk" names."""
-    place, mark, action = name.rpartition("#")
-    if mark and place and not os.path.isfile(name):
-        return place, action
-    return name, None
 
 
 def caption(name: str) -> str:
@@ -93,6 +86,8 @@ class Step:
     provenance: Provenance = field(default_factory=Provenance)  # a scene keeps it, and a recipe does not
     # While a stack is changed: the timeline of the input that its moments were set on.
     set_on: Timeline | None = field(default=None, compare=False)
+    # While it is run: the things that its settings name, by setting.
+    scenery: Mapping[str, Sequence[Scenery]] | None = field(default=None, compare=False)
 
     @staticmethod
     def of(name: str, values: Mapping[str, Any]) -> "Step":
@@ -175,7 +170,7 @@ class Step:
         if not values:
             return self
         step = Step.of(self.effect.name, self.values() | dict(values))
-        inputs = tuple(own for own in self.provenance.inputs if own.name in step.named_clips())
+        inputs = tuple(own for own in self.provenance.inputs if own.name in step.named_sources())
         return replace(
             step,
             provenance=replace(self.provenance, inputs=inputs),
@@ -268,6 +263,30 @@ class Step:
                 names += value if item.many else [value]
         return list(dict.fromkeys(names))
 
+    def _scenery_settings(self) -> list[Setting]:
+        return [item for item in describe(self.effect.settings).values() if item.scenery]
+
+    def _scenery_names(self) -> dict[Setting, Sequence[str]]:
+        values = {item: getattr(self.settings, item.name) for item in self._scenery_settings()}
+        return {item: value if item.many else [value] for item, value in values.items() if value}
+
+    def named_sources(self) -> list[str]:
+        """All clips, files and objects that it reads."""
+        return [*self.named_clips(), *(name for names in self._scenery_names().values() for name in names)]
+
+    def with_scenery(self, read: Callable[[str, str], Scenery]) -> "Step":
+        """`read` is given a name, and what the setting wants of it."""
+        if self.skipped or not self.effect.stages:
+            return self
+
+        def found(name: str, kind: str) -> Scenery:
+            return (typed_point(name) if kind in ("mark", "target") else None) or read(name, kind)
+
+        named = self._scenery_names().items()
+        return replace(
+            self, scenery={item.name: [found(name, item.scenery) for name in names] for item, names in named}
+        )
+
     def references(self) -> list[str]:
         """The names of the other clips that it needs."""
         for item in self._reference_settings():
@@ -296,7 +315,7 @@ class Step:
             return str(folder.absolute() / name) if os.path.isfile(folder / split_reference(name)[0]) else name
 
         paths = {}
-        for item in self._reference_settings():
+        for item in (*self._reference_settings(), *self._scenery_names()):
             if value := getattr(self.settings, item.name):
                 paths[item.name] = tuple(map(found, value)) if item.many else found(value)
         return replace(self, settings=replace(self.settings, **paths))

@@ -38,6 +38,7 @@ class Constraints:
     borrowed: bool = False  # the proposal has other clips' movement, so the source's touches and depths say little
     anchors: Array | None = None  # (frames, parts): what each rests on, if that is known without searching the source
     flight: Array | None = None  # the height whose curve the centre of mass is to take, and NaN on the ground
+    ground: Array | None = None  # the height that the body is to stay above, where that is not the clip's floor
     limits: str = "all"  # one of LIMITS
     clearance: float = 0.0  # metres
     pins: Sequence[Hold] = ()
@@ -66,6 +67,7 @@ class Constraints:
             legs=curve(self.legs),
             anchors=taken(self.anchors),
             flight=curve(self.flight),
+            ground=curve(self.ground),
             pins=[pin.at(frames) for pin in self.pins],
             frames=curve(self.frames),
         )

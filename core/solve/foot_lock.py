@@ -18,7 +18,7 @@ from ..contact.soles import TOE, Sole
 from ..maths import quat
 from ..maths.filters import envelope, extended, runs, smooth
 from ..maths.vectors import Array, Z, accumulated, length, reject
-from ..world import World
+from ..world.ground import World
 from . import leg_reach
 from .constraints import FootLock
 

@@ -1,13 +1,17 @@
 """A proposal on its way to the solver, with all that must go along when its frames change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ..analysis.bends import hinges
 from ..clip import timing
 from ..clip.kinematics import clear_placements
 from ..clip.motion import Motion
 from ..clip.timing import TimeMap
-from ..contact.contact import Contact, carried
+from ..contact.contact import Contact, carried, world_contacts
+from ..contact.feet import find_contacts
+from ..contact.foot_targets import FootTargets
+from ..contact.touches import find_anchors
 from ..maths.vectors import Array
 from .constraints import WINDOW, Constraints
 
@@ -21,6 +25,19 @@ class Problem:
     # Where the world is to be kept: the source at its own size, if that is another, and its contacts with that world.
     original: Motion | None = None
     contacts: tuple[Contact, ...] = ()
+
+    @staticmethod
+    def of(motion: Motion) -> "Problem":
+        """For a humanoid clip that is its own proposal."""
+        constraints = Constraints(find_contacts(motion), FootTargets.of(motion), anchors=find_anchors(motion))
+        return Problem(motion, motion, constraints, contacts=world_contacts(motion))
+
+    @property
+    def feet(self) -> FootTargets:
+        return self.constraints.feet or FootTargets.of(self.motion)
+
+    def with_constraints(self, **changes: Any) -> "Problem":
+        return replace(self, constraints=replace(self.constraints, **changes))
 
     @property
     def in_world(self) -> Motion:

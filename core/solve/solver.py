@@ -25,7 +25,7 @@ from ..maths import quat
 from ..maths.filters import envelope, extended
 from ..maths.moves import capped
 from ..maths.vectors import Array, angle_between, length
-from ..world import FlatFloor
+from ..world.ground import FlatFloor
 from . import joint_limits, two_bone
 from .approach import heading_for_far_holds, heading_for_touches
 from .constraints import WINDOW, Constraints
@@ -263,7 +263,8 @@ class _Solver:
         return held
 
     def floor(self, names: Sequence[str]) -> Floor:
-        floors = self.source.setup.floor, self.world.height
+        ground = self.constraints.ground
+        floors = self.source.setup.floor, self.world.height if ground is None else ground[self.grid.frames, None]
         return Floor(self.body, solids.thinned(self.source), names, floors, self.grid)
 
     def room_and_floor(

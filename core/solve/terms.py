@@ -156,9 +156,9 @@ class Floor:
     """Shapes go no deeper into the floor than they did."""
 
     def __init__(
-        self, body: CollisionShapes, was: Solids, names: Sequence[str], floors: tuple[float, float], grid: Grid
+        self, body: CollisionShapes, was: Solids, names: Sequence[str], floors: tuple[float, float | Array], grid: Grid
     ) -> None:
-        """`floors` are the heights of the input's and the result's."""
+        """`floors` are the heights of the input's and the result's, which may be (samples, 1)."""
         shared = [name for name in names if name in body.names and name in was.body.names]
         old_floor, floor = floors
         self.body = body.only(shared)

@@ -16,11 +16,11 @@ from ..errors import MotionError
 from ..formats import files
 from ..formats.disk import writing
 from ..formats.disk.overwriting import Guard, companions
+from ..formats.files import split_reference
 from ..formats.rows import write_json, write_rows
 from ..formats.source import Source
 from ..notes import Note
 from ..recipes import recipe, runner
-from ..recipes.step import split_reference
 from . import experiment, trials
 from .counting.key import read_key
 from .dots import MARKERS, Display, Dots, find_dots
@@ -43,7 +43,9 @@ def _name_in(folder: Path, path: Path) -> str:
 
 def _clip_files(study: Study) -> list[Path]:
     """The clips that are shown, and those that steps refer to."""
-    references = [name for each in study.stimuli for step in each.steps for name in step.references()]
+    references = [
+        name for each in study.stimuli for step in each.steps for name in (*step.references(), *step.named_sources())
+    ]
     paths = [
         *(each.clip for each in study.stimuli if not each.sample),
         *(Path(split_reference(name)[0]) for name in references),

@@ -18,7 +18,9 @@ FAMILIES core.effects.catalogue core.recipes core.study
 bridge.data bridge.rig bridge.history bridge.convert bridge.io bridge.edit bridge.preview
 api batch commands cli preferences operators panels registration
 """.split()  # noqa: SIM905
-FAMILIES = [f"core.effects.{name}" for name in ("time", "size", "cleanup", "style", "gesture", "join", "game")]
+FAMILIES = [
+    f"core.effects.{name}" for name in ("time", "size", "cleanup", "style", "gesture", "join", "game", "staging")
+]
 NOT_SHIPPED = ("tests", "benchmarks", "scripts", "examples", "build")
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from motion_style.core.anatomy.recognition import Corrections, recognise
-from motion_style.core.display import sample
+from motion_style.core.display import puppet
 
 from . import acts, geometry
 
@@ -16,7 +16,7 @@ GAP = 6  # degrees
 @cache
 def lunge():
     """The right foot glides forward over the floor and slowly back, and the left one stays."""
-    body = sample._Puppet(1.6)
+    body = puppet.Puppet(1.6)
     out = np.interp(body.t, [0.1, 0.4, 0.6, 1.6], [0, 1, 1, 0.1])
     out = out**2 * (3 - 2 * out)
     body.hips(ahead=0.5 * LUNGE * out, up=-0.06 - 0.04 * out)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from motion_style.core.anatomy.recognition import Corrections, recognise
-from motion_style.core.display import sample
+from motion_style.core.display import puppet
 
 from .geometry import GRAVITY
 
@@ -27,7 +27,7 @@ def stands():
 @cache
 def running():
     """A loop that starts as the left foot lands. The hips fall at g between the steps."""
-    body = sample._Puppet(STEPS * STEP)
+    body = puppet.Puppet(STEPS * STEP)
     since_landing = (body.t + 1e-9) % STEP
     in_air = since_landing - STANCE
     dip = -GRAVITY * FLIGHT / 2 * STANCE / np.pi * np.sin(np.pi * since_landing / STANCE)

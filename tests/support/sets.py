@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from motion_style.core.anatomy.recognition import Corrections, recognise
-from motion_style.core.display import sample
+from motion_style.core.display import puppet
 
 from . import geometry, resting
 from .geometry import AHEAD, UP, at
@@ -20,7 +20,7 @@ HIPS_OVER_SEAT = 0.15
 def _walker(footholds, more_seconds=0.0):
     """From standing, over footholds (ahead, up) with the left foot first, to standing on the last one."""
     footholds = [*footholds, footholds[-1]]
-    body = sample._Puppet(2 * WAIT + STEP_TIME * len(footholds) + more_seconds)
+    body = puppet.Puppet(2 * WAIT + STEP_TIME * len(footholds) + more_seconds)
     feet = []
     for first, side in enumerate("LR"):
         place, pitch = np.zeros((len(body.t), 2)), np.zeros(len(body.t))
@@ -78,7 +78,7 @@ def bench(height=0.45, steps=8, gets_up=False):
     begins = 2 * WAIT + STEP_TIME * (steps + 1)
     down = ease(body.t - begins) - gets_up * ease(body.t - begins - 1 - SEAT_TIME)
     body.turn("Hips", bow=30 * np.sin(np.pi * down))
-    return _finished(body, ahead - 0.42 * down, up + down * (height + HIPS_OVER_SEAT - sample._HIPS_HEIGHT))
+    return _finished(body, ahead - 0.42 * down, up + down * (height + HIPS_OVER_SEAT - puppet.HIPS_HEIGHT))
 
 
 @cache

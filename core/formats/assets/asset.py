@@ -114,6 +114,7 @@ class Mesh:
     binding: Binding | None = None
     joints: Array = field(default_factory=lambda: np.zeros((0, 1), int))  # (vertices, influences), into the binding's
     weights: Array = field(default_factory=lambda: np.zeros((0, 1)))  # the same shape
+    is_compressed: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from ..assets.asset import Binding, Mesh, check_numbers, damaged, moved
 from .accessors import Accessors
 from .container import item
 
-_TRIANGLES = 4  # a primitive's mode
+_LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES = 1, 2, 3, 4  # a primitive's mode
 _DRACO = "KHR_draco_mesh_compression"
 
 
@@ -36,13 +36,18 @@ def _of_bounds(arrays: Accessors, node: int, positions: int, binding: Binding | 
         low, high = np.array([low, high]) / {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}[entry["componentType"]]
     points = (low + high) / 2 + np.vstack([np.eye(3), -np.eye(3)]) * (high - low) / 2
     check_numbers(points, "a mesh")
-    return Mesh(node, points, np.zeros((0, 3), int), None, binding, np.zeros((6, 1), int), np.ones((6, 1)))
+    return Mesh(node, points, np.zeros((0, 3), int), None, binding, np.zeros((6, 1), int), np.ones((6, 1)), True)
 
 
-def _triangles(arrays: Accessors, primitive: Any, vertices: int) -> Array:
+def _corners(arrays: Accessors, primitive: Any, vertices: int) -> Array:
     corners = arrays.stored(primitive["indices"])[:, 0].astype(int) if "indices" in primitive else np.arange(vertices)
     if not 0 <= corners.min(initial=0) <= corners.max(initial=0) < vertices:
         raise damaged("a face names a vertex that its mesh does not have")
+    return np.asarray(corners)
+
+
+def _triangles(arrays: Accessors, primitive: Any, vertices: int) -> Array:
+    corners = _corners(arrays, primitive, vertices)
     is_triangles = primitive.get("mode", _TRIANGLES) == _TRIANGLES
     return corners[: len(corners) // 3 * 3].reshape(-1, 3) if is_triangles else np.zeros((0, 3), int)
 
@@ -100,3 +105,15 @@ def read(arrays: Accessors, bindings: list[Binding]) -> list[Mesh]:
         influences = _influences(arrays, attributes, binding, len(vertices)) if binding else ()
         meshes.append(Mesh(node, vertices, triangles, move, binding, *influences))
     return meshes
+
+
+def lines(arrays: Accessors) -> Iterator[tuple[int, Array, Array]]:
+    """Each primitive that is drawn as lines: its node, its vertices, (vertices, 3), and its edges, (edges, 2)."""
+    for node, positions, primitives in _uses(arrays.document):
+        for primitive in primitives:
+            mode = primitive.get("mode")
+            if mode in (_LINES, _LINE_LOOP, _LINE_STRIP) and not _is_packed(arrays, primitive):
+                vertices = arrays.read(positions)
+                corners = _corners(arrays, primitive, len(vertices))
+                corners = np.append(corners, corners[:1]) if mode == _LINE_LOOP else corners
+                yield node, vertices, np.column_stack([corners[:-1], corners[1:]])[:: 2 if mode == _LINES else 1]

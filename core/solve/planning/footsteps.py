@@ -4,6 +4,7 @@ What is left over is spread over the steps. Starts, stops and turns on the spot 
 Distances are in the original's leg lengths, and times in frames.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _TRIED_EVERY = 0.2  # beats
 _WIDEST_GAP = 1.0  # between the poses at the two ends of a cycle
 _TURNING_COST = 0.4  # of a radian within a cycle, against that gap
 _DRIFT_COST = 0.1  # of lying one cycle from where a cycle is due
+_OFF_PACE_COST = 2.0  # of the logarithm of its speed against the usual
+_A_TURN = np.radians(25)  # in one cycle
 _LUNGE_COST = 1.3  # of steps that are too long, against steps too short by as much
 _UNSEEN_STRETCH = 0.04
 _UNDER_WAY = 0.6  # share of the usual speed, at which a clip is cut off in mid-walk
@@ -38,6 +41,7 @@ class Walk:
     is_free: Array  # it is on its feet, does not jump, and touches nothing but an open floor
     beat: float
     loops: bool
+    is_straightened: bool = False  # its own turns will be taken out, so it does not matter where a cycle comes from
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +97,7 @@ def _find_cycles(walk: Walk, landings: Array, first: int, last: int) -> _Cycles:
     return _Cycles(starts.astype(int), stops.astype(int), costs, distances)
 
 
-def _choose(cycles: _Cycles, count: int, due: Array, repeats: bool) -> _Cycles:
+def _choose(cycles: _Cycles, count: int, due: Array, repeats: bool, drift_cost: float) -> _Cycles:
     """So many good ones, in order, evenly spread. `due` is how many cycles are missing by each frame, (frames,)."""
     at = due[(cycles.starts + cycles.stops) // 2]
     per_cycle = np.median(due[cycles.stops] - due[cycles.starts]) + 1e-9
@@ -102,7 +106,7 @@ def _choose(cycles: _Cycles, count: int, due: Array, repeats: bool) -> _Cycles:
     for number in range(count):
         drift = np.abs(at - (number + 0.5) / count * due[-1]) / per_cycle
         if is_left.any():
-            chosen.append(best := int(np.argmin(np.where(is_left, cycles.costs + _DRIFT_COST * drift, np.inf))))
+            chosen.append(best := int(np.argmin(np.where(is_left, cycles.costs + drift_cost * drift, np.inf))))
             room = (cycles.stops[best] - cycles.starts[best]) // 4
             if not repeats:  # a cycle can be dropped only once
                 is_left &= (cycles.starts > cycles.stops[best] + room) | (cycles.stops < cycles.starts[best] - room)
@@ -162,7 +166,13 @@ class _Bout:
         repeats = self.left_over(plain) > 0
         likely = int(abs(self.left_over(plain)) / np.median(cycles.distances))
         counts = range(max(likely - 1 - likely // 10, 0), likely + 3 + likely // 10)
-        options = [_sequence(self.first, self.last, _choose(cycles, count, due, repeats), repeats) for count in counts]
+        drift_cost = _DRIFT_COST
+        if self.walk.is_straightened and repeats:  # the steadiest, however far from where it is due
+            speeds = cycles.distances / (cycles.stops - cycles.starts)
+            slower = np.abs(np.log(speeds / np.percentile(speeds, 70)))
+            cycles, drift_cost = cycles._replace(costs=cycles.costs + _OFF_PACE_COST * slower), _DRIFT_COST / 20
+        chosen = (_choose(cycles, count, due, repeats, drift_cost) for count in counts)
+        options = [_sequence(self.first, self.last, own, repeats) for own in chosen]
         best = min(options, key=self.strain)
         too_long = [option for option in options if self.left_over(option) < 0]
         open_ends = [end for end in (-1, 0) if self.is_cut_off_at(end)]
@@ -178,12 +188,16 @@ class _Bout:
         return np.asarray(self.first + np.interp(gone * path[-1] / gone[-1], path, np.arange(len(path))))
 
 
-def plan_steps(walk: Walk) -> StepPlan:
+def walking_bouts(walk: Walk) -> list[tuple[int, int]]:
+    """The first and last frame of each stretch in which cycles may be repeated or dropped."""
     is_walking = (walk.wanted * walk.beat > _SLOWEST_WALK) & walk.is_free[1:] & walk.is_free[:-1]
-    is_walking &= walk.wanted > _TIGHTEST_TURN * np.abs(np.diff(walk.heading))
+    return runs(is_walking & (walk.wanted > _TIGHTEST_TURN * np.abs(np.diff(walk.heading))))
+
+
+def plan_steps(walk: Walk, bouts: Sequence[tuple[int, int]]) -> StepPlan:
     landings = _landings(walk)
     frames, progress, done = [], [], 0
-    for first, last in runs(is_walking):
+    for first, last in bouts:
         bout = _Bout(walk, first, last)
         planned = bout.frames(landings)
         if len(planned) != last + 1 - first:
@@ -192,3 +206,18 @@ def plan_steps(walk: Walk) -> StepPlan:
             done = last + 1
     rest = np.arange(done, len(walk.heading))
     return StepPlan(np.concatenate([*frames, rest]), np.concatenate([*progress, rest]).astype(float))
+
+
+def plan_without_a_turn(walk: Walk, first: int, last: int) -> StepPlan | None:
+    """Without the cycle that turns most in this bout, if a straight one is left. A turn's short steps would limp."""
+    cycles = _find_cycles(walk, _landings(walk), first, last)
+    turning = np.abs(walk.heading[cycles.stops] - walk.heading[cycles.starts])
+    for index in sorted(np.flatnonzero(turning > _A_TURN), key=lambda index: cycles.costs[index] - turning[index]):
+        is_clear = (cycles.stops < cycles.starts[index]) | (cycles.starts > cycles.stops[index])
+        if (is_clear & (turning < _A_TURN / 2)).any():
+            frames = _sequence(0, len(walk.heading) - 1, cycles.where(np.array([index])), repeats=False)
+            within = (frames >= first) & (frames <= last)
+            progress = frames.astype(float)
+            progress[within] = np.linspace(first, last, within.sum())
+            return StepPlan(frames, progress)
+    return None

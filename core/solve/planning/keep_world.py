@@ -8,11 +8,9 @@ import numpy as np
 from ...analysis import signals
 from ...anatomy import measurements
 from ...anatomy.solids import collision_shapes
-from ...clip import timing
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.skeleton import ends
-from ...clip.timing import TimeMap
 from ...contact import contact
 from ...contact.contact import HANDS
 from ...contact.foot_targets import FootTargets
@@ -20,15 +18,14 @@ from ...contact.soles import treadmill_velocity
 from ...contact.touches import NOTHING, PARTS, SPOTS, WORLD
 from ...maths.filters import cubic_at, extended, widened
 from ...maths.vectors import HORIZONTAL, Array, Z, length
-from ..constraints import FootLock
 from ..holds import SETTING_OUT, Hold
 from ..problem import Problem
 from ..tiptoe import on_tiptoe
 from .extra_steps import extra_steps
-from .footsteps import StepPlan, plan_steps
+from .footsteps import plan_steps, walking_bouts
 from .path_warp import PathWarp, Waypoint
 from .reaching import Handhold
-from .resequencing import Route, resequence
+from .resequencing import Route, replayed
 from .seats import Seated, Sitting, between_hips, seat_offset, underside
 from .shortfalls import Shortfall, hard_steps, missed_marks, with_a_size_that_works
 from .step_limit import shifts_within_reach
@@ -45,23 +42,6 @@ _MOST_OFF_THE_FEET = 0.15  # by which the hips are moved to a mark
 
 # In beats.
 _TO_THE_MARK = 2.0
-
-
-def _replayed(problem: Problem, feet: FootTargets, own: Route, plan: StepPlan) -> tuple[Problem, Route]:
-    """The problem in the order of the plan, and its new route."""
-    constraints, rate = problem.constraints, problem.motion.rate
-    timing.check_length(len(plan.frames), len(problem.motion.skeleton))
-    motion, feet, route = resequence(problem.motion, feet, constraints.contacts.any(axis=2), own, plan)
-    lock = constraints.lock or FootLock(slip_only=True)
-    replayed = Problem(
-        problem.source.take(plan.frames),
-        motion,
-        replace(replace(constraints, feet=None).at(plan.frames), feet=feet, lock=lock),
-        timing.chained(problem.time_map, TimeMap(plan.progress / rate, motion.times)),
-        problem.original and problem.original.take(plan.frames),
-        contact.carried(problem.contacts, plan.progress),
-    )
-    return replayed, route
 
 
 def _waypoints(problem: Problem, seats: Sequence[Sitting], hands: Sequence[Handhold], rise: Array) -> list[Waypoint]:
@@ -117,7 +97,7 @@ def _held(problem: Problem, hands: Sequence[Handhold], hips: Array) -> tuple[lis
     return holds, shortfalls
 
 
-def _remaining_touches(problem: Problem) -> Array | None:
+def remaining_touches(problem: Problem) -> Array | None:
     """The source's anchors, (frames, parts), less those that the solver would move with the body's feet.
 
     A hand on its way to a handhold, or from it, has no time to rest on anything.
@@ -183,7 +163,7 @@ def _warped(
         constraints,
         feet=feet,
         contacts=contacts,
-        anchors=_remaining_touches(problem),
+        anchors=remaining_touches(problem),
         pins=holds,
         deepest_drop=_DEEPEST_DROP if any(own.is_fixed for own in footholds) else _DEEPEST_DROP_ON_A_FLOOR,
         frames=None,
@@ -197,14 +177,15 @@ def keep_world(problem: Problem, loops: bool) -> tuple[Problem, list[Shortfall]]
     if len(motion) < 3 or treadmill_velocity(original).any():  # a treadmill runs at any speed
         return problem, []
     beat = measurements.beat(motion) * motion.rate
-    feet = problem.constraints.feet or FootTargets.of(motion)
+    feet = problem.feet
     own = route_of(motion, feet.ankles, beat)
     world = route_of(original, positions(original, ends(original.skeleton.humanoid("A path").legs)), beat)
-    plan = plan_steps(walk_of(problem, feet, own, world, loops))
+    walk = walk_of(problem, feet, own, world, loops)
+    plan = plan_steps(walk, walking_bouts(walk))
     wanted = world.points
     if plan.has_cuts:
-        problem, own = _replayed(problem, feet, own, plan)
-        feet, wanted = problem.constraints.feet or feet, cubic_at(world.points[:, None], plan.progress)[:, 0]
+        problem, own = replayed(problem, feet, own, plan)
+        feet, wanted = problem.feet, cubic_at(world.points[:, None], plan.progress)[:, 0]
     problem, shortfalls = _warped(problem, feet, wanted - own.points, own, between_hips(original)[[0, -1]])
     actor = measurements.leg_length(original) / measurements.leg_length(motion)
     return problem, with_a_size_that_works(shortfalls, actor if actor > 1 + _SAME_SIZE else 1)

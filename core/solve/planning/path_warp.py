@@ -14,7 +14,7 @@ from ...contact.soles import sole_points, stacked_points
 from ...maths.filters import extended, smooth
 from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, Z, length, ramp, smoothstep
-from ...world import FlatFloor, Terrain, World
+from ...world.ground import FlatFloor, Terrain, World
 
 # In leg lengths.
 _THICKEST_SOLE = 0.12  # under the joints of a foot that stands on the floor

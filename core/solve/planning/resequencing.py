@@ -7,10 +7,14 @@ import numpy as np
 from ...analysis import signals
 from ...clip import timing
 from ...clip.motion import Motion
+from ...clip.timing import TimeMap
+from ...contact import contact
 from ...contact.foot_targets import FootTargets
 from ...maths import quat
 from ...maths.filters import bridged, runs
 from ...maths.vectors import Array, Z, accumulated, per_frame, smoothstep
+from ..constraints import FootLock
+from ..problem import Problem
 from .footsteps import StepPlan
 
 _KINK_SHARE = 1 / 3  # of a cut's blend, over which a difference in speed is evened out
@@ -66,7 +70,7 @@ def _steady_while_planted(turning: Array, standing: Array) -> Array:
     return found
 
 
-def resequence(
+def _resequence(
     motion: Motion, feet: FootTargets, standing: Array, route: Route, plan: StepPlan
 ) -> tuple[Motion, FootTargets, Route]:
     """Facing as the clip does at each frame's place on the path. `standing` is the clip's, (frames, 2)."""
@@ -76,7 +80,7 @@ def resequence(
     steps = quat.rotate(quat.about(Z, heading), blend_cuts(steps, frames))
     new = Route(route.points[0] + accumulated(steps[:-1]), heading)
 
-    def replayed(points: Array) -> Array:
+    def on_new_route(points: Array) -> Array:
         return new.world(blend_cuts(route.local(points), frames))
 
     free = signals.free_joints(motion)
@@ -84,7 +88,7 @@ def resequence(
     rotations[:, free] = quat.relative(route.facing, rotations[:, free])
     rotations, free_translations, translations = (
         blend_cuts(rotations, frames, True),
-        replayed(translations[:, free]),
+        on_new_route(translations[:, free]),
         blend_cuts(translations, frames),
     )
     rotations[:, free], translations[:, free] = quat.multiply(new.facing, rotations[:, free]), free_translations
@@ -101,5 +105,22 @@ def resequence(
         for own in (feet.rotations, feet.toes)
     )
     stance = feet.stance and feet.stance.each(lambda values: blend_cuts(values, frames))
-    targets = FootTargets(replayed(feet.ankles), soles, blend_cuts(feet.offsets, frames), toes, stance)
+    targets = FootTargets(on_new_route(feet.ankles), soles, blend_cuts(feet.offsets, frames), toes, stance)
     return signals.from_free(rotations, translations, template), targets, new
+
+
+def replayed(problem: Problem, feet: FootTargets, own: Route, plan: StepPlan) -> tuple[Problem, Route]:
+    """The problem in the order of the plan, and its new route."""
+    constraints, rate = problem.constraints, problem.motion.rate
+    timing.check_length(len(plan.frames), len(problem.motion.skeleton))
+    motion, feet, route = _resequence(problem.motion, feet, constraints.contacts.any(axis=2), own, plan)
+    lock = constraints.lock or FootLock(slip_only=True)
+    planned = Problem(
+        problem.source.take(plan.frames),
+        motion,
+        replace(replace(constraints, feet=None).at(plan.frames), feet=feet, lock=lock),
+        timing.chained(problem.time_map, TimeMap(plan.progress / rate, motion.times)),
+        problem.original and problem.original.take(plan.frames),
+        contact.carried(problem.contacts, plan.progress),
+    )
+    return planned, route

@@ -68,3 +68,10 @@ def walk_of(problem: Problem, feet: FootTargets, own: Route, world: Route, loops
     standing = problem.constraints.contacts.any(axis=2)
     is_held |= widened(_jumping(standing, beat) | _is_low(motion, feet, own), round(_AROUND_A_JUMP * beat))
     return Walk(covered, wanted, own.heading, poses / leg, standing, ~is_held, beat, loops)
+
+
+def own_walk(problem: Problem) -> tuple[Walk, Route]:
+    """Of a proposal that is wanted just where it goes."""
+    motion = problem.motion
+    route = route_of(motion, problem.feet.ankles, measurements.beat(motion) * motion.rate)
+    return walk_of(problem, problem.feet, route, route, loops=False), route

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from .maths.vectors import Array, length
+from ..maths.vectors import Array, length
 
 _METRES_A_SECOND = 0.3  # what time counts for, against distance
 

@@ -1,0 +1,314 @@
+"""Having a clip cover a course: as many steps as that takes, at the pace that is asked for, bent onto it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...analysis import signals
+from ...analysis.foot_slip import fitted_treadmill
+from ...anatomy import measurements
+from ...clip import cycles, timing
+from ...clip.motion import Motion
+from ...clip.stretch import on_whole_frames
+from ...clip.timing import TimeMap
+from ...contact.contact import FEET, footholds
+from ...contact.feet import find_contacts
+from ...contact.foot_targets import FootTargets
+from ...contact.soles import soles
+from ...contact.touches import WORLD, find_anchors
+from ...errors import MotionError
+from ...maths.filters import smooth
+from ...maths.vectors import HORIZONTAL, Array, length
+from ...world.goals import PathGoal
+from ...world.ground import FlatFloor
+from ...world.mesh import TriangleMesh
+from ..constraints import Constraints, FootLock
+from ..foot_lock import lock_feet
+from ..planning.footsteps import StepPlan, plan_steps, plan_without_a_turn
+from ..planning.resequencing import Route, replayed
+from ..planning.walking import own_walk
+from ..problem import Problem
+from .bending import bent, middles
+from .course import Course
+from .routing import Partner, Routing, route, too_short
+from .sole_shape import sole_shapes
+from .stairs import Steps, ground_along, highest_stair
+from .travel import Travel, find_travel
+from .troubles import Trouble
+
+_NO_WALK = "This clip has no walk or run to follow with. Use one whose feet take steps, over the ground or in place."
+_LEAST_TRAVEL = 0.3  # leg lengths in a cycle
+_SPARE_CYCLES = 3
+_MOST_PLANS = 4
+_NEAR_ENOUGH = 0.12  # share of the distance that is left to the stride
+
+# Times the clip's own. People change their speed by stride and cadence about equally (Grieve and Gear 1966).
+_STRIDES = (0.6, 1.2)
+_SPEEDS = (0.4, 1.8)
+_RUNNING_SPEEDS = (0.6, 1.45)
+_FASTEST_WALK = 0.75  # natural speeds: 2.2 m/s for an adult
+_KEEPING_UP = (0.55, 1.8)  # how many times as long a moment may last, beside a partner
+_MOST_STRETCH = 1.35  # of the steps of a walk that has no cycle to repeat
+_LEAST_STRETCH = 0.55
+_AIRBORNE = 0.12  # share of the time, from which a gait is a run
+
+_PACE_BLUR = 1.5  # beats
+_LEFT_BEHIND = 0.5  # leg lengths
+
+
+def _repeated(cycle: Motion, frames: int) -> Problem:
+    """So many frames of a loop, which travels as far as its feet carry it."""
+    seam = cycles.seam(cycle)
+    shown = np.arange(frames) % cycles.period(cycle, seam)
+    motion = cycles.continued(cycle, seam, 0, max(frames - len(cycle), 0)).take(slice(0, frames)).as_one_off()
+    belt = fitted_treadmill(cycle, soles(cycle), find_contacts(cycle))
+    motion = signals.carried(motion, -np.outer(motion.times, belt))
+    anchors = find_anchors(cycle)[shown]
+    constraints = Constraints(find_contacts(cycle)[shown], FootTargets.of(motion), anchors=anchors)
+    return Problem(motion, motion, constraints, TimeMap.uniform(cycle.duration, motion.duration))
+
+
+def _is_a_walk_cycle(clip: Motion) -> bool:
+    if cycles.seam(clip) == "none" or (find_anchors(clip) == WORLD).all(axis=0).any():
+        return False
+    belt = fitted_treadmill(clip, soles(clip), find_contacts(clip))
+    way = np.diff(signals.body_path(clip)[[0, -1]], axis=0)[0] * HORIZONTAL - belt * clip.duration
+    return bool(length(way) > _LEAST_TRAVEL * measurements.leg_length(clip))
+
+
+def _as_a_take(clip: Motion) -> Problem:
+    """A clip that is no loop, travelling if it was captured on a treadmill."""
+    belt = fitted_treadmill(clip, soles(clip), find_contacts(clip))
+    problem = Problem.of(clip)
+    if not belt.any():
+        return problem
+    motion = signals.carried(clip, -np.outer(clip.times, belt))
+    return replace(problem.with_constraints(feet=FootTargets.of(motion)), source=motion, motion=motion)
+
+
+def _footholds(problem: Problem, travel: Travel) -> Array:
+    """How far along the walk the middle of each sole comes down, (footholds,), in order."""
+    leg, standing = measurements.leg_length(problem.motion), problem.constraints.contacts.any(axis=2)
+    found = []
+    for side, (own, shape) in enumerate(
+        zip(middles(problem.feet).swapaxes(0, 1), sole_shapes(problem.source), strict=True)
+    ):
+        along = travel.distance + travel.local(shape.points(problem.feet, side).mean(axis=1))[0]
+        found += [np.median(along[start:stop]) for start, stop in footholds(own, standing[:, side], leg)]
+    return np.sort(found)
+
+
+def _usual_step(problem: Problem, travel: Travel) -> float:
+    places = _footholds(problem, travel)
+    strides = (places[2:] - places[:-2]) / 2
+    return (
+        float(np.median(strides[strides >= strides.mean()]))
+        if len(strides)
+        else measurements.leg_length(problem.motion)
+    )
+
+
+def _steps_over(course: Course, problem: Problem, step: float, ground: TriangleMesh | None, start: float) -> Steps:
+    if ground is None:
+        return Steps.on_the_level(course)
+    leg = measurements.leg_length(problem.motion)
+    heights = ground_along(ground, course.points, start, np.full(len(course.points), highest_stair(leg)))
+    return Steps.over(course, heights, step, sole_shapes(problem.source)[0].length, leg)
+
+
+@dataclass(frozen=True, eq=False)
+class _Walking:
+    problem: Problem
+    travel: Travel
+    bouts: list[tuple[int, int]]
+
+    @staticmethod
+    def all_of(problem: Problem) -> "_Walking":
+        last = len(problem.motion) - 1
+        return _Walking(problem, Travel(problem.motion, 0, last, 0, last), [(0, last)])
+
+    def _planned(self, plan: StepPlan, own: Route) -> "_Walking":
+        problem, _ = replayed(self.problem, self.problem.feet, own, plan)
+        ends = np.interp(self.bouts, plan.progress, np.arange(len(plan.progress))).round().astype(int).tolist()
+        bouts = [(first, last) for first, last in ends if last > first + 1]
+        return _Walking(problem, self.travel.on(problem.motion, plan.progress), bouts)
+
+    def without_a_turn(self) -> "_Walking":
+        walk, own = own_walk(self.problem)
+        plans = (plan_without_a_turn(walk, *bout) for bout in self.bouts)
+        return self._planned(plan, own) if (plan := next(filter(None, plans), None)) else self
+
+    def covering(self, metres: float, plans_left: int = _MOST_PLANS) -> "_Walking":
+        """With cycles repeated or dropped. Only so many can be dropped at once."""
+        distance, (walk, own) = self.travel.distance, own_walk(self.problem)
+        in_bouts = sum(distance[last] - distance[first] for first, last in self.bouts)
+        factor = max(1 + (metres - distance[-1]) / max(in_bouts, 1e-6), 0.02)
+        plan = plan_steps(replace(walk, wanted=walk.covered * factor, is_straightened=True), self.bouts)
+        if not plan.has_cuts:
+            return self
+        found = self._planned(plan, own)
+        is_too_long = metres < (1 - _NEAR_ENOUGH) * found.travel.distance[-1]
+        return found.covering(metres, plans_left - 1) if is_too_long and plans_left and found.bouts else found
+
+
+def _speed_range(problem: Problem, travel: Travel) -> tuple[float, float, bool]:
+    """In times its own speed, and whether it runs."""
+    if 1 - problem.constraints.contacts[travel.first : travel.last].any(axis=(1, 2)).mean() > _AIRBORNE:
+        return *_RUNNING_SPEEDS, True
+    briskest = _FASTEST_WALK * measurements.natural_speed(problem.motion) / travel.speed
+    return _SPEEDS[0], float(np.clip(briskest, 1.1, _SPEEDS[1])), False
+
+
+def _beside_stretches(travel: Travel, along: Array, timetable: tuple[Array, Array]) -> Array:
+    """For each step from one frame to the next, (frames - 1,). `along` is where it is on the course, (frames,)."""
+    motion, (seconds, distances) = travel.motion, timetable
+    walking = slice(travel.first, travel.last)
+    due = np.interp(along[travel.first : travel.last + 1], distances, seconds)
+    usual = np.ptp(seconds) * motion.rate / (travel.last - travel.first)
+    blur = _PACE_BLUR * measurements.beat(motion)
+    own = smooth(np.diff(due) * motion.rate, blur, motion.rate, mirrored=True)
+    own = np.clip(own, *(usual * np.array(_KEEPING_UP)))
+    stretches = np.ones(len(motion) - 1)
+    stretches[walking] = np.clip(own * usual / own.mean(), _KEEPING_UP[0] ** 1.5, _KEEPING_UP[1] ** 1.5)
+    if travel.first:
+        stretches[: travel.first] = max(seconds[0], 0) * motion.rate / travel.first + 1e-3
+    return stretches
+
+
+def _retimed(problem: Problem, travel: Travel, stretches: Array) -> tuple[Problem, Travel]:
+    motion = problem.motion
+    eased = smooth(stretches, measurements.beat(motion), motion.rate, mirrored=True)
+    moments, rate, time_map = on_whole_frames(motion, np.append(0, np.cumsum(eased)) / motion.rate)
+    if time_map is None:
+        return problem, travel
+    retimed = problem.retimed(moments, rate, time_map)
+    return retimed, travel.on(retimed.motion, moments * motion.rate)
+
+
+def with_locked_feet(problem: Problem) -> Problem:
+    """While the clip is still level and straight. The solver's own lock would move feet off their treads."""
+    motion, contacts = problem.motion, problem.constraints.contacts
+    floor, everywhere = FlatFloor(motion.setup.floor), np.ones(len(motion))
+    feet = lock_feet(motion, problem.feet, contacts, FootLock(slip_only=True), None, floor, everywhere)
+    return problem.with_constraints(feet=feet, lock=None)
+
+
+class _Follower:
+    def __init__(
+        self, clip: Motion, ground: TriangleMesh | None, start_height: float, keeps_turns: bool = False
+    ) -> None:
+        self.clip, self.ground, self.start_height = clip, ground, start_height
+        self.is_cycle = _is_a_walk_cycle(clip)
+        if self.is_cycle:
+            self.own = _Walking.all_of(_repeated(clip, _SPARE_CYCLES * len(clip)))
+        elif found := find_travel(problem := _as_a_take(clip)):
+            self.own = _Walking(problem, *found)
+            self.own = self.own if keeps_turns else self.own.without_a_turn()
+        else:
+            raise MotionError(_NO_WALK)
+        self.problem, self.travel = self.own.problem, self.own.travel
+        self.step = _usual_step(self.problem, self.travel)
+
+    def steps(self, course: Course, stride: float = 1.0) -> Steps:
+        return _steps_over(course, self.problem, self.step * stride, self.ground, self.start_height)
+
+    def covering(self, metres: float) -> tuple[Problem, Travel]:
+        travel = self.travel
+        frames = metres / travel.distance[-1] * travel.last
+        timing.check_length(frames, len(self.clip.skeleton))
+        if self.is_cycle:
+            found = _Walking.all_of(_repeated(self.clip, max(round(frames), 3) + 1))
+        else:
+            found = self.own.covering(metres)
+        return found.problem, found.travel
+
+    def follow(self, routing_for: Callable[[Travel], Routing], arrive: float | None) -> tuple[Problem, list[Trouble]]:
+        """`arrive` is in seconds."""
+        travel, rate = self.travel, self.clip.rate
+        routing = routing_for(travel)
+        slowest, fastest, runs = _speed_range(self.problem, travel)
+        time_left = None if arrive is None else arrive - travel.first / rate
+        time_left = float(np.ptp(routing.timetable[0])) if routing.timetable else time_left
+        more = self.steps(routing.course).level[-1] - travel.distance[-1]
+        own_time = max((travel.last - travel.first) / rate + more / travel.speed, 1 / rate)
+        haste = 1.0 if time_left is None else own_time / max(time_left, 1e-3)
+        stride = float(np.clip(np.sqrt(np.clip(haste, slowest, fastest)), *_STRIDES))
+
+        problem, travel = self.covering(self.steps(routing.course, stride).level[-1] / stride)
+        routing = routing_for(travel)
+        course, troubles = _within_the_stride(routing.course, self.steps(routing.course, stride), travel)
+        steps = self.steps(course, stride).fitted(travel.distance[-1], _footholds(problem, travel))
+        stretches = np.ones(len(problem.motion) - 1)
+        if routing.timetable:
+            stretches = _beside_stretches(
+                travel, steps(travel.distance) - course.length + routing.course.length, routing.timetable
+            )
+        elif time_left is not None:
+            possible = own_time / np.clip(haste, slowest, fastest)
+            stretches[travel.first : travel.last] = possible * rate / (travel.last - travel.first)
+        problem, travel = _retimed(problem, travel, stretches)
+        if not slowest <= haste <= fastest:
+            troubles.append(
+                _out_of_pace(haste * self.travel.speed, haste > 1, runs, travel, course, bool(routing.timetable))
+            )
+        elif routing.timetable:
+            troubles += _left_behind(travel, steps, course, routing.timetable)
+        return bent(with_locked_feet(problem), travel, course, steps), [*routing.troubles, *troubles]
+
+
+def _within_the_stride(course: Course, steps: Steps, travel: Travel) -> tuple[Course, list[Trouble]]:
+    """Its start gives way where no number of steps fits it."""
+    covered, wanted = travel.distance[-1], steps.level[-1]
+    if (lacking := _LEAST_STRETCH * covered - wanted) > 0:
+        longer = course.between(-lacking, course.length)
+        return longer, [too_short(lacking, longer.points[0])]
+    if (spare := wanted - _MOST_STRETCH * covered) > 0:
+        shorter = course.between(float(np.interp(spare, steps.level, steps.along)), course.length)
+        what = f"The clip has no whole step cycle to repeat, so it sets out {spare:.2f} m along the way,"
+        return shorter, [Trouble(what, "Use a longer walk.", shorter.points[0], 0)]
+    return course, []
+
+
+def _out_of_pace(speed: float, is_late: bool, runs: bool, travel: Travel, course: Course, is_beside: bool) -> Trouble:
+    aim = "Keeping by the partner" if is_beside else "Arriving on time"
+    too_much = ("is too fast for this run" if runs else "needs a run") if is_late else "is too slow for this gait"
+    way_out = f"Use a {'faster' if is_late else 'slower'} clip" + (
+        "." if is_beside else f", or arrive {'later' if is_late else 'sooner'}."
+    )
+    what = f"{aim} takes {speed:.1f} m/s, which {too_much}. It goes as near to that as it can, and arrives"
+    return Trouble(what, way_out, course.points[-1], travel.last)
+
+
+def _left_behind(travel: Travel, steps: Steps, course: Course, timetable: tuple[Array, Array]) -> list[Trouble]:
+    along = steps(travel.distance)
+    gap = np.abs(along - np.interp(travel.motion.times, *timetable))
+    frame = int(np.argmax(gap))
+    if gap[frame] < _LEFT_BEHIND * measurements.leg_length(travel.motion):
+        return []
+    what = f"The clip cannot stop and go as its partner does, and is {gap[frame]:.2f} m out of step"
+    return [Trouble(what, "Use a clip that pauses where the partner's does.", course.at(along[frame]), frame)]
+
+
+def follow(
+    clip: Motion, goal: PathGoal, ground: TriangleMesh | None, start_height: float, start: float
+) -> tuple[Problem, list[Trouble]]:
+    """The clip is a performance, which begins so many seconds in. It stays on its level floor."""
+    follower = _Follower(clip, ground, start_height)
+    if goal.partner:
+        return follower.follow(Partner(goal, follower.travel, start).routing, None)
+    arrive = None if goal.arrive is None else goal.arrive * clip.frame_time - start
+    return follower.follow(lambda travel: route(goal, travel), arrive)
+
+
+def over_stairs(clip: Motion, ground: TriangleMesh | None, start_height: float) -> tuple[Problem, list[Trouble]]:
+    """The clip on its own route, with a step for each tread on it. One that was captured on stairs has those."""
+    problem = Problem.of(clip.as_one_off())
+    is_on_stairs = any(not own.movable and own.part in FEET for own in problem.contacts)
+    if not ground or is_on_stairs or not (found := find_travel(problem)):
+        return with_locked_feet(problem), []
+    travel = found[0]
+    course = Course.through(travel.route[travel.first : travel.last + 1])
+    if not _steps_over(course, problem, _usual_step(problem, travel), ground, start_height).flights:
+        return with_locked_feet(problem), []
+    return _Follower(clip, ground, start_height, keeps_turns=True).follow(lambda travel: Routing(course), None)

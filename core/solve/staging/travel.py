@@ -1,0 +1,127 @@
+"""The part of a clip that walks or runs somewhere. What comes before and after it goes along as it is."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...analysis import signals
+from ...anatomy import measurements
+from ...clip.motion import Motion
+from ...contact.contact import FEET, Contact
+from ...maths.filters import smooth
+from ...maths.vectors import HORIZONTAL, Array, dot
+from ..planning.footsteps import walking_bouts
+from ..planning.seats import between_hips
+from ..planning.walking import own_walk
+from ..problem import Problem
+from .course import direction_of, heading_of, left_of
+
+_ROUTE_BLUR = 1.2  # beats, which take the sway of single steps out
+_SHORTEST_BOUT = 0.3  # leg lengths
+_SAME_WALK = np.radians(70)  # that the body may turn in a pause, or change the direction of its steps by
+_LEADS_TO_A_SEAT = 3.0  # times its length, in choosing among walks
+
+
+@dataclass(frozen=True, eq=False)
+class Travel:
+    motion: Motion
+    first: int  # the frames from which and to which it walks
+    last: int
+    departs: int  # the frames that belong at the start and at the end of a path: standing, say, and seated
+    arrives: int
+    sits: bool = False
+
+    @cached_property
+    def hips(self) -> Array:
+        """(frames, 3), at height zero."""
+        return np.asarray(between_hips(self.motion) * HORIZONTAL)
+
+    @cached_property
+    def _walking(self) -> Array:
+        """For each frame, the nearest at which it walks."""
+        return np.clip(np.arange(len(self.motion)), self.first, self.last)
+
+    @cached_property
+    def route(self) -> Array:
+        """(frames, 3): the hips' way without their sway. It stands still before and after the walking."""
+        return np.asarray(
+            smooth(self.hips, _ROUTE_BLUR * measurements.beat(self.motion), self.motion.rate)[self._walking]
+        )
+
+    @cached_property
+    def facing(self) -> Array:
+        return signals.heading(self.motion)
+
+    @cached_property
+    def heading(self) -> Array:
+        """Of the travel, (frames,). It turns as the body does, which may go sideways or backwards."""
+        return np.asarray(self.facing[self._walking] + _drift(self.route, self.facing))
+
+    @cached_property
+    def distance(self) -> Array:
+        """Metres so far, (frames,)."""
+        return np.append(0, np.cumsum(dot(np.diff(self.route, axis=0), direction_of(self.heading[1:]))))
+
+    @cached_property
+    def speed(self) -> float:
+        """While it is well under way."""
+        steps = np.diff(self.distance)[self.first : self.last]
+        return float(np.median(steps[steps >= steps.mean() / 2]) * self.motion.rate)
+
+    def local(self, points: Array, frames: Array | slice | int = slice(None)) -> tuple[Array, Array]:
+        """How far points, (frames, 3), lie ahead of the route and to its left, (frames,) each."""
+        offsets, heading = points - self.route[frames], self.heading[frames]
+        return dot(offsets, direction_of(heading)), dot(offsets, left_of(heading))
+
+    def on(self, motion: Motion, progress: Array) -> "Travel":
+        """For a clip that is at these frames of this one, (frames,), which rise."""
+        frames = np.interp([self.first, self.last, self.departs, self.arrives], progress, np.arange(len(progress)))
+        first, last, departs, arrives = np.round(frames).astype(int).tolist()
+        return Travel(motion, first, max(last, first + 1), departs, arrives, self.sits)
+
+
+def _drift(route: Array, facing: Array) -> float:
+    """Radians from the way that the body faces to the way that it goes."""
+    steps, facing = np.diff(route, axis=0), facing[1:]
+    ahead, left = (dot(steps, axis(facing)).sum() for axis in (direction_of, left_of))
+    return float(heading_of(np.array([left, -ahead])))
+
+
+def find_travel(problem: Problem) -> tuple[Travel, list[tuple[int, int]]] | None:
+    """The longest walk, with its bouts between pauses. None if the clip goes nowhere."""
+    motion = problem.motion
+    walk, route = own_walk(problem)
+    gone = np.append(0, np.cumsum(walk.covered))
+    bouts = [(first, last) for first, last in walking_bouts(walk) if gone[last] - gone[first] > _SHORTEST_BOUT]
+    held = [own for own in problem.contacts if not own.movable and own.part not in FEET]
+
+    def goes_on(before: tuple[int, int], after: tuple[int, int]) -> bool:
+        drifts = [_drift(route.points[a : b + 1], route.heading[a : b + 1]) for a, b in (before, after)]
+        turns = np.angle(np.exp(1j * np.diff(drifts)))[0], route.heading[after[0]] - route.heading[before[1]]
+        return bool(np.abs(turns).max() < _SAME_WALK) and not any(own.overlaps(before[1], after[0]) for own in held)
+
+    walks: list[list[tuple[int, int]]] = []
+    for bout in bouts:
+        if not (walks and goes_on(walks[-1][-1], bout)):
+            walks.append([])
+        walks[-1].append(bout)
+    if not walks:
+        return None
+    starts = [0, *(own[-1][1] for own in walks[:-1])]
+    stops = [*(own[0][0] for own in walks[1:]), len(motion) - 1]
+
+    def seat_after(index: int) -> Contact | None:
+        return next(
+            (own for own in held if own.part == "seat" and own.overlaps(walks[index][-1][1], stops[index])), None
+        )
+
+    def worth(index: int) -> float:
+        return float(gone[walks[index][-1][1]] - gone[walks[index][0][0]]) * (
+            _LEADS_TO_A_SEAT if seat_after(index) else 1
+        )
+
+    best = max(range(len(walks)), key=worth)
+    seat = seat_after(best)
+    arrives = (seat.start + seat.stop) // 2 if seat else stops[best]
+    return Travel(motion, walks[best][0][0], walks[best][-1][1], starts[best], arrives, bool(seat)), walks[best]
