@@ -2,11 +2,10 @@
 
 import sys
 import time
-from pathlib import Path
 
 import bpy
 import numpy as np
-from common import DATA, SCRATCH
+from common import DATA
 
 from motion_style import api
 from motion_style.bridge.edit import running
@@ -14,18 +13,12 @@ from motion_style.core.analysis import signals
 from motion_style.core.clip.kinematics import placement
 from motion_style.core.formats import files
 from motion_style.core.maths.filters import derivative, smooth
-from motion_style.core.recipes import presets, runner
-from motion_style.core.recipes.step import words_of
 
 from support import scene_sets, stages
 
 WALKS_AND_JOGS = sorted(DATA.glob("turns/16_*.amc"))
 RIGS = [None, "rigs/threejs/Soldier.glb", "more-assets/ue5_body.glb", "game-assets/mannequiny.glb"]
 parts = sys.argv[1:] or ["curve", "turns", "skin", "large"]
-
-
-def after(source, *steps):
-    return runner.run_on_file(source, [own for text in steps for own in presets.steps_of(*words_of(text))])
 
 
 def leans(motion):
@@ -63,13 +56,13 @@ def on_rig(name, take):
 
 
 curve = stages.s_curve()
-follow = f"follow path={stages.write_obj(Path(SCRATCH.name, 'curve.obj'), curve, line=True)}"
+follow = f"follow path={stages.curve_file(curve)}"
 if "curve" in parts:
     for later in ([], ["preset name=Old"], ["child age=7"]):
         rows = []
         for path in WALKS_AND_JOGS:
             source = files.read(path)
-            result, plain = after(source, follow, *later), after(source, *later).motion
+            result, plain = stages.staged(source, follow, *later), stages.staged(source, *later).motion
             steps = np.median(stages.step_lengths(result.motion)) / np.median(stages.step_lengths(plain))
             rows.append(
                 [*(100 * np.array([*stages.off_the_curve(result.motion, curve), stages.skate(result.motion)])), steps]
@@ -84,7 +77,7 @@ if "curve" in parts:
         print(f"steps {least[3]:.2f} to {most[3]:.2f}")
 if "turns" in parts:
     real = [files.read(path) for path in WALKS_AND_JOGS if "stop" not in path.name]
-    for name, clips in (("captured", real), ("followed", [after(source, follow) for source in real])):
+    for name, clips in (("captured", real), ("followed", [stages.staged(source, follow) for source in real])):
         sideways, turning, legs, trunk, lead = np.vstack([leans(source.motion) for source in clips]).T
         gains = [np.polyfit(*pair, 1)[0] for pair in ((sideways, legs), (sideways, trunk), (turning, lead))]
         print("{}: legs lean {:.2f} and the trunk {:.2f} rad for one g. The hips lead by {:.2f} s".format(name, *gains))

@@ -22,6 +22,7 @@ from ..maths.vectors import Array, Z, accumulated, length, reject
 
 _SHOWN_RATE = 30.0  # frames a second
 _HEADING_SETTLES_IN = 0.5  # seconds: longer than the hips' swing in a step
+_OFF_PACE = 0.15  # statures
 _CARRIES_TRAVEL = 0.3  # share of the hips' range that a joint above them must cover
 
 
@@ -153,6 +154,13 @@ def free_joints(motion: Motion) -> list[int]:
 def body_path(motion: Motion) -> Array:
     """Where the hips, or a creature's trunk, are in the world, (frames, 3)."""
     return placement(motion, free_joints(motion)[0]).position
+
+
+def travels_evenly(motion: Motion) -> bool:
+    """As a walk cycle does, or an idle. A clip that stands, walks and stands again also ends in its first pose."""
+    path = reject(body_path(motion), Z)
+    off_pace = length(path - np.linspace(path[0], path[-1], len(path))).max()
+    return bool(off_pace < _OFF_PACE * motion.skeleton.stature)
 
 
 def to_free(motion: Motion) -> tuple[Array, Array]:

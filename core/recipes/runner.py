@@ -16,7 +16,6 @@ from ..formats import files, scenery_files
 from ..formats.source import Source
 from . import root_adding, staged
 from .memory import Memory
-from .one_step import run_step
 from .rescaling import Rescale, RescaledSurroundings, ratio
 from .run import Run, Staging
 from .shared_proportions import proportions_after
@@ -169,4 +168,5 @@ def run_on_file(
 
 def run_alone(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:
     """One step, on a clip without pins."""
-    return run_step(step, replace(Run.start(motion), edit=Edit(motion)), references, None)
+    done = replace(Run.start(motion), edit=Edit(motion))
+    return staged.run_step(step.with_scenery(scenery_files.read), done, references, None, (), False)[0]

@@ -66,6 +66,10 @@ def _has(staging: Staging, kind: type) -> bool:
     return any(isinstance(goal, kind) for goal in staging.goals)
 
 
+def _is_placed(staging: Staging) -> bool:
+    return _has(staging, PathGoal) or _has(staging, GroundGoal)
+
+
 def _recovered(staging: Staging, motion: Motion, draft: bool) -> Staging:
     """With an unstaged clip that has the result's own frames."""
     placed = staging.placed or stepped.with_in_betweens(motion)
@@ -76,8 +80,8 @@ def _recovered(staging: Staging, motion: Motion, draft: bool) -> Staging:
 
 def _for_the_unstaged(step: Step, staging: Staging) -> Step:
     """On a set, the way must stay where it is, unless a path has it planned anew."""
-    is_planned = _has(staging, PathGoal) and not staging.has_stair_steps
-    keeps_world = step.scope.world == "auto" and _has(staging, GroundGoal) and not is_planned
+    is_planned = _has(staging, PathGoal) and not (staging.has_stair_steps or step.has_moments)
+    keeps_world = step.scope.world == "auto" and _is_placed(staging) and not is_planned
     return replace(step, scope=replace(step.scope, world="keep")) if keeps_world else step
 
 
@@ -153,7 +157,7 @@ def run_step(
         return edit, Staging(tuple(held), warnings=staging.warnings)
 
     anchors = Anchors(surroundings or OtherClips(references)).after(done.edit)
-    pins, is_placed = done.pins, _has(staging, PathGoal) or _has(staging, GroundGoal)
+    pins, is_placed = done.pins, _is_placed(staging)
     if step.effect.stages:
         if len(motion.performance()) < 4:
             raise MotionError("The clip has fewer than four frames, too few to stage. Choose a longer one.")

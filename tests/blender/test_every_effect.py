@@ -8,7 +8,7 @@ from motion_style import api
 from motion_style.core.effects.catalogue import EFFECTS
 from motion_style.core.recipes.learning import style_steps
 
-from support import clips, rigify, scenes
+from support import acts, clips, rigify, scene_sets, scenes, stages
 from support.scenes import ops
 
 WALK = clips.with_hips(clips.clip().take(slice(0, 50)), lambda path: path * [1, 1.1, 1])
@@ -24,7 +24,12 @@ SETTINGS = {
     "lock_feet": ({}, None),
     "pin": ({"start": 0.5, "end": 0.7}, None),
     "mark_contacts": ({}, {"state": "NONE"}),
+    "follow": ({"to": "1,-3,0"}, None),
+    "adapt": ({"to": "Hill"}, None),
+    "look_at": ({"target": "3,-3,1"}, None),
+    "hold_hands": ({"partner": str(stages.bvh_file(acts.moved(WALK, np.eye(3)[0], 0.7)))}, None),
     "mirror": ({}, None),
+    "stagger": ({"mirror": True}, {}),
     "root_motion": ({"to": "NONE"}, None),
     "denoise": ({"cutoff": 2}, {"cutoff": 0, "median": 0}),
     "emphasize": ({}, {"strength": 0}),
@@ -89,6 +94,7 @@ def test_no_effect_is_left_out():
 def test_every_effect(kind):
     rig = (RIGS | MAY_REFUSE)[kind]()
     scenes.rig_for(OTHER, name="Other").select_set(False)
+    scene_sets.mesh("Hill", *stages.terrain(cells=30))
     bpy.context.view_layer.objects.active, name, worked = rig, rig.name, set()
     plain, before = seen(rig), scenes.snapshot(rig)
     for effect, (changing, neutral) in SETTINGS.items():

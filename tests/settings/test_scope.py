@@ -8,7 +8,7 @@ import pytest
 from motion_style.core.effects.catalogue import EFFECTS
 from motion_style.core.errors import MotionError
 
-from support import acts, geometry
+from support import acts, geometry, stages
 from support.acts import STRIDE_HZ, after, one_off_walk, walk
 from support.covering import covers
 from support.geometry import BACK, LEFT, UP
@@ -16,6 +16,8 @@ from support.geometry import BACK, LEFT, UP
 # A step for each effect that changes the whole of the clips below, and keeps their length where it can.
 EXAMPLES = {
     "lock_feet": "",
+    "look_at": "target=30,-30,1",
+    "hold_hands": "partner={partner}",
     "denoise": "cutoff=1.5",
     "emphasize": "legs=1",
     "expressivity": "temporal=2 keep_length=true",
@@ -104,10 +106,15 @@ def style():
     return acts.saved_style(walk(), other())
 
 
+@cache
+def partner():
+    return stages.bvh_file(acts.moved(clip(), LEFT, 0.7))
+
+
 def scoped(effect, settings="", motion=None):
     """The effect's example, on the whole body unless the settings say otherwise."""
     whole_body = "part=all" if "part" in EFFECTS[effect].scope else ""
-    example = EXAMPLES[effect].format(style=style())
+    example = EXAMPLES[effect].format(style=style(), partner=partner())
     return after(motion or clip(), f"{effect} {example} {whole_body} {settings}".strip(), other=other())
 
 

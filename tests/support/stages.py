@@ -1,13 +1,23 @@
 """Curves and sets of known measures, as arrays and as files, and plain measures of a walk on them."""
 
+import tempfile
+from itertools import count
+from pathlib import Path
+
 import numpy as np
 from scipy.spatial import cKDTree
 
 from motion_style.core.clip.kinematics import positions
+from motion_style.core.formats.source import Source
+from motion_style.core.notes import Kind
+from motion_style.core.recipes import presets, runner
+from motion_style.core.recipes.step import words_of
 
+from . import clips
 from .geometry import norm
 
 RISE, GOING, TREADS, FIRST_RISER = 0.17, 0.3, 7, 2.0
+_folder, _numbers = tempfile.TemporaryDirectory(), count()
 
 
 def s_curve(metres=10.0, swing=1.0):
@@ -73,6 +83,32 @@ def write_obj(path, vertices, faces=(), line=False):
     rows += [f"l {number} {number + 1}" for number in range(1, len(vertices)) if line]
     path.write_text("\n".join(rows) + "\n")
     return path
+
+
+def _new_file(ending):
+    return Path(_folder.name, f"{next(_numbers)}{ending}")
+
+
+def curve_file(points):
+    return write_obj(_new_file(".obj"), points, line=True)
+
+
+def set_file(vertices, faces):
+    return write_obj(_new_file(".obj"), vertices, faces)
+
+
+def bvh_file(motion):
+    return clips.bvh(_new_file(".bvh"), motion)
+
+
+def staged(source, *steps):
+    """The result of steps and presets, with its notes. Empty ones are left out."""
+    found = [own for text in steps if text for own in presets.steps_of(*words_of(text))]
+    return runner.run_on_file(source if isinstance(source, Source) else Source(source), found)
+
+
+def warnings(result):
+    return " ".join(note.text for note in result.notes if note.kind is Kind.WARNING)
 
 
 def hips(motion):

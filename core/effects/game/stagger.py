@@ -32,7 +32,7 @@ def _shifted(motion: Motion, phase: float) -> Motion:
     """It starts on the same spot, and travels the same way."""
     seam = cycles.seam(motion)
     frames = 0 if seam == "none" else round(phase * cycles.period(motion, seam)) % cycles.period(motion, seam)
-    if not frames:
+    if not (frames and signals.travels_evenly(motion)):
         return motion
     later = cycles.continued(motion, seam, 0, frames + 1)
     closed = later.take(np.array([0, cycles.period(motion, seam)])).translations

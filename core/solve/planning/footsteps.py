@@ -23,6 +23,7 @@ _WIDEST_GAP = 1.0  # between the poses at the two ends of a cycle
 _TURNING_COST = 0.4  # of a radian within a cycle, against that gap
 _DRIFT_COST = 0.1  # of lying one cycle from where a cycle is due
 _OFF_PACE_COST = 2.0  # of the logarithm of its speed against the usual
+_AROUND_A_CYCLE = 2.5  # cycles
 _A_TURN = np.radians(25)  # in one cycle
 _LUNGE_COST = 1.3  # of steps that are too long, against steps too short by as much
 _UNSEEN_STRETCH = 0.04
@@ -41,7 +42,7 @@ class Walk:
     is_free: Array  # it is on its feet, does not jump, and touches nothing but an open floor
     beat: float
     loops: bool
-    is_straightened: bool = False  # its own turns will be taken out, so it does not matter where a cycle comes from
+    is_straightened: bool = False  # its own turns will be taken out, so their short steps should not be repeated
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +98,15 @@ def _find_cycles(walk: Walk, landings: Array, first: int, last: int) -> _Cycles:
     return _Cycles(starts.astype(int), stops.astype(int), costs, distances)
 
 
-def _choose(cycles: _Cycles, count: int, due: Array, repeats: bool, drift_cost: float) -> _Cycles:
+def _off_pace(cycles: _Cycles) -> Array:
+    """How much slower each is than the brisk ones around it, as a logarithm, (cycles,)."""
+    frames = cycles.stops - cycles.starts
+    speeds, reach = cycles.distances / frames, _AROUND_A_CYCLE * np.median(frames)
+    around = zip(*(np.searchsorted(cycles.starts, cycles.starts + way * reach) for way in (-1, 1)), strict=True)
+    return np.asarray(np.abs(np.log([np.percentile(speeds[first:stop], 70) for first, stop in around] / speeds)))
+
+
+def _choose(cycles: _Cycles, count: int, due: Array, repeats: bool) -> _Cycles:
     """So many good ones, in order, evenly spread. `due` is how many cycles are missing by each frame, (frames,)."""
     at = due[(cycles.starts + cycles.stops) // 2]
     per_cycle = np.median(due[cycles.stops] - due[cycles.starts]) + 1e-9
@@ -106,7 +115,7 @@ def _choose(cycles: _Cycles, count: int, due: Array, repeats: bool, drift_cost: 
     for number in range(count):
         drift = np.abs(at - (number + 0.5) / count * due[-1]) / per_cycle
         if is_left.any():
-            chosen.append(best := int(np.argmin(np.where(is_left, cycles.costs + drift_cost * drift, np.inf))))
+            chosen.append(best := int(np.argmin(np.where(is_left, cycles.costs + _DRIFT_COST * drift, np.inf))))
             room = (cycles.stops[best] - cycles.starts[best]) // 4
             if not repeats:  # a cycle can be dropped only once
                 is_left &= (cycles.starts > cycles.stops[best] + room) | (cycles.stops < cycles.starts[best] - room)
@@ -166,13 +175,9 @@ class _Bout:
         repeats = self.left_over(plain) > 0
         likely = int(abs(self.left_over(plain)) / np.median(cycles.distances))
         counts = range(max(likely - 1 - likely // 10, 0), likely + 3 + likely // 10)
-        drift_cost = _DRIFT_COST
-        if self.walk.is_straightened and repeats:  # the steadiest, however far from where it is due
-            speeds = cycles.distances / (cycles.stops - cycles.starts)
-            slower = np.abs(np.log(speeds / np.percentile(speeds, 70)))
-            cycles, drift_cost = cycles._replace(costs=cycles.costs + _OFF_PACE_COST * slower), _DRIFT_COST / 20
-        chosen = (_choose(cycles, count, due, repeats, drift_cost) for count in counts)
-        options = [_sequence(self.first, self.last, own, repeats) for own in chosen]
+        if self.walk.is_straightened and repeats:
+            cycles = cycles._replace(costs=cycles.costs + _OFF_PACE_COST * _off_pace(cycles))
+        options = [_sequence(self.first, self.last, _choose(cycles, count, due, repeats), repeats) for count in counts]
         best = min(options, key=self.strain)
         too_long = [option for option in options if self.left_over(option) < 0]
         open_ends = [end for end in (-1, 0) if self.is_cut_off_at(end)]

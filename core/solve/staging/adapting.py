@@ -34,6 +34,7 @@ _DOWNHILL_LEAN = 0.12
 _STEEPEST_WALK = np.radians(35)
 _STEEPEST_STAIRS = np.radians(50)
 _FEELING_FOR_A_STAIR = np.radians(14)
+_LYING = 0.01
 _CAPTURE_TILT = np.radians(9)  # by which a captured foot may be off flat. More is acted
 _UNEVEN_TILT = np.radians(28)  # the same on uneven ground
 
@@ -64,7 +65,8 @@ def _ground_under(problem: Problem, mesh: TriangleMesh, start: float) -> tuple[G
     gone = np.append(0, np.cumsum(length(np.diff(way * HORIZONTAL, axis=0)) + 1e-9))
     ahead, behind = (np.interp(gone + side * _SLOPE_BASE * leg, gone, level) for side in (1, -1))
     climb = np.maximum(np.maximum(ahead, behind) - level, 0)
-    ground = Ground(mesh, level, np.where(at_a_seat, _UNDER_A_SEAT * leg, highest_stair(leg)) + 2 * climb)
+    reach = np.where(at_a_seat, _UNDER_A_SEAT * leg, highest_stair(leg)) + 2 * climb
+    ground = Ground(mesh, level, reach + leg * (1 - upright(motion)) * ~at_a_seat / 2)
 
     troubles = []
     holes = [(a, b) for a, b in runs(np.isnan(heights)) if gone[b - 1] - gone[a] > _WIDEST_CRACK * leg]
@@ -117,7 +119,8 @@ class _Footholds:
         """With its turn as a rotation vector, (3,)."""
         shape, level = self.shapes[own.side], own.offset * HORIZONTAL
         if own not in self.bearing:
-            rise = self.ground.level[own.start] - self.own_level[own.start]
+            under = self.ground.under(self.points[own.side][own.start, :1] + level, own.start)[0]
+            rise = np.nan_to_num(under, nan=self.ground.level[own.start]) - self.own_level[own.start]
             return replace(own, offset=level + rise * Z), np.zeros(3)
         frame = foot_placement.flattest(shape, self.feet, own.side, slice(own.start, own.stop))
         up, points = shape.up(self.feet, own.side)[frame], self.points[own.side][frame]
@@ -186,7 +189,7 @@ def _lean(motion: Motion, rise: Array, ground: Ground, amount: float) -> Array:
     lean = amount * np.where(slope > 0, _UPHILL_LEAN, _DOWNHILL_LEAN) * slope
     walking = smooth(lean[:, None] * cross(Z, unit(velocity)), beat / 2, motion.rate, mirrored=True)
     lying = 1 - upright(motion)
-    if lying.max() < 0.01:
+    if lying.max() < _LYING:
         return walking
     around = ground.under(hips[:, None] + _SLOPE_BASE * leg * np.array([(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)]))
     slopes = np.nan_to_num(around[:, :2] - around[:, 2:]) / (2 * _SLOPE_BASE * leg)
@@ -215,7 +218,7 @@ def adapt(
     for seat in (own for own in problem.contacts if own.part == "seat" and not own.movable):
         if found := seat_near(level, seat, mesh, float(ground.level[seat.start])):
             seats[seat] = found
-        elif len(mesh.triangles) > 2:
+        else:
             place = between_hips(level)[seat.start]
             troubles.append(
                 Trouble("The set has nothing to sit on", "Put a seat there, and add it.", place, seat.start)
@@ -224,6 +227,11 @@ def adapt(
     footholds = _Footholds(problem, ground, [Waypoint(seat.frames, way, True) for seat, (way, _) in seats.items()])
     feet, offsets, bearing = footholds.placed()
     hips = footholds.warp.hips_offsets(offsets)
+    # A body that lies rests on what is under its hips, and not under its feet.
+    lying, beat = 1 - upright(level), measurements.beat(level)
+    if lying.max() > _LYING:
+        under_hips = np.nan_to_num(ground.under(between_hips(level) + hips) - ground.level)
+        hips[:, 2] += lying * smooth(under_hips, beat, level.rate, mirrored=True)
     motion = leaning(signals.carried(level, hips), _lean(level, hips[:, 2], ground, lean))
     placed = Seated(motion, np.zeros(hips.shape), feet, problem.constraints.contacts)
     for seat, (way, height) in seats.items():

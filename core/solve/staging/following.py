@@ -16,7 +16,7 @@ from ...contact.contact import FEET, footholds
 from ...contact.feet import find_contacts
 from ...contact.foot_targets import FootTargets
 from ...contact.soles import soles
-from ...contact.touches import WORLD, find_anchors
+from ...contact.touches import find_anchors
 from ...errors import MotionError
 from ...maths.filters import smooth
 from ...maths.vectors import HORIZONTAL, Array, length
@@ -31,7 +31,7 @@ from ..planning.walking import own_walk
 from ..problem import Problem
 from .bending import bent, middles
 from .course import Course
-from .routing import Partner, Routing, route, too_short
+from .routing import Partner, Routing, route
 from .sole_shape import sole_shapes
 from .stairs import Steps, ground_along, highest_stair
 from .travel import Travel, find_travel
@@ -50,7 +50,8 @@ _RUNNING_SPEEDS = (0.6, 1.45)
 _FASTEST_WALK = 0.75  # natural speeds: 2.2 m/s for an adult
 _KEEPING_UP = (0.55, 1.8)  # how many times as long a moment may last, beside a partner
 _MOST_STRETCH = 1.35  # of the steps of a walk that has no cycle to repeat
-_LEAST_STRETCH = 0.55
+_LEAST_STRETCH = 0.4
+_NOTABLE_LACK = 0.1  # metres
 _AIRBORNE = 0.12  # share of the time, from which a gait is a run
 
 _PACE_BLUR = 1.5  # beats
@@ -70,7 +71,7 @@ def _repeated(cycle: Motion, frames: int) -> Problem:
 
 
 def _is_a_walk_cycle(clip: Motion) -> bool:
-    if cycles.seam(clip) == "none" or (find_anchors(clip) == WORLD).all(axis=0).any():
+    if cycles.seam(clip) == "none" or not signals.travels_evenly(clip):
         return False
     belt = fitted_treadmill(clip, soles(clip), find_contacts(clip))
     way = np.diff(signals.body_path(clip)[[0, -1]], axis=0)[0] * HORIZONTAL - belt * clip.duration
@@ -80,7 +81,7 @@ def _is_a_walk_cycle(clip: Motion) -> bool:
 def _as_a_take(clip: Motion) -> Problem:
     """A clip that is no loop, travelling if it was captured on a treadmill."""
     belt = fitted_treadmill(clip, soles(clip), find_contacts(clip))
-    problem = Problem.of(clip)
+    problem = Problem.of(clip := clip.as_one_off())
     if not belt.any():
         return problem
     motion = signals.carried(clip, -np.outer(clip.times, belt))
@@ -237,7 +238,7 @@ class _Follower:
 
         problem, travel = self.covering(self.steps(routing.course, stride).level[-1] / stride)
         routing = routing_for(travel)
-        course, troubles = _within_the_stride(routing.course, self.steps(routing.course, stride), travel)
+        course, troubles = _within_the_stride(routing, self.steps(routing.course, stride), travel)
         steps = self.steps(course, stride).fitted(travel.distance[-1], _footholds(problem, travel))
         stretches = np.ones(len(problem.motion) - 1)
         if routing.timetable:
@@ -257,17 +258,19 @@ class _Follower:
         return bent(with_locked_feet(problem), travel, course, steps), [*routing.troubles, *troubles]
 
 
-def _within_the_stride(course: Course, steps: Steps, travel: Travel) -> tuple[Course, list[Trouble]]:
+def _within_the_stride(routing: Routing, steps: Steps, travel: Travel) -> tuple[Course, list[Trouble]]:
     """Its start gives way where no number of steps fits it."""
-    covered, wanted = travel.distance[-1], steps.level[-1]
-    if (lacking := _LEAST_STRETCH * covered - wanted) > 0:
-        longer = course.between(-lacking, course.length)
-        return longer, [too_short(lacking, longer.points[0])]
+    course, covered, wanted = routing.course, travel.distance[-1], steps.level[-1]
+    lacking = max(_LEAST_STRETCH * covered - wanted, 0)
+    longer = course.between(-lacking, course.length) if lacking else course
+    if lacking + routing.lacking > _NOTABLE_LACK:
+        what = f"The way is {lacking + routing.lacking:.2f} m too short for this clip, which sets out that far back,"
+        return longer, [Trouble(what, "Make the way longer, or trim the clip's start and stop.", longer.points[0], 0)]
     if (spare := wanted - _MOST_STRETCH * covered) > 0:
         shorter = course.between(float(np.interp(spare, steps.level, steps.along)), course.length)
         what = f"The clip has no whole step cycle to repeat, so it sets out {spare:.2f} m along the way,"
         return shorter, [Trouble(what, "Use a longer walk.", shorter.points[0], 0)]
-    return course, []
+    return longer, []
 
 
 def _out_of_pace(speed: float, is_late: bool, runs: bool, travel: Travel, course: Course, is_beside: bool) -> Trouble:

@@ -28,7 +28,7 @@ from ..planning.seats import between_hips
 from .troubles import Trouble
 
 # In arm lengths, from the shoulder to the wrist.
-_EASY_REACH = 1.07  # to the middle of the palm
+_EASY_REACH = 1.05  # to the middle of the palm
 _FULL_REACH = 1.1
 _NEAREST = 0.62  # that a palm likes to be to its own shoulder
 _HALF_A_PALM = 0.027  # its thickness

@@ -11,7 +11,7 @@ from ...clip.motion import Motion
 from ...clip.skeleton import uppers
 from ...errors import MotionError
 from ...maths import quat
-from ...maths.filters import smooth
+from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, X, dot, length
 from ...world.goals import PathGoal
 from ...world.scenery import Line, Scenery
@@ -25,7 +25,9 @@ _FACETS = 0.15  # over which the corners between a curve's points are smoothed
 _TIGHTEST_WALK = 0.4  # a radius
 _EASY_WALK = 1.1
 _SHORTEST_WALK = 0.4
+_STRAIGHT = 0.4
 _SETTLING = 3.0  # over which a course gives way to what happens at its ends
+_WEAVE = 0.06  # sideways, for each of the way
 _NOTABLE_CUT = 0.12
 _MOST_LEFT_OUT = 3.0  # of a curve before the place nearest to a mark
 
@@ -45,6 +47,7 @@ class Routing:
     # Beside a partner: the seconds at which that is so far along the course. Both are (moments,), and rise.
     timetable: tuple[Array, Array] | None = None
     troubles: list[Trouble] = field(default_factory=list)
+    lacking: float = 0.0  # metres by which it starts before the path does
 
 
 def _radius(travel: Travel, legs: float, acceleration: float) -> float:
@@ -57,8 +60,8 @@ def _way_to(travel: Travel, frame: int, heading: Array | float) -> Array:
     return np.asarray(ahead * direction_of(heading) + left * left_of(heading))
 
 
-def _along(travel: Travel, path: Course, to_its_end: bool) -> tuple[Course, list[Trouble]]:
-    """The part of the path that the walking covers."""
+def _along(travel: Travel, path: Course, to_its_end: bool) -> tuple[Course, float]:
+    """The part of the path that the walking covers, and the metres that it must begin before that."""
     leg = measurements.leg_length(travel.motion)
     before, after = (float(travel.local(travel.hips[frame], frame)[0]) for frame in (travel.departs, travel.arrives))
     start, end = -before, path.length - after * to_its_end
@@ -66,13 +69,10 @@ def _along(travel: Travel, path: Course, to_its_end: bool) -> tuple[Course, list
     part = path.between(start - lacking, end)
     at_start = path.at(-lacking) - part.points[0] - _way_to(travel, travel.departs, part.headings[0])
     at_end = path.points[-1] - part.points[-1] - _way_to(travel, travel.arrives, part.headings[-1])
-    troubles = [too_short(lacking, path.points[0])] * (lacking > _NOTABLE_CUT * leg)
-    return part.with_ends_moved(at_start, at_end * to_its_end, _SETTLING * leg), troubles
-
-
-def too_short(metres: float, place: Array) -> Trouble:
-    what = f"The way is {metres:.2f} m too short for this clip's start and stop, so it sets out that far back,"
-    return Trouble(what, "Make the way longer, or trim the clip.", place, 0)
+    at_end *= to_its_end
+    if part.length < _SETTLING / 2 * leg:  # there is no room to weave, and the end matters more
+        at_start = at_end + capped(at_start - at_end, _WEAVE * part.length)
+    return part.with_ends_moved(at_start, at_end, _SETTLING * leg), lacking
 
 
 def _to_mark(travel: Travel, lead_in: Course | None, place: Array, facing: float | None) -> Course:
@@ -80,18 +80,25 @@ def _to_mark(travel: Travel, lead_in: Course | None, place: Array, facing: float
     turns_after = travel.facing[travel.arrives] - travel.heading[travel.last]
     headings = _ANY_HEADING if facing is None else np.array([facing - turns_after])
     ends = place * HORIZONTAL - _way_to(travel, travel.arrives, headings)
-    radius = _radius(travel, _EASY_WALK, _EASY_TURN)
+    radius, leg = _radius(travel, _EASY_WALK, _EASY_TURN), measurements.leg_length(travel.motion)
+    start, heading = travel.route[[travel.first]], travel.heading[[travel.first]]
+    # It sets out and arrives on a straight line, which smoothing then leaves pointing the same way.
+    straight = _STRAIGHT * leg if lead_in else min(_STRAIGHT * leg, float(length(ends - start).min()) / 4)
+    nearly = ends - straight * direction_of(headings)
+
+    def finished(*parts: Array) -> Course:
+        end = ends[np.argmin(length(nearly - parts[-1][-1]))]
+        return Course.through(np.vstack([*parts, end])).smoothed(_FACETS * leg)
+
     if lead_in is None:
-        start = slice(travel.first, travel.first + 1)
-        _, way = shortest_way(travel.route[start], travel.heading[start], ends, headings, radius, np.zeros(1))
-        return Course.through(way)
-    leg = measurements.leg_length(travel.motion)
+        setting_out = start + straight * direction_of(heading)
+        return finished(start, shortest_way(setting_out, heading, nearly, headings, radius, np.zeros(1))[1])
     apart = length(lead_in.points - place * HORIZONTAL)
     nearest = lead_in.distances[np.flatnonzero(apart < apart.min() + _FACETS * leg)[-1]]
     leaving = np.linspace(max(nearest - max(_MOST_LEFT_OUT * leg, 2 * radius), 0), nearest, 16)
     # A metre on the curve costs a little less than one off it.
-    best, way = shortest_way(lead_in.at(leaving), lead_in.heading(leaving), ends, headings, radius, 0.9 * leaving)
-    return Course.through(np.concatenate([lead_in.points[lead_in.distances < leaving[best]], way]))
+    best, way = shortest_way(lead_in.at(leaving), lead_in.heading(leaving), nearly, headings, radius, 0.9 * leaving)
+    return finished(lead_in.points[lead_in.distances < leaving[best]], way)
 
 
 def _mark_of(mark: Scenery, motion: Motion, takes_facing: bool) -> tuple[Array, float | None]:
@@ -136,7 +143,7 @@ class Partner:
     def __init__(self, goal: PathGoal, travel: Travel, start: float) -> None:
         assert goal.partner
         clip, begins = goal.partner.clip_for(travel.motion)
-        found = find_travel(Problem.of(clip)) if clip.skeleton.roles and len(clip) > 3 else None
+        found = find_travel(Problem.of(clip.as_one_off())) if clip.skeleton.roles and len(clip) > 3 else None
         if found is None:
             raise MotionError("The other character walks nowhere, so none can walk beside it. Give it a Follow first.")
         self.travel = theirs = found[0]
@@ -148,15 +155,13 @@ class Partner:
     def routing(self, travel: Travel) -> Routing:
         theirs, leg = self.travel, measurements.leg_length(travel.motion)
         walking = slice(theirs.first, theirs.last + 1)
-        line = Course.through(theirs.route[walking])
-        gone = np.append(0, np.cumsum(length(np.diff(theirs.route[walking], axis=0)) + 1e-9))
-        beside = line.points + self.aside * left_of(smooth(line.headings, leg / 2, 1 / line.spacing, mirrored=True))
+        heading = theirs.heading[walking]
+        beside = theirs.route[walking] + self.aside * left_of(heading)
         # Inside a tight turn the line would run backwards.
-        onward = np.append(0, np.cumsum(dot(np.diff(beside, axis=0), direction_of(line.headings[1:]))))
-        beside = beside[onward >= np.maximum.accumulate(onward)]
-        course, troubles = _walkable(travel, Course.through(beside))
-        seconds, shares = self.seconds[walking], np.interp(gone, line.distances, np.maximum.accumulate(onward))
-        distances = shares / max(shares[-1], 1e-9) * course.length
+        onward = np.append(0, np.cumsum(dot(np.diff(beside, axis=0), direction_of(heading[1:])) + 1e-9))
+        furthest = np.maximum.accumulate(onward)
+        course, troubles = _walkable(travel, Course.through(beside[onward >= furthest]))
+        seconds, distances = self.seconds[walking], furthest / max(furthest[-1], 1e-9) * course.length
 
         # A clip that stands first can wait for the partner. One that does not sets out from further back.
         sets_out = travel.first / travel.motion.rate
@@ -168,25 +173,21 @@ class Partner:
         if theirs.sits and travel.sits:
             facing = theirs.facing[theirs.arrives]
             aside = np.sign(left_of(facing) @ left_of(theirs.heading[theirs.last])) * self.aside * left_of(facing)
-            course = _to_mark(travel, course, theirs.hips[theirs.arrives] + aside, float(facing)).smoothed(
-                _FACETS * leg
-            )
+            course = _to_mark(travel, course, theirs.hips[theirs.arrives] + aside, float(facing))
         shares = np.append(0, distances[later] - start) / (distances[-1] - start)
         return Routing(course, (np.append(sets_out, seconds[later]), shares * course.length), troubles)
 
 
 def route(goal: PathGoal, travel: Travel) -> Routing:
     """Along the goal's path, to its mark, or both."""
-    motion, course, troubles = travel.motion, None, list[Trouble]()
-    leg = measurements.leg_length(motion)
+    motion, course, troubles, lacking = travel.motion, None, list[Trouble](), 0.0
     if goal.path:
         line = goal.path.seen_by(motion)
         assert isinstance(line, Line)
         path, troubles = _walkable(travel, Course.through(line.points[:: -1 if goal.reverse else 1]))
-        course, more = _along(travel, path, to_its_end=goal.mark is None)
-        troubles += more
+        course, lacking = _along(travel, path, to_its_end=goal.mark is None)
     if goal.mark:
         place, facing = _mark_of(goal.mark, motion, goal.takes_facing or travel.sits)
-        course = _to_mark(travel, course, place, facing).smoothed(_FACETS * leg)
+        course = _to_mark(travel, course, place, facing)
     assert course, "The effect has checked that there is one of the two"
-    return Routing(course, troubles=troubles)
+    return Routing(course, troubles=troubles, lacking=lacking)

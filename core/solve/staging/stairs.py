@@ -99,7 +99,8 @@ def _flights(risers: Array, step: float, foot: float) -> tuple[Array, ...]:
     """From the risers' distances along the course, (risers,)."""
     kept: list[float] = []
     for riser in risers:
-        kept += [riser] * (not kept or riser - kept[-1] > _NARROWEST_TREAD * foot)
+        if not kept or riser - kept[-1] > _NARROWEST_TREAD * foot:
+            kept.append(riser)
     found = []
     for own in np.split(np.array(kept), 1 + np.flatnonzero(np.diff(kept) > _LONGEST_GOING * step)) if kept else ():
         half = max(np.median(np.diff(own)) if len(own) > 1 else _AT_A_KERB * step, 1.15 * foot) / 2
