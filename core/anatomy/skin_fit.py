@@ -20,6 +20,8 @@ _TRUNK = -1  # as a segment
 _FEWEST_POINTS = 10
 _THINNEST = 0.25  # of the manikin's radius: less is a scrap of skin, and not the part
 _BULK = (0.03, 0.97)  # quantiles between which a hand or a foot lies
+_FOOT_PITCHES = np.radians([-90, -50, -25, -8, 0, 8, 25, 50, 90])
+_FOOT_ROLLS = np.radians([-20, 0, 20])
 _SLAB_MARGIN = 0.03  # leg lengths, by which the trunk's slabs reach towards each other
 # Shares of a segment's length, between which it is measured: where it is thick, and clear of the trunk.
 _GIRTH_SPANS = {"thigh": (0.15, 0.6), "shin": (0.1, 0.7), "upper_arm": (0.35, 0.9), "forearm": (0.1, 0.9)}
@@ -99,6 +101,15 @@ class _Fit:
         half = (high - low) / 2
         return _Box((low + high) / 2, half - half.min(), float(half.min()))
 
+    def underside(self, like: CollisionShape) -> tuple[float, ...]:
+        """The points of a foot that touch a floor first, however it is tipped."""
+        centre, turn = self.frame(like)
+        points = centre + quat.rotate(turn, self.without_props(like)) - self.pose.positions[like.joint]
+        pitch, roll = (own.ravel() for own in np.meshgrid(_FOOT_PITCHES, _FOOT_ROLLS))
+        downs = np.column_stack([np.sin(roll), np.cos(roll) * np.sin(pitch), -np.cos(roll) * np.cos(pitch)])
+        lowest = points[np.unique(np.argmax(points @ downs.T, axis=0))]
+        return tuple((quat.unrotate(self.pose.rotations[like.joint], lowest) / self.leg).round(5).ravel().tolist())
+
     def head(self, like: CollisionShape) -> _Box | None:
         collar = self.pose.positions[uppers(self.roles.arms) or [self.roles.chest], 2].min()
         lowest = collar - self.frame(like)[0][2]
@@ -135,7 +146,8 @@ class _Fit:
             return None
         centre, turn = self.frame(like)
         centre = centre + quat.rotate(turn, box.middle)
-        return body_shapes.in_t_pose(self.rest, like.name, like.joint, centre, turn, box.half, box.radius)
+        shape = body_shapes.in_t_pose(self.rest, like.name, like.joint, centre, turn, box.half, box.radius)
+        return replace(shape, underside=self.underside(like)) if like.name.endswith("foot") else shape
 
 
 def _adult_at_rest(motion: Motion) -> Motion:

@@ -19,6 +19,7 @@ class CollisionShape:
     turn: tuple[float, float, float, float]  # of the box's axes, in that frame
     half: Triple  # half of each side
     radius: float
+    underside: tuple[float, ...] = ()  # of a foot with skin: x, y and z of its lowest points, in the same frame
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def frames(rig):
     return range(round(first), round(last) + 1)
 
 
-def _vertices(obj):
+def vertices_of(obj):
     shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
     flat = np.empty(3 * len(shown.data.vertices), np.float32)
     shown.data.vertices.foreach_get("co", flat)
@@ -74,18 +74,18 @@ def foot_gaps(rig, ground):
 
     A vertex that is inside counts by its shortest way out, which in a stair may be through the riser.
     """
-    tree = BVHTree.FromPolygons(_vertices(ground).tolist(), [face.vertices[:] for face in ground.data.polygons])
+    tree = BVHTree.FromPolygons(vertices_of(ground).tolist(), [face.vertices[:] for face in ground.data.polygons])
 
     def gap(point):
         height = tree.ray_cast(Vector((*point[:2], point[2] + 0.3)), _DOWN)[3]
         over = 1.0 if height is None else height - 0.3
-        return over if over > 0 else -min(-over, tree.find_nearest(Vector(point))[3] if over < -0.03 else -over)
+        return over if over > 0 else -min(-over, tree.find_nearest(Vector(point))[3])
 
     chosen = {obj: _on_feet(rig, obj) for obj in characters.skins(rig)}
     points = []
     for frame in frames(rig):
         bpy.context.scene.frame_set(frame)
-        shown = {obj: _vertices(obj) for obj in chosen}
+        shown = {obj: vertices_of(obj) for obj in chosen}
         points.append([np.vstack([shown[obj][own[side]] for obj, own in chosen.items()]) for side in range(2)])
     gaps = np.array([[min(map(gap, foot[:: 1 + len(foot) // 300])) for foot in both] for both in points])
     speeds = [
