@@ -1,4 +1,4 @@
-"""The tutorial's shot, on the Rigify human of a .blend file. It writes shot.blend and shot.glb into a folder.
+"""The Rigify human of a .blend file walks, jumps, waves and loses heart. It writes shot.blend and shot.glb to a folder.
 
 blender --background rig.blend --python-exit-code 1 --python shot.py -- walk.bvh jump.bvh wave.bvh FOLDER
 """

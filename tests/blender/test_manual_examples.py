@@ -74,6 +74,9 @@ def test_a_command(tmp_path, page, line):
     words = shlex.split(line, comments=True)[1:]
     for name in (words[1], *(name for flag, name in pairwise(words) if flag == "--character")):
         make(tmp_path / name)
+    if "set.obj" in line:
+        api.add_sample_set()
+        bpy.ops.wm.obj_export(filepath="set.obj")
     printed(*words)
     result = Path(words[words.index("-o") + 1])
     assert any(tree(result).values()) if result.is_dir() else result.stat().st_size

@@ -1,4 +1,4 @@
-"""The tutorial's script, on a Rigify human and the sample clips."""
+"""Whole shots from scripts: the example on a Rigify human, and the tutorial's."""
 
 import runpy
 import sys
