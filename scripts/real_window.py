@@ -54,6 +54,11 @@ def click(x, y, wait=1.5):
     _do("click", 1, wait=wait)
 
 
+def ctrl_click(x, y, wait=1.5):
+    hover(x, y)
+    _do("keydown", "ctrl", "sleep", 0.2, "click", 1, "sleep", 0.2, "keyup", "ctrl", wait=wait)
+
+
 def drag(start, end, wait=1.5):
     hover(*start)
     _do("mousedown", 1, wait=0.3)

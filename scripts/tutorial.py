@@ -1,59 +1,60 @@
 """Make the tutorial's shot by clicking, and take its screenshots. The places suit Blender 4.3's default layout.
 
-Usage: tutorial.py BLENDER ZIP CLIPS PICTURES.
-The folder CLIPS holds only walk.bvh, jump.bvh and wave.bvh, and gets the results. The frames and the head's place suit
-CMU's 02_01, Xia's neutral_16_000 and Bandai Namco's dataset-1_bye_normal_001.
+Usage: tutorial.py BLENDER ZIP SCENE PICTURES. The shot is saved as SCENE, a .blend file.
 """
 
-import subprocess
 import sys
 from pathlib import Path
 
 from PIL import Image
-from real_window import click, drag, fill_in, hover, install, picture, press, window, write
+from real_window import click, ctrl_click, fill_in, hover, install, picture, press, window, write
 
 blender, package = sys.argv[1:3]
-clips, pictures = (Path(folder).absolute() for folder in sys.argv[3:5])
+scene, pictures = (Path(word).absolute() for word in sys.argv[3:5])
 
-GENERATE = f"""
+EMPTY_SCENE = f"""
 import bpy
 from mathutils import Euler
 bpy.data.batch_remove(bpy.data.objects)
-bpy.ops.preferences.addon_enable(module="rigify")
-bpy.ops.object.armature_human_metarig_add()
-bpy.ops.pose.rigify_generate()
-bpy.ops.object.mode_set(mode="OBJECT")
-bpy.data.batch_remove([bpy.data.objects["metarig"], *bpy.data.texts])  # its script would ask for permission to run
 view = next(area for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D").spaces.active
-view.region_3d.view_location, view.region_3d.view_distance = (0, -2.2, 0.9), 7
-view.region_3d.view_rotation = Euler((1.4, 0, 1.2)).to_quaternion()
-bpy.ops.wm.save_as_mainfile(filepath={str(clips / "rig.blend")!r})
+view.region_3d.view_location, view.region_3d.view_distance = (1.5, -4.2, 0.2), 11
+view.region_3d.view_rotation = Euler((1.2, 0, 1.9)).to_quaternion()
+bpy.ops.wm.save_as_mainfile(filepath={str(scene)!r})
 """
-VIEWPORT, TIMELINE = (500, 250), (1070, 1157)
-TOOLS, PREVIEW, JOINS, CLEAN_UP, FILES = ((1110, y) for y in (506, 532, 636, 688, 766))
-AMOUNT, INFLUENCE = (1160, 753), (1160, 773)
-HEAD = (300, 437)
+VIEWPORT = (500, 250)
+CHILD, PARENT, MARK = ((1426, y) for y in (108, 129, 192))  # in the Outliner
+BENCH, GROUND, PATH = ((1402, y) for y in (150, 213, 234))
+PRESETS, TOOLS, WALK_THERE = ((1100, y) for y in (294, 320, 398))
+FOLLOW, ADAPT, LOOK_AT, HOLD_HANDS = ((1170, y) for y in (466, 486, 507, 528))
+INFLUENCE = (1160, 789)
 
 
-def choose(row, wait):
-    """A file, by its place in the browser's list."""
-    click(305, 105 + 20 * row)
-    click(1527, 1155, wait)
+def add_character(button, name):
+    click(*button, wait=7)
+    click(1164, 153, wait=2)  # the action's name
+    write("Sit")
+    press("Return", wait=3)
+    hover(*VIEWPORT)
+    press("F2")
+    press("ctrl+a")
+    write(name)
+    press("Return")
 
 
-def name_file(name, wait):
-    fill_in(756, 1155, name, wait=1)
-    click(1527, 1155, wait)
+def move_along_x(metres):
+    hover(*VIEWPORT)
+    write(f"gx{metres}")
+    press("Return")
+
+
+def select(first, *more):
+    click(*first)
+    for row in more:
+        ctrl_click(*row)
 
 
 def go_to(frame):
     fill_in(1067, 1102, str(frame))
-
-
-def key_influence(value):
-    fill_in(*INFLUENCE, str(value), wait=8)
-    hover(*INFLUENCE)
-    press("i", wait=8)
 
 
 def keep(name):
@@ -63,71 +64,54 @@ def keep(name):
 
 
 install(blender, package)
-subprocess.run([blender, "-b", "--python-expr", GENERATE], check=True)
-with window(blender, 1600, 1200, clips / "rig.blend"):
+with window(blender, 1600, 1200, "--python-expr", EMPTY_SCENE):
     hover(*VIEWPORT)
     press("n")
-    click(1309, 265, wait=2)  # the tab
+    click(1309, 218, wait=2)  # the tab
 
-    click(1163, 174, wait=4)  # Load Motion onto Character
-    choose(2, wait=8)
+    click(1170, 205, wait=3)  # Sample Set
+    add_character((1170, 185), "Parent")
+    click(1412, 150)  # Ground
+    add_character((1170, 200), "Child")
+    move_along_x(1)
+    click(1170, 231, wait=8)  # Make Child
+    click(*PRESETS)
+    fill_in(1190, 407, "6", wait=8)  # Age
+
+    click(1355, 150)  # opens the bench's row
     click(*TOOLS)
-    click(*PREVIEW)
-    click(1163, 558, wait=4)  # Manikin
-    click(*PREVIEW)
-
-    click(*JOINS)
-    for row in (0, 3):
-        click(1216, 760, wait=3)  # File
-        choose(row, wait=3)
-        click(1105, 786, wait=10)  # Transition
-    click(*JOINS)
+    click(*WALK_THERE)
+    for rows, button in (
+        ((PATH, MARK, PARENT), FOLLOW),
+        ((GROUND, BENCH, PARENT), ADAPT),
+        ((PARENT, CHILD), FOLLOW),
+        ((GROUND, BENCH, CHILD), ADAPT),
+        ((PARENT, CHILD), HOLD_HANDS),
+        ((), LOOK_AT),
+    ):
+        if rows:
+            select(*rows)
+        click(*button, wait=10)
     click(*TOOLS)
-    go_to(82)
-    keep("joins")
 
+    for frame, influence in ((55, 1), (110, 1), (130, 0), (36, 0)):
+        go_to(frame)
+        if not influence:
+            fill_in(*INFLUENCE, "0", wait=6)
+        hover(*INFLUENCE)
+        press("i", wait=6)
+    go_to(100)
+    keep("walk")
+
+    select(PARENT)
+    click(*PRESETS)
     click(1085, 325, wait=10)  # Sad
-    go_to(93)
-    key_influence(0)
-    go_to(117)
-    key_influence(1)
-    keep("fade")
-
-    go_to(147)
-    click(*TOOLS)
-    click(*CLEAN_UP)
-    click(1163, 740, wait=3)  # Pin
-    fill_in(1094, 863, "171")
-    click(1110, 1027, wait=10)
-    click(*CLEAN_UP)
-    click(*TOOLS)
-
-    hover(*VIEWPORT)
-    press("ctrl+Tab", wait=2)
-    press("alt+a")
-    click(*HEAD, wait=2)
-    hover(*TIMELINE)
-    press("alt+a")
-    drag((689, 1162), (865, 1143))
-    press("Delete", wait=2)
-    hover(*VIEWPORT)
-    write("rxx-35")
-    press("Return")
-    press("i", wait=3)
-
-    drag(AMOUNT, (AMOUNT[0] - 72, AMOUNT[1]), wait=20)
-    keep("stack")
-
-    hover(*VIEWPORT)
-    press("ctrl+shift+s", wait=3)
-    name_file("shot.blend", wait=4)
-    hover(*VIEWPORT)
-    press("ctrl+o", wait=3)
-    name_file("shot.blend", wait=6)
-    fill_in(*AMOUNT, "0.8", wait=12)
-
-    click(*TOOLS)
-    click(*FILES)
-    click(1163, 845, wait=3)  # Export Motion
-    name_file("shot.glb", wait=20)
-assert (clips / "shot.glb").exists(), "A click has missed"
+    click(*PRESETS)
+    select(BENCH)
+    move_along_x(0.5)
+    select(PARENT)
+    keep("out-of-date")
+    click(1232, 407, wait=30)  # Refresh
+    go_to(520)
+    keep("bench")
+    press("ctrl+s", wait=4)

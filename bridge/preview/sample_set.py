@@ -73,7 +73,9 @@ def _path() -> Object:
     points.add(len(_PATH) - 1)
     for point, place in zip(points, _PATH, strict=True):
         point.co, point.handle_left_type, point.handle_right_type = place, "AUTO", "AUTO"
-    return _linked("Path", curve)
+    path = _linked("Path", curve)
+    path.show_in_front = True  # of the hills that it runs through
+    return path
 
 
 def add_set() -> dict[str, Object]:
