@@ -48,6 +48,8 @@ def move_along_x(metres):
 
 
 def select(first, *more):
+    hover(*VIEWPORT)
+    press("alt+a")
     click(*first)
     for row in more:
         ctrl_click(*row)
@@ -110,7 +112,6 @@ with window(blender, 1600, 1200, "--python-expr", EMPTY_SCENE):
     select(BENCH)
     move_along_x(0.5)
     select(PARENT)
-    keep("out-of-date")
     click(1232, 407, wait=30)  # Refresh
     go_to(520)
     keep("bench")

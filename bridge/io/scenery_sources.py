@@ -105,7 +105,7 @@ def change(item: Input, rig: Object, known: sources.Digests) -> str:
     if block is None or not stands.has_bone(rig, item.frame_bone) or getattr(block, "mode", "") == "EDIT":
         return ""
     now = _state(block, then["scenery"], rig, item.frame_bone, known)
-    is_same = all(now[name] == then[name] for name in ("digest", "first_frame"))
-    return (
-        "" if is_same and np.allclose(now["places"], then["places"], atol=_SAME_PLACE) else sources.changed(block.name)
-    )
+    if any(now[name] != then[name] for name in ("digest", "first_frame")):
+        return sources.changed(block.name)
+    has_moved = not np.allclose(now["places"], then["places"], atol=_SAME_PLACE)
+    return f"'{block.name}' or this character has been moved since this step read it." if has_moved else ""

@@ -86,6 +86,15 @@ def test_a_walk_that_was_captured_on_stairs_comes_down_to_a_floor():
     assert np.abs(flat_on_the_ground(staged(sets.stairs(), onto(stages.floor())).motion)[..., 2]).max() < 0.012
 
 
+@pytest.mark.parametrize("first", [0.7, 1.0, 1.3, 1.6])
+def test_no_step_lunges_for_a_kerb_near_the_start(first):
+    way = f"follow path={curve_file(np.array([(0, 0, 0), (0, -5, 0)]))}"
+    level = staged(acts.walk(1), way).motion
+    result = staged(acts.walk(1), way, onto(stages.floor(), stages.box((-2, -9, 0), (2, -first, 0.12)))).motion
+    assert stages.step_lengths(result).max() < 1.15 * stages.step_lengths(level).max()
+    assert stages.hips(result)[:, 2].min() > stages.hips(level)[:, 2].min() - 0.04
+
+
 def bench(height, front=-4.75):
     """It faces +Y, where the sample comes from."""
     return stages.box((-1, front - 0.45, height - 0.05), (1, front, height))
@@ -97,6 +106,13 @@ def test_one_sit_serves_seats_of_several_heights(height, front):
     hips, own = stages.hips(result)[-1], stages.hips(clips.clip("sit"))[-1]
     assert hips[2] - height == pytest.approx(own[2] - SEAT_HEIGHT, abs=0.03) and 0.1 < front - hips[1] < 0.33
     assert np.abs(soles(result)[-1, :, 1, 2]).max() < 0.012 and at(result, "Shin.L")[-1, 1] > front + 0.04
+
+
+def test_a_clip_that_ends_as_it_sits_down_finds_its_seat():
+    sit = clips.clip("sit")
+    seated = int(np.argmax(stages.hips(sit)[:, 2] < stages.hips(sit)[-1, 2] + 0.005))
+    result = staged(sit.take(slice(0, seated + 3)), onto(stages.floor(), bench(0.3, -5.2))).motion
+    assert stages.hips(result)[-1, 2] - 0.3 == pytest.approx(stages.hips(sit)[-1, 2] - SEAT_HEIGHT, abs=0.03)
 
 
 @pytest.mark.parametrize("order", [1, -1])

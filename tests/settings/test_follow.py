@@ -1,5 +1,7 @@
 """Follow: along a curve, to a mark, beside another character, and on time."""
 
+import json
+import re
 from functools import cache
 
 import numpy as np
@@ -103,9 +105,12 @@ def test_it_starts_where_it_stands_and_stops_on_a_mark(mark):
 
 
 @covers("follow", "facing")
-def test_it_takes_the_marks_facing_if_asked():
-    ends = [heading(staged(sets.open_floor(), f"follow to=3,-5,0,-90 facing={own}").motion)[-1] for own in (0, 1)]
-    assert 20 < ends[0] < 45 and ends[1] == pytest.approx(-90, abs=4)
+def test_it_takes_the_marks_facing_if_asked(tmp_path):
+    node = {"translation": [3, 0, 5], "rotation": [0, -(0.5**0.5), 0, 0.5**0.5]}
+    (mark := tmp_path / "mark.gltf").write_text(json.dumps({"asset": {"version": "2.0"}, "nodes": [node]}))
+    marks = "3,-5,0", mark, f"{mark} facing=true", "3,-5,0,-90"
+    ends = [heading(staged(sets.open_floor(), f"follow to={own}").motion)[-1] for own in marks]
+    assert 20 < min(ends[:2]) <= max(ends[:2]) < 45 and ends[2:] == pytest.approx([-90, -90], abs=4)
 
 
 @pytest.mark.parametrize("way", ["", "path"])
@@ -133,14 +138,31 @@ def test_an_arrival_that_needs_a_run_is_as_early_as_a_walk_can_be():
     assert "needs a run" in warnings(result) and f"{len(result.motion) - 1} frames in" in warnings(result)
 
 
-def test_a_corner_is_cut_and_named():
-    corner = np.array([(0, 0, 0), (0, -4, 0), (1.5, -0.5, 0)])
-    result = staged(acts.walk(1), along(corner))
-    assert "too tight" in warnings(result) and "at x 0 m, y -4 m" in warnings(result)
-    assert (
-        np.abs(np.diff(heading(result.motion))).max() < 10
-        and norm(stages.hips(result.motion)[-1, :2] - [1.5, -0.5]) < 0.05
-    )
+@pytest.mark.parametrize("end", [(4, -4), (1.5, -0.5), (0, 0), (0, -2)])
+def test_a_corner_or_a_hairpin_is_walked_round_and_named(end):
+    result = staged(acts.walk(1), along(np.array([(0, 0, 0), (0, -4, 0), (*end, 0)])))
+    hips = stages.hips(result.motion)[:, :2]
+    assert "too tight" in warnings(result) and re.search(r"at x 0(\.\d)? m, y -(4|3\.[4-9]) m", warnings(result))
+    assert norm(hips - [0, -4]).min() < 0.3 and norm(hips[-1] - end) < 0.05
+    assert np.abs(np.diff(heading(result.motion))).max() < 10
+
+
+def test_of_a_take_that_goes_to_and_fro_one_straight_walk_is_used():
+    zigzag = np.array([(0, 0, 0), (0, -3, 0), (1, 0, 0), (2, -6, 0), (3, -2, 0), (4, -5, 0)])
+    result = staged(staged(acts.walk(1), along(zigzag)).motion, along(), "preset name=Sad")
+    assert max(stages.off_the_curve(result.motion, CURVE)) < 0.1 and "to and fro" in warnings(result)
+    assert np.ptp(stages.step_lengths(result.motion)) < 0.15
+
+
+def test_a_sit_without_a_walk_is_put_on_the_mark():
+    sitting = clips.clip("sit").take(slice(215, None))
+    result = staged(sitting, "follow to=5,-8,0,90").motion
+    assert norm(stages.hips(result)[-1, :2] - [5, -8]) < 0.03 and heading(result)[-1] % 360 == pytest.approx(90, abs=3)
+
+
+def test_a_calibration_pose_goes_to_where_the_walk_starts():
+    result = staged(TAKES["behind a T-pose"](), along(CURVE + 3 * LEFT)).motion
+    assert norm(np.diff(at(result, "Hips")[:2], axis=0)) < 0.3
 
 
 def test_a_curve_that_is_too_short_is_entered_from_further_back():

@@ -132,6 +132,16 @@ def test_two_that_are_solved_apart_meet_palm_to_palm():
     assert norm(at(adult, "Hand.R") - at(parent, "Hand.R")).max() < 1e-6
 
 
+@pytest.mark.parametrize("lean", [0, 25])
+def test_the_shorter_ones_elbow_stays_beside_its_ribs(lean):
+    tall = staged(acts.moved(sets.open_floor(), LEFT, 0.75), "scale factor=1.2").motion
+    short = staged(sets.open_floor(), f"posture lean={lean}", f"follow beside={bvh_file(tall)} side=right").motion
+    result = holding(short, tall).take(slice(30, 120))
+    assert norm(at(result, "Hand.L") - at(short, "Hand.L")[30:120]).mean() > 0.1
+    out, up = ((at(result, "Forearm.L") - at(result, "UpperArm.L")) @ axis for axis in (LEFT, UP))
+    assert out.min() > 0 and up.max() < -0.12
+
+
 def test_the_hand_is_still_there_after_a_mood():
     parent, child = side_by_side()
     sad = holding(parent, child, "preset name=Sad keep_timing=true")

@@ -19,7 +19,9 @@ CANNOT_MOVE_LEGS = "needs a humanoid whose legs no constraints move. For one, us
 class Follow:
     """Walk or run along a curve, to a mark, or beside another character, with as many steps as that takes"""
 
-    path: str | None = setting(None, scenery="path", tip="The curve to walk along. Its height does not count")
+    path: str | None = setting(
+        None, scenery="path", tip="The curve to walk along. Its height only tells Adapt on which storey to start"
+    )
     to: str | None = setting(
         None,
         scenery="mark",
@@ -62,12 +64,13 @@ def follow(motion: Motion, settings: Follow, context: Context) -> WithGoal:
         raise MotionError(f"Follow {CANNOT_MOVE_LEGS}")
     if 0 in motion.skeleton.driven and np.ptp(motion.translations[:, 0], axis=0).max() > 1e-4:
         raise MotionError("A constraint or a parent moves this rig already. Turn that off, and let Follow move it.")
+    is_turned_in_words = (settings.to or "").count(",") == 3
     goal = PathGoal(
         context.scenery.get("path", [None])[0],
         context.scenery.get("to", [None])[0],
         context.scenery.get("beside", [None])[0],
         settings.reverse,
-        settings.facing,
+        settings.facing or is_turned_in_words,
         settings.distance,
         settings.side,
         settings.arrive and settings.arrive / motion.frame_time,

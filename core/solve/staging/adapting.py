@@ -23,7 +23,7 @@ from ..problem import Problem
 from . import foot_placement
 from .bending import leaning
 from .foot_placement import Ground
-from .furniture import hold_on_set, seat_near
+from .furniture import TO_A_SEAT, hold_on_set, seat_near, seats_cut_off, without_footrests
 from .sole_shape import sole_shapes
 from .stairs import ground_along, highest_stair
 from .troubles import Trouble
@@ -47,7 +47,6 @@ _A_STAIR = 0.1
 _SLOPE_BASE = 0.5
 
 # In beats.
-_TO_A_SEAT = 5.0
 _SLOPE_BLUR = 1.2
 _SWING = 2.0
 
@@ -57,7 +56,7 @@ def _ground_under(problem: Problem, mesh: TriangleMesh, start: float) -> tuple[G
     leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
     way = smooth(problem.feet.ankles.mean(axis=1), _SLOPE_BLUR / 2, beat)
     seated = during((own for own in problem.contacts if own.part == "seat" and not own.movable), len(motion))
-    at_a_seat = widened(seated, round(_TO_A_SEAT * beat))
+    at_a_seat = widened(seated, round(TO_A_SEAT * beat))
     heights = ground_along(mesh, way, start, np.where(at_a_seat, _UNDER_A_SEAT * leg, highest_stair(leg)))
     if np.isnan(heights).all():
         raise MotionError("None of the set lies under the character's way. Move one to the other, or add the floor.")
@@ -210,6 +209,8 @@ def adapt(
     problem: Problem, mesh: TriangleMesh, start_height: float, lean: float
 ) -> tuple[Problem, Ground, list[Trouble]]:
     """Seats and handholds go to the nearest that the mesh has, and else stay as they are against the ground."""
+    brief_seats = seats_cut_off(problem.motion, problem.contacts)
+    problem = without_footrests(replace(problem, contacts=(*problem.contacts, *brief_seats)))
     shapes, standing = sole_shapes(problem.source), problem.constraints.contacts.any(axis=2)
     level, feet = foot_placement.with_toes_out_of_the_ground(problem.motion, problem.feet, shapes, standing)
     problem = replace(problem.with_constraints(feet=feet), motion=level)

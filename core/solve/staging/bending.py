@@ -15,7 +15,7 @@ from ...contact.contact import footholds
 from ...contact.foot_targets import FootTargets
 from ...maths import quat
 from ...maths.filters import derivative, extended, smooth
-from ...maths.vectors import Array, Z
+from ...maths.vectors import HORIZONTAL, Array, Z
 from ..planning.seats import between_hips
 from ..problem import Problem
 from .course import Course, direction_of, left_of
@@ -92,6 +92,13 @@ def _moved(motion: Motion, place: Array, turn: Array) -> Motion:
 def leaning(motion: Motion, by: Array) -> Motion:
     """The body tipped about its hips by rotation vectors, (frames, 3)."""
     return with_feet_attached(motion, _moved(motion, between_hips(motion), quat.from_vector(by)))
+
+
+def put_at(problem: Problem, frame: int, place: Array, radians: float) -> Problem:
+    """All of the clip, turned about Z and with its hips over a place, (3,), at this frame."""
+    hips, turn = between_hips(problem.motion), quat.about(Z, np.full(len(problem.motion), radians))
+    moved = _moved(problem.motion, place * HORIZONTAL + quat.rotate(turn, hips - hips[frame] * HORIZONTAL), turn)
+    return replace(problem.with_constraints(feet=FootTargets.of(moved)), motion=moved)
 
 
 def bent(problem: Problem, travel: Travel, course: Course, steps: Steps) -> Problem:

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ...maths.filters import envelope, smooth
-from ...maths.vectors import HORIZONTAL, Array, length, ramp
+from ...maths.filters import envelope, runs, smooth
+from ...maths.vectors import HORIZONTAL, Array, angle_between, cross, length, ramp
 
 _SPACING = 0.025  # metres between points
 _MOST_POINTS = 40_000
 _MOST_ROUNDS = 80
+_HAIRPIN = np.radians(115)
 _TURNING_COST = 0.6  # of a radian, in radii
 _TIGHTER = np.array([1, 0.7, 0.45])  # shares of the comfortable radius that a turn may have
 _TIGHTNESS_COST = 1.5  # radii
@@ -81,6 +82,27 @@ class Course:
         reach = min(within, self.length)
         early, late = 1 - ramp(self.distances, 0, reach), ramp(self.distances, self.length - reach, self.length)
         return Course.through(self.points + np.outer(early, at_start) + np.outer(late, at_end))
+
+    def with_hairpins_opened(self, radius: float) -> "Course":
+        """Each goes round a circle that touches its tip. Cutting the corner would leave nothing of it."""
+        reach = 2 * radius
+        coming, going = (way * (self.at(self.distances + way * reach) - self.points) for way in (-1, 1))
+        turns = angle_between(coming, going)
+        sharpness = turns + (length(coming) + length(going)) / reach  # both are longest from the tip
+        parts, done = [], 0.0
+        for start, stop in runs(turns > _HAIRPIN):
+            tip = start + int(np.argmax(sharpness[start:stop]))
+            side = 1 if cross(coming[tip], going[tip])[2] > -1e-6 else -1
+            headings = heading_of(coming[tip]) + side * np.linspace(0, turns[tip], 41)
+            around = -side * radius * left_of(headings)
+            parts += [self.points[(self.distances >= done) & (self.distances <= self.distances[tip] - 2 * reach)]]
+            parts += [self.points[tip] + around - around[20]]
+            done = self.distances[tip] + 2 * reach
+        if not parts:
+            return self
+        return Course.through(
+            np.vstack([self.points[:1], *parts, self.points[self.distances > done], self.points[-1:]])
+        )
 
     def rounded(self, radius: float) -> "Course":
         """With the turns that are tighter than this cut, as far as that can be done."""

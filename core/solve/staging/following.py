@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from ...contact.foot_targets import FootTargets
 from ...contact.soles import soles
 from ...contact.touches import find_anchors
 from ...errors import MotionError
-from ...maths.filters import smooth
+from ...maths.filters import runs, smooth
 from ...maths.vectors import HORIZONTAL, Array, length
 from ...world.goals import PathGoal
 from ...world.ground import FlatFloor
@@ -29,18 +30,20 @@ from ..planning.footsteps import StepPlan, plan_steps, plan_without_a_turn
 from ..planning.resequencing import Route, replayed
 from ..planning.walking import own_walk
 from ..problem import Problem
-from .bending import bent, middles
+from .bending import bent, middles, put_at
 from .course import Course
-from .routing import Partner, Routing, route
+from .routing import Partner, Routing, mark_of, route
 from .sole_shape import sole_shapes
 from .stairs import Steps, ground_along, highest_stair
-from .travel import Travel, find_travel
+from .travel import Travel, excerpt_of_a_ramble, find_travel, walked_elsewhere
 from .troubles import Trouble
 
 _NO_WALK = "This clip has no walk or run to follow with. Use one whose feet take steps, over the ground or in place."
 _LEAST_TRAVEL = 0.3  # leg lengths in a cycle
 _SPARE_CYCLES = 3
-_MOST_PLANS = 4
+_MOST_PLANS = 6
+_MORE_STEPS = (0, 0.7, 1.4, 2.1)
+_UNSEEN_STRAIN = 0.25
 _NEAR_ENOUGH = 0.12  # share of the distance that is left to the stride
 
 # Times the clip's own. People change their speed by stride and cadence about equally (Grieve and Gear 1966).
@@ -48,14 +51,27 @@ _STRIDES = (0.6, 1.2)
 _SPEEDS = (0.4, 1.8)
 _RUNNING_SPEEDS = (0.6, 1.45)
 _FASTEST_WALK = 0.75  # natural speeds: 2.2 m/s for an adult
+_SLOWEST_RUN = 0.6
 _KEEPING_UP = (0.55, 1.8)  # how many times as long a moment may last, beside a partner
 _MOST_STRETCH = 1.35  # of the steps of a walk that has no cycle to repeat
 _LEAST_STRETCH = 0.4
 _NOTABLE_LACK = 0.1  # metres
 _AIRBORNE = 0.12  # share of the time, from which a gait is a run
 
+_A_TAP = 0.5  # beats
 _PACE_BLUR = 1.5  # beats
 _LEFT_BEHIND = 0.5  # leg lengths
+
+
+def _without_taps(problem: Problem) -> Problem:
+    """A keyed foot may graze the floor just before it lands, or after it lifts. That is no foothold."""
+    contacts, beat = np.array(problem.constraints.contacts), measurements.beat(problem.motion) * problem.motion.rate
+    for side in range(2):
+        for pair in pairwise(runs(contacts[:, side].any(axis=1))):
+            start, stop = min(pair, key=lambda span: span[1] - span[0])
+            if max(stop - start, pair[1][0] - pair[0][1]) < _A_TAP * beat:
+                contacts[start:stop, side] = False
+    return problem.with_constraints(contacts=contacts)
 
 
 def _repeated(cycle: Motion, frames: int) -> Problem:
@@ -67,7 +83,7 @@ def _repeated(cycle: Motion, frames: int) -> Problem:
     motion = signals.carried(motion, -np.outer(motion.times, belt))
     anchors = find_anchors(cycle)[shown]
     constraints = Constraints(find_contacts(cycle)[shown], FootTargets.of(motion), anchors=anchors)
-    return Problem(motion, motion, constraints, TimeMap.uniform(cycle.duration, motion.duration))
+    return _without_taps(Problem(motion, motion, constraints, TimeMap.uniform(cycle.duration, motion.duration)))
 
 
 def _is_a_walk_cycle(clip: Motion) -> bool:
@@ -81,7 +97,7 @@ def _is_a_walk_cycle(clip: Motion) -> bool:
 def _as_a_take(clip: Motion) -> Problem:
     """A clip that is no loop, travelling if it was captured on a treadmill."""
     belt = fitted_treadmill(clip, soles(clip), find_contacts(clip))
-    problem = Problem.of(clip := clip.as_one_off())
+    problem = _without_taps(Problem.of(clip := clip.as_one_off()))
     if not belt.any():
         return problem
     motion = signals.carried(clip, -np.outer(clip.times, belt))
@@ -155,7 +171,8 @@ class _Walking:
 
 def _speed_range(problem: Problem, travel: Travel) -> tuple[float, float, bool]:
     """In times its own speed, and whether it runs."""
-    if 1 - problem.constraints.contacts[travel.first : travel.last].any(axis=(1, 2)).mean() > _AIRBORNE:
+    airborne = 1 - problem.constraints.contacts[travel.first : travel.last].any(axis=(1, 2)).mean()
+    if airborne > _AIRBORNE and travel.speed > _SLOWEST_RUN * measurements.natural_speed(problem.motion):
         return *_RUNNING_SPEEDS, True
     briskest = _FASTEST_WALK * measurements.natural_speed(problem.motion) / travel.speed
     return _SPEEDS[0], float(np.clip(briskest, 1.1, _SPEEDS[1])), False
@@ -201,15 +218,31 @@ class _Follower:
     ) -> None:
         self.clip, self.ground, self.start_height = clip, ground, start_height
         self.is_cycle = _is_a_walk_cycle(clip)
+        self.troubles: list[Trouble] = []
         if self.is_cycle:
             self.own = _Walking.all_of(_repeated(clip, _SPARE_CYCLES * len(clip)))
         elif found := find_travel(problem := _as_a_take(clip)):
-            self.own = _Walking(problem, *found)
+            self.own = _Walking(problem, *found) if keeps_turns else self._its_walk(problem, *found)
             self.own = self.own if keeps_turns else self.own.without_a_turn()
         else:
             raise MotionError(_NO_WALK)
         self.problem, self.travel = self.own.problem, self.own.travel
         self.step = _usual_step(self.problem, self.travel)
+
+    def _its_walk(self, problem: Problem, travel: Travel, bouts: list[tuple[int, int]]) -> _Walking:
+        clip = problem.motion
+        if (frames := excerpt_of_a_ramble(problem, travel)) and (
+            found := find_travel(part := Problem.of(clip.take(frames).as_one_off()))
+        ):
+            span = f"{frames.start / clip.rate:.1f} to {frames.stop / clip.rate:.1f} s"
+            what = f"The take goes to and fro, so only its longest straight walk, from {span}, is used"
+            self.troubles.append(Trouble(what, "Trim it first to choose another."))
+            return _Walking(replace(part, time_map=TimeMap.uniform(clip.duration, part.motion.duration)), *found)
+        if walked_elsewhere(travel):
+            span = f"{travel.first / clip.rate:.1f} to {travel.last / clip.rate:.1f} s"
+            what = f"Only the take's walk from {span} is steered. Its other walks go along, wherever that puts them"
+            self.troubles.append(Trouble(what, "Trim it first to the one that you want."))
+        return _Walking(problem, travel, bouts)
 
     def steps(self, course: Course, stride: float = 1.0) -> Steps:
         return _steps_over(course, self.problem, self.step * stride, self.ground, self.start_height)
@@ -228,7 +261,7 @@ class _Follower:
         """`arrive` is in seconds."""
         travel, rate = self.travel, self.clip.rate
         routing = routing_for(travel)
-        slowest, fastest, runs = _speed_range(self.problem, travel)
+        slowest, fastest, is_a_run = _speed_range(self.problem, travel)
         time_left = None if arrive is None else arrive - travel.first / rate
         time_left = float(np.ptp(routing.timetable[0])) if routing.timetable else time_left
         more = self.steps(routing.course).level[-1] - travel.distance[-1]
@@ -236,10 +269,18 @@ class _Follower:
         haste = 1.0 if time_left is None else own_time / max(time_left, 1e-3)
         stride = float(np.clip(np.sqrt(np.clip(haste, slowest, fastest)), *_STRIDES))
 
-        problem, travel = self.covering(self.steps(routing.course, stride).level[-1] / stride)
-        routing = routing_for(travel)
-        course, troubles = _within_the_stride(routing, self.steps(routing.course, stride), travel)
-        steps = self.steps(course, stride).fitted(travel.distance[-1], _footholds(problem, travel))
+        # Where treads fix some steps, the others may have too far to go, and more are needed.
+        metres, tried = self.steps(routing.course, stride).level[-1] / stride, []
+        for more_steps in _MORE_STEPS:
+            problem, travel = self.covering(metres + more_steps * self.step)
+            routing = routing_for(travel)
+            course, troubles = _within_the_stride(routing, self.steps(routing.course, stride), travel)
+            wanted = self.steps(course, stride)
+            steps, strain = wanted.fitted(travel.distance[-1], _footholds(problem, travel), self.step, stride)
+            tried.append((strain, problem, travel, routing, course, troubles, steps))
+            if not wanted.flights or strain < _UNSEEN_STRAIN:
+                break
+        _, problem, travel, routing, course, troubles, steps = min(tried, key=lambda own: own[0])
         stretches = np.ones(len(problem.motion) - 1)
         if routing.timetable:
             stretches = _beside_stretches(
@@ -251,11 +292,11 @@ class _Follower:
         problem, travel = _retimed(problem, travel, stretches)
         if not slowest <= haste <= fastest:
             troubles.append(
-                _out_of_pace(haste * self.travel.speed, haste > 1, runs, travel, course, bool(routing.timetable))
+                _out_of_pace(haste * self.travel.speed, haste > 1, is_a_run, travel, course, bool(routing.timetable))
             )
         elif routing.timetable:
             troubles += _left_behind(travel, steps, course, routing.timetable)
-        return bent(with_locked_feet(problem), travel, course, steps), [*routing.troubles, *troubles]
+        return bent(with_locked_feet(problem), travel, course, steps), [*self.troubles, *routing.troubles, *troubles]
 
 
 def _within_the_stride(routing: Routing, steps: Steps, travel: Travel) -> tuple[Course, list[Trouble]]:
@@ -273,13 +314,18 @@ def _within_the_stride(routing: Routing, steps: Steps, travel: Travel) -> tuple[
     return longer, []
 
 
-def _out_of_pace(speed: float, is_late: bool, runs: bool, travel: Travel, course: Course, is_beside: bool) -> Trouble:
+def _out_of_pace(
+    speed: float, is_late: bool, is_a_run: bool, travel: Travel, course: Course, is_beside: bool
+) -> Trouble:
     aim = "Keeping by the partner" if is_beside else "Arriving on time"
-    too_much = ("is too fast for this run" if runs else "needs a run") if is_late else "is too slow for this gait"
+    too_much = ("is too fast for this run" if is_a_run else "needs a run") if is_late else "is too slow for this gait"
     way_out = f"Use a {'faster' if is_late else 'slower'} clip" + (
         "." if is_beside else f", or arrive {'later' if is_late else 'sooner'}."
     )
-    what = f"{aim} takes {speed:.1f} m/s, which {too_much}. It goes as near to that as it can, and arrives"
+    what = f"{aim} takes {speed:.1f} m/s, which {too_much}. "
+    what += (
+        "It will look forced all the way to the end" if is_beside else "It goes as near to that as it can, and arrives"
+    )
     return Trouble(what, way_out, course.points[-1], travel.last)
 
 
@@ -293,10 +339,24 @@ def _left_behind(travel: Travel, steps: Steps, course: Course, timetable: tuple[
     return [Trouble(what, "Use a clip that pauses where the partner's does.", course.at(along[frame]), frame)]
 
 
+def _onto_the_mark(clip: Motion, goal: PathGoal) -> Problem | None:
+    """A clip that sits down without a walk is put there as a whole."""
+    problem = Problem.of(clip.as_one_off())
+    seat = next((own for own in problem.contacts if own.part == "seat"), None)
+    if seat is None or goal.mark is None or find_travel(problem):
+        return None
+    place, facing = mark_of(goal.mark, clip, takes_facing=True)
+    frame = (seat.start + seat.stop) // 2
+    turn = 0.0 if facing is None else facing - float(signals.heading(clip)[frame])
+    return with_locked_feet(put_at(problem, frame, place, turn))
+
+
 def follow(
     clip: Motion, goal: PathGoal, ground: TriangleMesh | None, start_height: float, start: float
 ) -> tuple[Problem, list[Trouble]]:
     """The clip is a performance, which begins so many seconds in. It stays on its level floor."""
+    if goal.mark and not goal.path and (seated := _onto_the_mark(clip, goal)):
+        return seated, []
     follower = _Follower(clip, ground, start_height)
     if goal.partner:
         return follower.follow(Partner(goal, follower.travel, start).routing, None)
@@ -306,7 +366,7 @@ def follow(
 
 def over_stairs(clip: Motion, ground: TriangleMesh | None, start_height: float) -> tuple[Problem, list[Trouble]]:
     """The clip on its own route, with a step for each tread on it. One that was captured on stairs has those."""
-    problem = Problem.of(clip.as_one_off())
+    problem = _without_taps(Problem.of(clip.as_one_off()))
     is_on_stairs = any(not own.movable and own.part in FEET for own in problem.contacts)
     if not ground or is_on_stairs or not (found := find_travel(problem)):
         return with_locked_feet(problem), []

@@ -37,6 +37,8 @@ _MOST_TOE_BEND = np.radians(60)
 _SETTLING = 0.12
 _BLUR = 0.06
 _EASE = 0.8
+_HANGING_BACK = 0.4
+_LONGEST_SWING = 6.0
 _LIFTING = 0.3  # share of a swing in which a foot gets as high as it must
 
 
@@ -166,7 +168,7 @@ def _clearing(ground: Ground, points: Array, frames: slice, leg: float, beat: fl
     for share in np.linspace(0, 1, 9) if (lift < needed - margin - _SUPPORTED * leg).any() else ():
         moved = points + (way + shares[:, None] * to_nearer_end)[:, None]
         shares[ground.clearance(moved, frames) < -_SUPPORTED * leg] = min(share + 0.125, 1)
-    pulls = [envelope(shares * half, 2 * _BLUR, beat) for half in (progress < 0.5, progress >= 0.5)]
+    pulls = [envelope(shares * half, _HANGING_BACK, beat) for half in (progress < 0.5, progress >= 0.5)]
     for pull, end in zip(pulls, (0, -1), strict=True):
         way += (pull * ramp(np.abs(progress + end), 0.7, 0.3))[:, None] * (middles[end] - middles) * HORIZONTAL
     return np.asarray(way)
@@ -186,7 +188,8 @@ def on_the_ground(
         shifts[:, side, 2] = smooth(extended(-gap, settled, _EASE * beat)[:, 0], _BLUR, beat)
         for (_, lifts), (lands, _) in pairwise(spans):
             swing = slice(lifts - 1, lands + 1)
-            if length(np.diff(points[[lifts - 1, lands], 0], axis=0))[0] > _SEARCH * leg:
+            is_a_step = length(np.diff(points[[lifts - 1, lands], 0], axis=0))[0] > _SEARCH * leg
+            if is_a_step and lands - lifts < _LONGEST_SWING * beat:
                 shifts[swing, side] += _clearing(ground, points[swing] + shifts[swing, side, None], swing, leg, beat)
         deepest = np.where(widened(bearing[:, side], round(_SETTLING * beat)), _A_RISER * leg, np.inf)
         sunk = np.maximum(-ground.clearance(points + shifts[:, side, None], deepest=deepest), 0)

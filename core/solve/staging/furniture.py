@@ -1,5 +1,7 @@
 """Finding the surface of a set near where a clip sits or rests a hand. Lengths are in leg lengths."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...anatomy import measurements
@@ -9,10 +11,12 @@ from ...clip.motion import Motion
 from ...contact.contact import HANDS, Contact, during
 from ...contact.touches import SPOTS
 from ...maths import quat
+from ...maths.filters import runs, widened
 from ...maths.vectors import HORIZONTAL, Array, Z, cross, length, unit
 from ...world.mesh import TriangleMesh
 from ..holds import Hold
 from ..planning.seats import between_hips, underside
+from ..problem import Problem
 from .foot_placement import Ground
 
 # All were chosen by eye.
@@ -24,8 +28,29 @@ _LEVEL = 0.05  # by which a seat's height may differ under the pelvis
 _FROM_THE_EDGE = (0.35, 0.68)  # thigh lengths behind it, at which the hips sit. The calves must hang free
 _HALF_WIDTH = 0.1
 _HEIGHT_COST = 0.5  # of a difference from the clip's own seat, against a distance
+_LEVEL_THIGH = 0.5  # the sine of its slope
+_NO_SQUAT = 0.35  # from the hips to the ankles, over the ground
 _HAND_SEARCH = 0.45
+_A_RUNG = 0.12
 _CELLS = 91
+TO_A_SEAT = 5.0  # beats that getting onto one may take
+
+
+def seats_cut_off(motion: Motion, known: Sequence[Contact]) -> list[Contact]:
+    """A clip that ends as it has sat down, or begins as it gets up, sits too briefly for that to be detected."""
+    leg, hips, found = measurements.leg_length(motion), between_hips(motion), list[Contact]()
+    chains = np.array([paths(motion, own.joints) for own in motion.skeleton.humanoid("Sitting").legs])
+    thighs, to_ankles = chains[:, 1] - chains[:, 0], (chains[:, 2] - chains[:, 0]).mean(axis=0)
+    sits = (np.abs(unit(thighs)[..., 2]).max(axis=0) < _LEVEL_THIGH) & (
+        length(to_ankles * HORIZONTAL) > _NO_SQUAT * leg
+    )
+    for end in (0, len(motion) - 1):
+        spans = runs(sits & (length(hips - hips[end]) < _LEVEL * leg))
+        for start, stop in (own for own in spans if own[0] <= end < own[1]):
+            is_raised = underside(motion, slice(start, stop)) > motion.setup.floor + _SEAT_HEIGHTS[0] * leg
+            if is_raised and not any(own.part == "seat" and own.overlaps(start, stop) for own in (*known, *found)):
+                found.append(Contact("seat", start, stop, movable=False))
+    return found
 
 
 def seat_near(motion: Motion, seat: Contact, mesh: TriangleMesh, floor: float) -> tuple[Array, float] | None:
@@ -80,3 +105,18 @@ def hold_on_set(level: Motion, placed: Motion, contact: Contact, ground: Ground)
         shift += (surface + shape.radii[0] * unit(spot - surface) if is_wall else on_top) - spot
     weight = during([contact], len(level)).astype(float)
     return Hold(joint, weight, own.position + shift, own.rotation if is_hand else None, is_far=is_hand)
+
+
+def without_footrests(problem: Problem) -> Problem:
+    """A seated body's feet that hang, or rest on a rung, stand on nothing of the set. They go with the seat."""
+    motion, contacts = problem.motion, np.array(problem.constraints.contacts)
+    leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
+    heights = np.stack([sole.points[..., 2].min(axis=1) for sole in problem.feet.soles()], axis=1)
+    for seat in (own for own in problem.contacts if own.part == "seat" and not own.movable):
+        near = widened(during([seat], len(motion)), round(TO_A_SEAT * beat))
+        is_raised = heights > heights[near].min() + _A_RUNG * leg
+        for side in range(2):
+            for start, stop in runs(contacts[:, side].any(axis=1)):
+                if near[start:stop].any() and is_raised[start:stop, side].mean() > 0.5:
+                    contacts[start:stop, side] = False
+    return problem.with_constraints(contacts=contacts)

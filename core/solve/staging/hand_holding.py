@@ -30,7 +30,8 @@ from .troubles import Trouble
 # In arm lengths, from the shoulder to the wrist.
 _EASY_REACH = 1.05  # to the middle of the palm
 _FULL_REACH = 1.1
-_NEAREST = 0.62  # that a palm likes to be to its own shoulder
+_NEAREST = (0.62, 0.92)  # that a palm likes to be to its own shoulder, when it is so far below that:
+_HANGING = (0.15, 0.45)
 _HALF_A_PALM = 0.027  # its thickness
 
 _SWING = 0.1  # of the hands, for the distance between the feet
@@ -38,6 +39,8 @@ _SIDE_BY_SIDE = np.radians(55)
 _STANDING = 0.7  # leg lengths of the hips over the lower ankle
 _SAME_HEIGHT = 0.04  # share
 _ELBOW_BACK = 0.5  # against down
+_MOST_ELBOW_OUT = 0.8
+_CLEAR_OF_THE_RIBS = 0.1  # upper arms, from the shoulder outward
 _FOREARM_ROLL = 0.6  # share of the hand's
 _FINGER_CURL = np.radians([25, 35, 20])
 
@@ -104,7 +107,8 @@ def _meeting(on_right: _Walker, on_left: _Walker, rate: float) -> _Meeting:
         return np.asarray(point * HORIZONTAL + np.outer(smooth(heights.max(axis=0), _BLUR * beat / 2, rate), Z))
 
     point = lowest(point)
-    room = (_NEAREST * arms) ** 2 - length(reject(point - shoulders, forward)) ** 2
+    nearest = np.interp((shoulders - point)[..., 2] / arms, _HANGING, _NEAREST)
+    room = (nearest * arms) ** 2 - length(reject(point - shoulders, forward)) ** 2
     ahead = (np.sqrt(np.maximum(room, 0)) - dot(point - shoulders, forward)) * (room > 0)
     point = lowest(
         point + smooth(np.maximum(ahead.max(axis=0), 0), 3 * _BLUR * beat, rate, mirrored=True)[:, None] * forward
@@ -129,13 +133,20 @@ def _twist(turn: Array, axis: Array) -> Array:
 
 
 def _reaching(motion: Motion, arm: Limb, wrist: Array, forward: Array, weights: Array) -> Motion:
-    """With the elbow down and a little back."""
+    """With the elbow down and a little back, and as far out as keeps it from the ribs."""
     own = placement(motion, arm.end).position
     motion = two_bone.solve(motion, arm, hinges(motion)[arm], own + weights[:, None] * (wrist - own)).motion
     shoulder, wrist = paths(motion, [arm.upper, arm.end])
     line = unit(wrist - shoulder)
     elbow = cross(line, quat.rotate(placement(motion, arm.upper).rotation, hinges(motion)[arm]))
-    wanted = reject(-Z - _ELBOW_BACK * forward, line)
+    outward = unit(shoulder - positions(motion, uppers(motion.skeleton.humanoid("Holding hands").arms)).mean(axis=1))
+    upper_arm = placement(motion, arm.lower).position - shoulder
+    off_line, shares = reject(upper_arm, line), np.linspace(0, _MOST_ELBOW_OUT, 25)
+    ways = unit(reject(-Z - _ELBOW_BACK * forward + shares[:, None, None] * outward, line))
+    room = dot(upper_arm - off_line + length(off_line)[:, None] * ways, outward) / length(upper_arm)
+    out = shares[np.argmax(np.minimum(room, _CLEAR_OF_THE_RIBS), axis=0)]
+    out = envelope(out, 3 * _BLUR * measurements.beat(motion), motion.rate)
+    wanted = reject(-Z - _ELBOW_BACK * forward + out[:, None] * outward, line)
     swivel = np.unwrap(np.arctan2(dot(cross(elbow, wanted), line), dot(elbow, wanted)))
     swivel -= 2 * np.pi * np.round(np.average(swivel, weights=weights) / (2 * np.pi))
     return turned(motion, arm.upper, (weights * swivel)[:, None] * line)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...anatomy import measurements
+from ...anatomy.solids import collision_shapes
 from ...anatomy.standard_pose import t_pose
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
@@ -23,6 +24,7 @@ from .troubles import Trouble
 # In leg lengths, chosen by eye.
 _FACETS = 0.15  # over which the corners between a curve's points are smoothed
 _TIGHTEST_WALK = 0.4  # a radius
+_ROOMY = 1.25  # times that, round a hairpin
 _EASY_WALK = 1.1
 _SHORTEST_WALK = 0.4
 _STRAIGHT = 0.4
@@ -101,7 +103,7 @@ def _to_mark(travel: Travel, lead_in: Course | None, place: Array, facing: float
     return finished(lead_in.points[lead_in.distances < leaving[best]], way)
 
 
-def _mark_of(mark: Scenery, motion: Motion, takes_facing: bool) -> tuple[Array, float | None]:
+def mark_of(mark: Scenery, motion: Motion, takes_facing: bool) -> tuple[Array, float | None]:
     """Where it is in the end, and its heading. An object that is tipped over still has its X to its left."""
     clip, _ = mark.clip_for(motion)
     placed = placement(clip, 0)
@@ -112,11 +114,12 @@ def _mark_of(mark: Scenery, motion: Motion, takes_facing: bool) -> tuple[Array, 
 def _walkable(travel: Travel, path: Course) -> tuple[Course, list[Trouble]]:
     """With corners cut that cannot be walked or run."""
     leg = measurements.leg_length(travel.motion)
-    course = path.smoothed(_FACETS * leg).rounded(_radius(travel, _TIGHTEST_WALK, _HARDEST_TURN))
+    radius = _radius(travel, _TIGHTEST_WALK, _HARDEST_TURN)
+    course = path.with_hairpins_opened(_ROOMY * radius).smoothed(_FACETS * leg).rounded(radius)
     some = path.points[:: 1 + len(path.points) // 500]
     off = np.array([length(course.points - point).min() for point in some])
     if off.max() > _NOTABLE_CUT * leg:
-        what = f"The curve is too tight for this gait, which cuts the corner by {off.max():.2f} m"
+        what = f"The curve is too tight for this gait, which strays {off.max():.2f} m from it"
         return course, [Trouble(what, "Widen the turn, or use a slower clip.", some[np.argmax(off)])]
     tightest = int(np.argmax(np.abs(course.curvatures)))
     if abs(course.curvatures[tightest]) * travel.speed**2 > _HARD_TURN * measurements.GRAVITY:
@@ -132,7 +135,9 @@ def _usual_distance(a: Motion, b: Motion) -> float:
         roles = clip.skeleton.humanoid("Walking side by side")
         limbs = roles.arms or roles.legs
         left, right = t_pose(clip).positions[uppers(limbs)]
-        room += float(length(left - right)) / 2 + _ELBOW_ROOM * measurements.limb_length(clip, limbs[0])
+        head = collision_shapes(clip).only(["head"])  # a cartoon's may be wider than its shoulders
+        half_width = max([float(length(left - right)) / 2, *(head.half.max(axis=1) + head.radii)])
+        room += half_width + _ELBOW_ROOM * measurements.limb_length(clip, limbs[0])
         heights.append(left[2])
     return room + _ROOM_FOR_HEIGHT * float(np.ptp(heights))
 
@@ -187,7 +192,7 @@ def route(goal: PathGoal, travel: Travel) -> Routing:
         path, troubles = _walkable(travel, Course.through(line.points[:: -1 if goal.reverse else 1]))
         course, lacking = _along(travel, path, to_its_end=goal.mark is None)
     if goal.mark:
-        place, facing = _mark_of(goal.mark, motion, goal.takes_facing or travel.sits)
+        place, facing = mark_of(goal.mark, motion, goal.takes_facing or travel.sits)
         course = _to_mark(travel, course, place, facing)
     assert course, "The effect has checked that there is one of the two"
     return Routing(course, troubles=troubles, lacking=lacking)

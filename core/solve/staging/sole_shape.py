@@ -18,6 +18,7 @@ _ALONG = 8  # points from heel to tip, on each edge
 _HEEL_HEIGHT, _TOE_HEIGHT = 0.25, 0.12  # of its length
 _ROLLING = np.radians(30)  # heel and tip are what touches the ground when the foot is tipped by this
 _ROUNDED_ENDS = 0.035  # of its length, by which they are off the ground on a foot without skin
+_PAST_THE_TOE = 1.12  # its joint may be at the very tip
 _TREAD_WIDTH = 0.85  # share of the foot's. Its edges are round
 
 
@@ -83,18 +84,20 @@ def sole_shapes(motion: Motion) -> list[SoleShape]:
     for side, leg in zip(("left", "right"), motion.skeleton.humanoid("Standing on a set").legs, strict=True):
         foot, skin = stand.rotations[leg.end], body_shapes.shapes(motion)[f"{side}_foot"].underside
         underside = quat.rotate(foot, measurements.leg_length(motion) * np.reshape(skin, (-1, 3)))
-        if len(underside) < 4:
-            underside = _underside_without_skin(motion, f"{side}_foot", foot)
-        x, y, z = underside.T
-        heel, tip = (y[np.argmin(z - sign * np.tan(_ROLLING) * y)] for sign in (1, -1))
-        heel, tip = (heel, tip) if heel - tip > np.ptp(y) / 2 else (y.max(), y.min())  # a foot like a ball
-        along, ball = np.linspace(heel, tip, _ALONG), np.zeros(3)
+        ball = np.zeros(3)
         if leg.toe is not None:
             ankle = placement(motion, leg.end)
             way = placement(motion, leg.toe).position[-1] - ankle.position[-1]
             ball = quat.rotate(quat.difference(foot, ankle.rotation[-1]), way)
-            nearest = np.argmin(np.abs(along[1:-1] - ball[1])) + 1
-            along[nearest] = ball[1] if tip < ball[1] < heel else along[nearest]
+        if len(underside) < 4:
+            underside = _underside_without_skin(motion, f"{side}_foot", foot)
+            underside[:, 1] *= max(_PAST_THE_TOE * ball[1] / underside[:, 1].min(), 1)
+        x, y, z = underside.T
+        heel, tip = (y[np.argmin(z - sign * np.tan(_ROLLING) * y)] for sign in (1, -1))
+        heel, tip = (heel, tip) if heel - tip > np.ptp(y) / 2 else (y.max(), y.min())  # a foot like a ball
+        along = np.linspace(heel, tip, _ALONG)
+        if leg.toe is not None and tip < ball[1] < heel:
+            along[np.argmin(np.abs(along[1:-1] - ball[1])) + 1] = ball[1]
         edges = (x.min() + x.max() + np.array([-1, 1]) * _TREAD_WIDTH * np.ptp(x)) / 2
         flat = np.column_stack([np.tile(edges, _ALONG), along.repeat(2), _lowest_at(underside, along).repeat(2)])
         overhang = np.array([y.max() - heel, tip - y.min()])

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ...analysis import signals
 from ...clip.calibration_frames import with_calibration_frames
 from ...clip.edit import Edit
 from ...clip.motion import Motion
@@ -17,6 +18,7 @@ from ...world.mesh import TriangleMesh
 from ...world.scenery import Line
 from .. import solver
 from ..constraints import Constraints
+from ..planning.seats import between_hips
 from ..problem import Problem
 from . import following
 from .adapting import adapt
@@ -51,7 +53,10 @@ def _solved(whole: Motion, problem: Problem, ground: Ground | None, troubles: Se
         motion = back_on_the_ground(motion, problem.feet, sole_shapes(problem.source), ground)
     start = whole.setup.calibration_frames / whole.rate
     edit = Edit(motion, problem.time_map, notes=tuple(warnings_of(troubles, motion, start)), kept_world=True)
-    return ending_on_a_frame(with_calibration_frames(whole, edit) if start else edit)
+    if start:  # the calibration pose goes to where the performance now begins
+        way = between_hips(motion)[0] - between_hips(whole)[whole.setup.calibration_frames]
+        edit = with_calibration_frames(signals.carried(whole, np.tile(way, (len(whole), 1))), edit)
+    return ending_on_a_frame(edit)
 
 
 def place(whole: Motion, goals: Sequence[Goal], draft: bool = False, has_stair_steps: bool = False) -> Edit:

@@ -17,6 +17,7 @@ _LOWEST_RISER = 0.06  # leg lengths
 _LONGEST_GOING = 1.25  # steps. A longer tread is a landing
 _NARROWEST_TREAD = 0.5  # foot lengths. The foot goes over a narrower one
 _AT_A_KERB = 0.7  # of a step
+_LUNGE_COST = 2.5  # of steps that are too long, against steps too short by as much
 
 
 def highest_stair(leg: float) -> float:
@@ -68,24 +69,36 @@ class Steps:
             )
         return Steps(np.append(0, np.cumsum(gained)), course.distances, flights)
 
-    def fitted(self, covered: float, footholds: Array) -> "Steps":
-        """For a walk that covers so many metres, with the middles of its feet at these, (footholds,), which rise."""
+    def fitted(self, covered: float, footholds: Array, step: float, stride: float) -> tuple["Steps", float]:
+        """For a walk that covers so many metres, with the middles of its feet at these, (footholds,), which rise.
+
+        Also returns the worst strain: the logarithm of how far steps are from `stride` times their length, `step`.
+        """
+
+        def strain(own: Array, wanted: Array) -> Array:
+            stretch = np.log(np.maximum(wanted / stride + step / 4, 1e-9) / np.maximum(own + step / 4, 1e-9))
+            return np.asarray(np.maximum(_LUNGE_COST * stretch, -stretch))
+
         own, wanted, free = [0.0], [0.0], 0
-        scale = self.level[-1] / covered
         for flight in self.flights:
             treads = np.interp(flight, self.along, self.level, left=np.nan, right=np.nan)
-            treads = treads[treads > wanted[-1]]
-            if not len(treads) or free >= len(footholds):
+            treads = treads[(treads > wanted[-1]) & (treads < self.level[-1])]
+            firsts = np.arange(free, len(footholds))
+            if not (len(treads) and len(firsts)):
                 continue
-            first = free + int(np.argmin(np.abs(footholds[free:] * scale - treads.mean() + np.ptp(treads) / 2)))
+            lasts = np.minimum(firsts + len(treads), len(footholds)) - 1
+            before = strain(footholds[firsts] - own[-1], treads[0] - wanted[-1])
+            after = strain(covered - footholds[lasts], self.level[-1] - treads[lasts - firsts])
+            first = int(firsts[np.argmin(before**2 + after**2)])
             for foothold, tread in zip(footholds[first:], treads, strict=False):
-                if own[-1] < foothold < covered and tread < self.level[-1]:
+                if own[-1] < foothold < covered:
                     own.append(foothold)
                     wanted.append(tread)
             free = first + len(treads)
+        own, wanted = [*own, covered], [*wanted, self.level[-1]]
         level = np.linspace(0, covered, len(self.level))
-        on_level = np.interp(level, [*own, covered], [*wanted, self.level[-1]])
-        return Steps(level, np.interp(on_level, self.level, self.along))
+        along = np.interp(np.interp(level, own, wanted), self.level, self.along)
+        return Steps(level, along), float(strain(np.diff(own), np.diff(wanted))[[0, -1]].max())
 
     def smoothed(self, metres: float) -> "Steps":
         return Steps(self.level, smooth(self.along, min(metres, self.level[-1] / 4), 1 / self.level[1]))

@@ -10,7 +10,7 @@ from ...anatomy import measurements
 from ...clip.motion import Motion
 from ...contact.contact import FEET, Contact
 from ...maths.filters import smooth
-from ...maths.vectors import HORIZONTAL, Array, dot
+from ...maths.vectors import HORIZONTAL, Array, dot, length
 from ..planning.footsteps import walking_bouts
 from ..planning.seats import between_hips
 from ..planning.walking import own_walk
@@ -20,6 +20,10 @@ from .course import direction_of, heading_of, left_of
 _ROUTE_BLUR = 1.2  # beats, which take the sway of single steps out
 _SHORTEST_BOUT = 0.3  # leg lengths
 _SAME_WALK = np.radians(70)  # that the body may turn in a pause, or change the direction of its steps by
+_STRAIGHT_ENOUGH = np.radians([35, 70, 140])  # ranges of the heading, tried in turn
+_ENOUGH_STEPS = 3.5  # leg lengths
+_WANDERING = 4.0  # leg lengths that are walked outside the longest walk
+_CIRCLING = np.radians(400)  # of turns, to either side, within it
 _LEADS_TO_A_SEAT = 3.0  # times its length, in choosing among walks
 
 
@@ -125,3 +129,30 @@ def find_travel(problem: Problem) -> tuple[Travel, list[tuple[int, int]]] | None
     seat = seat_after(best)
     arrives = (seat.start + seat.stop) // 2 if seat else stops[best]
     return Travel(motion, walks[best][0][0], walks[best][-1][1], starts[best], arrives, bool(seat)), walks[best]
+
+
+def walked_elsewhere(travel: Travel) -> bool:
+    """Whether the clip gets about before the travel or after it."""
+    route = smooth(travel.hips, _ROUTE_BLUR * measurements.beat(travel.motion), travel.motion.rate)
+    steps = length(np.diff(route, axis=0))
+    outside = steps[: travel.departs].sum() + steps[travel.arrives :].sum()
+    return bool(outside > _WANDERING * measurements.leg_length(travel.motion))
+
+
+def excerpt_of_a_ramble(problem: Problem, travel: Travel) -> slice | None:
+    """The longest straight walk of a take that only goes to and fro, as in a small studio. None for any other."""
+    walk, _ = own_walk(problem)
+    turning = np.abs(np.diff(travel.heading[:: max(round(2 * walk.beat), 1)])).sum()
+    if any(own.part == "seat" for own in problem.contacts) or not (walked_elsewhere(travel) or turning > _CIRCLING):
+        return None
+    gone, best = np.append(0, np.cumsum(walk.covered)), (0.0, 0, 0)
+    for widest in _STRAIGHT_ENOUGH:
+        for first, last in walking_bouts(walk):
+            for start in range(first, last, max(round(walk.beat / 2), 1)):
+                heading = walk.heading[start : last + 1]
+                spread = np.maximum.accumulate(heading) - np.minimum.accumulate(heading)
+                end = start + int(np.searchsorted(spread, widest)) - 1
+                best = max(best, (gone[end] - gone[start], start, end))
+        if best[0] > _ENOUGH_STEPS:
+            break
+    return slice(best[1], best[2] + 1) if best[0] else None

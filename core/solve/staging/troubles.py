@@ -15,7 +15,7 @@ from ..planning.seats import between_hips
 class Trouble:
     what: str
     way_out: str
-    place: Array  # (3,)
+    place: Array | None = None  # (3,)
     frame: int | None = None  # or else it is the one at which the body is nearest
 
 
@@ -23,6 +23,9 @@ def warnings_of(troubles: Sequence[Trouble], clip: Motion, start: float) -> list
     """`clip` is the staged performance, which begins so many seconds into the result."""
     notes = []
     for trouble in troubles:
+        if trouble.place is None:
+            notes.append(Note.warning(f"{trouble.what}. {trouble.way_out}"))
+            continue
         frame = trouble.frame
         if frame is None:
             frame = int(np.argmin(length((between_hips(clip) - trouble.place) * HORIZONTAL)))
