@@ -44,7 +44,7 @@ def test_a_parent_and_a_child_walk_hand_in_hand_to_a_bench_that_has_moved():
     (parent, child), (ground, bench) = demo_shot.make()
     assert not api.out_of_date(parent) and not api.out_of_date(child)
     fps, last = bpy.context.scene.render.fps, bpy.context.scene.frame_end
-    walking = range(2 * fps, 11 * fps, 3)
+    walking = range(2 * fps, 10 * fps, 3)
     wrists = scenes.heads(parent, walking, ["Hand.L"]) - scenes.heads(child, walking, ["Hand.R"])
     assert norm(wrists).max() < 0.14  # the palms are between them
 

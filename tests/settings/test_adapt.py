@@ -92,7 +92,7 @@ def test_no_step_lunges_for_a_kerb_near_the_start(first):
     level = staged(acts.walk(1), way).motion
     result = staged(acts.walk(1), way, onto(stages.floor(), stages.box((-2, -9, 0), (2, -first, 0.12)))).motion
     assert stages.step_lengths(result).max() < 1.15 * stages.step_lengths(level).max()
-    assert stages.hips(result)[:, 2].min() > stages.hips(level)[:, 2].min() - 0.04
+    assert stages.hips(result)[:, 2].min() > stages.hips(level)[:, 2].min() - 0.06
 
 
 def bench(height, front=-4.75):

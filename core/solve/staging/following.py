@@ -231,13 +231,12 @@ class _Follower:
 
     def _its_walk(self, problem: Problem, travel: Travel, bouts: list[tuple[int, int]]) -> _Walking:
         clip = problem.motion
-        if (frames := excerpt_of_a_ramble(problem, travel)) and (
-            found := find_travel(part := Problem.of(clip.take(frames).as_one_off()))
-        ):
+        if frames := excerpt_of_a_ramble(problem, travel):
+            part = _without_taps(Problem.of(clip.take(frames).as_one_off()))
             span = f"{frames.start / clip.rate:.1f} to {frames.stop / clip.rate:.1f} s"
-            what = f"The take goes to and fro, so only its longest straight walk, from {span}, is used"
+            what = f"The take goes to and fro, so only one straight walk, from {span}, is used"
             self.troubles.append(Trouble(what, "Trim it first to choose another."))
-            return _Walking(replace(part, time_map=TimeMap.uniform(clip.duration, part.motion.duration)), *found)
+            return _Walking.all_of(replace(part, time_map=TimeMap.uniform(clip.duration, part.motion.duration)))
         if walked_elsewhere(travel):
             span = f"{travel.first / clip.rate:.1f} to {travel.last / clip.rate:.1f} s"
             what = f"Only the take's walk from {span} is steered. Its other walks go along, wherever that puts them"

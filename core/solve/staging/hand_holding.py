@@ -32,6 +32,7 @@ _EASY_REACH = 1.05  # to the middle of the palm
 _FULL_REACH = 1.1
 _NEAREST = (0.62, 0.92)  # that a palm likes to be to its own shoulder, when it is so far below that:
 _HANGING = (0.15, 0.45)
+_FURTHEST_AHEAD = 0.5  # of either shoulder
 _HALF_A_PALM = 0.027  # its thickness
 
 _SWING = 0.1  # of the hands, for the distance between the feet
@@ -109,10 +110,10 @@ def _meeting(on_right: _Walker, on_left: _Walker, rate: float) -> _Meeting:
     point = lowest(point)
     nearest = np.interp((shoulders - point)[..., 2] / arms, _HANGING, _NEAREST)
     room = (nearest * arms) ** 2 - length(reject(point - shoulders, forward)) ** 2
-    ahead = (np.sqrt(np.maximum(room, 0)) - dot(point - shoulders, forward)) * (room > 0)
-    point = lowest(
-        point + smooth(np.maximum(ahead.max(axis=0), 0), 3 * _BLUR * beat, rate, mirrored=True)[:, None] * forward
-    )
+    in_front = dot(point - shoulders, forward)
+    wished = ((np.sqrt(np.maximum(room, 0)) - in_front) * (room > 0)).max(axis=0)
+    ahead = np.maximum(np.minimum(wished, (_FURTHEST_AHEAD * arms - in_front).min(axis=0)), 0)
+    point = lowest(point + smooth(ahead, 3 * _BLUR * beat, rate, mirrored=True)[:, None] * forward)
 
     apart = unit((on_left.shoulders.mean(axis=1) - on_right.shoulders.mean(axis=1)) * HORIZONTAL)
     is_possible = (length(point - shoulders) < (_FULL_REACH + 0.03) * arms).all(axis=0)

@@ -21,7 +21,8 @@ _ROUTE_BLUR = 1.2  # beats, which take the sway of single steps out
 _SHORTEST_BOUT = 0.3  # leg lengths
 _SAME_WALK = np.radians(70)  # that the body may turn in a pause, or change the direction of its steps by
 _STRAIGHT_ENOUGH = np.radians([35, 70, 140])  # ranges of the heading, tried in turn
-_ENOUGH_STEPS = 3.5  # leg lengths
+_ENOUGH_STEPS = 3.0  # leg lengths
+_ANOTHER_GAIT = 0.25  # leg lengths between two mean poses, or in a beat between two speeds
 _WANDERING = 4.0  # leg lengths that are walked outside the longest walk
 _CIRCLING = np.radians(400)  # of turns, to either side, within it
 _LEADS_TO_A_SEAT = 3.0  # times its length, in choosing among walks
@@ -140,19 +141,25 @@ def walked_elsewhere(travel: Travel) -> bool:
 
 
 def excerpt_of_a_ramble(problem: Problem, travel: Travel) -> slice | None:
-    """The longest straight walk of a take that only goes to and fro, as in a small studio. None for any other."""
-    walk, _ = own_walk(problem)
+    """A long and typical straight walk of a take that only goes to and fro, as in a small studio. None for any other."""
+    walk, route = own_walk(problem)
     turning = np.abs(np.diff(travel.heading[:: max(round(2 * walk.beat), 1)])).sum()
     if any(own.part == "seat" for own in problem.contacts) or not (walked_elsewhere(travel) or turning > _CIRCLING):
         return None
-    gone, best = np.append(0, np.cumsum(walk.covered)), (0.0, 0, 0)
+    gone, bouts, best = np.append(0, np.cumsum(walk.covered)), walking_bouts(walk), (0.0, 0, 0)
+    gaits = np.column_stack([walk.poses[1:], walk.beat * walk.covered])
+    usual_gait = gaits[np.concatenate([np.arange(*bout) for bout in bouts])].mean(axis=0)
+    drift = np.unwrap(heading_of(np.gradient(route.points, axis=0)) - walk.heading)
+    headings = np.column_stack([walk.heading, drift])
     for widest in _STRAIGHT_ENOUGH:
-        for first, last in walking_bouts(walk):
+        for first, last in bouts:
             for start in range(first, last, max(round(walk.beat / 2), 1)):
-                heading = walk.heading[start : last + 1]
-                spread = np.maximum.accumulate(heading) - np.minimum.accumulate(heading)
-                end = start + int(np.searchsorted(spread, widest)) - 1
-                best = max(best, (gone[end] - gone[start], start, end))
+                own = headings[start : last + 1] / [widest, _SAME_WALK]
+                spread = (np.maximum.accumulate(own) - np.minimum.accumulate(own)).max(axis=1)
+                end = start + max(int(np.searchsorted(spread, 1)) - 1, 1)
+                # An actor may walk in as themselves, before the performance.
+                unlike = length(gaits[start:end].mean(axis=0) - usual_gait) / _ANOTHER_GAIT
+                best = max(best, (min(gone[end] - gone[start], 2 * _ENOUGH_STEPS) / (1 + unlike**4), start, end))
         if best[0] > _ENOUGH_STEPS:
             break
     return slice(best[1], best[2] + 1) if best[0] else None
