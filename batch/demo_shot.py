@@ -15,9 +15,9 @@ def make() -> tuple[list[Object], list[Object]]:
     child.location.x = 1
     api.apply("child", child, age=6)
     api.apply("follow", parent, path="Path", to="Mark")
+    api.apply("adapt", parent, to=["Ground", "Bench"])
     api.apply("follow", child, beside="Parent")
-    for rig in (parent, child):
-        api.apply("adapt", rig, to=["Ground", "Bench"])
+    api.apply("adapt", child, to=["Ground", "Bench"])
     api.apply("look_at", child, target="Parent", influence=_LOOKS_UP)
     api.apply("hold_hands", parent, partner="Child")
 

@@ -36,6 +36,7 @@ def _submenu_entry(menu: Any, context: Context) -> None:
 
 def _add_entry(menu: Any, context: Context) -> None:
     button(menu.layout, "add_sample", icon="OUTLINER_OB_ARMATURE")
+    button(menu.layout, "add_sample_set", icon="MESH_GRID")
 
 
 def _import_entry(menu: Any, context: Context) -> None:

@@ -17,8 +17,8 @@ import bpy
 from mathutils import Euler
 bpy.data.batch_remove(bpy.data.objects)
 view = next(area for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D").spaces.active
-view.region_3d.view_location, view.region_3d.view_distance = (1.5, -4.2, 0.2), 11
-view.region_3d.view_rotation = Euler((1.2, 0, 1.9)).to_quaternion()
+view.region_3d.view_location, view.region_3d.view_distance = (1.2, -5.0, 0.5), 8.5
+view.region_3d.view_rotation = Euler((1.25, 0, 0.9)).to_quaternion()
 bpy.ops.wm.save_as_mainfile(filepath={str(scene)!r})
 """
 VIEWPORT = (500, 250)
@@ -113,6 +113,6 @@ with window(blender, 1600, 1200, "--python-expr", EMPTY_SCENE):
     move_along_x(0.5)
     select(PARENT)
     click(1232, 407, wait=30)  # Refresh
-    go_to(520)
+    go_to(500)
     keep("bench")
     press("ctrl+s", wait=4)

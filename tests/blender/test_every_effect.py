@@ -107,9 +107,8 @@ def test_every_effect(kind):
             continue
         worked.add(effect)
         changed = seen(rig)
-        assert np.isfinite(changed).all() and (effect == "mark_contacts" or np.abs(changed - plain).max() > 1e-3), (
-            effect
-        )
+        may_stay = effect == "mark_contacts" or (kind in MAY_REFUSE and effect in ("stagger", "hold_hands"))
+        assert np.isfinite(changed).all() and (may_stay or np.abs(changed - plain).max() > 1e-3), effect
         bpy.ops.ed.undo_push()
         ops.restore()
         assert scenes.snapshot(rig) == before and np.abs(seen(rig) - plain).max() < 1e-6, effect

@@ -41,7 +41,7 @@ def test_originals_stay_out_of_blenders_own_exports(tmp_path):
     ops.scale()
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.glb"))
     bpy.ops.export_scene.fbx(filepath=str(tmp_path / "a.fbx"))
-    assert gltf_animations(tmp_path / "a.glb") == ["Jump", "Kick", "Walk", "Wave"]
+    assert gltf_animations(tmp_path / "a.glb") == ["Jump", "Kick", "Sit", "Walk", "Wave"]
     assert b"original" not in (tmp_path / "a.fbx").read_bytes().replace(str(tmp_path).encode(), b"")
 
 
@@ -52,7 +52,7 @@ def test_the_command_line_scales_every_action_of_a_file(tmp_path, capfd):
         cli.main(["apply", str(tmp_path / "a.blend"), "-o", str(tmp_path / "b.glb"), "--step", "scale factor=0.64"])
         == 0
     )
-    assert gltf_animations(tmp_path / "b.glb") == ["Jump", "Kick", "Walk", "Wave"]
+    assert gltf_animations(tmp_path / "b.glb") == ["Jump", "Kick", "Sit", "Walk", "Wave"]
     capfd.readouterr()
     assert cli.main(["inspect", str(tmp_path / "b.glb"), "--action", "Jump", "--json"]) == 0
     report = json.loads(capfd.readouterr().out)

@@ -16,6 +16,6 @@ def test_every_operator_and_control_has_a_tooltip(operator):
 
 def test_search_finds_every_operator_because_a_menu_holds_it():
     elsewhere = {"import_motion", "export_motion", "add_sample", "paint_contacts", "remove_step", "mute_step"}
-    elsewhere |= {"move_step", "duplicate_step"}
+    elsewhere |= {"move_step", "duplicate_step", "add_sample_set"}
     names = {item.bl_idname.split(".")[1] for item in PUBLIC if "INTERNAL" not in item.bl_options}
     assert names - elsewhere == {name for column in menus.COLUMNS for name in column}

@@ -9,7 +9,7 @@ from motion_style.bridge.convert import reading
 from motion_style.bridge.edit import commit, running
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import files
-from motion_style.core.recipes import recipe, runner
+from motion_style.core.recipes import recipe, runner, staged
 from motion_style.core.recipes.step import Step
 
 from support import artist, both_ways, clips, rigify, scenes
@@ -32,7 +32,7 @@ def calls(monkeypatch):
         monkeypatch.setattr(module, name, lambda *args, **named: names.append(name) or real(*args, **named))
 
     running.MEMORY.clear()
-    for module, name in ((reading, "recognise"), (runner, "run_step"), (commit, "commit")):
+    for module, name in ((reading, "recognise"), (staged, "run_step"), (commit, "commit")):
         count(module, name)
     return names
 

@@ -84,7 +84,7 @@ def test_a_move_set_is_exported_with_exactly_its_clips(tmp_path, ending):
     ops.export_motion(filepath=str(tmp_path / f"set.{ending}"), all_actions=True)
     bpy.ops.wm.read_homefile(use_empty=True)
     rig = api.import_motion(tmp_path / f"set.{ending}").rig
-    assert len(bpy.data.actions) == 4 and all(characters.clip_named(rig, name) for name in ("Jump", "Kick", "Wave"))
+    assert len(bpy.data.actions) == 5 and all(characters.clip_named(rig, name) for name in ("Jump", "Kick", "Wave"))
     play(rig, characters.clip_named(rig, "Walk"))
     assert np.abs(scenes.throughout(rig, 2, ["Hand.L"]) - wanted).max() < 0.002
 

@@ -93,4 +93,4 @@ def test_fbx_takes_keep_their_names_through_two_round_trips(tmp_path):
     bpy.ops.wm.read_homefile(use_empty=True)
     ops.import_motion(filepath=str(tmp_path / "c.fbx"), use_file_rate=True)
     lengths = {action.name: action.frame_range[1] - action.frame_range[0] for action in bpy.data.actions}
-    assert lengths == {"Sample|Jump": 78, "Sample|Kick": 78, "Sample|Walk": 132, "Sample|Wave": 102}
+    assert lengths == {"Sample|Jump": 78, "Sample|Kick": 78, "Sample|Sit": 346, "Sample|Walk": 132, "Sample|Wave": 102}

@@ -105,7 +105,7 @@ def test_retarget_gives_the_character_a_new_action():
         api.apply_recipe(
             {"version": 1, "steps": [{"effect": "retarget", "character": "Sample"}, {"effect": "trim", "start": 99}]}
         )
-    assert (character.animation_data.action.name, len(bpy.data.actions)) == ("Wave", 5)
+    assert (character.animation_data.action.name, len(bpy.data.actions)) == ("Wave", 6)
     ops.retarget(character="Sample", keep_feet=False)
     assert (bpy.context.object, character.animation_data.action.name) == (character, "RigAction on Sample")
     assert np.abs(scenes.throughout(character, len(SAD), SAD.skeleton.names) - positions(SAD) / 2).max() < 0.005

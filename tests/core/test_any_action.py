@@ -140,11 +140,9 @@ def test_a_broken_or_newer_style_is_refused(numbers, words):
 
 def test_variations_are_numbered_and_each_has_the_next_seed(tmp_path):
     source = str(clips.bvh(tmp_path / "walk.bvh", walk()))
-    assert (
-        cli.main(["apply", source, "-o", str(tmp_path / "crowd.bvh"), "--step", "vary seed=7", "--variations", "2"])
-        == 0
-    )
-    assert cli.main(["apply", source, "-o", str(tmp_path / "one.bvh"), "--step", "vary seed=8"]) == 0
+    vary = "vary keep_timing=true seed="  # which adds no phase or height
+    assert cli.main(["apply", source, "-o", str(tmp_path / "crowd.bvh"), f"--step={vary}7", "--variations=2"]) == 0
+    assert cli.main(["apply", source, "-o", str(tmp_path / "one.bvh"), f"--step={vary}8"]) == 0
     assert (tmp_path / "crowd_2.bvh").read_text() == (tmp_path / "one.bvh").read_text()
     assert (tmp_path / "crowd_1.bvh").read_text() != (tmp_path / "one.bvh").read_text()
 

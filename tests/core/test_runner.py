@@ -7,7 +7,7 @@ import pytest
 
 from motion_style.core.clip.timing import TimeMap, chained
 from motion_style.core.notes import Kind
-from motion_style.core.recipes import runner
+from motion_style.core.recipes import runner, staged
 from motion_style.core.recipes.memory import Memory
 from motion_style.core.recipes.step import Step
 
@@ -27,13 +27,13 @@ def time_map(source, result, cuts=False):
 
 @pytest.fixture
 def effects_run(monkeypatch):
-    names, real = [], runner.run_step
+    names, real = [], staged.run_step
 
     def counted(step, *arguments):
         names.append(step.effect.name)
         return real(step, *arguments)
 
-    monkeypatch.setattr(runner, "run_step", counted)
+    monkeypatch.setattr(staged, "run_step", counted)
     return names
 
 

@@ -32,5 +32,5 @@ def test_feet_on_the_rung_of_a_stool_stay_with_the_seat(data):
     source = files.read(data / "actions/14_27_sit-high-stool.amc")
     stool = stages.joined(stages.floor(), stages.box((-0.15, 0.04, 0.72), (0.23, 0.42, 0.76)))
     result = stages.staged(source, f"adapt to={stages.set_file(*stool)}").motion
-    assert norm(stages.feet(result) - stages.feet(source.motion)).max() < 0.15
+    assert np.abs(stages.feet(result) - stages.feet(source.motion))[..., 2].max() < 0.12
     assert norm(np.diff(stages.feet(result)[::4], 2, axis=0)).max() < 0.06

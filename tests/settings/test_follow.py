@@ -196,6 +196,15 @@ def test_it_keeps_beside_another_in_its_own_steps(side, start, sign, later):
     assert np.median(stages.step_lengths(result)) < (0.56 if later else 0.68)
 
 
+@pytest.mark.parametrize("ground", [stages.terrain(), stages.stairs()], ids=["hills", "stairs"])
+def test_it_keeps_beside_one_that_is_on_a_set_already(ground):
+    other = staged(clips.clip("sit"), along(), f"adapt to={stages.set_file(*ground)}").motion
+    result = staged(acts.moved(clips.clip("sit"), LEFT, 1), "child age=6", f"follow beside={bvh_file(other)}").motion
+    count = min(len(result), len(other))
+    assert norm((stages.hips(result)[:count] - stages.hips(other)[:count])[:, :2]).max() < 1.1
+    assert norm((stages.hips(result)[-1] - stages.hips(other)[-1])[:2]) < 0.9
+
+
 def test_a_cycle_sets_out_from_further_back_to_meet_one_that_waits():
     result = staged(clips.in_place(acts.walk(1)), f"follow beside={bvh_file(leader())}").motion
     ahead = from_the_leader(result)[:, 0]

@@ -1,50 +1,33 @@
 """Having a clip cover a course: as many steps as that takes, at the pace that is asked for, bent onto it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.foot_slip import fitted_treadmill
 from ...anatomy import measurements
-from ...clip import cycles, timing
 from ...clip.motion import Motion
 from ...clip.stretch import on_whole_frames
-from ...clip.timing import TimeMap
 from ...contact.contact import FEET, footholds
-from ...contact.feet import find_contacts
-from ...contact.foot_targets import FootTargets
-from ...contact.soles import soles
-from ...contact.touches import find_anchors
-from ...errors import MotionError
-from ...maths.filters import runs, smooth
-from ...maths.vectors import HORIZONTAL, Array, length
+from ...maths.filters import smooth
+from ...maths.vectors import Array
 from ...world.goals import PathGoal
 from ...world.ground import FlatFloor
 from ...world.mesh import TriangleMesh
-from ..constraints import Constraints, FootLock
+from ..constraints import FootLock
 from ..foot_lock import lock_feet
-from ..planning.footsteps import StepPlan, plan_steps, plan_without_a_turn
-from ..planning.resequencing import Route, replayed
-from ..planning.walking import own_walk
 from ..problem import Problem
 from .bending import bent, middles, put_at
 from .course import Course
+from .gait import Gait, without_taps
 from .routing import Partner, Routing, mark_of, route
 from .sole_shape import sole_shapes
 from .stairs import Steps, ground_along, highest_stair
-from .travel import Travel, excerpt_of_a_ramble, find_travel, walked_elsewhere
+from .travel import Travel, find_travel
 from .troubles import Trouble
 
-_NO_WALK = "This clip has no walk or run to follow with. Use one whose feet take steps, over the ground or in place."
-_LEAST_TRAVEL = 0.3  # leg lengths in a cycle
-_SPARE_CYCLES = 3
-_MOST_PLANS = 6
 _MORE_STEPS = (0, 0.7, 1.4, 2.1)
 _UNSEEN_STRAIN = 0.25
-_NEAR_ENOUGH = 0.12  # share of the distance that is left to the stride
 
 # Times the clip's own. People change their speed by stride and cadence about equally (Grieve and Gear 1966).
 _STRIDES = (0.6, 1.2)
@@ -58,50 +41,8 @@ _LEAST_STRETCH = 0.4
 _NOTABLE_LACK = 0.1  # metres
 _AIRBORNE = 0.12  # share of the time, from which a gait is a run
 
-_A_TAP = 0.5  # beats
 _PACE_BLUR = 1.5  # beats
 _LEFT_BEHIND = 0.5  # leg lengths
-
-
-def _without_taps(problem: Problem) -> Problem:
-    """A keyed foot may graze the floor just before it lands, or after it lifts. That is no foothold."""
-    contacts, beat = np.array(problem.constraints.contacts), measurements.beat(problem.motion) * problem.motion.rate
-    for side in range(2):
-        for pair in pairwise(runs(contacts[:, side].any(axis=1))):
-            start, stop = min(pair, key=lambda span: span[1] - span[0])
-            if max(stop - start, pair[1][0] - pair[0][1]) < _A_TAP * beat:
-                contacts[start:stop, side] = False
-    return problem.with_constraints(contacts=contacts)
-
-
-def _repeated(cycle: Motion, frames: int) -> Problem:
-    """So many frames of a loop, which travels as far as its feet carry it."""
-    seam = cycles.seam(cycle)
-    shown = np.arange(frames) % cycles.period(cycle, seam)
-    motion = cycles.continued(cycle, seam, 0, max(frames - len(cycle), 0)).take(slice(0, frames)).as_one_off()
-    belt = fitted_treadmill(cycle, soles(cycle), find_contacts(cycle))
-    motion = signals.carried(motion, -np.outer(motion.times, belt))
-    anchors = find_anchors(cycle)[shown]
-    constraints = Constraints(find_contacts(cycle)[shown], FootTargets.of(motion), anchors=anchors)
-    return _without_taps(Problem(motion, motion, constraints, TimeMap.uniform(cycle.duration, motion.duration)))
-
-
-def _is_a_walk_cycle(clip: Motion) -> bool:
-    if cycles.seam(clip) == "none" or not signals.travels_evenly(clip):
-        return False
-    belt = fitted_treadmill(clip, soles(clip), find_contacts(clip))
-    way = np.diff(signals.body_path(clip)[[0, -1]], axis=0)[0] * HORIZONTAL - belt * clip.duration
-    return bool(length(way) > _LEAST_TRAVEL * measurements.leg_length(clip))
-
-
-def _as_a_take(clip: Motion) -> Problem:
-    """A clip that is no loop, travelling if it was captured on a treadmill."""
-    belt = fitted_treadmill(clip, soles(clip), find_contacts(clip))
-    problem = _without_taps(Problem.of(clip := clip.as_one_off()))
-    if not belt.any():
-        return problem
-    motion = signals.carried(clip, -np.outer(clip.times, belt))
-    return replace(problem.with_constraints(feet=FootTargets.of(motion)), source=motion, motion=motion)
 
 
 def _footholds(problem: Problem, travel: Travel) -> Array:
@@ -132,41 +73,6 @@ def _steps_over(course: Course, problem: Problem, step: float, ground: TriangleM
     leg = measurements.leg_length(problem.motion)
     heights = ground_along(ground, course.points, start, np.full(len(course.points), highest_stair(leg)))
     return Steps.over(course, heights, step, sole_shapes(problem.source)[0].length, leg)
-
-
-@dataclass(frozen=True, eq=False)
-class _Walking:
-    problem: Problem
-    travel: Travel
-    bouts: list[tuple[int, int]]
-
-    @staticmethod
-    def all_of(problem: Problem) -> "_Walking":
-        last = len(problem.motion) - 1
-        return _Walking(problem, Travel(problem.motion, 0, last, 0, last), [(0, last)])
-
-    def _planned(self, plan: StepPlan, own: Route) -> "_Walking":
-        problem, _ = replayed(self.problem, self.problem.feet, own, plan)
-        ends = np.interp(self.bouts, plan.progress, np.arange(len(plan.progress))).round().astype(int).tolist()
-        bouts = [(first, last) for first, last in ends if last > first + 1]
-        return _Walking(problem, self.travel.on(problem.motion, plan.progress), bouts)
-
-    def without_a_turn(self) -> "_Walking":
-        walk, own = own_walk(self.problem)
-        plans = (plan_without_a_turn(walk, *bout) for bout in self.bouts)
-        return self._planned(plan, own) if (plan := next(filter(None, plans), None)) else self
-
-    def covering(self, metres: float, plans_left: int = _MOST_PLANS) -> "_Walking":
-        """With cycles repeated or dropped. Only so many can be dropped at once."""
-        distance, (walk, own) = self.travel.distance, own_walk(self.problem)
-        in_bouts = sum(distance[last] - distance[first] for first, last in self.bouts)
-        factor = max(1 + (metres - distance[-1]) / max(in_bouts, 1e-6), 0.02)
-        plan = plan_steps(replace(walk, wanted=walk.covered * factor, is_straightened=True), self.bouts)
-        if not plan.has_cuts:
-            return self
-        found = self._planned(plan, own)
-        is_too_long = metres < (1 - _NEAR_ENOUGH) * found.travel.distance[-1]
-        return found.covering(metres, plans_left - 1) if is_too_long and plans_left and found.bouts else found
 
 
 def _speed_range(problem: Problem, travel: Travel) -> tuple[float, float, bool]:
@@ -213,52 +119,17 @@ def with_locked_feet(problem: Problem) -> Problem:
 
 
 class _Follower:
-    def __init__(
-        self, clip: Motion, ground: TriangleMesh | None, start_height: float, keeps_turns: bool = False
-    ) -> None:
-        self.clip, self.ground, self.start_height = clip, ground, start_height
-        self.is_cycle = _is_a_walk_cycle(clip)
-        self.troubles: list[Trouble] = []
-        if self.is_cycle:
-            self.own = _Walking.all_of(_repeated(clip, _SPARE_CYCLES * len(clip)))
-        elif found := find_travel(problem := _as_a_take(clip)):
-            self.own = _Walking(problem, *found) if keeps_turns else self._its_walk(problem, *found)
-            self.own = self.own if keeps_turns else self.own.without_a_turn()
-        else:
-            raise MotionError(_NO_WALK)
-        self.problem, self.travel = self.own.problem, self.own.travel
+    def __init__(self, gait: Gait, ground: TriangleMesh | None, start_height: float) -> None:
+        self.gait, self.ground, self.start_height = gait, ground, start_height
+        self.problem, self.travel = gait.own.problem, gait.own.travel
         self.step = _usual_step(self.problem, self.travel)
-
-    def _its_walk(self, problem: Problem, travel: Travel, bouts: list[tuple[int, int]]) -> _Walking:
-        clip = problem.motion
-        if frames := excerpt_of_a_ramble(problem, travel):
-            part = _without_taps(Problem.of(clip.take(frames).as_one_off()))
-            span = f"{frames.start / clip.rate:.1f} to {frames.stop / clip.rate:.1f} s"
-            what = f"The take goes to and fro, so only one straight walk, from {span}, is used"
-            self.troubles.append(Trouble(what, "Trim it first to choose another."))
-            return _Walking.all_of(replace(part, time_map=TimeMap.uniform(clip.duration, part.motion.duration)))
-        if walked_elsewhere(travel):
-            span = f"{travel.first / clip.rate:.1f} to {travel.last / clip.rate:.1f} s"
-            what = f"Only the take's walk from {span} is steered. Its other walks go along, wherever that puts them"
-            self.troubles.append(Trouble(what, "Trim it first to the one that you want."))
-        return _Walking(problem, travel, bouts)
 
     def steps(self, course: Course, stride: float = 1.0) -> Steps:
         return _steps_over(course, self.problem, self.step * stride, self.ground, self.start_height)
 
-    def covering(self, metres: float) -> tuple[Problem, Travel]:
-        travel = self.travel
-        frames = metres / travel.distance[-1] * travel.last
-        timing.check_length(frames, len(self.clip.skeleton))
-        if self.is_cycle:
-            found = _Walking.all_of(_repeated(self.clip, max(round(frames), 3) + 1))
-        else:
-            found = self.own.covering(metres)
-        return found.problem, found.travel
-
     def follow(self, routing_for: Callable[[Travel], Routing], arrive: float | None) -> tuple[Problem, list[Trouble]]:
         """`arrive` is in seconds."""
-        travel, rate = self.travel, self.clip.rate
+        travel, rate = self.travel, self.gait.clip.rate
         routing = routing_for(travel)
         slowest, fastest, is_a_run = _speed_range(self.problem, travel)
         time_left = None if arrive is None else arrive - travel.first / rate
@@ -271,7 +142,7 @@ class _Follower:
         # Where treads fix some steps, the others may have too far to go, and more are needed.
         metres, tried = self.steps(routing.course, stride).level[-1] / stride, []
         for more_steps in _MORE_STEPS:
-            problem, travel = self.covering(metres + more_steps * self.step)
+            problem, travel = self.gait.covering(metres + more_steps * self.step)
             routing = routing_for(travel)
             course, troubles = _within_the_stride(routing, self.steps(routing.course, stride), travel)
             wanted = self.steps(course, stride)
@@ -295,7 +166,11 @@ class _Follower:
             )
         elif routing.timetable:
             troubles += _left_behind(travel, steps, course, routing.timetable)
-        return bent(with_locked_feet(problem), travel, course, steps), [*self.troubles, *routing.troubles, *troubles]
+        return bent(with_locked_feet(problem), travel, course, steps), [
+            *self.gait.troubles,
+            *routing.troubles,
+            *troubles,
+        ]
 
 
 def _within_the_stride(routing: Routing, steps: Steps, travel: Travel) -> tuple[Course, list[Trouble]]:
@@ -356,7 +231,7 @@ def follow(
     """The clip is a performance, which begins so many seconds in. It stays on its level floor."""
     if goal.mark and not goal.path and (seated := _onto_the_mark(clip, goal)):
         return seated, []
-    follower = _Follower(clip, ground, start_height)
+    follower = _Follower(Gait(clip), ground, start_height)
     if goal.partner:
         return follower.follow(Partner(goal, follower.travel, start).routing, None)
     arrive = None if goal.arrive is None else goal.arrive * clip.frame_time - start
@@ -365,7 +240,7 @@ def follow(
 
 def over_stairs(clip: Motion, ground: TriangleMesh | None, start_height: float) -> tuple[Problem, list[Trouble]]:
     """The clip on its own route, with a step for each tread on it. One that was captured on stairs has those."""
-    problem = _without_taps(Problem.of(clip.as_one_off()))
+    problem = without_taps(Problem.of(clip.as_one_off()))
     is_on_stairs = any(not own.movable and own.part in FEET for own in problem.contacts)
     if not ground or is_on_stairs or not (found := find_travel(problem)):
         return with_locked_feet(problem), []
@@ -373,4 +248,4 @@ def over_stairs(clip: Motion, ground: TriangleMesh | None, start_height: float) 
     course = Course.through(travel.route[travel.first : travel.last + 1])
     if not _steps_over(course, problem, _usual_step(problem, travel), ground, start_height).flights:
         return with_locked_feet(problem), []
-    return _Follower(clip, ground, start_height, keeps_turns=True).follow(lambda travel: Routing(course), None)
+    return _Follower(Gait(clip, keeps_turns=True), ground, start_height).follow(lambda travel: Routing(course), None)

@@ -1,6 +1,6 @@
 """The course that a clip's walking must take, to follow a path, reach a mark or keep by a partner."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ...anatomy.standard_pose import t_pose
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...clip.skeleton import uppers
+from ...contact.contact import FEET
 from ...errors import MotionError
 from ...maths import quat
 from ...maths.moves import capped
@@ -142,13 +143,19 @@ def _usual_distance(a: Motion, b: Motion) -> float:
     return room + _ROOM_FOR_HEIGHT * float(np.ptp(heights))
 
 
+def _on_any_ground(clip: Motion) -> Problem:
+    """A partner's walk goes on over hills and stairs, where its footholds are fixed."""
+    problem = Problem.of(clip.as_one_off())
+    return replace(problem, contacts=tuple(own for own in problem.contacts if own.part not in FEET))
+
+
 class Partner:
     """Another character's walk, to one side of it. Seconds are those of the performance that is to keep by it."""
 
     def __init__(self, goal: PathGoal, travel: Travel, start: float) -> None:
         assert goal.partner
         clip, begins = goal.partner.clip_for(travel.motion)
-        found = find_travel(Problem.of(clip.as_one_off())) if clip.skeleton.roles and len(clip) > 3 else None
+        found = find_travel(_on_any_ground(clip)) if clip.skeleton.roles and len(clip) > 3 else None
         if found is None:
             raise MotionError("The other character walks nowhere, so none can walk beside it. Give it a Follow first.")
         self.travel = theirs = found[0]

@@ -141,7 +141,7 @@ def walked_elsewhere(travel: Travel) -> bool:
 
 
 def excerpt_of_a_ramble(problem: Problem, travel: Travel) -> slice | None:
-    """A long and typical straight walk of a take that only goes to and fro, as in a small studio. None for any other."""
+    """A long and typical straight walk of a take that only goes to and fro, as in a small studio, or None."""
     walk, route = own_walk(problem)
     turning = np.abs(np.diff(travel.heading[:: max(round(2 * walk.beat), 1)])).sum()
     if any(own.part == "seat" for own in problem.contacts) or not (walked_elsewhere(travel) or turning > _CIRCLING):
@@ -159,7 +159,8 @@ def excerpt_of_a_ramble(problem: Problem, travel: Travel) -> slice | None:
                 end = start + max(int(np.searchsorted(spread, 1)) - 1, 1)
                 # An actor may walk in as themselves, before the performance.
                 unlike = length(gaits[start:end].mean(axis=0) - usual_gait) / _ANOTHER_GAIT
-                best = max(best, (min(gone[end] - gone[start], 2 * _ENOUGH_STEPS) / (1 + unlike**4), start, end))
+                worth = float(min(gone[end] - gone[start], 2 * _ENOUGH_STEPS) / (1 + unlike**4))
+                best = max(best, (worth, start, end))
         if best[0] > _ENOUGH_STEPS:
             break
     return slice(best[1], best[2] + 1) if best[0] else None

@@ -36,6 +36,8 @@ from live_steps import applied, dragging, every_box, keeping_the_world, keying, 
 LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
 SETTINGS = {"transition": {"candidates": 1}, "root_motion": {"add_root": True}}
+SETTINGS |= {"follow": {"path": "Path"}, "adapt": {"to": "Ground"}, "look_at": {"target": "Bench"}}
+SETTINGS |= {"hold_hands": {"partner": "walk.bvh"}, "stagger": {"mirror": True}}
 WITHOUT_A_BUTTON = {"apply_style", "hand_edits"}  # effects that only scripts call, which have no redo panel
 
 
@@ -185,6 +187,7 @@ def redo_panels():
     effects = [name for name in dir(ops) if "tolerance" in getattr(ops, name).get_rna_type().properties]
     assert "child" in effects
     rig = new_character()
+    ops.add_sample_set()
     list_a_file()
     # Pin and a preset have stops of their own. Retarget changes the active character.
     for name in sorted(
