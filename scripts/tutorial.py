@@ -17,8 +17,8 @@ import bpy
 from mathutils import Euler
 bpy.data.batch_remove(bpy.data.objects)
 view = next(area for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D").spaces.active
-view.region_3d.view_location, view.region_3d.view_distance = (1.2, -5.0, 0.5), 8.5
-view.region_3d.view_rotation = Euler((1.25, 0, 0.9)).to_quaternion()
+view.region_3d.view_location, view.region_3d.view_distance = (1.2, -4.6, 0.5), 9
+view.region_3d.view_rotation = Euler((1.25, 0, 1.75)).to_quaternion()
 bpy.ops.wm.save_as_mainfile(filepath={str(scene)!r})
 """
 VIEWPORT = (500, 250)
@@ -52,7 +52,7 @@ def select(first, *more):
     press("alt+a")
     click(*first)
     for row in more:
-        ctrl_click(*row)
+        ctrl_click(*row, wait=2.5)
 
 
 def go_to(frame):
