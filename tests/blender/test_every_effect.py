@@ -105,9 +105,11 @@ def test_every_effect(kind):
             assert kind in MAY_REFUSE and "Traceback" not in str(error), (effect, error)
             assert scenes.snapshot(rig) == before, effect
             continue
+        if kind in MAY_REFUSE and effect == "stagger" and scenes.snapshot(rig) == before:  # it cannot be mirrored
+            continue
         worked.add(effect)
         changed = seen(rig)
-        may_stay = effect == "mark_contacts" or (kind in MAY_REFUSE and effect in ("stagger", "hold_hands"))
+        may_stay = effect == "mark_contacts" or (kind, effect) == ("mirrored", "hold_hands")
         assert np.isfinite(changed).all() and (may_stay or np.abs(changed - plain).max() > 1e-3), effect
         bpy.ops.ed.undo_push()
         ops.restore()
