@@ -10,7 +10,7 @@ from ..bridge.data.results import Result
 from ..bridge.edit import crowds, destinations, move_sets, pairs
 from ..bridge.edit.live import adjusting
 from ..bridge.preview import previews
-from ..bridge.rig import characters, nla
+from ..bridge.rig import characters
 from ..core.errors import system_failures
 from ..core.notes import Note
 from ..core.recipes import presets, stack
@@ -27,9 +27,13 @@ OUTPUTS = {
 }
 
 
+def _destination(output: str) -> destinations.Destination:
+    return destinations.Destination(choice("output", output, list(OUTPUTS)))
+
+
 @system_failures()
 def _into(output: str, label: str, rig: Object | None, steps: Sequence[Step], fit_range: bool = False) -> Result:
-    destination = destinations.Destination(choice("output", output, list(OUTPUTS)))
+    destination = _destination(output)
     return after_change(pairs.apply(characters.require_rig(rig), steps, destination, label), fit_range)
 
 
@@ -38,7 +42,7 @@ def apply(
 ) -> Result:
     """Apply one effect, or "preset", to the rig's action: in place, or as a "new_action", "layer" or "duplicate"."""
     found = presets.steps_of(effect, settings)
-    sets_length = any(step.effect.loops or step.effect.name == "follow" for step in found)
+    sets_length = any(step.effect.fits_range for step in found)
     label = stack.boxes(found)[0].label if found else effect
     return _into(output, label, rig, found, sets_length if fit_range is None else fit_range)
 
@@ -81,10 +85,7 @@ def apply_preset(
 
 
 def _own_action(rig: Object, output: str) -> str:
-    """The output with which a change reaches no other character."""
-    track = nla.track_in_hand(rig)
-    is_shared = track and characters.others_holding(rig, track)
-    return "new_action" if choice("output", output, list(OUTPUTS)) == "in_place" and is_shared else output
+    return destinations.unshared(rig, _destination(output)).value
 
 
 def vary_each(rigs: Sequence[Object], *, output: str = "in_place", **settings: Any) -> list[Result]:

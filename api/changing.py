@@ -46,9 +46,11 @@ def dragging(rig: Object | None = None, *, fit_range: bool = False) -> Iterator[
     after_change(Result(rig, ()), fit_range)
 
 
+@system_failures()
 def remove_step(index: int, rig: Object | None = None, *, fit_range: bool = False) -> Result:
-    """Remove the box that a step is in."""
-    return _replay(rig, lambda old: stack.without_box(old, index), fit_range)
+    """Remove the box that a step is in. Hold Hands is removed from the partner too."""
+    rig = characters.require_rig(rig)
+    return after_change(Result(rig, tuple(pairs.remove_box(rig, index))), fit_range)
 
 
 def move_step(index: int, to: int, rig: Object | None = None, *, fit_range: bool = False) -> Result:

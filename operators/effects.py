@@ -38,7 +38,7 @@ class EffectOperator(Base):
         cls.__annotations__ = properties.declare_all(cls.settings) | frames.declare_for_operator(cls.settings)
         cls.__annotations__ |= {
             "output": properties.output_choice(),
-            "fit_range": fit_range_option({"SKIP_SAVE"}, default=effect.loops or effect.name == "follow"),
+            "fit_range": fit_range_option({"SKIP_SAVE"}, default=effect.fits_range),
         }
         if "bones" in effect.scope:
             cls.__annotations__["selected_bones"] = dialogs.selected_bones_option()

@@ -27,6 +27,13 @@ class Destination(Enum):
     DUPLICATE = "duplicate"
 
 
+def unshared(rig: Object, destination: Destination) -> Destination:
+    """The destination with which a change reaches no other character."""
+    track = nla.track_in_hand(rig)
+    is_shared = track and characters.others_holding(rig, track)
+    return Destination.NEW_ACTION if is_shared and destination is Destination.IN_PLACE else destination
+
+
 def _in_place(rig: Object, steps: Sequence[Step], transaction: Transaction) -> Result:
     """The run is split at a retarget: the steps after it go to the character that took the clip."""
     at = next((index for index, step in enumerate(steps) if step.retargets), None)

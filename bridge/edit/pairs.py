@@ -3,17 +3,19 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from bpy.types import Object
 
 from ...core.errors import MotionError
 from ...core.notes import Kind, Note
+from ...core.recipes import stack
 from ...core.recipes.provenance import Input
 from ...core.recipes.step import Step
 from ..data.results import Result
 from ..history import records, stepped
 from ..io import scenery_sources
-from ..rig import characters, nla
+from ..rig import nla
 from . import destinations
 from .destinations import Destination
 from .live import adjusting
@@ -86,18 +88,12 @@ def refresh(rig: Object, index: int | None) -> list[Note]:
     return [note for told in notes.values() for note in told]
 
 
-def _own_action(rig: Object, destination: Destination) -> Destination:
-    track = nla.track_in_hand(rig)
-    is_shared = track and characters.others_holding(rig, track)
-    return Destination.NEW_ACTION if is_shared and destination is Destination.IN_PLACE else destination
-
-
 def apply(rig: Object, steps: Sequence[Step], destination: Destination, label: str = "Styled") -> Result:
     """As `destinations.apply`. A character of the scene whose hand is taken holds on too."""
     holding = [step for step in steps if step.effect.name == "hold_hands" and not step.skipped]
     if not holding or destination not in (Destination.IN_PLACE, Destination.NEW_ACTION):
         return destinations.apply(rig, steps, destination, label)
-    destination = _own_action(rig, destination)
+    destination = destinations.unshared(rig, destination)
     before = len(stepped.steps_in_hand(rig))
     result = destinations.apply(rig, steps, destination, label)
     rig, notes = result.rig, list(result.note_data)
@@ -107,10 +103,25 @@ def apply(rig: Object, steps: Sequence[Step], destination: Destination, label: s
                 continue
             answer = Step.of("hold_hands", step.values() | {"partner": rig.name})
             try:
-                told = destinations.apply(partner, [answer], _own_action(partner, destination), label).note_data
+                told = destinations.apply(
+                    partner, [answer], destinations.unshared(partner, destination), label
+                ).note_data
             except MotionError as error:
                 adjusting.replay(rig, lambda old: old[:before])
                 raise type(error)(f"'{partner.name}': {error}") from None
             notes += _warnings_of(partner, told)
             _mark_as_current([rig, partner])
     return Result(rig, tuple(notes))
+
+
+def remove_box(rig: Object, index: int) -> list[Note]:
+    """When one lets go of a hand, so does its partner."""
+    holding = _reads(rig, "hold_hands")
+    notes = adjusting.replay(rig, lambda old: stack.without_box(old, index))
+    for partner in (own for own in holding if own not in _reads(rig, "hold_hands")):
+        steps = enumerate(stepped.steps_in_hand(partner))
+        answer = next((at for at, step in steps if step.effect.name == "hold_hands" and rig in _read_by(step)), None)
+        if answer is not None:
+            notes += _warnings_of(partner, adjusting.replay(partner, partial(stack.without_box, index=answer)))
+            notes.append(Note.done(f"'{partner.name}' lets go too."))
+    return notes

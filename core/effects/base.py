@@ -81,6 +81,7 @@ class Effect(Generic[Settings]):
     after_staging: bool = False
     cuts: bool = False  # its result ends at another moment of the action than its input
     loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
+    fits_range: bool = False  # it decides the clip's length, so the scene's range follows unless told otherwise
     rearranges: bool = False  # it only places or mirrors the poses that it is given, and so can spoil nothing
     adds_root: bool = False  # its settings may ask for a root bone, which the skeleton gets before any step
     varies: bool = False  # its setting `seed` chooses a person, and counts up in a crowd

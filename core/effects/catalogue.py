@@ -58,7 +58,7 @@ _declare(
     sees_steps=True,
     in_menu=False,
 )
-_declare("follow", "staging.follow.Follow", **_STAGES)
+_declare("follow", "staging.follow.Follow", **_STAGES, fits_range=True)
 _declare("adapt", "staging.adapt.Adapt", **_STAGES, label="Adapt to Set")
 _declare("look_at", "staging.look_at.LookAt", **_STAGES, scope=_A_RANGE)
 _declare("hold_hands", "staging.hold_hands.HoldHands", **_STAGES, scope=_A_RANGE)
@@ -87,7 +87,7 @@ _declare(
     of_one_clip=True,
 )
 _declare("overlay", "join.overlay.Overlay", **_SELF_SCOPED, part="arms", sees_steps=True)
-_declare("loop", "join.loop.Loop", cuts=True, loops=True, after_staging=True, sees_steps=True)
+_declare("loop", "join.loop.Loop", cuts=True, loops=True, fits_range=True, after_staging=True, sees_steps=True)
 _declare("fix_physics", "cleanup.physics.FixPhysics", scope=_WHOLE_BODY)
 _declare("simulate", "cleanup.simulate.Simulate", scope=_EVERY_SCOPE, main="stiffness")
 _declare("posture", "style.posture.Posture", scope=_EVERY_SCOPE, fades_itself=True, world="auto")

@@ -212,6 +212,8 @@ def test_one_click_joins_both_hands_and_a_refusal_changes_neither():
     assert not api.out_of_date(one) and not api.out_of_date(other)
     api.apply_preset("Sad", other, keep_timing=True)
     assert api.out_of_date(one)
+    ops.remove_step(index=0)
+    assert not any(step["effect"] == "hold_hands" for rig in (one, other) for step in api.steps(rig)["steps"])
 
 
 def test_characters_that_are_varied_together_are_out_of_step():
