@@ -18,6 +18,7 @@ from ..bridge.io import exporting, importing, inputs, references
 from ..bridge.preview import sample_set, samples
 from ..bridge.rig import characters, corrections, flattening, nla
 from ..core.analysis.summary import examine
+from ..core.anatomy.hand.props import holding
 from ..core.anatomy.recognition import Corrections
 from ..core.display import sample
 from ..core.errors import system_failures
@@ -46,14 +47,21 @@ def correct_rig(
     height: float | None = None,
     floor: float | None = None,
     rate: float | None = None,
+    hold: str | Sequence[str] | None = None,
     reset: bool = False,
 ) -> None:
-    """Overrule recognition. What is left out stays as it was, unless `reset` drops earlier corrections."""
+    """Overrule recognition. What is left out stays as it was, unless `reset` drops earlier corrections.
+
+    `hold` says what is in the hands, as `--hold` does. With an empty one, that is every mesh on them that shows.
+    """
     rig = characters.require_rig(rig)
     old = Corrections() if reset else corrections.load(rig)
     bones = {role: bone for role, bone in {**old.roles, **(roles or {})}.items() if bone}
     new = Corrections(bones, height, old.floor if floor is None else floor, old.rate if rate is None else rate)
-    motion = reading.read(rig, evaluate=False, known=new).motion
+    things = old.hold if hold is None else [own for own in ([hold] if isinstance(hold, str) else hold) if own]
+    new = dataclasses.replace(new, hold=things)
+    motion = reading.read(rig, evaluate=bool(hold), known=new).motion
+    holding(motion, things if hold else ())  # refuses a name that is none of its props
     kept_unit = None if reset else corrections.corrected_unit(rig)
     corrections.save(rig, dataclasses.replace(new, height=None), motion.setup.unit if height else kept_unit)
 

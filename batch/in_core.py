@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..core.anatomy.hand.props import holding
 from ..core.anatomy.recognition import Corrections
 from ..core.clip import timing
 from ..core.clip.motion import Motion
@@ -55,7 +56,13 @@ def _rate_of(made: asset_run.Made) -> float:
 
 
 def _as_source(task: Task, name: str, source: Source, measured_on: Motion | None = None) -> Results:
-    source = runner.run_on_file(source, task.steps, opening.source_named, measured_on)
+    characters = [step.settings.character for step in task.steps if step.retargets]
+
+    def load(reference: str) -> Source:
+        found = opening.source_named(reference)
+        return replace(found, motion=holding(found.motion, task.hold)) if reference in characters[-1:] else found
+
+    source = runner.run_on_file(source, task.steps, load, measured_on)
     if task.fps:
         source = replace(source, motion=timing.at_rate(source.motion, task.fps))
     return {name: source.motion}, [*texts(source.notes), *delivery.of_source(source, task)]
@@ -86,7 +93,7 @@ def own_character(task: Task) -> Character | None:
         return given.character()
     if not asset_files.is_asset(hero := opening.file_of(task.character)):
         return None
-    stand_in = StandIn(given.character(), asset_files.character_in(hero, given.known))
+    stand_in = StandIn(given.character(), asset_files.character_in(hero, replace(given.known, hold=task.hold)))
     return stand_in if stand_in.fits() else None
 
 
@@ -111,7 +118,7 @@ def in_own_asset(task: Task, character: Character) -> Results:
 def on_character(task: Task, name: str) -> Results:
     """`name` is the asset that the last retarget puts the clips on."""
     path = opening.file_of(name)
-    character, added = root_adding.to_character(asset_files.character_in(path, Corrections()), task.steps)
+    character, added = root_adding.to_character(asset_files.character_in(path, Corrections(hold=task.hold)), task.steps)
     clips, notes = motions(task.given)
     if not (task.character and clips):
         clips, told = _first(clips)

@@ -15,11 +15,16 @@ from .tasks import Input, Outcome, Task
 
 
 def _through_blender(task: Task) -> in_core.Results:
+    if task.hold:
+        raise UsageError("In a .blend file, --hold cannot go with a retarget. Put the clip on the character first.")
     with quiet.blender():
         return in_blender.apply(task)
 
 
 def _results(task: Task) -> in_core.Results:
+    if task.character or any(step.retargets for step in task.steps):
+        known = task.given.known
+        task = replace(task, given=replace(task.given, known=replace(known, hold=())), hold=known.hold)
     given, output = task.given, task.output
     is_restorable = files.kind(output) == ".blend"
     if not is_restorable and not given.needs_blender:  # else Blender finds it, perhaps in the input itself

@@ -60,7 +60,9 @@ def open_input(given: Input, one_clip: bool = False) -> tuple["Object", list["Tr
         rig = headless.open_source(source, given.path.stem, known)
         return rig, headless.choose_clips(rig, None), reading_notes(source)
     rig = headless.open_file(given.path.absolute(), given.rig)
-    api.correct_rig(rig, roles=known.roles, height=known.height, floor=known.floor, rate=known.rate)
+    api.correct_rig(
+        rig, roles=known.roles, height=known.height, floor=known.floor, rate=known.rate, hold=known.hold or None
+    )
     flattens = given.flatten or (one_clip and given.action is None and nla.is_mixed(rig))
     notes = _settle_steps(given, rig)
     notes += api.flatten_nla(rig).notes if flattens else ()

@@ -56,6 +56,7 @@ class Task:
     events: bool = False
     recorded: bool = False  # it gets a receipt, and replaces only what has one
     overwrite: bool = False  # it replaces what has none too
+    hold: Sequence[str] = ()  # what is in the hands of the character that the clips are put on
 
     def __post_init__(self) -> None:
         files.check_options(self.output, self.animation_only, self.fps)

@@ -8,6 +8,7 @@ from typing import Protocol, TypeAlias
 
 from ..batch import opening
 from ..batch.tasks import Input
+from ..core.anatomy.hand.props import HOLD_HELP
 from ..core.anatomy.recognition import Corrections
 from ..core.errors import MotionError, UsageError
 from ..core.formats import files
@@ -48,6 +49,7 @@ def reading_options() -> argparse.ArgumentParser:
     add("--map", type=Path, metavar="FILE", help="which landmark each marker is, in lines such as 'M12 = left knee'")
     add("--markers", action="store_true", help="take a file's points as they are, and fit no body")
     add("--role", action="append", default=[], metavar="ROLE=BONE", help="name a bone, such as left_foot=Bone.012")
+    add("--hold", action="append", default=[], metavar="THING", help=f"what is in the hands: {HOLD_HELP}")
     return parser
 
 
@@ -99,6 +101,7 @@ def given_input(path: Path, options: argparse.Namespace) -> Input:
         subject=options.subject,
         marker_map=options.map and str(options.map.absolute()),
         markers=options.markers,
+        hold=tuple(options.hold),
     )
     of_steps = options.refresh, options.apply_steps
     if any(of_steps) and files.kind(path) != ".blend":

@@ -15,12 +15,13 @@ from ..bridge.data import current
 from ..bridge.data.tracks import track_of
 from ..bridge.rig import characters, contact_marks
 from ..bridge.rig.contact_marks import FOOT_POINTS, PLANTED_ABOVE
+from ..core.contact.hands.uses import USES
 from ..core.contact.touches import PARTS
 from ..core.errors import MotionError
 from ..core.maths.vectors import Array
 from .base import Base
 
-_ROWS = (*FOOT_POINTS, *PARTS)  # from the top
+_ROWS = (*FOOT_POINTS, *PARTS, *USES)  # from the top
 # Warm on the left and cool on the right.
 _ROW_COLOURS = {
     "left_heel": (0.85, 0.25, 0.2),
@@ -89,7 +90,7 @@ def _title(part: str) -> str:
 
 def _label(part: str) -> str:
     side, _, name = part.partition("_")
-    return f"{side[0].upper()} {name}" if name else _title(part)
+    return f"{side[0].upper()} {name.replace('_', ' ')}" if name else _title(part)
 
 
 @dataclass(frozen=True)

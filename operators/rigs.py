@@ -8,7 +8,8 @@ from bpy.types import Context, Event, UILayout
 from .. import api
 from ..bridge.convert import reading
 from ..bridge.data import current, selection
-from ..bridge.rig import characters
+from ..bridge.rig import characters, corrections
+from ..core.anatomy.hand.props import HOLD_HELP
 from ..core.clip.skeleton import ARM_ROLES, LEG_ROLES, ROLE_NAMES, SIDES
 from ..core.display import sample
 from . import status
@@ -74,7 +75,7 @@ class MOTION_STYLE_OT_inspect(Base):
 
 
 class MOTION_STYLE_OT_correct_rig(Base):
-    """Correct the height, floor, frame rate or bones that were recognised"""
+    """Correct the height, floor, frame rate, props or bones that were recognised"""
 
     bl_idname = "motion_style.correct_rig"
     bl_label = "Correct Rig"
@@ -86,6 +87,11 @@ class MOTION_STYLE_OT_correct_rig(Base):
     rate: FloatProperty(
         name="Rate (fps)",
         description="How many frames of the timeline make one second of this capture",
+        options={"SKIP_SAVE"},
+    )
+    hold: StringProperty(
+        name="Holds",
+        description=f"What is in the hands, with commas between: {HOLD_HELP}. Empty for every mesh on them that shows",
         options={"SKIP_SAVE"},
     )
     reset: BoolProperty(name="Reset", description="Drop all earlier corrections", options={"SKIP_SAVE"})
@@ -101,15 +107,16 @@ class MOTION_STYLE_OT_correct_rig(Base):
         self.height = found["height"]
         self.floor = found["floor"] / found["metres_per_unit"]
         self.rate = reading.fps_of(rig)
+        self.hold = ", ".join(corrections.load(rig).hold)
         for role in ROLE_NAMES:
             setattr(self, role, found["roles"].get(role, ""))
-        self._shown = {name: getattr(self, name) for name in (*_NUMBERS, *ROLE_NAMES)}
+        self._shown = {name: getattr(self, name) for name in (*_NUMBERS, "hold", *ROLE_NAMES)}
         return set(current.window_manager().invoke_props_dialog(self, width=_DIALOG_WIDTH))
 
     def draw(self, context: Context) -> None:
         column = self.layout.column()
         column.active = not self.reset
-        for name in _NUMBERS:
+        for name in (*_NUMBERS, "hold"):
             column.prop(self, name)
         column.separator()
         for role in _TRUNK_ROLES:
@@ -134,7 +141,8 @@ class MOTION_STYLE_OT_correct_rig(Base):
     def run(self, context: Context) -> None:
         roles = {role: getattr(self, role) for role in ROLE_NAMES if self._was_changed(role)}
         numbers = {name: typed(getattr(self, name)) for name in _NUMBERS if self._was_changed(name)}
-        api.correct_rig(None, roles=roles, reset=self.reset, **numbers)
+        hold = [own.strip() for own in self.hold.split(",")] if self._was_changed("hold") else None
+        api.correct_rig(None, roles=roles, hold=hold, reset=self.reset, **numbers)
 
 
 MOTION_STYLE_OT_correct_rig.__annotations__ |= {

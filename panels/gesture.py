@@ -27,6 +27,7 @@ class MOTION_STYLE_PT_gesture(ToolPanel):
         layout = self.layout
         column = layout.column(align=True)
         button(column, "emphasize")
+        button(column, "hands")
         button(column, "expressivity")
         button(column, "clone_expressivity")
         if not references.listed().clips:

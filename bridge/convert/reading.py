@@ -203,6 +203,8 @@ def _recognised(take: Take, known: Corrections, record: records.Record, measured
         found = replace(channels, skeleton=skeleton, setup=replace(found.setup, calibration_frames=0))
     elif fitted_shapes := shape_fitting.fitted_shapes_of(take.rig, found, take.scale * found.setup.unit):
         found = replace(found, skeleton=replace(found.skeleton, fitted_shapes=fitted_shapes))
+    if not measured_on:
+        found = shape_fitting.with_held_props(found, known.hold)
     return replace(found, **contact_marks.read(take.track, take.frames))
 
 
@@ -241,7 +243,7 @@ def read(
     # Another action may have resized the character; this one sees it at the size that it was made for.
     magnified = 1.0 if known.height else record.size / object_scale.shown_size(rig, track, record.size)
     motion = motion.in_unit(motion.setup.unit * magnified, motion.setup.unit_name)
-    motion = replace(motion, scaling=Scaling(record.size, record.pace))
+    motion = replace(motion, scaling=Scaling(record.size, record.pace, record.props))
     return replace(take, motion=_with_rig_scale(take, motion, record), magnified=magnified)
 
 

@@ -1,13 +1,16 @@
 """A character's collision shapes, fitted once and found again by what its bones and meshes hold."""
 
 import zlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
 from ...core.anatomy import skin_fit
+from ...core.anatomy.hand import props
 from ...core.clip.collision_shape import FittedShapes
 from ...core.clip.motion import Motion
 from ..data import current
@@ -28,7 +31,7 @@ def _mesh_state(obj: Object, rig: Object, stride: int) -> Hashable:
     shape = zlib.crc32(skin_reading.vertices_of(mesh).tobytes()), len(mesh.polygons), len(mesh.loops)
     matrices = np.round([placement.at_rest_in(obj, rig), *skin_reading.mirrors(obj)], _MATRIX_DECIMALS).tobytes()
     binding = placement.bone_above(obj, rig), skin_reading.is_deformed(obj, rig), tuple(obj.vertex_groups.keys())
-    return shape, weights, matrices, binding
+    return obj.name, shape, weights, matrices, binding
 
 
 def _bones_state(rig: Object) -> Hashable:
@@ -45,7 +48,7 @@ def _bones_state(rig: Object) -> Hashable:
 def fitted_shapes_of(rig: Object, motion: Motion, scale: float) -> FittedShapes | None:
     """For the motion that was read from this rig. `scale` is its metres in one unit of the armature."""
     skeleton = motion.skeleton
-    skins: list[Any] = characters.skins(rig)
+    skins: list[Any] = [*characters.skins(rig), *skin_reading.constrained_meshes(rig)]
     if not (skins and skeleton.roles):
         return None
     stride = 1 + sum(len(obj.data.vertices) for obj in skins) // _CHECKED_WEIGHTS
@@ -57,3 +60,18 @@ def fitted_shapes_of(rig: Object, motion: Motion, scale: float) -> FittedShapes 
         skin = skin_reading.read(rig, scale)
         _kept[key] = skin_fit.fitted(motion, skin) if skin else None
     return _kept[key]
+
+
+def with_held_props(motion: Motion, hold: Sequence[str]) -> Motion:
+    """It holds what the user has named and is still there, or else every prop that shows."""
+    found = props.props_of(motion)
+    names = {prop.name.casefold() for prop in found}
+    if motion.skeleton.roles and (
+        there := [own for own in hold if own.casefold() in names or not props.is_a_name(own)]
+    ):
+        return props.holding(motion, there)
+    shown = (
+        {obj.name for obj in bpy.data.objects if obj.name.casefold() in names and obj.visible_get()} if found else ()
+    )
+    is_hidden = any(prop.name not in shown for prop in found)
+    return props.with_props(motion, (replace(own, is_held=own.name in shown) for own in found)) if is_hidden else motion

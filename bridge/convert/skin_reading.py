@@ -12,7 +12,7 @@ from ...core.anatomy.skin import Skin
 from ...core.maths.surfaces import Surface
 from ...core.maths.vectors import Array
 from ..data import current
-from ..history import bone_stretch
+from ..history import bone_stretch, prop_scale
 from ..history.rest_pose import RestPose
 from ..rig import characters, placement
 from . import attachments, skin_reshaping
@@ -69,14 +69,28 @@ def adult_points(rig: Object) -> Array:
     return np.concatenate([_moved(vertices, matrix) for _, vertices, matrix in _adult_meshes(rig, RestPose.of(rig))])
 
 
+def constrained_meshes(rig: Object) -> list[Object]:
+    """Those that a Child Of constraint hangs from its bones."""
+    tops = placement.constrained_to(rig)
+    return [obj for top in tops for obj in (top, *top.children_recursive) if obj.type == "MESH"]
+
+
+def _constrained_on_adult(rig: Object, adult: RestPose) -> Iterator[tuple[Object, Array, Array]]:
+    for obj in constrained_meshes(rig):
+        bone, into_rig = placement.bone_above(obj, rig) or "", placement.at_rest_in(obj, rig)
+        into_rig[:3, 3] += adult.ends[adult.names.index(bone), 0] - current.bones(rig)[bone].head_local
+        yield obj, vertices_of(obj.data), into_rig
+
+
 def _pieces(rig: Object, adult: RestPose) -> Iterator[_Piece]:
     """The meshes that follow bones."""
-    for obj, vertices, into_rig in _adult_meshes(rig, adult):
+    for obj, vertices, into_rig in (*_adult_meshes(rig, adult), *_constrained_on_adult(rig, adult)):
         mesh: Any = obj.data
         above = placement.bone_above(obj, rig)
         deformed = is_deformed(obj, rig)
         if not (mesh.polygons and (above or deformed)):
             continue
+        into_rig = into_rig @ prop_scale.undoing(obj, rig)
         corners = numbers(mesh.loops, "vertex_index", np.int32)
         starts = numbers(mesh.polygons, "loop_start", np.int32)
         piece = _Piece(obj, Surface.of(vertices, corners, starts), into_rig, None if deformed else above)
@@ -154,4 +168,5 @@ def read(rig: Object, scale: float) -> Skin | None:
         points=scale * np.concatenate(points),
         bones=np.concatenate(bones),
         rigid=np.repeat([piece.bone is not None for piece in pieces], sizes),
+        meshes=np.repeat([piece.obj.name for piece in pieces], sizes),
     )

@@ -10,7 +10,7 @@ from ..convert import reading, reshaping
 from ..data import stored
 from ..data.tracks import Track, track_of
 from ..data.transaction import Transaction
-from ..history import object_scale, records, stepped
+from ..history import object_scale, prop_scale, records, stepped
 from ..history.records import Record
 from ..io import inputs, lagging
 from ..rig import characters, corrections
@@ -33,6 +33,7 @@ def _keep_body(rig: Object, others: Sequence[Track]) -> None:
     for track in (own for own in characters.clips(rig) if not own.action.library):
         _note_timing(track, records.timing_of(track).pace / object_scale.size_of(rig))
     object_scale.forget(rig)
+    prop_scale.forget(rig)
     reshaping.forget_adult(rig)
     if unit and reading.read(rig, evaluate=False).motion.setup.unit != unit:  # its height no longer tells the unit
         corrections.save(rig, corrections.load(rig), unit)

@@ -11,7 +11,7 @@ from ..convert import reshaping
 from ..data import stored
 from ..data.tracks import Track
 from ..data.transaction import Transaction
-from ..history import body_copies, bone_stretch, object_scale, originals
+from ..history import body_copies, bone_stretch, object_scale, originals, prop_scale
 from ..history.history import History
 from ..rig import characters, contact_marks
 
@@ -22,15 +22,17 @@ class ShownBody:
 
     shape: reshaping.SavedBuild
     resized: dict[str, Any]
+    props: prop_scale.Saved
 
     @staticmethod
     def of(rig: Object) -> "ShownBody":
-        return ShownBody(reshaping.shape_of(rig), stored.get(rig, "resized", {}))
+        return ShownBody(reshaping.shape_of(rig), stored.get(rig, "resized", {}), prop_scale.saved(rig))
 
     def put_back_size(self, history: History) -> None:
         size, entry = self.resized.get("size", 1.0), self.resized
         pivot = np.array(entry["pivot"]) if "pivot" in entry else None
         history.grow(object_scale.resize(history.rig, history.track, size, pivot, entry.get("unit", 1.0)))
+        prop_scale.put_back(history.rig, self.props)
         self.keep_scale_applied(history)
 
     def keep_scale_applied(self, history: History) -> None:

@@ -17,7 +17,7 @@ from ..convert import reading, reshaping, writing
 from ..convert.writing import SampledChannel
 from ..data import curves, key_timing, keys, stored
 from ..data.tracks import Address, Track
-from ..history import body_copies, bone_stretch, object_scale, records, seen, stored_pins
+from ..history import body_copies, bone_stretch, object_scale, prop_scale, records, seen, stored_pins
 from ..history.history import History
 from ..history.records import Record
 from ..rig import characters, contact_marks
@@ -122,6 +122,7 @@ def _write_keys(history: History, plan: Plan, from_original: bool) -> None:
 
 def resize(history: History, size: float, plan: Plan | None = None) -> None:
     if plan is None:
+        prop_scale.restore(history.rig)
         growth = object_scale.resize(history.rig, history.track, size)
     else:
         unit = plan.motion.setup.unit / plan.take.magnified
@@ -151,6 +152,8 @@ def _write_body(history: History, plan: Plan, from_original: bool) -> list[Note]
     notes = reshaping.to_build_of(rig, plan.take.motion, plan.motion)
     if resizes_character(history, plan) or (from_original and history.record.size != 1):
         resize(history, plan.motion.scaling.size, plan)
+    if plan.run.resizes or (from_original and history.record.props):
+        prop_scale.show(rig, plan.motion)
     if bone_stretch.build_of(rig) == Build() != build:
         body_copies.settle(rig)
     new_build, new_size = bone_stretch.build_of(rig) != build, object_scale.size_of(rig) != size
@@ -204,10 +207,11 @@ def commit(history: History, plan: Plan, from_original: bool, keeps_body: bool =
         retiming.go_on(history, plan.take, edit.time_map, edit.scale)
     _write_keys(history, plan, from_original)
     is_kept = keeps_body and is_same_body(body_of(history.record), (scaling.size, build))
+    is_kept = is_kept and bool(history.record.props) == bool(scaling.props)
     notes = [] if is_kept else _write_body(history, plan, from_original)
     if from_original:
         history.drop_edits()
     time_map = edit.time_map if from_original else chained(history.record.time_map, edit.time_map)
-    history.update(size=scaling.size, pace=scaling.pace, knots=records.packed_map(time_map))
+    history.update(size=scaling.size, pace=scaling.pace, props=scaling.props, knots=records.packed_map(time_map))
     history.update(build=json.dumps(astuple(build)), pins=stored_pins.packed(plan.run.pins, plan.run.motion))
     return notes + _side_effects(history.rig, history.track, plan)

@@ -14,7 +14,7 @@ from ..data import current, keys, paths
 from ..data.strips import Following
 from ..data.tracks import Track, track_of
 from ..data.transaction import Transaction
-from ..history import body_copies, bone_stretch, changes, object_scale, originals, records, stepped
+from ..history import body_copies, bone_stretch, changes, object_scale, originals, prop_scale, records, stepped
 from ..history.history import History
 from ..history.rest_pose import RestPose
 from ..rig import characters, contact_marks
@@ -132,6 +132,7 @@ def take_back(
 
 def _restore_body(rig: Object, restored: list[Track]) -> list[Note]:
     was_child = bone_stretch.build_of(rig) != Build()
+    prop_scale.restore(rig)
     notes = reshaping.to_adult(rig)
     growth = object_scale.resize(rig, track_of(rig.animation_data) or next(iter(restored), None), 1.0)
     for track in restored:

@@ -131,7 +131,7 @@ class Rewriting:
         history.drop_edits()
         if record.size != 1:
             commit.resize(history, 1.0)
-        history.update(size=1.0, pace=1.0, knots="", timing_known=True, pins="", build="")
+        history.update(size=1.0, pace=1.0, props=0.0, knots="", timing_known=True, pins="", build="")
         characters.refresh(rig)
         takes = self._takes.setdefault(head.unseen, {})
         played = control_rigs.apply(history, head.steps, (), drafted_from, takes)

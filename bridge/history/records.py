@@ -43,6 +43,7 @@ class Record:
     recipe: str = ""
     provenance: str = ""  # each step's
     pace: float = 1.0
+    props: float = 0.0  # as in a clip's Scaling
     build: str = ""  # of the result
     from_adult: bool = False  # the steps were made on the character's own build
     companions: dict[str, Any] = field(default_factory=dict)  # the handle of each, and its action if that is another

@@ -53,7 +53,7 @@ def add_source(source: Source, name: str, known: Corrections) -> Result:
     stored.put(characters.require_track(rig).action, "samples_only", True)
     _, unit_name = units.infer_unit(motion.with_setup(unit=1.0))
     floor = None if known.floor is None else motion.setup.floor
-    corrections.save(rig, Corrections(known.roles, floor=floor), None if unit_name == "m" else 1.0)
+    corrections.save(rig, Corrections(known.roles, floor=floor, hold=known.hold), None if unit_name == "m" else 1.0)
     notes = [Note.done(f"Read {len(motion)} frames at {motion.rate:g} fps."), *source.notes, *assumptions(motion)]
     if motion.setup.calibration_frames:
         text = f"The first {motion.setup.calibration_frames} frame(s) hold a calibration pose. Trim removes them."

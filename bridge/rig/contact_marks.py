@@ -1,6 +1,7 @@
 """Contacts as stepped curves in the action: 1 is planted. They move with its other keys.
 
-The feet's curves come and go together, and so do those of the other parts. A set that is missing is detected.
+The feet's curves come and go together, and so do those of the other parts, and those of the hands' uses.
+A set that is missing is detected.
 """
 
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
+from ...core.contact.hands.uses import USES
 from ...core.contact.touches import PARTS
 from ...core.maths.vectors import Array
 from ..data import keys, paths
@@ -31,6 +33,7 @@ class _Set:
 _SETS = (
     _Set("contacts", FOOT_POINTS, (2, 2), "Foot Contacts"),
     _Set("touches", tuple(PARTS), (len(PARTS),), "Body Contacts"),
+    _Set("hand_uses", USES, (len(USES),), "Hand Contacts"),
 )
 
 

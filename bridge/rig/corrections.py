@@ -13,7 +13,7 @@ def load(rig: Object) -> Corrections:
     roles = json.loads(data.get("roles", "{}"))
     # A bone that has been renamed or deleted since goes back to being recognised.
     roles = {role: bone for role, bone in roles.items() if bone in current.bones(rig)}
-    return Corrections(roles, floor=data.get("floor"), rate=data.get("rate"))
+    return Corrections(roles, floor=data.get("floor"), rate=data.get("rate"), hold=json.loads(data.get("hold", "[]")))
 
 
 def save(rig: Object, corrections: Corrections, unit: float | None) -> None:
@@ -22,6 +22,7 @@ def save(rig: Object, corrections: Corrections, unit: float | None) -> None:
         "roles": json.dumps(dict(corrections.roles)) if corrections.roles else None,
         "floor": corrections.floor,
         "rate": corrections.rate,
+        "hold": json.dumps(list(corrections.hold)) if corrections.hold else None,
         "unit": unit,
     }
     stored.put(rig, "corrections", {name: value for name, value in values.items() if value is not None})

@@ -15,7 +15,7 @@ from ..notes import Kind, Note
 from ..settings import setting
 from .kicks import find_kicks
 from .physics import grading
-from .symptoms import Symptom, find_symptoms, slide_against
+from .symptoms import Symptom, find_symptoms, grip_against, slide_against
 
 GRADES = ("good", "mediocre", "bad")
 _GOOD, _MEDIOCRE, _BAD = range(3)
@@ -41,6 +41,8 @@ METRICS = {
     "contact_slide": Metric("Contact Slide", "cm/s", (20, 40)),
     "floor_penetration": Metric("Below Floor", "cm", (4, 10)),
     "self_intersection": Metric("Inside Body", "cm", (5, 8)),
+    "prop_intersection": Metric("Prop in Body", "cm", (5, 10)),
+    "grip": Metric("Grip Opens", "cm", (15, 25)),
     "joint_limits": Metric("Backward Bend", "°", (13, 25)),
     "pops": Metric("Pops", "cm", (4, 7)),
     "jitter": Metric("Jitter", "cm", (0.3, 0.8)),
@@ -225,6 +227,9 @@ class Judge:
         if only is None and len(self.sources) == 1 and (slides := slide_against(motion, self.sources[0])):
             symptoms["contact_slide"], before = slides
             of_sources = [of_sources[0] | {"contact_slide": before}]
+        if only is None and len(self.sources) == 1 and (grip := grip_against(motion, self.sources[0])):
+            symptoms["grip"] = grip
+            of_sources = [{name: own for name, own in of_sources[0].items() if name != "grip"}]
         findings = {}
         for name, symptom in symptoms.items():
             in_sources = [theirs[name].value for theirs in of_sources if name in theirs]

@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..anatomy.hand.props import props_of
 from ..clip import cycles
 from ..clip.motion import Motion
 from ..contact.soles import treadmill_velocity
@@ -40,6 +41,7 @@ def summarise(motion: Motion) -> dict[str, Any]:
         "loops": cycles.seam(motion) != "none",
         "humanoid": bool(roles),
         "roles": {role: skeleton.names[joint] for role, joint in roles.items()},
+        "holds": [prop.name for prop in props_of(motion) if prop.is_held],
     }
 
 

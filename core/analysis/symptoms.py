@@ -12,6 +12,7 @@ import numpy as np
 from ..anatomy import measurements
 from ..anatomy.measurements import GRAVITY, STANDARD_LEG
 from ..anatomy.standard_pose import t_pose
+from ..anatomy.units import ASSUMED_HEIGHT
 from ..clip import cycles
 from ..clip.kinematics import placement
 from ..clip.motion import Motion, cached
@@ -25,6 +26,8 @@ from ..maths.vectors import Array, X, Z, cross, dot, length, nearest_on_line
 from . import bends, overlap, skate, slides
 from .dynamics import Dynamics
 from .flight import flights, main_joints
+from .grip_gaps import grip_gaps
+from .prop_overlap import prop_depths
 
 # For the standard body.
 _JITTER_FROM = 9  # Hz
@@ -37,6 +40,7 @@ _LOADED = 0.6  # body weights: with less on them, the feet are arriving or leavi
 _STEEPEST_LEAN = 0.5  # level distance over height, from the ankles to a centre of mass that they bear
 _BIRD_KNEE = np.radians(15)  # backwards at rest, from which a leg is meant to bend that way
 _SETTLING = 0.75  # beats: for twice as long before and after it is still, a seat bears
+_KNOWN_GRIP = 0.4  # share of its limits, where a source tells a hand that slides from one that comes off
 _SHORTEST_LOOP = 6  # frames
 
 
@@ -68,6 +72,11 @@ class _Examined:
         self.leg = leg
         self.centimetres = 100 * STANDARD_LEG / leg  # on the standard body, in a metre of this one
         self.speed_scale = float(np.sqrt(leg / STANDARD_LEG))  # how many times as fast as that body it moves
+
+    @property
+    def hand_centimetres(self) -> float:
+        """As `centimetres`, but by its height where that gives fewer: a cartoon's legs are short for what it holds."""
+        return min(self.centimetres, 100 * ASSUMED_HEIGHT / self.motion.skeleton.stature)
 
     @property
     def contacts(self) -> Array:
@@ -183,6 +192,19 @@ def _self_intersection(clip: _Examined) -> Symptom:
     return Symptom.peak(overlap.depths(clip.motion) * clip.centimetres)
 
 
+def _prop_intersection(clip: _Examined) -> Symptom | None:
+    depths = prop_depths(clip.motion)
+    return None if depths is None else Symptom.peak(depths * clip.hand_centimetres)
+
+
+def _grip(clip: _Examined, source: Motion | None = None) -> Symptom | None:
+    gaps = grip_gaps(clip.motion, source)
+    if gaps is None:
+        return None
+    curve = gaps * clip.hand_centimetres
+    return replace(Symptom.peak(curve), allowance=_KNOWN_GRIP if source else 1)
+
+
 def _joint_limits(clip: _Examined) -> Symptom:
     """Degrees by which the worst knee or elbow is bent backwards."""
     motion = clip.motion
@@ -236,6 +258,8 @@ _OF_A_HUMANOID: dict[str, _Check] = _OF_ANY_BODY | {
     "contact_slide": _contact_slide,
     "floor_penetration": _floor_penetration,
     "self_intersection": _self_intersection,
+    "prop_intersection": _prop_intersection,
+    "grip": _grip,
     "joint_limits": _joint_limits,
     "flight": _flight,
     "braking": _braking,
@@ -279,3 +303,11 @@ def slide_against(motion: Motion, source: Motion) -> tuple[Symptom, Symptom] | N
     clip, original = _Examined(motion), _Examined(source)
     now, before = (_contact_slide(examined, original.motion) for examined in (clip, original))
     return (now, before) if now and before else None
+
+
+def grip_against(motion: Motion, source: Motion) -> Symptom | None:
+    """How far a clip's hands are off the grips of its source, if the two keep time."""
+    has_arms = all(own.skeleton.roles and own.skeleton.roles.arms for own in (motion, source))
+    if not (has_arms and slides.keeps_time_with(motion.performance(), source.performance())):
+        return None
+    return _grip(_Examined(motion), source.performance())

@@ -139,7 +139,8 @@ def _on_build(shape: CollisionShape, skeleton: Skeleton) -> CollisionShape:
     across = skeleton.build.girth if is_limb else along
     half = np.multiply(shape.half, [along, across, across])
     centre = np.multiply(shape.centre, along)
-    shape = replace(shape, underside=tuple(along * value for value in shape.underside))
+    underside, outline = (tuple(along * value for value in own) for own in (shape.underside, shape.outline))
+    shape = replace(shape, underside=underside, outline=outline)
     return replace(shape, centre=_triple(centre), half=_triple(half), radius=shape.radius * across)
 
 

@@ -55,6 +55,10 @@ _JAPANESE_DIGITS = {
 }
 _ACCESSORY_WORDS = "ik mch ctrl pole target twist roll share helper socket attach prop weapon slot item half bulge"
 _ACCESSORIES = frozenset(_ACCESSORY_WORDS.split())
+_SOCKET_WORDS = "socket attach prop weapon slot handslot item gun sword shield holder tool"
+_SOCKETS = frozenset(_SOCKET_WORDS.split())
+_WORN_WORDS = "glove gloves gauntlet gauntlets mitten watch bracelet bracer cuff ring hand hands fist palm wrist finger"
+_WORN = frozenset(_WORN_WORDS.split())
 _END_MARKERS = frozenset(["end", "nub", "leaf", "site"])
 _IN_PALM = frozenset(["palm", "meta", "metacarpal", "carpal"])
 _COMMON_PREFIX_SHARE = 0.8  # of a rig's names
@@ -120,6 +124,20 @@ def digit(name: str) -> str | None:
 def is_accessory(name: str) -> bool:
     """A control, a corrective bone, or a place to hold things."""
     return not _ACCESSORIES.isdisjoint(_words(name))
+
+
+def is_socket(name: str) -> bool:
+    """A place to hold things."""
+    return not _SOCKETS.isdisjoint(_words(name))
+
+
+def is_twist(name: str) -> bool:
+    return not {"twist", "roll"}.isdisjoint(_words(name))
+
+
+def is_worn_on_hand(name: str) -> bool:
+    """Of a mesh: the hand itself, or what it wears. The last word tells a hand axe from a left hand."""
+    return not _WORN.isdisjoint([word for word in _words(name) if word not in _SIDE_OF][-1:])
 
 
 def is_end_marker(name: str) -> bool:

@@ -15,6 +15,7 @@ from . import bone_names, measurements
 _ON_IT = 0.05
 _BESIDE_IT = 0.6
 _STEADY = 0.03
+_LOOSELY = 0.25
 _SURVEYED = 40  # samples
 
 
@@ -26,6 +27,14 @@ def _candidates(skeleton: Skeleton) -> list[int]:
     for top in (*uppers(limbs), *ends(limbs), *([] if roles.head is None else [roles.head])):
         taken.update(skeleton.subtree(top))
     return [joint for joint in skeleton.bones() if joint not in taken | skeleton.connected]
+
+
+def _is_named_for(skeleton: Skeleton, joint: int, end: int) -> bool:
+    """Whether it is called a helper or a socket of this hand or foot. Such a bone may lag or lead a little."""
+    name = skeleton.names[joint]
+    part = "hand" if end in ends(skeleton.humanoid("Helper bones").arms) else "foot"
+    is_its_own = bone_names.meaning(name).part == part or (part == "hand" and bone_names.is_socket(name))
+    return is_its_own and bone_names.is_accessory(name) and not bone_names.is_root(name)
 
 
 def _spread(points: Array) -> float:
@@ -52,7 +61,8 @@ def find(motion: Motion) -> dict[int, int]:
         # A hand may rest beside a bone of a skirt all through a clip.
         belongs = bone_names.is_accessory(skeleton.names[joint]) or length(rest[joint] - rest[end]) < _ON_IT * leg
         is_keyed_along = _spread(clip.translations[:, joint]) / leg > max(_ON_IT, 3 * drift)
-        if drift < _STEADY and ((belongs and distance < _ON_IT) or (is_keyed_along and distance < _BESIDE_IT)):
+        is_steady = drift < _STEADY and ((belongs and distance < _ON_IT) or (is_keyed_along and distance < _BESIDE_IT))
+        if is_steady or (distance < _LOOSELY and _is_named_for(skeleton, joint, end)):
             found[joint] = end
     return found
 

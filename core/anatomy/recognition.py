@@ -1,7 +1,7 @@
 """From raw samples to a clip that knows its roles, height, unit, floor and calibration pose."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..clip.motion import Motion
@@ -28,6 +28,7 @@ class Corrections:
     subject: str | None = None  # whose points, in a file of several people
     marker_map: str | None = None  # the file that says which landmark each marker is
     markers: bool = False  # a bone for each point, and no body
+    hold: Sequence[str] = ()  # what is in the hands, as `props.holding` takes it
 
     def __post_init__(self) -> None:
         for name, value, low, high in (("height", self.height, 0.01, 1000), ("rate", self.rate, 1, 10_000)):

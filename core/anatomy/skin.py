@@ -28,6 +28,7 @@ class Skin:
     points: Array  # (points, 3): spread over the surface by area
     bones: Array  # (points,): the one that each mostly follows
     rigid: Array  # (points,): on an object that hangs from its bone, as a prop or a robot's part does
+    meshes: Array  # (points,): the name of the mesh that each lies on
 
 
 def _by_place(rest: Motion, roles: Roles, heads: Array) -> Array:
@@ -47,7 +48,7 @@ def _by_place(rest: Motion, roles: Roles, heads: Array) -> Array:
     return found
 
 
-def _deforming_joints(rest: Motion, skin: Skin) -> Array:
+def deforming_joints(rest: Motion, skin: Skin) -> Array:
     """The joint of the body that each bone moves with, (bones,).
 
     Twist bones and a control rig's deforming bones may hang from anywhere, so their place counts before their parent.
@@ -73,7 +74,7 @@ def in_t_pose(rest: Motion, skin: Skin) -> tuple[Array, Array, Array]:
     """
     skeleton = rest.skeleton
     pose = t_pose(rest)
-    joints = _deforming_joints(rest, skin)[skin.bones]
+    joints = deforming_joints(rest, skin)[skin.bones]
     from_joints = skin.points - positions(rest)[0, joints]
     roots = {skeleton.names[joint] for joint in skeleton.lineage(skeleton.humanoid("A body's volume").hips)[:-1]}
     on_root = np.array([name in roots for name in skin.names])[skin.bones]

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..clip.collision_shape import CollisionShape, FittedShapes
+from ..clip.collision_shape import OUTWARD, CollisionShape, FittedShapes
 from ..clip.motion import Motion, Setup
 from ..clip.skeleton import Build, joints_of, uppers
 from ..maths import boxes, quat
 from ..maths.vectors import Array, X, length
 from . import body_shapes, measurements, proportions
+from .hand.prop_meshes import find_props
 from .skin import Skin, in_t_pose
 from .standard_pose import t_pose
 
@@ -110,9 +111,18 @@ class _Fit:
         lowest = points[np.unique(np.argmax(points @ downs.T, axis=0))]
         return tuple((quat.unrotate(self.pose.rotations[like.joint], lowest) / self.leg).round(5).ravel().tolist())
 
-    def head(self, like: CollisionShape) -> _Box | None:
+    def collar_height(self, like: CollisionShape) -> float:
         collar = self.pose.positions[uppers(self.roles.arms) or [self.roles.chest], 2].min()
-        lowest = collar - self.frame(like)[0][2]
+        return float(collar - self.frame(like)[0][2])
+
+    def outline(self, head: CollisionShape) -> tuple[float, ...]:
+        """With the visor, the crest or the brim that the box leaves out."""
+        points = self.local(head, self.segments == head.joint)
+        points[:, 2] = np.maximum(points[:, 2], self.collar_height(head))
+        return tuple(((points @ OUTWARD.T).max(axis=0) / self.leg).round(3).tolist())
+
+    def head(self, like: CollisionShape) -> _Box | None:
+        lowest = self.collar_height(like)
         points = self.local(like, self.segments == like.joint)
         above_collar = points[points[:, 2] > lowest]  # hair may hang lower
         if len(above_collar) < _FEWEST_POINTS:
@@ -147,6 +157,8 @@ class _Fit:
         centre, turn = self.frame(like)
         centre = centre + quat.rotate(turn, box.middle)
         shape = body_shapes.in_t_pose(self.rest, like.name, like.joint, centre, turn, box.half, box.radius)
+        if like.name == "head":
+            return replace(shape, outline=self.outline(shape))
         return replace(shape, underside=self.underside(like)) if like.name.endswith("foot") else shape
 
 
@@ -164,6 +176,7 @@ def fitted(motion: Motion, skin: Skin) -> FittedShapes | None:
     """The shapes of the parts that have skin. None if no part has, or if the rest pose is no standing humanoid."""
     if not measurements.rests_standing(motion):
         return None
-    fit = _Fit(_adult_at_rest(motion), skin)
-    shapes = tuple(filter(None, map(fit.shape, fit.manikin.values())))
-    return FittedShapes(shapes) if shapes else None
+    rest = _adult_at_rest(motion)
+    fit = _Fit(rest, skin)
+    shapes, props = tuple(filter(None, map(fit.shape, fit.manikin.values()))), find_props(rest, skin)
+    return FittedShapes(shapes, props) if shapes or props else None

@@ -25,6 +25,7 @@ class CollisionShapes:
     half: Array  # (shapes, 3)
     radii: Array  # (shapes,)
     leg: float
+    head_outline: Array | None = None  # (OUTWARD,), where a skin tells it
 
     def indices(self, names: Sequence[str]) -> list[int]:
         """Of those that the body has."""
@@ -34,9 +35,8 @@ class CollisionShapes:
         chosen = self.indices(names)
         arrays = (array[chosen] for array in (self.joints, self.offsets, self.rotations, self.half, self.radii))
         joints, offsets, rotations, half, radii = arrays
-        return CollisionShapes(
-            tuple(self.names[index] for index in chosen), joints, offsets, rotations, half, radii, self.leg
-        )
+        own = tuple(self.names[index] for index in chosen)
+        return CollisionShapes(own, joints, offsets, rotations, half, radii, self.leg, self.head_outline)
 
     def on(self, motion: Motion) -> "Solids":
         world = place(motion, self.joints.tolist())
@@ -85,6 +85,7 @@ def collision_shapes(motion: Motion) -> CollisionShapes:
         half=leg * np.array([shape.half for shape in shapes]),
         radii=leg * np.array([shape.radius for shape in shapes]),
         leg=leg,
+        head_outline=next((leg * np.array(shape.outline) for shape in shapes if shape.outline), None),
     )
 
 

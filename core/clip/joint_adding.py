@@ -13,6 +13,7 @@ from .motion import Motion
 def with_joint_above(motion: Motion, siblings: Sequence[int], name: str, offset: Array) -> Motion:
     """It holds still at this offset, (3,), from their parent. Every other joint is where it was."""
     old, at = motion.skeleton, min(siblings)
+    fitted = old.fitted_shapes
     new_of = [joint + (joint >= at) for joint in range(len(old))]
     parents = [at if joint in siblings else [*new_of, -1][parent] for joint, parent in enumerate(old.parents)]
     taken = np.outer(old.mask(siblings), offset)
@@ -26,7 +27,8 @@ def with_joint_above(motion: Motion, siblings: Sequence[int], name: str, offset:
         roles=old.roles and old.roles.renumbered(new_of),
         connected=frozenset(new_of[joint] for joint in old.connected),
         virtual=frozenset(new_of[joint] for joint in old.virtual),
-        fitted_shapes=None,
+        fitted_shapes=fitted
+        and replace(fitted, shapes=tuple(replace(own, joint=new_of[own.joint]) for own in fitted.shapes)),
     )
     return replace(
         motion,

@@ -29,6 +29,15 @@ class Placement:
         """(frames, 3, 3): rotation with scale and shear."""
         return quat.to_matrix(self.rotation) if self.scaled is None else self.scaled
 
+    @property
+    def squashed(self) -> Array:
+        """The basis, (frames, 3, 3), with any squash and stretch but no change of volume."""
+        basis = self.basis
+        if self.scaled is None:
+            return basis
+        sizes = np.cbrt(np.linalg.det(basis))[:, None, None]
+        return np.where(sizes > 1e-6, basis / np.maximum(sizes, 1e-6), quat.to_matrix(self.rotation))
+
     def point(self, local: Array) -> Array:
         """From the joint's own frame, (3,) or (frames, 3), to the world, (frames, 3)."""
         if self.scaled is None:

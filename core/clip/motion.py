@@ -35,6 +35,7 @@ class Scaling:
 
     size: float = 1.0  # how much the body has been scaled since it was captured
     pace: float = 1.0  # the body scale that the timing suits
+    props: float = 0.0  # how much separate props have grown against the legs to keep their size. 0: as the hand has
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Motion:
     scaling: Scaling = Scaling()
     loop_view: LoopView = LoopView()
     touches: Array | None = None  # (frames, parts): the marked contacts of hands, knees, seat and so on
+    hand_uses: Array | None = None  # (frames, uses): the marked grips, strikes and so on
 
     def __post_init__(self) -> None:
         for name, width in (("rotations", 4), ("translations", 3), ("scales", 3)):
@@ -85,7 +87,7 @@ class Motion:
 
     def marks(self, change: Callable[[Array], Array | None] = lambda marks: marks) -> dict[str, Any]:
         """The fields that hold marked contacts, for `replace`. Those that are set go through `change`."""
-        fields = {"contacts": self.contacts, "touches": self.touches}
+        fields = {"contacts": self.contacts, "touches": self.touches, "hand_uses": self.hand_uses}
         return {name: None if marks is None else change(marks) for name, marks in fields.items()}
 
     def unmarked(self) -> "Motion":

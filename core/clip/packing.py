@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import MotionError
-from .collision_shape import CollisionShape, FittedShapes
+from .collision_shape import CollisionShape, FittedShapes, Prop
 from .motion import Motion, Scaling, Setup
 from .skeleton import Build, Limb, Roles, Skeleton
 
@@ -24,7 +24,10 @@ def with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def fitted_shapes_from(data: dict[str, Any] | None) -> FittedShapes | None:
-    return FittedShapes(tuple(CollisionShape(**with_tuples(shape)) for shape in data["shapes"])) if data else None
+    if not data:
+        return None
+    shapes = tuple(CollisionShape(**with_tuples(shape)) for shape in data["shapes"])
+    return FittedShapes(shapes, tuple(Prop(**with_tuples(prop)) for prop in data.get("props", ())))
 
 
 def _roles_from(data: dict[str, Any] | None) -> Roles | None:

@@ -122,6 +122,10 @@ class Skeleton:
         """How many joints the rig itself has. They come first."""
         return len(self) - len(self.virtual)
 
+    @property
+    def has_skin(self) -> bool:
+        return bool(self.fitted_shapes and self.fitted_shapes.shapes)
+
     def index(self, name: str) -> int:
         if name not in self.names:
             raise MotionError(f"The rig has no bone '{name}'. {suggestion(name, filter(None, self.names))}")

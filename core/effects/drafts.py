@@ -9,6 +9,7 @@ from ..anatomy.standard_pose import t_pose
 from ..clip.motion import Motion
 from ..contact.contact import fixed_contacts
 from ..contact.feet import find_contacts
+from ..contact.hands.uses import find_uses
 from ..contact.touches import find_anchors
 
 
@@ -21,6 +22,7 @@ def carry_detections(old: Motion, new: Motion) -> None:
     if is_detected and len(new) == len(old):
         find_anchors.share(old, new)
         find_contacts.share(old, new)
+        find_uses.share(old, new)
     hinges.share(old, new)
     if new.skeleton is old.skeleton:
         t_pose.share(old, new)
@@ -30,7 +32,7 @@ def detect_once(old: Motion, resized: Motion, scale: float, period: int | None) 
     """In a humanoid clip, for its performance at so many times the size. A loop is seen with its neighbours."""
     clip = old.performance()
     frames = (np.arange(len(resized)) - resized.loop_view.margin) % (period or len(clip))
-    for detect in (find_contacts, find_anchors):
+    for detect in (find_contacts, find_anchors, find_uses):
         detect.assume(resized, detect(clip)[frames])
     hinges.assume(resized, hinges(clip))
     t_pose.assume(resized, replace(t_pose(clip), positions=t_pose(clip).positions * scale))

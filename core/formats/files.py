@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
+from ..anatomy.hand.props import holding
 from ..anatomy.recognition import Corrections
 from ..errors import MotionError, UsageError, system_failures
 from ..notes import Note
@@ -83,7 +85,9 @@ def read(path: Path, corrections: Corrections | None = None) -> Source:
 
     reader = {".bvh": read_bvh, ".amc": read_amc}.get(kind(path), read_points)
     with naming(path):
-        return reader(path, corrections or Corrections())
+        known = corrections or Corrections()
+        source = reader(path, known)
+        return replace(source, motion=holding(source.motion, known.hold)) if known.hold else source
 
 
 def write(path: Path, source: Source) -> list[Note]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..anatomy.hand.props import several_in_a_hand
 from ..clip.edit import Edit
 from ..clip.motion import Motion
 from ..clip.skeleton import Build
@@ -73,7 +74,7 @@ def _write_all(
     character: Character, edits: Mapping[Clip, Edit], body: Proportions | None, fps: float | None
 ) -> dict[Clip, Motion]:
     if body and body != Proportions(1, Build()):
-        resizing.resize(character, body.size, body.build, list(edits))
+        resizing.resize(character, body.size, body.build, list(edits), body.props)
     written = {
         clip: character.write(clip, body.fitted(edit) if body else edit.motion, edit.time_map, fps)
         for clip, edit in edits.items()
@@ -107,6 +108,8 @@ def restyle(
         notes.append(
             Note.warning("The file has no animation" + (", so only the body changed." if body else " to change."))
         )
+    if not character.model.known.hold and any(step.effect.needs == "pose" or step.effect.scope for step in steps):
+        notes += several_in_a_hand(character.model.standard)
     if any(edit.time_map for edit in edits.values()):
         notes += [Note.warning(f"'{clip.name}' moves no bone, and keeps its timing.") for clip in character.face_clips]
     if body and (others := len(clips) - len(chosen)):

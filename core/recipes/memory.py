@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from ..anatomy.hand.props import props_of
 from ..clip.collision_shape import CollisionShape
 from ..clip.motion import Motion
 from ..clip.pins import Pin
@@ -85,6 +86,7 @@ def _facts(motion: Motion) -> tuple[object, ...]:
     hierarchy = skeleton.names, skeleton.parents, skeleton.roles, skeleton.connected, skeleton.driven
     marks = [None if marks is None else marks.tobytes() for marks in motion.marks().values()]
     shapes = [(shape.name, shape.joint) for shape in _shapes(motion)]
+    shapes += [(prop.name, prop.is_held) for prop in props_of(motion)]
     body = skeleton.build, skeleton.fixed_build, shapes, motion.setup.unit_name
     return len(motion), motion.setup.calibration_frames, motion.loop_view, hierarchy, body, marks
 
@@ -95,6 +97,7 @@ def _numbers(motion: Motion) -> list[Array]:
     measures += [
         value for shape in _shapes(motion) for value in (*shape.centre, *shape.turn, *shape.half, shape.radius)
     ]
+    measures += [value for prop in props_of(motion) for value in prop.points]
     ratios = np.log([motion.rate, motion.frame_time, setup.unit])
     rest = [skeleton.rest_rotations, skeleton.rest_translations, skeleton.tips]
     return [np.array(measures), ratios, *rest, motion.rotations, motion.translations, motion.scales]

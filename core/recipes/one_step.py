@@ -7,7 +7,8 @@ import numpy as np
 
 from ..analysis import signals
 from ..analysis.quality import worsening
-from ..anatomy import helper_bones
+from ..anatomy import helper_bones, twist_bones
+from ..anatomy.retargeting import twin_turn
 from ..clip import deck, stepped, timing
 from ..clip.anchors import Anchors, OtherClips, Surroundings
 from ..clip.edit import Edit
@@ -115,15 +116,25 @@ def with_pins_held(
 
 
 def with_helper_bones(step: Step, motion: Motion, edit: Edit, references: Mapping[str, Motion]) -> Edit:
-    """Bones that followed a hand or foot still do. After a retarget those are the character's."""
+    """Bones that followed a hand or foot still do, and twist bones take their share of a roll.
+
+    After a retarget those are the character's.
+    """
+    result = edit.motion
     if step.retargets:
         character = references[step.references()[0]]
-        frames = np.full(len(edit.motion), character.setup.calibration_frames)
-        return replace(edit, motion=helper_bones.following(character, edit.motion, frames))
-    if edit.motion is motion or edit.same_poses or step.effect.as_keyed or not helper_bones.find(motion):
+        frames = np.full(len(result), character.setup.calibration_frames)
+        if twist_bones.find(result) and twin_turn(motion, character) is None:
+            result = twist_bones.with_shares(result)
+        return replace(edit, motion=helper_bones.following(character, result, frames))
+    if result is motion or edit.same_poses or step.effect.as_keyed:
         return edit
-    scale = edit.scale * edit.motion.setup.unit / motion.setup.unit
-    return replace(edit, motion=helper_bones.following(motion, edit.motion, source_frames(motion, edit), scale))
+    if step.effect.needs != "time" and not (step.effect.cuts or step.effect.rearranges) and twist_bones.find(motion):
+        result = twist_bones.following(motion, result, source_frames(motion, edit))
+    if helper_bones.find(motion):
+        scale = edit.scale * result.setup.unit / motion.setup.unit
+        result = helper_bones.following(motion, result, source_frames(motion, edit), scale)
+    return edit if result is edit.motion else replace(edit, motion=result)
 
 
 def _has_the_poses_of(motion: Motion, edit: Edit) -> bool:

@@ -99,7 +99,8 @@ def _shapes_as_made(step: Step, present: FittedShapes | None) -> FittedShapes | 
     if not (made and present):
         return present
     shapes = {shape.name: shape for shape in made.shapes}
-    return FittedShapes(tuple(replace(shapes.get(shape.name, shape), joint=shape.joint) for shape in present.shapes))
+    on_joints = (replace(shapes.get(shape.name, shape), joint=shape.joint) for shape in present.shapes)
+    return replace(made, shapes=tuple(on_joints))
 
 
 def _run_as_made(

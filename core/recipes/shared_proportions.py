@@ -7,6 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from ..anatomy import measurements, proportions, root_bone
+from ..anatomy.hand.props import prop_growth
 from ..clip.edit import Edit
 from ..clip.motion import Motion
 from ..clip.skeleton import Build
@@ -21,6 +22,7 @@ _HELD_FOR = 2  # samples
 class Proportions:
     size: float
     build: Build
+    props: float = 1.0  # how much separate props grow against the hands
 
     def fitted(self, edit: Edit) -> Motion:
         return proportions.reshaped(edit.motion, self.build).resized(self.size / edit.scale)
@@ -45,6 +47,7 @@ def proportions_after(steps: Sequence[Step], character: Motion) -> Proportions |
         return None
     done = Edit(_usual_pose(character))
     for step in sizing:
-        edit = step.effect.run(done.motion, step.settings, Context.whole(done.motion))
+        context = replace(Context.whole(done.motion), world=step.scope.world)
+        edit = step.effect.run(done.motion, step.settings, context)
         done = done.then(Proposal.of(edit).sizing or edit)
-    return Proportions(done.scale, done.motion.skeleton.build)
+    return Proportions(done.scale, done.motion.skeleton.build, prop_growth(done.motion))

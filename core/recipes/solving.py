@@ -17,6 +17,7 @@ from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame, stretch
 from ..contact.contact import Contact
 from ..contact.feet import find_contacts, frame_speed
+from ..contact.hands.uses import REACH, find_uses, no_uses
 from ..contact.touches import find_anchors
 from ..effects.proposal import Proposal
 from ..effects.scope import Scope, weights
@@ -56,6 +57,7 @@ def _source_constraints(source: Motion, seam: cycles.Seam, proposal: Proposal, s
         whole=whole,
         borrowed=proposal.borrows,
         anchors=find_anchors(in_view)[own] if whole and not proposal.borrows else None,
+        hand_uses=find_uses(in_view)[own] if whole and not proposal.borrows else no_uses(len(source)),
         flight=flight_heights(in_view)[own] if proposal.same_flight and not scope.draft else None,
         limits="none" if scope.draft else proposal.limits,
         clearance=scope.clearance,
@@ -78,6 +80,13 @@ def _problem(performance: Performance, proposal: Proposal, scope: Scope, kept: t
     return replace(
         problem, motion=motion, constraints=replace(problem.constraints, contacts=contacts, feet=proposal.feet)
     )
+
+
+def _without_reaches(problem: Problem) -> Problem:
+    """In a world that is kept they are contacts, which the planner holds."""
+    uses = np.array(problem.constraints.hand_uses)
+    uses[:, REACH] = False
+    return problem.with_constraints(hand_uses=uses)
 
 
 def _legs_changed(problem: Problem) -> Array:
@@ -170,7 +179,7 @@ def _prepare(
     if stretches is not None:
         problem = tempo.retimed(problem, performance.clip_seam, stretches, scope.draft)
     if kept is not None:
-        problem, shortfalls = keep_world(problem, loops=seam != "none")
+        problem, shortfalls = keep_world(_without_reaches(problem), loops=seam != "none")
     problem = replace(problem, constraints=_with_legs_chosen(problem, proposal))
     edit = replace(
         edit, motion=problem.motion, time_map=problem.time_map, same_poses=False, kept_world=kept is not None

@@ -10,7 +10,7 @@ from ..clip.kinematics import placement
 from ..clip.performance import Performance
 from ..clip.pins import Pin
 from ..contact.contact import FEET, Contact, without_overlaps, world_contacts
-from ..contact.reaches import find_reaches
+from ..contact.hands.uses import reach_contacts
 from ..effects.proposal import Proposal
 from ..maths.filters import runs
 from ..maths.vectors import length
@@ -42,9 +42,12 @@ def contacts_to_keep(
     pinned = _pinned(performance, proposal, pins)
     contacts = [*pinned, *world_contacts(source)]
     is_of_another_world = proposal.sizing and not 1 / _MOST_RESIZED < proposal.sizing.scale < _MOST_RESIZED
-    if world == "auto" and (is_of_another_world or all(contact.movable for contact in contacts)):
+    reaches = reach_contacts(source)
+    # A reach that is only detected may be a gesture, which is no reason to put a child on tiptoe.
+    fixes_world = any(own.origin == "marked" or not proposal.sizing for own in reaches) and not proposal.borrows
+    if world == "auto" and (is_of_another_world or not (fixes_world or any(not own.movable for own in contacts))):
         return None
-    return tuple(without_overlaps([*contacts, *find_reaches(source)]))
+    return tuple(without_overlaps([*contacts, *reaches]))
 
 
 def why_kept(contacts: Sequence[Contact]) -> Note:

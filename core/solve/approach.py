@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..anatomy import solids
+from ..anatomy import measurements, solids
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..clip.skeleton import Limb
@@ -18,6 +18,8 @@ from .holds import SETTING_OUT, Hold
 # Chosen by eye.
 _FAR_FROM_TOUCH = (0.06, 0.3)  # leg lengths
 _HEADING_THERE = 0.8  # beats
+_DEEP_PROP = (0.2, 0.6)  # arm lengths
+_HEADING_OUT = 1.2  # beats
 
 
 def heading_for_touches(
@@ -58,3 +60,19 @@ def heading_for_far_holds(
         target, rotation = hand.position + way, quat.turned_by(turn, hand.rotation)
         motion = two_bone.solve(motion, arm, hinges[arm], target, rotation).motion
     return motion
+
+
+def heading_out_of_the_body(source: Motion, motion: Motion, depths: Array, may_change: Array, beat: float) -> Motion:
+    """An arm whose prop is deep in the body goes back towards the source's pose, where no way out need be guessed.
+
+    `depths` are in metres. They and `may_change` are (frames, 2).
+    """
+    arms, rotations = motion.skeleton.humanoid("Props").arms, np.array(motion.rotations)
+    shares = envelope(ramp(depths / measurements.limb_length(motion, arms[0]), *_DEEP_PROP), _HEADING_OUT, beat)
+    shares *= 1 - envelope(1.0 - may_change, _HEADING_THERE, beat)
+    for arm, share in zip(arms, shares.T, strict=True):
+        frames, joints = np.ix_(share > 1e-9, motion.skeleton.between(motion.skeleton.parents[arm.upper], arm.end))
+        rotations[frames, joints] = quat.slerp(
+            rotations[frames, joints], source.rotations[frames, joints], share[frames]
+        )
+    return replace(motion, rotations=rotations)

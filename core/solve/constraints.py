@@ -37,6 +37,7 @@ class Constraints:
     whole: bool = True  # whether touches, volume and the floor are kept, beside feet and joint limits
     borrowed: bool = False  # the proposal has other clips' movement, so the source's touches and depths say little
     anchors: Array | None = None  # (frames, parts): what each rests on, if that is known without searching the source
+    hand_uses: Array | None = None  # (frames, uses): the same for grips, strikes and so on
     flight: Array | None = None  # the height whose curve the centre of mass is to take, and NaN on the ground
     ground: Array | None = None  # the height that the body is to stay above, where that is not the clip's floor
     limits: str = "all"  # one of LIMITS
@@ -66,6 +67,7 @@ class Constraints:
             leeway=taken(self.leeway),
             legs=curve(self.legs),
             anchors=taken(self.anchors),
+            hand_uses=taken(self.hand_uses),
             flight=curve(self.flight),
             ground=curve(self.ground),
             pins=[pin.at(frames) for pin in self.pins],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -50,6 +51,14 @@ class Hold:
     def miss_in(self, clip: Motion) -> Array:
         """Metres between the joint and where it belongs, (frames,)."""
         return length(self.position_in(clip) - placement(clip, self.joint).position)
+
+
+def is_held(holds: Sequence[Hold], arms: Sequence[Limb], count: int) -> Array:
+    """At which of so many frames each arm has one of the holds, (frames, arms)."""
+    found = np.zeros((count, len(arms)), bool)
+    for hold, (side, arm) in product(holds, enumerate(arms)):
+        found[:, side] |= (hold.weight > 0) & (hold.joint in (arm.lower, arm.end))
+    return found
 
 
 def _surface_kept(local: Array, anchor: int, hand: int, old: CollisionShapes, new: CollisionShapes) -> Array:

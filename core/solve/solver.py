@@ -14,12 +14,15 @@ from ..analysis import overlap
 from ..analysis.bends import hinges, signed_bend
 from ..anatomy import measurements, solids
 from ..anatomy.body_shapes import TRUNK
+from ..anatomy.hand.props import held_props
 from ..clip import cycles, looping
 from ..clip.kinematics import clear_placements, paths, placement
 from ..clip.motion import Motion
 from ..clip.posing import mix, root_motion_joint, with_feet_attached, with_world
 from ..clip.skeleton import SIDES, Limb, joints_of
+from ..clip.timing import nearest
 from ..contact.foot_targets import FootTargets
+from ..contact.hands.uses import find_uses, no_uses, with_hand_uses
 from ..contact.touches import WORLD, find_anchors
 from ..maths import quat
 from ..maths.filters import envelope, extended
@@ -27,12 +30,14 @@ from ..maths.moves import capped
 from ..maths.vectors import Array, angle_between, length
 from ..world.ground import FlatFloor
 from . import joint_limits, two_bone
-from .approach import heading_for_far_holds, heading_for_touches
+from .approach import heading_for_far_holds, heading_for_touches, heading_out_of_the_body
 from .constraints import WINDOW, Constraints
 from .flying import restore_flight
 from .foot_lock import lock_feet
-from .holds import Hold, keeping_touches
+from .hands import solve_hands
+from .holds import Hold, is_held, keeping_touches
 from .legs import SolvedLegs, solve_legs
+from .prop_collision import PropCollision, holds_beside_props
 from .spacetime import Dof, Grid, Term, solve_spacetime
 from .terms import Bends, Floor, HoldTerm, InReach, Reach, SelfCollision
 from .windows import in_windows
@@ -40,6 +45,7 @@ from .windows import in_windows
 # What giving way costs, for each axis. The hips come last, and sinking them last of all.
 _LIMB_ROOT = np.ones(3)
 _LIMB_MIDDLE = np.array([0.6])
+_WRIST = np.full(3, 1.5)
 _NECK = np.full(3, 1.5)
 _SPINE = np.full(3, 4.0)  # for all of its joints together
 _HIPS_TURN = np.full(3, 6.0)
@@ -51,6 +57,7 @@ _BORROWED_SLACK = 0.04  # leg lengths by which shapes overlap in real captures
 _MOST_FORCED = 0.03  # leg lengths
 _LETTING_GO = 0.5  # beats
 _STEPPING_BACK = 0.35  # beats in which a foot goes from its proposed swing to where the source has it planted
+_PROP_PASSES = 2
 _FEWEST_WINDOWS = 3  # a shorter take is quicker to solve whole
 _WINDOW_MARGIN = 16.0  # beats by which windows overlap, which is longer than any flight or easing
 _NEGLIGIBLE = 1e-5  # metres, or radians
@@ -84,6 +91,12 @@ class _Solver:
         frames = solids.sampled_frames(self.source)
         return Grid(frames, self.beat / solids.thinning(self.source), self.body.leg, self.active[frames])
 
+    @property
+    def uses(self) -> Array:
+        if self.constraints.borrowed or not (self.roles.arms and self.source.skeleton.humanoid("Hands").arms):
+            return no_uses(len(self.source))
+        return find_uses(self.source) if self.constraints.hand_uses is None else self.constraints.hand_uses
+
     def holds(self, motion: Motion) -> list[Hold]:
         """The pins, and the source's touches wherever no pin has the same joint."""
         constraints = self.constraints
@@ -91,6 +104,7 @@ class _Solver:
         if constraints.borrowed:
             return found
         anchors = find_anchors(self.source) if constraints.anchors is None else constraints.anchors
+        anchors = with_hand_uses(self.source, anchors, self.uses)
         for touch in keeping_touches(self.source, motion, anchors, constraints.same_footsteps):
             pinned = sum(pin.weight for pin in constraints.pins if pin.joint == touch.joint)
             found.append(replace(touch, weight=touch.weight * (pinned == 0) * (self.active > 0)))
@@ -208,15 +222,23 @@ class _Solver:
         return least, most
 
     def with_limbs(
-        self, motion: Motion, limbs: Sequence[Limb], holds: Sequence[Hold], reaches: Sequence[Reach], terms: list[Term]
+        self,
+        motion: Motion,
+        limbs: Sequence[Limb],
+        holds: Sequence[Hold],
+        reaches: Sequence[Reach],
+        terms: list[Term],
+        wrists: Sequence[Dof] = (),
     ) -> Motion:
         attached = [limb for limb in limbs if not self.skeleton.is_loose(limb)]
         own = [hold for hold in holds if any(hold.joint in (limb.lower, limb.end) for limb in attached)]
         bends = Bends({limb: self.limits_in(motion, limb) for limb in attached if limb in self.limits}, self.hinges)
-        result = solve_spacetime(
-            motion, self.limb_dofs(motion, attached), [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid
-        )
-        return self.exactly_held(result, limbs, holds)
+        dofs = [*self.limb_dofs(motion, attached), *self.allowed(wrists)]
+        result = solve_spacetime(motion, dofs, [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid)
+        # A hand that is held to the other arm goes last.
+        follows = [hold for hold in holds if hold.anchor in joints_of(self.roles.arms)]
+        result = self.exactly_held(result, limbs, [hold for hold in holds if hold not in follows])
+        return self.exactly_held(result, limbs, follows)
 
     def exactly_held(self, motion: Motion, limbs: Sequence[Limb], holds: Sequence[Hold]) -> Motion:
         """The last millimetres, on every frame."""
@@ -321,6 +343,7 @@ class _Solver:
         part.source, part.constraints = self.source.take(frames), self.constraints.at(frames)
         part.active = self.active[frames]
         solids.collision_shapes.assume(part.source, solids.collision_shapes(self.source))
+        held_props.assume(part.source, held_props(self.source))
         return part
 
     def solve(self, motion: Motion) -> SolvedLegs:
@@ -330,6 +353,8 @@ class _Solver:
             return self.posed(motion, feet)
         if self.constraints.whole and not self.constraints.borrowed and self.constraints.anchors is None:
             self.constraints = replace(self.constraints, anchors=find_anchors(self.source))
+        if self.constraints.whole:
+            self.constraints = replace(self.constraints, hand_uses=self.uses)
         clear_placements(self.source)
         clear_placements(motion)
 
@@ -352,9 +377,45 @@ class _Solver:
         motion = self.turned_as_held(heading_for_far_holds(motion, holds, arms, self.hinges, self.beat), holds)
         leg_terms = self.room_and_floor(overlap.LEG_PAIRS, ("thigh", "shin"), -_LEG_SLACK * self.body.leg, holds)
         motion = self.with_limbs(motion, roles.legs, holds, reaches, leg_terms)
-        if roles.arms:
-            arm_terms = self.room_and_floor(overlap.ARM_PAIRS, ("forearm", "hand"), constraints.clearance, holds)
-            motion = self.with_limbs(motion, roles.arms, holds, reaches, arm_terms)
+        return self.with_arms(motion, holds, reaches) if roles.arms else motion
+
+    @property
+    def may_change_arms(self) -> Array:
+        """(frames, 2)."""
+        return np.outer(self.active > 0, [self.free[arm.joints].all() for arm in self.roles.arms])
+
+    def with_arms(self, motion: Motion, holds: Sequence[Hold], reaches: Sequence[Reach]) -> Motion:
+        arms = self.roles.arms
+        motion, in_use = solve_hands(
+            self.source, motion, self.uses, holds, self.may_change_arms, self.hinges, self.beat
+        )
+        every_hold = [*holds, *in_use]
+        terms = self.room_and_floor(overlap.ARM_PAIRS, ("forearm", "hand"), self.constraints.clearance, every_hold)
+        motion = self.with_limbs(motion, arms, every_hold, reaches, terms)
+        return self.with_props_clear(motion, holds, in_use, terms) if held_props(self.measured) else motion
+
+    def with_props_clear(
+        self, motion: Motion, holds: Sequence[Hold], in_use: Sequence[Hold], terms: list[Term]
+    ) -> Motion:
+        props, source = held_props(self.measured), self.source.take(self.grid.frames)
+        solids.collision_shapes.assume(source, solids.collision_shapes(self.source))
+        held_props.assume(source, held_props(self.source))
+        ground = self.constraints.ground
+        floor = self.world.height if ground is None else ground[self.grid.frames, None]
+        collisions = PropCollision(props, self.body, source, floor, self.grid)
+        if not (depths := collisions.depths(motion.take(self.grid.frames))).any():
+            return motion
+        arms = self.roles.arms
+        armed = [arms[side].end for side in sorted({prop.side for prop in props})]
+        pins = len(self.constraints.pins)
+        kept = [*holds[:pins], *holds_beside_props(holds[pins:], in_use, armed)]
+        wrists = [Dof(joint, _WRIST) for joint in armed if joint not in self.skeleton.virtual]
+        if self.source.skeleton.names == self.skeleton.names:
+            at = np.interp(np.arange(len(motion)), self.grid.frames, np.arange(len(depths)))
+            may_change = self.may_change_arms & ~is_held(kept, arms, len(motion))
+            motion = heading_out_of_the_body(self.source, motion, nearest(depths, at), may_change, self.beat)
+        for _ in range(_PROP_PASSES):
+            motion = self.with_limbs(motion, arms, kept, (), [*terms, collisions], wrists)
         return motion
 
 

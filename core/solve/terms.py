@@ -108,7 +108,7 @@ class HoldTerm:
                 yield Residuals.of(rows, hold.joint, hold.anchor, point, axes[..., axis], 0.0, on_line, faults)
 
 
-def _least_nearby(values: Array, grid: Grid) -> Array:
+def least_nearby(values: Array, grid: Grid) -> Array:
     return -running_max(-values, round(_NEIGHBOURHOOD * grid.beat))
 
 
@@ -132,7 +132,7 @@ class SelfCollision:
         self.old_pairs = overlap.numbered(was.body, shared)
         self.clearance = clearance
         scale = body.leg / was.body.leg
-        old_gaps = scale * _least_nearby(overlap.gaps(was, self.old_pairs, clearance / scale), grid)
+        old_gaps = scale * least_nearby(overlap.gaps(was, self.old_pairs, clearance / scale), grid)
         unheld = 1 - held[:, body.joints[self.pairs]].max(axis=2)
         self.least = np.minimum(old_gaps + unheld * max(clearance, 0), clearance)
 
@@ -163,7 +163,7 @@ class Floor:
         old_floor, floor = floors
         self.body = body.only(shared)
         heights = was.undersides()[:, was.body.indices(shared)] - old_floor
-        sunk = body.leg / was.body.leg * _least_nearby(np.minimum(heights, 0), grid)
+        sunk = body.leg / was.body.leg * least_nearby(np.minimum(heights, 0), grid)
         if body is not was.body:  # a giant's head may sink in by more than the whole of another's
             sunk = sunk * np.minimum(self.body.radii / body.leg / (was.body.only(shared).radii / was.body.leg), 1)
         self.least = floor + sunk

@@ -59,7 +59,7 @@ def _bones(motion: Motion, pose: TPose, digit: Digit) -> list[Array | None]:
     return [line if length(line) > 1e-9 else None for line in lines]
 
 
-def _straightened(motion: Motion, digit: Digit, flat: Array, direction: Array) -> list[Array]:
+def straightened(motion: Motion, digit: Digit, flat: Array, direction: Array) -> list[Array]:
     """The world rotation, (4,), of each of the digit's joints when it points straight that way on the flat hand."""
     pose = t_pose(motion)
     swing = flat
@@ -77,6 +77,13 @@ def _is_stub(clip: Motion, digit: Digit, is_thumb: bool) -> bool:
         return False
     rotations = clip.rotations[:, digit.joints[0]]
     return is_thumb or bool(quat.angle(rotations, rotations[:1]).max() < _STILL)
+
+
+def has_finger_animation(clip: Motion, side: int) -> bool:
+    """Whether a hand's digits were captured or keyed. They were not if they stay as the rest pose has them."""
+    hand, performance = hands(clip)[side], clip.performance()
+    joints = [j for own in hand.digits if not _is_stub(performance, own, own is hand.thumb) for j in own.joints]
+    return bool((quat.angle(performance.rotations[:, joints], clip.skeleton.rest_rotations[joints]) > _STILL).any())
 
 
 def _pairs(clip: Motion, theirs: Hand, ours: Hand) -> list[tuple[Digit, Digit]]:
@@ -115,10 +122,10 @@ def _digit_rotations(clip: Motion, target: Motion, result: Motion, side: int) ->
     world = {}
     for digit, source in _pairs(clip, theirs, ours):
         direction = (_THUMB if digit is ours.thumb else X) * [_SIDES[side], 1, 1]
-        their_neutrals = _straightened(clip, source, their_flat, direction)
+        their_neutrals = straightened(clip, source, their_flat, direction)
         changes = [change(clip, joint, neutral) for joint, neutral in zip(source.joints, their_neutrals, strict=True)]
         follows = _FOLLOWS.get((len(digit.joints), len(source.joints)), range(PHALANGES))
-        our_neutrals = _straightened(target, digit, our_flat, direction)
+        our_neutrals = straightened(target, digit, our_flat, direction)
         for joint, neutral, at in zip(digit.joints, our_neutrals, follows, strict=False):
             world[joint] = quat.multiply(_along(changes, at), neutral)
         if digit.metacarpal is not None and source.metacarpal is not None:

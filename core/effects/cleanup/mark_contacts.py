@@ -1,13 +1,16 @@
 """Correcting the contacts of the feet, and of the body's other parts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...clip.skeleton import SIDES
 from ...contact.feet import find_contacts
+from ...contact.hands.uses import OF_ONE_HAND, USES, find_uses
 from ...contact.touches import PARTS, find_touches
 from ...errors import MotionError
 from ...maths.vectors import Array
@@ -37,6 +40,8 @@ class MarkContacts:
             "auto": "The feet. Detecting both whole feet detects every other part too",
             "feet": "Only the feet",
             **{part: f"The {part.replace('_', ' ')}" for part in PARTS},
+            "grip": "Both hands, on one thing",
+            **{f"{side}_{use}": f"The {side} hand {does}" for use, does in OF_ONE_HAND.items() for side in SIDES},
         },
     )
     foot: str = setting(
@@ -66,13 +71,13 @@ def _chosen_points(settings: MarkContacts) -> Array:
     """Of the feet, (left and right, heel and toe)."""
     feet = [settings.foot in ("both", side) for side in ("left", "right")]
     points = [settings.point in ("both", point) for point in ("heel", "toe")]
-    return np.outer(feet, points) & (settings.part not in PARTS)
+    return np.outer(feet, points) & (settings.part in ("auto", "feet"))
 
 
-def _chosen_parts(settings: MarkContacts) -> Array:
-    """Of all but the feet, (parts,)."""
+def _chosen_parts(settings: MarkContacts, parts: Sequence[str]) -> Array:
+    """Of some that are not the feet, (parts,)."""
     whole_body = settings.part == "auto" and settings.state == "detected" and settings.foot == settings.point == "both"
-    return np.array([whole_body or part == settings.part for part in PARTS])
+    return np.array([whole_body or part == settings.part for part in parts])
 
 
 def _marked(motion: Motion, find: Callable[[Motion], Array], chosen: Array, state: str) -> Array:
@@ -86,12 +91,13 @@ def mark_contacts(motion: Motion, settings: MarkContacts, context: Context) -> E
         return Edit(motion.unmarked(), same_poses=True)
     frames = _chosen_frames(motion, settings)
     points = _chosen_points(settings)
-    parts = _chosen_parts(settings)
     result = motion
     if points.any():
         result = replace(
             result, contacts=_marked(motion, find_contacts, frames[:, None, None] & points, settings.state)
         )
-    if parts.any():
-        result = replace(result, touches=_marked(motion, find_touches, frames[:, None] & parts, settings.state))
+    for field, names, find in (("touches", PARTS, find_touches), ("hand_uses", USES, find_uses)):
+        if (parts := _chosen_parts(settings, names)).any():
+            marks: Any = {field: _marked(motion, find, frames[:, None] & parts, settings.state)}
+            result = replace(result, **marks)
     return Edit(result, same_poses=True)

@@ -1,5 +1,6 @@
 """The same move on the other side."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from ...anatomy.standard_pose import carried_axis
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
+from ...contact.hands.uses import USES
 from ...contact.touches import PARTS
 from ...errors import MotionError
 from ...maths import quat
@@ -19,9 +21,10 @@ from ..base import Context
 from . import symmetry
 from .symmetry import Symmetry, reflected
 
-_OTHER_PART = [
-    PARTS.index(part.replace("left", "right") if "left" in part else part.replace("right", "left")) for part in PARTS
-]
+
+def _sides_swapped(marks: Array | None, parts: Sequence[str]) -> Array | None:
+    others = [part.replace("left", "right") if "left" in part else part.replace("right", "left") for part in parts]
+    return None if marks is None else marks[:, [parts.index(other) for other in others]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,8 @@ def _swapped(motion: Motion, found: Symmetry) -> Motion:
         translations=translations,
         scales=motion.scales if (motion.scales == 1).all() else scales,
         contacts=None if motion.contacts is None else motion.contacts[:, ::-1],
-        touches=None if motion.touches is None else motion.touches[:, _OTHER_PART],
+        touches=_sides_swapped(motion.touches, PARTS),
+        hand_uses=_sides_swapped(motion.hand_uses, USES),
     )
 
 

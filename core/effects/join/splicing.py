@@ -15,6 +15,7 @@ from ...clip import timing
 from ...clip.motion import Motion
 from ...contact.feet import find_contacts
 from ...contact.foot_targets import FootTargets
+from ...contact.hands.uses import find_uses
 from ...contact.soles import TOE, soles
 from ...contact.touches import PARTS, find_touches
 from ...maths import quat
@@ -198,7 +199,8 @@ class Splicer:
             return np.asarray(np.concatenate([marks[: splice.centre], find(self.second)[splice.entry :]]))
 
         contacts = carried_on(self.first.contacts, find_contacts)
-        return replace(result, contacts=contacts, touches=carried_on(self.first.touches, find_touches))
+        touches, hand_uses = carried_on(self.first.touches, find_touches), carried_on(self.first.hand_uses, find_uses)
+        return replace(result, contacts=contacts, touches=touches, hand_uses=hand_uses)
 
     def joined(self, splice: Splice) -> Motion:
         calibration_frames = self.first.setup.calibration_frames

@@ -6,6 +6,8 @@ import numpy as np
 
 from ...analysis import signals
 from ...anatomy import proportions, units
+from ...anatomy.bone_names import is_socket
+from ...anatomy.hand.props import MOST_RESIZED, props_of
 from ...clip.edit import Edit
 from ...clip.influence import Influence
 from ...clip.motion import Motion
@@ -102,6 +104,21 @@ def _sizing(adult: Motion, built: Motion, height: float, settings: Child, resize
     return Sizing(height, factor=None, actor_height=actor, resizes=resizes)
 
 
+def _has_cartoon_gear(adult: Motion) -> bool:
+    """What a stylised character has in its sockets was drawn to fit it. A smaller fist could not hold that."""
+    props = props_of(adult)
+    return bool(props) and all(is_socket(prop.bone) for prop in props) and not proportions.is_human(adult)
+
+
+def _with_props_at_their_size(small: Edit) -> Edit:
+    scaling = small.motion.scaling
+    if small.scale == 1 or not 1 / MOST_RESIZED < small.scale < MOST_RESIZED:
+        return small
+    return replace(
+        small, motion=replace(small.motion, scaling=replace(scaling, props=(scaling.props or 1) / small.scale))
+    )
+
+
 def _is_frozen(motion: Motion) -> bool:
     """A held pose has no manner."""
     clip = motion.performance()
@@ -165,6 +182,8 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
         build = proportions.build_for(adult, settings.age, settings.proportions * settings.amount)
         built = proportions.reshaped(motion, build)
     edit = scaled(built, _sizing(adult, built, height, settings, resizes))
+    if context.world == "keep" or (context.world == "auto" and not _has_cartoon_gear(adult)):
+        edit = _with_props_at_their_size(edit)
     notes += [note for note in edit.notes if note.kind is not Kind.RESIZED]
     if edit.scale != 1:
         made = f"Made a {settings.age:g}-year-old, {edit.motion.skeleton.stature:.2f} m tall."
@@ -178,4 +197,5 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
     source = proposal.performance.clip
     if not context.draft:  # its hands go back on what they touched on the adult's build
         source = proportions.reshaped(source, adult.skeleton.build)
+        source = replace(source, scaling=replace(source.scaling, props=motion.scaling.props))
     return replace(proposal, sizing=replace(edit, same_poses=False), source=source)

@@ -7,7 +7,7 @@ from ...analysis import signals
 from ...anatomy import units
 from ...anatomy.recognition import assumptions
 from ...clip.edit import Edit
-from ...clip.motion import Motion, Scaling
+from ...clip.motion import Motion
 from ...clip.performance import Performance
 from ...clip.stretch import stretch
 from ...errors import MotionError
@@ -47,7 +47,7 @@ def _actor_height(motion: Motion, settings: Sizing) -> tuple[float, list[Note]]:
 
 def _is_an_outsized_model(motion: Motion) -> bool:
     """Its timing is taken for an adult's, but a height that is asked for is in the metres that it was modelled in."""
-    is_guessed = motion.setup.unit_name == units.ASSUMED and motion.skeleton.fitted_shapes is not None
+    is_guessed = motion.setup.unit_name == units.ASSUMED and motion.skeleton.has_skin
     return is_guessed and 1 < motion.skeleton.stature / motion.setup.unit < _TALLEST_MODEL
 
 
@@ -73,7 +73,9 @@ def scaled(motion: Motion, settings: Sizing) -> Edit:
     as_modelled = motion.setup.unit if size != 1 and not settings.factor and _is_an_outsized_model(motion) else 1.0
     if as_modelled != 1:
         motion, size, notes = motion.in_unit(1.0, "m"), size * as_modelled, []
-    resized = replace(motion.resized(size), scaling=Scaling(so_far.size * size, so_far.pace * pace * as_modelled))
+    resized = replace(
+        motion.resized(size), scaling=replace(so_far, size=so_far.size * size, pace=so_far.pace * pace * as_modelled)
+    )
     timed = stretch(resized, math.sqrt(pace))
     if size != 1:
         before = motion.skeleton.stature

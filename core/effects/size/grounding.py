@@ -93,7 +93,7 @@ def _sole(body: Motion, leg: Limb) -> _Sole:
             ahead = to_toe
     ball = float(length(ahead))
     back, front = _span_of_skin(body, leg, unit(ahead)) or (-_HEEL_BEHIND * ball, (1 + _TOES) * ball)
-    if leg.toe is None and body.skeleton.fitted_shapes:
+    if leg.toe is None and body.skeleton.has_skin:
         ball = front
     heel, ball_point = np.outer([back, ball], unit(ahead)) - stands.ankle_height * Z
     return _Sole(flat, heel, ball_point, max(front - ball, _SHORTEST_TOES * size))

@@ -6,7 +6,10 @@ import numpy as np
 
 from ...analysis import signals
 from ...anatomy import measurements, root_bone
-from ...anatomy.retargeting import retarget_clip
+from ...anatomy.hand.digits import hands
+from ...anatomy.hand.fingers import has_finger_animation
+from ...anatomy.hand.props import held_props
+from ...anatomy.retargeting import retarget_clip, twin_turn
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
@@ -16,6 +19,7 @@ from ...notes import Note
 from ...settings import setting
 from ...solve.constraints import FootLock
 from ..base import Context
+from ..gesture.hands import poses_by_use, with_finger_poses
 from ..proposal import Proposal
 from . import grounding
 from .facing import facing_like
@@ -51,6 +55,15 @@ def _from_where_it_stands(result: Motion) -> Motion:
     return signals.carried(result, np.tile(-away * HORIZONTAL, (len(result), 1)))
 
 
+def _with_fingers(result: Motion, clip: Motion) -> Motion:
+    """Where the clip has none of its own, they suit what the hand does."""
+    for side in range(min(len(hands(clip)), len(hands(result)))):
+        if any(len(digit.joints) > 1 for digit in hands(result)[side].digits) and not has_finger_animation(clip, side):
+            holds_a_prop = any(prop.side == side for prop in held_props(result))
+            result = with_finger_poses(result, side, poses_by_use(clip, side, holds_a_prop))
+    return result
+
+
 def _around(clip: Motion, result: Motion, place: str) -> Motion:
     """The clip at its own size on the character's floor, starting as the setting `place` says."""
     shift = result.pivot - clip.pivot
@@ -68,6 +81,8 @@ def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
     notes = (Note.done(f"Put the clip on '{settings.character}'."),)
     if not (result.skeleton.roles and clip.skeleton.roles and len(clip) > 1):
         return Edit(result, notes=notes)
+    if twin_turn(clip, character) is None:
+        result = _with_fingers(result, clip)
     result = grounding.levelled(result, clip, character)
     if settings.place == "character":
         result = _from_where_it_stands(result)

@@ -13,6 +13,7 @@ from ...maths.vectors import Array, length
 from . import rest_pose
 from .asset import moved
 from .character import Character
+from .resizing import prop_nodes
 
 _SAME_SKIN = 1e-3  # of the skeleton's extent
 _FOR_EACH_JOINT = 4  # vertices
@@ -24,14 +25,18 @@ def _heads(character: Character) -> dict[str, Array]:
     return dict(zip(folding.skeleton.names[1:], folding.rest[folding.nodes, :3, 3], strict=True))
 
 
-def _marked_vertices(character: Character) -> tuple[Array, Array]:
-    """Sockets, end markers and a few vertices of each joint, (vertices, 3), and their weights, (vertices, joints)."""
+def _marked_vertices(character: Character) -> tuple[Array, Array, Array]:
+    """Sockets, end markers and a few vertices of each joint, (vertices, 3), and their weights, (vertices, joints).
+
+    The last is the node that each belongs to, (vertices,).
+    """
     nodes = list(character.rig.nodes)
     parents = character.asset.parents
     unmoved = {node for rig in character.rigs for node in rig.nodes}
     unmoved |= {mesh.node for mesh in character.meshes if mesh.binding}
     sockets = [node for node, parent in enumerate(parents) if parent in nodes and node not in unmoved]
     points, weights = [character.rest[sockets, :3, 3]], [np.array(parents)[sockets, None] == nodes]
+    owners = list(sockets)
     for mesh in character.meshes:
         if mesh.binding:
             movers, shares = np.array(mesh.binding.joints)[mesh.joints], mesh.weights
@@ -44,10 +49,12 @@ def _marked_vertices(character: Character) -> tuple[Array, Array]:
         groups = [own for node in nodes if len(own := np.flatnonzero(main == node))]
         spread = [own[np.linspace(0, len(own) - 1, _FOR_EACH_JOINT).astype(int)] for own in groups]
         chosen = np.unique(spread).astype(int)
+        owners += [mesh.node] * len(chosen)
         weights.append(((movers[chosen, :, None] == nodes) * shares[chosen, :, None]).sum(axis=1))
         points.append(rest_pose.vertices_at_rest(mesh, character.rest)[chosen])
     all_weights = np.concatenate(weights)
-    return moved(np.concatenate(points), character.folding.to_metres), all_weights / all_weights.sum(axis=1)[:, None]
+    in_metres = moved(np.concatenate(points), character.folding.to_metres)
+    return in_metres, all_weights / all_weights.sum(axis=1)[:, None], np.array(owners)
 
 
 def marks_of(character: Character) -> dict[str, Any]:
@@ -98,7 +105,7 @@ class Bones:
 def build_since(character: Character, marks: Mapping[str, Any]) -> Build | None:
     """The one that takes the marks to where they are now, or None if there is none."""
     skeleton, heads = character.standard.skeleton, _heads(character)
-    points, weights = _marked_vertices(character)
+    points, weights, owners = _marked_vertices(character)
     if skeleton.roles is None or len(points) != len(marks["skin"]):
         return None
     first = {name: np.array(head) for name, head in marks["heads"].items()}
@@ -107,7 +114,9 @@ def build_since(character: Character, marks: Mapping[str, Any]) -> Build | None:
     then = np.array([first.get(name, head) for name, head in heads.items()])
     real = slice(1, len(now) + 1)
     all_heads = positions(character.standard.at_rest())[0]
-    from_joints = np.reshape(marks["skin"], (-1, 1, 3)) - then
+    is_body = ~np.isin(owners, character.asset.below(prop_nodes(character)))  # props keep their own size
+    points, weights = points[is_body], weights[is_body]
+    from_joints = np.reshape(marks["skin"], (-1, 1, 3))[is_body] - then
 
     def measures(build: Build) -> Array:
         maps = proportions.skin_maps(skeleton, build, all_heads)[real]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...anatomy import recognition, skin_fit
 from ...anatomy.footing import footing
+from ...anatomy.hand import props
 from ...anatomy.recognition import Corrections
 from ...clip import timing
 from ...clip.motion import Motion
@@ -125,7 +126,9 @@ class Character:
         in_metres = {mesh: unit * points for mesh, points in placed.items()}
         skin = rest_pose.skin(self.asset, self.rig, folding.skeleton.names[1:], heads, in_metres)
         fitted_shapes = skin_fit.fitted(motion, skin) if skin and motion.skeleton.roles else None
-        return replace(motion, skeleton=replace(motion.skeleton, fitted_shapes=fitted_shapes))
+        return props.holding(
+            replace(motion, skeleton=replace(motion.skeleton, fitted_shapes=fitted_shapes)), self.known.hold
+        )
 
     def motion(self, clip: Clip | None) -> Motion:
         standard = self.model.standard

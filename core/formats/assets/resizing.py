@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...anatomy import proportions
-from ...clip.kinematics import positions
+from ...anatomy.hand.props import placed, props_of
+from ...clip.kinematics import placement, positions
 from ...clip.skeleton import Build
 from ...maths import quat
 from ...maths.vectors import Array
@@ -30,10 +31,27 @@ def _seen_from(frames: Array, linear: Array) -> Array:
     return np.asarray(np.linalg.solve(axes, linear @ axes))
 
 
+def prop_nodes(character: Character) -> dict[int, Array]:
+    """The node by which each separate prop hangs from a joint, and where it is held, (3,), in that joint's space."""
+    asset, motion, found = character.asset, character.standard, {}
+    for prop in (prop for prop in props_of(motion) if prop.is_separate):
+        held = placed(motion, prop)
+        joint = character.rig.nodes[held.joint - 1]
+        grip = placement(motion.at_rest(), held.joint).point(held.grip)[0] / motion.setup.unit
+        grip = np.linalg.solve(character.folding.to_metres @ character.rest[joint], np.append(grip, 1))[:3]
+        for mesh in character.meshes:
+            line = asset.lineage(mesh.node)
+            if asset.names[mesh.node] == prop.name and not mesh.binding and joint in line[:-1]:
+                found[line[line.index(joint) + 1]] = grip
+    return {node: grip for node, grip in found.items() if node not in character.rig.nodes}
+
+
 class _Resizing:
     """Each node has a linear map of the file's world, `skin_maps`, for what it carries. Arrays are (nodes + 1, ...)."""
 
-    def __init__(self, character: Character, size: float, build: Build, backwards: bool = False) -> None:
+    def __init__(
+        self, character: Character, size: float, build: Build, props: float = 1.0, backwards: bool = False
+    ) -> None:
         self.character, self.asset, self.size, self.backwards = character, character.asset, size, backwards
         self.joints = list(character.rig.nodes)
         self.rest = character.rest
@@ -55,6 +73,11 @@ class _Resizing:
         self.scales = np.ones(count)
         self.offsets[self.joints] *= self.along[[self.asset.parents[node] for node in self.joints], None, None]
         self.riders = self._follow_riders()
+        self.shifts = np.zeros((count, 3))  # added to each node's offset, after its map
+        for node, grip in prop_nodes(character).items() if props != 1 else ():
+            self.shifts[node] = (1 - props) * self.offsets[node] @ grip
+            self.offsets[node] *= props
+            self.scales[node] *= props
 
     def _follow_riders(self) -> list[int]:
         """Sockets, end markers and rigid parts go with the skin of the joint that they hang from."""
@@ -79,7 +102,7 @@ class _Resizing:
     def poses(self, poses: Poses) -> Poses:
         """Those of the joints and then the riders, on the new body."""
         nodes = self.joints + self.riders
-        translations = (self.offsets[nodes] @ poses.translations[..., None])[..., 0]
+        translations = (self.offsets[nodes] @ poses.translations[..., None])[..., 0] + self.shifts[nodes]
         joints = range(len(self.joints))
         placed = self.character.folding.scaled_tops(replace(poses, translations=translations).of(joints), self.size)
         translations[..., joints, :] = placed.translations
@@ -122,9 +145,12 @@ class _Resizing:
                 mesh.move(np.tile(_about(linear, np.zeros(3), np.zeros(3)), (len(mesh.vertices), 1, 1)))
 
 
-def resize(character: Character, size: float, build: Build, rewritten: list[Clip]) -> None:
-    """The skeleton, the meshes and every clip. In those that will be `rewritten` the joints are left to that."""
-    _make(_Resizing(character, size, build), rewritten)
+def resize(character: Character, size: float, build: Build, rewritten: list[Clip], props: float = 1.0) -> None:
+    """The skeleton, the meshes and every clip. In those that will be `rewritten` the joints are left to that.
+
+    Separate props are enlarged against the hands by `props`.
+    """
+    _make(_Resizing(character, size, build, props), rewritten)
 
 
 def undo_build(character: Character, build: Build) -> None:

@@ -120,4 +120,5 @@ def skin(asset: Asset, rig: Rig, names: tuple[str, ...], heads: Array, placed: d
     rigid = np.repeat([mesh.binding is None for mesh in surfaces], counts)
     own = np.concatenate(bones) >= 0
     parents = tuple(joint_of[[asset.parents[node] for node in rig.nodes]].tolist())
-    return Skin(names, parents, heads, np.concatenate(points)[own], np.concatenate(bones)[own], rigid[own])
+    meshes = np.repeat([asset.names[mesh.node] for mesh in surfaces], counts)
+    return Skin(names, parents, heads, np.concatenate(points)[own], np.concatenate(bones)[own], rigid[own], meshes[own])

@@ -12,6 +12,7 @@ from ...clip.edit import Edit
 from ...clip.motion import Motion
 from ...clip.stretch import ending_on_a_frame
 from ...contact.feet import find_contacts
+from ...contact.hands.uses import no_uses
 from ...contact.touches import NOTHING, WORLD
 from ...world.goals import GazeGoal, Goal, GroundGoal, HandGoal, PathGoal
 from ...world.mesh import TriangleMesh
@@ -47,6 +48,7 @@ def _solved(whole: Motion, problem: Problem, ground: Ground | None, troubles: Se
     constraints = problem.constraints
     assert constraints.anchors is not None
     on_body = np.where(constraints.anchors == WORLD, NOTHING, constraints.anchors)
+    constraints = replace(constraints, hand_uses=no_uses(len(on_body)))  # the arms have gone along with the trunk
     constraints = replace(constraints, anchors=on_body, whole=not draft, limits="none" if draft else "knees")
     motion = solver.solve(problem.source, problem.motion, constraints).motion.as_one_off(False)
     if ground and not draft:

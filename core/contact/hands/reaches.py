@@ -2,26 +2,32 @@
 
 import numpy as np
 
-from ..anatomy import measurements
-from ..clip.kinematics import paths
-from ..clip.motion import Motion
-from ..clip.skeleton import ends
-from ..maths.filters import derivative, runs, smooth
-from ..maths.vectors import Array, length
-from .contact import HANDS, Contact
+from ...anatomy import measurements
+from ...anatomy.standard_pose import FORWARD, carried_axis
+from ...clip.kinematics import paths
+from ...clip.motion import Motion
+from ...clip.skeleton import ends
+from ...maths.filters import derivative, runs, smooth
+from ...maths.vectors import HORIZONTAL, Array, dot, length, unit
+from ..contact import HANDS, Contact
 
 # Chosen with HDM05's takes of grabbing and putting down in view.
 _LONG_ARM = 0.75  # share of its length
 _STILL = 0.12  # natural speeds
+_QUICKEST = 0.85  # as it arrives
 _LEAST_TRAVEL = 0.5  # leg lengths, on the way there and on the way back
 _AWAY_FROM_HIPS = 0.55  # leg lengths: a hand that hangs is nearer
 _ONE_GRIP = 0.3  # leg lengths between the wrists
 _SPREAD = 1.3
+_OVERHEAD = 0.85  # the sine of the arm's slope, from which a hand is only raised
+_FACED = 0.5  # cosine, over the ground, from the way that the hips face
+_BELOW = -0.6  # the sine under which a thing may lie on any side
 
 # In beats.
 _BLUR = 0.15
 _SHORTEST = 0.3
 _LONGEST = 8.0  # an arm that stays out for longer holds a pose
+_ARRIVING = 1.0
 _ON_THE_WAY = 4.0
 _REPEATED_WITHIN = 3.0  # a hand that stops again so soon is waving
 
@@ -46,16 +52,26 @@ def _is_a_pose_of_both_arms(motion: Motion, reach: Contact, reaches: list[Contac
 def find_reaches(motion: Motion) -> list[Contact]:
     roles = motion.skeleton.humanoid("Reaching")
     leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
-    found = []
+    facing, found = unit(carried_axis(motion, roles.hips, FORWARD) * HORIZONTAL), []
     for part, arm in zip(HANDS, roles.arms, strict=False):
         hips, shoulder, wrist = paths(motion, [roles.hips, arm.upper, arm.end])
-        is_still = length(derivative(smooth(wrist, _BLUR, beat), beat)) < _STILL * leg
+        speed = length(derivative(smooth(wrist, _BLUR, beat), beat))
+        is_still = speed < _STILL * leg
         is_long = length(wrist - shoulder) > _LONG_ARM * measurements.limb_length(motion, arm)
-        stops = runs(is_still & is_long & (length(wrist - hips) > _AWAY_FROM_HIPS * leg))
+        slope = unit(wrist - shoulder)[:, 2]
+        is_faced = dot(unit((wrist - hips) * HORIZONTAL), facing) > _FACED
+        is_at_a_thing = (slope < _OVERHEAD) & (is_faced | (slope < _BELOW))
+        stops = runs(is_still & is_long & is_at_a_thing & (length(wrist - hips) > _AWAY_FROM_HIPS * leg))
         gaps = np.diff([-np.inf, *np.ravel(stops), np.inf])[::2]
         for (start, stop), before, after in zip(stops, gaps, gaps[1:], strict=False):
             is_once = min(before, after) > _REPEATED_WITHIN * beat
             is_brief = _SHORTEST * beat <= stop - start < _LONGEST * beat
-            if is_once and is_brief and _went_there(wrist - hips, start, stop, round(_ON_THE_WAY * beat), leg):
+            is_a_punch = speed[max(start - round(_ARRIVING * beat), 0) : start + 1].max() > _QUICKEST * leg
+            if (
+                is_once
+                and is_brief
+                and not is_a_punch
+                and _went_there(wrist - hips, start, stop, round(_ON_THE_WAY * beat), leg)
+            ):
                 found.append(Contact(part, start, stop, movable=False))
     return [own for own in found if not _is_a_pose_of_both_arms(motion, own, found)]

@@ -1,0 +1,71 @@
+"""How near held things come to the head, the trunk and the legs, and how deep they go into them.
+
+Points are (frames, 3, probes): numpy's loops are fastest along the last axis.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..anatomy.body_shapes import LEG_SEGMENTS, TRUNK
+from ..anatomy.hand.props import PlacedProp, held_props
+from ..anatomy.solids import CollisionShapes, collision_shapes, sampled_frames
+from ..clip.collision_shape import OUTWARD
+from ..clip.kinematics import placement
+from ..clip.motion import Motion
+from ..clip.skeleton import SIDES
+from ..maths import quat
+from ..maths.vectors import Array, length, unit
+
+IN_A_PROPS_WAY = ("head", *TRUNK, *(f"{side}_{segment}" for side in SIDES for segment in LEG_SEGMENTS))
+
+
+def probes_of(props: Sequence[PlacedProp], clip: Motion) -> Array:
+    """Those of all the props in a row, in the world."""
+    return np.concatenate([prop.points_in(clip).swapaxes(1, 2) for prop in props], axis=2)
+
+
+def in_shape(clip: Motion, body: CollisionShapes, shape: int, points: Array) -> Array:
+    """From the world into a shape's own axes."""
+    joint, into_shape = placement(clip, int(body.joints[shape])), quat.to_matrix(body.rotations[shape]).T
+    into_joint = joint.basis.swapaxes(1, 2) if joint.scaled is None else np.linalg.inv(joint.squashed)
+    turn = into_shape @ into_joint
+    return np.asarray(turn @ points - (turn @ joint.position[..., None] + into_shape @ body.offsets[shape][:, None]))
+
+
+def gaps_to(body: CollisionShapes, shape: int, local: Array, within: float = 0.0) -> Array:
+    """How far points in a shape's axes are outside it, (frames, probes). It is exact within so many metres."""
+    x, y, z = local.swapaxes(0, 1)
+    if body.head_outline is not None and body.names[shape] == "head":
+        gaps = np.sqrt(x * x + y * y + z * z) - body.head_outline.max()
+        near = gaps <= within
+        gaps[near] = (OUTWARD @ np.array([x[near], y[near], z[near]]) - body.head_outline[:, None]).max(axis=0)
+        return np.asarray(gaps)
+    x, y, z = (np.abs(own) - half for own, half in zip((x, y, z), body.half[shape], strict=True))
+    outside = np.sqrt(np.maximum(x, 0) ** 2 + np.maximum(y, 0) ** 2 + np.maximum(z, 0) ** 2)
+    return np.asarray(outside + np.minimum(np.maximum(np.maximum(x, y), z), 0) - body.radii[shape])
+
+
+def ways_out(body: CollisionShapes, shape: int, local: Array) -> Array:
+    """The direction from a shape to each of some points in its axes. Both are (points, 3)."""
+    if body.head_outline is not None and body.names[shape] == "head":
+        return unit(local)
+    return unit(local - np.clip(local, -body.half[shape], body.half[shape]) + 1e-6 * local)
+
+
+def prop_depths(motion: Motion) -> Array | None:
+    """Metres by which a held thing is deepest in the body, (frames,). Of several in one hand, the best counts."""
+    if not (props := held_props(motion)):
+        return None
+    frames, whole = sampled_frames(motion), collision_shapes(motion)
+    clip, body = motion.take(frames), whole.only(IN_A_PROPS_WAY)
+    points = probes_of(props, clip)
+    gaps = np.min([gaps_to(body, own, in_shape(clip, body, own, points)) for own in range(len(body.names))], axis=0)
+    of_props = np.split(gaps, np.cumsum([len(prop.points) for prop in props[:-1]], dtype=int), axis=1)
+    of_hands = dict[int, Array]()
+    for prop, own in zip(props, of_props, strict=True):
+        # Its handle is in the hand, which may well lie against the body.
+        sticks_out = length(prop.points - prop.grip) > 2 * whole.only([f"{SIDES[prop.side]}_hand"]).radii[0]
+        depths = -own[:, sticks_out].min(axis=1, initial=0)
+        of_hands[prop.side] = min(depths, of_hands.get(prop.side, depths), key=np.max)
+    return np.asarray(np.interp(np.arange(len(motion)), frames, np.max(list(of_hands.values()), axis=0)))

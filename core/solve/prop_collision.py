@@ -1,0 +1,106 @@
+"""The term that keeps held things out of the body and the floor, as far as they were in the source."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis.prop_overlap import IN_A_PROPS_WAY, gaps_to, in_shape, probes_of, ways_out
+from ..anatomy.hand.props import PlacedProp, held_props
+from ..anatomy.solids import CollisionShapes, collision_shapes
+from ..clip.kinematics import placement
+from ..clip.motion import Motion
+from ..contact.touches import WORLD
+from ..maths import quat
+from ..maths.vectors import Array, Z, unit
+from .holds import Hold
+from .spacetime import Grid, Residuals
+from .terms import least_nearby
+
+# All were chosen by eye.
+_WEIGHT = 1500.0  # as in `terms`
+_TOLERANCE = 0.01  # leg lengths
+_HEAD_ROOM = 0.06  # share of its radius that is kept free
+_UNKNOWN_SLACK = 0.15  # share of a shape's thickness, by which a prop that the source lacks may sink in
+_OLD_SIDE = 2.5  # times the share of a shape's thickness that a point is in by
+
+
+def _identities(props: Sequence[PlacedProp]) -> list[tuple[str, int, int]]:
+    return [(prop.name, prop.joint, len(prop.points)) for prop in props]
+
+
+class PropCollision:
+    def __init__(
+        self, props: Sequence[PlacedProp], body: CollisionShapes, source: Motion, floor: float | Array, grid: Grid
+    ) -> None:
+        """`source` has the grid's samples. `floor` is the result's height, which may be (samples, 1)."""
+        self.props, self.body = props, body.only(IN_A_PROPS_WAY)
+        self.old_body = collision_shapes(source).only(IN_A_PROPS_WAY)
+        self.owners = np.repeat(range(len(props)), [len(prop.points) for prop in props])  # of each probe
+        self.thickness = self.body.radii + self.body.half.min(axis=1)
+        # The least gap to each shape, (shapes, samples, props), and height, (samples, props).
+        self.least = -_UNKNOWN_SLACK * self.thickness[:, None, None] * np.ones((len(source), len(props)))
+        self.lowest = np.zeros((len(source), len(props))) + floor
+        self.source, self.old_points = source, None
+        if _identities(held_props(source)) == _identities(props) and self.old_body.names == self.body.names:
+            self.old_points = probes_of(held_props(source), source)
+            self._bound_by_source(self.old_points, grid)
+
+    def _bound_by_source(self, points: Array, grid: Grid) -> None:
+        firsts = np.flatnonzero(np.diff(self.owners, prepend=-1))
+
+        def least_of_each(gaps: Array) -> Array:
+            return self.body.leg / self.old_body.leg * least_nearby(np.minimum.reduceat(gaps, firsts, axis=1), grid)
+
+        for shape, name in enumerate(self.body.names):
+            room = _HEAD_ROOM * self.body.radii[shape] * (name == "head")
+            gaps = gaps_to(self.old_body, shape, in_shape(self.source, self.old_body, shape, points), room)
+            self.least[shape] = np.minimum(least_of_each(gaps), room)
+        self.lowest += np.minimum(least_of_each(points[:, 2] - self.source.setup.floor), 0)
+
+    def _rows(self, frames: Array, probes: Array, against: int, points: Array, ways: Array, depths: Array) -> Residuals:
+        """A thing counts the same however many of its points are in."""
+        owners = self.owners[probes]
+        together = frames * len(self.props) + owners
+        joints = np.array([prop.joint for prop in self.props])[owners]
+        weights, faults = _WEIGHT / np.bincount(together)[together], depths / (_TOLERANCE * self.body.leg)
+        return Residuals.of(frames, joints, against, points[frames, :, probes], ways, depths, weights, faults)
+
+    def _old_side(self, shape: int, samples: Array, probes: Array, nearest: Array) -> Array:
+        """The way from a shape to these points in the source, (rows, 3), or else the way that most of them lie."""
+        if self.old_points is None:
+            return unit(np.column_stack([np.bincount(samples, axis) for axis in nearest.T]))[samples]
+        was = in_shape(self.source, self.old_body, shape, self.old_points)
+        return ways_out(self.old_body, shape, was[samples, :, probes])
+
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Residuals]:
+        body, points = self.body, probes_of(self.props, clip)
+        for shape, joint in enumerate(body.joints.tolist()):
+            local, least = in_shape(clip, body, shape, points), self.least[shape, samples]
+            depths = least[:, self.owners] - gaps_to(body, shape, local, least.max())
+            frames, probes = np.nonzero(depths > 0)
+            if not len(frames):
+                continue
+            # The deeper it is, the less the nearest way out says. It leaves on the side that it came from.
+            nearest, depths = ways_out(body, shape, local[frames, :, probes]), depths[frames, probes]
+            side = self._old_side(shape, samples[frames], probes, nearest)
+            ways = unit(nearest + _OLD_SIDE * (depths / self.thickness[shape])[:, None] * side)
+            ways = quat.rotate(placement(clip, joint).rotation[frames], quat.rotate(body.rotations[shape], ways))
+            yield self._rows(frames, probes, joint, points, ways, depths)
+        depths = self.lowest[samples][:, self.owners] - points[:, 2]
+        frames, probes = np.nonzero(depths > 0)
+        yield self._rows(frames, probes, WORLD, points, np.broadcast_to(Z, (len(frames), 3)), depths[frames, probes])
+
+    def depths(self, clip: Motion) -> Array:
+        """Metres by which each hand's props are too deep, (samples, 2). The clip has all of the grid's samples."""
+        found, sides = np.zeros((len(clip), 2)), np.zeros(len(clip.skeleton), int)
+        sides[[prop.joint for prop in self.props]] = [prop.side for prop in self.props]
+        for rows in self(clip, np.arange(len(clip))):
+            np.maximum.at(found, (rows.frames, sides[rows.joints]), rows.amounts * (rows.faults > 1))
+        return found
+
+
+def holds_beside_props(touches: Sequence[Hold], in_use: Sequence[Hold], armed: Sequence[int]) -> list[Hold]:
+    """To make room for its prop, a hand of these leaves what it touches. On a grip or at the face it only turns."""
+    kept = [hold for hold in touches if hold.joint not in armed and hold.anchor not in armed]
+    return kept + [replace(hold, rotation=None) if hold.joint in armed else hold for hold in in_use]
