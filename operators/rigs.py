@@ -8,7 +8,7 @@ from bpy.types import Context, Event, UILayout
 from .. import api
 from ..bridge.convert import reading
 from ..bridge.data import current, selection
-from ..bridge.rig import characters, corrections
+from ..bridge.rig import characters
 from ..core.anatomy.hand.props import HOLD_HELP
 from ..core.clip.skeleton import ARM_ROLES, LEG_ROLES, ROLE_NAMES, SIDES
 from ..core.display import sample
@@ -107,7 +107,7 @@ class MOTION_STYLE_OT_correct_rig(Base):
         self.height = found["height"]
         self.floor = found["floor"] / found["metres_per_unit"]
         self.rate = reading.fps_of(rig)
-        self.hold = ", ".join(corrections.load(rig).hold)
+        self.hold = ", ".join(found["holds"])
         for role in ROLE_NAMES:
             setattr(self, role, found["roles"].get(role, ""))
         self._shown = {name: getattr(self, name) for name in (*_NUMBERS, "hold", *ROLE_NAMES)}

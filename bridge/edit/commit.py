@@ -130,16 +130,16 @@ def resize(history: History, size: float, plan: Plan | None = None) -> None:
     history.grow(growth)
 
 
-Body: TypeAlias = tuple[float, Build | None]  # a size, and a build if it is known
+Body: TypeAlias = tuple[float, Build | None, bool]  # a size, a build if it is known, and whether props kept their size
 
 
 def body_of(record: Record) -> Body:
     """That which the record's steps gave."""
-    return record.size, Build(*json.loads(record.build)) if record.build else None
+    return record.size, Build(*json.loads(record.build)) if record.build else None, bool(record.props)
 
 
 def is_same_body(a: Body, b: Body) -> bool:
-    return abs(a[0] / b[0] - 1) < _SAME_SIZE and (None in (a[1], b[1]) or a[1] == b[1])
+    return abs(a[0] / b[0] - 1) < _SAME_SIZE and (None in (a[1], b[1]) or a[1] == b[1]) and a[2] == b[2]
 
 
 def resizes_character(history: History, plan: Plan) -> bool:
@@ -206,8 +206,7 @@ def commit(history: History, plan: Plan, from_original: bool, keeps_body: bool =
     else:
         retiming.go_on(history, plan.take, edit.time_map, edit.scale)
     _write_keys(history, plan, from_original)
-    is_kept = keeps_body and is_same_body(body_of(history.record), (scaling.size, build))
-    is_kept = is_kept and bool(history.record.props) == bool(scaling.props)
+    is_kept = keeps_body and is_same_body(body_of(history.record), (scaling.size, build, bool(scaling.props)))
     notes = [] if is_kept else _write_body(history, plan, from_original)
     if from_original:
         history.drop_edits()

@@ -44,7 +44,7 @@ def _set_factor(top: Object, factor: float, pivot: Array | None = None) -> None:
     first = {"scale": top.delta_scale[:], "location": top.delta_location[:]}
     entry = stored.get(top, _ENTRY) or first | {"pivot": np.asarray(pivot).tolist()}
     scale = ratio * np.array(top.delta_scale)
-    location = top.delta_location + (1 - ratio) * np.array(top.matrix_basis.to_3x3()) @ entry["pivot"]
+    location = np.array(top.delta_location) + (1 - ratio) * np.array(top.matrix_basis.to_3x3()) @ entry["pivot"]
     if factor == 1 and np.allclose([*scale, *location], [*entry["scale"], *entry["location"]], atol=1e-4):
         scale, location = entry["scale"], entry["location"]
     _set_deltas(top, scale, location, None if factor == 1 else entry | {"factor": factor})

@@ -36,4 +36,4 @@ def grip_gaps(motion: Motion, source: Motion | None = None) -> Array | None:
     reach, gaps = round(_BRIEFLY * measurements.beat(motion) * motion.rate), np.zeros(len(motion))
     for start, stop in runs(~widened(~widened(grips, reach), reach) if motion.hand_uses is None else grips):
         gaps[start:stop] = np.maximum(apart[start:stop] - np.median(apart[start:stop]), 0)
-    return gaps
+    return np.asarray(gaps * (~grips if motion.hand_uses is None else 1))  # what is detected as a grip may slide

@@ -76,7 +76,7 @@ _declare(
     main="to",
 )
 _declare("emphasize", "gesture.emphasize.Emphasize", needs="channels", scope=_EVERY_SCOPE)
-_declare("hands", "gesture.hands.Hands", scope=_WHOLE_BODY, main="pose")
+_declare("hands", "gesture.hands.Hands", scope=_A_RANGE, main="pose")
 _declare("expressivity", "gesture.expressivity.Expressivity", **_SELF_SCOPED)
 _declare("clone_expressivity", "gesture.expressivity.CloneExpressivity", **_SELF_SCOPED)
 _declare(

@@ -168,7 +168,8 @@ def _prepare(
         edit = replace(edit, motion=_with_legs_only(performance, proposal))
         return _Prepared(edit if stretches is None else edit.then(tempo.retimed_channels(edit.motion, stretches)))
     is_posed = bool(proposal.motion is not clip or proposal.feet or proposal.lock or proposal.sizing)
-    kept = contacts_to_keep(performance, proposal, scope.world, pins) if is_posed else None
+    may_have_moved = is_posed and not (proposal.finished and proposal.same_footsteps)
+    kept = contacts_to_keep(performance, proposal, scope.world, pins) if may_have_moved else None
     needs_solver = scope.makes_room or (is_posed and not (proposal.finished or proposal.same_poses))
     if not needs_solver and stretches is None and kept is None:
         return _Prepared(edit)

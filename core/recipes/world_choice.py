@@ -10,6 +10,7 @@ from ..clip.kinematics import placement
 from ..clip.performance import Performance
 from ..clip.pins import Pin
 from ..contact.contact import FEET, Contact, without_overlaps, world_contacts
+from ..contact.hands.reaches import find_reaches
 from ..contact.hands.uses import reach_contacts
 from ..effects.proposal import Proposal
 from ..maths.filters import runs
@@ -47,6 +48,7 @@ def contacts_to_keep(
     fixes_world = any(own.origin == "marked" or not proposal.sizing for own in reaches) and not proposal.borrows
     if world == "auto" and (is_of_another_world or not (fixes_world or any(not own.movable for own in contacts))):
         return None
+    reaches = find_reaches(source, has_a_set=True) if source.hand_uses is None else reaches
     return tuple(without_overlaps([*contacts, *reaches]))
 
 

@@ -28,6 +28,7 @@ from .holds import Hold, is_held
 _MOST_TILT = np.radians(15)  # that a style adds to a thing in both hands
 _OTHER_HEADING = np.radians([15, 30])  # over which a turn of the hips stops being sway, and takes targets along
 _WIDEST_GRIP = 1.1  # arm lengths. On a longer thing a small body takes hold nearer
+_HAND_ON_HAND = (0.2, 0.35)  # arm lengths between the palms, over which they stop touching
 _TO_THE_MOUTH = unit(np.array([0.0, -1.0, -0.45]))  # from the middle of the head
 _IN_FRONT = (0.3, 0.7)  # cosines from the way that the head faces
 _ROUNDS = 4
@@ -35,7 +36,7 @@ _NEGLIGIBLE = 1e-3  # metres, or radians
 
 # In beats.
 _EASING = 0.7
-_EASING_A_STRIKE = 0.45
+_EASING_TO_A_TARGET = 0.45
 _HEADING_BLUR = 1.0
 
 
@@ -136,7 +137,9 @@ class _Stage:
         scales, widest = np.full(len(between), body_scale), np.zeros(len(between))
         for start, stop in runs(self.eased(self.uses[:, GRIP]) > 0):
             widest[start:stop] = apart = length(between[start:stop][self.uses[start:stop, GRIP]]).max()
-            scales[start:stop] = min(self.thing_scale, max(body_scale, _WIDEST_GRIP * self.size / max(apart, 1e-9)))
+            scale = min(self.thing_scale, max(body_scale, _WIDEST_GRIP * self.size / max(apart, 1e-9)))
+            usual = np.median(length(between[start:stop][self.uses[start:stop, GRIP]])) / self.old_size
+            scales[start:stop] = body_scale + (scale - body_scale) * ramp(float(usual), *_HAND_ON_HAND)
         on_the_thing = np.minimum(length(between), widest)  # hands that have let go are as far apart as the body says
         return np.asarray(body_scale * between + ((scales - body_scale) * on_the_thing)[:, None] * unit(between))
 
@@ -167,7 +170,7 @@ class _Stage:
 def _hold_as_posed(motion: Motion, joint: int, anchor: int, frames: Array) -> Hold:
     own, other = placement(motion, joint), placement(motion, anchor)
     position = quat.unrotate(other.rotation, own.position - other.position)
-    return Hold(joint, frames.astype(float), position, quat.relative(other.rotation, own.rotation), anchor, yields=True)
+    return Hold(joint, frames.astype(float), position, quat.relative(other.rotation, own.rotation), anchor)
 
 
 def _holds(motion: Motion, uses: Array, leads: Array, is_fixed: Array) -> list[Hold]:
@@ -175,6 +178,7 @@ def _holds(motion: Motion, uses: Array, leads: Array, is_fixed: Array) -> list[H
     roles = motion.skeleton.humanoid("Hands")
     at_face = uses[:, AT_FACE] & ~is_fixed
     holds = [_hold_as_posed(motion, arm.end, roles.top, own) for arm, own in zip(roles.arms, at_face.T, strict=True)]
+    holds = [replace(hold, yields=True) for hold in holds]
     only_left_is_armed = {prop.side for prop in held_props(motion)} == {0}
     left_leads = np.where(leads[:, 0] == leads[:, 1], only_left_is_armed, leads[:, 0] > leads[:, 1])
     for side, follows in enumerate((~left_leads, left_leads)):
@@ -198,7 +202,7 @@ def solve_hands(
     stage = _Stage(source, motion, uses, beat)
     is_fixed = ~may_change | is_held(holds, stage.arms, len(motion))
     fixed = np.maximum(stage.eased(is_fixed & may_change), ~may_change)
-    directed = np.maximum(stage.eased(uses[:, AIM]), stage.eased(uses[:, STRIKE], _EASING_A_STRIKE))
+    directed = stage.eased(uses[:, AIM] | uses[:, STRIKE], _EASING_TO_A_TARGET)
     at_face = stage.eased(uses[:, AT_FACE]) * all("head" in body.names for body in (stage.old_body, stage.body))
 
     wrists = stage.proposed.towards(stage.directed(), directed * (1 - fixed))

@@ -86,8 +86,8 @@ def seen(rig):
 
 
 def test_no_effect_is_left_out():
-    # Retarget is how Rigify gets its clip, and hand edits have a file of their own.
-    assert set(SETTINGS) | {"retarget", "hand_edits"} == set(EFFECTS)
+    # Retarget is how Rigify gets its clip, hand edits have a file of their own, and these rigs have no fingers.
+    assert set(SETTINGS) | {"retarget", "hand_edits", "hands"} == set(EFFECTS)
 
 
 @pytest.mark.parametrize("kind", RIGS | MAY_REFUSE)

@@ -144,9 +144,9 @@ def test_a_fist_closes_with_more_joints_and_with_fewer():
     assert 70 < degrees_between(*shorter) < 90
 
 
-def test_a_clip_without_fingers_leaves_them_at_rest():
+def test_a_clip_without_fingers_gives_relaxed_ones():
     result = onto(with_fingers(booted(standing(1)), UNREAL, at_rest=20), walk())
-    assert degrees_between(*bones(result, UNREAL[2])[:2]) == pytest.approx(20, abs=0.01)
+    assert degrees_between(*bones(result, UNREAL[2])[:2]) == pytest.approx(30, abs=5)
 
 
 def test_a_control_that_is_called_head_is_not_the_head():

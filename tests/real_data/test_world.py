@@ -7,7 +7,7 @@ import pytest
 
 from motion_style.core.anatomy.measurements import leg_length
 from motion_style.core.contact.contact import fixed_contacts
-from motion_style.core.contact.reaches import find_reaches
+from motion_style.core.contact.hands.reaches import find_reaches
 from motion_style.core.contact.soles import sole_points
 from motion_style.core.formats import asset_files, files
 from motion_style.core.maths.filters import runs

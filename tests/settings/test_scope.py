@@ -66,6 +66,7 @@ PARTS = {name: {name} for name in SMALLEST_PARTS} | {
 def on_every_effect(setting, choices=()):
     """Run a test on each effect that takes a shared setting, and count it as covered there."""
     effects = [name for name, effect in EFFECTS.items() if effect.scope and setting in effect.shared]
+    effects = [name for name in effects if name != "hands"]  # these clips have no fingers
     names = [f"{setting}={choice}" for choice in choices] or [setting]
 
     def decorate(test):

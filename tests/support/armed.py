@@ -26,12 +26,12 @@ def surface(asset, name):
     return np.unique(np.concatenate([mesh.vertices, *along]).round(3), axis=0)
 
 
-def depths(path, props=SWORD_AND_SHIELD, into="Knight_Helmet"):
+def depths(path, props=SWORD_AND_SHIELD, into="Knight_Helmet", only=None):
     """For each clip, the metres by which each prop is deepest in it, and last those by which any is under the floor."""
     asset, found = asset_files.read(path), {}
     planes = ConvexHull(surface(asset, into)).equations
     points = {name: np.insert(surface(asset, name), 3, 1, axis=1) for name in props}
-    for clip in asset.clips:
+    for clip in (clip for clip in asset.clips if only in (None, clip.name)):
         start, end = clip.span()
         times = np.linspace(start, end, round(30 * (end - start)) + 1)
         from_world = np.linalg.inv(_in_world(asset, clip, into, times))

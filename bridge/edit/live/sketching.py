@@ -64,7 +64,9 @@ class Sketch:
         history.written(history.track, self.linear)
         if self.shown[0, 0]:
             object_scale.scale_keys(history.rig, history.track, history.track, run.edit.scale, take.pivot)
-        if commit.is_same_body((run.motion.scaling.size, None), commit.body_of(history.record)):
+        if commit.is_same_body(
+            (run.motion.scaling.size, None, bool(history.record.props)), commit.body_of(history.record)
+        ):
             self.show_first_size(history)
         else:
             commit.resize(history, run.motion.scaling.size, Plan(take, run, run.motion, channels, frames))

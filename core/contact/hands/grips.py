@@ -18,6 +18,7 @@ from .arms import Arms
 
 _WIDEST = 1.3  # between the palms
 _CLOSE = 0.62  # nearer than two arms are that only move alike
+_HAND_TO_HAND = 0.35
 _SWUNG = 0.3  # of both hands against the chest, in a _WINDOW
 _STEADY = (0.42, 0.6)  # the distance's range as a share of that travel: for a grip to begin, and to last
 _PLAY = 0.13  # of the distance, in hands that hardly travel
@@ -27,6 +28,7 @@ _ASKEW = 0.3  # sine between the line of the palms and that of the shoulders
 _RIGID = 0.1  # range of one palm as the other hand sees it, in a _LONG_WINDOW
 _WIDEST_BOX = 1.05
 _LEVEL_FOREARM = 0.55  # sine of its slope
+_HANGING = -0.9
 _KICK = 0.25  # leg lengths under the hip, above which a foot kicks
 _AHEAD = 0.25  # of the middle of the chest
 _CARRYING = np.radians(45)  # the bend of an elbow, or the lift of an upper arm
@@ -79,16 +81,18 @@ def find_grip(arms: Arms, resting: Array, strikes: Array) -> Array:
     is_close, is_askew = apart < _CLOSE, length(unit(palms[:, 0] - palms[:, 1])[:, 1:]) > _ASKEW
     is_swung = _move_the_same_way(arms, palms) & (travel > _SWUNG) & (slide < _STEADY[0] * travel)
     fights = _fights(arms, strikes)
-    is_swung &= is_close | (is_askew & ~fights)
+    is_swung &= (apart < _HAND_TO_HAND) | ((is_close | is_askew) & ~fights)
 
     from_each = quat.unrotate(arms.solids.rotations[:, arms.hand_shapes], between[:, None])
     is_rigid = arms.extent(from_each, _LONG_WINDOW).min(axis=1) < _RIGID
     is_steady = arms.extent(apart[:, None], _LONG_WINDOW) < _RIGID
     is_like_a_box = (apart < _WIDEST_BOX) & (np.abs(arms.forearms[..., 2]) < _LEVEL_FOREARM).all(axis=1)
+    is_like_a_box &= (arms.bends > _CARRYING).all(axis=1)
     is_ahead = (arms.ahead > _AHEAD).all(axis=1)
     carries = (np.maximum(arms.bends, arms.lifts) > _CARRYING).any(axis=1)
     is_carried = (is_steady & is_close) | (is_rigid & (is_askew | is_like_a_box))
     is_guard = fights | (arms.forearms[..., 2] > _GUARD_FOREARM).all(axis=1)
+    is_carried &= (arms.forearms[..., 2] > _HANGING).all(axis=1)
     is_carried &= is_ahead & carries & ~is_guard & ~resting.any(axis=1)
 
     on_a_prop = _on_a_prop(arms)

@@ -13,6 +13,8 @@ from ..contact import HANDS, Contact
 
 # Chosen with HDM05's takes of grabbing and putting down in view.
 _LONG_ARM = 0.75  # share of its length
+_STRAIGHT_ARM = 0.97
+_LEANING = 0.15  # leg lengths, of the shoulder. Nobody stretches an arm straight for a thing without that
 _STILL = 0.12  # natural speeds
 _QUICKEST = 0.85  # as it arrives
 _LEAST_TRAVEL = 0.5  # leg lengths, on the way there and on the way back
@@ -49,15 +51,18 @@ def _is_a_pose_of_both_arms(motion: Motion, reach: Contact, reaches: list[Contac
     return bool(apart > _SPREAD or (apart < _ONE_GRIP and not both))
 
 
-def find_reaches(motion: Motion) -> list[Contact]:
+def find_reaches(motion: Motion, has_a_set: bool = False) -> list[Contact]:
+    """On a set that is known to be there, a straight arm is taken to reach too, where otherwise it only points."""
     roles = motion.skeleton.humanoid("Reaching")
     leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
+    way = round(_ON_THE_WAY * beat)
     facing, found = unit(carried_axis(motion, roles.hips, FORWARD) * HORIZONTAL), []
     for part, arm in zip(HANDS, roles.arms, strict=False):
         hips, shoulder, wrist = paths(motion, [roles.hips, arm.upper, arm.end])
         speed = length(derivative(smooth(wrist, _BLUR, beat), beat))
         is_still = speed < _STILL * leg
-        is_long = length(wrist - shoulder) > _LONG_ARM * measurements.limb_length(motion, arm)
+        shares = length(wrist - shoulder) / measurements.limb_length(motion, arm)
+        is_long = shares > _LONG_ARM
         slope = unit(wrist - shoulder)[:, 2]
         is_faced = dot(unit((wrist - hips) * HORIZONTAL), facing) > _FACED
         is_at_a_thing = (slope < _OVERHEAD) & (is_faced | (slope < _BELOW))
@@ -67,11 +72,8 @@ def find_reaches(motion: Motion) -> list[Contact]:
             is_once = min(before, after) > _REPEATED_WITHIN * beat
             is_brief = _SHORTEST * beat <= stop - start < _LONGEST * beat
             is_a_punch = speed[max(start - round(_ARRIVING * beat), 0) : start + 1].max() > _QUICKEST * leg
-            if (
-                is_once
-                and is_brief
-                and not is_a_punch
-                and _went_there(wrist - hips, start, stop, round(_ON_THE_WAY * beat), leg)
-            ):
+            leans = length(np.ptp((shoulder - hips)[max(start - way, 0) : stop], axis=0)) > _LEANING * leg
+            is_a_gesture = is_a_punch or (np.median(shares[start:stop]) > _STRAIGHT_ARM and not (leans or has_a_set))
+            if is_once and is_brief and not is_a_gesture and _went_there(wrist - hips, start, stop, way, leg):
                 found.append(Contact(part, start, stop, movable=False))
     return [own for own in found if not _is_a_pose_of_both_arms(motion, own, found)]

@@ -1,31 +1,20 @@
 """Giving fingers a pose, which most captures leave flat."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...anatomy import measurements
 from ...anatomy.hand import digits
 from ...anatomy.hand.fingers import has_finger_animation
-from ...anatomy.hand.poses import finger_rotations
 from ...anatomy.hand.props import held_props
-from ...clip.edit import Edit
-from ...clip.kinematics import paths
 from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
-from ...contact.contact import HANDS, during, world_contacts
-from ...contact.hands.uses import AT_FACE, GRIP, STRIKE, find_uses
 from ...errors import MotionError
-from ...maths import quat
-from ...maths.filters import envelope, widened
-from ...maths.vectors import Array
 from ...notes import Note
 from ...settings import setting
 from ..base import Context
-
-_CLOSING = 0.4  # beats
-_FIST_AROUND_A_PUNCH = 2.5  # beats
-_FIGHTING = 15.0  # beats before and after a punch, in which raised hands are a guard
+from ..finger_poses import poses_by_use, with_finger_poses
+from ..proposal import Proposal
 
 
 @dataclass(frozen=True)
@@ -48,45 +37,13 @@ class Hands:
     amount: float = setting(1.0, limits=(0, 1), neutral=0, tip="How far the fingers go to the pose")
 
 
-def poses_by_use(clip: Motion, side: int, holds_a_prop: bool) -> dict[str, Array]:
-    """The weight of each pose, (frames,). A later one goes over those before it."""
-    uses, beat = find_uses(clip), measurements.beat(clip) * clip.rate
-    punches = uses[:, STRIKE] & ~uses[:, [GRIP]]
-    fights = widened(punches.any(axis=1), round(_FIGHTING * beat))
-    at_face = uses[:, AT_FACE][:, side]
-    contacts = [own for own in world_contacts(clip) if own.part == HANDS[side]]
-    on_handhold = during((own for own in contacts if not own.movable), len(clip))
-    _, elbow, wrist = paths(clip, clip.skeleton.humanoid("Hands").arms[side].joints)
-    is_up = wrist[:, 2] > elbow[:, 2]
-    frames = {
-        "relaxed": np.ones(len(clip), bool),
-        "fist": widened(punches[:, side], round(_FIST_AROUND_A_PUNCH * beat)) | (fights & (at_face | is_up)),
-        "open": during((own for own in contacts if own.movable), len(clip)),
-        "grip": uses[:, GRIP] | (at_face & ~fights) | on_handhold | holds_a_prop,
-    }
-    return {name: envelope(own.astype(float), _CLOSING, beat) for name, own in frames.items()}
-
-
-def with_finger_poses(motion: Motion, side: int, weights: dict[str, Array], share: Array | float = 1.0) -> Motion:
-    """`weights` are as `poses_by_use` gives them. `share` is how much of the result counts, at each frame or always."""
-    joints = [joint for digit in digits.hands(motion)[side].digits for joint in digit.joints]
-    if not joints:
-        return motion
-    own = posed = motion.rotations[:, joints]
-    for name, weight in weights.items():
-        wanted = finger_rotations(motion, side, name)
-        posed = quat.slerp(posed, np.array([wanted[joint] for joint in joints]), weight[:, None])
-    shares = np.broadcast_to(share, len(motion))[:, None]
-    rotations = np.array(motion.rotations)
-    rotations[:, joints] = np.where(shares[..., None] > 0, quat.slerp(own, posed, shares), own)
-    return replace(motion, rotations=quat.continuous(rotations))
-
-
-def hands(motion: Motion, settings: Hands, context: Context) -> Edit:
+def hands(motion: Motion, settings: Hands, context: Context) -> Proposal:
     found = digits.hands(motion)
     sides = [side for side, hand in enumerate(found) if hand.digits and settings.side in ("both", SIDES[side])]
     if not sides:
-        raise MotionError("No fingers were found on this rig's hands. Use it on a character that has finger bones.")
+        raise MotionError(
+            "No fingers were found on that hand. It needs finger bones, and a control rig needs Bake to FK Copy first."
+        )
     result, notes = motion, []
     for side in sides:
         weights = {settings.pose: np.ones(len(motion))}
@@ -98,4 +55,4 @@ def hands(motion: Motion, settings: Hands, context: Context) -> Edit:
         if settings.pose == "auto":
             weights = poses_by_use(motion, side, any(prop.side == side for prop in held_props(motion)))
         result = with_finger_poses(result, side, weights, settings.amount)
-    return Edit(result, notes=tuple(notes))
+    return Proposal(result, notes=tuple(notes), same_footsteps=True, finished=True)

@@ -19,7 +19,7 @@ from ...notes import Note
 from ...settings import setting
 from ...solve.constraints import FootLock
 from ..base import Context
-from ..gesture.hands import poses_by_use, with_finger_poses
+from ..finger_poses import poses_by_use, with_finger_poses
 from ..proposal import Proposal
 from . import grounding
 from .facing import facing_like
