@@ -127,6 +127,8 @@ class MOTION_STYLE_PT_rig(ToolPanel):
         fact(column, "Unit", found["unit"])
         fact(column, "Floor", f"{found['floor']:.2f} m")
         fact(column, "Rate", f"{found['rate']:.4g} fps")
+        for name in found["holds"]:
+            fact(column, "Holds", name)
         if found["calibration_frames"]:
             paragraph(column, context, f"Calibration pose in the first {found['calibration_frames']} frame(s)", "INFO")
         column.separator()

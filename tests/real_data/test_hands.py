@@ -33,7 +33,7 @@ def test_the_outside_judge_finds_no_grip_cup_or_punch_lost(data, tmp_path, monke
     assert not [fault for fault in deeds.faults(before, after, deeds.HANDS) if fault.startswith(tuple(deeds.HANDS))]
 
 
-@pytest.mark.parametrize(("take", "grips"), [("props/14_13*", True), ("props/17_10*", False), ("turns/16_35*", False)])
+@pytest.mark.parametrize(("take", "grips"), [("props/14_13*", 1), ("props/17_10*", 0), ("turns/16_35*", 0)])
 def test_a_mop_is_a_grip_and_a_guard_or_a_jog_is_none(data, take, grips):
     assert find_uses(files.read(next(data.glob(take))).motion)[:, GRIP].mean() == pytest.approx(grips, abs=0.05 * grips)
 
@@ -72,5 +72,5 @@ def test_unreals_forearm_twists_with_its_wrist(data):
     still = acts.standing(2)
     clip = acts.turned(still, "Hand.L", LEFT, 110 * acts.ramp(still, 0.3, 1.5))
     result = clips.edit(clip, "retarget character=other", other=body).motion
-    bones = [result.skeleton.index(f"lowerarm_twist_0{number}_l") for number in (1, 2)]
+    bones = [result.skeleton.index(f"lowerarm_twist_0{number}_l") for number in (2, 1)]  # from the wrist
     assert np.degrees(quat.angle(*result.rotations[[0, -1]][:, bones])) == pytest.approx([73, 37], abs=6)
