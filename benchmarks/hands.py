@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 from common import DATA, SCRATCH
@@ -38,9 +39,12 @@ def found(patterns):
 
 if "deeds" in parts:
     for name, patterns in (("its own", SUITES["--hands"][2]), ("other", OTHER_TAKES)):
-        print(f"deeds.py --hands, {name} takes: %d of %d" % judge("--hands", found(patterns), SCRATCH / name, True))
+        print(
+            f"deeds.py --hands, {name} takes: %d of %d"
+            % judge("--hands", found(patterns), Path(SCRATCH.name) / name, True)
+        )
 if "knight" in parts:
-    was, result = armed.depths(DATA / armed.KNIGHT), SCRATCH / "knight.glb"
+    was, result = armed.depths(DATA / armed.KNIGHT), Path(SCRATCH.name) / "knight.glb"
     for hold in (armed.SWORD_AND_SHIELD, (), ("none",)):
         for preset in ("Child", "Sad", "Old", "Cartoon"):
             line = ["motion-style", "apply", DATA / armed.KNIGHT, "-o", result, "--preset", preset]

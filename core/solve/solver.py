@@ -104,8 +104,11 @@ class _Solver:
         if constraints.borrowed:
             return found
         anchors = find_anchors(self.source) if constraints.anchors is None else constraints.anchors
-        anchors = with_hand_uses(self.source, anchors, self.uses)
-        for touch in keeping_touches(self.source, motion, anchors, constraints.same_footsteps):
+        resting, reaching = (
+            keeping_touches(self.source, motion, own, constraints.same_footsteps)
+            for own in with_hand_uses(self.source, anchors, self.uses)
+        )
+        for touch in (*resting, *(replace(own, is_far=True) for own in reaching)):
             pinned = sum(pin.weight for pin in constraints.pins if pin.joint == touch.joint)
             found.append(replace(touch, weight=touch.weight * (pinned == 0) * (self.active > 0)))
         return found
@@ -368,7 +371,7 @@ class _Solver:
         roles = self.roles
         holds = self.holds(motion)
         arms = [arm for arm in roles.arms if self.free[arm.joints].all()]
-        if self.same_body and (touches := holds[len(constraints.pins) :]):
+        if self.same_body and (touches := [own for own in holds[len(constraints.pins) :] if not own.is_far]):
             motion = heading_for_touches(self.source, motion, touches, arms, self.active, self.beat)
         holds += self.standing_feet(motion, holds)
         reaches = self.reaches(motion, holds)

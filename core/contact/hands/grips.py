@@ -39,6 +39,7 @@ _WINDOW = 1.5
 _LONG_WINDOW = 3.0
 _FIGHTING = 15.0  # before and after a kick or a punch, in which still hands are a guard
 _SHORTEST = 2.0
+_SHORTEST_WIDE = 4.0  # two free arms often move alike for less
 _SHORTEST_GAP = 0.7
 _EVIDENCE = 0.2  # share of a grip that must show it
 
@@ -99,4 +100,10 @@ def find_grip(arms: Arms, resting: Array, strikes: Array) -> Array:
     is_possible = ((apart < _WIDEST) & (carries | is_ahead | is_close)) | on_a_prop
     lasts = is_possible & (slide < np.minimum(_PLAY + _STEADY[1] * travel, _MOST_SLIDE))
     begins = is_swung | is_carried | (on_a_prop & is_steady)
-    return arms.spells(begins, arms.without_gaps(lasts, _SHORTEST_GAP), _SHORTEST, _EVIDENCE)
+    lasts = arms.without_gaps(lasts, _SHORTEST_GAP)
+    is_wide = ~(is_close | on_a_prop)
+    short, long = (
+        arms.spells(begins & ~is_wide, lasts, _SHORTEST, _EVIDENCE),
+        arms.spells(begins, lasts, _SHORTEST_WIDE, _EVIDENCE),
+    )
+    return np.asarray(short | long)

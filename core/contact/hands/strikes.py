@@ -16,6 +16,7 @@ _AT_ITS_END = 0.04  # from its longest
 _HIGHEST = 0.6
 _LOWEST = -0.33
 _LOWEST_ARMED = -0.75
+_LEVEL_SNAP = 0.52
 
 _SWING_SPEED = 1.6  # of a hook or a cut, against the shoulder
 _STOPPING = 0.5  # share of that speed
@@ -31,6 +32,7 @@ _AHEAD = 0.35  # of the middle of the chest
 _STEADY = (0.14, 0.4)  # radians in half an _AIMING, for an aim to begin, and to last through a recoil
 
 _STRIKING = 0.8
+_SNAPPING = 0.55
 _AROUND_THE_HIT = 0.35
 _LONGEST_HIT = 1.5
 _AIMING = 1.2
@@ -62,7 +64,11 @@ def find_strikes(arms: Arms) -> Array:
     thrusts &= ~has_trailed | (reach > _STRAIGHT_ARM)
     swings = is_furthest & (fastest > _SWING_SPEED) & (speed < _STOPPING * fastest) & (arms.is_armed | ~has_trailed)
     is_directed = _is_level(arms) & (arms.ahead > _AHEAD)
-    hits = (thrusts | swings) & is_directed
+    # A block, or a blow to the side, goes any way.
+    snaps = is_longest & (reach + _recent_max(-reach, round(_SNAPPING * arms.beat)) > _THRUST)
+    snaps &= np.abs(arms.slopes) < _LEVEL_SNAP
+    hits = ((thrusts | swings) & is_directed) | snaps
+    is_directed |= snaps
     found = widened(hits, around)
     for hit, side in zip(*np.nonzero(hits), strict=True):
         after = slice(hit, hit + round(_LONGEST_HIT * arms.beat) + 1)

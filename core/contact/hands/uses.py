@@ -78,11 +78,12 @@ def reach_contacts(motion: Motion) -> list[Contact]:
     ]
 
 
-def with_hand_uses(motion: Motion, anchors: Array, uses: Array) -> Array:
-    """What each part rests on, (frames, parts), if a reach rests on the world, and a grip is no touch of two arms."""
+def with_hand_uses(motion: Motion, anchors: Array, uses: Array) -> tuple[Array, Array]:
+    """What each part rests on, if a grip is no touch of two arms, and the reaches as such anchors, (frames, parts)."""
     hands = [PARTS.index(hand) for hand in HANDS]
     arms = collision_shapes(motion).indices([f"{side}_{segment}" for side in SIDES for segment in ARM_SEGMENTS])
-    own = np.where(uses[:, [GRIP]] & np.isin(anchors[:, hands], arms), NOTHING, anchors[:, hands])
-    found = np.array(anchors)
-    found[:, hands] = np.where(uses[:, REACH] & (own == NOTHING), WORLD, own)
-    return found
+    resting, reaching = np.array(anchors), np.full(anchors.shape, NOTHING)
+    resting[:, hands] = np.where(uses[:, [GRIP]] & np.isin(anchors[:, hands], arms), NOTHING, anchors[:, hands])
+    reaching[:, hands] = np.where(uses[:, REACH], WORLD, NOTHING)
+    resting[reaching == WORLD] = NOTHING
+    return resting, reaching
