@@ -71,8 +71,7 @@ def adult_points(rig: Object) -> Array:
 
 def constrained_meshes(rig: Object) -> list[Object]:
     """Those that a Child Of constraint hangs from its bones."""
-    tops = placement.constrained_to(rig)
-    return [obj for top in tops for obj in (top, *top.children_recursive) if obj.type == "MESH"]
+    return [obj for obj in placement.with_constrained(rig) if obj.type == "MESH"]
 
 
 def _constrained_on_adult(rig: Object, adult: RestPose) -> Iterator[tuple[Object, Array, Array]]:

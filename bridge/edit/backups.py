@@ -41,6 +41,7 @@ class ShownBody:
 
     def put_back(self, history: History) -> None:
         was_child = bone_stretch.build_of(history.rig) != Build()
+        prop_scale.restore(history.rig)
         reshaping.to_shape(history.rig, self.shape)
         self.put_back_size(history)
         if was_child and bone_stretch.build_of(history.rig) == Build():

@@ -149,11 +149,15 @@ def resizes_character(history: History, plan: Plan) -> bool:
 
 def _write_body(history: History, plan: Plan, from_original: bool) -> list[Note]:
     rig, build, size = history.rig, bone_stretch.build_of(history.rig), object_scale.size_of(history.rig)
+    resizes_props = plan.run.resizes or (from_original and bool(history.record.props))
+    if resizes_props:
+        prop_scale.restore(rig)
     notes = reshaping.to_build_of(rig, plan.take.motion, plan.motion)
     if resizes_character(history, plan) or (from_original and history.record.size != 1):
         resize(history, plan.motion.scaling.size, plan)
-    if plan.run.resizes or (from_original and history.record.props):
+    if resizes_props:
         prop_scale.show(rig, plan.motion)
+        notes += prop_scale.not_kept(rig, plan.motion)
     if bone_stretch.build_of(rig) == Build() != build:
         body_copies.settle(rig)
     new_build, new_size = bone_stretch.build_of(rig) != build, object_scale.size_of(rig) != size

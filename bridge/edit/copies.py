@@ -12,7 +12,7 @@ from ..data import current, stored
 from ..data.tracks import Track, assign, play, track_of
 from ..data.transaction import Transaction
 from ..history import body_copies, records
-from ..rig import characters
+from ..rig import characters, placement
 from ..rig.binding import parent_frame
 
 
@@ -55,7 +55,8 @@ def _own_actions(rig: Object, twins: dict[Object, Object], keep_nla: bool) -> No
 def duplicate(rig: Object, collection: Collection | None = None) -> Object:
     """A copy beside the character. One that goes into a collection of previews plays only the active action."""
     step = camera.beside(reading.read(rig, evaluate=False).motion)
-    twins = {obj: obj.copy() for obj in characters.parts(rig)}
+    held = [] if collection else placement.with_constrained(rig)
+    twins = {obj: obj.copy() for obj in dict.fromkeys([*characters.parts(rig), *held])}
     for obj, twin in twins.items():
         if obj.data and len(characters.animatable(obj)) > 1:
             twin.data = body_copies.copy_of(obj.data)  # shape keys and their action live on the mesh
@@ -63,7 +64,7 @@ def duplicate(rig: Object, collection: Collection | None = None) -> Object:
         for home in [collection] if collection else local or [current.scene().collection]:
             home.objects.link(twin)
         _retarget(twin, twins)
-        if twin.parent not in twins.values():
+        if twin.parent not in twins.values() and obj not in held:
             twin.delta_location = np.array(twin.delta_location) + np.linalg.pinv(parent_frame(obj)[:3, :3]) @ step
         for entry in ("resized", "corrections", "covered"):  # an override's are not on the object
             stored.put(twin, entry, stored.get(obj, entry))
@@ -95,5 +96,5 @@ def delete(objects: list[Object]) -> None:
 def tentative(rig: Object, transaction: Transaction) -> Object:
     """A duplicate that is removed again if the transaction fails."""
     copy = duplicate(rig)
-    transaction.on_failure(lambda: delete(characters.parts(copy)))
+    transaction.on_failure(lambda: delete([*characters.parts(copy), *placement.with_constrained(copy)]))
     return copy

@@ -75,7 +75,7 @@ def _prop_growth(character: Character, rig: Object, build_in_file: Build) -> flo
             has, at_first = (
                 length(np.ptp(np.reshape(own.points, (-1, 3)), axis=0)) for own in (in_file[prop.name], prop)
             )
-            shown = prop_scale.factor_of(placement.top(bpy.data.objects[prop.name], rig))
+            shown = prop_scale.growth_of(bpy.data.objects[prop.name], rig)
             so_far = float(has / at_first / build_in_file.arms)
             return shown / next((own for own in (1.0, shown) if abs(so_far / own - 1) < _SAME_PROP), so_far)
     return 1.0

@@ -29,7 +29,16 @@ def _child_of(obj: Object, rig: Object) -> Any:
 
 
 def constrained_to(rig: Object) -> list[Object]:
-    return [obj for obj in bpy.data.objects if obj.constraints and obj.parent is None and _child_of(obj, rig)]
+    return [
+        obj
+        for obj in bpy.data.objects
+        if obj.constraints and obj.parent is None and obj.type != "ARMATURE" and _child_of(obj, rig)
+    ]
+
+
+def with_constrained(rig: Object) -> list[Object]:
+    """All that Child Of constraints hang from its bones, with their children."""
+    return [obj for own in constrained_to(rig) for obj in (own, *own.children_recursive)]
 
 
 def top(obj: Object, rig: Object) -> Object:

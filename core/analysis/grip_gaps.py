@@ -1,5 +1,7 @@
 """How far two hands that are on one thing come apart."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..anatomy import measurements
@@ -7,10 +9,11 @@ from ..anatomy.solids import collision_shapes
 from ..clip.motion import Motion
 from ..contact.contact import HANDS
 from ..contact.hands.uses import GRIP, find_uses
-from ..maths.filters import runs, widened
+from ..maths.filters import runs
 from ..maths.vectors import Array, length
 
-_BRIEFLY = 1.0  # beats on either side. A grip that lets go for no longer has opened, and not ended
+_RIGID = 0.03  # leg lengths between the quartiles of the distance, in a grip whose hands do not slide
+_BRIEFLY = 5.0  # beats. A grip that lets go for no longer has opened, and not ended
 
 
 def _apart(motion: Motion) -> Array:
@@ -34,6 +37,11 @@ def grip_gaps(motion: Motion, source: Motion | None = None) -> Array | None:
         gaps = np.abs(apart - np.clip(apart, min(scale, 1) * was, max(scale, 1) * was))
         return np.asarray(gaps * grips[np.round(at).astype(int)])
     reach, gaps = round(_BRIEFLY * measurements.beat(motion) * motion.rate), np.zeros(len(motion))
-    for start, stop in runs(~widened(~widened(grips, reach), reach) if motion.hand_uses is None else grips):
-        gaps[start:stop] = np.maximum(apart[start:stop] - np.median(apart[start:stop]), 0)
-    return np.asarray(gaps * (~grips if motion.hand_uses is None else 1))  # what is detected as a grip may slide
+    spans = np.array(grips)
+    for (_, stop), (start, _) in pairwise(runs(grips)) if motion.hand_uses is None else ():
+        spans[stop:start] = start - stop < reach
+    for start, stop in runs(spans):
+        least, usual, most = np.percentile(apart[start:stop][grips[start:stop]], [25, 50, 75])
+        may_slide = motion.hand_uses is None and most - least > _RIGID * measurements.leg_length(motion)
+        gaps[start:stop] = np.maximum(apart[start:stop] - usual, 0) * ~(grips[start:stop] & may_slide)
+    return gaps

@@ -54,18 +54,16 @@ def ways_out(body: CollisionShapes, shape: int, local: Array) -> Array:
 
 
 def prop_depths(motion: Motion) -> Array | None:
-    """Metres by which a held thing is deepest in the body, (frames,). Of several in one hand, the best counts."""
+    """Metres by which a held thing is deepest in the body, (frames,)."""
     if not (props := held_props(motion)):
         return None
     frames, whole = sampled_frames(motion), collision_shapes(motion)
     clip, body = motion.take(frames), whole.only(IN_A_PROPS_WAY)
     points = probes_of(props, clip)
     gaps = np.min([gaps_to(body, own, in_shape(clip, body, own, points)) for own in range(len(body.names))], axis=0)
-    of_props = np.split(gaps, np.cumsum([len(prop.points) for prop in props[:-1]], dtype=int), axis=1)
-    of_hands = dict[int, Array]()
-    for prop, own in zip(props, of_props, strict=True):
-        # Its handle is in the hand, which may well lie against the body.
-        sticks_out = length(prop.points - prop.grip) > 2 * whole.only([f"{SIDES[prop.side]}_hand"]).radii[0]
-        depths = -own[:, sticks_out].min(axis=1, initial=0)
-        of_hands[prop.side] = min(depths, of_hands.get(prop.side, depths), key=np.max)
-    return np.asarray(np.interp(np.arange(len(motion)), frames, np.max(list(of_hands.values()), axis=0)))
+    # A handle is in the hand, which may well lie against the body.
+    in_hand = [2 * whole.only([f"{SIDES[prop.side]}_hand"]).radii[0] for prop in props]
+    sticks_out = np.concatenate(
+        [length(own.points - own.grip) > size for own, size in zip(props, in_hand, strict=True)]
+    )
+    return np.asarray(np.interp(np.arange(len(motion)), frames, -gaps[:, sticks_out].min(axis=1, initial=0)))

@@ -9,15 +9,28 @@ from ..anatomy.hand import digits
 from ..anatomy.hand.poses import finger_rotations
 from ..clip.kinematics import paths
 from ..clip.motion import Motion
+from ..clip.skeleton import ends, uppers
 from ..contact.contact import HANDS, during, world_contacts
 from ..contact.hands.uses import AT_FACE, GRIP, STRIKE, find_uses
 from ..maths import quat
-from ..maths.filters import envelope, widened
-from ..maths.vectors import Array
+from ..maths.filters import envelope, runs, widened
+from ..maths.vectors import Array, dot, length, unit
 
+_BOX_WIDTH = 0.65  # arm lengths
+_SIDE_BY_SIDE = 0.95  # cosine from the line of the shoulders
 _CLOSING = 0.4  # beats
 _FIST_AROUND_A_PUNCH = 2.5  # beats
 _FIGHTING = 15.0  # beats before and after a punch, in which raised hands are a guard
+
+
+def _on_a_box(clip: Motion, grips: Array) -> Array:
+    """The grips, (frames,), with the hands side by side and too far apart for a handle."""
+    arms, found = clip.skeleton.humanoid("Hands").arms, np.array(grips)
+    across, between = (np.subtract(*paths(clip, joints(arms))) for joints in (uppers, ends))
+    is_wide = length(between) > _BOX_WIDTH * measurements.limb_length(clip, arms[0])
+    for start, stop in runs(grips):
+        found[start:stop] = (is_wide & (dot(unit(across), unit(between)) > _SIDE_BY_SIDE))[start:stop].mean() > 0.5
+    return found
 
 
 def poses_by_use(clip: Motion, side: int, holds_a_prop: bool) -> dict[str, Array]:
@@ -34,7 +47,7 @@ def poses_by_use(clip: Motion, side: int, holds_a_prop: bool) -> dict[str, Array
         "relaxed": np.ones(len(clip), bool),
         "fist": widened(punches[:, side], round(_FIST_AROUND_A_PUNCH * beat)) | (fights & (at_face | is_up)),
         "open": during((own for own in contacts if own.movable), len(clip)),
-        "grip": uses[:, GRIP] | (at_face & ~fights) | on_handhold | holds_a_prop,
+        "grip": (uses[:, GRIP] | (at_face & ~fights) | on_handhold | holds_a_prop) & ~_on_a_box(clip, uses[:, GRIP]),
     }
     return {name: envelope(own.astype(float), _CLOSING, beat) for name, own in frames.items()}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..anatomy import measurements, solids
+from ..anatomy import solids
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..clip.skeleton import Limb
@@ -18,7 +18,7 @@ from .holds import SETTING_OUT, Hold
 # Chosen by eye.
 _FAR_FROM_TOUCH = (0.06, 0.3)  # leg lengths
 _HEADING_THERE = 0.8  # beats
-_DEEP_PROP = (0.2, 0.6)  # arm lengths
+_DEEP_PROP = (0.25, 0.7)  # shares of the thickness of what it is in
 _HEADING_OUT = 1.2  # beats
 
 
@@ -65,14 +65,20 @@ def heading_for_far_holds(
 def heading_out_of_the_body(source: Motion, motion: Motion, depths: Array, may_change: Array, beat: float) -> Motion:
     """An arm whose prop is deep in the body goes back towards the source's pose, where no way out need be guessed.
 
-    `depths` are in metres. They and `may_change` are (frames, 2).
+    Out of the head and trunk that is its pose against the chest, and out of legs and floor the way that it hung.
+    `depths` are as `PropCollision.depths` gives them, and `may_change` is (frames, 2).
     """
-    arms, rotations = motion.skeleton.humanoid("Props").arms, np.array(motion.rotations)
-    shares = envelope(ramp(depths / measurements.limb_length(motion, arms[0]), *_DEEP_PROP), _HEADING_OUT, beat)
-    shares *= 1 - envelope(1.0 - may_change, _HEADING_THERE, beat)
-    for arm, share in zip(arms, shares.T, strict=True):
-        frames, joints = np.ix_(share > 1e-9, motion.skeleton.between(motion.skeleton.parents[arm.upper], arm.end))
-        rotations[frames, joints] = quat.slerp(
-            rotations[frames, joints], source.rotations[frames, joints], share[frames]
-        )
+    skeleton, roles = motion.skeleton, motion.skeleton.humanoid("Props")
+    shares = envelope(ramp(depths, *_DEEP_PROP), _HEADING_OUT, beat)
+    shares *= 1 - envelope(1.0 - may_change, _HEADING_THERE, beat)[..., None]
+    turn = quat.difference(placement(motion, roles.hips).rotation, placement(source, roles.hips).rotation)
+    heading, rotations = quat.normalized(turn * [1, 0, 0, 1]), np.array(motion.rotations)
+    for arm, (above, below) in zip(roles.arms, shares.transpose(1, 2, 0), strict=True):
+        joints, share = skeleton.between(skeleton.parents[arm.upper], arm.end), np.maximum(above, below)
+        hanging = quat.multiply(heading, placement(source, arm.upper).rotation)
+        hanging = quat.relative(placement(motion, skeleton.parents[arm.upper]).rotation, hanging)
+        wanted = source.rotations[:, joints]
+        wanted[:, 0] = quat.slerp(wanted[:, 0], hanging, below / np.maximum(above + below, 1e-9))
+        eased = quat.slerp(rotations[:, joints], wanted, share[:, None])
+        rotations[:, joints] = np.where(share[:, None, None] > 1e-9, eased, rotations[:, joints])
     return replace(motion, rotations=rotations)

@@ -18,6 +18,7 @@ from ..clip.posing import mix
 from ..clip.skeleton import Limb, ends, uppers
 from ..contact.contact import HANDS
 from ..contact.hands.uses import AIM, AT_FACE, GRIP, STRIKE
+from ..contact.touches import WORLD
 from ..maths import quat
 from ..maths.filters import envelope, runs, smooth
 from ..maths.moves import capped
@@ -27,7 +28,6 @@ from .holds import Hold, is_held
 
 _MOST_TILT = np.radians(15)  # that a style adds to a thing in both hands
 _OTHER_HEADING = np.radians([15, 30])  # over which a turn of the hips stops being sway, and takes targets along
-_WIDEST_GRIP = 1.1  # arm lengths. On a longer thing a small body takes hold nearer
 _HAND_ON_HAND = (0.2, 0.35)  # arm lengths between the palms, over which they stop touching
 _TO_THE_MOUTH = unit(np.array([0.0, -1.0, -0.45]))  # from the middle of the head
 _IN_FRONT = (0.3, 0.7)  # cosines from the way that the head faces
@@ -134,10 +134,12 @@ class _Stage:
     def _between_palms(self) -> Array:
         """From the right palm to the left, (frames, 3), on a thing of the proposal's size."""
         between, body_scale = self.old_palms[:, 0] - self.old_palms[:, 1], self.size / self.old_size
+        # On a thing that is longer than this, a small body takes hold nearer.
+        span = self.size + np.median(length(self.shoulders[:, 0] - self.shoulders[:, 1]))
         scales, widest = np.full(len(between), body_scale), np.zeros(len(between))
         for start, stop in runs(self.eased(self.uses[:, GRIP]) > 0):
             widest[start:stop] = apart = length(between[start:stop][self.uses[start:stop, GRIP]]).max()
-            scale = min(self.thing_scale, max(body_scale, _WIDEST_GRIP * self.size / max(apart, 1e-9)))
+            scale = min(self.thing_scale, max(body_scale, span / max(apart, 1e-9)))
             usual = np.median(length(between[start:stop][self.uses[start:stop, GRIP]])) / self.old_size
             scales[start:stop] = body_scale + (scale - body_scale) * ramp(float(usual), *_HAND_ON_HAND)
         on_the_thing = np.minimum(length(between), widest)  # hands that have let go are as far apart as the body says
@@ -174,16 +176,20 @@ def _hold_as_posed(motion: Motion, joint: int, anchor: int, frames: Array) -> Ho
 
 
 def _holds(motion: Motion, uses: Array, leads: Array, is_fixed: Array) -> list[Hold]:
-    """What keeps the hands at the face and on their grip while the arms make room for the body."""
+    """What keeps the hands at the face, on their grip and pointing their way, while the arms make room for the body."""
     roles = motion.skeleton.humanoid("Hands")
     at_face = uses[:, AT_FACE] & ~is_fixed
     holds = [_hold_as_posed(motion, arm.end, roles.top, own) for arm, own in zip(roles.arms, at_face.T, strict=True)]
     holds = [replace(hold, yields=True) for hold in holds]
     only_left_is_armed = {prop.side for prop in held_props(motion)} == {0}
     left_leads = np.where(leads[:, 0] == leads[:, 1], only_left_is_armed, leads[:, 0] > leads[:, 1])
+    is_directed = uses[:, AIM] | uses[:, STRIKE]
     for side, follows in enumerate((~left_leads, left_leads)):
-        frames = uses[:, GRIP] & follows & ~(is_fixed | at_face)[:, side]
-        holds.append(_hold_as_posed(motion, roles.arms[side].end, roles.arms[1 - side].end, frames))
+        hand, is_free = roles.arms[side].end, ~(is_fixed | at_face)[:, side]
+        on_the_other = uses[:, GRIP] & follows
+        holds.append(_hold_as_posed(motion, hand, roles.arms[1 - side].end, is_free & on_the_other))
+        points = is_free & (uses[:, GRIP] | is_directed[:, side]) & ~on_the_other
+        holds.append(replace(_hold_as_posed(motion, hand, WORLD, points), only_turns=True))
     return [hold for hold in holds if hold.weight.any()]
 
 
@@ -200,7 +206,11 @@ def solve_hands(
     if not uses[:, [GRIP]].any() and not any(uses[:, own].any() for own in (AT_FACE, STRIKE, AIM)):
         return motion, []
     stage = _Stage(source, motion, uses, beat)
-    is_fixed = ~may_change | is_held(holds, stage.arms, len(motion))
+    head = motion.skeleton.humanoid("Hands").top
+    elsewhere, on_head = (
+        is_held([own for own in holds if (own.anchor == head) == on], stage.arms, len(motion)) for on in (False, True)
+    )
+    is_fixed = ~may_change | elsewhere | (on_head & ~uses[:, AT_FACE])
     fixed = np.maximum(stage.eased(is_fixed & may_change), ~may_change)
     directed = stage.eased(uses[:, AIM] | uses[:, STRIKE], _EASING_TO_A_TARGET)
     at_face = stage.eased(uses[:, AT_FACE]) * all("head" in body.names for body in (stage.old_body, stage.body))
@@ -218,4 +228,4 @@ def solve_hands(
             solved = two_bone.solve(motion, arm, hinges[arm], wrists.positions[:, side], wrists.rotations[:, side])
             changes = (ways[:, side] > 1e-7) & may_change[:, side]
             motion = mix(motion, solved.motion, np.outer(changes, np.ones(len(motion.skeleton))))
-    return motion, _holds(motion, uses, leads, is_fixed)
+    return motion, _holds(motion, uses, leads, is_fixed | on_head)

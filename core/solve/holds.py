@@ -35,6 +35,7 @@ class Hold:
     anchor: int = WORLD
     yields: bool = False  # it is missed rather than forced, where something is in the way
     is_far: bool = False  # it is in the world and far from the proposal, so the arm must set out in good time
+    only_turns: bool = False  # its rotation is held, and its position is free
 
     def position_in(self, clip: Motion, frames: Array | slice = slice(None)) -> Array:
         """In the world, (frames, 3). The clip holds these frames only."""
@@ -57,7 +58,7 @@ def is_held(holds: Sequence[Hold], arms: Sequence[Limb], count: int) -> Array:
     """At which of so many frames each arm has one of the holds, (frames, arms)."""
     found = np.zeros((count, len(arms)), bool)
     for hold, (side, arm) in product(holds, enumerate(arms)):
-        found[:, side] |= (hold.weight > 0) & (hold.joint in (arm.lower, arm.end))
+        found[:, side] |= (hold.weight > 0) & (hold.joint in (arm.lower, arm.end) and not hold.only_turns)
     return found
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.prop_overlap import IN_A_PROPS_WAY, gaps_to, in_shape, probes_of, ways_out
+from ..anatomy.body_shapes import TRUNK
 from ..anatomy.hand.props import PlacedProp, held_props
 from ..anatomy.solids import CollisionShapes, collision_shapes
 from ..clip.kinematics import placement
@@ -20,7 +21,7 @@ from .terms import least_nearby
 # All were chosen by eye.
 _WEIGHT = 1500.0  # as in `terms`
 _TOLERANCE = 0.01  # leg lengths
-_HEAD_ROOM = 0.06  # share of its radius that is kept free
+_ROOM = 0.015  # statures that are kept free, since clothes stand out of the shapes
 _UNKNOWN_SLACK = 0.15  # share of a shape's thickness, by which a prop that the source lacks may sink in
 _OLD_SIDE = 2.5  # times the share of a shape's thickness that a point is in by
 
@@ -52,8 +53,8 @@ class PropCollision:
         def least_of_each(gaps: Array) -> Array:
             return self.body.leg / self.old_body.leg * least_nearby(np.minimum.reduceat(gaps, firsts, axis=1), grid)
 
-        for shape, name in enumerate(self.body.names):
-            room = _HEAD_ROOM * self.body.radii[shape] * (name == "head")
+        room = _ROOM * self.source.skeleton.stature
+        for shape in range(len(self.body.names)):
             gaps = gaps_to(self.old_body, shape, in_shape(self.source, self.old_body, shape, points), room)
             self.least[shape] = np.minimum(least_of_each(gaps), room)
         self.lowest += np.minimum(least_of_each(points[:, 2] - self.source.setup.floor), 0)
@@ -92,15 +93,22 @@ class PropCollision:
         yield self._rows(frames, probes, WORLD, points, np.broadcast_to(Z, (len(frames), 3)), depths[frames, probes])
 
     def depths(self, clip: Motion) -> Array:
-        """Metres by which each hand's props are too deep, (samples, 2). The clip has all of the grid's samples."""
-        found, sides = np.zeros((len(clip), 2)), np.zeros(len(clip.skeleton), int)
+        """How much too deep each hand's props are, as a share of the thickness of what they are in.
+
+        The clip has all of the grid's samples. Returns (samples, left and right, above the hips and below).
+        """
+        found, sides = np.zeros((len(clip), 2, 2)), np.zeros(len(clip.skeleton), int)
         sides[[prop.joint for prop in self.props]] = [prop.side for prop in self.props]
-        for rows in self(clip, np.arange(len(clip))):
-            np.maximum.at(found, (rows.frames, sides[rows.joints]), rows.amounts * (rows.faults > 1))
+        thickness = dict(zip(self.body.joints.tolist(), self.thickness, strict=True)) | {WORLD: self.body.leg / 2}
+        above = self.body.only(["head", *TRUNK]).joints
+        for rows in (rows for rows in self(clip, np.arange(len(clip))) if len(rows.frames)):
+            shares = rows.amounts * (rows.faults > 1) / thickness[rows.against[0]]
+            np.maximum.at(found, (rows.frames, sides[rows.joints], int(rows.against[0] not in above)), shares)
         return found
 
 
 def holds_beside_props(touches: Sequence[Hold], in_use: Sequence[Hold], armed: Sequence[int]) -> list[Hold]:
     """To make room for its prop, a hand of these leaves what it touches. On a grip or at the face it only turns."""
     kept = [hold for hold in touches if hold.joint not in armed and hold.anchor not in armed]
-    return kept + [replace(hold, rotation=None) if hold.joint in armed else hold for hold in in_use]
+    kept += [hold for hold in in_use if hold.joint not in armed]
+    return kept + [replace(hold, rotation=None) for hold in in_use if hold.joint in armed and not hold.only_turns]

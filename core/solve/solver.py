@@ -39,7 +39,7 @@ from .holds import Hold, is_held, keeping_touches
 from .legs import SolvedLegs, solve_legs
 from .prop_collision import PropCollision, holds_beside_props
 from .spacetime import Dof, Grid, Term, solve_spacetime
-from .terms import Bends, Floor, HoldTerm, InReach, Reach, SelfCollision
+from .terms import Bends, Floor, HoldTerm, InReach, Pointing, Reach, SelfCollision
 from .windows import in_windows
 
 # What giving way costs, for each axis. The hips come last, and sinking them last of all.
@@ -235,6 +235,7 @@ class _Solver:
     ) -> Motion:
         attached = [limb for limb in limbs if not self.skeleton.is_loose(limb)]
         own = [hold for hold in holds if any(hold.joint in (limb.lower, limb.end) for limb in attached)]
+        own = [hold for hold in own if not hold.only_turns]
         bends = Bends({limb: self.limits_in(motion, limb) for limb in attached if limb in self.limits}, self.hinges)
         dofs = [*self.limb_dofs(motion, attached), *self.allowed(wrists)]
         result = solve_spacetime(motion, dofs, [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid)
@@ -246,7 +247,7 @@ class _Solver:
     def exactly_held(self, motion: Motion, limbs: Sequence[Limb], holds: Sequence[Hold]) -> Motion:
         """The last millimetres, on every frame."""
         for limb in limbs:
-            own = [hold for hold in holds if hold.joint == limb.end and hold.weight.any()]
+            own = [hold for hold in holds if hold.joint == limb.end and hold.weight.any() and not hold.only_turns]
             if not own or not self.free[limb.joints].all():
                 continue
             end = placement(motion, limb.end).position
@@ -283,7 +284,8 @@ class _Solver:
         """(samples, joints): 1 on an arm while it is held, easing away before and after."""
         held = np.zeros((len(self.grid.frames), len(self.skeleton)))
         for arm in self.roles.arms:
-            if weights := [hold.weight[self.grid.frames] for hold in holds if hold.joint in arm.joints]:
+            own = [hold for hold in holds if hold.joint in arm.joints and not hold.only_turns]
+            if weights := [hold.weight[self.grid.frames] for hold in own]:
                 held[:, arm.joints] = envelope(np.max(weights, axis=0), _LETTING_GO, self.grid.beat)[:, None]
         return held
 
@@ -417,8 +419,9 @@ class _Solver:
             at = np.interp(np.arange(len(motion)), self.grid.frames, np.arange(len(depths)))
             may_change = self.may_change_arms & ~is_held(kept, arms, len(motion))
             motion = heading_out_of_the_body(self.source, motion, nearest(depths, at), may_change, self.beat)
+        pointing = Pointing([hold for hold in in_use if hold.only_turns and hold.joint in armed], self.grid)
         for _ in range(_PROP_PASSES):
-            motion = self.with_limbs(motion, arms, kept, (), [*terms, collisions], wrists)
+            motion = self.with_limbs(motion, arms, kept, (), [*terms, collisions, pointing], wrists)
         return motion
 
 

@@ -28,6 +28,8 @@ _REACH_WEIGHT = 5000.0
 _ROOM_WEIGHT = 600.0
 _FLOOR_WEIGHT = 3000.0
 _BEND_WEIGHT = 2000.0
+_POINTING_WEIGHT = 20.0  # of a radian
+_LEVER = 50.0  # leg lengths to a point that only a turn moves much
 
 # In leg lengths: what is no fault.
 _HOLD_TOLERANCE = 0.004
@@ -106,6 +108,25 @@ class HoldTerm:
             on_line = _HOLD_WEIGHT / (1 + (length(miss) / (_STRAIGHT_WITHIN * self.grid.leg)) ** 2)
             for axis in range(2):
                 yield Residuals.of(rows, hold.joint, hold.anchor, point, axes[..., axis], 0.0, on_line, faults)
+
+
+@dataclass(frozen=True, eq=False)
+class Pointing:
+    """While other terms move a joint, it stays turned as its hold with the world says, unless they need it to turn."""
+
+    holds: Sequence[Hold]
+    grid: Grid
+
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Residuals]:
+        frames, lever = self.grid.frames[samples], _LEVER * self.grid.leg
+        for hold in self.holds:
+            assert hold.rotation is not None
+            rows, joint = np.flatnonzero(hold.weight[frames] > 0), placement(clip, hold.joint)
+            miss = quat.to_vector(quat.difference(hold.rotation[frames[rows]], joint.rotation[rows]))
+            for axis in range(3):
+                out, way = (np.tile(np.eye(3)[(axis + own) % 3], (len(rows), 1)) for own in (1, 2))
+                points, weight = joint.position[rows] + lever * out, _POINTING_WEIGHT / _LEVER**2
+                yield Residuals.of(rows, hold.joint, WORLD, points, way, lever * miss[:, axis], weight, 0.0)
 
 
 def least_nearby(values: Array, grid: Grid) -> Array:

@@ -25,6 +25,10 @@ def swordsman(attached_by="parent"):
 def sword(rig, attached_by="parent", name="Sword"):
     obj = skins.hung(rig, "Hand.R", *skins.tube(PALM - 0.1 * AHEAD, PALM + 0.8 * AHEAD, 0.015))
     obj.name = name
+    if attached_by == "weights":
+        obj.parent_type, obj.matrix_parent_inverse = "OBJECT", rig.matrix_world.inverted()
+        obj.vertex_groups.new(name="Hand.R").add(range(len(obj.data.vertices)), 1, "REPLACE")
+        obj.modifiers.new("Armature", "ARMATURE").object = rig
     if attached_by == "constraint":
         obj.parent = None
         constraint = obj.constraints.new("CHILD_OF")
@@ -50,7 +54,7 @@ def from_the_head(rig, obj):
     return norm(blade - rig.matrix_world @ rig.pose.bones["Head"].center).min()
 
 
-@pytest.mark.parametrize("attached_by", ["parent", "constraint"])
+@pytest.mark.parametrize("attached_by", ["parent", "constraint", "weights"])
 def test_a_sword_stays_out_of_the_head_unless_it_is_not_held(attached_by):
     rig, blade = swordsman(attached_by)
     api.apply("posture", rig, head_pitch=80)
@@ -76,7 +80,7 @@ def test_what_is_held_is_what_shows_or_what_is_named():
     assert api.inspect(rig)["holds"] == ["left=0.5x0.6"]
 
 
-@pytest.mark.parametrize("attached_by", ["parent", "constraint"])
+@pytest.mark.parametrize("attached_by", ["parent", "constraint", "weights"])
 def test_a_child_holds_the_same_sword_and_restore_is_exact(attached_by):
     def from_the_wrist():
         return norm(np.linspace(*ends(blade), 10)[1] - rig.matrix_world @ rig.pose.bones["Hand.R"].head)
@@ -100,23 +104,46 @@ def test_a_child_holds_the_same_sword_and_restore_is_exact(attached_by):
     assert (blade.delta_scale[:], blade.delta_location[:], list(blade.keys())) == ((1, 1, 1), (0, 0, 0), [])
 
 
+def test_a_duplicate_gets_its_own_constrained_sword():
+    rig, blade = swordsman("constraint")
+    copy = api.apply("child", rig, output="duplicate").rig
+    (name,) = api.inspect(copy)["holds"]
+    assert name != blade.name and length_of(bpy.data.objects[name]) == pytest.approx(0.9, abs=0.003)
+    assert norm(ends(bpy.data.objects[name])[0] - copy.matrix_world @ copy.pose.bones["Hand.R"].head) < 0.15
+
+
+def test_what_cannot_go_along_is_named():
+    rig, blade = swordsman()
+    assert "other hand: Sword" in " ".join(api.apply("mirror", rig).notes)
+    blade.parent = None
+    constraint = blade.constraints.new("COPY_TRANSFORMS")
+    constraint.target, constraint.subtarget = rig, "Hand.R"
+    assert "'Sword' does not keep its size" in " ".join(api.apply("child", rig).notes)
+
+
 def test_scale_takes_the_sword_along():
     rig, blade = swordsman()
     api.apply("scale", rig, factor=0.5)
     assert length_of(blade) == pytest.approx(0.45, abs=1e-4)
 
 
-def test_in_a_file_too_the_sword_keeps_its_size_and_stays_out_of_the_head(tmp_path):
+@pytest.mark.parametrize("attached_by", ["parent", "weights"])
+def test_in_a_file_too_the_sword_keeps_its_size_and_stays_out_of_the_head(tmp_path, attached_by):
     def imported(path):
         bpy.ops.wm.read_homefile(use_empty=True)
         rig, obj = api.import_motion(path).rig, bpy.data.objects["Sword"]
         scenes.go_to(10)
-        points = np.array([obj.matrix_world @ vertex.co for vertex in obj.data.vertices])
+        points = np.array(
+            [
+                obj.matrix_world @ vertex.co
+                for vertex in obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+            ]
+        )
         tips = points[np.argsort(points[:, 2])].reshape(2, -1, 3).mean(axis=1)
         head = rig.matrix_world @ rig.pose.bones["Head"].matrix.translation
         return rig, norm(np.subtract(*tips)), norm(np.linspace(*tips, 60) - head).min()
 
-    rig, _ = swordsman()
+    rig, _ = swordsman(attached_by)
     api.export_motion(source := tmp_path / "hero.glb", rig)
     stoop = "posture head_pitch=80"
     held, loose = (

@@ -61,6 +61,17 @@ def test_a_childs_thing_keeps_its_size_unless_the_world_is_scaled(world, size):
     assert norm(grip(result)) == pytest.approx(size * norm(grip(handling.rifle())).mean(), abs=0.02)
 
 
+def test_a_child_holds_a_wide_box_at_its_sides():
+    assert norm(grip(staged(handling.box(), "child age=7").motion)) == pytest.approx(0.44, abs=0.02)
+
+
+@pytest.mark.parametrize("step", ["preset name=Proud", "preset name=Strong", "preset name=Cartoon"])
+def test_a_rifle_in_both_hands_points_where_it_pointed(step):
+    source = handling.aiming_a_rifle()
+    was, now = (pointing(own, "Hand.R", -LEFT) for own in (source, staged(source, step).motion))
+    assert degrees_between(now[:, None], was).min(axis=1).max() < 1.5
+
+
 def test_broader_shoulders_do_not_widen_a_grip():
     broad = other_rigs.rebuilt(acts.standing(), UpperArm=[0.26, 0, 0])
     result = clips.edit(handling.rifle(), "retarget character=other", other=broad).motion
@@ -168,4 +179,5 @@ def test_check_quality_sees_a_grip_that_opens():
     )
     against_source = Judge([source])(opened(0.12))
     assert against_source.findings["grip"].grade > 0 and against_source.seconds("grip") == pytest.approx(1.65, abs=0.1)
+    assert Judge()(opened(0.3)).findings["grip"].grade > 0
     assert Judge()(replace(opened(0.3), hand_uses=find_uses(source))).findings["grip"].grade > 0

@@ -90,6 +90,16 @@ def aiming():
 
 
 @cache
+def aiming_a_rifle():
+    return from_chest(acts.walk(3), L=[-0.06, -0.48, 0.14], R=[-0.1, -0.24, 0.14])
+
+
+@cache
+def box():
+    return from_chest(acts.walk(3), L=[0.22, -0.28, -0.1], R=[-0.22, -0.28, -0.1])
+
+
+@cache
 def saluting():
     """What the right fist holds points up, 12 cm before the middle of the head."""
     clip = from_chest(acts.standing(1), R=[0, -0.27, -0.02])

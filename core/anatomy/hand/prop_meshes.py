@@ -42,5 +42,5 @@ def find_props(rest: Motion, skin: Skin) -> tuple[Prop, ...]:
         )
         if bone_names.is_socket(bone_name) or (is_whole and (sticks_out or not may_be_worn)):
             carrier = "" if bone_name == rest.skeleton.names[arms[side].end] else bone_name
-            found.append(prop_at(rest, name, side, carrier, offsets, is_rigid))
+            found.append(prop_at(rest, name, side, carrier, offsets, bool(is_whole)))
     return tuple(found)

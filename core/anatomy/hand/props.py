@@ -19,7 +19,8 @@ from ..solids import collision_shapes
 from ..standard_pose import FORWARD, t_pose
 from .fingers import palm_turn
 
-PROBES = 48  # points that stand for one prop
+_PROBES = (24, 128)  # the fewest and the most points that stand for one prop
+_PROBE_SPACING = 0.035  # statures: a shin must not fit between them
 MOST_RESIZED = 3.0  # times, beyond which no body can use the same thing
 _SIZES = (0.02, 10.0)  # metres
 _BEHIND_THE_FIST = 0.12  # share of a stick's length
@@ -78,19 +79,19 @@ def with_props(motion: Motion, props: Iterable[Prop]) -> Motion:
     return replace(motion, skeleton=replace(motion.skeleton, fitted_shapes=shapes))
 
 
-def _spread_evenly(points: Array) -> Array:
-    """PROBES of some points, (points, 3), each as far as can be from those before it, so that the tips are in."""
-    distances, chosen = length(points - points.mean(axis=0)), list[int]()
-    for _ in range(min(PROBES, len(points))):
+def _spread_evenly(points: Array, spacing: float) -> Array:
+    """Some of the points, (points, 3), each as far as can be from those before it, so that the tips are in."""
+    chosen = [int(np.argmax(length(points - points.mean(axis=0))))]
+    distances = length(points - points[chosen[0]])
+    while len(chosen) < _PROBES[1] and distances.max() > spacing * (len(chosen) >= _PROBES[0]):
         chosen.append(int(np.argmax(distances)))
-        from_last = length(points - points[chosen[-1]])
-        distances = np.minimum(distances, from_last) if len(chosen) > 1 else from_last
+        distances = np.minimum(distances, length(points - points[chosen[-1]]))
     return np.asarray(points[chosen])
 
 
 def prop_at(motion: Motion, name: str, side: int, bone: str, offsets: Array, is_separate: bool) -> Prop:
     """From points on it, (points, 3), as the wrist sees them, in metres."""
-    probes = _spread_evenly(offsets) / measurements.leg_length(motion)
+    probes = _spread_evenly(offsets, _PROBE_SPACING * motion.skeleton.stature) / measurements.leg_length(motion)
     return Prop(name, side, bone, tuple(probes.round(4).ravel().tolist()), is_separate)
 
 
@@ -106,9 +107,9 @@ def _of_size(motion: Motion, text: str, side: int, size: str) -> Prop:
     wrist = skeleton.humanoid("Holding a thing").arms[side].end
     hand = collision_shapes(motion).only([f"{SIDES[side]}_hand"])
     if len(metres) == 1:
-        points = np.outer(np.linspace(-_BEHIND_THE_FIST, 1 - _BEHIND_THE_FIST, PROBES), metres[0] * FORWARD)
+        points = np.outer(np.linspace(-_BEHIND_THE_FIST, 1 - _BEHIND_THE_FIST, _PROBES[1]), metres[0] * FORWARD)
     else:
-        along, across = (own.reshape(-1, 1) for own in np.meshgrid(*np.tile(np.linspace(-0.5, 0.5, 7), (2, 1))))
+        along, across = (own.reshape(-1, 1) for own in np.meshgrid(*np.tile(np.linspace(-0.5, 0.5, 15), (2, 1))))
         points = metres[0] * along * X + metres[1] * across * Y + hand.radii[0] * Z
     offsets = hand.offsets[0] + quat.unrotate(quat.multiply(palm_turn(motion, side), pose.rotations[wrist]), points)
     sockets = [
@@ -138,6 +139,8 @@ def holding(motion: Motion, hold: Sequence[str]) -> Motion:
         return motion
     if not motion.skeleton.humanoid("Holding a thing").arms:
         raise UsageError("This rig has no arms that could be found, so it holds nothing. Name them with Correct Rig.")
+    if len(hold) > 1 and "none" in map(str.casefold, hold):
+        raise UsageError("The hands cannot hold none and something too. Leave one of them out.")
     sizes = filter(None, map(_GIVEN_SIZE.fullmatch, dict.fromkeys(hold)))
     given = [_of_size(motion, own[0], SIDES.index(own[1].lower()), own[2]) for own in sizes]
     named = [prop for text in hold if is_a_name(text) for prop in _named(props_of(motion), text)]

@@ -11,11 +11,13 @@ from ...maths.vectors import HORIZONTAL, Array, length
 from .arms import Arms
 
 _THRUST = 0.2  # by which an arm lengthens in a _STRIKING
+_LEAST_TRAVEL = 0.3
 _AT_ITS_END = 0.04  # from its longest
 # Sines of the slope of an arm that strikes or aims.
 _HIGHEST = 0.6
 _LOWEST = -0.33
 _LOWEST_ARMED = -0.75
+_FROM_THE_HIP = -0.55
 _LEVEL_SNAP = 0.52
 
 _SWING_SPEED = 1.6  # of a hook or a cut, against the shoulder
@@ -68,6 +70,9 @@ def find_strikes(arms: Arms) -> Array:
     snaps = is_longest & (reach + _recent_max(-reach, round(_SNAPPING * arms.beat)) > _THRUST)
     snaps &= np.abs(arms.slopes) < _LEVEL_SNAP
     hits = ((thrusts | swings) & is_directed) | snaps
+    # A shoulder that swings behind a still hand lengthens the arm too.
+    middle = arms.shoulders.mean(axis=1, keepdims=True)
+    hits &= _recent_max(arms.extent(arms.wrists - middle, _STRIKING), striking) > _LEAST_TRAVEL
     is_directed |= snaps
     found = widened(hits, around)
     for hit, side in zip(*np.nonzero(hits), strict=True):
@@ -86,7 +91,7 @@ def find_aims(arms: Arms) -> Array:
     is_out = (arms.lifts > _RAISED) & (length(arms.lines) > _LONG_ARM) & _is_level(arms)
     # As in a T-pose, for balance, or in a sleepwalk. Two hands on one weapon are nearer than the shoulders.
     is_spread = is_out.all(axis=1) & (_width(arms.wrists) > _SPREAD * _width(arms.shoulders))
-    is_posed = (is_out & ~is_spread[:, None]) | (arms.is_armed & (arms.ahead > _AHEAD))
+    is_posed = (is_out & ~is_spread[:, None]) | (arms.is_armed & (arms.ahead > _AHEAD) & (arms.slopes > _FROM_THE_HIP))
     is_posed &= np.abs(arms.forearms[..., 2]) < _LEVEL_FOREARM
     wobble = arms.extent(arms.forearms, _AIMING / 2)
     begins, lasts = (is_posed & (wobble < most) for most in _STEADY)

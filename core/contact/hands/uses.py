@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from ...anatomy.body_shapes import ARM_SEGMENTS
-from ...anatomy.solids import collision_shapes, sampled_frames, thinned, thinning
+from ...anatomy.solids import collision_shapes, sampled_frames, thinning
 from ...clip import cycles, looping
 from ...clip.motion import Motion, cached
 from ...clip.skeleton import SIDES
@@ -29,6 +29,7 @@ USES = ("grip", *(f"{side}_{use}" for use in OF_ONE_HAND for side in SIDES))
 # Columns of the uses. All but the grip are left and right.
 GRIP = 0
 AT_FACE, STRIKE, AIM, REACH = (slice(first, first + 2) for first in range(1, len(USES), 2))
+_ARMS = [f"{side}_{segment}" for side in SIDES for segment in ARM_SEGMENTS]
 
 
 def no_uses(frames: int) -> Array:
@@ -38,7 +39,7 @@ def no_uses(frames: int) -> Array:
 def _detect(motion: Motion) -> Array:
     arms, frames = Arms(motion), sampled_frames(motion)
     anchors = find_anchors(motion)[frames][:, [PARTS.index(hand) for hand in HANDS]]
-    resting = (anchors != NOTHING) & ~np.isin(anchors, thinned(motion).body.indices(HANDS))
+    resting = (anchors != NOTHING) & ~np.isin(anchors, collision_shapes(motion).indices([*_ARMS, "head"]))
     reaches = find_reaches(motion)
     found = no_uses(len(arms))
     found[:, AT_FACE] = find_at_face(arms) & ~resting
@@ -81,7 +82,7 @@ def reach_contacts(motion: Motion) -> list[Contact]:
 def with_hand_uses(motion: Motion, anchors: Array, uses: Array) -> tuple[Array, Array]:
     """What each part rests on, if a grip is no touch of two arms, and the reaches as such anchors, (frames, parts)."""
     hands = [PARTS.index(hand) for hand in HANDS]
-    arms = collision_shapes(motion).indices([f"{side}_{segment}" for side in SIDES for segment in ARM_SEGMENTS])
+    arms = collision_shapes(motion).indices(_ARMS)
     resting, reaching = np.array(anchors), np.full(anchors.shape, NOTHING)
     resting[:, hands] = np.where(uses[:, [GRIP]] & np.isin(anchors[:, hands], arms), NOTHING, anchors[:, hands])
     reaching[:, hands] = np.where(uses[:, REACH], WORLD, NOTHING)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...anatomy import root_bone
+from ...anatomy.hand.props import held_props
 from ...anatomy.standard_pose import carried_axis
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
@@ -16,6 +17,7 @@ from ...errors import MotionError
 from ...maths import quat
 from ...maths.rigid import Rigid
 from ...maths.vectors import HORIZONTAL, Array, X, Z, unit
+from ...notes import Note
 from ...settings import setting
 from ..base import Context
 from . import symmetry
@@ -95,4 +97,8 @@ def mirror(motion: Motion, settings: Mirror, context: Context) -> Edit:
         for joint in free
         if (partner := found.partners.get(joint)) is not None
     }
-    return Edit(root_bone.placed(result, wanted), ends_pins=True)
+    names = ", ".join(prop.name for prop in held_props(motion))
+    stay = Note.warning(
+        f"The hands have changed sides, and what they hold has not. Move it to the other hand: {names}."
+    )
+    return Edit(root_bone.placed(result, wanted), notes=(stay,) if names else (), ends_pins=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...analysis import signals
 from ...anatomy import measurements
+from ...anatomy.hand.props import held_props
 from ...clip import cycles
 from ...clip.edit import Edit
 from ...clip.motion import Motion
@@ -25,7 +26,9 @@ class Stagger:
     """Start a cycle at another moment, or on the other foot, so that a crowd does not march in step"""
 
     phase: float = setting(0.5, limits=(0, 1), tip="How far into the cycle it starts. A clip that is no cycle stays")
-    mirror: bool = setting(False, tip="Swap left and right, unless it would then go elsewhere or miss a seat or stairs")
+    mirror: bool = setting(
+        False, tip="Swap left and right, unless it has a prop, or would miss its way, a seat or stairs"
+    )
 
 
 def _shifted(motion: Motion, phase: float) -> Motion:
@@ -42,7 +45,7 @@ def _shifted(motion: Motion, phase: float) -> Motion:
 
 
 def _mirrored(motion: Motion, context: Context) -> Motion:
-    if not signals.has_body(motion) or fixed_contacts(motion.performance()):
+    if not signals.has_body(motion) or held_props(motion) or fixed_contacts(motion.performance()):
         return motion
     try:
         result = mirror(motion, Mirror("start"), context).motion

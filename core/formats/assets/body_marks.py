@@ -13,7 +13,7 @@ from ...maths.vectors import Array, length
 from . import rest_pose
 from .asset import moved
 from .character import Character
-from .resizing import prop_nodes
+from .resizing import separate_props
 
 _SAME_SKIN = 1e-3  # of the skeleton's extent
 _FOR_EACH_JOINT = 4  # vertices
@@ -114,7 +114,9 @@ def build_since(character: Character, marks: Mapping[str, Any]) -> Build | None:
     then = np.array([first.get(name, head) for name, head in heads.items()])
     real = slice(1, len(now) + 1)
     all_heads = positions(character.standard.at_rest())[0]
-    is_body = ~np.isin(owners, character.asset.below(prop_nodes(character)))  # props keep their own size
+    is_body = ~np.isin(
+        owners, character.asset.below({own.node for own in separate_props(character)})
+    )  # props keep their own size
     points, weights = points[is_body], weights[is_body]
     from_joints = np.reshape(marks["skin"], (-1, 1, 3))[is_body] - then
 

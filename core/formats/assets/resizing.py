@@ -1,6 +1,8 @@
 """Giving a character in a file another size and build: in its offsets and vertices, and not in a scale on its root."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from ...clip.kinematics import placement, positions
 from ...clip.skeleton import Build
 from ...maths import quat
 from ...maths.vectors import Array
-from .asset import Binding, Clip, Mesh, Poses, Rewrite, blended
+from .asset import Binding, Clip, Mesh, Poses, Rewrite, blended, moved
 from .character import Character
 
 
@@ -31,19 +33,26 @@ def _seen_from(frames: Array, linear: Array) -> Array:
     return np.asarray(np.linalg.solve(axes, linear @ axes))
 
 
-def prop_nodes(character: Character) -> dict[int, Array]:
-    """The node by which each separate prop hangs from a joint, and where it is held, (3,), in that joint's space."""
-    asset, motion, found = character.asset, character.standard, {}
+class SeparateProp(NamedTuple):
+    mesh: Mesh
+    joint: int  # a node
+    node: int  # the one by which it hangs from that, or its own if it is skinned
+    grip: Array  # (3,): where it is held, in the joint's space
+
+
+def separate_props(character: Character) -> Iterator[SeparateProp]:
+    asset, motion = character.asset, character.standard
     for prop in (prop for prop in props_of(motion) if prop.is_separate):
         held = placed(motion, prop)
         joint = character.rig.nodes[held.joint - 1]
         grip = placement(motion.at_rest(), held.joint).point(held.grip)[0] / motion.setup.unit
         grip = np.linalg.solve(character.folding.to_metres @ character.rest[joint], np.append(grip, 1))[:3]
-        for mesh in character.meshes:
+        for mesh in (mesh for mesh in character.meshes if asset.names[mesh.node] == prop.name):
             line = asset.lineage(mesh.node)
-            if asset.names[mesh.node] == prop.name and not mesh.binding and joint in line[:-1]:
-                found[line[line.index(joint) + 1]] = grip
-    return {node: grip for node, grip in found.items() if node not in character.rig.nodes}
+            if mesh.binding and joint in mesh.binding.joints:
+                yield SeparateProp(mesh, joint, mesh.node, grip)
+            elif joint in line[:-1] and (node := line[line.index(joint) + 1]) not in character.rig.nodes:
+                yield SeparateProp(mesh, joint, node, grip)
 
 
 class _Resizing:
@@ -74,7 +83,8 @@ class _Resizing:
         self.offsets[self.joints] *= self.along[[self.asset.parents[node] for node in self.joints], None, None]
         self.riders = self._follow_riders()
         self.shifts = np.zeros((count, 3))  # added to each node's offset, after its map
-        for node, grip in prop_nodes(character).items() if props != 1 else ():
+        self.prop_growth, self.props = props, list(separate_props(character)) if props != 1 else []
+        for node, grip in {own.node: own.grip for own in self.props if not own.mesh.binding}.items():
             self.shifts[node] = (1 - props) * self.offsets[node] @ grip
             self.offsets[node] *= props
             self.scales[node] *= props
@@ -143,6 +153,13 @@ class _Resizing:
             if mesh.move and not mesh.binding:
                 linear = _seen_from(self.rest[mesh.node], self.skin_maps[mesh.node])
                 mesh.move(np.tile(_about(linear, np.zeros(3), np.zeros(3)), (len(mesh.vertices), 1, 1)))
+        for mesh, joint, _, grip in self.props:
+            if mesh.move and mesh.binding:
+                grip = _seen_from(self.rest[joint], self.skin_maps[joint]) @ grip
+                pivot = moved(grip[None], np.linalg.inv(mesh.binding.inverse_binds[mesh.binding.joints.index(joint)]))[
+                    0
+                ]
+                mesh.move(np.tile(_about(self.prop_growth * np.eye(3), pivot, pivot), (len(mesh.vertices), 1, 1)))
 
 
 def resize(character: Character, size: float, build: Build, rewritten: list[Clip], props: float = 1.0) -> None:
