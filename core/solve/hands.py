@@ -145,14 +145,17 @@ class _Stage:
         on_the_thing = np.minimum(length(between), widest)  # hands that have let go are as far apart as the body says
         return np.asarray(body_scale * between + ((scales - body_scale) * on_the_thing)[:, None] * unit(between))
 
-    def gripping(self, wrists: _Wrists, leads: Array) -> _Wrists:
-        """The thing goes where the two hands take it on average, or where the one that leads, (frames, 2), does."""
+    def gripping(self, wrists: _Wrists, leads: Array, aimed: Array) -> _Wrists:
+        """The thing goes where the two hands take it on average, or where the one that leads, (frames, 2), does.
+
+        As far as it is `aimed`, (frames,), it is not tilted.
+        """
         left_share = (1 + np.clip(leads[:, 0] - leads[:, 1], -1, 1))[:, None] / 2
         turns = quat.difference(wrists.rotations, quat.multiply(self.heading, self.old_rotations))
         tilt = quat.to_vector(quat.slerp(turns[:, 1], turns[:, 0], left_share[:, 0]))
         is_led = np.minimum(leads.max(axis=1, keepdims=True), 1)
         tilt = is_led * tilt + (1 - is_led) * capped(tilt, _MOST_TILT)
-        turn = quat.turned_by(tilt, self.heading[:, 0])
+        turn = quat.turned_by(tilt * (1 - aimed[:, None]), self.heading[:, 0])
         between, (left, right) = quat.rotate(turn, self._between_palms()), wrists.palms(self.body).swapaxes(0, 1)
         right = right + left_share * (left - between - right)
         palms = np.stack([right + between, right], axis=1)
@@ -218,9 +221,11 @@ def solve_hands(
     wrists = stage.proposed.towards(stage.directed(), directed * (1 - fixed))
     if at_face.any():  # a strike leaves the guard at once
         wrists = wrists.towards(stage.at_face(), at_face * (1 - fixed) * (1 - directed * ~uses[:, AT_FACE]))
-    leads = np.maximum.reduce([2 * fixed, at_face, directed])
+    # A rifle goes with the cheek, and points as the other hand does.
+    leads = np.maximum.reduce([2 * fixed, at_face, directed * (1 - at_face[:, ::-1])])
+    aimed = directed.max(axis=1) * (1 - fixed.max(axis=1))
     if uses[:, GRIP].any():
-        wrists = wrists.towards(stage.gripping(wrists, leads), stage.eased(uses[:, [GRIP]]) * (1 - fixed))
+        wrists = wrists.towards(stage.gripping(wrists, leads, aimed), stage.eased(uses[:, [GRIP]]) * (1 - fixed))
 
     ways = length(wrists.positions - stage.proposed.positions) + quat.angle(wrists.rotations, stage.proposed.rotations)
     for side, arm in enumerate(stage.arms):

@@ -103,7 +103,7 @@ class PropCollision:
         above = self.body.only(["head", *TRUNK]).joints
         for rows in (rows for rows in self(clip, np.arange(len(clip))) if len(rows.frames)):
             shares = rows.amounts * (rows.faults > 1) / thickness[rows.against[0]]
-            np.maximum.at(found, (rows.frames, sides[rows.joints], int(rows.against[0] not in above)), shares)
+            np.maximum.at(found[..., int(rows.against[0] not in above)], (rows.frames, sides[rows.joints]), shares)
         return found
 
 

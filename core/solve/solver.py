@@ -39,7 +39,7 @@ from .holds import Hold, is_held, keeping_touches
 from .legs import SolvedLegs, solve_legs
 from .prop_collision import PropCollision, holds_beside_props
 from .spacetime import Dof, Grid, Term, solve_spacetime
-from .terms import Bends, Floor, HoldTerm, InReach, Pointing, Reach, SelfCollision
+from .terms import Bends, Floor, HoldTerm, InReach, Pointing, Reach, SelfCollision, WristRange
 from .windows import in_windows
 
 # What giving way costs, for each axis. The hips come last, and sinking them last of all.
@@ -420,8 +420,9 @@ class _Solver:
             may_change = self.may_change_arms & ~is_held(kept, arms, len(motion))
             motion = heading_out_of_the_body(self.source, motion, nearest(depths, at), may_change, self.beat)
         pointing = Pointing([hold for hold in in_use if hold.only_turns and hold.joint in armed], self.grid)
+        in_range = WristRange(motion.take(self.grid.frames), armed, self.grid)
         for _ in range(_PROP_PASSES):
-            motion = self.with_limbs(motion, arms, kept, (), [*terms, collisions, pointing], wrists)
+            motion = self.with_limbs(motion, arms, kept, (), [*terms, collisions, pointing, in_range], wrists)
         return motion
 
 

@@ -17,7 +17,7 @@ from ..clip.skeleton import Limb
 from ..contact.touches import WORLD
 from ..maths import quat
 from ..maths.filters import running_max
-from ..maths.vectors import Array, Z, cross, length, unit
+from ..maths.vectors import Array, Z, cross, length, perpendicular, unit
 from .holds import Hold
 from .joint_limits import Range
 from .spacetime import Grid, Residuals
@@ -36,7 +36,9 @@ _HOLD_TOLERANCE = 0.004
 _REACH_TOLERANCE = 0.002
 _DEPTH_TOLERANCE = 0.006
 _BEND_TOLERANCE = np.radians(1)
+_WRIST_TOLERANCE = np.radians(5)
 
+_WRIST_RANGE = np.radians(45)
 _STRAIGHT_WITHIN = 0.012  # leg lengths from its hold, beyond which a joint may come by an arc
 _NEIGHBOURHOOD = 0.3  # beats on either side of a moment, in which the input's depth counts for it
 
@@ -127,6 +129,27 @@ class Pointing:
                 out, way = (np.tile(np.eye(3)[(axis + own) % 3], (len(rows), 1)) for own in (1, 2))
                 points, weight = joint.position[rows] + lever * out, _POINTING_WEIGHT / _LEVER**2
                 yield Residuals.of(rows, hold.joint, WORLD, points, way, lever * miss[:, axis], weight, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class WristRange:
+    """Wrists turn only so far from how they were posed."""
+
+    posed: Motion  # at the grid's samples
+    wrists: Sequence[int]
+    grid: Grid
+
+    def __call__(self, clip: Motion, samples: Array) -> Iterator[Residuals]:
+        lever = _LEVER * self.grid.leg
+        for wrist in self.wrists:
+            back = quat.to_vector(quat.relative(clip.rotations[:, wrist], self.posed.rotations[samples, wrist]))
+            excess, joint = length(back) - _WRIST_RANGE, placement(clip, wrist)
+            rows = np.flatnonzero(excess > 0)
+            axis = quat.rotate(joint.rotation[rows], unit(back[rows]))
+            out = unit(perpendicular(axis))
+            joints, points = (wrist, clip.skeleton.parents[wrist]), joint.position[rows] + lever * out
+            weight, faults = _BEND_WEIGHT / _LEVER**2, excess[rows] / _WRIST_TOLERANCE
+            yield Residuals.of(rows, *joints, points, cross(axis, out), lever * excess[rows], weight, faults)
 
 
 def least_nearby(values: Array, grid: Grid) -> Array:

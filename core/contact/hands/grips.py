@@ -31,6 +31,7 @@ _LEVEL_FOREARM = 0.55  # sine of its slope
 _HANGING = -0.9
 _KICK = 0.25  # leg lengths under the hip, above which a foot kicks
 _AHEAD = 0.25  # of the middle of the chest
+_PUNCHED = 0.9
 _CARRYING = np.radians(45)  # the bend of an elbow, or the lift of an upper arm
 _GUARD_FOREARM = 0.35  # sine of its slope
 _ON_A_PROP = 0.12  # beyond the hand's own thickness
@@ -62,7 +63,9 @@ def _fights(arms: Arms, strikes: Array) -> Array:
     is_up, is_standing = (hips - ankles < share * arms.solids.body.leg for share in (_KICK, 1 - _KICK))
     is_apart = length(arms.palms[:, 0] - arms.palms[:, 1]) > _WIDEST_BOX
     kicks = is_up.any(axis=1) & ~is_standing.all(axis=1)
-    return widened(kicks | ((strikes.sum(axis=1) == 1) & is_apart), round(_FIGHTING * arms.beat))
+    return widened(
+        kicks | (((strikes & (arms.ahead > _PUNCHED)).sum(axis=1) == 1) & is_apart), round(_FIGHTING * arms.beat)
+    )
 
 
 def _move_the_same_way(arms: Arms, palms: Array) -> Array:
