@@ -1,5 +1,6 @@
 """Adding steps, to one action or to many."""
 
+import glob
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -7,18 +8,20 @@ from typing import Any, NamedTuple
 from bpy.types import Object
 
 from ..bridge.data.results import Result
-from ..bridge.edit import crowds, destinations, move_sets, pairs
+from ..bridge.edit import crowds, destinations, move_sets, pairs, set_applying
 from ..bridge.edit.live import adjusting
 from ..bridge.preview import previews
-from ..bridge.rig import characters
+from ..bridge.rig import characters, nla
 from ..core.errors import system_failures
 from ..core.notes import Note
 from ..core.recipes import presets, stack
 from ..core.recipes import recipe as recipes
+from ..core.recipes.rules import PATTERNS, Rule, steps_for
 from ..core.recipes.step import Step
 from ..core.recipes.variations import check_count, variation
 from .common import FilePath, after_change, choice, full_path
 
+Patterns = str | Sequence[str]
 OUTPUTS = {
     "in_place": "Change the action itself. Restore brings it back",
     "new_action": "Leave the action alone and change a copy",
@@ -51,16 +54,21 @@ def _output_for(asks_for_a_duplicate: bool, output: str) -> str:
     return "duplicate" if asks_for_a_duplicate and output.lower() == "in_place" else output
 
 
+def _recipe(recipe: Mapping[str, Any] | FilePath) -> recipes.Recipe:
+    if isinstance(recipe, Mapping):
+        return recipes.parse(recipe, presets.steps_of)
+    return recipes.read(full_path(recipe), presets.steps_of)
+
+
 def apply_recipe(
     recipe: Mapping[str, Any] | FilePath, rig: Object | None = None, *, output: str = "in_place"
 ) -> Result:
     """Apply all of a recipe's steps, or none. Takes the recipe, or the path of its JSON file."""
-    found = (
-        recipes.parse(recipe, presets.steps_of)
-        if isinstance(recipe, Mapping)
-        else recipes.read(full_path(recipe), presets.steps_of)
-    )
-    return _into(_output_for(found.duplicate, output), "Styled", rig, found.steps)
+    found = _recipe(recipe)
+    steps: Sequence[Step] = found.steps
+    if found.rules and (track := nla.track_in_hand(characters.require_rig(rig))):
+        steps = steps_for([track.action.name], steps, found.rules).steps
+    return _into(_output_for(found.duplicate, output), "Styled", rig, steps)
 
 
 @system_failures()
@@ -116,15 +124,25 @@ def preset_each(name: str, rigs: Sequence[Object], *, output: str = "in_place", 
     return crowds.each(ordered, lambda rig: apply_preset(name, rig, output=outputs[rig], **options))
 
 
-def apply_to_actions(name: str = "", rig: Object | None = None, *, actions: str = "*", amount: float = 1.0) -> Result:
-    """Apply a preset, or else the active action's steps, to each action that matches. Notes name those refused."""
+def apply_to_actions(
+    name: str = "",
+    rig: Object | None = None,
+    *,
+    actions: Patterns = "*",
+    amount: float = 1.0,
+    skip: Patterns = (),
+    additive: Patterns = (),
+    recipe: Mapping[str, Any] | FilePath | None = None,
+) -> Result:
+    """Apply a preset, a recipe, or else the active action's steps to each action that matches, as one move set.
+
+    Notes name those that were refused, and say how many pairs still meet.
+    """
     rig = characters.require_rig(rig)
-    notes = [
-        note
-        for done in apply_action_by_action(name, rig, actions=actions, amount=amount)
-        for note in (*done.remarks, *done.refusal)
-    ]
-    return after_change(Result(rig, tuple(notes)))
+    running = apply_action_by_action(
+        name, rig, actions=actions, amount=amount, skip=skip, additive=additive, recipe=recipe
+    )
+    return after_change(Result(rig, tuple(note for done in running for note in (*done.remarks, *done.refusal))))
 
 
 class Progress(NamedTuple):
@@ -134,19 +152,40 @@ class Progress(NamedTuple):
     remarks: list[Note]
 
 
+def _patterns(rig: Object, given: Patterns) -> tuple[str, ...]:
+    """Text may hold several, with commas between them, unless it is an action's name."""
+    if isinstance(given, str) and any(track.action.name == given for track in characters.clips(rig)):
+        return (given,)
+    return tuple(PATTERNS.parse(given))
+
+
 def apply_action_by_action(
-    name: str, rig: Object | None = None, *, actions: str = "*", amount: float = 1.0
+    name: str,
+    rig: Object | None = None,
+    *,
+    actions: Patterns = "*",
+    amount: float = 1.0,
+    skip: Patterns = (),
+    additive: Patterns = (),
+    recipe: Mapping[str, Any] | FilePath | None = None,
 ) -> Generator[Progress, None, None]:
     """For the operator, which shows progress and can be stopped: closing this leaves each action whole."""
     rig = characters.require_rig(rig)
-    tracks = move_sets.matching(rig, actions)
-    wanted, remarks = (
-        (presets.find(name).by_amount(amount), []) if name else move_sets.for_other_actions(adjusting.steps_now(rig))
-    )
+    tracks, found = move_sets.chosen(rig, _patterns(rig, actions)), _recipe(recipe) if recipe else recipes.Recipe([])
+    wanted, remarks = [*(presets.find(name).by_amount(amount) if name else ()), *found.steps], list[Note]()
+    if merging := not (name or recipe):
+        wanted, remarks = move_sets.for_other_actions(adjusting.steps_now(rig))
+    rules = list(found.rules)
+    for key, patterns in (("skip", _patterns(rig, skip)), ("additive", _patterns(rig, additive))):
+        spared = [glob.escape(track.action.name) for track in move_sets.chosen(rig, patterns) if patterns]
+        rules.append(Rule(tuple(spared), key == "skip", key == "additive"))
+    done = 0
     try:
-        with closing(move_sets.apply_to_each(rig, tracks, wanted, merging=not name)) as outcomes:
-            for done, (action, error) in enumerate(outcomes, 1):
-                refusal = [Note.warning(f"'{action}' is unchanged. {error}")] if error else []
-                yield Progress(done, len(tracks), refusal, remarks if done == 1 else [])
+        with closing(set_applying.apply_to_each(rig, tracks, wanted, merging, rules)) as outcomes:
+            for own in outcomes:
+                done += bool(own and own.action)
+                refusal = [Note.warning(f"'{own.action}' is unchanged. {own.error}")] if own and own.error else []
+                yield Progress(done, len(tracks), refusal, [*remarks, *(own.notes if own and not own.action else ())])
+                remarks = []
     finally:
         previews.update(rig)

@@ -15,7 +15,7 @@ from . import quiet
 from .tasks import Task
 
 # What a task says apart from these decides its result.
-_NOT_IN_THE_RESULT = ("output", "skip_existing", "measure", "events", "recorded", "overwrite")
+_NOT_IN_THE_RESULT = ("output", "skip_existing", "measure", "events", "recorded", "overwrite", "own_events")
 
 
 def of_file(path: Path) -> str | None:
@@ -67,6 +67,8 @@ def of_task(task: Task) -> str:
     data["given"]["known"]["marker_map"] = given.known.marker_map and of_file(Path(given.known.marker_map))
     data |= {
         "steps": [_of_step(step) for step in task.steps],
+        "rules": [rule.to_data() | {"steps": [_of_step(step) for step in rule.steps]} for rule in task.rules],
+        "gathered": [[own.path.name, *_with_side_files(own.path)] for own in task.inputs[1:]],
         "character": task.character and _of_reference(task.character),
         "release": version.NUMBER,
     }

@@ -144,11 +144,6 @@ def check_not_in_use(outputs: Sequence[Path]) -> None:
         guard.claim(path)
 
 
-def choose_clips(rig: Object, name: str | None) -> list[Track]:
-    """The action of that name, or all that fit the rig, the active one first."""
-    return characters.clips(rig) if name is None else [characters.clip_named(rig, name)]
-
-
 def baked(rig: Object, clips: list[Track]) -> Object:
     """An FK copy that takes the character's place."""
     for track in clips:

@@ -1,46 +1,71 @@
 """Applying steps in Blender, for .blend files and whatever else the core cannot read."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.clip.motion import Motion
-from ..core.errors import MotionError
+from ..core.clip.timeline import Timeline
+from ..core.clip.timing import chained
 from ..core.formats import files
-from ..core.notes import Kind
+from ..core.notes import Kind, Note, texts, told_once
+from ..core.recipes.rules import Rule, steps_for
 from ..core.recipes.step import Step
 from . import delivery, opening
-from .tasks import Input, Task
+from .tasks import Input, Results, Task
 
 if TYPE_CHECKING:
     from bpy.types import Object
 
 
+def _edit_set(rig: Any, clips: list[Any], steps: Sequence[Step], rules: Sequence[Rule]) -> list[str]:
+    from ..bridge.edit import move_sets, set_applying
+
+    move_sets.pick(rig, clips[0].action.name)
+    notes: dict[str, list[Note]] = {}
+    for done in filter(None, set_applying.apply_to_each(rig, clips, steps, rules=rules)):
+        if done.error:
+            way_out = "Choose actions with --action, or leave this out with --skip."
+            raise type(done.error)(f"{done.action}: {done.error} {way_out}")
+        notes[done.action] = [note for note in done.notes if note.kind is not Kind.OTHER_ACTIONS]
+    on_all = notes.pop("")
+    return texts([*told_once(notes), *on_all])
+
+
 def _edit(
-    rig: Any, clips: list[Any], steps: Sequence[Step], results: dict[str, Motion] | None = None, into: str = "in_place"
+    rig: Any, clips: list[Any], steps: Sequence[Step], rules: Sequence[Rule] = (), into: str = "in_place"
 ) -> tuple[Any, list[str]]:
-    """The character that has the result, and notes. Each result is read into `results`."""
-    from ..bridge.convert import reading
+    """The character that has the result, and notes."""
     from ..bridge.edit import destinations, move_sets, pairs
     from ..bridge.rig import characters
 
     if not clips:
         characters.require_track(rig)
+    if len(clips) > 1:
+        return rig, _edit_set(rig, clips, steps, rules) if steps or rules else []
     notes, changed = list[str](), rig
     for track in move_sets.each_playing(rig, clips, clips[0] if into == "in_place" else None):
-        name = f"{track.action.name}: " * (len(clips) > 1)
-        if len(clips) > 1 and move_sets.is_a_pose(track):
-            notes.append(f"{name}A single pose, left as it is.")
-        elif steps:
-            try:
-                result = pairs.apply(rig, steps, destinations.Destination(into))
-            except MotionError as error:
-                raise type(error)(f"{name}{error}" + " Choose one action with --action." * bool(name)) from None
+        if own := steps_for([track.action.name], steps, rules).steps:
+            result = pairs.apply(rig, own, destinations.Destination(into))
             changed = result.rig
-            notes += [name + note.text for note in result.note_data if note.kind is not Kind.OTHER_ACTIONS]
-        if results is not None:
-            results[track.action.name] = reading.read(changed).motion
+            notes += [note.text for note in result.note_data if note.kind is not Kind.OTHER_ACTIONS]
     return changed, notes
+
+
+def _read(rig: Any, clips: list[Any]) -> tuple[Results, dict[str, Timeline]]:
+    """As they play now, with the timeline of each one's steps."""
+    from ..bridge.convert import reading
+    from ..bridge.edit import move_sets
+    from ..bridge.history import records
+    from ..bridge.io import exporting
+
+    found, markers, timelines = {}, {}, {}
+    for track in move_sets.each_playing(rig, clips, clips[0] if clips else None):
+        name, take = track.action.name, reading.read(rig)
+        found[name], markers[name] = take.motion, exporting.marked_events(take)
+        timelines[name] = records.record_of(track).timeline
+    return Results(found, markers=markers), timelines
 
 
 def first_clip(given: Input, steps: Sequence[Step] = (), outputs: Sequence[Path] = ()) -> tuple["Object", list[str]]:
@@ -55,12 +80,14 @@ def first_clip(given: Input, steps: Sequence[Step] = (), outputs: Sequence[Path]
     return rig, list(dict.fromkeys(notes))
 
 
-def motions(given: Input) -> tuple[dict[str, Motion], list[str]]:
-    """The input's chosen clips, and notes."""
-    found: dict[str, Motion] = {}
+def motions(given: Input) -> Results:
+    """The input's chosen clips."""
+    from ..bridge.rig import characters
+
     rig, clips, notes = opening.open_input(given)
-    _edit(rig, clips, (), found)
-    return found, notes
+    if not clips:
+        characters.require_track(rig)
+    return _read(rig, clips)[0].with_notes(notes)
 
 
 def _holds_one_action(task: Task) -> bool:
@@ -68,8 +95,19 @@ def _holds_one_action(task: Task) -> bool:
     return files.kind(task.output) in files.WRITERS or task.into != "in_place" or retargets
 
 
-def apply(task: Task) -> tuple[dict[str, Motion], list[str]]:
-    """The results, if the task looks at them, and notes."""
+def _with_sources(task: Task, rig: Any, clips: list[Any], before: tuple[Results, dict[str, Timeline]]) -> Results:
+    from ..bridge.rig import characters
+
+    results, timelines = _read(rig, [characters.require_track(rig)] if _holds_one_action(task) else clips)
+    sources, time_maps = {}, {}
+    for old, name in zip(before[0].clips, results.clips, strict=True):
+        added = timelines[name][0 if name != old else len(before[1][old]) :]
+        sources[name], time_maps[name] = before[0].clips[old], reduce(chained, [own.time_map for own in added], None)
+    return replace(results, sources=sources, time_maps=time_maps)
+
+
+def apply(task: Task) -> Results:
+    """With the clips only if the task looks at them."""
     from ..bridge.io import importing
     from . import headless
 
@@ -78,8 +116,9 @@ def apply(task: Task) -> tuple[dict[str, Motion], list[str]]:
     if len(clips) > 1 and _holds_one_action(task):
         notes.append(opening.first_of([track.action.name for track in clips]))
         clips = clips[:1]
-    results: dict[str, Motion] = {}
-    rig, told = _edit(rig, clips, task.steps, results if task.looks_at_results else None, task.into)
+    before = _read(rig, clips) if task.looks_at_results else None
+    rig, told = _edit(rig, clips, task.steps, task.rules, task.into)
+    results = _with_sources(task, rig, clips, before) if before else Results({})
     if files.kind(task.given.path) != ".blend":
         importing.fit_timeline(rig)
-    return results, notes + told + delivery.of_rig(rig, task, every_action=len(clips) > 1)
+    return results.with_notes(notes + told, delivery.of_rig(rig, task, every_action=len(clips) > 1))

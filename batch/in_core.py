@@ -1,30 +1,31 @@
 """Applying steps without Blender: to a capture, to the clips of an asset, or onto a character in another file."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 from ..core.anatomy.hand.props import holding
 from ..core.anatomy.recognition import Corrections
 from ..core.clip import timing
+from ..core.clip.edit import Edit, as_written
 from ..core.clip.motion import Motion
 from ..core.errors import MotionError
 from ..core.formats import asset_files, files
-from ..core.formats.assets import rates
+from ..core.formats.assets import rates, rigs
 from ..core.formats.assets.character import Character
 from ..core.formats.assets.stand_in import StandIn
 from ..core.formats.disk import side_files
 from ..core.formats.source import Source
-from ..core.notes import texts
+from ..core.notes import Note, texts, told_once
 from ..core.recipes import asset_run, root_adding, runner
+from ..core.recipes.sets.running import SetOptions
 from ..core.recipes.step import Step
 from . import delivery, in_blender, opening, quiet
-from .tasks import Input, Task
-
-Results = tuple[dict[str, Motion], list[str]]  # each clip as it was written, and notes
+from .tasks import Input, Results, Task
 
 
-def _motions_of(character: Character, action: str | None) -> dict[str, Motion]:
-    chosen = character.chosen(action)
+def motions_of(character: Character, actions: Sequence[str]) -> dict[str, Motion]:
+    chosen = character.chosen(*actions)
     return {name: character.motion(clip) for name, clip in asset_run.named_clips(character).items() if clip in chosen}
 
 
@@ -35,20 +36,26 @@ def motions(given: Input) -> Results:
             return in_blender.motions(given)
     if given.is_capture:
         source = files.read(given.path, given.known)
-        return {"": source.motion}, texts(source.notes)
-    return _motions_of(given.character(), given.action), []
+        return Results({"": source.motion}, texts(source.notes))
+    return Results(motions_of(given.character(), given.actions))
 
 
-def _first(clips: dict[str, Motion]) -> Results:
+def _first(clips: Mapping[str, Motion]) -> Results:
     if not clips:
         raise MotionError("The file holds no animation. Export the character with one.")
     name = next(iter(clips))
-    return {name: clips[name]}, [opening.first_of(list(clips))] * (len(clips) > 1)
+    return Results({name: clips[name]}, [opening.first_of(list(clips))] * (len(clips) > 1))
 
 
-def _references(steps: Sequence[Step], known: dict[str, Motion] | None = None) -> dict[str, Motion]:
+def references_of(steps: Sequence[Step], known: dict[str, Motion] | None = None) -> dict[str, Motion]:
     known = known or {}
     return {name: known[name] if name in known else opening.clip_named(name) for name in runner.references_of(steps)}
+
+
+def options_for(task: Task, names: Collection[str], running: SetOptions) -> SetOptions:
+    """A file's only clip also goes by the file's name."""
+    other_names = dict.fromkeys(names, task.given.path.stem) if len(names) == 1 else {}
+    return replace(running, rules=task.rules, other_names=other_names, is_part=task.is_in_a_set)
 
 
 def _rate_of(made: asset_run.Made) -> float:
@@ -62,68 +69,100 @@ def _as_source(task: Task, name: str, source: Source, measured_on: Motion | None
         found = opening.source_named(reference)
         return replace(found, motion=holding(found.motion, task.hold)) if reference in characters[-1:] else found
 
-    source = runner.run_on_file(source, task.steps, load, measured_on)
+    steps = options_for(task, [name], SetOptions()).steps_of(name, task.steps).steps
+    result, time_map = runner.run_on_file_timed(source, steps, load, measured_on)
+    edit = Edit(result.motion, time_map)
     if task.fps:
-        source = replace(source, motion=timing.at_rate(source.motion, task.fps))
-    return {name: source.motion}, [*texts(source.notes), *delivery.of_source(source, task)]
+        result = replace(result, motion=timing.at_rate(result.motion, task.fps))
+    notes = [*texts(result.notes), *delivery.of_source(result, task)]
+    sources = {name: source.motion} if task.looks_at_results else {}
+    return Results({name: result.motion}, notes, sources, {name: as_written(edit, result.motion)})
 
 
-def _first_as_source(task: Task, clips: dict[str, Motion], measured_on: Motion | None = None) -> Results:
-    first, notes = _first(clips)
-    ((name, motion),) = first.items()
-    results, told = _as_source(task, name, Source(motion), measured_on)
-    return results, notes + told
+def _first_as_source(task: Task, clips: Mapping[str, Motion], measured_on: Motion | None = None) -> Results:
+    first = _first(clips)
+    ((name, motion),) = first.clips.items()
+    return _as_source(task, name, Source(motion), measured_on).with_notes(first.notes)
 
 
 def one_clip(task: Task) -> Results:
     """For a result that is a bare skeleton."""
     if task.given.is_capture:
         return _as_source(task, "", files.read(task.given.path, task.given.known))
-    clips, notes = motions(task.given)
-    results, told = _first_as_source(task, clips)
-    return results, notes + told
+    read = motions(task.given)
+    return _first_as_source(task, read.clips).with_notes(read.notes)
 
 
-def own_character(task: Task) -> Character | None:
+def hero_of(task: Task) -> Character | None:
+    """The task's character, if that is an asset, for files of its own skeleton to stand in for."""
+    if not asset_files.is_asset(path := opening.file_of(task.character)):
+        return None
+    return asset_files.character_in(path, replace(task.given.known, hold=task.hold))
+
+
+def own_character(task: Task, hero: Character | None = None) -> Character | None:
     """The input's, if the result stays on it. It may stand in for the task's, if it has that one's skeleton."""
     given = task.given
-    if not given.is_asset or any(step.retargets for step in task.steps):
+    if not given.is_asset or task.gathered or any(step.retargets for step in task.steps):
         return None
     if not task.character:
         return given.character()
-    if not asset_files.is_asset(hero := opening.file_of(task.character)):
+    if not (hero := hero or hero_of(task)):
         return None
-    stand_in = StandIn(given.character(), asset_files.character_in(hero, replace(given.known, hold=task.hold)))
+    stand_in = StandIn(given.character(), hero)
     return stand_in if stand_in.fits() else None
 
 
-def in_own_asset(task: Task, character: Character) -> Results:
+def _delivered(made: asset_run.Made, character: Character, task: Task) -> Results:
+    notes = [*texts(made.notes), *delivery.of_asset(character, task, _rate_of(made))]
+    return Results(made.clips, notes, made.sources, made.time_maps)
+
+
+def in_own_asset(task: Task, character: Character, running: SetOptions) -> Results:
     given = task.given
     asset_files.check_source(task.output, given.path)
     notes = []
     if len(character.rigs) > 1 and given.rig is None and task.steps:
         notes.append(f"Of {len(character.rigs)} rigs only '{character.rig.name}' changes. Choose another with --rig.")
     character, added = root_adding.to_character(character, task.steps)
+    notes += texts(added)
     if files.kind(task.output) in files.WRITERS:
-        results, told = _first_as_source(task, _motions_of(character, given.action), character.model.standard)
-        return results, [*notes, *texts(added), *told]
-    chosen = character.chosen(given.action)
+        return _first_as_source(task, motions_of(character, given.actions), character.model.standard).with_notes(notes)
+    chosen, options = character.chosen(*given.actions), options_for(task, asset_run.named_clips(character), running)
     changes_format = asset_files.family(task.output) != asset_files.family(given.path)
-    if given.action and (task.animation_only or changes_format):
+    if given.actions and (task.animation_only or changes_format):
         character.keep_only(chosen)
-    made = asset_run.restyle(character, chosen, task.steps, _references(task.steps), task.fps)
-    return made.clips, [*notes, *texts([*added, *made.notes]), *delivery.of_asset(character, task, _rate_of(made))]
+    made = asset_run.restyle(character, chosen, task.steps, references_of(task.every_step), task.fps, options)
+    return _delivered(made, character, task).with_notes(notes)
 
 
-def on_character(task: Task, name: str) -> Results:
+def _gathered(task: Task) -> Results:
+    """The clips of all its inputs. Among others, a file's only clip is named after the file."""
+    found, notes = list[tuple[str, Motion]](), dict[str, list[Note]]()
+    for given in task.inputs:
+        with files.naming(given.path) if given is not task.given else nullcontext():
+            read = motions(given)
+            clips = read.clips if task.character and read.clips else (first := _first(read.clips)).clips
+        notes[given.path.name] = [
+            Note.done(text) for text in (*read.notes, *(() if clips is read.clips else first.notes))
+        ]
+        stem, by_file = side_files.as_text(given.path.stem), task.gathered and len(clips) == 1
+        found += [(stem if by_file or not name else name, motion) for name, motion in clips.items()]
+    names = rigs.unique(name for name, _ in found)
+    return Results(dict(zip(names, (motion for _, motion in found), strict=True)), texts(told_once(notes)))
+
+
+def character_named(task: Task, name: str) -> tuple[Character, list[Note]]:
+    character = asset_files.character_in(opening.file_of(name), Corrections(hold=task.hold))
+    return root_adding.to_character(character, task.steps)
+
+
+def on_character(task: Task, name: str, running: SetOptions) -> Results:
     """`name` is the asset that the last retarget puts the clips on."""
-    path = opening.file_of(name)
-    character, added = root_adding.to_character(asset_files.character_in(path, Corrections(hold=task.hold)), task.steps)
-    clips, notes = motions(task.given)
-    if not (task.character and clips):
-        clips, told = _first(clips)
-        notes += told
-    clips = {own or side_files.as_text(task.given.path.stem): motion for own, motion in clips.items()}
-    references = _references(task.steps, {name: character.standing()})
-    made = asset_run.put_on(character, clips, task.steps, references, task.fps)
-    return made.clips, [*notes, *texts([*added, *made.notes]), *delivery.of_asset(character, task, _rate_of(made))]
+    character, added = character_named(task, name)
+    read = _gathered(task)
+    references = references_of(task.every_step, {name: character.standing()})
+    made = asset_run.put_on(
+        character, read.clips, task.steps, references, task.fps, options_for(task, read.clips, running)
+    )
+    return _delivered(made, character, task).with_notes([*read.notes, *texts(added)])

@@ -1,15 +1,20 @@
 """Opening the command line's inputs and references."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.anatomy.recognition import assumptions
 from ..core.clip.motion import Motion
+from ..core.clip.names import matches
+from ..core.errors import MotionError, UsageError, suggestion
 from ..core.formats import asset_files, files, scenery_files
+from ..core.formats.assets import rigs
 from ..core.formats.files import split_reference
 from ..core.formats.source import Source
 from ..core.notes import texts
+from ..core.recipes.rules import Rule
 from ..core.recipes.step import Step
 from ..core.world.scenery import Scenery
 from . import quiet
@@ -32,9 +37,8 @@ def _settle_steps(given: Input, rig: "Object") -> list[str]:
     from ..bridge.edit import move_sets
     from ..bridge.history import stepped
     from ..bridge.io import inputs
-    from . import headless
 
-    tracks, notes = list(filter(stepped.has_steps, headless.choose_clips(rig, given.action))), list[str]()
+    tracks, notes = list(filter(stepped.has_steps, move_sets.chosen(rig, given.actions))), list[str]()
     if given.refresh or given.apply_steps:
         active = track_of(rig.animation_data)
         for _ in move_sets.each_playing(rig, tracks, active):
@@ -51,6 +55,7 @@ def open_input(given: Input, one_clip: bool = False) -> tuple["Object", list["Tr
     Where only `one_clip` is wanted and none is named, that is what the character plays.
     """
     from .. import api
+    from ..bridge.edit import move_sets
     from ..bridge.rig import nla
     from . import headless
 
@@ -58,18 +63,18 @@ def open_input(given: Input, one_clip: bool = False) -> tuple["Object", list["Tr
     if given.is_capture:
         source = files.read(given.path, known)
         rig = headless.open_source(source, given.path.stem, known)
-        return rig, headless.choose_clips(rig, None), reading_notes(source)
+        return rig, move_sets.chosen(rig), reading_notes(source)
     rig = headless.open_file(given.path.absolute(), given.rig)
     api.correct_rig(
         rig, roles=known.roles, height=known.height, floor=known.floor, rate=known.rate, hold=known.hold or None
     )
-    flattens = given.flatten or (one_clip and given.action is None and nla.is_mixed(rig))
+    flattens = given.flatten or (one_clip and not given.actions and nla.is_mixed(rig))
     notes = _settle_steps(given, rig)
     notes += api.flatten_nla(rig).notes if flattens else ()
-    clips = headless.choose_clips(rig, None)[:1] if flattens else headless.choose_clips(rig, given.action)
+    clips = move_sets.chosen(rig)[:1] if flattens else move_sets.chosen(rig, given.actions)
     if given.bake:
         rig = headless.baked(rig, clips[:1])
-        clips = headless.choose_clips(rig, None)[:1]
+        clips = move_sets.chosen(rig)[:1]
     return rig, clips, notes
 
 
@@ -114,3 +119,24 @@ def scenery_named(name: str, kind: str) -> Scenery:
 
 def clip_named(name: str) -> Motion:
     return source_named(name).motion
+
+
+def _check_patterns(patterns: Sequence[str], inputs: Sequence[Input]) -> None:
+    """Refuse one that fits no file and no clip. Where only Blender knows the clips, any may."""
+    names = [given.path.stem for given in inputs]
+    for given in inputs:
+        if all(any(matches(name, pattern) for name in names) for pattern in patterns):
+            return
+        with suppress(MotionError):  # its own task says why
+            if given.needs_blender:
+                return
+            names += rigs.unique(clip.name for clip in asset_files.read(given.path).clips) if given.is_asset else ()
+    for pattern in patterns:
+        if not any(matches(name, pattern) for name in names):
+            raise UsageError(f"No action or file matches '{pattern}'. {suggestion(pattern, names)}")
+
+
+def sparing(skip: Sequence[str], additive: Sequence[str], inputs: Sequence[Input]) -> list[Rule]:
+    """A name that no clip has is a slip, which would style what was to be spared."""
+    _check_patterns([*skip, *additive], inputs)
+    return [Rule(tuple(skip), skip=True)] * bool(skip) + [Rule(tuple(additive), additive=True)] * bool(additive)

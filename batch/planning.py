@@ -14,11 +14,13 @@ from ..core.formats.disk import writing
 from ..core.formats.disk.overwriting import Guard, identity
 from ..core.formats.rows import write_rows
 from ..core.formats.text import read_text
-from . import jobs, receipts, workers
+from ..core.recipes.sets.running import SetOptions
+from . import jobs, receipts, reviewing, sets, workers
 from .tasks import Outcome, Task
 
 Events: TypeAlias = Path | bool  # one file for all results, or whether each gets its own
-Running: TypeAlias = Generator[tuple[Task, Outcome] | None, None, None]  # each task as it ends, and None while it waits
+# Each task as it ends, a note on them all, and None while it waits.
+Running: TypeAlias = Generator[tuple[Task, Outcome] | str | None, None, None]
 
 
 def _is_earlier_summary(path: Path, summary: Path | None) -> bool:
@@ -50,6 +52,10 @@ def names_one_file(given: Sequence[Path], output: Path) -> bool:
     return len(given) == 1 and not os.path.isdir(given[0]) and bool(output.suffix) and not os.path.isdir(output)
 
 
+def inputs_in(given: Sequence[Path], summary: Path | None = None) -> list[Path]:
+    return [path for item in given for path in (_in_folder(item, summary) if os.path.isdir(item) else [item])]
+
+
 def _targets(inputs: Sequence[Path], output: Path, ending: str | None, one_file: bool) -> list[Path]:
     ending = ending and "." + ending.lower().lstrip(".")
     if one_file:
@@ -73,12 +79,13 @@ def plan(
     summary: Path | None,
     variations: int | None = None,
     events: Events = False,
+    review: Path | None = None,
 ) -> dict[Path, list[Path]]:
     """Each input's output, or its numbered variations. Nothing that is read or written may be written over.
 
     `also_read` is what the steps come from and refer to.
     """
-    inputs = [path for item in given for path in (_in_folder(item, summary) if os.path.isdir(item) else [item])]
+    inputs = inputs_in(given, summary)
     targets = _targets(inputs, output, ending, names_one_file(given, output))
     if summary and files.kind(summary) not in (".csv", ".json"):
         raise UsageError(f"The summary is a table, so '{summary.name}' must end in .csv or .json.")
@@ -92,6 +99,8 @@ def plan(
             )
         guard.claim(events, "the events")
         writing.check_place(events)
+    if review:
+        reviewing.check([*inputs, *targets], review, guard)
     numbered = [_numbered(target, variations) if variations else [target] for target in targets]
     for path, results in zip(inputs, numbered, strict=True):
         for target in results:
@@ -109,18 +118,25 @@ def _summary_rows(task: Task, outcome: Outcome) -> list[Row]:
     return [about | row | {"error": outcome.error} for row in outcome.rows or [FAILED]]
 
 
-def _recorded_tables(tasks: Sequence[Task], summary: Path | None, events: Events) -> list[Path]:
+def _recorded_tables(tasks: Sequence[Task], summary: Path | None, events: Events, review: Path | None) -> list[Path]:
     """The summary and events that lie among recorded results. One that is named elsewhere is simply replaced."""
     results = [task.output for task in tasks if task.recorded]
     folders = {identity(folder) for folder in {result.parent for result in results}}
-    named = [path for path in (summary, events) if isinstance(path, Path)]
+    named = [path for path in (summary, events, review) if isinstance(path, Path)]
     among = [path for path in named if any(Path(identity(path.parent)).is_relative_to(folder) for folder in folders)]
     return among + [event_files.beside(result) for result in results if events is True]
 
 
-def run(tasks: Sequence[Task], processes: int, summary: Path | None, events: Events = False) -> Running:
-    """Refuses at once if a file is in the way. With no processes, this one does the work."""
-    tables = _recorded_tables(tasks, summary, events)
+def run(
+    tasks: Sequence[Task],
+    processes: int,
+    summary: Path | None,
+    events: Events = False,
+    review: Path | None = None,
+    running: SetOptions | None = None,
+) -> Running:
+    """Refuses at once if a file is in the way. With no processes this one does the work, as `running` says."""
+    tables = _recorded_tables(tasks, summary, events, review)
     overwrite = all(task.overwrite for task in tasks)
     if not overwrite:
         receipts.check_replaceable([*(task.output for task in tasks if task.recorded), *tables])
@@ -128,7 +144,7 @@ def run(tasks: Sequence[Task], processes: int, summary: Path | None, events: Eve
     def recording(table: Path) -> AbstractContextManager[None]:
         return receipts.recording(table, overwrite) if table in tables else nullcontext()
 
-    return _running(tasks, processes, summary, events, recording)
+    return _running(tasks, processes, summary, events, review, running, recording)
 
 
 def _running(
@@ -136,15 +152,21 @@ def _running(
     processes: int,
     summary: Path | None,
     events: Events,
+    review: Path | None,
+    running: SetOptions | None,
     recording: Callable[[Path], AbstractContextManager[None]],
 ) -> Running:
     rows: list[Row] = []
     clips: dict[Path, list[event_files.Entry]] = {}
-    here = ((task, jobs.perform(task)) for task in tasks)
+    done: list[Task] = []
+    if file_set := sets.is_a_set(tasks) and sets.FileSet(tasks):
+        tasks = yield from file_set.agreeing(tasks)
+    here = ((task, jobs.perform(task, running)) for task in tasks)
     with closing(workers.perform(tasks, processes) if processes else here) as outcomes:
         for ended in outcomes:
             if ended:
                 task, outcome = ended
+                done += [task] * (not outcome.error)
                 rows += _summary_rows(task, outcome)
                 clips[task.output] = [{"file": task.output.name} | clip for clip in outcome.events]
                 if events is True and not outcome.error:
@@ -157,3 +179,8 @@ def _running(
     if isinstance(events, Path) and any(clips.values()):
         with recording(events):
             event_files.write(events, [clip for task in tasks for clip in clips[task.output]])
+    if file_set:
+        yield from (yield from file_set.notes())
+    if review and done:
+        with recording(review):
+            reviewing.of_tasks(done, review)

@@ -34,7 +34,7 @@ class View:
 
 def _read_asset(given: Input) -> tuple[Motion, dict[str, object]]:
     character = given.character()
-    clip = next(iter(character.chosen(given.action)), None)
+    clip = next(iter(character.chosen(*given.actions)), None)
     motion, names = character.motion(clip), asset_run.named_clips(character)
     return motion, {
         "rig": character.rig.name,

@@ -1,21 +1,24 @@
 """The apply command."""
 
 import argparse
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
 
 from ..batch import opening, planning
-from ..batch.tasks import Outcome, Task
+from ..batch.tasks import Outcome, Task, with_own_events
 from ..core.errors import UsageError
-from ..core.formats import files
+from ..core.formats import asset_files, files, own_events
+from ..core.notes import Note, texts, told_once
+from ..core.recipes.sets.running import SetOptions
 from ..core.recipes.variations import variations
 from .options import (
     Declare,
     clear_progress,
     files_behind,
     given_input,
-    given_steps,
+    given_recipe,
     progress,
     reading_options,
     step_options,
@@ -28,8 +31,19 @@ _LOOK_EVERY = 0.01  # seconds, at what the workers have done
 
 
 def _tasks(options: argparse.Namespace) -> list[Task]:
-    steps = given_steps(options)
-    also_read = files_behind(steps, options)
+    steps, rules = given_recipe(options)
+    if options.skip or options.additive:
+        every_input = [given_input(path, options) for path in planning.inputs_in(options.inputs, options.summary)]
+        rules += opening.sparing(options.skip, options.additive, every_input)
+    also_read = files_behind([*steps, *(step for rule in rules for step in rule.steps)], options)
+    listed_events = own_events.read(options.own_events) if options.own_events else []
+    if options.own_events:
+        also_read.append(options.own_events)
+        options.events = options.events or True
+    inputs, gathered = options.inputs, []
+    if options.character and asset_files.family(options.output) and not options.output.is_dir():
+        first, *gathered = planning.inputs_in(inputs, options.summary)
+        inputs, also_read = [first], [*also_read, *gathered]
     if options.character:
         files.check_readable(hero := opening.file_of(options.character))
         also_read.append(hero)
@@ -37,12 +51,19 @@ def _tasks(options: argparse.Namespace) -> list[Task]:
     resizes = not (options.animation_only or options.character or options.into in ("new_action", "layer"))
     recipes = [steps] if options.variations is None else variations(steps, options.variations, resizes)
     targets = planning.plan(
-        options.inputs, options.output, options.format, also_read, options.summary, options.variations, options.events
+        inputs,
+        options.output,
+        options.format,
+        also_read,
+        options.summary,
+        options.variations,
+        options.events,
+        options.review,
     )
     if options.into != "in_place" and any(files.kind(target) != ".blend" for target, *_ in targets.values()):
         raise UsageError(f"Only a .blend file can hold the result of --into {options.into}. End the output in .blend.")
     # A result that is named by itself is simply replaced, unless it is to be told from others.
-    is_named = options.variations is None and planning.names_one_file(options.inputs, options.output)
+    is_named = options.variations is None and planning.names_one_file(inputs, options.output)
     wishes = {
         "recorded": options.skip_existing or not is_named,
         "overwrite": options.overwrite,
@@ -53,9 +74,11 @@ def _tasks(options: argparse.Namespace) -> list[Task]:
         "animation_only": options.animation_only,
         "fps": options.fps,
         "events": bool(options.events),
+        "rules": tuple(rules),
+        "gathered": [str(path) for path in gathered],
     }
     return [
-        Task(given_input(path, options), tuple(recipe), target, **wishes)
+        with_own_events(Task(given_input(path, options), tuple(recipe), target, **wishes), listed_events)
         for path, results in targets.items()
         for recipe, target in zip(recipes, results, strict=True)
     ]
@@ -66,10 +89,7 @@ def _report(task: Task, outcome: Outcome) -> int:
     if outcome.error:
         complain(outcome.error)
         return 2 if outcome.wrong_usage else 1
-    if outcome.skipped:
-        print(f"Kept {task.output}")
-    else:
-        tell(task.output, outcome.notes)
+    print(f"{'Kept' if outcome.skipped else 'Wrote'} {task.output}")
     return 0
 
 
@@ -79,23 +99,38 @@ def _apply(options: argparse.Namespace) -> int:
         raise UsageError(f"--jobs must be from 1 to {_MOST_JOBS}, not {options.jobs}.")
     tasks = _tasks(options)
     processes = options.jobs if min(options.jobs, len(tasks)) > 1 else 0
-    statuses: list[int] = []
-    with closing(planning.run(tasks, processes, options.summary, options.events)) as running:
-        progress(0, len(tasks))
-        for ended in running:
-            if ended is None:
-                time.sleep(_LOOK_EVERY)
-                continue
-            clear_progress()
-            statuses.append(_report(*ended))
-            progress(len(statuses), len(tasks))
+    # Blender cannot be forked, and its Python does not find an extension by itself.
+    in_one_file = SetOptions(processes=1 if "bpy" in sys.modules else options.jobs, progress=progress)
+    statuses, notes, on_all = list[int](), dict[str, list[Note]](), list[str]()
+    running = planning.run(
+        tasks, processes, options.summary, options.events, options.review, in_one_file if len(tasks) == 1 else None
+    )
+    try:
+        with closing(running):
+            progress(0, len(tasks))
+            for ended in running:
+                if ended is None:
+                    time.sleep(_LOOK_EVERY)
+                elif isinstance(ended, str):
+                    on_all.append(ended)
+                else:
+                    task, outcome = ended
+                    clear_progress()
+                    statuses.append(_report(task, outcome))
+                    notes[task.output.name] = [Note.done(text) for text in outcome.notes]
+                    progress(len(statuses), len(tasks))
+    finally:
+        for text in (*texts(told_once(notes)), *on_all):
+            print(f"  {text}")
+    if options.review and not all(statuses):
+        tell(options.review)
     return max(statuses)
 
 
 def declare(command: Declare) -> None:
     add = command(_apply, step_options(), reading_options())
     add("inputs", nargs="+", type=Path, metavar="IN", help="a file or a folder")
-    add("-o", "--output", type=Path, required=True, metavar="OUT", help="a file, or a folder for several inputs")
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help="a file, or a folder for several results")
     add("--format", metavar="EXT", help="the type of the results in a folder")
     add(
         "--into",
@@ -115,6 +150,10 @@ def declare(command: Declare) -> None:
         metavar="JSON",
         help="write footsteps and other contacts: beside each result, or all into this file",
     )
+    add("--own-events", type=Path, metavar="JSON", help="your own events, to be written at their new moments")
+    add("--skip", action="append", default=[], metavar="NAME", help="leave these actions as they are")
+    add("--additive", action="append", default=[], metavar="NAME", help="these actions keep their deltas")
+    add("--review", type=Path, metavar="PAGE", help="write a web page that plays each result beside its source")
     add("--variations", type=int, metavar="N", help="write N numbered results of each input, each with its own vary")
     add("--jobs", type=int, default=1, metavar="N", help="how many processes work at once")
     add("--skip-existing", action="store_true", help="keep the results that the same input and steps have given")

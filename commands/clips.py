@@ -1,17 +1,20 @@
-"""Looking at clips: demo, inspect and render."""
+"""Looking at clips: demo, inspect, review and render."""
 
 import argparse
 import json
 from pathlib import Path
 
-from ..batch import opening, viewing
+from ..batch import opening, planning, reviewing, viewing
+from ..batch.tasks import Input
 from ..core.analysis.quality import Judge, Judging, Quality, can_judge
 from ..core.analysis.summary import examine
+from ..core.anatomy.recognition import Corrections
 from ..core.errors import UsageError
 from ..core.formats import files
 from ..core.formats.disk import frame_names, writing
 from ..core.formats.disk.overwriting import Guard
 from ..core.formats.quality_page import write_page
+from ..core.notes import listed
 from ..core.recipes import learning, presets
 from ..core.settings import build
 from . import manual
@@ -72,6 +75,25 @@ def _inspect(options: argparse.Namespace) -> int:
     return status
 
 
+def _review(options: argparse.Namespace) -> int:
+    """Write a web page that plays each result beside its source, the worst first."""
+    sources, results = (planning.inputs_in([path]) for path in (options.before, options.after))
+    results = [path for path in results if files.kind(path) != ".csv"] or results  # a batch's summary
+    reviewing.check([*sources, *results], options.output, Guard([*sources, *results]))
+    by_name = {path.stem: [given_input(path, options)] for path in sources}
+    notes, hold = [], tuple(options.hold)
+    if options.after.is_dir():
+        if lacking := [path.name for path in results if path.stem not in by_name]:
+            notes.append(f"Not shown, for want of a source: {listed(lacking)}.")
+        pairs = [(by_name[path.stem], Input(path, Corrections(hold=hold))) for path in results if path.stem in by_name]
+    else:
+        own = by_name.get(options.after.stem) or [given for named in by_name.values() for given in named]
+        pairs = [(own, Input(options.after, Corrections(hold=hold), options.rig))]
+    reviewing.write(options.output, pairs, notes)
+    tell(options.output, notes)
+    return 0
+
+
 def _render(options: argparse.Namespace) -> int:
     """Render a clip to a video or pictures."""
     steps = given_steps(options)
@@ -122,6 +144,10 @@ def declare(command: Declare) -> None:
         help="write an HTML page with plots",
     )
     add("--save-profile", metavar="NAME", help="save how the input gestures as a preset")
+    add = command(_review, reads)
+    add("before", type=Path, metavar="BEFORE", help="a file or a folder")
+    add("after", type=Path, metavar="AFTER", help="its result")
+    add("-o", "--output", type=Path, required=True, metavar="PAGE", help="the .html file to write")
     add = command(_render, step_options(), reads)
     add("input", type=Path, metavar="IN")
     add(

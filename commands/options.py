@@ -14,6 +14,7 @@ from ..core.errors import MotionError, UsageError
 from ..core.formats import files
 from ..core.formats.fitting.layouts import LAYOUTS
 from ..core.recipes import presets, recipe
+from ..core.recipes.rules import Rule
 from ..core.recipes.step import Step, words_of
 from .streams import complain
 
@@ -33,7 +34,7 @@ class _PresetName(str):
 def reading_options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False)
     add = parser.add_argument_group("how the input is read").add_argument
-    add("--action", metavar="NAME", help="which action of an FBX, glTF or .blend file")
+    add("--action", action="append", default=[], metavar="NAME", help="which actions of a file; * stands for anything")
     add("--rig", metavar="NAME", help="which armature, if there are several")
     add("--bake", action="store_true", help="work on an FK copy of a rig with constraints")
     add("--flatten-nla", action="store_true", help="work on the mix of a .blend file's NLA strips, as one action")
@@ -63,15 +64,23 @@ def step_options() -> argparse.ArgumentParser:
     return parser
 
 
-def given_steps(options: argparse.Namespace) -> list[Step]:
-    steps = []
+def given_recipe(options: argparse.Namespace) -> tuple[list[Step], list[Rule]]:
+    steps, rules = list[Step](), list[Rule]()
     for item in options.steps or ():
         if isinstance(item, _PresetName):
             steps += presets.find(item).by_amount(options.amount)
         elif isinstance(item, Path):
-            steps += recipe.load(item, presets.steps_of)
+            found = recipe.read(item, presets.steps_of)
+            steps, rules = steps + found.steps, rules + list(found.rules)
         else:
             steps += presets.steps_of(*words_of(item))
+    return steps, rules
+
+
+def given_steps(options: argparse.Namespace) -> list[Step]:
+    steps, rules = given_recipe(options)
+    if rules:
+        raise UsageError("A recipe with rules for some clips works only in apply. Give one without them.")
     return steps
 
 
@@ -106,7 +115,7 @@ def given_input(path: Path, options: argparse.Namespace) -> Input:
     of_steps = options.refresh, options.apply_steps
     if any(of_steps) and files.kind(path) != ".blend":
         raise UsageError(f"Only a .blend file holds steps, so leave out --refresh and --apply-steps for {path.name}.")
-    return Input(path, known, options.rig, options.action, options.bake, options.flatten_nla, *of_steps)
+    return Input(path, known, options.rig, tuple(options.action), options.bake, options.flatten_nla, *of_steps)
 
 
 def each(inputs: Sequence[Path], work: Callable[[Path], None]) -> int:

@@ -1,7 +1,7 @@
 """What an operation tells the user beside its result. Code goes by a note's kind, never by its words."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 _MOST_NAMES = 8
@@ -48,3 +48,17 @@ def listed(names: Sequence[str]) -> str:
 def texts(notes: Iterable[Note]) -> list[str]:
     """The sentences to show, each once."""
     return list(dict.fromkeys(note.text for note in notes))
+
+
+def told_once(notes_of: Mapping[str, Sequence[Note]]) -> list[Note]:
+    """Each note after the names of the clips or files that it holds for, unless that is all of them."""
+    holds_for: dict[Note, list[str]] = {}
+    for name, notes in notes_of.items():
+        for note in dict.fromkeys(notes):
+            holds_for.setdefault(note, []).append(name)
+    return [
+        note
+        if len(names) == len(notes_of) or note.kind is Kind.RESIZED
+        else replace(note, text=f"{listed(names) if len(names) > 1 else names[0]}: {note.text}")
+        for note, names in holds_for.items()
+    ]

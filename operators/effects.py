@@ -203,6 +203,10 @@ class MOTION_STYLE_OT_root_motion(EffectOperator):
     bl_idname = "motion_style.root_motion"
 
 
+class MOTION_STYLE_OT_set_speed(EffectOperator):
+    bl_idname = "motion_style.set_speed"
+
+
 class MOTION_STYLE_OT_align_time(EffectOperator):
     bl_idname = "motion_style.align_time"
 
@@ -282,6 +286,11 @@ class MOTION_STYLE_OT_apply_style(EffectOperator):
 
 class MOTION_STYLE_OT_hand_edits(EffectOperator):
     bl_idname = "motion_style.hand_edits"
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
+
+
+class MOTION_STYLE_OT_match_set(EffectOperator):
+    bl_idname = "motion_style.match_set"
     bl_options = {"REGISTER", "UNDO", "INTERNAL"}
 
 

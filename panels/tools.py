@@ -62,6 +62,7 @@ class MOTION_STYLE_PT_game(ToolPanel):
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         button(self.layout, "mirror", icon="MOD_MIRROR")
+        button(self.layout, "set_speed", icon="FORCE_WIND")
         column = self.layout.column(align=True)
         button(column, "root_motion", {"to": "ROOT", "add_root": True}, text="Travel to Root Bone", icon="BONE_DATA")
         row = column.row(align=True)

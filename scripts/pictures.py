@@ -5,13 +5,14 @@ import tempfile
 from pathlib import Path
 
 import bpy
+from mathutils import Matrix
 from PIL import Image, ImageDraw
 
 from motion_style import api
 from motion_style.panels.presets import GROUPS
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from support import acts, clips, resting
+from support import acts, clips, handling, resting
 from support.geometry import UP
 
 folder, wanted = Path(sys.argv[1]).absolute(), sys.argv[2:]
@@ -137,3 +138,34 @@ if "loose" in wanted or not wanted:
 if "load" in wanted or not wanted:
     loaded = clips.run(clips.clip(), "simulate load=15")
     strips("load", {"Plain": clips.clip(), "15 kg": loaded}, [1.1 + 0.16 * step for step in range(7)])
+
+
+def add_pole(rig):
+    """Through both palms, on the right hand."""
+    bpy.context.scene.frame_set(20)
+    left, right = (rig.matrix_world @ rig.pose.bones[f"Hand.{side}"].center for side in "LR")
+    along = (left - right).normalized()
+    bpy.ops.mesh.primitive_cylinder_add(radius=0.018, depth=1.3, location=right + 0.25 * along)
+    pole = bpy.context.object
+    pole.rotation_euler = along.to_track_quat("Z").to_euler()
+    hand = rig.pose.bones["Hand.R"]
+    pole.parent, pole.parent_type, pole.parent_bone = rig, "BONE", hand.name
+    pole.matrix_parent_inverse = (rig.matrix_world @ hand.matrix @ Matrix.Translation((0, hand.length, 0))).inverted()
+    bpy.context.view_layer.objects.active = rig
+
+
+if "hands" in wanted or not wanted:
+    carrying = clips.bvh(
+        Path(scratch.name, "carrying.bvh"), handling.from_chest(acts.walk(3), L=[0.2, -0.3, 0], R=[-0.1, -0.3, -0.2])
+    )
+    sheet = Image.new("RGB", (3 * 300, 340))
+    for index, preset in enumerate(("", "Old", "Child")):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.context.scene.render.fps = 30
+        rig = api.add_sample("wave")
+        api.apply("retarget", api.import_motion(carrying).rig, character=rig.name)
+        add_pole(rig)
+        if preset:
+            api.apply_preset(preset, rig)
+        sheet.paste(tile(preset or "Plain", (300, 340), 1, "skin"), (index * 300, 0))
+    sheet.save(folder / "hands.png", optimize=True)

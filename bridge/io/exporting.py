@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ...core.clip import timing
 from ...core.errors import MotionError, system_failures
-from ...core.formats import asset_files, events, files
+from ...core.formats import asset_files, events, files, own_events
 from ...core.formats.disk.writing import replacing
 from ...core.formats.source import Source
 from ...core.notes import Note
@@ -55,6 +55,13 @@ def _tracks(rig: Object, options: Options) -> list[Track]:
     return characters.clips(rig) if options.every_action else [active]
 
 
+def marked_events(take: reading.Take) -> list[events.Entry]:
+    """The action's own markers."""
+    markers = take.track.action.pose_markers if take.track else ()
+    inside = [own for own in markers if take.frames[0] - 1 < own.frame < take.frames[-1] + 1]
+    return own_events.of_markers((own.name, float(own.frame - take.frames[0]) / take.fps) for own in inside)
+
+
 def _events(rig: Object, path: Path, options: Options) -> list[events.Entry]:
     found = []
     clips = [takes.of_track(rig, track) for track in _tracks(rig, options)]
@@ -62,7 +69,7 @@ def _events(rig: Object, path: Path, options: Options) -> list[events.Entry]:
         for clip in playing:
             take = takes.read(rig, clip.tracks[rig])
             motion = timing.at_rate(take.motion, options.fps or take.fps)
-            found.append({"file": path.name} | events.of_clip(clip.name, motion))
+            found.append({"file": path.name} | events.of_clip(clip.name, motion, marked_events(take)))
     return found
 
 

@@ -21,29 +21,38 @@ IN_A_PROPS_WAY = ("head", *TRUNK, *(f"{side}_{segment}" for side in SIDES for se
 
 
 def probes_of(props: Sequence[PlacedProp], clip: Motion) -> Array:
-    """Those of all the props in a row, in the world."""
-    return np.concatenate([prop.points_in(clip).swapaxes(1, 2) for prop in props], axis=2)
+    """Those of all the props in a row, in the world. Single precision halves the time of all that follows."""
+    joints = {joint: placement(clip, joint) for joint in {prop.joint for prop in props}}
+    bases = {joint: placed.squashed for joint, placed in joints.items()}
+    points = [bases[prop.joint] @ prop.points.T + joints[prop.joint].position[..., None] for prop in props]
+    return np.concatenate(points, axis=2, dtype=np.float32)
+
+
+def into_shape(clip: Motion, body: CollisionShapes, shape: int) -> tuple[Array, Array]:
+    """The matrices, (frames, 3, 3), and then the shifts, (frames, 3, 1), from the world into a shape's own axes."""
+    joint, from_joint = placement(clip, int(body.joints[shape])), quat.to_matrix(body.rotations[shape]).T
+    into_joint = joint.basis.swapaxes(1, 2) if joint.scaled is None else np.linalg.inv(joint.squashed)
+    turn = from_joint @ into_joint
+    return turn, -turn @ joint.position[..., None] - from_joint @ body.offsets[shape][:, None]
 
 
 def in_shape(clip: Motion, body: CollisionShapes, shape: int, points: Array) -> Array:
-    """From the world into a shape's own axes."""
-    joint, into_shape = placement(clip, int(body.joints[shape])), quat.to_matrix(body.rotations[shape]).T
-    into_joint = joint.basis.swapaxes(1, 2) if joint.scaled is None else np.linalg.inv(joint.squashed)
-    turn = into_shape @ into_joint
-    return np.asarray(turn @ points - (turn @ joint.position[..., None] + into_shape @ body.offsets[shape][:, None]))
+    turn, shift = into_shape(clip, body, shape)
+    return np.asarray(turn.astype(points.dtype) @ points + shift.astype(points.dtype))
 
 
 def gaps_to(body: CollisionShapes, shape: int, local: Array, within: float = 0.0) -> Array:
     """How far points in a shape's axes are outside it, (frames, probes). It is exact within so many metres."""
     x, y, z = local.swapaxes(0, 1)
     if body.head_outline is not None and body.names[shape] == "head":
-        gaps = np.sqrt(x * x + y * y + z * z) - body.head_outline.max()
+        planes, outline = OUTWARD.astype(local.dtype), body.head_outline.astype(local.dtype)
+        gaps = np.sqrt(x * x + y * y + z * z) - outline.max()
         near = gaps <= within
-        gaps[near] = (OUTWARD @ np.array([x[near], y[near], z[near]]) - body.head_outline[:, None]).max(axis=0)
+        gaps[near] = (planes @ np.array([x[near], y[near], z[near]]) - outline[:, None]).max(axis=0)
         return np.asarray(gaps)
-    x, y, z = (np.abs(own) - half for own, half in zip((x, y, z), body.half[shape], strict=True))
+    x, y, z = (np.abs(own) - half for own, half in zip((x, y, z), body.half[shape].tolist(), strict=True))
     outside = np.sqrt(np.maximum(x, 0) ** 2 + np.maximum(y, 0) ** 2 + np.maximum(z, 0) ** 2)
-    return np.asarray(outside + np.minimum(np.maximum(np.maximum(x, y), z), 0) - body.radii[shape])
+    return np.asarray(outside + np.minimum(np.maximum(np.maximum(x, y), z), 0) - float(body.radii[shape]))
 
 
 def ways_out(body: CollisionShapes, shape: int, local: Array) -> Array:

@@ -2,15 +2,12 @@
 
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from ..anatomy.hand.props import props_of
 from ..clip import cycles
 from ..clip.motion import Motion
-from ..contact.soles import treadmill_velocity
-from ..maths.vectors import length
-from . import expressivity, signals
+from . import expressivity
 from .quality import GRADES, Judge, Quality, can_judge
+from .speed import travel_speed
 
 Row: TypeAlias = dict[str, Any]
 FAILED: Row = {
@@ -54,22 +51,14 @@ def examine(motion: Motion, neutral: Motion | None, quality: Quality | None) -> 
     }
 
 
-def travel_speed(motion: Motion) -> float:
-    """Metres a second over the ground, or over the belt of a treadmill."""
-    clip = motion.performance()
-    if len(clip) < 2:
-        return 0.0
-    path = signals.body_path(clip)
-    if clip.skeleton.roles:
-        path = path - np.outer(clip.times, treadmill_velocity(clip))
-    # A second apart, to skip the sway.
-    stops = np.linspace(0, len(clip) - 1, max(int(clip.duration), 1) + 1).round().astype(int)
-    return float(length(np.diff(path[stops, :2], axis=0)).sum() / clip.duration)
+def quality_against(motion: Motion, source: Motion | None) -> Quality | None:
+    """What the source had already is no fault of its result. None if the clip is too short to judge."""
+    return Judge([source] if source and can_judge(source) else [])(motion) if can_judge(motion) else None
 
 
-def table_row(action: str, motion: Motion) -> Row:
+def table_row(action: str, motion: Motion, source: Motion | None) -> Row:
     """A clip's line in a batch's summary."""
-    quality = Judge()(motion) if can_judge(motion) else None
+    quality = quality_against(motion, source)
     return {
         "action": action,
         "duration": round(motion.duration, 3),

@@ -21,6 +21,7 @@ _LEAST_TRAVEL = 3  # in a joint's own steps
 # A cycle that was keyed by hand may be slowest at its ends, and miss by more than a step there. Each pair is the most
 # that any joint may be off, and the most that the pose may be off as a share of how far it gets from its start.
 _NEAR_MISSES = ((np.radians(8), 0.08), (np.radians(3), 0.5))
+_OPEN_WRIST = np.radians(30)  # cycles are published whose hands alone do not close
 _SURVEYED = 200  # samples
 
 
@@ -35,7 +36,7 @@ def seam(motion: Motion) -> Seam:
     if len(motion) < _FEWEST_SAMPLES or motion.setup.calibration_frames or motion.loop_view.one_off:
         return "none"
     kind = _smooth_seam(motion.rotations)
-    return "repeats" if kind == "none" and _nearly_repeats(_without_fingers(motion)) else kind
+    return "repeats" if kind == "none" and _nearly_repeats(motion) else kind
 
 
 def is_rough(motion: Motion) -> bool:
@@ -43,17 +44,13 @@ def is_rough(motion: Motion) -> bool:
     return _smooth_seam(motion.rotations) == "none"
 
 
-def _without_fingers(motion: Motion) -> Array:
-    """The other joints' rotations, (samples, joints, 4). Cycles are published whose fingers alone do not close."""
+def _nearly_repeats(motion: Motion) -> bool:
     skeleton = motion.skeleton
-    arms = skeleton.roles.arms if skeleton.roles else ()
-    fingers = [joint for arm in arms for joint in skeleton.subtree(arm.end) if joint != arm.end]
+    wrists = [arm.end for arm in skeleton.roles.arms] if skeleton.roles else []
+    if (quat.angle(motion.rotations[0, wrists], motion.rotations[-1, wrists]) > _OPEN_WRIST).any():
+        return False
     surveyed = np.append(np.arange(0, len(motion) - 1, 1 + len(motion) // _SURVEYED), -1)
-    return np.delete(motion.rotations[surveyed], fingers, axis=1)
-
-
-def _nearly_repeats(q: Array) -> bool:
-    """From the rotations, (frames, joints, 4)."""
+    q = np.delete(motion.rotations[surveyed], [joint for wrist in wrists for joint in skeleton.subtree(wrist)], axis=1)
     worst = quat.angle(q[-1], q[0]).max()
     farthest = _distance(q, q[0]).max()
     gap = _distance(q[-1], q[0])

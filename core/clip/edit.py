@@ -85,3 +85,10 @@ def _differing(a: Motion, b: Motion) -> Array:
 def _unequal(a: Array, b: Array) -> Array:
     """The joints, of (frames, joints, n), that are worth measuring."""
     return np.flatnonzero([] if a is b else (a != b).any(axis=0).any(axis=1))
+
+
+def as_written(edit: Edit, written: Motion) -> TimeMap | None:
+    """The edit's time map, with the stretch by which its result came to end on a frame."""
+    if min(len(written), len(edit.motion)) < 2:
+        return None
+    return edit.then(Edit(written, TimeMap.uniform(edit.motion.duration, written.duration))).time_map

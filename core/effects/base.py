@@ -83,6 +83,7 @@ class Effect(Generic[Settings]):
     loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
     fits_range: bool = False  # it decides the clip's length, so the scene's range follows unless told otherwise
     rearranges: bool = False  # it only places or mirrors the poses that it is given, and so can spoil nothing
+    matches: bool = False  # a move set gives it to each of its clips, also to a single pose
     adds_root: bool = False  # its settings may ask for a root bone, which the skeleton gets before any step
     varies: bool = False  # its setting `seed` chooses a person, and counts up in a crowd
     sees_steps: bool = False  # it is shown stepped poses as they are, and not with in-betweens

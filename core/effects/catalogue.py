@@ -75,6 +75,16 @@ _declare(
     sees_steps=True,
     main="to",
 )
+_declare("set_speed", "game.set_speed.SetSpeed", scope=("cyclic",), keeps_to_scope=True)
+_declare(
+    "match_set",
+    "game.match_set.MatchSet",
+    matches=True,
+    rearranges=True,
+    after_staging=True,
+    of_one_clip=True,
+    in_menu=False,
+)
 _declare("emphasize", "gesture.emphasize.Emphasize", needs="channels", scope=_EVERY_SCOPE)
 _declare("hands", "gesture.hands.Hands", scope=_A_RANGE, main="pose")
 _declare("expressivity", "gesture.expressivity.Expressivity", **_SELF_SCOPED)

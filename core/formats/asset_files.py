@@ -53,7 +53,7 @@ def clip_in(path: Path, action: str | None) -> Motion:
     """The one of that name, or the first. A character without any stands in its pose."""
     character = character_in(path, Corrections(), action=action)
     with naming(path):
-        return character.motion(next(iter(character.chosen(action)), None))
+        return character.motion(next(iter(character.chosen(*filter(None, [action]))), None))
 
 
 def check_source(output: Path, source: Path) -> None:

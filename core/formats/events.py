@@ -4,19 +4,32 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from ..analysis import signals
+from ..analysis.repeating import is_cycle
+from ..analysis.speed import ground_velocity, travel_speed
+from ..anatomy import measurements, root_bone
 from ..anatomy.solids import thinned
 from ..clip import cycles
+from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..clip.skeleton import SIDES
 from ..contact import touches
+from ..contact.contact import bears, fixed_contacts
 from ..contact.feet import find_contacts
+from ..contact.soles import sole_points
 from ..maths.filters import runs
 from ..maths.vectors import Array
 from .rows import write_json
 
 VERSION = 1
+FRAME_OF = {"time": "frame", "end": "end_frame"}
 Entry: TypeAlias = dict[str, Any]
 _ROLE_OF = {"left_knee": "left_shin", "right_knee": "right_shin", "seat": "hips", "back": "chest"}
+_LEAST_LIFT = 0.02  # leg lengths that a foot must have risen for its landing to be a step
+_ON_THE_FLOOR = 0.12  # leg lengths, of a body with human proportions
+_LOWEST = 0.015  # leg lengths over a foot's lowest point
 
 
 def _spells(down: Array, seam: cycles.Seam) -> list[tuple[int, int, bool]]:
@@ -31,9 +44,31 @@ def _spells(down: Array, seam: cycles.Seam) -> list[tuple[int, int, bool]]:
     return [(0, first_end, True), *later]
 
 
+def _feet_down(motion: Motion) -> Array:
+    """(frames, 2). Feet that hang still in a fall or in water stand on nothing, and both feet of a run come down."""
+    down, heights = np.array(find_contacts(motion).any(axis=2)), sole_points(motion)[..., 2].min(axis=2)
+    if motion.contacts is not None:
+        return down
+    leg = measurements.foot_scale(measurements.leg_length(motion), motion.skeleton.stature)
+    is_unseen = ~down.any(axis=0) & ground_velocity(motion).any() & (cycles.seam(motion) != "none")
+    down |= is_unseen & (heights < heights.min(axis=0) + _LOWEST * leg)
+    if not fixed_contacts(motion) and np.ptp(signals.body_path(motion)[:, 2]) < leg:
+        down &= heights.min() - motion.setup.floor < _ON_THE_FLOOR * leg
+    return down
+
+
+def _is_a_step(motion: Motion, side: int, first: int, last: int) -> bool:
+    """A foot that was lifted, and that the body then stands over."""
+    if motion.contacts is not None:
+        return True
+    heights = sole_points(motion)[:, side, :, 2].min(axis=1)
+    frames = slice(first, last + 1 if last >= first else None)
+    return bears(motion, side, frames) and np.ptp(heights) > _LEAST_LIFT * measurements.leg_length(motion)
+
+
 def _contacts(motion: Motion) -> Iterator[tuple[str, str, Array]]:
     """Each part with what it rests on, and when, (frames,)."""
-    for side, down in zip(SIDES, find_contacts(motion).any(axis=2).T, strict=True):
+    for side, down in zip(SIDES, _feet_down(motion).T, strict=True):
         yield f"{side}_foot", "world", down
     for part, anchors in zip(touches.PARTS, touches.find_anchors(motion).T, strict=True):
         for anchor in sorted(set(anchors.tolist()) - {touches.NOTHING}):
@@ -48,8 +83,9 @@ def _events(motion: Motion, seam: cycles.Seam) -> Iterator[Entry]:
         bone = skeleton.names[skeleton.parents[joint] if joint in skeleton.virtual else joint]
         for first, last, begins in _spells(down, seam):
             lands = begins and not 0 < first == motion.setup.calibration_frames
+            steps = lands and part.endswith("_foot") and _is_a_step(motion, int(part.startswith("right")), first, last)
             yield {
-                "type": "footstep" if lands and part.endswith("_foot") else "contact",
+                "type": "footstep" if steps else "contact",
                 "part": part,
                 "bone": bone,
                 "on": anchor,
@@ -60,14 +96,33 @@ def _events(motion: Motion, seam: cycles.Seam) -> Iterator[Entry]:
             }
 
 
-def of_clip(name: str, motion: Motion) -> Entry:
+def _root_travel(motion: Motion) -> Entry:
+    """Of the root bone if that carries it, and else of the hips. The axes are glTF's."""
+    clip, root = motion.performance(), root_bone.root_of(motion)
+    joint = root if root is not None and root_bone.carries_travel(clip, root) else root_bone.body_of(clip)
+    x, y, z = np.subtract(*placement(clip, joint).position[[-1, 0]]).round(4).tolist()
+    return {
+        "travel": [x + 0.0, z + 0.0, 0.0 - y],
+        "turn": round(float(np.degrees(root_bone.own_turning(clip, joint)[-1])), 1),
+    }
+
+
+def of_clip(name: str, motion: Motion, own: Sequence[Entry] = (), source: Motion | None = None) -> Entry:
+    """`own` are the user's events, in its seconds. A clip is a loop if its ends meet and its `source` was one."""
     seam = cycles.seam(motion)
-    found = _events(motion, seam) if motion.skeleton.roles and len(motion) > 1 else ()
+    found = list(_events(motion, seam)) if motion.skeleton.roles and len(motion) > 1 else []
+    for event in own:
+        moments = {key: float(np.clip(event[key], 0, motion.duration)) for key in FRAME_OF if key in event}
+        frames = {FRAME_OF[key]: round(seconds * motion.rate) for key, seconds in moments.items()}
+        found.append(event | {key: round(seconds, 4) for key, seconds in moments.items()} | frames)
+    judged = source if source and cycles.seam(source) != "none" else motion
     return {
         "name": name,
         "duration": round(motion.duration, 4),
         "fps": round(motion.rate, 4),
-        "loop": seam != "none",
+        "loop": seam != "none" and is_cycle(judged, name),
+        "speed": round(travel_speed(motion), 3),
+        **_root_travel(motion),
         "events": sorted(found, key=lambda event: event["frame"]),
     }
 

@@ -41,7 +41,7 @@ def run_step(
     draft: bool = False,
 ) -> Edit:
     motion, rate = done.motion, done.source.rate
-    if len(motion) < 2:
+    if len(motion) < 2 and not step.effect.matches:
         raise MotionError("The clip has only one frame, so there is no motion to change. Choose a longer one.")
     if step.is_outside:
         outside = Note.warning(f"{step.label} lies outside the clip, and waits until its moment is back.")

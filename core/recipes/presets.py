@@ -83,7 +83,8 @@ def _read(path: Path, within: tuple[Path, ...] = ()) -> Preset:
     """`within` are the presets that name this one."""
     if path in within:
         raise UsageError(f"The preset '{path.stem}' holds itself. Take that step out.")
-    steps, description, duplicate = recipe.read(path, partial(steps_of, within=(*within, path)))
+    found = recipe.read(path, partial(steps_of, within=(*within, path)))
+    steps, description, duplicate, _ = recipe.without_rules(found, path)
     return Preset(path, tuple(_on_their_own(steps)), description, duplicate)
 
 

@@ -1,7 +1,8 @@
 """Recipes: a versioned list of steps, as JSON."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,10 +11,11 @@ from ..errors import MotionError, UsageError, suggestion
 from ..formats.text import read_text
 from ..settings import Setting
 from . import membership
+from .rules import Rule
 from .step import Step
 
 VERSION = 2
-_KEYS = ("version", "description", "duplicate", "steps")
+_KEYS = ("version", "description", "duplicate", "steps", "rules")
 
 # From an effect's name and its settings to steps. A preset gives several.
 Expand: TypeAlias = Callable[[str, Mapping[str, Any]], list[Step]]
@@ -23,14 +25,16 @@ class Recipe(NamedTuple):
     steps: list[Step]
     description: str = ""
     duplicate: bool = False  # in a scene, it changes a copy of the character unless it is given another output
+    rules: tuple[Rule, ...] = ()
 
 
 def _one_step(name: str, values: Mapping[str, Any]) -> list[Step]:
     return [Step.of(name, values)]
 
 
-def to_data(steps: Iterable[Step]) -> dict[str, Any]:
-    return {"version": VERSION, "steps": [{"effect": step.effect.name, **step.values()} for step in steps]}
+def to_data(steps: Iterable[Step], rules: Sequence[Rule] = ()) -> dict[str, Any]:
+    data = {"version": VERSION, "steps": [{"effect": step.effect.name, **step.values()} for step in steps]}
+    return data | {"rules": [rule.to_data() for rule in rules]} if rules else data
 
 
 def _in_a_scaled_world(step: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -49,6 +53,12 @@ def _migrated(data: Mapping[str, Any]) -> Mapping[str, Any]:
     return {"duplicate": any(not step.get("muted") for step in asking), **data, "steps": steps}
 
 
+def _check_steps(steps: Any) -> None:
+    for number, step in enumerate(steps if isinstance(steps, list) else [None], 1):
+        if not isinstance(step, Mapping) or not isinstance(step.get("effect"), str):
+            raise UsageError(f'Step {number} of the recipe names no effect. Add one, such as "effect": "scale".')
+
+
 def parse(data: Any, expand: Expand = _one_step) -> Recipe:
     if not isinstance(data, Mapping) or not isinstance(data.get("steps"), list):
         raise UsageError('A recipe looks like {"version": 2, "steps": [{"effect": "scale", "height": 1.22}]}.')
@@ -60,15 +70,18 @@ def parse(data: Any, expand: Expand = _one_step) -> Recipe:
         raise UsageError(f'The recipe does not say its version. Add "version": {VERSION}.')
     if version > VERSION:
         raise UsageError(f"The recipe has version {version}, newer than this Motion Style reads. Update Motion Style.")
-    for number, step in enumerate(data["steps"], 1):
-        if not isinstance(step, Mapping) or not isinstance(step.get("effect"), str):
-            raise UsageError(f'Step {number} of the recipe names no effect. Add one, such as "effect": "scale".')
+    _check_steps(data["steps"])
     data = _migrated(data)
-    steps = []
-    for step in data["steps"]:
-        steps += expand(step["effect"], {key: value for key, value in step.items() if key != "effect"})
+
+    def expanded(steps: Any) -> list[Step]:
+        _check_steps(steps)
+        return [own for step in steps for own in expand(step["effect"], {k: step[k] for k in step if k != "effect"})]
+
+    if not isinstance(rules := data.get("rules", []), list):
+        raise UsageError('The rules are a list, such as [{"actions": "*Attack*", "keep_timing": true}].')
     duplicate = Setting("duplicate", bool, False, False, "").parse(data["duplicate"])
-    return Recipe(steps, str(data.get("description", "")), duplicate)
+    parsed_rules = tuple(Rule.parse(rule, expanded) for rule in rules)
+    return Recipe(expanded(data["steps"]), str(data.get("description", "")), duplicate, parsed_rules)
 
 
 def from_data(data: Any, expand: Expand = _one_step) -> list[Step]:
@@ -78,7 +91,8 @@ def from_data(data: Any, expand: Expand = _one_step) -> list[Step]:
 def read(path: Path, expand: Expand = _one_step) -> Recipe:
     try:
         found = parse(json.loads(read_text(path)), expand)
-        return found._replace(steps=[step.relative_to(path.parent) for step in found.steps])
+        rules = [replace(own, steps=tuple(step.relative_to(path.parent) for step in own.steps)) for own in found.rules]
+        return found._replace(steps=[step.relative_to(path.parent) for step in found.steps], rules=tuple(rules))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The recipe {path.name} is not valid JSON ({error}). Mend it in a text editor.") from None
     except MotionError as error:
@@ -86,4 +100,11 @@ def read(path: Path, expand: Expand = _one_step) -> Recipe:
 
 
 def load(path: Path, expand: Expand = _one_step) -> list[Step]:
-    return read(path, expand).steps
+    """For where there is no set of clips."""
+    return without_rules(read(path, expand), path).steps
+
+
+def without_rules(found: Recipe, path: Path) -> Recipe:
+    if found.rules:
+        raise UsageError(f"{path.name} has rules for some clips, so it works only as a recipe in apply. Remove them.")
+    return found

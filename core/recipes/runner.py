@@ -7,7 +7,7 @@ from itertools import takewhile
 from ..clip import timing
 from ..clip.anchors import Surroundings
 from ..clip.collision_shape import FittedShapes
-from ..clip.edit import Edit
+from ..clip.edit import Edit, as_written
 from ..clip.motion import Motion, cached, clear_caches
 from ..clip.pins import Pin
 from ..clip.timeline import Timeline
@@ -144,7 +144,13 @@ def run_on_file(
     load: Callable[[str], Source] = files.read_reference,
     measured_on: Motion | None = None,
 ) -> Source:
-    """The result has the rate of the input, and the notes of both reading and steps.
+    return run_on_file_timed(source, steps, load, measured_on)[0]
+
+
+def run_on_file_timed(
+    source: Source, steps: Sequence[Step], load: Callable[[str], Source], measured_on: Motion | None
+) -> tuple[Source, timing.TimeMap | None]:
+    """The result has the rate of the input, and the notes of both reading and steps. It comes with its time map.
 
     Its size and build are those that the steps give the character that it is put on, or else the clip `measured_on`.
     """
@@ -161,10 +167,10 @@ def run_on_file(
     body = measured_on and proportions_after(steps, measured_on)
     clear_caches(done.motion)
     result = timing.at_rate(body.fitted(done.edit) if body else done.motion, source.motion.rate)
+    time_map = as_written(done.edit, result)
     done = replace(done, edit=Edit(result))  # lets go of the clip at the steps' own rate
-    return replace(
-        written_as, motion=result, notes=tuple(dict.fromkeys([*source.notes, *written_as.notes, *done.notes()]))
-    )
+    notes = tuple(dict.fromkeys([*source.notes, *written_as.notes, *done.notes()]))
+    return replace(written_as, motion=result, notes=notes), time_map
 
 
 def run_alone(step: Step, motion: Motion, references: Mapping[str, Motion]) -> Edit:

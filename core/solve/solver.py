@@ -407,8 +407,8 @@ class _Solver:
         held_props.assume(source, held_props(self.source))
         ground = self.constraints.ground
         floor = self.world.height if ground is None else ground[self.grid.frames, None]
-        collisions = PropCollision(props, self.body, source, floor, self.grid)
-        if not (depths := collisions.depths(motion.take(self.grid.frames))).any():
+        collisions = PropCollision(self.measured, sampled := motion.take(self.grid.frames), source, floor, self.grid)
+        if not (depths := collisions.depths(sampled)).any():
             return motion
         arms = self.roles.arms
         armed = [arms[side].end for side in sorted({prop.side for prop in props})]

@@ -6,7 +6,7 @@ import pytest
 
 from motion_style import api
 from motion_style.bridge.data.tracks import play
-from motion_style.bridge.edit import move_sets
+from motion_style.bridge.edit import move_sets, set_applying
 from motion_style.bridge.preview import video
 from motion_style.bridge.rig import characters
 from motion_style.core.recipes import presets
@@ -69,7 +69,7 @@ def test_a_move_set_matches_its_actions_one_at_a_time_and_restores():
 
 def test_stopping_a_batch_leaves_no_clip_half_done():
     rig = scenes.sample("wave")
-    running = move_sets.apply_to_each(rig, characters.clips(rig), presets.find("Sad").steps)
+    running = set_applying.apply_to_each(rig, characters.clips(rig), presets.find("Sad").steps)
     next(running), next(running)
     running.close()
     assert rig.animation_data.action.name == "Wave"

@@ -72,7 +72,7 @@ def test_sad_changes_only_the_animation_and_plays_as_meant_on_the_original(data,
     assert is_sound(source, result)
 
     character = asset_files.character_in(source, Corrections(), action=action)
-    (clip,) = character.chosen(action)
+    (clip,) = character.chosen(*filter(None, [action]))
     start = clip.span()[0]
     (meant,) = asset_run.restyle(character, [clip], presets.find("Sad").steps, {}).clips.values()
     assert miss_in_three(character, meant, outside.played(result, start + meant.times, clip.name, on=source)) < 1e-3

@@ -10,6 +10,8 @@ from ...clip import cycles
 from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
+from ...contact.feet import find_contacts
+from ...contact.soles import sole_points
 from ...errors import MotionError
 from ...maths import quat
 from ...maths.filters import smooth
@@ -44,6 +46,7 @@ class RootMotion:
         choices={"smooth": "Their path, without the sway of single steps", "exact": "Every move of theirs"},
     )
     turning: bool = setting(True, tip="Take the turning about the vertical too")
+    vertical: bool = setting(False, tip="Take the rise of stairs, slopes and ladders too. Jumps stay in the hips")
     add_root: bool = setting(False, label="Add Root Bone", tip="Give a rig that has no root bone one, called root")
     smoothing: float = setting(
         0.35, limits=(0.01, 10), usual=(0.1, 1), unit="s", advanced=True, tip="Sway that is quicker stays in the hips"
@@ -116,6 +119,24 @@ def _travel(motion: Motion, settings: RootMotion, root: int | None, home: Array)
     return path, angles
 
 
+def _rise(motion: Motion, settings: RootMotion) -> Array:
+    """Of the ground that the body is on, since the first frame, (frames,)."""
+    clip = motion.performance()
+    hips = placement(clip, root_bone.body_of(motion)).position[:, 2]
+    down = find_contacts(clip).any(axis=2) if clip.skeleton.roles else np.zeros((len(clip), 2), bool)
+    if not (settings.vertical and len(clip) > 2):
+        rise = np.zeros(len(clip))
+    elif cycles.seam(clip) != "none":
+        rise = np.linspace(0, hips[-1] - hips[0], len(clip))
+    else:
+        rise, borne = hips, np.flatnonzero(down.any(axis=1))
+        if len(borne):
+            soles = np.where(down, sole_points(clip)[..., 2].min(axis=2), np.inf).min(axis=1)
+            rise = np.interp(np.arange(len(clip)), borne, soles[borne])
+        rise = smooth(rise, settings.smoothing, clip.rate, mirrored=True)
+    return np.asarray((rise - rise[0])[np.maximum(np.arange(len(motion)) - motion.setup.calibration_frames, 0)])
+
+
 def root_motion(motion: Motion, settings: RootMotion, context: Context) -> Edit:
     if settings.to == "hips":
         body = root_bone.in_world(motion, root_bone.free_joints(motion))
@@ -125,14 +146,17 @@ def root_motion(motion: Motion, settings: RootMotion, context: Context) -> Edit:
     path, angles = _travel(motion, settings, root, home)
     distance, degrees = length((path[-1] - path[0]) * HORIZONTAL), abs(np.degrees(angles[-1]))
     amounts = f"{distance:.2f} m of travel and {degrees:.0f}° of turning"
+    rise = _rise(motion, settings)
+    amounts = f"{rise[-1]:.2f} m of rise, {amounts}" if settings.vertical else amounts
     if settings.to == "none":
-        result = _in_place(motion, _ground(path, angles), home)
+        result = _in_place(motion, Rigid(path * HORIZONTAL + np.outer(rise, Z), quat.about(Z, angles)), home)
         return Edit(result, notes=(Note.done(f"Took out {amounts}."),), ends_pins=True)
     if root is None:
         raise MotionError(
             "This rig has no root bone on the floor above its hips. Turn on Add Root Bone (add_root=true), "
             "or use Bake to FK Copy on a control rig."
         )
-    path = path * HORIZONTAL + placement(motion, root).position * Z
+    heights = placement(motion, root).position[:, 2]
+    path = path * HORIZONTAL + np.outer(heights[0] + rise if settings.vertical else heights, Z)
     note = Note.done(f"'{motion.skeleton.names[root]}' carries {amounts}.")
     return Edit(root_bone.on_root(motion, root, path, angles), notes=(note,))

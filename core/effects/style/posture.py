@@ -15,6 +15,7 @@ from ...clip.kinematics import inherit_placements, placement
 from ...clip.motion import Motion
 from ...clip.posing import mix, shifted, turned, with_feet_attached, with_world
 from ...clip.skeleton import Limb
+from ...contact.hands.uses import GRIP, find_uses
 from ...maths import quat
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
@@ -143,7 +144,8 @@ def _with_arms(clip: Motion, motion: Motion, settings: Posture) -> Motion:
     roles = clip.skeleton.humanoid("Posture")
     back = carried_axis(clip, roles.chest, Y)
     up = carried_axis(clip, roles.chest, Z)
-    hanging = hanging_arms(clip)
+    gripping = envelope(find_uses(clip)[:, GRIP].astype(float), _SWING_BLUR, clip.rate)
+    hanging = hanging_arms(clip) * (1 - gripping[:, None])  # bent elbows would lift what both hands carry
     added_swing = (settings.arm_swing - 1) * hanging * (_swinging(clip) if settings.arm_swing != 1 else 0)
     for side, (arm, sign) in enumerate(zip(roles.arms, (-1, 1), strict=True)):
         hangs = hanging[:, side, None]

@@ -6,19 +6,23 @@ every step of a run would make it surge, so a short flight follows the tempo and
 A `stretch` is how many times as long something lasts in the result.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...analysis import signals
 from ...analysis.flight import centre_height, fall, free_falls, strides
+from ...analysis.foot_slip import fitted_treadmill
+from ...analysis.speed import surge
 from ...anatomy import measurements
 from ...clip import cycles, looping, timing
 from ...clip.edit import Edit
 from ...clip.motion import Motion
+from ...clip.posing import shifted
 from ...clip.stretch import on_whole_frames
 from ...clip.timing import TimeMap
 from ...contact.feet import find_contacts
+from ...contact.soles import treadmill_velocity
 from ...maths.vectors import Array, ramp, smoothstep
 from ...solve.problem import Problem
 from .arcs import Arc, with_arcs
@@ -147,4 +151,17 @@ def retimed(problem: Problem, seam: cycles.Seam, wanted: Array, draft: bool) -> 
         ]
         problem = with_arcs(problem, seen, arcs)
     moments, rate, time_map = _clock(problem.motion.with_setup(frame_time=source.frame_time), stretches)
-    return problem.retimed(moments, rate, time_map) if time_map else problem
+    if not time_map:
+        return problem
+    shift = surge(_treadmill_under(problem), moments, seam != "none")
+    problem = problem.retimed(moments, rate, time_map)
+    feet = problem.constraints.feet
+    problem = problem.with_constraints(feet=feet and feet.moved(shift[:, None]))
+    return replace(problem, motion=shifted(problem.motion, shift) if shift.any() else problem.motion)
+
+
+def _treadmill_under(problem: Problem) -> Array:
+    """That of the proposal, whose stride may be another than the source's."""
+    if not (of_source := treadmill_velocity(problem.source)).any():
+        return of_source
+    return fitted_treadmill(problem.motion, problem.feet.soles(), problem.constraints.contacts)

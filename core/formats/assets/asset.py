@@ -126,6 +126,18 @@ class Rewrite:
     poses: Poses  # (frames, nodes, n)
     time_map: TimeMap | None = None  # in the file's seconds. With one, even poses that are the same get new keys
     unmoved: Collection[int] = ()  # nodes whose tracks keep their timing
+    leeway: Array | None = None  # (nodes, 3): how far each part may be off, so that it needs fewer keys
+
+    def track(self, place: int, part: int, values: Array, stepped: bool) -> KeyCurve:
+        """For a node's location, rotation or scale, from its values at the times. A rotation may be Euler degrees."""
+        is_quaternion = values.shape[1] == 4
+        track = KeyCurve.through(self.times, values, stepped, is_quaternion)
+        if self.leeway is None:
+            return track
+        leeway = self.leeway[place, part]
+        if part == 1:  # a quaternion moves by half the angle, and three Euler angles may add up
+            leeway = leeway / 2 if is_quaternion else np.degrees(leeway) / np.sqrt(3)
+        return track.reduced(leeway)
 
 
 class Clip(ABC):

@@ -10,7 +10,7 @@ from ...anatomy import recognition, skin_fit
 from ...anatomy.footing import footing
 from ...anatomy.hand import props
 from ...anatomy.recognition import Corrections
-from ...clip import timing
+from ...clip import names, timing
 from ...clip.motion import Motion
 from ...clip.timing import TimeMap
 from ...errors import MotionError
@@ -21,6 +21,7 @@ from .folding import Folding
 from .rigs import Rig
 
 _MOST_CLIPS_TRIED = 12
+_METRES_A_DEGREE = 0.005
 
 
 class Character:
@@ -42,8 +43,14 @@ class Character:
         self.asset.added |= {root}
         return Character(self.asset, self.known, next(rig.name for rig in rigs.find(self.asset) if root in rig.nodes))
 
-    def chosen(self, action: str | None) -> list[Clip]:
-        return self.clips if action is None else [rigs.clip_named(self.clips, self.rig, action)]
+    def chosen(self, *actions: str) -> list[Clip]:
+        """By their names or by patterns, or else all."""
+        clips = dict(zip(rigs.unique(clip.name for clip in self.clips), self.clips, strict=True))
+
+        def named(action: str) -> str:
+            return list(clips)[self.clips.index(rigs.clip_named(self.clips, self.rig, action))]
+
+        return [clips[name] for name in names.chosen(list(clips), actions, named)]
 
     @property
     def face_clips(self) -> list[Clip]:
@@ -105,8 +112,8 @@ class Character:
 
     def _with_roles(self, motion: Motion, skin: Array | None) -> Motion:
         """The file's own roles count, unless they make no body. The user's win over them."""
-        names = dict(zip(self.rig.nodes, motion.skeleton.names[1:], strict=True))
-        stated = {role: names[node] for role, node in self.asset.roles.items() if node in names}
+        bones = dict(zip(self.rig.nodes, motion.skeleton.names[1:], strict=True))
+        stated = {role: bones[node] for role, node in self.asset.roles.items() if node in bones}
         try:
             return recognition.with_roles(motion, Corrections(stated | dict(self.known.roles)), skin)
         except MotionError:
@@ -143,19 +150,30 @@ class Character:
             (motion for motion in shown if not motion.skeleton.roles or footing(motion).is_known), self.standard
         )
 
-    def write(self, clip: Clip, result: Motion, time_map: TimeMap | None, fps: float | None = None) -> Motion:
+    def _leeway(self, degrees: float) -> Array:
+        """How far the written nodes' keys may be off, (nodes, 3): in their own units, in radians, and in scale."""
+        parents = [self.asset.parents[node] for node in self.written_nodes]
+        sizes = np.cbrt(np.abs(np.linalg.det(self.rest[parents, :3, :3]))).clip(1e-9)
+        metres = sizes * self.asset.unit * self.model.standard.setup.unit
+        return np.asarray(
+            degrees * np.column_stack(np.broadcast_arrays(_METRES_A_DEGREE / metres, *np.radians([1, 1])))
+        )
+
+    def write(
+        self, clip: Clip, result: Motion, time_map: TimeMap | None, fps: float | None = None, tolerance: float = 0.0
+    ) -> Motion:
         """Put a result in the clip's place. Returns it as it is written, at the clip's own rate or at `fps`.
 
-        `time_map` leads from the seconds of the clip's Motion to the result's.
+        `time_map` leads from the seconds of the clip's Motion to the result's. `tolerance` is Reduce Keys.
         """
-        old = self.frames(clip)
+        old, leeway = self.frames(clip), self._leeway(tolerance) if tolerance else None
         # A rate that the user corrected says how fast the frames were played, and leaves the file's times alone.
         pace = self.known.rate / self.rate_of(clip) if self.known.rate and clip.posed_nodes() else 1.0
         if not clip.posed_nodes():
             fps = fps or self.asset.rate or result.rate
         if time_map is None and fps is None:
             written = result if len(result) == len(old) else timing.at_rate(result, (len(old) - 1) / result.duration)
-            clip.rewrite(Rewrite(old, self.written_nodes, self._to_poses(written)))
+            clip.rewrite(Rewrite(old, self.written_nodes, self._to_poses(written), leeway=leeway))
             return written
         rate = fps or self.rate_of(clip)
         written = timing.at_rate(result, rate * pace)
@@ -166,5 +184,5 @@ class Character:
             time_map = time_map or TimeMap.uniform(result.duration, result.duration)
             stretch = np.ptp(times) / result.duration
             in_file = TimeMap(old[0] + pace * time_map.source, start + stretch * time_map.result, time_map.cuts)
-        clip.rewrite(Rewrite(times, self.written_nodes, self._to_poses(written), in_file, self.strangers))
+        clip.rewrite(Rewrite(times, self.written_nodes, self._to_poses(written), in_file, self.strangers, leeway))
         return written

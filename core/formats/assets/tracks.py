@@ -8,7 +8,7 @@ import numpy as np
 from ...clip.timing import TimeMap
 from ...errors import MotionError
 from ...maths import quat
-from ...maths.vectors import Array
+from ...maths.vectors import Array, length
 from ..text import MAX_NUMBER
 
 INSTANT = 2e-4  # seconds within which two times are one: files keep them as 32-bit floats
@@ -38,6 +38,21 @@ class KeyCurve:
         return KeyCurve(
             times, quat.continuous(values) if is_rotation else values, np.full(len(times), stepped), None, is_rotation
         )
+
+    def reduced(self, leeway: float) -> "KeyCurve":
+        """With as few of its keys as keep it within this distance of the others. It must not be cubic."""
+        if len(self.times) < 3:
+            return self
+        kept = np.array([0, len(self.times) - 1])
+        while True:
+            fewer = replace(self, times=self.times[kept], values=self.values[kept], stepped=self.stepped[kept])
+            miss = length(fewer.at(self.times) - self.values)
+            miss[kept] = 0
+            piece = np.minimum(np.searchsorted(kept, np.arange(len(miss)), "right"), len(kept) - 1) - 1
+            worst = np.flatnonzero((miss > leeway) & (miss == np.maximum.reduceat(miss, kept[:-1])[piece]))
+            if not len(worst):
+                return fewer
+            kept = np.union1d(kept, worst)
 
     @cached_property
     def varies(self) -> bool:

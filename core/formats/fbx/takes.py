@@ -184,7 +184,7 @@ class AnimationStack(Clip):
                 # A new take turns every joint, so that no pose of another shows through.
                 if differs[channel] or (change.time_map and varying) or (is_new and channel == 1):
                     jumps = all_jump or (bool(varying) and all(track.jumps for track in varying))
-                    self._key(group := self._group(node, channel), KeyCurve.through(times, values, jumps))
+                    self._key(group := self._group(node, channel), change.track(place, channel, values, jumps))
                     written.add(group)
         for group in self.groups:
             if change.time_map and group not in written and group.node not in change.unmoved:

@@ -123,7 +123,7 @@ class Animation(Clip):
         all_jump = bool(moving) and all(track.jumps for track in moving)
         differing = change.poses.differing(self.poses(change.nodes, times), self.owner.pose.of(change.nodes))
         written = set()
-        for path, new, differs in zip(PATHS, change.poses.parts, differing.T, strict=True):
+        for part, (path, new, differs) in enumerate(zip(PATHS, change.poses.parts, differing.T, strict=True)):
             is_rotation = path == "rotation"
             for place, node in enumerate(change.nodes):
                 channel = self.posing.get((node, path))
@@ -131,7 +131,7 @@ class Animation(Clip):
                 # A new clip turns every joint, so that no pose of another shows through.
                 if differs[place] or is_retimed or (is_new and is_rotation):
                     jumps = all_jump or bool(channel and channel.track.jumps)
-                    written.add(self.key(node, path, KeyCurve.through(times, new[:, place], jumps, is_rotation)))
+                    written.add(self.key(node, path, change.track(place, part, new[:, place], jumps)))
         for channel in self.channels:
             if change.time_map and channel not in written and channel.node not in change.unmoved:
                 self._set(channel, channel.track.retimed(change.time_map, times))

@@ -1,0 +1,106 @@
+"""Easing a clip into given poses at its ends. A foot makes up its share while it is in the air."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ...analysis import signals
+from ...analysis.bends import hinges
+from ...analysis.repeating import main_joints
+from ...analysis.speed import ground_velocity
+from ...anatomy import measurements
+from ...clip.kinematics import placement, positions
+from ...clip.motion import Motion
+from ...clip.posing import shifted, with_feet_attached
+from ...clip.skeleton import Limb
+from ...contact.soles import sole_points
+from ...maths import quat
+from ...maths.vectors import HORIZONTAL, Array, length, ramp, smoothstep
+from ...solve import two_bone
+
+Targets = Mapping[int, Motion]  # a pose for the frame 0, the frame -1 or both
+Weights = Mapping[int, Array]  # for each of those, (frames,)
+
+# Chosen by eye, on KayKit's Knight.
+_SHORTEST_EASE = 0.3  # seconds
+_EASE_SPEED = 0.3  # statures a second, on average
+_SHORTEST_LANDING = 0.15  # seconds
+_PATH_A_GAP = 3.0  # how many times its gap a foot travels while it closes that
+_LEAST_PATH = 0.1  # leg lengths
+_OFF_THE_GROUND = (0.015, 0.06)  # leg lengths
+_ON_THE_GROUND = 0.05  # how much a foot's movement counts there
+
+
+def _from_end(values: Array, end: int) -> Array:
+    return values[::-1] if end else values
+
+
+def _fading(progress: Array, spans: Mapping[int, float]) -> dict[int, Array]:
+    """From 1 at each end to 0 once the progress, (frames,), is its span away. Two ends never reach each other."""
+    most = progress[-1] if len(spans) > 1 else np.inf
+    return {end: 1 - smoothstep(np.abs(progress - progress[end]) / min(span, most)) for end, span in spans.items()}
+
+
+def with_offsets(motion: Motion, targets: Targets, weights: Weights) -> Motion:
+    """Each joint with a share of the difference between each end and its target."""
+    rotations, translations, scales = motion.rotations, motion.translations, motion.scales
+    for end, target in targets.items():
+        share = weights[end][:, None, None]
+        turn = quat.to_vector(quat.difference(target.rotations[0], motion.rotations[end]))
+        rotations = quat.multiply(quat.from_vector(share * turn), rotations)
+        translations = translations + share * (target.translations[0] - motion.translations[end])
+        scales = scales + share * (target.scales[0] - motion.scales[end])
+    return replace(motion, rotations=quat.continuous(rotations), translations=translations, scales=scales)
+
+
+def _foot_path(motion: Motion, side: int, leg: Limb, targets: Targets) -> tuple[Array, Array, dict[int, Array]]:
+    """The foot's shift, (frames, 3), its rotation, (frames, 4), and its whole shift at each end."""
+    size, foot = measurements.leg_length(motion), placement(motion, leg.end)
+    sole = sole_points(motion)[:, side]
+    heights = sole[..., 2].min(axis=1)
+    lifted = ramp(
+        (heights - min(heights.min(), motion.setup.floor + _OFF_THE_GROUND[1] * size)) / size, *_OFF_THE_GROUND
+    )
+    steps = length(np.diff(sole, axis=0) - ground_velocity(motion) / motion.rate).min(axis=1)
+    path = np.append(0, np.cumsum(steps * np.maximum((lifted[1:] + lifted[:-1]) / 2, _ON_THE_GROUND) + 1e-5 * size))
+    goals = {end: placement(target, leg.end) for end, target in targets.items()}
+    gaps = {end: goal.position[0] - foot.position[end] for end, goal in goals.items()}
+    spans = {end: _PATH_A_GAP * float(length(gap)) + _LEAST_PATH * size for end, gap in gaps.items()}
+    shift, rotation = np.zeros((len(motion), 3)), foot.rotation
+    for end, level in _fading(path, spans).items():
+        # Height and tilt must be the foot's own by the time that it stands.
+        upright, until_down = level, int(np.argmax(_from_end(lifted, end) < 0.5))
+        if until_down:
+            span = min(max(until_down / motion.rate, _SHORTEST_LANDING), motion.duration)
+            upright = level * _fading(motion.times, {end: span})[end]
+        shift += gaps[end] * np.column_stack([level, level, upright])
+        turn = quat.to_vector(quat.difference(goals[end].rotation[0], foot.rotation[end]))
+        rotation = quat.turned_by(upright[:, None] * turn, rotation)
+    return shift, rotation, gaps
+
+
+def _with_feet_planted(motion: Motion, eased: Motion, targets: Targets, weights: Weights) -> Motion:
+    legs = motion.skeleton.humanoid("Planting feet").legs
+    feet = [_foot_path(motion, side, leg, targets) for side, leg in enumerate(legs)]
+    # The hips stay over the feet, which may keep their offset for longer than the rest of the body does.
+    lagging = [shift - sum(np.outer(weights[end], gap) for end, gap in gaps.items()) for shift, _, gaps in feet]
+    eased = shifted(with_feet_attached(motion, eased), np.mean(lagging, axis=0) * HORIZONTAL)
+    for leg, (shift, rotation, _) in zip(legs, feet, strict=True):
+        ankle = placement(motion, leg.end).position + shift
+        eased = two_bone.solve(eased, leg, hinges(motion)[leg], ankle, rotation).motion
+    return with_offsets(eased, targets, weights)  # the last millimetres of a limb that stretches
+
+
+def eased_into(motion: Motion, targets: Targets, is_cycle: bool) -> Motion:
+    """The further a pose is off, the longer it takes. A cycle keeps the difference all through, so as not to pulse."""
+    joints = main_joints(motion)
+
+    def span(end: int) -> float:
+        gap = length(positions(targets[end], joints)[0] - positions(motion, joints)[end]).max()
+        needed = max(_SHORTEST_EASE, float(gap) / (_EASE_SPEED * motion.skeleton.stature))
+        return motion.duration if is_cycle else min(needed, motion.duration)
+
+    weights = _fading(motion.times, {end: span(end) for end in targets})
+    eased = with_offsets(motion, targets, weights)
+    return _with_feet_planted(motion, eased, targets, weights) if signals.has_body(motion) else eased

@@ -1,0 +1,133 @@
+"""The step that makes one clip agree with the others of its move set. `recipes/sets` works out its numbers."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ...analysis import signals
+from ...analysis.repeating import main_joints
+from ...analysis.speed import ground_velocity, surge, travel_speed
+from ...anatomy import root_bone
+from ...clip import timing
+from ...clip.edit import Edit
+from ...clip.kinematics import placement, positions
+from ...clip.motion import Motion
+from ...clip.performance import Performance
+from ...clip.posing import shifted, with_world
+from ...clip.skeleton import ends
+from ...clip.stored_pose import StoredPose, check_pose, with_stored_pose
+from ...clip.stretch import on_whole_frames
+from ...errors import UsageError
+from ...maths import quat
+from ...maths.rigid import Rigid
+from ...maths.vectors import HORIZONTAL, Array, Z, length
+from ...settings import setting
+from ..base import Context
+from .easing import eased_into, with_offsets
+from .set_speed import striding_at
+
+VERSION = 1
+_SAME_SPEED = 0.01
+_ROOT_MOVES = 0.002  # statures
+
+
+@dataclass(frozen=True)
+class SharedPose:
+    bones: StoredPose
+    # None for a pose that belongs over the root. Otherwise it goes where the clip's feet are, turned by these radians.
+    turn: float | None = None
+
+
+@dataclass(frozen=True)
+class Match:
+    start: SharedPose | None = None
+    end: SharedPose | None = None
+    is_cycle: bool = False
+    throughout: bool = False  # every frame takes the first one's change, as a pose or an additive clip must
+    clock: list[float] | None = None  # the new seconds of evenly spaced moments
+    speed: float | None = None  # statures a second
+
+    def as_text(self) -> str:
+        return json.dumps({"version": VERSION, **asdict(self)}, separators=(",", ":"))
+
+
+@lru_cache(maxsize=8)
+def parsed(text: str) -> Match:
+    try:
+        data: dict[str, Any] = json.loads(text) if text else {"version": VERSION}
+        if data.pop("version") > VERSION:
+            raise UsageError("Match Set was made by a newer Motion Style. Update Motion Style.")
+        poses = {name: SharedPose(**data[name]) for name in ("start", "end") if data.get(name)}
+        for pose in poses.values():
+            check_pose(pose.bones)
+        return Match(**data | poses)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise UsageError("Match Set is damaged. Remove the step, and apply the steps to the set again.") from None
+
+
+@dataclass(frozen=True)
+class MatchSet:
+    """The poses, timing and speed that this clip shares with others. Apply to Actions finds them by itself"""
+
+    match: str = setting("", learnt=True, tip="What is shared")
+
+
+def _footing(pose: Motion) -> Array:
+    """The middle of the feet, or of a creature."""
+    roles = pose.skeleton.roles
+    return np.asarray(positions(pose, ends(roles.legs) if roles else main_joints(pose))[0].mean(axis=0) * HORIZONTAL)
+
+
+def _target(clip: Motion, end: int, shared: SharedPose, may_move_root: bool) -> Motion:
+    own = clip.take(np.array([end]))
+    target, root = with_stored_pose(own, shared.bones), root_bone.root_of(clip)
+    if shared.turn is not None:
+        at_origin = with_stored_pose(root_bone.at_rest_above_body(clip).take(np.array([end])), shared.bones)
+        turn = quat.about(Z, np.array(shared.turn))
+        move = Rigid(_footing(own) - quat.rotate(turn, _footing(at_origin)), turn)
+        body = root_bone.in_world(at_origin, root_bone.free_joints(at_origin))
+        return root_bone.placed(target, {joint: move @ place for joint, place in body.items()})
+    if not (may_move_root and root is not None):
+        return target
+    path = placement(clip, root).position
+    if length(np.ptp(path, axis=0)) < _ROOT_MOVES * clip.skeleton.stature:
+        return target
+    # The root comes to where the feet have ended up, so that they need not slide to it.
+    return with_world(target, root, position=path[end] + _footing(own) - _footing(target))
+
+
+def _on_clock(clip: Motion, clock: list[float] | None) -> Edit:
+    if not clock:
+        return Edit(clip)
+    seconds = np.interp(clip.times, np.linspace(0, clip.duration, len(clock)), clock)
+    moments, rate, time_map = on_whole_frames(clip, seconds)
+    if not time_map:
+        return Edit(clip)
+    result = timing.sample(clip.with_setup(frame_time=clip.frame_time), moments, rate)
+    shift = surge(ground_velocity(clip), moments, loops=True)
+    return Edit(shifted(result, shift) if shift.any() else result, time_map)
+
+
+def _at_speed(clip: Motion, match: Match, context: Context) -> Motion:
+    if not (match.speed and signals.has_body(clip) and (now := travel_speed(clip))):
+        return clip
+    speed = match.speed * clip.skeleton.stature
+    return clip if abs(speed / now - 1) < _SAME_SPEED else striding_at(clip, speed, context)[1]
+
+
+def match_set(motion: Motion, settings: MatchSet, context: Context) -> Edit:
+    match = parsed(settings.match)
+    if match.start and (match.throughout or len(motion) < 2):
+        return Edit(with_offsets(motion, {0: _target(motion, 0, match.start, False)}, {0: np.ones(len(motion))}))
+    if len(motion) < 2:
+        return Edit(motion)
+    performance = Performance.of(motion)
+    timed = _on_clock(performance.clip, match.clock)
+    clip = _at_speed(timed.motion, match, context)
+    poses = {0: match.start, -1: match.start if performance.seam == "leads_on" else match.end}
+    targets = {end: _target(clip, end, pose, bool(end) and not match.is_cycle) for end, pose in poses.items() if pose}
+    result = eased_into(clip, targets, match.is_cycle) if targets else clip
+    return Edit(motion) if result is performance.clip else performance.restored(replace(timed, motion=result))
