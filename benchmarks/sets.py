@@ -1,4 +1,7 @@
-"""Move sets: seams, what matching costs, speeds and time. Usage: sets.py [seams] [speed] [time] [PRESET...]"""
+"""Move sets: seams, what matching costs, speeds and time. Usage: sets.py [seams] [speed] [time] [PRESET...]
+
+Set OPENBLAS_NUM_THREADS=1, as the command line does.
+"""
 
 import subprocess
 import sys
@@ -53,7 +56,7 @@ def pop(motion):
     return 100 * norm(np.diff(positions(motion, main_joints(motion)), 2, axis=0)).max()
 
 
-for path in SETS if "seams" in parts else ():
+for path in SETS[bool("small" in parts) :] if "seams" in parts else ():
     before = seams.clip_paths(path)
     for preset in looks:
         (alone, alone_paths), (matched, matched_paths) = (styled(path, preset, own) for own in (True, False))

@@ -203,6 +203,10 @@ class MOTION_STYLE_OT_root_motion(EffectOperator):
     bl_idname = "motion_style.root_motion"
 
 
+class MOTION_STYLE_OT_hands(EffectOperator):
+    bl_idname = "motion_style.hands"
+
+
 class MOTION_STYLE_OT_set_speed(EffectOperator):
     bl_idname = "motion_style.set_speed"
 

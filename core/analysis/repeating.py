@@ -14,9 +14,9 @@ from . import signals
 # Chosen with the sets of KayKit, Quaternius and GDQuest in view.
 _AT_REST = 0.07  # statures that a joint gets from its first place in an idle
 _ON_ITS_WAY = 0.25  # statures that a cycle travels
-_NEAR_THE_SEAM = 0.12  # share of the clip, on either side
-_KEEPS_GOING = 0.55  # of its mean speed, on each side of the seam
-_CALLED_A_LOOP = re.compile(r"loop|cycle|idle", re.IGNORECASE)
+_NEAR_THE_SEAM = 0.08  # share of the clip, on either side
+_KEEPS_GOING = 0.5  # share of its velocity that it takes through the seam
+_CALLED_A_LOOP = re.compile(r"loop|cycle|idle|walk|(?<![a-z])run", re.IGNORECASE)
 
 
 def main_joints(motion: Motion) -> list[int]:
@@ -37,6 +37,10 @@ def excursion(motion: Motion) -> float:
     return float(length(points - points[0]).max() / motion.skeleton.stature)
 
 
+def is_an_idle(motion: Motion) -> bool:
+    return excursion(motion) < _AT_REST
+
+
 def covers_ground(motion: Motion) -> bool:
     path = signals.body_path(motion) * HORIZONTAL
     travels = length(path[-1] - path[0]) > _ON_ITS_WAY * motion.skeleton.stature and signals.travels_evenly(motion)
@@ -44,11 +48,12 @@ def covers_ground(motion: Motion) -> bool:
 
 
 def is_cycle(motion: Motion, name: str = "") -> bool:
-    """Its ends meet, and it is an idle, covers ground, or does not come to rest between them."""
+    """Its ends meet, and it is an idle, covers ground, or keeps moving the same way through them."""
     if cycles.seam(motion) == "none":
         return False
-    if _CALLED_A_LOOP.search(name) or excursion(motion) < _AT_REST or covers_ground(motion):
+    if _CALLED_A_LOOP.search(name) or is_an_idle(motion) or covers_ground(motion):
         return True
-    speeds = length(np.diff(_without_travel(motion), axis=0)).mean(axis=1)
-    near = max(round(_NEAR_THE_SEAM * len(speeds)), 1)
-    return bool(min(speeds[:near].mean(), speeds[-near:].mean()) > _KEEPS_GOING * speeds.mean())
+    points = _without_travel(motion)
+    near = max(round(_NEAR_THE_SEAM * len(points)), 1)
+    leaving, arriving = (points[near] - points[0]).ravel(), (points[-1] - points[-1 - near]).ravel()
+    return bool(leaving @ arriving > _KEEPS_GOING * max(leaving @ leaving, arriving @ arriving))

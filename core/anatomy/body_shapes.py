@@ -144,9 +144,19 @@ def _on_build(shape: CollisionShape, skeleton: Skeleton) -> CollisionShape:
     return replace(shape, centre=_triple(centre), half=_triple(half), radius=shape.radius * across)
 
 
+_EVERY_SHAPE = (
+    *TRUNK,
+    "head",
+    *(f"{side}_{segment}" for segments in (LEG_SEGMENTS, ARM_SEGMENTS) for side in SIDES for segment in segments),
+)
+
+
 @cached
 def shapes(motion: Motion) -> dict[str, CollisionShape]:
     """The trunk's, "head", and each side's segments, such as "left_forearm". A part that the body lacks is left out."""
     skeleton = motion.skeleton
     from_skin = skeleton.fitted_shapes.shapes if skeleton.fitted_shapes else ()
-    return manikin_shapes(motion) | {shape.name: _on_build(shape, skeleton) for shape in from_skin}
+    fitted = {shape.name: _on_build(shape, skeleton) for shape in from_skin}
+    if fitted.keys() >= {*_EVERY_SHAPE}:
+        return {name: fitted[name] for name in _EVERY_SHAPE}
+    return manikin_shapes(motion) | fitted

@@ -5,12 +5,13 @@ A joint's world rotation times the inverse of its T-pose rotation means the same
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from ..clip.kinematics import Placement, orientations, paths, placement, positions
-from ..clip.motion import Motion, cached
-from ..clip.skeleton import Limb, Roles, ends, uppers
+from ..clip.motion import Motion, cached, unit_scales
+from ..clip.skeleton import Skeleton, Limb, Roles, ends, uppers
 from ..maths import quat
 from ..maths.vectors import Array, X, Y, Z, angle_between, cross, length, snap_to_axis, unit
 from . import measurements
@@ -47,15 +48,15 @@ def limb_axes(roles: Roles) -> list[tuple[Limb, Array, Array]]:
     return [(leg, -Z, X) for leg in roles.legs] + arms
 
 
-def _from_rest(motion: Motion, roles: Roles) -> dict[int, Array]:
+def _from_rest(rest: Motion) -> dict[int, Array]:
     """The T-pose's world rotation, (4,), of each joint that a standing rest pose decides."""
-    points = positions(motion.at_rest())[0]
+    roles, points = rest.skeleton.humanoid("A standard pose"), positions(rest)[0]
     up = snap_to_axis((points[uppers(roles.legs)] - points[ends(roles.legs)]).sum(axis=0), _UP_SNAP)
     left = points[roles.legs[0].upper] - points[roles.legs[1].upper]
     facing = quat.aligning(up, left, Z, X)
     points = quat.rotate(facing, points)
-    world = quat.multiply(facing, orientations(motion.at_rest())[0])
-    fixed = {joint: world[joint] for joint in motion.skeleton.lineage(roles.hips)}
+    world = quat.multiply(facing, orientations(rest)[0])
+    fixed = {joint: world[joint] for joint in rest.skeleton.lineage(roles.hips)}
     for limb, along, _ in limb_axes(roles):
         top, middle, bottom = points[limb.joints]
         upper = quat.between(middle - top, along)
@@ -120,22 +121,31 @@ def _size(placed: Placement) -> float:
     return float(abs(np.linalg.det(placed.scaled[0])) ** (1 / 3)) or 1.0
 
 
+def _completed(skeleton: Skeleton, fixed: dict[int, Array], usual: Array) -> tuple[Array, Array]:
+    """World and local rotations, (joints, 4), from the world's of some joints and the usual local ones of the rest."""
+    local, world = np.array(usual), np.array(usual)
+    for joint, parent in enumerate(skeleton.parents):
+        above = world[parent] if parent >= 0 else quat.IDENTITY
+        world[joint] = fixed[joint] if joint in fixed else quat.multiply(above, local[joint])
+        local[joint] = quat.relative(above, world[joint])
+    return world, local
+
+
+@lru_cache(maxsize=4)
+def _of_rest_pose(skeleton: Skeleton) -> tuple[Array, Array]:
+    rest = Motion(skeleton, 1, skeleton.rest_rotations[None], skeleton.rest_translations[None], unit_scales(1, len(skeleton)))
+    return _completed(skeleton, _from_rest(rest), skeleton.rest_rotations)
+
+
 @cached
 def t_pose(motion: Motion) -> TPose:
     skeleton = motion.skeleton
     roles = skeleton.humanoid("A standard pose")
     clip = motion.performance(at_most=measurements.SURVEYED)
     if measurements.rests_standing(motion):
-        fixed = _from_rest(motion, roles)
-        local = np.array(skeleton.rest_rotations)
+        world, local = _of_rest_pose(skeleton)
     else:
-        fixed = _from_movement(clip, roles)
-        local = np.array(quat.mean(clip.rotations))
-    world = local.copy()
-    for joint, parent in enumerate(skeleton.parents):
-        above = world[parent] if parent >= 0 else quat.IDENTITY
-        world[joint] = fixed[joint] if joint in fixed else quat.multiply(above, local[joint])
-        local[joint] = quat.relative(above, world[joint])
+        world, local = _completed(skeleton, _from_movement(clip, roles), quat.mean(clip.rotations))
 
     translations = clip.usual_translations()
     scales = np.abs(np.median(clip.scales, axis=0))

@@ -8,6 +8,7 @@ import numpy as np
 from ..maths import quat
 from ..maths.vectors import Array, length
 from .motion import Motion, cached
+from .skeleton import joints_of
 from .timing import check_length
 
 Seam = Literal["none", "repeats", "leads_on"]
@@ -49,8 +50,12 @@ def _nearly_repeats(motion: Motion) -> bool:
     wrists = [arm.end for arm in skeleton.roles.arms] if skeleton.roles else []
     if (quat.angle(motion.rotations[0, wrists], motion.rotations[-1, wrists]) > _OPEN_WRIST).any():
         return False
+    body = set(range(len(skeleton)))
+    if roles := skeleton.roles:  # without the hands, and the helpers beside the hips that follow them
+        body = {*skeleton.lineage(roles.hips), *skeleton.subtree(roles.hips), *joints_of(roles.legs)}
+        body -= {joint for wrist in wrists for joint in skeleton.subtree(wrist)}
     surveyed = np.append(np.arange(0, len(motion) - 1, 1 + len(motion) // _SURVEYED), -1)
-    q = np.delete(motion.rotations[surveyed], [joint for wrist in wrists for joint in skeleton.subtree(wrist)], axis=1)
+    q = motion.rotations[surveyed][:, sorted(body)]
     worst = quat.angle(q[-1], q[0]).max()
     farthest = _distance(q, q[0]).max()
     gap = _distance(q[-1], q[0])

@@ -11,6 +11,7 @@ from .kinematics import placement
 from .motion import LoopView, Motion, cached
 
 LOOP_MARGIN = 2.0  # seconds of the neighbouring cycles that are in view
+_LEAST_MARGIN = 1.2  # seconds. A short cycle needs no more than one neighbour on each side
 
 
 @cached
@@ -24,7 +25,7 @@ def with_neighbours(motion: Motion, seam: cycles.Seam) -> Motion:
     known = _with_neighbours(motion)
     if seam in known:
         return known[seam]
-    margin = round(LOOP_MARGIN * motion.rate)
+    margin = round(min(max(motion.duration, _LEAST_MARGIN), LOOP_MARGIN) * motion.rate)
     longer = replace(cycles.continued(motion, seam, margin, margin), loop_view=LoopView(margin, one_off=True))
     if roles := motion.skeleton.roles:  # the cycles before a climb lie below this one's floor
         lowest = placement(motion, roles.hips).position[:, 2].min()

@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..analysis import signals
-from ..analysis.repeating import is_cycle
+from ..analysis.repeating import is_an_idle, is_cycle
 from ..analysis.speed import ground_velocity, travel_speed
 from ..anatomy import measurements, root_bone
 from ..anatomy.solids import thinned
@@ -20,16 +19,18 @@ from ..contact.contact import bears, fixed_contacts
 from ..contact.feet import find_contacts
 from ..contact.soles import sole_points
 from ..maths.filters import runs
-from ..maths.vectors import Array
+from ..maths.vectors import Array, length
 from .rows import write_json
 
 VERSION = 1
 FRAME_OF = {"time": "frame", "end": "end_frame"}
 Entry: TypeAlias = dict[str, Any]
 _ROLE_OF = {"left_knee": "left_shin", "right_knee": "right_shin", "seat": "hips", "back": "chest"}
-_LEAST_LIFT = 0.02  # leg lengths that a foot must have risen for its landing to be a step
-_ON_THE_FLOOR = 0.12  # leg lengths, of a body with human proportions
-_LOWEST = 0.015  # leg lengths over a foot's lowest point
+# In leg lengths of a body with human proportions.
+_LEAST_LIFT = 0.06  # a foot that neither rises nor moves this far has taken no step
+_LEAST_STEP = 0.1
+_NEAR_THE_FLOOR = 0.35
+_LOWEST = 0.015  # over a foot's lowest point
 
 
 def _spells(down: Array, seam: cycles.Seam) -> list[tuple[int, int, bool]]:
@@ -44,31 +45,40 @@ def _spells(down: Array, seam: cycles.Seam) -> list[tuple[int, int, bool]]:
     return [(0, first_end, True), *later]
 
 
-def _feet_down(motion: Motion) -> Array:
+def _feet_down(motion: Motion, seam: cycles.Seam) -> Array:
     """(frames, 2). Feet that hang still in a fall or in water stand on nothing, and both feet of a run come down."""
-    down, heights = np.array(find_contacts(motion).any(axis=2)), sole_points(motion)[..., 2].min(axis=2)
+    down, soles = np.array(find_contacts(motion).any(axis=2)), sole_points(motion)
     if motion.contacts is not None:
         return down
     leg = measurements.foot_scale(measurements.leg_length(motion), motion.skeleton.stature)
-    is_unseen = ~down.any(axis=0) & ground_velocity(motion).any() & (cycles.seam(motion) != "none")
-    down |= is_unseen & (heights < heights.min(axis=0) + _LOWEST * leg)
-    if not fixed_contacts(motion) and np.ptp(signals.body_path(motion)[:, 2]) < leg:
-        down &= heights.min() - motion.setup.floor < _ON_THE_FLOOR * leg
+    heights, treadmill = soles[..., 2].min(axis=2), ground_velocity(motion)
+    if abs(heights.min() - motion.setup.floor) > _NEAR_THE_FLOOR * leg and not fixed_contacts(motion):
+        return np.zeros_like(down)
+    if seam != "none" and treadmill.any():
+        down |= ~down.any(axis=0) & (heights < heights.min(axis=0) + _LOWEST * leg)
+    paths = soles.mean(axis=2) - np.outer(motion.times, treadmill)[:, None]
+    for side in range(2):
+        gaps = runs(~down[:, side])
+        swings = [[gap] for gap in gaps if gap[0] > 0 and gap[1] < len(down)]
+        swings += [[gap for gap in gaps if gap[0] == 0 or gap[1] == len(down)]] * (seam != "none")
+        for swing in swings if down[:, side].any() else ():
+            frames = [slice(max(start - 1, 0), stop + 1) for start, stop in swing]
+            lift = max((np.ptp(heights[own, side]) for own in frames), default=0)
+            way = sum(length(np.ptp(paths[own, side, :2], axis=0)) for own in frames)
+            for start, stop in swing:
+                down[start:stop, side] = lift < _LEAST_LIFT * leg and way < _LEAST_STEP * leg
     return down
 
 
 def _is_a_step(motion: Motion, side: int, first: int, last: int) -> bool:
-    """A foot that was lifted, and that the body then stands over."""
-    if motion.contacts is not None:
-        return True
-    heights = sole_points(motion)[:, side, :, 2].min(axis=1)
+    """Not if the body swims or lies, or if the foot only dangles."""
     frames = slice(first, last + 1 if last >= first else None)
-    return bears(motion, side, frames) and np.ptp(heights) > _LEAST_LIFT * measurements.leg_length(motion)
+    return motion.contacts is not None or (bears(motion, side, frames) and not is_an_idle(motion))
 
 
-def _contacts(motion: Motion) -> Iterator[tuple[str, str, Array]]:
+def _contacts(motion: Motion, seam: cycles.Seam) -> Iterator[tuple[str, str, Array]]:
     """Each part with what it rests on, and when, (frames,)."""
-    for side, down in zip(SIDES, _feet_down(motion).T, strict=True):
+    for side, down in zip(SIDES, _feet_down(motion, seam).T, strict=True):
         yield f"{side}_foot", "world", down
     for part, anchors in zip(touches.PARTS, touches.find_anchors(motion).T, strict=True):
         for anchor in sorted(set(anchors.tolist()) - {touches.NOTHING}):
@@ -78,7 +88,7 @@ def _contacts(motion: Motion) -> Iterator[tuple[str, str, Array]]:
 def _events(motion: Motion, seam: cycles.Seam) -> Iterator[Entry]:
     skeleton = motion.skeleton
     joints = skeleton.humanoid("Contacts").by_name()
-    for part, anchor, down in _contacts(motion):
+    for part, anchor, down in _contacts(motion, seam):
         joint = joints.get(_ROLE_OF.get(part, part), joints["chest"])
         bone = skeleton.names[skeleton.parents[joint] if joint in skeleton.virtual else joint]
         for first, last, begins in _spells(down, seam):

@@ -18,6 +18,7 @@ _POP = np.radians([0.5, 2])  # off the smooth course of a knee, over which that 
 _KNEE_ROUNDS = 2
 _TOUCHING_DOWN = 0.25  # of the time in which the hips get ready for a landing: till then the foot may give way
 _KNEE_GIVE = 0.012  # leg lengths by which a standing foot may rise to spare its knee
+_HIPS_GIVE = 0.025  # leg lengths by which the hips may. More would be a worse pop than the knee's
 _SINKING_IN = 0.3  # share of that by which it may sink
 
 # In beats.
@@ -101,6 +102,7 @@ def without_knee_pops(
     shares = bearing * points_down
     for _ in range(0 if feet.fixed_hips else _KNEE_ROUNDS):
         drop += ((wanted - smoothed) * shares).sum(axis=0) / np.maximum(shares.sum(axis=0), 1)
+        drop = drop.clip(-_HIPS_GIVE * full.mean(), _HIPS_GIVE * full.mean())
         lines, wanted, smoothed = spans(drop)
     limit = _KNEE_GIVE * full
     limit = np.where(wanted > smoothed, limit, _SINKING_IN * limit)

@@ -57,7 +57,7 @@ _BORROWED_SLACK = 0.04  # leg lengths by which shapes overlap in real captures
 _MOST_FORCED = 0.03  # leg lengths
 _LETTING_GO = 0.5  # beats
 _STEPPING_BACK = 0.35  # beats in which a foot goes from its proposed swing to where the source has it planted
-_PROP_PASSES = 2
+_LEAST_GAIN = 0.1  # share of what is wrong with the props, without which another round is not worth its time
 _FEWEST_WINDOWS = 3  # a shorter take is quicker to solve whole
 _WINDOW_MARGIN = 16.0  # beats by which windows overlap, which is longer than any flight or easing
 _NEGLIGIBLE = 1e-5  # metres, or radians
@@ -232,13 +232,14 @@ class _Solver:
         reaches: Sequence[Reach],
         terms: list[Term],
         wrists: Sequence[Dof] = (),
+        least_gain: float | None = None,
     ) -> Motion:
         attached = [limb for limb in limbs if not self.skeleton.is_loose(limb)]
         own = [hold for hold in holds if any(hold.joint in (limb.lower, limb.end) for limb in attached)]
         own = [hold for hold in own if not hold.only_turns]
         bends = Bends({limb: self.limits_in(motion, limb) for limb in attached if limb in self.limits}, self.hinges)
         dofs = [*self.limb_dofs(motion, attached), *self.allowed(wrists)]
-        result = solve_spacetime(motion, dofs, [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid)
+        result = solve_spacetime(motion, dofs, [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid, least_gain)
         # A hand that is held to the other arm goes last.
         follows = [hold for hold in holds if hold.anchor in joints_of(self.roles.arms)]
         result = self.exactly_held(result, limbs, [hold for hold in holds if hold not in follows])
@@ -421,9 +422,8 @@ class _Solver:
             motion = heading_out_of_the_body(self.source, motion, nearest(depths, at), may_change, self.beat)
         pointing = Pointing([hold for hold in in_use if hold.only_turns and hold.joint in armed], self.grid)
         in_range = WristRange(motion.take(self.grid.frames), armed, self.grid)
-        for _ in range(_PROP_PASSES):
-            motion = self.with_limbs(motion, arms, kept, (), [*terms, collisions, pointing, in_range], wrists)
-        return motion
+        terms = [*terms, collisions, pointing, in_range]
+        return self.with_limbs(motion, arms, kept, (), terms, wrists, _LEAST_GAIN)
 
 
 def solve(source: Motion, proposal: Motion, constraints: Constraints, seam: cycles.Seam = "none") -> SolvedLegs:

@@ -166,14 +166,20 @@ def _on_all_frames(motion: Motion, before: Motion, after: Motion, dofs: Sequence
     return inherit_placements(motion, changed, *turning, *shifting)
 
 
-def solve_spacetime(motion: Motion, dofs: Sequence[Dof], terms: Sequence[Term], grid: Grid) -> Motion:
-    """The clip that meets the terms as well as the degrees of freedom allow. The same clip if it does already."""
+def solve_spacetime(
+    motion: Motion, dofs: Sequence[Dof], terms: Sequence[Term], grid: Grid, least_gain: float | None = None
+) -> Motion:
+    """The clip that meets the terms as well as the degrees of freedom allow. The same clip if it does already.
+
+    With `least_gain` it stops once a round takes less than that share off the cost, as where terms are at odds.
+    """
     if not dofs:
         return motion
     start = clip = motion if len(grid.frames) == len(motion) else motion.take(grid.frames)
     rotations = translations = np.empty(0)
     samples = np.arange(len(start))
-    for _ in range(_ROUNDS):
+    cost = np.inf
+    for _ in range(_ROUNDS * (2 if least_gain else 1)):
         parts = [part for term in terms for part in term(clip, samples)]
         if not parts:
             break
@@ -181,7 +187,9 @@ def solve_spacetime(motion: Motion, dofs: Sequence[Dof], terms: Sequence[Term], 
         at_fault = np.zeros(len(start), bool)
         at_fault[samples[residuals.frames[residuals.faults > 1]]] = True
         at_fault &= grid.freedom > 0
-        if not at_fault.any():
+        counted = (residuals.faults > 1) & at_fault[samples[residuals.frames]]
+        cost, last_cost = float((residuals.weights * residuals.amounts**2)[counted].sum()), cost
+        if not at_fault.any() or (least_gain and cost > (1 - least_gain) * last_cost):
             break
         if clip is start:
             rotations, translations = np.array(start.rotations), np.array(start.translations)

@@ -40,7 +40,7 @@ _LONGEST_HIT = 1.5
 _AIMING = 1.2
 # An empty hand may only gesture.
 _LONGEST_GESTURE = 4.5
-_SETTLING = 2.0  # after it arrives, in which a style may swing past the aim
+_SETTLING = 2.0  # after it arrives and before it leaves, in which a style may swing past the aim
 
 
 def _recent_max(values: Array, samples: int) -> Array:
@@ -68,7 +68,7 @@ def find_strikes(arms: Arms) -> Array:
     is_directed = _is_level(arms) & (arms.ahead > _AHEAD)
     # A block, or a blow to the side, goes any way.
     snaps = is_longest & (reach + _recent_max(-reach, round(_SNAPPING * arms.beat)) > _THRUST)
-    snaps &= np.abs(arms.slopes) < _LEVEL_SNAP
+    snaps &= (np.abs(arms.slopes) < _LEVEL_SNAP) & (arms.forearms[..., 2] < _LEVEL_SNAP)  # a wave's forearm is up
     hits = ((thrusts | swings) & is_directed) | snaps
     # A shoulder that swings behind a still hand lengthens the arm too.
     middle = arms.shoulders.mean(axis=1, keepdims=True)
@@ -100,5 +100,6 @@ def find_aims(arms: Arms) -> Array:
         for start, stop in runs(arms.spells(begins[:, side], lasts[:, side], _AIMING, _EVIDENCE)):
             comes_and_goes = start > 0 and stop < len(arms) and stop - start < _LONGEST_GESTURE * arms.beat
             settled = start + round(_SETTLING * arms.beat) * (start > 0 and not is_armed)
-            aims[settled:stop, side] = is_armed or not comes_and_goes
+            winding_up = max(stop - round(_SETTLING * arms.beat) * (stop < len(arms) and not is_armed), 0)
+            aims[settled:winding_up, side] = is_armed or not comes_and_goes
     return aims

@@ -13,6 +13,7 @@ import numpy as np
 from ...analysis.speed import travel_speed
 from ...anatomy import root_bone
 from ...clip.edit import Edit
+from ...clip.kinematics import orientations
 from ...clip.motion import Motion
 from ...clip.stored_pose import size_of, store_pose
 from ...effects.game.match_set import Match, SharedPose
@@ -46,11 +47,17 @@ def as_step(match: Match) -> Step:
 
 
 def _with_change(base: Motion, styled_base: Motion, pose: Motion) -> Motion:
-    """The pose with the change that a style made of its base. All have one frame."""
+    """The pose with the change that a style made of its base. All have one frame.
+
+    Each bone turns in the world as the base's did. Two poses that look alike may differ in a thigh's twist and in its
+    foot's by as much again, which a change of local rotations would not keep in balance.
+    """
     growth = size_of(styled_base.skeleton) / size_of(base.skeleton)
+    world = quat.multiply(orientations(styled_base), quat.relative(orientations(base), orientations(pose)))
+    of_parents = np.concatenate([world, quat.identity(1, 1)], axis=1)[:, list(base.skeleton.parents)]
     return replace(
         styled_base,
-        rotations=quat.multiply(styled_base.rotations, quat.relative(base.rotations, pose.rotations)),
+        rotations=quat.relative(of_parents, world),
         translations=styled_base.translations + growth * (pose.translations - base.translations),
         scales=styled_base.scales + pose.scales - base.scales,
     )

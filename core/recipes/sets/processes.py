@@ -11,6 +11,7 @@ from ...errors import MotionError
 # Calls a function with each tuple of arguments, and yields the results in order.
 Mapper = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], Iterator[Any]]
 _LOOK_EVERY = 0.5  # seconds
+_SHARES = 6  # for each process. The clips of one share have one skeleton, and so what is cached for that
 
 
 def _end_with_parent() -> None:
@@ -37,7 +38,7 @@ def mapper(processes: int) -> Iterator[Mapper]:
 
     pool = ProcessPoolExecutor(processes, initializer=_end_with_parent)
     try:
-        yield lambda work, calls: pool.map(work, *zip(*calls, strict=True))
+        yield lambda work, calls: pool.map(work, *zip(*calls, strict=True), chunksize=1 + len(calls) // (_SHARES * processes))
     except BrokenProcessPool:
         raise MotionError("A process crashed, or ran out of memory. Try it with --jobs 1.") from None
     finally:
