@@ -45,6 +45,11 @@ def bend(source, result, shares):
     return np.degrees(2 * np.arccos(np.abs((a * b).sum(axis=-1)).clip(0, 1))).mean()
 
 
+def on_the_floor(motion):
+    """Feet that hang still in a jump on the spot are detected as down too."""
+    return find_contacts(motion).any(axis=2) & (sole_points(motion)[..., 2].min(axis=2) < motion.setup.floor + 0.05)
+
+
 def skate(motion, down):
     """Mean cm/s of the stiller point of each standing sole."""
     speeds = norm(np.diff(sole_points(motion), axis=0) * motion.rate - ground_velocity(motion)).min(axis=2)
@@ -68,7 +73,7 @@ for path in SETS[bool("small" in parts) :] if "seams" in parts else ():
             print("{} {:.1f}° -> {:.1f}°;".format(label, *means), end=" ")
         pairs = {name: (alone.clips[name], matched.clips[name]) for name in moving}
         pairs = {name: pair for name, pair in pairs.items() if len(pair[0]) == len(pair[1])}
-        skates = {name: [skate(own, find_contacts(pair[0]).any(axis=2)) for own in pair] for name, pair in pairs.items()}
+        skates = {name: [skate(own, on_the_floor(pair[0])) for own in pair] for name, pair in pairs.items()}
         pops = {name: list(map(pop, pair)) for name, pair in pairs.items()}
         for label, values in (("skate", skates), ("pop", pops)):
             worst = max(values, key=lambda name: np.diff(values[name])[0])
@@ -86,11 +91,13 @@ if "speed" in parts:
                 continue
             for factor in (0.6, 0.85, 1.3) if (own := norm(ground_velocity(source))) else ():
                 result = runner.run([Step.parse(f"set_speed speed={factor * own}")], source, {}).motion
-                down, steps = find_contacts(result), np.diff(sole_points(result), axis=0) * result.rate
-                held = steps[down[1:] & down[:-1]]
-                misses[path.stem, clip.name, factor] = abs(np.median(norm(held[:, :2])) / (factor * own) - 1)
+                points = sole_points(result)
+                heights, steps = points[..., 2], norm(np.diff(points[..., :2], axis=0)) * result.rate
+                down = (heights < heights.min(axis=(0, 2), keepdims=True) + 0.02) & (heights == heights.min(axis=2, keepdims=True))
+                speeds = [np.median(steps[:, side][(down[1:] & down[:-1])[:, side]]) for side in range(2)]
+                misses[path.stem, clip.name, factor] = np.abs(np.divide(speeds, factor * own) - 1).max()
     over = {key: round(miss, 3) for key, miss in misses.items() if not miss <= 0.02}
-    print(f"set_speed on {len(misses)} cases: the median planted point is off by a median {np.nanmedian(list(misses.values())):.2%}")
+    print(f"set_speed on {len(misses)} cases: the worse foot's lowest point is off by a median {np.nanmedian(list(misses.values())):.2%}")
     print("Over 2%:", over)
 
 

@@ -80,6 +80,7 @@ _declare(
     "match_set",
     "game.match_set.MatchSet",
     matches=True,
+    sees_steps=True,
     rearranges=True,
     after_staging=True,
     of_one_clip=True,

@@ -127,7 +127,7 @@ def with_helper_bones(step: Step, motion: Motion, edit: Edit, references: Mappin
         if twist_bones.find(result) and twin_turn(motion, character) is None:
             result = twist_bones.with_shares(result)
         return replace(edit, motion=helper_bones.following(character, result, frames))
-    if result is motion or edit.same_poses or step.effect.as_keyed:
+    if result is motion or edit.same_poses or step.effect.as_keyed or step.effect.matches:
         return edit
     if step.effect.needs != "time" and not (step.effect.cuts or step.effect.rearranges) and twist_bones.find(motion):
         result = twist_bones.following(motion, result, source_frames(motion, edit))

@@ -210,6 +210,8 @@ def solve_proposal(proposal: Edit, scope: Scope, pins: Sequence[Pin] = ()) -> Ed
         scope = Scope(keep_feet=False, world=scope.world, draft=scope.draft)
     stretches = tempo.stretches_of(proposal.tempo, weights(performance, scope)[0])
     is_even = not tempo.needs_new_frames(performance.clip, performance.clip_seam, stretches, scope.draft)
+    if is_even and proposal.lock and proposal.lock.treadmill is not None:  # it is solved before it is sped up
+        proposal = replace(proposal, lock=replace(proposal.lock, treadmill=proposal.lock.treadmill * stretches[0]))
     prepared = _prepare(performance, proposal, scope, None if is_even else stretches, pins)
     del proposal  # each of these is as large as the clip
     solved, shortfalls = prepared.solved(), prepared.shortfalls

@@ -23,6 +23,7 @@ class FootLock:
     ease: float = EASE
     slip_only: bool = False  # their height and tilt stay as they are proposed
     keeps_glides: bool = True  # a foot goes on sliding where it seems meant to in the source
+    treadmill: Array | None = None  # (3,): the ground's velocity under a clip in place, if it is not to stay its own
 
 
 @dataclass(frozen=True, eq=False)

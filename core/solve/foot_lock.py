@@ -115,7 +115,7 @@ def lock_feet(
     feet = targets.soles()
     if not lock.slip_only:
         feet = [_steadied(foot, contacts[:, side], ease, active) for side, foot in enumerate(feet)]
-    ground_step = fitted_treadmill(motion, feet, contacts) / motion.rate
+    ground_step = (fitted_treadmill(motion, feet, contacts) if lock.treadmill is None else lock.treadmill) / motion.rate
     locked = []
     for side, (leg, foot) in enumerate(zip(motion.skeleton.humanoid("Planting feet").legs, feet, strict=True)):
         standing = contacts[:, side].any(axis=1)

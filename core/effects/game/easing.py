@@ -10,6 +10,7 @@ from ...analysis.bends import hinges
 from ...analysis.repeating import main_joints
 from ...analysis.speed import ground_velocity
 from ...anatomy import measurements
+from ...clip import stepped
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import shifted, with_feet_attached
@@ -23,17 +24,20 @@ Targets = Mapping[int, Motion]  # a pose for the frame 0, the frame -1 or both
 Weights = Mapping[int, Array]  # for each of those, (frames,)
 
 # Chosen by eye, on KayKit's Knight.
-_SHORTEST_EASE = 0.3  # seconds
+_SHORTEST_EASE = 0.35  # seconds
 _EASE_SPEED = 0.3  # statures a second, on average
-_SHORTEST_LANDING = 0.15  # seconds
-_PATH_A_GAP = 3.0  # how many times its gap a foot travels while it closes that
-_LEAST_PATH = 0.1  # leg lengths
-_OFF_THE_GROUND = (0.015, 0.06)  # leg lengths
-_ON_THE_GROUND = 0.05  # how much a foot's movement counts there
+_SHORTEST_LANDING = 0.2  # seconds
+_OFF_THE_GROUND = (0.015, 0.08)  # leg lengths
+_SLIDING = (0.15, 1.5)  # leg lengths a second, over which a foot on the ground may as well be in the air
+_STANDING = 0.005  # how much time counts while it is still
 
 
 def _from_end(values: Array, end: int) -> Array:
     return values[::-1] if end else values
+
+
+def _seconds_for(gap: float, motion: Motion) -> float:
+    return max(_SHORTEST_EASE, gap / (_EASE_SPEED * motion.skeleton.stature))
 
 
 def _fading(progress: Array, spans: Mapping[int, float]) -> dict[int, Array]:
@@ -62,13 +66,14 @@ def _foot_path(motion: Motion, side: int, leg: Limb, targets: Targets) -> tuple[
     lifted = ramp(
         (heights - min(heights.min(), motion.setup.floor + _OFF_THE_GROUND[1] * size)) / size, *_OFF_THE_GROUND
     )
-    steps = length(np.diff(sole, axis=0) - ground_velocity(motion) / motion.rate).min(axis=1)
-    path = np.append(0, np.cumsum(steps * np.maximum((lifted[1:] + lifted[:-1]) / 2, _ON_THE_GROUND) + 1e-5 * size))
+    speeds = length(np.diff(sole, axis=0) * motion.rate - ground_velocity(motion)).min(axis=1) / size
+    is_free = np.maximum((lifted[1:] + lifted[:-1]) / 2, ramp(speeds, *_SLIDING) / 2)
+    free_time = np.append(0, np.cumsum(is_free + _STANDING)) / motion.rate
     goals = {end: placement(target, leg.end) for end, target in targets.items()}
     gaps = {end: goal.position[0] - foot.position[end] for end, goal in goals.items()}
-    spans = {end: _PATH_A_GAP * float(length(gap)) + _LEAST_PATH * size for end, gap in gaps.items()}
+    spans = {end: _seconds_for(float(length(gap)), motion) for end, gap in gaps.items()}
     shift, rotation = np.zeros((len(motion), 3)), foot.rotation
-    for end, level in _fading(path, spans).items():
+    for end, level in _fading(free_time, spans).items():
         # Height and tilt must be the foot's own by the time that it stands.
         upright, until_down = level, int(np.argmax(_from_end(lifted, end) < 0.5))
         if until_down:
@@ -77,6 +82,8 @@ def _foot_path(motion: Motion, side: int, leg: Limb, targets: Targets) -> tuple[
         shift += gaps[end] * np.column_stack([level, level, upright])
         turn = quat.to_vector(quat.difference(goals[end].rotation[0], foot.rotation[end]))
         rotation = quat.turned_by(upright[:, None] * turn, rotation)
+    lowest = np.minimum(foot.position[:, 2], min(goal.position[0, 2] for goal in goals.values()))
+    shift[:, 2] = np.maximum(shift[:, 2], lowest - foot.position[:, 2])  # one that was lowered must not sink in later
     return shift, rotation, gaps
 
 
@@ -98,9 +105,11 @@ def eased_into(motion: Motion, targets: Targets, is_cycle: bool) -> Motion:
 
     def span(end: int) -> float:
         gap = length(positions(targets[end], joints)[0] - positions(motion, joints)[end]).max()
-        needed = max(_SHORTEST_EASE, float(gap) / (_EASE_SPEED * motion.skeleton.stature))
-        return motion.duration if is_cycle else min(needed, motion.duration)
+        return motion.duration if is_cycle else min(_seconds_for(float(gap), motion), motion.duration)
 
-    weights = _fading(motion.times, {end: span(end) for end in targets})
+    moves = np.append(0, np.cumsum(np.diff(motion.rotations, axis=0).any(axis=(1, 2))))
+    is_stepped = "rotations" in stepped.find_steps(motion) and moves[-1]  # its held poses are to stay still
+    progress = moves / moves[-1] * motion.duration if is_stepped else motion.times
+    weights = _fading(progress, {end: span(end) for end in targets})
     eased = with_offsets(motion, targets, weights)
     return _with_feet_planted(motion, eased, targets, weights) if signals.has_body(motion) else eased

@@ -11,7 +11,7 @@ from ...analysis import signals
 from ...analysis.repeating import main_joints
 from ...analysis.speed import ground_velocity, surge, travel_speed
 from ...anatomy import root_bone
-from ...clip import timing
+from ...clip import cycles, timing
 from ...clip.edit import Edit
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
@@ -25,6 +25,7 @@ from ...maths import quat
 from ...maths.rigid import Rigid
 from ...maths.vectors import HORIZONTAL, Array, Z, length
 from ...settings import setting
+from ...solve.constraints import Constraints
 from ..base import Context
 from .easing import eased_into, with_offsets
 from .set_speed import striding_at
@@ -115,7 +116,12 @@ def _at_speed(clip: Motion, match: Match, context: Context) -> Motion:
     if not (match.speed and signals.has_body(clip) and (now := travel_speed(clip))):
         return clip
     speed = match.speed * clip.skeleton.stature
-    return clip if abs(speed / now - 1) < _SAME_SPEED else striding_at(clip, speed, context)[1]
+    if abs(speed / now - 1) < _SAME_SPEED:
+        return clip
+    steps = striding_at(clip, speed)
+    assert steps.contacts is not None
+    legs = Constraints(steps.contacts, steps.feet, steps.lock, whole=False)
+    return context.solver.solve(clip, steps.motion, legs, cycles.seam(clip)).motion
 
 
 def match_set(motion: Motion, settings: MatchSet, context: Context) -> Edit:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.speed import travel_speed
+from ...analysis.speed import ground_velocity, travel_speed
+from ...anatomy import measurements
 from ...clip import cycles
 from ...clip.motion import Motion
 from ...clip.posing import with_feet_attached
@@ -13,10 +14,12 @@ from ...clip.timing import whole
 from ...contact.contact import fixed_contacts
 from ...contact.feet import find_contacts
 from ...errors import UsageError
-from ...maths.vectors import Array
+from ...contact.soles import sole_points
+from ...maths.filters import derivative
+from ...maths.vectors import Array, unit
 from ...notes import Note
 from ...settings import setting
-from ...solve.constraints import Constraints, FootLock
+from ...solve.constraints import FootLock
 from .. import scope
 from .. import stride as strides
 from ..base import Context
@@ -25,9 +28,8 @@ from ..proposal import Proposal
 _SLOWEST = 0.03  # statures a second, under which a clip stays where it is
 _STRIDES = (0.45, 1.35)  # times the clip's own. Legs do not reach further, and shorter steps shuffle
 _MOST_CHANGED = 10.0  # times
-_ROUNDS = 4
-_CLOSE_ENOUGH = 0.003  # of the speed
-_LOCK = FootLock(slip_only=True, keeps_glides=False)
+_ON_THE_GROUND = 0.025  # leg lengths over a foot's lowest point, of a body with human proportions
+_WITH_THE_GROUND = 0.4  # share of its speed
 
 
 @dataclass(frozen=True)
@@ -45,21 +47,24 @@ def _with_stride(motion: Motion, stride: Array | float) -> Proposal:
     return Proposal(with_feet_attached(motion, signals.carried(motion, travel)), feet=feet)
 
 
-def striding_at(motion: Motion, speed: float, context: Context) -> tuple[Proposal, Motion]:
-    """The steps that give this speed at the clip's own tempo, and the clip with its legs bent to them.
+def _on_the_treadmill(motion: Motion) -> Array:
+    """The contacts, (frames, 2, 2), also where a foot that was keyed by hand is down but slides."""
+    contacts, treadmill = find_contacts(motion), ground_velocity(motion)
+    if motion.contacts is not None or not treadmill.any():
+        return contacts
+    points = sole_points(motion)
+    leg = measurements.foot_scale(measurements.leg_length(motion), motion.skeleton.stature)
+    is_low = points[..., 2] < points[..., 2].min(axis=(0, 2), keepdims=True) + _ON_THE_GROUND * leg
+    goes_along = derivative(points, motion.rate) @ treadmill > _WITH_THE_GROUND * treadmill @ treadmill
+    return np.asarray(contacts | (is_low & goes_along))
 
-    Planting the feet changes the speed of a clip in place a little, so the stride is found by trial.
-    """
-    seam, stride = cycles.seam(motion), speed / travel_speed(motion)
-    for _ in range(_ROUNDS):
-        proposal = scope.in_a_loop(motion, seam, lambda shown: _with_stride(shown, stride))  # noqa: B023
-        legs = Constraints(find_contacts(motion), proposal.feet, _LOCK, whole=False)
-        solved = context.solver.solve(motion, proposal.motion, legs, seam).motion
-        lacking = speed / max(travel_speed(solved), 1e-6)
-        if abs(lacking - 1) < _CLOSE_ENOUGH:
-            break
-        stride *= float(np.clip(lacking, 0.8, 1.25))
-    return replace(proposal, lock=_LOCK), solved
+
+def striding_at(motion: Motion, speed: float, tempo: float = 1.0) -> Proposal:
+    """With the steps that give this speed once it is played at this tempo."""
+    stride, treadmill = speed / tempo / travel_speed(motion), ground_velocity(motion)
+    proposal = scope.in_a_loop(motion, cycles.seam(motion), lambda shown: _with_stride(shown, stride))
+    lock = FootLock(keeps_glides=False, treadmill=speed * unit(treadmill) if treadmill.any() else None)
+    return replace(proposal, contacts=_on_the_treadmill(motion), lock=lock, tempo=tempo)
 
 
 def set_speed(motion: Motion, settings: SetSpeed, context: Context) -> Proposal:
@@ -78,6 +83,7 @@ def set_speed(motion: Motion, settings: SetSpeed, context: Context) -> Proposal:
         note = Note.done(f"From {now:.2f} to {now * tempo:.2f} m/s, by the tempo alone.")
         return Proposal(motion, tempo=tempo, notes=(note,))
     note = Note.done(f"From {now:.2f} to {settings.speed:.2f} m/s: stride × {factor / tempo:.2f}, tempo × {tempo:.2f}.")
-    proposal, _ = striding_at(motion, settings.speed / tempo, context)
-    everywhere = np.ones(len(motion.skeleton), bool)
-    return replace(scope.faded(motion, proposal, context.frames, everywhere), tempo=tempo, notes=(note,))
+    proposal = striding_at(motion, settings.speed, tempo)
+    if context.frames.min() < 1:
+        proposal = replace(proposal, lock=FootLock())
+    return replace(scope.faded(motion, proposal, context.frames, np.ones(len(motion.skeleton), bool)), notes=(note,))
