@@ -41,7 +41,9 @@ def styled(path, preset, alone):
 
 def bend(source, result, shares):
     """Mean degrees between the two at these shares of their lengths."""
-    a, b = (own.rotations[np.round(shares * (len(own) - 1)).astype(int)][:, main_joints(own)] for own in (source, result))
+    a, b = (
+        own.rotations[np.round(shares * (len(own) - 1)).astype(int)][:, main_joints(own)] for own in (source, result)
+    )
     return np.degrees(2 * np.arccos(np.abs((a * b).sum(axis=-1)).clip(0, 1))).mean()
 
 
@@ -69,7 +71,10 @@ for path in SETS[bool("small" in parts) :] if "seams" in parts else ():
         print(f"{path.stem:18}{preset:8} of {count} pairs {was:4.0%} -> {now:4.0%};", end=" ")
         moving = [name for name, motion in alone.clips.items() if len(motion) > 3]
         for label, shares in (("ends", np.array([0, 1])), ("middles", np.linspace(0.3, 0.7, 5))):
-            means = [np.mean([bend(own.sources[name], own.clips[name], shares) for name in moving]) for own in (alone, matched)]
+            means = [
+                np.mean([bend(own.sources[name], own.clips[name], shares) for name in moving])
+                for own in (alone, matched)
+            ]
             print("{} {:.1f}° -> {:.1f}°;".format(label, *means), end=" ")
         pairs = {name: (alone.clips[name], matched.clips[name]) for name in moving}
         pairs = {name: pair for name, pair in pairs.items() if len(pair[0]) == len(pair[1])}
@@ -78,7 +83,10 @@ for path in SETS[bool("small" in parts) :] if "seams" in parts else ():
         for label, values in (("skate", skates), ("pop", pops)):
             worst = max(values, key=lambda name: np.diff(values[name])[0])
             means = np.mean(list(values.values()), axis=0)
-            print("{} {:.1f} -> {:.1f}, at worst {:.1f} -> {:.1f} in {};".format(label, *means, *values[worst], worst), end=" ")
+            print(
+                "{} {:.1f} -> {:.1f}, at worst {:.1f} -> {:.1f} in {};".format(label, *means, *values[worst], worst),
+                end=" ",
+            )
         print(flush=True)
 
 if "speed" in parts:
@@ -87,17 +95,24 @@ if "speed" in parts:
         character = asset_files.character_in(path, Corrections())
         for clip in character.chosen(*(["*"] if len(character.clips) < 2 else [])):
             source = character.motion(clip)
-            if not any(word in clip.name.lower() for word in ("walk", "run", "sprint", "jog")) or "_running" in clip.name:
+            if (
+                not any(word in clip.name.lower() for word in ("walk", "run", "sprint", "jog"))
+                or "_running" in clip.name
+            ):
                 continue
             for factor in (0.6, 0.85, 1.3) if (own := norm(ground_velocity(source))) else ():
                 result = runner.run([Step.parse(f"set_speed speed={factor * own}")], source, {}).motion
                 points = sole_points(result)
                 heights, steps = points[..., 2], norm(np.diff(points[..., :2], axis=0)) * result.rate
-                down = (heights < heights.min(axis=(0, 2), keepdims=True) + 0.02) & (heights == heights.min(axis=2, keepdims=True))
+                down = (heights < heights.min(axis=(0, 2), keepdims=True) + 0.02) & (
+                    heights == heights.min(axis=2, keepdims=True)
+                )
                 speeds = [np.median(steps[:, side][(down[1:] & down[:-1])[:, side]]) for side in range(2)]
                 misses[path.stem, clip.name, factor] = np.abs(np.divide(speeds, factor * own) - 1).max()
     over = {key: round(miss, 3) for key, miss in misses.items() if not miss <= 0.02}
-    print(f"set_speed on {len(misses)} cases: the worse foot's lowest point is off by a median {np.nanmedian(list(misses.values())):.2%}")
+    print(
+        f"set_speed on {len(misses)} cases: the worse foot's lowest point is off by a median {np.nanmedian(list(misses.values())):.2%}"
+    )
     print("Over 2%:", over)
 
 
@@ -111,6 +126,11 @@ if "time" in parts:
     bare = "import bpy; bpy.ops.wm.read_homefile(use_empty=True); "
     bare += f"bpy.ops.import_scene.gltf(filepath={str(SETS[0])!r}); bpy.ops.export_scene.gltf(filepath={str(RESULT)!r})"
     ours = ["-m", "motion_style", "apply", SETS[0], "-o", RESULT, "--preset", "Sad"]
-    runs = [(seconds(*ours, "--jobs", "2"), seconds(*ours), seconds("-c", bare)) for _ in range(3 if "again" in parts else 1)]
+    runs = [
+        (seconds(*ours, "--jobs", "2"), seconds(*ours), seconds("-c", bare))
+        for _ in range(3 if "again" in parts else 1)
+    ]
     two, one, blender = np.median(runs, axis=0)
-    print(f"Sad on the Knight: {two:.1f} s with --jobs 2, {one:.1f} s without, and Blender {blender:.1f} s: {two / blender:.2f}")
+    print(
+        f"Sad on the Knight: {two:.1f} s with --jobs 2, {one:.1f} s without, and Blender {blender:.1f} s: {two / blender:.2f}"
+    )

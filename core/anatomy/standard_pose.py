@@ -11,7 +11,7 @@ import numpy as np
 
 from ..clip.kinematics import Placement, orientations, paths, placement, positions
 from ..clip.motion import Motion, cached, unit_scales
-from ..clip.skeleton import Skeleton, Limb, Roles, ends, uppers
+from ..clip.skeleton import Limb, Roles, Skeleton, ends, uppers
 from ..maths import quat
 from ..maths.vectors import Array, X, Y, Z, angle_between, cross, length, snap_to_axis, unit
 from . import measurements
@@ -133,7 +133,9 @@ def _completed(skeleton: Skeleton, fixed: dict[int, Array], usual: Array) -> tup
 
 @lru_cache(maxsize=4)
 def _of_rest_pose(skeleton: Skeleton) -> tuple[Array, Array]:
-    rest = Motion(skeleton, 1, skeleton.rest_rotations[None], skeleton.rest_translations[None], unit_scales(1, len(skeleton)))
+    rest = Motion(
+        skeleton, 1, skeleton.rest_rotations[None], skeleton.rest_translations[None], unit_scales(1, len(skeleton))
+    )
     return _completed(skeleton, _from_rest(rest), skeleton.rest_rotations)
 
 

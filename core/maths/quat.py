@@ -49,7 +49,9 @@ def _multiply_many(a: Array, b: Array) -> Array:
 _FEW = 800  # numbers
 _PRODUCT = _multiply_many(np.eye(4)[:, None], np.eye(4)).reshape(16, 4)
 # From `_pairs(q, q)` to the rotation matrix less the identity.
-_TURN = np.einsum("iab,bjc->ijca", _PRODUCT.reshape(4, 4, 4), _PRODUCT.reshape(4, 4, 4) * np.array([1, -1, -1, -1])[:, None])
+_TURN = np.einsum(
+    "iab,bjc->ijca", _PRODUCT.reshape(4, 4, 4), _PRODUCT.reshape(4, 4, 4) * np.array([1, -1, -1, -1])[:, None]
+)
 _TURN = (_TURN[..., 1:, 1:] - np.eye(4)[..., None, None] * np.eye(3)).reshape(16, 9)
 
 

@@ -239,7 +239,9 @@ class _Solver:
         own = [hold for hold in own if not hold.only_turns]
         bends = Bends({limb: self.limits_in(motion, limb) for limb in attached if limb in self.limits}, self.hinges)
         dofs = [*self.limb_dofs(motion, attached), *self.allowed(wrists)]
-        result = solve_spacetime(motion, dofs, [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid, least_gain)
+        result = solve_spacetime(
+            motion, dofs, [HoldTerm(own, reaches, self.grid), bends, *terms], self.grid, least_gain
+        )
         # A hand that is held to the other arm goes last.
         follows = [hold for hold in holds if hold.anchor in joints_of(self.roles.arms)]
         result = self.exactly_held(result, limbs, [hold for hold in holds if hold not in follows])

@@ -30,6 +30,7 @@ SETTINGS = {
     "hold_hands": ({"partner": str(stages.bvh_file(acts.moved(WALK, np.eye(3)[0], 0.7)))}, None),
     "mirror": ({}, None),
     "stagger": ({"mirror": True}, {}),
+    "set_speed": ({"speed": 0.8}, None),
     "root_motion": ({"to": "NONE"}, None),
     "denoise": ({"cutoff": 2}, {"cutoff": 0, "median": 0}),
     "emphasize": ({}, {"strength": 0}),
@@ -86,8 +87,8 @@ def seen(rig):
 
 
 def test_no_effect_is_left_out():
-    # Retarget is how Rigify gets its clip, hand edits have a file of their own, and these rigs have no fingers.
-    assert set(SETTINGS) | {"retarget", "hand_edits", "hands"} == set(EFFECTS)
+    # Retarget is how Rigify gets its clip, hand edits and sets have files of their own, and these rigs have no fingers.
+    assert set(SETTINGS) | {"retarget", "hand_edits", "match_set", "hands"} == set(EFFECTS)
 
 
 @pytest.mark.parametrize("kind", RIGS | MAY_REFUSE)

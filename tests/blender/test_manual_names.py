@@ -25,7 +25,16 @@ ops = bpy.ops.motion_style
 FLAG = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
 OTHERS_FLAGS = {"--python-exit-code", "--command"}  # Blender's
 # Of other programs and their files, or made up for an example.
-OTHERS_WORDS = {"ik_foot_l", "ik_hand_gun", "global_orient", "body_pose", "left_hip", "timeline_variables", "mood_resp"}
+OTHERS_WORDS = {
+    "ik_foot_l",
+    "ik_hand_l",
+    "ik_hand_gun",
+    "global_orient",
+    "body_pose",
+    "left_hip",
+    "timeline_variables",
+    "mood_resp",
+}
 STUDY = """
 [display]
 fps = 5

@@ -16,6 +16,7 @@ from support.geometry import BACK, LEFT, UP
 # A step for each effect that changes the whole of the clips below, and keeps their length where it can.
 EXAMPLES = {
     "lock_feet": "",
+    "set_speed": "speed=0.8 by_stride=1",
     "look_at": "target=30,-30,1",
     "hold_hands": "partner={partner}",
     "denoise": "cutoff=1.5",

@@ -1,4 +1,4 @@
-"""The programs that run a study: Chromium with the real jsPsych, and PsychoPy."""
+"""The programs that show our pages and lists: Chromium, for reviews and with the real jsPsych, and PsychoPy."""
 
 import json
 import os
@@ -30,13 +30,26 @@ def hosted(folder):
             server.shutdown()
 
 
-def take_part(url, answers, save_as, **more):
-    """What a viewer saw who gave `answers`, by video and then by a part of the question's text."""
+def _chromium():
     browser = shutil.which("chromium")
     if not browser or not (NODE / "node_modules" / "playwright-core").is_dir():
         missing("Chromium or Playwright")
+    return browser
+
+
+def review(page):
+    """What a reviewer saw who clicked on each clip."""
+    done = subprocess.run(
+        ["node", NODE / "reviewer.js", _chromium(), page], capture_output=True, text=True, timeout=600
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def take_part(url, answers, save_as, **more):
+    """What a viewer saw who gave `answers`, by video and then by a part of the question's text."""
     request = save_as.with_suffix(".request")
-    asked = {"browser": browser, "url": url, "answers": answers, "saveAs": save_as, **more}
+    asked = {"browser": _chromium(), "url": url, "answers": answers, "saveAs": save_as, **more}
     request.write_text(json.dumps(asked, default=str))
     done = subprocess.run(["node", NODE / "viewer.js", request], capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stderr

@@ -13,8 +13,8 @@ from ...clip.posing import with_feet_attached
 from ...clip.timing import whole
 from ...contact.contact import fixed_contacts
 from ...contact.feet import find_contacts
-from ...errors import UsageError
 from ...contact.soles import sole_points
+from ...errors import UsageError
 from ...maths.filters import derivative
 from ...maths.vectors import Array, unit
 from ...notes import Note

@@ -38,7 +38,9 @@ def mapper(processes: int) -> Iterator[Mapper]:
 
     pool = ProcessPoolExecutor(processes, initializer=_end_with_parent)
     try:
-        yield lambda work, calls: pool.map(work, *zip(*calls, strict=True), chunksize=1 + len(calls) // (_SHARES * processes))
+        yield lambda work, calls: pool.map(
+            work, *zip(*calls, strict=True), chunksize=1 + len(calls) // (_SHARES * processes)
+        )
     except BrokenProcessPool:
         raise MotionError("A process crashed, or ran out of memory. Try it with --jobs 1.") from None
     finally:
