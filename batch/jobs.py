@@ -46,12 +46,23 @@ def _results(task: Task, running: SetOptions) -> Results:
     return _through_blender(task)
 
 
-def _events(task: Task, results: Results, name: str) -> events.Entry:
-    motion, source = results.clips[name], results.sources.get(name)
-    names = [name, *([task.given.path.stem] if len(results.clips) == 1 else [])]
+def _own_events(task: Task, given: Input, name: str, read: Results) -> list[events.Entry]:
+    timed = read.sources.get(name) or read.clips[name]
+    names = [name, *([given.path.stem] if len(read.clips) == 1 else [])]
     own = [event for clip in task.own_events if own_events.is_for(clip, names) for event in clip["events"]]
-    timed = source or motion
-    own = own_events.carried(own, 1 / timed.frame_time, timed.duration, results.time_maps.get(name))
+    return own_events.carried(own, 1 / timed.frame_time, timed.duration, read.time_maps.get(name))
+
+
+def _check_own_events(task: Task) -> None:
+    """Before anything is written."""
+    for given in task.inputs if task.own_events else ():
+        read = in_core.motions(given)
+        for name in read.clips:
+            _own_events(task, given, name, read)
+
+
+def _events(task: Task, results: Results, name: str) -> events.Entry:
+    motion, source, own = results.clips[name], results.sources.get(name), _own_events(task, task.given, name, results)
     return events.of_clip(name or task.output.stem, motion, [*own, *results.markers.get(name, ())], source)
 
 
@@ -65,6 +76,7 @@ def _outcome(task: Task, results: Results) -> Outcome:
 
 def _apply(task: Task, running: SetOptions) -> Outcome:
     with files.naming(task.given.path):
+        _check_own_events(task)
         return _outcome(task, _results(task, running))
 
 

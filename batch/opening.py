@@ -121,22 +121,22 @@ def clip_named(name: str) -> Motion:
     return source_named(name).motion
 
 
-def _check_patterns(patterns: Sequence[str], inputs: Sequence[Input]) -> None:
-    """Refuse one that fits no file and no clip. Where only Blender knows the clips, any may."""
+def unmatched(patterns: Sequence[str], inputs: Sequence[Input]) -> list[str]:
+    """A sentence for each that fits no file and no clip. Where only Blender knows the clips, any may."""
     names = [given.path.stem for given in inputs]
     for given in inputs:
         if all(any(matches(name, pattern) for name in names) for pattern in patterns):
-            return
+            return []
         with suppress(MotionError):  # its own task says why
             if given.needs_blender:
-                return
+                return []
             names += rigs.unique(clip.name for clip in asset_files.read(given.path).clips) if given.is_asset else ()
-    for pattern in patterns:
-        if not any(matches(name, pattern) for name in names):
-            raise UsageError(f"No action or file matches '{pattern}'. {suggestion(pattern, names)}")
+    lacking = [pattern for pattern in patterns if not any(matches(name, pattern) for name in names)]
+    return [f"No action or file matches '{pattern}'. {suggestion(pattern, names)}".strip() for pattern in lacking]
 
 
 def sparing(skip: Sequence[str], additive: Sequence[str], inputs: Sequence[Input]) -> list[Rule]:
     """A name that no clip has is a slip, which would style what was to be spared."""
-    _check_patterns([*skip, *additive], inputs)
+    if slips := unmatched([*skip, *additive], inputs):
+        raise UsageError(slips[0])
     return [Rule(tuple(skip), skip=True)] * bool(skip) + [Rule(tuple(additive), additive=True)] * bool(additive)

@@ -110,9 +110,8 @@ if "speed" in parts:
                 speeds = [np.median(steps[:, side][(down[1:] & down[:-1])[:, side]]) for side in range(2)]
                 misses[path.stem, clip.name, factor] = np.abs(np.divide(speeds, factor * own) - 1).max()
     over = {key: round(miss, 3) for key, miss in misses.items() if not miss <= 0.02}
-    print(
-        f"set_speed on {len(misses)} cases: the worse foot's lowest point is off by a median {np.nanmedian(list(misses.values())):.2%}"
-    )
+    median = np.nanmedian(list(misses.values()))
+    print(f"set_speed on {len(misses)} cases: the worse foot's lowest point is off by a median {median:.2%}")
     print("Over 2%:", over)
 
 
@@ -131,6 +130,5 @@ if "time" in parts:
         for _ in range(3 if "again" in parts else 1)
     ]
     two, one, blender = np.median(runs, axis=0)
-    print(
-        f"Sad on the Knight: {two:.1f} s with --jobs 2, {one:.1f} s without, and Blender {blender:.1f} s: {two / blender:.2f}"
-    )
+    print(f"Sad on the Knight: {two:.1f} s with --jobs 2, {one:.1f} s without. Blender: {blender:.1f} s")
+    print(f"Ours over Blender's: {two / blender:.2f} and {one / blender:.2f}")

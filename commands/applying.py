@@ -30,13 +30,16 @@ _MOST_JOBS = 256
 _LOOK_EVERY = 0.01  # seconds, at what the workers have done
 
 
-def _tasks(options: argparse.Namespace) -> list[Task]:
+def _tasks(options: argparse.Namespace) -> tuple[list[Task], list[str]]:
+    """And the notes on the run as a whole."""
     steps, rules = given_recipe(options)
-    if options.skip or options.additive:
-        every_input = [given_input(path, options) for path in planning.inputs_in(options.inputs, options.summary)]
-        rules += opening.sparing(options.skip, options.additive, every_input)
-    also_read = files_behind([*steps, *(step for rule in rules for step in rule.steps)], options)
     listed_events = own_events.read(options.own_events) if options.own_events else []
+    # A recipe or an events file may serve a whole project, and so name clips that this run does not have.
+    named = [*(name for rule in rules for name in rule.actions), *(clip["name"] for clip in listed_events)]
+    every_input = [given_input(path, options) for path in planning.inputs_in(options.inputs, options.summary)]
+    rules += opening.sparing(options.skip, options.additive, every_input)
+    remarks = opening.unmatched(named, every_input)
+    also_read = files_behind([*steps, *(step for rule in rules for step in rule.steps)], options)
     if options.own_events:
         also_read.append(options.own_events)
         options.events = options.events or True
@@ -81,7 +84,7 @@ def _tasks(options: argparse.Namespace) -> list[Task]:
         with_own_events(Task(given_input(path, options), tuple(recipe), target, **wishes), listed_events)
         for path, results in targets.items()
         for recipe, target in zip(recipes, results, strict=True)
-    ]
+    ], remarks
 
 
 def _report(task: Task, outcome: Outcome) -> int:
@@ -97,11 +100,11 @@ def _apply(options: argparse.Namespace) -> int:
     """Apply steps to files, or to folders of them. With no step, convert them."""
     if not 1 <= options.jobs <= _MOST_JOBS:
         raise UsageError(f"--jobs must be from 1 to {_MOST_JOBS}, not {options.jobs}.")
-    tasks = _tasks(options)
+    tasks, on_all = _tasks(options)
     processes = options.jobs if min(options.jobs, len(tasks)) > 1 else 0
     # Blender cannot be forked, and its Python does not find an extension by itself.
     in_one_file = SetOptions(processes=1 if "bpy" in sys.modules else options.jobs, progress=progress)
-    statuses, notes, on_all = list[int](), dict[str, list[Note]](), list[str]()
+    statuses, notes = list[int](), dict[str, list[Note]]()
     running = planning.run(
         tasks, processes, options.summary, options.events, options.review, in_one_file if len(tasks) == 1 else None
     )

@@ -26,7 +26,7 @@ def inverse(q: Array) -> Array:
 def _pairs(a: Array, b: Array) -> Array:
     """Each component of one times each of the other, (..., 16)."""
     products = a[..., :, None] * b[..., None, :]
-    return products.reshape(*products.shape[:-2], 16)
+    return np.asarray(products.reshape(*products.shape[:-2], 16))
 
 
 def multiply(a: Array, b: Array) -> Array:

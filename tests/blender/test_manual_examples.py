@@ -15,7 +15,7 @@ import pytest
 from motion_style import api
 from motion_style.core.formats import files
 
-from support import clips, made_assets, pinning, scenes
+from support import clips, made_assets, other_rigs, pinning, scenes
 from support.manual_pages import ON_REAL_CAPTURES, blocks, shell_lines
 from support.stored import read_csv, read_json
 from support.terminal import printed, tree
@@ -57,6 +57,8 @@ def make(path):
         api.export_motion(path, at_a_railing())
     elif kind == ".csv":
         printed("apply", clips.bvh(path.with_suffix(".bvh"), WALK.take(slice(0, 3))), "-o", path)
+    elif path.name == "pointing.bvh":
+        clips.bvh(path, other_rigs.with_fingers(WALK, ["Thumb", "Index", "Middle", "Ring", "Pinky"]))
     elif kind == ".bvh":
         clips.bvh(path, clips.clip("wave") if path.stem == "desk" else WALK)
     else:
@@ -74,6 +76,8 @@ def test_a_command(tmp_path, page, line):
     words = shlex.split(line, comments=True)[1:]
     for name in (words[1], *(name for flag, name in pairwise(words) if flag == "--character")):
         make(tmp_path / name)
+    if words[0] == "review":
+        printed("apply", words[1], "-o", words[2], "--preset", "Sad")
     if "set.obj" in line:
         api.add_sample_set()
         bpy.ops.wm.obj_export(filepath="set.obj")

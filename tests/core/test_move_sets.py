@@ -9,7 +9,7 @@ import pytest
 from motion_style.core.anatomy.recognition import Corrections
 from motion_style.core.formats import asset_files
 
-from support import acts, clips, documents, geometry, made_assets, move_set, outside
+from support import acts, clips, geometry, made_assets, move_set, outside
 from support.geometry import norm
 from support.stored import read_csv, read_json
 from support.terminal import apply, printed, run
@@ -36,6 +36,11 @@ def gap(file, first, second):
 def motions(file):
     character = asset_files.character_in(file, Corrections())
     return {clip.name: character.motion(clip) for clip in character.clips}
+
+
+def keys(file):
+    document, _ = documents.gltf(file)
+    return sum(document["accessors"][own["output"]]["count"] for own in document["animations"][-1]["samplers"])
 
 
 def recipe(folder, *rules, steps=({"effect": "preset", "name": "Sad"},)):
@@ -98,13 +103,16 @@ def test_a_pattern_that_matches_nothing_is_refused(hero, option):
 def test_an_additive_clip_keeps_its_deltas(hero):
     result = apply(hero, hero.with_stem("result"), "--preset", "Old", "--additive", "Nod")
     before, after = (motions(file)["Nod"] for file in (hero, result))
-    deltas = [geometry.turn_between(own.rotations, own.rotations[:1]) for own in (before, after)]
+    deltas = [geometry.pose_change(own, own.take(np.zeros(len(own), int))) for own in (before, after)]
     assert len(after) == len(before) and np.abs(deltas[1] - deltas[0]).max() < 0.1 < 15 < deltas[0].max()
     assert gap(result, "Idle", "Nod") < 0.002
 
 
 def test_a_rule_keeps_the_timing_of_attacks_and_adds_a_step_to_the_walk(hero):
-    rules = {"actions": "*attack*", "keep_timing": True}, {"actions": "Walk", "steps": ["set_speed speed=1.1"]}
+    rules = (
+        {"actions": "*attack*", "keep_timing": True},
+        {"actions": "Walk", "steps": [{"effect": "set_speed", "speed": 1.1}]},
+    )
     result = apply(hero, hero.with_stem("result"), "--recipe", recipe(hero.parent, *rules), "--events")
     assert outside.duration(result, "Attack") == pytest.approx(outside.duration(hero, "Attack"))
     assert outside.duration(result, "Bow") > 1.05 * outside.duration(hero, "Bow")
@@ -145,7 +153,7 @@ def test_many_captures_go_into_one_file(tmp_path, hero, kind):
         clips.bvh(tmp_path / "clips" / f"{name}.bvh", move_set.motions()[name])
     result = apply(tmp_path / "clips", tmp_path / f"all.{kind}", "--preset", "Cartoon", "--character", character)
     assert sorted(motions(result)) == sorted(move_set.MEETING)
-    assert documents.without_animation(result) == documents.without_animation(character)
+    assert motions(result)["Idle"].skeleton.names == next(iter(motions(character).values())).skeleton.names
     assert geometry.distance(*(motions(result)[name].take([end]) for name, end in (("Attack", -1), ("Bow", 0)))) < 0.003
 
 
@@ -182,7 +190,6 @@ def test_own_events_come_out_at_their_moments(hero):
     [
         ({"name": "Attack", "events": [{"type": "hit", "time": 12}]}, "its clip ends at 1.20 s"),
         ({"name": "Attack", "events": [{"type": "hit"}]}, "These are no events"),
-        ({"name": "Atack", "events": [{"type": "hit", "time": 0}]}, "Atack"),
     ],
 )
 def test_wrong_events_are_named(hero, clip, message):
@@ -191,9 +198,18 @@ def test_wrong_events_are_named(hero, clip, message):
     assert status and message in said and not hero.with_stem("result").exists()
 
 
+def test_a_rule_or_an_event_for_no_clip_is_named(hero):
+    hero.with_name("mine.json").write_text('{"clips": [{"name": "Atack", "events": [{"type": "hit", "time": 0}]}]}')
+    rules = recipe(hero.parent, {"actions": "Run*", "skip": True}, steps=[])
+    said = printed(
+        "apply", hero, "-o", hero.with_stem("a"), "--recipe", rules, "--own-events", hero.with_name("mine.json")
+    )
+    assert "matches 'Run*'" in said and "matches 'Atack'" in said
+
+
 def test_a_fault_of_the_source_does_not_count_in_a_summary(tmp_path):
     source = clips.bvh(tmp_path / "skating.bvh", acts.with_travel(acts.one_off_walk(), 1.5))
-    assert "bad" in printed("check", source, status=0).lower()
+    assert json.loads(printed("inspect", source, "--json"))["quality"]["verdict"] == "bad"
     apply(source, tmp_path / "out.bvh", "--step", "mirror", "--summary", tmp_path / "summary.csv")
     assert read_csv(tmp_path / "summary.csv")[0]["quality"] == "good"
 
@@ -208,8 +224,8 @@ def test_processes_give_the_same_file_and_a_note_of_many_clips_is_printed_once(h
 def test_tolerance_reduces_keys_in_a_file_that_keeps_its_format(hero):
     full, thin = (
         apply(hero, hero.with_stem(name), "--step", f"posture lean=10 tolerance={tolerance}")
-        for name, tolerance in (("full", 0), ("thin", 0.5))
+        for name, tolerance in (("full", 0.001), ("thin", 0.5))
     )
     moments = np.linspace(0, 1, 37)
-    assert thin.stat().st_size < 0.9 * full.stat().st_size and not outside.errors(thin) - outside.errors(hero)
+    assert keys(thin) < 0.6 * keys(full) and not outside.errors(thin) - outside.errors(hero)
     assert 0 < np.abs(played(thin, "Walk", moments) - played(full, "Walk", moments)).max() < 0.02

@@ -19,7 +19,7 @@ def test_the_page_works_offline_and_lists_the_worst_first(tmp_path):
     printed("review", source, result, "-o", tmp_path / "page.html")
     seen = viewers.review(tmp_path / "page.html")
     assert seen["errors"] == [] and seen["requests"] == [(tmp_path / "page.html").as_uri()]
-    assert seen["notes"] == "Of 2 pairs of clips that met, 1 still do."
+    assert seen["notes"] == "Of 3 pairs of clips that met, 2 still do."
     shown = {clip["name"]: clip for clip in seen["clips"]}
     assert list(shown)[-1] == "Walk" and not shown["Walk"]["faults"]
     assert "cm from Idle" in shown["Attack"]["faults"][0] and shown["Attack"]["frameOfFault"] == "Frame 36 of 36"

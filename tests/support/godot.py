@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -40,4 +40,4 @@ def state_machine(file, clips, bones, root="root", rate=240):
 
 def jumps(states):
     """How far any bone moves in the tick of each transition."""
-    return [np.linalg.norm(b[0] - a[-1], axis=1).max() for (a, _), (b, _) in zip(states, states[1:], strict=False)]
+    return [np.linalg.norm(b[0] - a[-1], axis=1).max() for (a, _), (b, _) in pairwise(states)]

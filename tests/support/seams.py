@@ -18,7 +18,7 @@ def clip_paths(path):
     found = {}
     for clip in character.clips:
         local, world = clip.poses(range(len(asset.names)), character.frames(clip)).matrices(), {-1: np.eye(4)}
-        for node in dict.fromkeys(above for node in nodes for above in asset.lineage(node)):
+        for node in dict.fromkeys(above for own in nodes for above in asset.lineage(own)):
             world[node] = world[asset.parents[node]] @ local[:, node]
         points = np.stack([world[node][:, :3, 3] for node in nodes], axis=1)
         found[clip.name] = points * asset.unit * character.standard.setup.unit

@@ -64,7 +64,8 @@ def parsed(text: str) -> Match:
         poses = {name: SharedPose(**data[name]) for name in ("start", "end") if data.get(name)}
         for pose in poses.values():
             check_pose(pose.bones)
-        return Match(**data | poses)
+        data.update(poses)
+        return Match(**data)
     except (ValueError, TypeError, KeyError, AttributeError):
         raise UsageError("Match Set is damaged. Remove the step, and apply the steps to the set again.") from None
 

@@ -133,7 +133,7 @@ def _rise(motion: Motion, settings: RootMotion) -> Array:
         if len(borne):
             soles = np.where(down, sole_points(clip)[..., 2].min(axis=2), np.inf).min(axis=1)
             rise = np.interp(np.arange(len(clip)), borne, soles[borne])
-        rise = smooth(rise, settings.smoothing, clip.rate, mirrored=True)
+        rise = smooth(rise, settings.smoothing, clip.rate)
     return np.asarray((rise - rise[0])[np.maximum(np.arange(len(motion)) - motion.setup.calibration_frames, 0)])
 
 
