@@ -6,7 +6,8 @@ from ..anatomy.hand.props import props_of
 from ..clip import cycles
 from ..clip.motion import Motion
 from . import expressivity
-from .quality import GRADES, Judge, Quality, can_judge
+from .against_source import quality_against
+from .quality import GRADES, Quality
 from .speed import travel_speed
 
 Row: TypeAlias = dict[str, Any]
@@ -49,11 +50,6 @@ def examine(motion: Motion, neutral: Motion | None, quality: Quality | None) -> 
         "expressivity": expressivity.report(motion, neutral),
         "quality": quality and quality.report(),
     }
-
-
-def quality_against(motion: Motion, source: Motion | None) -> Quality | None:
-    """What the source had already is no fault of its result. None if the clip is too short to judge."""
-    return Judge([source] if source and can_judge(source) else [])(motion) if can_judge(motion) else None
 
 
 def table_row(action: str, motion: Motion, source: Motion | None) -> Row:
