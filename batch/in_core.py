@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
+import numpy as np
+
 from ..core.anatomy.hand.props import holding
 from ..core.anatomy.recognition import Corrections
 from ..core.clip import timing
@@ -19,6 +21,7 @@ from ..core.formats.source import Source
 from ..core.notes import Note, texts, told_once
 from ..core.recipes import asset_run, root_adding, runner
 from ..core.recipes.sets.running import SetOptions
+from ..core.recipes.sets.shared_poses import is_a_pose
 from ..core.recipes.step import Step
 from . import delivery, in_blender, opening, quiet
 from .tasks import Input, Results, Task
@@ -70,6 +73,9 @@ def _as_source(task: Task, name: str, source: Source, measured_on: Motion | None
         return replace(found, motion=holding(found.motion, task.hold)) if reference in characters[-1:] else found
 
     steps = options_for(task, [name], SetOptions()).steps_of(name, task.steps).steps
+    if task.is_in_a_set and is_a_pose(source.motion):  # it follows the others, and a retarget needs two frames
+        steps = tuple(step for step in steps if step.retargets or step.effect.matches)
+        source = replace(source, motion=source.motion.take(np.zeros(max(len(source.motion), 2), int)))
     result, time_map = runner.run_on_file_timed(source, steps, load, measured_on)
     edit = Edit(result.motion, time_map)
     if task.fps:

@@ -63,7 +63,10 @@ def _targets(inputs: Sequence[Path], output: Path, ending: str | None, one_file:
             raise UsageError(f"--format {ending[1:]} contradicts the name {output.name}. Leave one of them out.")
         return [output]
     if os.path.isfile(output) or (not os.path.isdir(output) and files.kind(output) in files.WRITABLE):
-        raise UsageError(f"The results go into a folder, and {output} names a file. Give a folder.")
+        raise UsageError(
+            f"The results go into a folder, and {output} names a file. Give a folder. "
+            "For one glTF or FBX of all clips, give --character."
+        )
     return [output / (path.stem + (ending or files.usual_output(path))) for path in inputs]
 
 

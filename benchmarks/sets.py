@@ -104,9 +104,12 @@ if "speed" in parts:
                 result = runner.run([Step.parse(f"set_speed speed={factor * own}")], source, {}).motion
                 points = sole_points(result)
                 heights, steps = points[..., 2], norm(np.diff(points[..., :2], axis=0)) * result.rate
-                down = (heights < heights.min(axis=(0, 2), keepdims=True) + 0.02) & (
+                down = (heights < heights.min(axis=(0, 2), keepdims=True) + 0.01) & (
                     heights == heights.min(axis=2, keepdims=True)
                 )
+                if not (down[1:] & down[:-1]).any(axis=(0, 2)).all():
+                    print(f"{path.stem} {clip.name} × {factor}: a foot is down for one frame only")
+                    continue
                 speeds = [np.median(steps[:, side][(down[1:] & down[:-1])[:, side]]) for side in range(2)]
                 misses[path.stem, clip.name, factor] = np.abs(np.divide(speeds, factor * own) - 1).max()
     over = {key: round(miss, 3) for key, miss in misses.items() if not miss <= 0.02}

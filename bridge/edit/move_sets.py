@@ -39,10 +39,10 @@ def switch_to(rig: Object, track: Track, pose: list[Any]) -> None:
 
 def _pose_without_action(rig: Object) -> list[Any]:
     """What the active action keys is at rest, so that the frame on show does not leak into another action."""
-    active = track_of(rig.animation_data)
+    active, unkeyed = track_of(rig.animation_data), characters.unkeyed_values(rig)
     keyed = {path for path, _ in active.by_address()} if active else set()
     return [
-        (bone, channel, characters.AT_REST[channel] if f"{paths.of_bone(bone)}.{channel}" in keyed else values)
+        (bone, channel, unkeyed(bone, channel) if f"{paths.of_bone(bone)}.{channel}" in keyed else values)
         for bone, channel, values in characters.pose_of(rig)
     ]
 

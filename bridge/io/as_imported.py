@@ -12,7 +12,7 @@ from bpy.types import Action, Object
 from ...core.anatomy.recognition import Corrections
 from ...core.clip.skeleton import Build
 from ...core.errors import MotionError
-from ...core.formats import asset_files
+from ...core.formats import asset_files, files
 from ...core.formats.assets import body_marks, rigs
 from ...core.formats.assets.asset import Asset
 from ...core.formats.assets.character import Character
@@ -21,7 +21,7 @@ from ..convert import skin_reshaping
 from ..data import current, keys, stored
 from ..data.tracks import Track, tracks_in
 from ..history.rest_pose import RestPose
-from . import looks
+from . import gltf_pose, looks
 
 Entry = dict[str, Any]
 
@@ -86,6 +86,10 @@ def remember(rig: Object, path: Path, new_actions: Iterable[Action]) -> None:
         character = character_in(asset_files.read(path), rig)
         entry |= {"marks": body_marks.marks_of(character), "clips": clip_lengths(character)}
         entry["bone_unit"] = body_marks.Bones.of(character, adult_heads(rig)).ratio(Build())
+        if files.kind(path) != ".fbx":
+            standing = character.motion(None)
+            entry["bind_offset"] = gltf_pose.bind_offset(rig, standing).tolist()
+            stored.put(rig, "file_pose", json.dumps(gltf_pose.channels(rig, standing)))
     stored.put(rig, "imported", json.dumps(entry))
 
 

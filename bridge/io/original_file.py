@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import bpy
+import numpy as np
 from bpy.types import Object
 
 from ...core.clip.motion import Motion
@@ -88,11 +89,12 @@ def write(rig: Object, tracks: Sequence[Track], path: Path, animation_only: bool
     character, growth = original_body.fitted(rig, source)
     untouched = _as_imported(character, rig)
     standing = character.motion(None)
+    bind_offset = object_scale.size_of(rig) * np.array(as_imported.recalled(rig).get("bind_offset", 0.0))
     written: list[Clip] = []
     with closing(takes.each_playing(characters.parts(rig), [takes.of_track(rig, own) for own in tracks])) as playing:
         for take in playing:
             track = take.tracks[rig]
-            motion = on_own_skeleton(takes.read(rig, track).motion, standing)
+            motion = on_own_skeleton(takes.read(rig, track).motion, standing, bind_offset)
             clip = _clip_for(character, rig, track, written)
             if len(motion) > 1 or not clip.posed_nodes():
                 character.write(clip, motion, _time_map(character, clip, track, motion, untouched.get(clip)), fps)

@@ -95,12 +95,9 @@ def _without_action(block: Any) -> list[_Value]:
     """Bones and shape keys must not keep the frame on show in a clip that does not key them."""
     track = track_of(block.animation_data)
     keyed = {curve.data_path for curve in track.curves} if track else set()
+    unkeyed = characters.unkeyed_values(block) if isinstance(block, Object) else lambda *_: 0.0
     return [
-        (
-            owner,
-            name,
-            characters.AT_REST.get(name, 0.0) if owner != block and owner.path_from_id(name) in keyed else value,
-        )
+        (owner, name, unkeyed(owner.name, name) if owner != block and owner.path_from_id(name) in keyed else value)
         for owner, name, value in _values(block)
     ]
 

@@ -1,6 +1,8 @@
 """Finding the rig that the user means, what belongs to it, and whether it can be edited."""
 
+import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -92,6 +94,12 @@ def selected_bones(rig: Object) -> list[str]:
     if not names:
         raise MotionError("No bone is selected. Select some in Pose Mode.")
     return names
+
+
+def unkeyed_values(rig: Object) -> Callable[[str, str], Any]:
+    """For a bone and a channel, the value in an action that does not key it: as in the imported file, or at rest."""
+    in_file = json.loads(stored.get(rig, "file_pose", "{}"))
+    return lambda bone, channel: in_file.get(bone, {}).get(channel, AT_REST[channel])
 
 
 def pose_of(rig: Object) -> list[Any]:

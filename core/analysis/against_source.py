@@ -10,7 +10,8 @@ from .quality import Finding, Judge, Quality, can_judge
 from .symptoms import find_symptoms
 
 # What is detected by its speed. At another pace it may be found in the result alone, although both have it.
-_BY_SPEED = ("foot_skate", "contact_slide", "kick_counter", "knee_retraction")
+_BY_SPEED = ("foot_skate", "contact_slide")
+_FOR_JOINS = ("kick_counter", "knee_retraction")  # a style may well make a kick a step
 _SAME_MOMENT = 0.2  # seconds
 _AS_MUCH = 0.7  # share of the result's skate
 
@@ -23,7 +24,10 @@ def _at_its_pace(source: Motion, result: Motion) -> Motion:
 def _skated_already(source: Motion, finding: Finding) -> bool:
     """Also where it did so fast that this is taken for a glide. The source has the result's frames."""
     reach = round(_SAME_MOMENT * source.rate)
-    frames, every_foot = slice(max(finding.frame - reach, 0), finding.frame + reach + 1), np.ones((len(source), 2, 2), bool)
+    frames, every_foot = (
+        slice(max(finding.frame - reach, 0), finding.frame + reach + 1),
+        np.ones((len(source), 2, 2), bool),
+    )
     skate = find_symptoms(source, only=["foot_skate"], contacts=every_foot)["foot_skate"]
     return skate.worst_in(frames) > _AS_MUCH * finding.symptom.value
 
@@ -35,6 +39,7 @@ def quality_against(result: Motion, source: Motion | None) -> Quality | None:
     if not (source and can_judge(source)):
         return Judge()(result)
     quality = Judge([source])(result)
+    quality = replace(quality, findings={name: own for name, own in quality.findings.items() if name not in _FOR_JOINS})
     if not (doubted := [name for name in quality.faults if name in _BY_SPEED]):
         return quality
     paced = _at_its_pace(source, result)

@@ -4,20 +4,19 @@ import numpy as np
 
 from ..clip.motion import Motion, cached
 from ..contact.feet import find_contacts
-from ..contact.soles import soles, treadmill_velocity
+from ..contact.soles import estimate_treadmill, sole_points, treadmill_velocity
 from ..maths.vectors import Array, length
 from . import signals
-from .foot_slip import fitted_treadmill
 
 
 @cached
 def ground_velocity(motion: Motion) -> Array:
-    """The mean velocity of the ground under a clip that is in place, (3,); zero for any other."""
+    """The usual velocity of the ground under a clip that is in place, (3,); zero for any other."""
     if not motion.skeleton.roles or len(motion) < 2:
         return np.zeros(3)
     if not (rough := treadmill_velocity(motion)).any():
         return rough
-    fitted = fitted_treadmill(motion, soles(motion), find_contacts(motion))
+    fitted = estimate_treadmill(motion, sole_points(motion), find_contacts(motion))
     return fitted if fitted.any() else rough
 
 

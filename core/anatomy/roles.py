@@ -21,6 +21,7 @@ _BACKWARD = -0.2  # the sum of the sines of both knees' and ankles' bends
 # Sines of the mean bend against the named front, from which a rig's names are taken to be on the wrong sides.
 _BACKWARD_FOOT = -0.4
 _BACKWARD_KNEE = -0.03
+_FAR_BACKWARD_KNEE = -0.15
 
 
 def _limbs(rig: Survey) -> tuple[Pair, Pair]:
@@ -119,7 +120,10 @@ def _is_misnamed(rig: Survey, legs: Pair) -> bool:
     is_mirrored = np.linalg.det(placement(rig.motion, legs[0].upper).basis[0]) < 0
     # The tip of a foot without toes may be an importer's guess, so straight knees then leave the names alone.
     knees_agree = knees < (_BACKWARD_KNEE if legs[0].toe is None else -_BACKWARD_KNEE)
-    return bool(feet < _BACKWARD_FOOT and knees_agree and not is_mirrored)
+    # Where a foot has no direction at all, only knees that are bent far backward can tell.
+    has_no_feet = legs[0].toe is None and not rig.skeleton.tips[legs[0].end].any()
+    is_backward = knees < _FAR_BACKWARD_KNEE if has_no_feet else feet < _BACKWARD_FOOT and knees_agree
+    return bool(is_backward and not is_mirrored)
 
 
 def _left_first(rig: Survey, legs: Pair, arms: Pair) -> tuple[Pair, Pair]:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..anatomy import measurements
+from ..clip import cycles
 from ..clip.kinematics import placement
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
@@ -20,6 +21,7 @@ _ROUNDING = 2e-5  # foot lengths
 _ON_TREADMILL = 0.01  # leg lengths above the lowest point
 _SLOWEST_TREADMILL = 0.04  # natural speeds
 _TREADMILL_SCATTER = 0.5  # share of its speed by which the feet may differ from it
+_ONE_WAY = 0.8  # share of the time
 _TREADMILL_OVER_TRAVEL = 2  # how many times as fast as the hips it must move
 
 
@@ -122,6 +124,8 @@ def estimate_treadmill(motion: Motion, points: Array, contacts: Array | None = N
     net_travel = length(path[-1] - path[0]) / motion.duration
     travel = max(float(usual_travel), float(net_travel))
     steady = np.median(length(slips - treadmill)) < _TREADMILL_SCATTER * length(treadmill)
+    if not steady and cycles.seam(motion) != "none":  # under a walk that was keyed by eye, it only goes one way
+        steady = np.mean(slips @ treadmill > 0) > _ONE_WAY
     moving = length(treadmill) > max(
         _SLOWEST_TREADMILL * measurements.natural_speed(motion), _TREADMILL_OVER_TRAVEL * travel
     )

@@ -18,6 +18,7 @@ class Proposal(Edit):
     contacts: Array | None = None  # (frames, 2, 2): its footfalls, if they are not the input's
     lock: FootLock | None = None  # how its planted feet are held, whatever Keep Feet Planted says
     tempo: Array | float = 1.0  # how many times as fast it is to play on the ground: always, or at each frame
+    exact_length: bool = False  # that tempo decides its length, even if flights must float for it
     same_footsteps: bool = False  # planted feet belong exactly where the input has them
     same_flight: bool = False  # jumps are to fall as they do in the input
     borrows: bool = False  # it has other clips' movement, so what the input touched is not to be touched again

@@ -23,18 +23,8 @@ def inverse(q: Array) -> Array:
     return np.asarray(q * np.array([1.0, -1.0, -1.0, -1.0]))
 
 
-def _pairs(a: Array, b: Array) -> Array:
-    """Each component of one times each of the other, (..., 16)."""
-    products = a[..., :, None] * b[..., None, :]
-    return np.asarray(products.reshape(*products.shape[:-2], 16))
-
-
 def multiply(a: Array, b: Array) -> Array:
     """The rotation b followed by a."""
-    return np.asarray(_pairs(a, b) @ _PRODUCT) if max(a.size, b.size) <= _FEW else _multiply_many(a, b)
-
-
-def _multiply_many(a: Array, b: Array) -> Array:
     aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
     bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
     return gathered(
@@ -43,16 +33,6 @@ def _multiply_many(a: Array, b: Array) -> Array:
         aw * by - ax * bz + ay * bw + az * bx,
         aw * bz + ax * by - ay * bx + az * bw,
     )
-
-
-# On few rotations numpy's cost is in the calls, so products are looked up in tables. Many are quicker written out.
-_FEW = 800  # numbers
-_PRODUCT = _multiply_many(np.eye(4)[:, None], np.eye(4)).reshape(16, 4)
-# From `_pairs(q, q)` to the rotation matrix less the identity.
-_TURN = np.einsum(
-    "iab,bjc->ijca", _PRODUCT.reshape(4, 4, 4), _PRODUCT.reshape(4, 4, 4) * np.array([1, -1, -1, -1])[:, None]
-)
-_TURN = (_TURN[..., 1:, 1:] - np.eye(4)[..., None, None] * np.eye(3)).reshape(16, 9)
 
 
 def relative(a: Array, b: Array) -> Array:
@@ -66,8 +46,6 @@ def difference(a: Array, b: Array) -> Array:
 
 
 def rotate(q: Array, v: Array) -> Array:
-    if max(q.size, v.size) <= _FEW:
-        return np.asarray(v + np.einsum("...ij,...j->...i", (_pairs(q, q) @ _TURN).reshape(*q.shape[:-1], 3, 3), v))
     w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
     vx, vy, vz = v[..., 0], v[..., 1], v[..., 2]
     # v + w·t + q × t, where t = 2 q × v. Written out, it makes a third of the copies.

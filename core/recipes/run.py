@@ -114,7 +114,8 @@ class Run:
         marks_changed = any(_changes_marks(old, after.marks()[name], edit) for name, old in before.marks().items())
         changes_body = edit.scale != 1 or after.skeleton.build != before.skeleton.build
         notes = edit.notes
-        counts_anyway = step.effect.pins or step.effect.stages or step.whole_frames or step.is_outside
+        says_so = any(note.kind is Kind.UNCHANGED for note in notes)
+        counts_anyway = says_so or step.effect.pins or step.effect.stages or step.whole_frames or step.is_outside
         if not (changed.any() or edit.time_map or changes_body or marks_changed or counts_anyway):
             notes += (Note(Kind.UNCHANGED, f"Nothing changed in the step {step.effect.label}."),)
         # Keys that were reduced for polishing stay few once they have been polished.

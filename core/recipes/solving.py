@@ -178,7 +178,7 @@ def _prepare(
     seam = performance.clip_seam if stays_closed else "none"
     problem, shortfalls = _problem(performance, proposal, scope, kept), list[Shortfall]()
     if stretches is not None:
-        problem = tempo.retimed(problem, performance.clip_seam, stretches, scope.draft)
+        problem = tempo.retimed(problem, performance.clip_seam, stretches, scope.draft, proposal.exact_length)
     if kept is not None:
         problem, shortfalls = keep_world(_without_reaches(problem), loops=seam != "none")
     problem = replace(problem, constraints=_with_legs_chosen(problem, proposal))

@@ -33,8 +33,11 @@ def _fit(ours: Array, theirs: Array) -> tuple[Rigid, float]:
     return Rigid(theirs.mean(axis=0) - scale * turn @ ours.mean(axis=0), quat.from_matrix(turn)), scale
 
 
-def on_own_skeleton(clip: Motion, own: Motion) -> Motion:
-    """`own` is the file's character as it stands without animation. Importers give bones other axes, but keep names."""
+def on_own_skeleton(clip: Motion, own: Motion, bind_offset: Array | float = 0.0) -> Motion:
+    """`own` is the file's character as it stands without animation. Importers give bones other axes, but keep names.
+
+    `bind_offset`, (3,), is how far the importer put the rest pose off that character's, though not the animation.
+    """
     skeleton, frames = own.skeleton, len(clip)
     numbers = {name: joint for joint, name in enumerate(clip.skeleton.names)}
     sources = {joint: numbers[skeleton.names[joint]] for joint in skeleton.bones() if skeleton.names[joint] in numbers}
@@ -47,12 +50,14 @@ def on_own_skeleton(clip: Motion, own: Motion) -> Motion:
         sources[above] = 0
 
     scales = np.tile(own.scales, (frames, 1, 1))
-    wanted = {}
+    wanted, into_world = {}, Rigid(into_file.position - bind_offset, into_file.rotation)
     for joint, source in sources.items():
         at_rest = into_file @ Rigid(scale * our_places[source], our_rotations[source])
+        if not source:  # the object is no part of the bind pose
+            at_rest = Rigid(at_rest.position - bind_offset, at_rest.rotation)
         in_source = at_rest.inverse() @ Rigid(places[joint], rotations[joint])
         now = placement(clip, source)
-        wanted[joint] = into_file @ Rigid(scale * now.position, now.rotation) @ in_source
+        wanted[joint] = into_world @ Rigid(scale * now.position, now.rotation) @ in_source
         scales[:, joint] = 1 + (clip.scales[:, source] - 1) @ quat.to_matrix(in_source.rotation) ** 2
     result = replace(own.take(np.zeros(frames, int)), rate=clip.rate, scales=scales)
     for joint in sorted(wanted):

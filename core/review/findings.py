@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..analysis.quality import GRADES, METRICS
 from ..analysis.against_source import quality_against
+from ..analysis.quality import GRADES, METRICS
 from ..clip.motion import Motion
 from ..recipes.sets.agreement import opened
 from ..recipes.sets.shared_poses import Ends

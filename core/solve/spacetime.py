@@ -16,6 +16,7 @@ from ..maths.banded import solve_smooth
 from ..maths.filters import cubic_at, widened
 from ..maths.vectors import Array, cross, dot, smoothstep
 
+_PATIENCE = 3  # rounds. One alone may make things worse, as a blade sinks in before it comes out
 _ROUNDS = 8
 _DAMPING = 2.0  # keeps a step under 1 / (2 √this) radians, however far off a demand is (Sugihara 2011)
 _LEAST_FREEDOM = 1e-4
@@ -171,14 +172,14 @@ def solve_spacetime(
 ) -> Motion:
     """The clip that meets the terms as well as the degrees of freedom allow. The same clip if it does already.
 
-    With `least_gain` it stops once a round takes less than that share off the cost, as where terms are at odds.
+    With `least_gain` it stops once a few rounds take less than that share off the cost, as where terms are at odds.
     """
     if not dofs:
         return motion
     start = clip = motion if len(grid.frames) == len(motion) else motion.take(grid.frames)
     rotations = translations = np.empty(0)
     samples = np.arange(len(start))
-    cost = np.inf
+    costs = [np.inf] * _PATIENCE
     for _ in range(_ROUNDS * (2 if least_gain else 1)):
         parts = [part for term in terms for part in term(clip, samples)]
         if not parts:
@@ -188,8 +189,8 @@ def solve_spacetime(
         at_fault[samples[residuals.frames[residuals.faults > 1]]] = True
         at_fault &= grid.freedom > 0
         counted = (residuals.faults > 1) & at_fault[samples[residuals.frames]]
-        cost, last_cost = float((residuals.weights * residuals.amounts**2)[counted].sum()), cost
-        if not at_fault.any() or (least_gain and cost > (1 - least_gain) * last_cost):
+        costs.append(float((residuals.weights * residuals.amounts**2)[counted].sum()))
+        if not at_fault.any() or (least_gain and costs[-1] > (1 - least_gain) * costs[-1 - _PATIENCE]):
             break
         if clip is start:
             rotations, translations = np.array(start.rotations), np.array(start.translations)

@@ -28,6 +28,7 @@ OTHERS_FLAGS = {"--python-exit-code", "--command"}  # Blender's
 OTHERS_WORDS = {
     "ik_foot_l",
     "ik_hand_l",
+    "at_face",
     "ik_hand_gun",
     "global_orient",
     "body_pose",
@@ -180,7 +181,7 @@ def test_the_keys_of_inspect_and_the_columns_of_the_summary(written):
 
 
 def test_the_keys_of_events(written):
-    (shown,) = [json.loads(code) for _, code in blocks("json") if '"events"' in code]
+    (shown,) = [json.loads(code) for _, code in blocks("json") if '"footstep"' in code]
     assert keys_of(shown) == written["events"]
 
 

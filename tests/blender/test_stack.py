@@ -297,7 +297,7 @@ def test_apply_to_actions_gives_the_others_this_actions_steps_once():
         ops.apply_to_actions(source="STEPS")
     assert labels(rig) == ["Make Child", "Trim"]
     api.play_action("Wave")
-    assert [(step["effect"], step["age"]) for step in api.steps()["steps"]] == [("child", 5)]
+    assert [(step["effect"], step.get("age")) for step in api.steps()["steps"]] == [("child", 5), ("match_set", None)]
 
 
 def test_a_preset_goes_to_all_selected_characters_and_once_to_a_shared_action():

@@ -50,10 +50,13 @@ def test_a_batch_matches_its_clips_one_at_a_time_and_survives_being_killed(folde
 def test_the_summary_is_worst_first_and_its_names_stay_text(tmp_path, monkeypatch, capsys, jobs):
     monkeypatch.chdir(tmp_path)
     clips.bvh(tmp_path / "a good.bvh")
-    clips.bvh(tmp_path / "=1+1.bvh", clips.with_hips(clips.clip(), lambda path: path * [1, 2, 1]))
+    clips.bvh(tmp_path / "=1+1.bvh")
     (tmp_path / "broken.bvh").write_text("HIERARCHY")
     (tmp_path / "LICENSE.txt").write_text("Free")
-    assert cli.main(["apply", ".", "-o", "out", "--summary", "out/table.csv", "--jobs", jobs]) == 1
+    rules = [{"actions": "=*", "steps": [{"effect": "retime", "speed": 4}]}]
+    (tmp_path / "rules.json").write_text(json.dumps({"version": 2, "steps": [], "rules": rules}))
+    batch = "apply", ".", "-o", "out", "--recipe", "rules.json"
+    assert cli.main([*batch, "--summary", "out/table.csv", "--jobs", jobs]) == 1
     assert "broken.bvh" in capsys.readouterr().err
     rows = list(csv.DictReader((tmp_path / "out/table.csv").read_text().splitlines()))
     assert [(row["file"], row["quality"]) for row in rows] == [
@@ -61,8 +64,8 @@ def test_the_summary_is_worst_first_and_its_names_stay_text(tmp_path, monkeypatc
         ("'=1+1.bvh", "bad"),
         ("a good.bvh", "good"),
     ]
-    assert float(rows[1]["speed"]) == pytest.approx(2 * float(rows[2]["speed"]), rel=0.01)
-    cli.main(["apply", ".", "-o", "out", "--summary", "out/table.json", "--skip-existing"])
+    assert float(rows[1]["speed"]) == pytest.approx(4 * float(rows[2]["speed"]), rel=0.02)
+    cli.main([*batch, "--summary", "out/table.json", "--skip-existing"])
     assert [row["quality"] for row in json.loads((tmp_path / "out/table.json").read_text())] == [
         "failed",
         "bad",

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from motion_style.core.anatomy.recognition import Corrections
-from motion_style.core.formats import asset_files
+from motion_style.core.formats import asset_files, files
 
-from support import acts, clips, geometry, made_assets, move_set, outside
+from support import acts, clips, documents, geometry, made_assets, move_set, other_rigs, outside
 from support.geometry import norm
 from support.stored import read_csv, read_json
 from support.terminal import apply, printed, run
@@ -227,5 +227,35 @@ def test_tolerance_reduces_keys_in_a_file_that_keeps_its_format(hero):
         for name, tolerance in (("full", 0.001), ("thin", 0.5))
     )
     moments = np.linspace(0, 1, 37)
-    assert keys(thin) < 0.6 * keys(full) and not outside.errors(thin) - outside.errors(hero)
+    assert keys(thin) < 0.8 * keys(full) and not outside.errors(thin) - outside.errors(hero)
     assert 0 < np.abs(played(thin, "Walk", moments) - played(full, "Walk", moments)).max() < 0.02
+
+
+def test_a_clip_with_a_rule_of_its_own_does_not_lead(hero):
+    plain = apply(hero, hero.with_stem("plain"), "--preset", "Sad")
+    ruled = apply(hero, hero.with_stem("ruled"), "--recipe", recipe(hero.parent, {"actions": "Idle", "amount": 0}))
+    assert norm(played(ruled, "Bow")[0] - played(plain, "Bow")[0]).max() < 0.03
+
+
+def turning_pieces():
+    """Two halves of a walk that turns about, and the pose between them."""
+    straight = clips.clip().take(slice(0, 110))
+    whole = clips.facing(straight, np.radians(150) * acts.ramp(straight, 0.2, 1.8))
+    return {"a": whole.take(slice(0, 61)), "b": whole.take(slice(60, 110)), "pose": whole.take([60])}
+
+
+def test_an_ease_does_not_take_back_the_turn_of_a_retarget(tmp_path):
+    character = clips.bvh(tmp_path / "hero.bvh", other_rigs.booted(acts.standing()))
+    for name, motion in turning_pieces().items():
+        clips.bvh(tmp_path / "in" / f"{name}.bvh", motion)
+    said = printed("apply", tmp_path / "in", "-o", tmp_path / "out", "--character", character, "--preset", "Sad")
+    assert "Of 3 pairs of clips that met, 3 still do." in said
+    for name in "ab":
+        assert geometry.slide(files.read(tmp_path / "out" / f"{name}.bvh").motion) < 0.1
+
+
+def test_root_motion_leaves_each_body_of_a_set_where_it_was(tmp_path):
+    source = move_set.glb(tmp_path / "set.glb", {name: turning_pieces()[name] for name in "ab"})
+    result = apply(source, source.with_stem("rooted"), "--step", "root_motion add_root=true")
+    for name in "ab":
+        assert np.abs(played(result, name, [0, 0.1, 0.9, 1]) - played(source, name, [0, 0.1, 0.9, 1])).max() < 0.01

@@ -77,3 +77,28 @@ def test_an_old_run_is_no_row_of_squat_jumps(data, tmp_path):
     character = asset_files.character_in(result, Corrections())
     run = character.motion(*character.chosen("run"))
     assert np.ptp(positions(run, [run.skeleton.roles.hips])[:, 0, 2]) < 0.12
+
+
+def test_a_robot_whose_sides_are_misnamed_stoops_forward(data):
+    walk = asset_files.clip_in(data / "game-assets/godot-player.glb", "walk")
+    assert walk.skeleton.names[walk.skeleton.roles.legs[0].upper] == "r-thigh"
+
+
+def test_a_skin_that_was_bound_elsewhere_and_unkeyed_bones_come_back_from_blender(data, tmp_path, blender):
+    from motion_style import api
+
+    source = data / "rigs/threejs/RobotExpressive.glb"
+    api.import_motion(source)
+    api.export_motion(tmp_path / "back.glb", all_actions=True, into_original=True)
+    before, after = seams.clip_paths(source), seams.clip_paths(tmp_path / "back.glb")
+    assert max(np.abs(after[name][[0, -1]] - before[name][[0, -1]]).max() for name in before) < 0.005
+
+
+def test_only_walks_and_runs_get_a_speed(data, tmp_path):
+    source = data / "game-assets/gdquest-gobot.glb"
+    before, after = (
+        events(apply(source, tmp_path / f"{len(steps)}.glb", *steps, "--events"))
+        for steps in ((), ("--step", "set_speed speed=1.4"))
+    )
+    assert {name for name in before if before[name]["duration"] != after[name]["duration"]} == {"Walk", "Run"}
+    assert [after[name]["speed"] for name in ("Walk", "Run")] == pytest.approx([1.4, 1.4], rel=0.02)

@@ -16,7 +16,7 @@ from support.geometry import BACK, LEFT, UP
 # A step for each effect that changes the whole of the clips below, and keeps their length where it can.
 EXAMPLES = {
     "lock_feet": "",
-    "set_speed": "speed=0.8 by_stride=1",
+    "set_speed": "speed=0.4 by_stride=1",
     "look_at": "target=30,-30,1",
     "hold_hands": "partner={partner}",
     "denoise": "cutoff=1.5",
@@ -68,6 +68,7 @@ def on_every_effect(setting, choices=()):
     """Run a test on each effect that takes a shared setting, and count it as covered there."""
     effects = [name for name, effect in EFFECTS.items() if effect.scope and setting in effect.shared]
     effects = [name for name in effects if name != "hands"]  # these clips have no fingers
+    effects = [name for name in effects if (name, setting) != ("set_speed", "cyclic")]  # which no even walk shows
     names = [f"{setting}={choice}" for choice in choices] or [setting]
 
     def decorate(test):

@@ -46,6 +46,17 @@ def test_the_change_is_shared_between_stride_and_tempo():
     )
 
 
+@covers("set_speed", "cyclic=auto", "cyclic=yes", "cyclic=no")
+def test_a_walk_that_surges_stays_closed_unless_it_is_called_a_one_off():
+    surging = acts.moved(walk(), [0, -1, 0], 0.04 * acts.sine(walk(), acts.STRIDE_HZ))
+    ends = [
+        after(surging, f"set_speed speed=0.5 by_stride=1 cyclic={own}").rotations[[0, -1]]
+        for own in ("auto", "yes", "no")
+    ]
+    gaps = [geometry.turn_between(*own).max() for own in ends]
+    assert max(gaps[:2]) < 0.01 and gaps[2] > 0.1
+
+
 def test_a_clip_that_stands_has_no_speed_and_an_absurd_one_is_refused():
     standing = acts.standing()
     assert geometry.distance(after(standing, "set_speed"), standing) < 1e-6

@@ -22,17 +22,20 @@ from ...clip.stored_pose import StoredPose, check_pose, with_stored_pose
 from ...clip.stretch import on_whole_frames
 from ...errors import UsageError
 from ...maths import quat
+from ...maths.floor_fit import move_onto
 from ...maths.rigid import Rigid
 from ...maths.vectors import HORIZONTAL, Array, Z, length
 from ...settings import setting
 from ...solve.constraints import Constraints
 from ..base import Context
-from .easing import eased_into, with_offsets
+from .easing import Targets, eased_into, with_offsets
 from .set_speed import striding_at
 
 VERSION = 1
 _SAME_SPEED = 0.01
 _ROOT_MOVES = 0.002  # statures
+_ELSEWHERE = 0.04  # statures
+_OTHER_HEADING = np.radians(5)
 
 
 @dataclass(frozen=True)
@@ -92,13 +95,37 @@ def _target(clip: Motion, end: int, shared: SharedPose, may_move_root: bool) -> 
         move = Rigid(_footing(own) - quat.rotate(turn, _footing(at_origin)), turn)
         body = root_bone.in_world(at_origin, root_bone.free_joints(at_origin))
         return root_bone.placed(target, {joint: move @ place for joint, place in body.items()})
-    if not (may_move_root and root is not None):
+    if root is None or not may_move_root:
         return target
-    path = placement(clip, root).position
-    if length(np.ptp(path, axis=0)) < _ROOT_MOVES * clip.skeleton.stature:
+    own_root = placement(clip, root)
+    if length(np.ptp(own_root.position, axis=0)) < _ROOT_MOVES * clip.skeleton.stature:
         return target
-    # The root comes to where the feet have ended up, so that they need not slide to it.
-    return with_world(target, root, position=path[end] + _footing(own) - _footing(target))
+    # The root comes to where the feet are, so that they need not slide to it. A start that is near stays in its place.
+    shift, joints = _footing(own) - _footing(target), main_joints(own)
+    angle = move_onto(positions(target, joints)[0], positions(own, joints)[0])[1]
+    if abs(angle) > _OTHER_HEADING and quat.angle(own_root.rotation, own_root.rotation[0]).max() > _OTHER_HEADING:
+        target = with_world(
+            target, root, quat.multiply(quat.about(Z, np.array(angle)), placement(target, root).rotation)
+        )
+        shift = _footing(own) - _footing(target)
+    elif not end and length(shift) < _ELSEWHERE * clip.skeleton.stature:
+        return target
+    return with_world(target, root, position=own_root.position[end] + shift)
+
+
+def _with_root_towards(clip: Motion, targets: Targets) -> Motion:
+    """The root makes up its own difference evenly, under a body that stays where it is."""
+    if (root := root_bone.root_of(clip)) is None:
+        return clip
+    own, shift, turn = placement(clip, root), np.zeros((len(clip), 3)), np.zeros((len(clip), 3))
+    for end, target in targets.items():
+        goal, shares = placement(target, root), np.linspace(1 + end, -end, len(clip))
+        shift += np.outer(shares, goal.position[0] - own.position[end])
+        turn += np.outer(shares, quat.to_vector(quat.difference(goal.rotation[0], own.rotation[end])))
+    if max(np.abs(shift).max(), np.abs(turn).max()) < 1e-6:
+        return clip
+    body = root_bone.in_world(clip, root_bone.free_joints(clip))
+    return root_bone.placed(clip, {root: Rigid(own.position + shift, quat.turned_by(turn, own.rotation)), **body})
 
 
 def _on_clock(clip: Motion, clock: list[float] | None) -> Edit:
@@ -135,6 +162,6 @@ def match_set(motion: Motion, settings: MatchSet, context: Context) -> Edit:
     timed = _on_clock(performance.clip, match.clock)
     clip = _at_speed(timed.motion, match, context)
     poses = {0: match.start, -1: match.start if performance.seam == "leads_on" else match.end}
-    targets = {end: _target(clip, end, pose, bool(end) and not match.is_cycle) for end, pose in poses.items() if pose}
-    result = eased_into(clip, targets, match.is_cycle) if targets else clip
+    targets = {end: _target(clip, end, pose, not match.is_cycle) for end, pose in poses.items() if pose}
+    result = eased_into(_with_root_towards(clip, targets), targets, match.is_cycle) if targets else clip
     return Edit(motion) if result is performance.clip else performance.restored(replace(timed, motion=result))

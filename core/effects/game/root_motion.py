@@ -147,7 +147,7 @@ def root_motion(motion: Motion, settings: RootMotion, context: Context) -> Edit:
     distance, degrees = length((path[-1] - path[0]) * HORIZONTAL), abs(np.degrees(angles[-1]))
     amounts = f"{distance:.2f} m of travel and {degrees:.0f}° of turning"
     rise = _rise(motion, settings)
-    amounts = f"{rise[-1]:.2f} m of rise, {amounts}" if settings.vertical else amounts
+    amounts = f"{np.ptp(rise):.2f} m of rise, {amounts}" if settings.vertical else amounts
     if settings.to == "none":
         result = _in_place(motion, Rigid(path * HORIZONTAL + np.outer(rise, Z), quat.about(Z, angles)), home)
         return Edit(result, notes=(Note.done(f"Took out {amounts}."),), ends_pins=True)

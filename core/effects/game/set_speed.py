@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.gait import find_gait
 from ...analysis.speed import ground_velocity, travel_speed
+from ...analysis.strides import find_strides
 from ...anatomy import measurements
 from ...clip import cycles
 from ...clip.motion import Motion
@@ -16,8 +18,8 @@ from ...contact.feet import find_contacts
 from ...contact.soles import sole_points
 from ...errors import UsageError
 from ...maths.filters import derivative
-from ...maths.vectors import Array, unit
-from ...notes import Note
+from ...maths.vectors import Array, length, unit
+from ...notes import Kind, Note
 from ...settings import setting
 from ...solve.constraints import FootLock
 from .. import scope
@@ -26,6 +28,7 @@ from ..base import Context
 from ..proposal import Proposal
 
 _SLOWEST = 0.03  # statures a second, under which a clip stays where it is
+_SOME_WAY = 0.3  # statures
 _STRIDES = (0.45, 1.35)  # times the clip's own. Legs do not reach further, and shorter steps shuffle
 _MOST_CHANGED = 10.0  # times
 _ON_THE_GROUND = 0.025  # leg lengths over a foot's lowest point, of a body with human proportions
@@ -64,13 +67,24 @@ def striding_at(motion: Motion, speed: float, tempo: float = 1.0) -> Proposal:
     stride, treadmill = speed / tempo / travel_speed(motion), ground_velocity(motion)
     proposal = scope.in_a_loop(motion, cycles.seam(motion), lambda shown: _with_stride(shown, stride))
     lock = FootLock(keeps_glides=False, treadmill=speed * unit(treadmill) if treadmill.any() else None)
-    return replace(proposal, contacts=_on_the_treadmill(motion), lock=lock, tempo=tempo)
+    return replace(proposal, contacts=_on_the_treadmill(motion), lock=lock, tempo=tempo, exact_length=True)
+
+
+def _is_locomotion(motion: Motion) -> bool:
+    """A fall, a dodge or sitting down covers ground too."""
+    path = signals.body_path(motion)[:, :2]
+    travels = length(np.ptp(path, axis=0)) > _SOME_WAY * motion.skeleton.stature
+    if not signals.has_body(motion):
+        return bool(travels)
+    return bool(
+        (travels or ground_velocity(motion).any()) and (find_gait(motion) or find_strides(motion).stepping.mean() > 0.5)
+    )
 
 
 def set_speed(motion: Motion, settings: SetSpeed, context: Context) -> Proposal:
     now = travel_speed(motion)
-    if now < _SLOWEST * motion.skeleton.stature:
-        return Proposal(motion, notes=(Note.warning("The clip covers no ground, so it has no speed to set."),))
+    if now < _SLOWEST * motion.skeleton.stature or not _is_locomotion(motion):
+        return Proposal(motion, notes=(Note(Kind.UNCHANGED, "It is no walk or run, so it has no speed to set."),))
     factor = settings.speed / now
     if not 1 / _MOST_CHANGED <= factor <= _MOST_CHANGED:
         raise UsageError(f"The clip moves at {now:.2f} m/s. Ask for a tenth of that to ten times as much.")
@@ -81,7 +95,7 @@ def set_speed(motion: Motion, settings: SetSpeed, context: Context) -> Proposal:
     tempo = frames / max(whole(frames * stride / factor), 2)
     if not takes_steps:
         note = Note.done(f"From {now:.2f} to {now * tempo:.2f} m/s, by the tempo alone.")
-        return Proposal(motion, tempo=tempo, notes=(note,))
+        return Proposal(motion, tempo=tempo, exact_length=True, notes=(note,))
     note = Note.done(f"From {now:.2f} to {settings.speed:.2f} m/s: stride × {factor / tempo:.2f}, tempo × {tempo:.2f}.")
     proposal = striding_at(motion, settings.speed, tempo)
     if context.frames.min() < 1:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...analysis import signals
 from ...analysis.gait import find_gait
+from ...analysis.strides import find_strides
 from ...anatomy import measurements
 from ...clip import cycles
 from ...clip.kinematics import positions
@@ -14,7 +15,6 @@ from ...errors import MotionError
 from ...maths import dtw, quat
 from ...maths.filters import cubic_at, smooth
 from ...maths.vectors import Array, Z, reject, smoothstep
-from .strides import find_strides
 from .warps import Warp, evenly
 
 METHODS = {

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis.gait import find_gait
+from ...analysis.strides import find_strides
 from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
 from ...maths.vectors import Array
@@ -16,7 +17,6 @@ from ..proposal import Proposal
 from .learnt import model
 from .learnt.applying import styled
 from .learnt.model import BONES, Style
-from .strides import find_strides
 
 # For a sore left leg, which is in mid-swing at phase 0 and bears the body at 0.5. Each is the peak of a bump.
 _BEARING = 0.47

@@ -9,6 +9,7 @@ from ...analysis.bends import hinges, signed_bend
 from ...analysis.carriage import hanging_arms, on_feet, room_to_stoop, upright
 from ...analysis.flight import grounded
 from ...analysis.gait import find_gait
+from ...analysis.strides import find_strides
 from ...anatomy import measurements
 from ...anatomy.standard_pose import carried_axis
 from ...clip.kinematics import inherit_placements, placement
@@ -25,7 +26,6 @@ from ...settings import setting
 from .. import stride as strides
 from ..base import Context
 from ..proposal import Proposal
-from .strides import find_strides
 
 _SWING_BLUR = 0.7  # seconds: what is faster is an arm's swing
 _WIDEST_SWING = np.radians([50, 170])  # from the usual pose, over which a move stops being a swing

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...analysis.strides import find_strides, same_gait
 from ...clip.motion import Motion
 from ...maths import quat
 from ...settings import setting
@@ -14,7 +15,6 @@ from .ensemble import Ensemble, retargeted
 from .learnt.applying import styled, tempo
 from .learnt.learning import learn
 from .mixing import KEEP_TIMING_TIP, weighted
-from .strides import find_strides, same_gait
 
 _SAME_TAKE = np.radians(0.5)  # the mean angle by which two readings of one clip may differ
 

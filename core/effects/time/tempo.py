@@ -13,6 +13,7 @@ import numpy as np
 from ...analysis import signals
 from ...analysis.flight import centre_height, fall, free_falls, strides
 from ...analysis.foot_slip import fitted_treadmill
+from ...analysis.gait import find_gait
 from ...analysis.speed import surge
 from ...anatomy import measurements
 from ...clip import cycles, looping, timing
@@ -56,10 +57,12 @@ def _flights(clip: Motion, stretches: Array) -> list[_Flight]:
     falls = free_falls(clip)
     found = []
     in_a_run = strides(falls, find_contacts(clip).any(axis=2), measurements.beat(clip) * clip.rate)
-    for (take_off, landing), is_stride in zip(falls, in_a_run, strict=True):
+    is_a_run_in_place = bool(treadmill_velocity(clip).any() and find_gait(clip))  # whose feet may hardly touch
+    for (take_off, landing), is_between_steps in zip(falls, in_a_run, strict=True):
         wanted = float(stretches[take_off:landing].mean())
         seconds = (landing - take_off) / clip.rate
         downward = fall(heights[take_off : landing + 1], clip.rate)
+        is_stride = is_between_steps or is_a_run_in_place
         beats = seconds / measurements.beat(clip) / (_STRIDE_OVER_HOP if is_stride else 1)
         rhythmic = 1 - float(ramp(beats, *_HOP_TO_JUMP))
         arc_height = downward * seconds**2 / 8  # which grows with the square of the stretch
@@ -133,13 +136,14 @@ def retimed_channels(clip: Motion, stretches: Array) -> Edit:
     return Edit(timing.sample(clip, moments, rate) if time_map else clip, time_map)
 
 
-def retimed(problem: Problem, seam: cycles.Seam, wanted: Array, draft: bool) -> Problem:
-    """At the stretches that are wanted, (frames - 1,), as far as its flights allow."""
+def retimed(problem: Problem, seam: cycles.Seam, wanted: Array, draft: bool, exact: bool = False) -> Problem:
+    """At the stretches that are wanted, (frames - 1,), as far as its flights allow. If `exact`, their sum is met."""
     source, stretches = problem.source, wanted
     seen, steps = _in_view(source, seam)
     if not draft and (flights := _flights(seen, wanted[steps])):
         own = looping.own_frames(seen)
-        stretches = _rounded(source, _stretches(seen, flights, wanted[steps])[own[:-1]], wanted)
+        stretches = _stretches(seen, flights, wanted[steps])[own[:-1]]
+        stretches = stretches * wanted.sum() / stretches.sum() if exact else _rounded(source, stretches, wanted)
         # What is seen at some stretch falls more slowly by its square.
         arcs = [
             Arc(

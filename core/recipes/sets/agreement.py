@@ -18,11 +18,12 @@ from ...clip.motion import Motion
 from ...clip.stored_pose import size_of, store_pose
 from ...effects.game.match_set import Match, SharedPose
 from ...maths import quat
+from ...maths.floor_fit import misses, move_onto
 from ...maths.vectors import length
 from ...notes import Note
 from .. import runner
 from ..step import Step
-from .shared_poses import End, Ends, Outline, gap_between, groups, misses, move_onto, pairs_within, transitions
+from .shared_poses import End, Ends, Outline, gap_between, groups, pairs_within, transitions
 
 _NEARLY = 2.3  # tolerances. Ends that are this near take the same change, and so stay about as near
 _OVER_THE_ROOT = 2 * _NEARLY  # tolerances, beyond which a pose is elsewhere on the floor
@@ -30,6 +31,7 @@ _BASE_OF_A_POSE = 0.12  # statures between the joints of an aim pose and of its 
 _SAME_LEGS = 0.02  # statures between the lower halves of aim poses that belong together
 _SAME_PERIOD = 0.01
 _SAME_SPEED = 0.04
+_QUARTER = np.pi / 2
 _CLOCK_KNOTS = 25
 _SAME_MOMENT = 0.004  # seconds
 _GROWN = 2 / 3  # tolerances by which two ends may be further apart than they were, and still meet
@@ -85,6 +87,7 @@ class Agreement:
         self.outlines = {name: own for name, own in outlines.items() if keeps_ends(steps[name])}
         self.steps, self.styled, self.additive = steps, cache(styled), additive
         self.moving = {name: own for name, own in self.outlines.items() if not own.is_pose and name not in additive}
+        self.usual = max((steps[name] for name in self.moving), key=list(steps.values()).count, default=())
         self.ends = {name: own.ends for name, own in self.outlines.items()}
         self.timing = {name: Match(is_cycle=own.is_cycle) for name, own in self.moving.items()}
         self.styled_ends = cache(lambda name: Ends.of(self._in_step(name)))
@@ -97,9 +100,8 @@ class Agreement:
 
     def _match_cycles(self) -> None:
         """Those that a controller blends: of one length, or of one speed. One with rules of its own is left out."""
-        usual = max((self.steps[name] for name in self.moving), key=list(self.steps.values()).count, default=())
-        gaits = {name: own for name, own in self.moving.items() if own.speed and self.steps[name] == usual}
-        if not any(step.effect.scope or step.effect.reshapes for step in usual):
+        gaits = {name: own for name, own in self.moving.items() if own.speed and self.steps[name] == self.usual}
+        if not any(step.effect.scope or step.effect.reshapes for step in self.usual):
             return
         for family in _alike({name: own.period for name, own in gaits.items()}, _SAME_PERIOD):
             lead = max(family, key=lambda name: (round(gaits[name].speed, 1), -len(name), name))
@@ -130,15 +132,38 @@ class Agreement:
         return list(np.interp(np.linspace(0, own[-1], _CLOCK_KNOTS), own, wanted).round(5).tolist())
 
     def _in_step(self, name: str) -> Motion:
-        motion, match = self.styled(name).motion, self.timing[name]
+        motion, match = self.styled(name).motion, self.timing.get(name, Match())
         return runner.run_alone(as_step(match), motion, {}).motion if match.clock or match.speed else motion
 
-    def _fitness(self, end: End) -> tuple[bool, bool, bool, float]:
-        """Least for the one that is to lead: on a seat, then the quietest cycle, which is where a character waits."""
-        own = self.moving[end.clip]
-        return not own.is_seated, not own.is_cycle, own.is_cycle and end.frame != 0, own.excursion
+    def _fitness(self, end: End) -> tuple[float, ...]:
+        """Least for the one that is to lead: without a rule of its own, on a seat, an idle, or the quietest cycle."""
+        own, has_a_rule = self.moving[end.clip], self.steps[end.clip] != self.usual
+        is_an_idle = own.is_cycle and "idle" in end.clip.lower()
+        return (
+            has_a_rule,
+            not own.is_seated,
+            not is_an_idle,
+            not own.is_cycle,
+            own.is_cycle and end.frame != 0,
+            own.excursion,
+        )
+
+    def _turned_by_retarget(self, lead: End, end: End) -> float:
+        """Radians. A retarget has each clip face ahead by itself, in quarter turns, which no ease is to take back."""
+        if not any(step.retargets for step in self._effects(end.clip)):
+            return 0.0
+        was, now = (
+            move_onto(*(ends(own.clip).points(own.frame) for own in (lead, end)))[1]
+            for ends in (self.ends.__getitem__, self.styled_ends)
+        )
+        return float(np.round(np.angle(np.exp(1j * (now - self._side(end) * was))) / _QUARTER) * _QUARTER)
+
+    def _side(self, end: End) -> int:
+        return int((-1) ** sum(step.effect.name == "mirror" for step in self._effects(end.clip)))
 
     def _is_over_root(self, lead: End, end: End) -> bool:
+        if self._turned_by_retarget(lead, end):
+            return False
         travel = [step.settings.to for step in self._effects(end.clip) if step.effect.name == "root_motion"]
         if travel and travel[-1] != "hips":
             return True
@@ -158,7 +183,7 @@ class Agreement:
             move, turn = move_onto(*(self.ends[one.clip].points(one.frame) for one in (lead, end)))
             body = root_bone.in_world(own, root_bone.free_joints(own))
             own = root_bone.placed(own, {joint: move.inverse() @ place for joint, place in body.items()})
-            turn *= (-1) ** sum(step.effect.name == "mirror" for step in self._effects(end.clip))
+            turn = self._side(end) * turn + self._turned_by_retarget(lead, end)
         if not self._changes_sides_or_skeleton(end.clip):
             target = _with_change(base, target, own)
         skeleton, free = target.skeleton, root_bone.free_joints(target)
@@ -232,4 +257,6 @@ def seam_notes(before: Mapping[str, Ends], after: Mapping[str, Ends]) -> list[No
     if not broken:
         return [Note.done(text)]
     end, start = max(broken, key=broken.__getitem__)
-    return [Note.warning(f"{text} '{end.clip}' ends {100 * broken[end, start]:.0f} cm from '{start.clip}'.")]
+    return [
+        Note.warning(f"{text} '{end.clip}' ends {100 * broken[end, start]:.0f} cm from the start of '{start.clip}'.")
+    ]

@@ -93,5 +93,7 @@ def run_set(
         if not (own_steps[name] or name in matches):
             del edits[name]
             notes[name] = [Note.done("A single pose, left as it is.")] * (name in poses and not plans[name].skip)
+    if not edits:
+        return edits, [Note.warning("Every clip is skipped or a single pose, so nothing changed.")]
     seams = [] if options.is_part else seam_notes({name: own.ends for name, own in outlines.items()}, ends)
     return edits, [*told_once({name: own for name, own in notes.items() if own or name not in poses}), *seams]

@@ -13,9 +13,8 @@ from ...clip import cycles
 from ...clip.kinematics import paths, positions
 from ...clip.motion import Motion
 from ...contact.contact import fixed_contacts
-from ...maths import quat
-from ...maths.rigid import Rigid
-from ...maths.vectors import HORIZONTAL, Array, Z, length
+from ...maths.floor_fit import misses
+from ...maths.vectors import Array, length
 
 MEET = 0.03  # metres between any joint's two places, on an adult or anything smaller
 _ADULT = 1.75  # metres
@@ -90,26 +89,6 @@ class Outline:
         period = cycles.period(clip, "leads_on" if cycles.seam(clip) == "leads_on" else "repeats") / clip.rate
         speed = travel_speed(clip) if repeats and covers_ground(clip) else 0.0
         return Outline(Ends.of(clip), is_pose, repeats, excursion(clip), _sits_at_an_end(clip), period, speed)
-
-
-def _on_the_floor(points: Array) -> Array:
-    """About their middle, as complex numbers, (..., joints)."""
-    level = points[..., 0] + 1j * points[..., 1]
-    return np.asarray(level - level.mean(axis=-1, keepdims=True))
-
-
-def move_onto(points: Array, others: Array) -> tuple[Rigid, float]:
-    """The turn and shift over the floor that bring one pose, (joints, 3), nearest to another, and the radians."""
-    angle = float(np.angle(np.vdot(_on_the_floor(points), _on_the_floor(others))))
-    turn = quat.about(Z, np.array(angle))
-    return Rigid((others.mean(axis=0) - quat.rotate(turn, points.mean(axis=0))) * HORIZONTAL, turn), angle
-
-
-def misses(points: Array, others: Array) -> Array:
-    """How far each joint is from its place in other poses, (poses, joints, 3), after that move. (poses, joints)."""
-    ours, theirs = _on_the_floor(points), _on_the_floor(others)
-    turned = ours * np.exp(1j * np.angle(theirs @ ours.conj()))[:, None]
-    return np.asarray(np.hypot(np.abs(theirs - turned), others[..., 2] - points[:, 2]))
 
 
 def pairs_within(clips: Mapping[str, Ends], tolerances: float = 1.0) -> dict[tuple[End, End], float]:

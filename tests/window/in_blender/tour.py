@@ -38,7 +38,8 @@ LOWEST_ROW = 14  # pixels above the Timeline's bottom
 SETTINGS = {"transition": {"candidates": 1}, "root_motion": {"add_root": True}}
 SETTINGS |= {"follow": {"path": "Path"}, "adapt": {"to": "Ground"}, "look_at": {"target": "Bench"}}
 SETTINGS |= {"hold_hands": {"partner": "walk.bvh"}, "stagger": {"mirror": True}}
-WITHOUT_A_BUTTON = {"apply_style", "hand_edits"}  # effects that only scripts call, which have no redo panel
+# Effects that only scripts call, which have no redo panel, and one for which the sample character lacks fingers.
+WITHOUT_A_BUTTON = {"apply_style", "hand_edits", "match_set", "hands"}
 
 
 def open_the_tab():

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....analysis import signals
+from ....analysis.strides import find_strides
 from ....clip import cycles
 from ....clip.motion import Motion
 from ....maths.noise import wandering
@@ -13,7 +14,6 @@ from ... import scope
 from ...base import Context
 from ...proposal import Proposal
 from ...stride import room_for_stride, stride_in_legs, with_stride
-from ..strides import find_strides
 from .legs import with_legs
 from .model import BONES, PARTS, Style
 from .standard import Standard, of_this_clip

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from ....analysis.carriage import upright
+from ....analysis.strides import same_gait
 from ....clip.motion import Motion
 from ....errors import MotionError
 from ....maths import quat
 from ....maths.vectors import Array
 from ....notes import Note
 from ..alignment import align
-from ..strides import same_gait
 from ..warps import evenly
 from .from_steps import learnt_from_steps, steps
 from .gestures import learnt_from_gesture

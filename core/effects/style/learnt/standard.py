@@ -8,6 +8,7 @@ import numpy as np
 from ....analysis import signals
 from ....analysis.bends import bends
 from ....analysis.carriage import free_arms, hanging_arms
+from ....analysis.strides import find_strides
 from ....anatomy import measurements
 from ....anatomy.footing import footing
 from ....anatomy.retargeting import retarget_clip
@@ -19,7 +20,6 @@ from ....display import sample
 from ....maths import quat
 from ....maths.filters import envelope, smooth
 from ....maths.vectors import Array, Z, ramp, unit
-from ..strides import find_strides
 from .model import BONES, WEAKEST_WAVE, waves
 
 _IN_HEADING = ("Hips", "UpperArm.L", "UpperArm.R")  # parents come first

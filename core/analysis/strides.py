@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...analysis import signals
-from ...analysis.carriage import on_feet, upright
-from ...anatomy import measurements
-from ...clip import cycles
-from ...clip.kinematics import paths
-from ...clip.looping import with_neighbours
-from ...clip.motion import Motion, cached
-from ...clip.skeleton import ends
-from ...contact.feet import find_contacts
-from ...contact.soles import sole_points, treadmill_velocity
-from ...maths import quat
-from ...maths.filters import derivative, envelope, smooth
-from ...maths.vectors import HORIZONTAL, Array, Y, Z, dot, ramp
+from ..anatomy import measurements
+from ..clip import cycles
+from ..clip.kinematics import paths
+from ..clip.looping import with_neighbours
+from ..clip.motion import Motion, cached
+from ..clip.skeleton import ends
+from ..contact.feet import find_contacts
+from ..contact.soles import sole_points, treadmill_velocity
+from ..maths import quat
+from ..maths.filters import derivative, envelope, smooth
+from ..maths.vectors import HORIZONTAL, Array, Y, Z, dot, ramp
+from . import signals
+from .carriage import on_feet, upright
 
 _LEAST_STEP = 0.06  # leg lengths by which a foot must get ahead of the other
 _USUAL_STEP = 1.9  # beats
