@@ -20,9 +20,9 @@ def save_preset(name: str, rig: Object | None = None, *, replace: bool = False) 
     return presets.save(name, general, replace=replace)
 
 
-def save_style(name: str, neutral: str, styled: str, *, replace: bool = False) -> Path:
-    """Save the difference between two clips, as a preset that needs neither."""
-    return learning.save_style(name, references.load(neutral), references.load(styled), replace)
+def save_style(name: str, neutral: learning.Clips, styled: learning.Clips, *, replace: bool = False) -> Path:
+    """Save the difference between two clips, lists of clips or folders, as a preset that needs none of them."""
+    return learning.save_style(name, neutral, styled, references.load, replace)
 
 
 def save_profile(name: str, rig: Object | None = None, *, replace: bool = False) -> Path:

@@ -1,16 +1,19 @@
 """Write the presets that are saved styles: those learnt from CMU's subject 137, and Sneaky, which is authored here."""
 
-import json
 from dataclasses import fields, replace
 
 import numpy as np
 from common import CHECKOUT, DATA
 from scipy.spatial.transform import Rotation
 
+from motion_style.core.effects.style import stored
+from motion_style.core.effects.style.controls import Posture
 from motion_style.core.effects.style.learnt import model
 from motion_style.core.effects.style.learnt.learning import learn
-from motion_style.core.effects.style.learnt.model import BONES, Style
+from motion_style.core.effects.style.learnt.model import BONES, Example
+from motion_style.core.effects.style.model import Style
 from motion_style.core.formats import files
+from motion_style.core.formats.rows import write_json
 
 CREDIT = "Learnt from an actor's walk at mocap.cs.cmu.edu, funded by NSF EIA-0196217"
 NEUTRAL = "137_29_normal-walk"
@@ -21,12 +24,30 @@ LEARNT = {
     "Strong": ("137_42_strong-man-walk", "Slow and broad, with the chest out"),
     "Dinosaur": ("137_12_dinosaur-walk", "Crouched and stalking, with small arms held up"),
 }
+# What a walk cannot show, set by eye.
+CONTROLS = {
+    "Drunk": Posture(
+        stroke_size=1.15,
+        stroke_speed=0.8,
+        follow_through=1.6,
+        trunk_effort=2.2,
+        behaviour=1,
+        habit="stagger",
+        weight_shift=1.6,
+    ),
+    "Gangly": Posture(stroke_size=1.15, follow_through=1.3, trunk_effort=1.4, behaviour=1, weight_shift=1.5),
+    "Graceful": Posture(stroke_speed=0.8, follow_through=0.6, run_elbow_bend=-50, behaviour=1, breath_rate=11),
+    "Strong": Posture(stroke_speed=1.15, wind_up=0.5, trunk_effort=1.5, behaviour=1, breath_rate=10, breath_depth=2),
+    "Dinosaur": Posture(behaviour=1, habit="look_about", breath_depth=2),
+    "Sneaky": Posture(stroke_size=0.75, behaviour=1, habit="look_about", breath_depth=0.5, weight_shift=0.5),
+}
 
 
 def even_handed(style):
     """Averaged with its mirror image. The actor always turned the same way, and a character may not."""
     other = model.other_handed(style)
-    return Style(**{item.name: (getattr(style, item.name) + getattr(other, item.name)) / 2 for item in fields(Style)})
+    names = [item.name for item in fields(Example) if item.name != "steps"]
+    return Example(**{name: (getattr(style, name) + getattr(other, name)) / 2 for name in names})
 
 
 def sneaky():
@@ -52,14 +73,20 @@ def sneaky():
     swing = np.ones(len(BONES))
     swing[model.PARTS["arms"]] = 0.35
     gains = np.ones((len(model.PARTS), len(model.BANDS))) * [1, 0.7, 0.5]
-    style = Style(pace=0.75, tempo=0.65, carriage=carriage, standing=carriage, elbows=np.radians([25, 25]), gains=gains)
-    return replace(style, stride=0.85, lift=np.full(2, 2.5), roll=0.4, legs=legs, swing=swing)
+    style = Example(
+        pace=0.75, tempo=0.65, carriage=carriage, standing=carriage, elbows=np.radians([25, 25]), gains=gains
+    )
+    return replace(
+        style, stride=0.85, lift=np.full(2, 2.5), roll=0.4, legs=legs, swing=swing, direction=np.array([1.0, 0])
+    )
 
 
 def write(name, description, style):
-    step = json.dumps({"effect": "apply_style", "style": style.packed()})
-    text = f'{{\n  "version": 1,\n  "description": "{description}",\n  "steps": [\n    {step}\n  ]\n}}\n'
-    (CHECKOUT / "presets" / f"{name}.json").write_text(text)
+    step = {"effect": "apply_style", "style": stored.as_data(Style(CONTROLS[name], (style,)))}
+    write_json(
+        CHECKOUT / "presets" / f"{name}.json",
+        {"version": 2, "kind": "mood", "description": description, "steps": [step]},
+    )
     print(f"{name}: tempo {style.tempo:.2f}, stride {style.stride:.2f}, weave {style.weave:.3f}")
 
 

@@ -41,7 +41,7 @@ def _presets(options: argparse.Namespace) -> int:
             steps = [step.relative_to(Path()) for step in given_steps(options)]
             tell(presets.save(name, steps, replace=options.replace))
         case ["save-style", name, neutral, styled]:
-            path = learning.save_style(name, opening.clip_named(neutral), opening.clip_named(styled), options.replace)
+            path = learning.save_style(name, neutral, styled, opening.clip_named, options.replace)
             remark = presets.find(name).description
             tell(path, [remark] if remark else [])
         case ["rename", name, new_name]:

@@ -132,6 +132,8 @@ def _described(settings_class: type) -> dict[str, Setting]:
         hint = hints[item.name]
         inner_types = get_args(hint)  # of `float | None` or `tuple[float, ...]`
         kind = inner_types[0] if inner_types else hint
+        if get_origin(kind) is tuple:  # an optional list
+            hint, kind = kind, get_args(kind)[0]
         many = get_origin(hint) is tuple
         found[item.name] = Setting(item.name, kind, item.default, many, **item.metadata)
     return found
@@ -141,3 +143,22 @@ def build(settings_class: type[T], values: Mapping[str, Any]) -> T:
     """Settings from those of the values that are its own."""
     known = describe(settings_class)
     return settings_class(**{name: known[name].parse(value) for name, value in values.items() if name in known})
+
+
+def _is_factor(item: Setting) -> bool:
+    return item.neutral == 1 and item.limits[0] > 0
+
+
+def scaled(item: Setting, value: float, amount: float) -> float:
+    """A setting so far along from its neutral value. Factors go by powers."""
+    if amount == 1 or item.neutral is None:
+        return min(max(value, item.limits[0]), item.limits[1])
+    value = abs(value) ** amount if _is_factor(item) else item.neutral + amount * (value - item.neutral)
+    return min(max(value, item.limits[0]), item.limits[1])
+
+
+def unscaled(item: Setting, value: float, amount: float) -> float:
+    """The value that this amount turns into the given one."""
+    if amount < 0.01 or item.neutral is None:
+        return value
+    return float(value ** (1 / amount) if _is_factor(item) else item.neutral + (value - item.neutral) / amount)

@@ -279,6 +279,10 @@ class MOTION_STYLE_OT_simulate(EffectOperator):
     bl_idname = "motion_style.simulate"
 
 
+class MOTION_STYLE_OT_elder(EffectOperator):
+    bl_idname = "motion_style.elder"
+
+
 class MOTION_STYLE_OT_posture(EffectOperator):
     bl_idname = "motion_style.posture"
 

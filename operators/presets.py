@@ -94,7 +94,7 @@ class MOTION_STYLE_OT_apply_preset(Base):
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
         self.layout.use_property_decorate = False
-        for name in ("name", "amount", "keep_timing", "world", "replace", "all_selected"):
+        for name in ("name", "amount", "keep_timing", "behaviour", "seed", "world", "replace", "all_selected"):
             self.layout.prop(self, name)
         dialogs.draw_range(self, ["start", "end", "fade", "part", "bones"])
         dialogs.draw_section(self, "Output", ["output", *dialogs.KEYING, "fit_range"])
@@ -167,7 +167,7 @@ class MOTION_STYLE_OT_save_style(_SavesPreset):
         clips = {"neutral": self.neutral, "styled": self.styled} if self.styled else references.from_list()
         if not clips:
             raise MotionError("Save Style needs a styled clip. Add one to the Reference Clips.")
-        neutral = clips["neutral"] or characters.require_rig().name
+        neutral = clips["neutral"] or [characters.require_rig().name]
         return self.saved(api.save_style(self.name, neutral, clips["styled"], replace=self.replace))
 
 

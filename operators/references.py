@@ -19,6 +19,7 @@ from ..bridge.data import current, stored
 from ..bridge.io import references
 from ..bridge.rig import characters
 from ..core.errors import MotionError
+from ..core.formats.pairs import matched_by_name
 from .base import HIDDEN, MOTION_FILES, Base, typed
 
 VERSION = 1  # of the list, as it is stored in the scene
@@ -34,7 +35,8 @@ class Reference(PropertyGroup):
         name="Weight", description="This clip's share in a blend", default=0.5, soft_min=-1, soft_max=2
     )
     neutral: BoolProperty(
-        name="Neutral", description="Transfer Style measures the selected clip's style against this one"
+        name="Neutral",
+        description="Transfer Style measures a style against this clip. With several, it learns from each one's pair",
     )
 
 
@@ -68,13 +70,16 @@ def from_list(for_retarget: bool = False) -> dict[str, Any]:
     active = selected if name_of(selected) else clips[0]
     if for_retarget:
         return {"character": active.rig.name if active.rig else active.filepath}
-    neutral = next((item for item in clips if item.neutral), None)
-    styled = next((item for item in (active, *clips) if item != neutral), active)
+    neutral, styled = ([name_of(item) for item in clips if item.neutral == marked] for marked in (True, False))
+    if len(neutral) < 2:
+        styled = [name_of(next((item for item in (active, *clips) if not item.neutral), active))]
+    elif len(pairs := matched_by_name(neutral, styled) if styled else []) == len(styled) > 0:
+        neutral, styled = map(list, zip(*pairs, strict=True))
     return {
         "clips": [name_of(item) for item in clips],
         "weights": [typed(item.weight) for item in clips],
-        "styled": name_of(styled),
-        "neutral": name_of(neutral) if neutral else None,
+        "styled": styled,
+        "neutral": neutral,
         "source": name_of(active),
         "to": name_of(active),
     }

@@ -92,6 +92,7 @@ class MOTION_STYLE_PT_main(Sidebar):
         row = layout.row()
         row.scale_y = _MAIN_BUTTON_HEIGHT
         button(row, "child", {"age": preferences.value("child_age")}, icon="USER")
+        button(row, "elder")
         row = layout.row(align=True)
         toggle(row, "compare", shown.original_beside(rig) is not None)
         button(row, "restore")

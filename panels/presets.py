@@ -2,11 +2,11 @@
 
 from bpy.types import Context, Object, UILayout
 
-from ..core.recipes import presets, stack
+from ..core.recipes import presets
 from ..operators.presets import listed
 from .common import RigPanel, button, paragraph
 
-GROUPS = (stack.MOODS, (*stack.BODIES, *stack.EMPHASES))
+KINDS = (("mood",), ("body", "emphasis"))  # of the shipped presets in each grid
 _AS_CLICKED = {"replace": True, "all_selected": True}
 _LIBRARY_ICONS = {"rename_preset": "GREASEPENCIL", "export_preset": "EXPORT", "delete_preset": "TRASH"}
 
@@ -16,12 +16,10 @@ class MOTION_STYLE_PT_presets(RigPanel):
 
     def draw_rig(self, context: Context, rig: Object) -> None:
         found, problems = listed()
-        shipped = {preset.name for preset in found if preset.shipped}
-        for names in GROUPS:
+        for kinds in KINDS:
             grid = self.layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
-            for name in names:
-                if name in shipped:
-                    button(grid, "apply_preset", {"name": name} | _AS_CLICKED, text=name)
+            for name in (own.name for kind in kinds for own in found if own.shipped and own.kind == kind):
+                button(grid, "apply_preset", {"name": name} | _AS_CLICKED, text=name)
         column = self.layout.column(align=True)
         for preset in found:
             if not preset.shipped:

@@ -48,7 +48,7 @@ class MOTION_STYLE_PT_style(ToolPanel):
         group = references.listed()
         reference_list(layout, "style")
         if 0 <= group.active < len(group.clips):
-            layout.prop(group.clips[group.active], "neutral", text="This Is the Neutral Clip")
+            layout.prop(group.clips[group.active], "neutral", text="This Is a Neutral Clip")
         else:
             paragraph(layout, context, "Add a clip that has the style you want.", "INFO")
         column = layout.column(align=True)

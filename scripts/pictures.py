@@ -9,7 +9,7 @@ from mathutils import Matrix
 from PIL import Image, ImageDraw
 
 from motion_style import api
-from motion_style.panels.presets import GROUPS
+from motion_style.core.recipes import presets
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support import acts, clips, handling, resting
@@ -78,7 +78,10 @@ for name, (clip, moment, trails, effect, settings) in PICTURES.items():
         )
 
 if "presets" in wanted or not wanted:
-    names = ["", *(name for group in GROUPS for name in group), "Limp"]
+    names = [
+        "",
+        *(own.name for kind in ("mood", "body", "emphasis", "") for own in presets.library()[0] if own.kind == kind),
+    ]
     sheet = Image.new("RGB", (5 * 240, 4 * 300), "white")
     for index, name in enumerate(names):
         bpy.ops.wm.read_homefile(use_empty=True)

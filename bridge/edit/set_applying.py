@@ -10,7 +10,7 @@ from ...core.clip.edit import Edit
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError
 from ...core.notes import Note
-from ...core.recipes import recipe, stack
+from ...core.recipes import recipe, rivals
 from ...core.recipes.rules import ClipSteps, Rule, check_rules, steps_for
 from ...core.recipes.sets.agreement import Agreement, seam_notes
 from ...core.recipes.sets.shared_poses import Ends, Outline
@@ -41,7 +41,7 @@ def _apply(rig: Object, track: Track, steps: Sequence[Step], merging: bool) -> S
     own = records.record_of(track).steps
 
     def wanted(applied: Sequence[Step]) -> list[Step]:
-        return stack.merged(_unmatched(applied), steps) if merging else [*_unmatched(applied), *steps]
+        return rivals.merged(_unmatched(applied), steps) if merging else [*_unmatched(applied), *steps]
 
     if recipe.to_data(wanted(own)[: len(own)]) == recipe.to_data(own):
         return pairs.apply(rig, wanted(own)[len(own) :], destinations.Destination.IN_PLACE).note_data

@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.notes import Kind, Note, listed
-from ...core.recipes import stack
+from ...core.recipes import rivals, stack
 from ..data import keys, stored
 from ..data.tracks import Track
 from ..history import object_scale, records
@@ -46,13 +46,13 @@ def notes(rig: Object, tracks: Sequence[Track]) -> list[Note]:
     way_out = f"Play '{model}' and use Apply to Actions" if model else "Use Apply to Actions with a step of its size"
     found = mistimed(unsuited, f"{way_out}, then export again.")
     boxes = {name: [box for box in stack.boxes(own.steps) if box.is_a_trait] for name, own in clips.items()}
-    traits = {stack.kind_of(box): (name, box) for name in reversed(boxes) for box in boxes[name]}
+    traits = {rivals.kind_of(box): (name, box) for name in reversed(boxes) for box in boxes[name]}
     for kind, (name, box) in traits.items():
         if any(step.effect.resizes for step in box.steps):
             lacking = [other for other, own in clips.items() if other not in unsuited and own.pace == 1]
             lacking = lacking if clips[name].pace != 1 and name not in unsuited else []
         else:
-            lacking = [other for other, own in boxes.items() if kind not in map(stack.kind_of, own)]
+            lacking = [other for other, own in boxes.items() if kind not in map(rivals.kind_of, own)]
         if lacking:
             text = (
                 f"{listed(lacking)} {'has' if len(lacking) == 1 else 'have'} not had {box.label}, which '{name}' has."

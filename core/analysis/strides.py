@@ -1,4 +1,4 @@
-"""The stretches of a clip that walk or run, however short, and where in the stride each moment is."""
+"""The stretches of a clip that walk or run, in any direction, and where in the stride each moment is."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from ..contact.feet import find_contacts
 from ..contact.soles import sole_points, treadmill_velocity
 from ..maths import quat
 from ..maths.filters import derivative, envelope, smooth
-from ..maths.vectors import HORIZONTAL, Array, Y, Z, dot, ramp
+from ..maths.vectors import HORIZONTAL, Array, Z, dot, length, ramp, unit
 from . import signals
 from .carriage import on_feet, upright
 
@@ -24,6 +24,8 @@ _LONGEST_STEP = 5.5  # beats
 _QUICKEST_STRIDES = (0.75, 0.95)  # in a beat: a sprinter makes 0.7
 _ON_THE_SPOT = 0.5  # leg lengths
 _WALKING_SPEED = (0.015, 0.05)  # natural speeds, forward
+_OTHER_WAYS_SPEED = (0.05, 0.1)
+_SIDEWAYS = (0.6, 0.85)  # sines
 _AIRBORNE = (0.03, 0.15)  # share of the time, over which a walk becomes a run
 _RUNNING_SPEED = (0.4, 0.6)  # natural speeds, below which nothing is a run
 _OTHER_GAIT = 0.6  # difference in running
@@ -31,12 +33,17 @@ _OTHER_GAIT = 0.6  # difference in running
 
 @dataclass(frozen=True, eq=False)
 class Strides:
-    """All are (frames,)."""
+    """The first axis is the frames."""
 
     phases: Array  # in strides: the left foot swings past the right at whole numbers
     stepping: Array  # from 0 to 1
     running: Array  # from 0 to 1
-    speed: Array  # forward, in natural speeds
+    speed: Array  # in natural speeds
+    direction: Array  # (frames, 2): ahead and to the left
+
+    @property
+    def usual_direction(self) -> Array:
+        return np.asarray(self.stepping @ self.direction / max(self.stepping.sum(), 1))
 
     @property
     def usual_running(self) -> float:
@@ -44,12 +51,12 @@ class Strides:
         return float(self.running @ self.stepping / max(self.stepping.sum(), 1))
 
     def at(self, frames: slice) -> "Strides":
-        return Strides(self.phases[frames], self.stepping[frames], self.running[frames], self.speed[frames])
+        return Strides(*(values[frames] for values in vars(self).values()))
 
 
 def same_gait(a: Strides, b: Strides) -> bool:
-    """False if one walks and the other runs."""
-    return abs(a.usual_running - b.usual_running) < _OTHER_GAIT
+    """False if one walks and the other runs, or if they go opposite ways."""
+    return bool(abs(a.usual_running - b.usual_running) < _OTHER_GAIT and a.usual_direction @ b.usual_direction > -0.25)
 
 
 def _passes(ahead: Array) -> tuple[Array, Array]:
@@ -113,16 +120,26 @@ def find_strides(motion: Motion) -> Strides:
     def blurred(values: Array, beats: float) -> Array:
         return smooth(values.astype(float), beats * beat, motion.rate, mirrored=True)
 
-    forward = quat.rotate(quat.about(Z, signals.heading(motion)), -Y)
+    facing = quat.about(Z, signals.heading(motion))
+
+    def ahead_and_left(vectors: Array) -> Array:
+        return np.asarray(quat.unrotate(facing, vectors)[:, 1::-1] * [-1, 1])
+
+    velocity = blurred(ahead_and_left(_velocity(motion)), beats=1.2) / measurements.natural_speed(motion)
+    # Hips are often turned a little from the way that a walk goes.
+    sideways = ramp(np.abs(unit(velocity)[:, 1]), *_SIDEWAYS) * ramp(length(velocity), *_OTHER_WAYS_SPEED)
+    direction = unit(np.column_stack([velocity[:, 0] + _WALKING_SPEED[0], velocity[:, 1] * sideways]))
     left, right = paths(motion, ends(motion.skeleton.humanoid("A stride").legs))
-    ahead = smooth(dot(left - right, forward), 0.1 * beat, motion.rate) / measurements.leg_length(motion)
-    phases, in_turn = _phases(ahead, beat * motion.rate)
-    speed = blurred(dot(_velocity(motion), forward), beats=1.2) / measurements.natural_speed(motion)
-    stepping = in_turn * ramp(speed, *_WALKING_SPEED) * upright(motion) * on_feet(motion)
+    apart = smooth(ahead_and_left(left - right), 0.1 * beat, motion.rate) / measurements.leg_length(motion)
+    apart[:, 1] -= blurred(apart[:, 1], beats=2.5)  # in a side-step the feet only part and close
+    phases, in_turn = _phases(dot(apart, direction), beat * motion.rate)
+    speed = dot(velocity, direction)
+    is_under_way = np.where(direction[:, 0] > 0.5, ramp(speed, *_WALKING_SPEED), ramp(speed, *_OTHER_WAYS_SPEED))
+    stepping = in_turn * is_under_way * upright(motion) * on_feet(motion)
     airborne = blurred(~find_contacts(motion).any(axis=(1, 2)), beats=2)
     # Feet that pass twice in an instant are pivoting or stumbling.
     phases = smooth(phases, 0.3 * beat, motion.rate)
     too_quick = ramp(derivative(phases, motion.rate) * beat, *_QUICKEST_STRIDES)
     stepping = blurred(stepping * (1 - envelope(too_quick, beat, motion.rate)), beats=0.8)
     running = ramp(airborne, *_AIRBORNE) * ramp(speed, *_RUNNING_SPEED)
-    return Strides(phases, stepping, running, speed)
+    return Strides(phases, stepping, running, speed, direction)

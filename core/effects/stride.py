@@ -5,8 +5,9 @@ import numpy as np
 from ..analysis import signals
 from ..analysis.gait import find_gait
 from ..anatomy import measurements
-from ..clip.kinematics import placement
+from ..clip.kinematics import placement, positions
 from ..clip.motion import Motion
+from ..clip.skeleton import uppers
 from ..contact.contact import on_open_floor
 from ..contact.foot_targets import FootTargets
 from ..contact.soles import treadmill_velocity
@@ -57,7 +58,10 @@ def with_stride(motion: Motion, stride: Array | float) -> tuple[Array, FootTarge
     forward = (unit(velocity) * walking[:, None])[:, None]
     travel = accumulated((more[1:] + more[:-1]) / 2 * np.diff(path, axis=0))
     travel -= travel[motion.loop_view.margin]
-    ahead_of_hips = dot(feet.ankles - path[:, None], forward)[..., None]
+    # Each foot steps about its place under its own hip, or side-steps would cross.
+    hips = positions(motion, uppers(motion.skeleton.humanoid("A stride").legs))
+    left = quat.rotate(quat.about(Z, signals.heading(motion)), X) * np.median(length(hips[:, 0] - hips[:, 1])) / 2
+    ahead_of_hips = dot(feet.ankles - path[:, None] - np.stack([left, -left], axis=1), forward)[..., None]
     return travel, feet.moved(travel[:, None] + more[:, None] * ahead_of_hips * forward)
 
 

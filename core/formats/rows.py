@@ -2,10 +2,13 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from .disk.writing import replacing, write_text
+
+_LIST_OF_NUMBERS = re.compile(r"\[\n([-+.\deE,\s]+)\]")  # goes on one line. No text in JSON has a line break
 
 
 def as_text(cell: str) -> str:
@@ -14,7 +17,8 @@ def as_text(cell: str) -> str:
 
 
 def write_json(path: Path, data: object) -> None:
-    write_text(path, json.dumps(data, indent=1) + "\n")
+    text = _LIST_OF_NUMBERS.sub(lambda found: f"[{' '.join(found[1].split())}]", json.dumps(data, indent=1))
+    write_text(path, text + "\n")
 
 
 def write_rows(path: Path, rows: Iterable[Mapping[str, object]]) -> None:

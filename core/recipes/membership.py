@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from ..effects.scope import Scope
 from ..errors import UsageError, suggestion
 from ..settings import Setting, build, describe, setting
@@ -21,6 +19,10 @@ class UsePreset:
     name: str = setting("", label="Preset", tip="The preset to apply")
     amount: float = setting(1.0, limits=(0, 3), usual=(0, 2), tip="How much of the preset")
     keep_timing: bool = setting(False, tip="Keep this clip's own timing and path, so that the change can be a layer")
+    behaviour: float = setting(
+        1.0, limits=(0, 3), usual=(0, 2), tip="How much a standing body breathes, shifts its weight and has its habit"
+    )
+    seed: int = setting(0, limits=(0, 1_000_000), usual=(0, 100), tip="Another number has it do that at other moments")
 
 
 SETTINGS = describe(UsePreset) | {name: describe(Scope)[name] for name in _SHARED}
@@ -63,23 +65,3 @@ class Membership:
 
     def at(self, place: int) -> "Membership":
         return replace(self, place=place)
-
-
-def _is_factor(item: Setting) -> bool:
-    return item.neutral == 1 and item.limits[0] > 0
-
-
-def scaled(item: Setting, value: float, amount: float) -> float:
-    """A setting so far along from its neutral value. Factors go by powers."""
-    if amount == 1 or item.neutral is None:
-        return float(np.clip(value, *item.limits))
-    with np.errstate(over="ignore"):
-        value = np.abs(value) ** amount if _is_factor(item) else item.neutral + amount * (value - item.neutral)
-    return float(np.clip(value, *item.limits))
-
-
-def unscaled(item: Setting, value: float, amount: float) -> float:
-    """The value that this amount turns into the given one."""
-    if amount < 0.01 or item.neutral is None:
-        return value
-    return float(value ** (1 / amount) if _is_factor(item) else item.neutral + (value - item.neutral) / amount)

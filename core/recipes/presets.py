@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -32,6 +33,7 @@ class Preset:
     steps: tuple[Step, ...]
     description: str
     duplicate: bool  # as a recipe's
+    kind: str
 
     @property
     def name(self) -> str:
@@ -84,8 +86,8 @@ def _read(path: Path, within: tuple[Path, ...] = ()) -> Preset:
     if path in within:
         raise UsageError(f"The preset '{path.stem}' holds itself. Take that step out.")
     found = recipe.read(path, partial(steps_of, within=(*within, path)))
-    steps, description, duplicate, _ = recipe.without_rules(found, path)
-    return Preset(path, tuple(_on_their_own(steps)), description, duplicate)
+    steps, description, duplicate, _, kind = recipe.without_rules(found, path)
+    return Preset(path, tuple(_on_their_own(steps)), description, duplicate, kind)
 
 
 def steps_of(effect: str, values: Mapping[str, Any], within: tuple[Path, ...] = ()) -> list[Step]:
@@ -122,6 +124,13 @@ def find(name: str) -> Preset:
     return _read(_path_of(name))
 
 
+def kind_named(name: str) -> str:
+    """Empty if it states none, or is no longer in the library."""
+    with suppress(MotionError):
+        return find(name).kind
+    return ""
+
+
 def _users_file(name: str) -> Path:
     path = _path_of(name)
     if path.parent == SHIPPED:
@@ -141,10 +150,12 @@ def _place_for(name: str, replace: bool = False) -> Path:
     return taken
 
 
-def _write(path: Path, steps: Sequence[Step], description: str, duplicate: bool) -> Path:
+def _write(path: Path, steps: Sequence[Step], description: str, duplicate: bool, kind: str) -> Path:
     data = recipe.to_data(_on_their_own(steps))
     if description:
         data["description"] = description
+    if kind:
+        data["kind"] = kind
     if duplicate:
         data["duplicate"] = True
     write_json(path, data)
@@ -152,23 +163,28 @@ def _write(path: Path, steps: Sequence[Step], description: str, duplicate: bool)
 
 
 def save(
-    name: str, steps: Sequence[Step], description: str = "", replace: bool = False, duplicate: bool = False
+    name: str,
+    steps: Sequence[Step],
+    description: str = "",
+    replace: bool = False,
+    duplicate: bool = False,
+    kind: str = "",
 ) -> Path:
     if not steps:
         raise MotionError("There are no steps to save. Apply some first.")
-    return _write(_place_for(name, replace), steps, description, duplicate)
+    return _write(_place_for(name, replace), steps, description, duplicate, kind)
 
 
 def import_file(path: Path) -> Path:
     preset = _read(path)
-    return save(preset.name, preset.steps, preset.description, duplicate=preset.duplicate)
+    return save(preset.name, preset.steps, preset.description, duplicate=preset.duplicate, kind=preset.kind)
 
 
 def export_file(name: str, path: Path) -> Path:
     preset = find(name)
     if path.suffix.lower() != ".json":
         raise UsageError(f"A preset is JSON, so '{path.name}' must end in .json.")
-    return _write(path, preset.steps, preset.description, preset.duplicate)
+    return _write(path, preset.steps, preset.description, preset.duplicate, preset.kind)
 
 
 def rename(name: str, new_name: str) -> Path:

@@ -15,7 +15,7 @@ from .rules import Rule
 from .step import Step
 
 VERSION = 2
-_KEYS = ("version", "description", "duplicate", "steps", "rules")
+_KEYS = ("version", "kind", "description", "duplicate", "steps", "rules")
 
 # From an effect's name and its settings to steps. A preset gives several.
 Expand: TypeAlias = Callable[[str, Mapping[str, Any]], list[Step]]
@@ -26,6 +26,7 @@ class Recipe(NamedTuple):
     description: str = ""
     duplicate: bool = False  # in a scene, it changes a copy of the character unless it is given another output
     rules: tuple[Rule, ...] = ()
+    kind: str = ""  # of a preset. A click on one takes the place of another of its kind
 
 
 def _one_step(name: str, values: Mapping[str, Any]) -> list[Step]:
@@ -41,6 +42,11 @@ def _in_a_scaled_world(step: Mapping[str, Any]) -> Mapping[str, Any]:
     effect = step["effect"]
     if effect != membership.NAME and not (effect in EFFECTS and EFFECTS[effect].world):
         return step
+    if effect == "transfer_style":  # which took one clip on each side, whatever commas its name had
+        step = {
+            **step,
+            **{key: [step[key]] for key in ("neutral", "styled") if step.get(key) and isinstance(step[key], str)},
+        }
     return {"world": "scale", **step}
 
 
@@ -81,7 +87,13 @@ def parse(data: Any, expand: Expand = _one_step) -> Recipe:
         raise UsageError('The rules are a list, such as [{"actions": "*Attack*", "keep_timing": true}].')
     duplicate = Setting("duplicate", bool, False, False, "").parse(data["duplicate"])
     parsed_rules = tuple(Rule.parse(rule, expanded) for rule in rules)
-    return Recipe(expanded(data["steps"]), str(data.get("description", "")), duplicate, parsed_rules)
+    return Recipe(
+        expanded(data["steps"]),
+        str(data.get("description", "")),
+        duplicate,
+        parsed_rules,
+        str(data.get("kind", "")).lower(),
+    )
 
 
 def from_data(data: Any, expand: Expand = _one_step) -> list[Step]:

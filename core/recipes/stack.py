@@ -14,25 +14,17 @@ from ..settings import Setting, describe
 from . import membership
 from .step import Keying, Step, settings_of
 
-# A click on one of these takes the place of another of its kind.
-BODIES = ("Toddler", "Child", "Teen", "Giant")
-EMPHASES = ("Cartoon", "Snappy")
-MOODS = (
-    "Sad",
-    "Tired",
-    "Drunk",
-    "Happy",
-    "Proud",
-    "Angry",
-    "Old",
-    "Strong",
-    "Graceful",
-    "Gangly",
-    "Sneaky",
-    "Dinosaur",
-)
 # The effects that give a character a manner, as a preset does.
-_MANNERS = ("posture", "limp", "apply_style", "transfer_style", "emphasize", "expressivity", "clone_expressivity")
+_MANNERS = (
+    "posture",
+    "elder",
+    "limp",
+    "apply_style",
+    "transfer_style",
+    "emphasize",
+    "expressivity",
+    "clone_expressivity",
+)
 
 
 @dataclass(frozen=True)
@@ -83,6 +75,8 @@ class Box:
             taken |= {"start", "end", "fade"}
         if not any(step.effect.resizes for step in self.steps):
             taken.add("keep_timing")
+        if any(hasattr(step.settings, "behaviour") for step in self.steps):
+            taken |= {"behaviour", "seed"}
         return {name: item for name, item in membership.SETTINGS.items() if name in taken} | describe(Keying)
 
     def value(self, name: str) -> Any:
@@ -99,7 +93,7 @@ class Box:
             if name in membership.SETTINGS and name != "name":
                 if membership.SETTINGS[name].parse(values[name]) == self.value(name):
                     continue
-                if name == "world":  # a batch may give every preset the same
+                if name in ("world", "behaviour", "seed"):  # a batch may give every preset the same
                     continue
                 raise UsageError(f"{self.label} changes the whole body's size, so it cannot take '{name}'.")
             if any(name in settings_of(step.effect) for step in self.steps):
@@ -137,13 +131,13 @@ def box_of(steps: Sequence[Step], index: int) -> Box:
     return next(box for box in boxes(steps) if index < box.stop)
 
 
-def _in_place_of(steps: Sequence[Step], old: Box, *new: Box) -> list[Step]:
+def in_place_of(steps: Sequence[Step], old: Box, *new: Box) -> list[Step]:
     return flat(box for own in boxes(steps) for box in (new if own.first == old.first else [own]))
 
 
 def with_box_changed(steps: Sequence[Step], index: int, values: Mapping[str, Any]) -> list[Step]:
     box = box_of(steps, index)
-    return _in_place_of(steps, box, box.changed(values))
+    return in_place_of(steps, box, box.changed(values))
 
 
 def with_step_changed(steps: Sequence[Step], index: int, values: Mapping[str, Any]) -> list[Step]:
@@ -153,12 +147,12 @@ def with_step_changed(steps: Sequence[Step], index: int, values: Mapping[str, An
 
 
 def without_box(steps: Sequence[Step], index: int) -> list[Step]:
-    return _in_place_of(steps, box_of(steps, index))
+    return in_place_of(steps, box_of(steps, index))
 
 
 def duplicated(steps: Sequence[Step], index: int) -> list[Step]:
     box = box_of(steps, index)
-    return _in_place_of(steps, box, box, box)
+    return in_place_of(steps, box, box, box)
 
 
 def moved(steps: Sequence[Step], index: int, to: int) -> list[Step]:
@@ -166,37 +160,6 @@ def moved(steps: Sequence[Step], index: int, to: int) -> list[Step]:
     stack = boxes(steps)
     old, new = (stack.index(box_of(steps, own)) for own in (index, to))
     stack.insert(new, stack.pop(old))
-    return flat(stack)
-
-
-def kind_of(box: Box) -> object:
-    if not box.is_preset:
-        return box.steps[0].effect.name
-    return next((names for names in (BODIES, EMPHASES, MOODS) if box.label in names), (box.label,))
-
-
-def with_rival_replaced(steps: Sequence[Step], preset: Sequence[Step]) -> list[Step] | None:
-    """The preset in the place of the last of its kind, whose range and influence it takes. None if there is none."""
-    (new,) = boxes(preset)
-    rivals = [box for box in boxes(steps) if kind_of(box) == kind_of(new)]
-    if not rivals:
-        return None
-    old = rivals[-1]
-    taken_over = [name for name in new.settings if name not in ("amount", "muted") and name in old.settings]
-    unset = [name for name in taken_over if new.value(name) == new.settings[name].default]
-    return _in_place_of(steps, old, new.changed({name: old.value(name) for name in unset}))
-
-
-def merged(steps: Sequence[Step], wanted: Sequence[Step]) -> list[Step]:
-    """An action's steps, with each wanted box in the place of one of its kind, or else at the end."""
-    stack = boxes(steps)
-    free = list(range(len(stack)))
-    for new in boxes(wanted):
-        if (place := next((place for place in free if kind_of(stack[place]) == kind_of(new)), None)) is None:
-            stack.append(new)
-        else:
-            stack[place] = new
-            free.remove(place)
     return flat(stack)
 
 

@@ -20,7 +20,7 @@ from ..effects.scope import Scope
 from ..errors import UsageError, suggestion
 from ..formats.files import READABLE, split_reference
 from ..maths.vectors import Array
-from ..settings import Setting, build, describe, setting
+from ..settings import Setting, build, describe, scaled, setting, unscaled
 from ..world.scenery import Scenery, typed_point
 from . import membership, moments
 from .membership import Membership
@@ -214,10 +214,10 @@ class Step:
         for name, item in describe(self.effect.settings).items():
             if item.neutral is None or (value := getattr(self.settings, name)) is None:
                 continue
-            is_as_saved = name in kept and np.isclose(membership.scaled(item, kept[name], old.use.amount), value)
-            saved[name] = kept[name] if is_as_saved else membership.unscaled(item, value, old.use.amount)
+            is_as_saved = name in kept and np.isclose(scaled(item, kept[name], old.use.amount), value)
+            saved[name] = kept[name] if is_as_saved else unscaled(item, value, old.use.amount)
             if new.use.amount != old.use.amount:
-                moved[name] = membership.scaled(item, saved[name], new.use.amount)
+                moved[name] = scaled(item, saved[name], new.use.amount)
         preset = replace(new, saved=tuple(saved.items()))
         cut_off = moments.still_cut_off(self.cut_off, [moments.IN_PRESET + name for name in values])
         return replace(self, settings=replace(self.settings, **moved), preset=preset, cut_off=cut_off)
@@ -243,6 +243,9 @@ class Step:
         given = {name: value for name, value in given.items() if name not in lacking}
         steady = {name: item.steady for name, item in describe(self.effect.settings).items() if item.steady}
         settings = replace(self.settings, **steady) if self.preset.keeps_timing else self.settings
+        if hasattr(settings, "behaviour"):
+            use = self.preset.use
+            settings = replace(settings, behaviour=settings.behaviour * use.behaviour, seed=settings.seed + use.seed)
         return replace(self, settings=settings, scope=replace(self.scope, **given))
 
     def values(self) -> dict[str, Any]:
@@ -312,7 +315,7 @@ class Step:
         """With references that are files in this folder named by their whole path."""
 
         def found(name: str) -> str:
-            return str(folder.absolute() / name) if os.path.isfile(folder / split_reference(name)[0]) else name
+            return str(folder.absolute() / name) if os.path.exists(folder / split_reference(name)[0]) else name
 
         paths = {}
         for item in (*self._reference_settings(), *self._scenery_names()):

@@ -8,7 +8,7 @@ import pytest
 from motion_style import cli
 from motion_style.core.errors import UsageError
 from motion_style.core.formats import files
-from motion_style.core.recipes import presets, recipe, runner, stack
+from motion_style.core.recipes import presets, recipe, rivals, runner, stack
 from motion_style.core.recipes.step import words_of
 
 from support import acts, clips, geometry
@@ -59,7 +59,7 @@ def test_the_range_of_a_presets_later_step_is_in_seconds_of_the_presets_input():
     assert bowing[[0, -1]] == pytest.approx([1, 3], abs=0.1)
 
 
-@pytest.mark.parametrize("name", [*stack.MOODS, *stack.EMPHASES, "Limp"])
+@pytest.mark.parametrize("name", [own.name for own in presets.library()[0] if own.shipped and own.kind != "body"])
 def test_keep_timing_keeps_the_length_and_the_path(name):
     kept = result(steps(f"preset name={name} keep_timing=true"), acts.walk())
     assert kept.duration == acts.walk().duration
@@ -92,9 +92,9 @@ def test_a_box_moves_and_is_copied_and_removed_as_one():
 
 def test_a_mood_takes_the_place_and_the_fade_of_the_last_mood_only():
     found = steps("preset name=Child", "preset name=Sad amount=0.3 influence=0:0,1:1", "lock_feet")
-    replaced = stack.with_rival_replaced(found, steps("preset name=Drunk"))
+    replaced = rivals.with_rival_replaced(found, steps("preset name=Drunk"))
     assert replaced == steps("preset name=Child", "preset name=Drunk influence=0:0,1:1", "lock_feet")
-    assert stack.with_rival_replaced(found, steps("preset name=Cartoon")) is None
+    assert rivals.with_rival_replaced(found, steps("preset name=Cartoon")) is None
 
 
 def test_later_steps_can_stay_on_their_moments_when_an_earlier_one_changes_the_timing():

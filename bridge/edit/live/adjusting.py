@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ....core.errors import MotionError
 from ....core.notes import Note
-from ....core.recipes import stack
+from ....core.recipes import rivals, stack
 from ....core.recipes.rescaling import Rescale
 from ....core.recipes.step import Step
 from ...convert import reading
@@ -67,9 +67,9 @@ def replace_rival(rig: Object, preset: list[Step]) -> list[Note] | None:
     applied = stepped.steps_in_hand(rig)
     if not preset or any(step.retargets for step in preset):
         return None
-    if stack.with_rival_replaced(applied, preset) is None:
+    if rivals.with_rival_replaced(applied, preset) is None:
         return None
-    return replay(rig, lambda steps: stack.with_rival_replaced(steps, preset) or steps)
+    return replay(rig, lambda steps: rivals.with_rival_replaced(steps, preset) or steps)
 
 
 def is_behind(rig: Object) -> bool:

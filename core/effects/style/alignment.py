@@ -173,7 +173,8 @@ def _step_alike(base: Motion, other: Motion) -> bool:
     # A clip that is too short to show a whole step still shows that it travels.
     stepping = [find_strides(clip).stepping.mean() for clip in (base, other)]
     travelling = [np.mean(find_strides(clip).speed > _UNDER_WAY) for clip in (base, other)]
-    return bool(min(np.ptp(stepping), np.ptp(travelling)) < _OTHER_STEPPING)
+    same_way = find_strides(base).usual_direction @ find_strides(other).usual_direction > -_ON_THE_WAY
+    return bool(same_way and min(np.ptp(stepping), np.ptp(travelling)) < _OTHER_STEPPING)
 
 
 def align(base: Motion, other: Motion, method: str = "auto") -> Alignment:

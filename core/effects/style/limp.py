@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...analysis.gait import find_gait
 from ...analysis.strides import find_strides
 from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
 from ...maths.vectors import Array
-from ...notes import Note
 from ...settings import setting
 from ..base import Context
 from ..proposal import Proposal
+from .applying import styled
 from .learnt import model
-from .learnt.applying import styled
-from .learnt.model import BONES, Style
+from .learnt.model import BONES, Example
+from .model import Style
 
 # For a sore left leg, which is in mid-swing at phase 0 and bears the body at 0.5. Each is the peak of a bump.
 _BEARING = 0.47
@@ -36,7 +35,6 @@ _LIFTS = (0.5, 0.9)
 _STRIDE = 0.72
 _ROLL = 0.7
 _TEMPO = 0.7
-_SOME_STEPS = 0.5
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ def _turns(degrees: Mapping[str, tuple[float, float, float]]) -> Array:
     return np.radians([degrees.get(bone, (0, 0, 0)) for bone in BONES])
 
 
-def _sore_left_leg(running: float) -> Style:
+def _sore_left_leg(running: float) -> Example:
     rotations = np.multiply.outer(_bump(_BEARING), _turns(_LURCH))
     rotations += np.multiply.outer(_bump(0), _turns({"Hips": (0, _HIP_HIKE, 0), "Spine": (0, -_HIP_HIKE, 0)}))
     legs = np.zeros((model.WAVES, model.LEG_SIGNALS))
@@ -71,7 +69,7 @@ def _sore_left_leg(running: float) -> Style:
     legs[0, model.SWAY] -= 1.5 * _WEIGHT_SHIFT
     legs[0, model.FOOT_BACKS] = -_STEP_TO, _STEP_TO
     legs[0, [model.FOOT_TURNS.start, model.KNEE_TURNS.start]] = _TOE_OUT
-    return Style(
+    return Example(
         carriage=rotations[0] + _turns(_STOOP),
         standing=_turns(_STOOP) + _turns(_ON_THE_GOOD_LEG),
         running=running,
@@ -93,10 +91,7 @@ def limp(motion: Motion, settings: Limp, context: Context) -> Proposal:
     if settings.side == SIDES[1]:
         style = model.other_handed(style)
         phases = phases + 0.5
-    edit = styled(motion, style, settings.amount, context, settings.keep_timing)
-    if strides.stepping.max() < _SOME_STEPS and find_gait(motion):
-        note = Note.warning("Only forward steps limp, and this clip takes none. The sore leg is only rested.")
-        edit = replace(edit, notes=(note,))
+    edit = styled(motion, Style(examples=(style,), amount=settings.amount), context, True, settings.keep_timing)
     if settings.keep_timing or not context.joints[hips]:
         return edit
     tempo = _TEMPO * _HURRY ** (model.waves(phases) @ _bump(_BEARING))

@@ -1,15 +1,17 @@
-"""Adding a style that was learnt earlier."""
+"""Adding a style that was learnt or written earlier."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...clip.motion import Motion
-from ...errors import UsageError
 from ...settings import setting
 from ..base import Context
 from ..proposal import Proposal
+from . import stored
+from .applying import styled
 from .learnt import version_1
-from .learnt.applying import styled, tempo
-from .learnt.model import VERSION, Style, no_style
+from .learnt.model import no_style
+from .model import Style
 
 
 @dataclass(frozen=True)
@@ -19,21 +21,25 @@ class ApplyStyle:
     amount: float = setting(1.0, limits=(-3, 3), usual=(-1, 2), neutral=0, tip="How much of the style to add")
     keep_timing: bool = setting(False, steady=True, tip="Keep this clip's own pace")
     keep_path: bool = setting(False, steady=True, tip="Keep this clip's own path, and the length of its steps")
-    style: tuple[float, ...] = setting((), limits=(-100, 100), learnt=True, tip="What was learnt")
+    behaviour: float = setting(1.0, limits=(0, 3), usual=(0, 2), tip="How much of what it does while it stands")
+    seed: int = setting(0, limits=(0, 1_000_000), usual=(0, 100), tip="Another number gives other moments")
+    style: str = setting("", learnt=True, check=stored.checked, tip="What was learnt")
 
 
-def _read(numbers: tuple[float, ...], motion: Motion) -> Style:
-    if not numbers:
+def _read(saved: Any, motion: Motion) -> Style:
+    if isinstance(saved, stored.StoredStyle):
+        return stored.from_data(saved)
+    if not saved or saved[0] != 1:
         raise no_style()
-    version, *rest = numbers
-    if version > VERSION:
-        raise UsageError("This style was saved by a newer Motion Style. Update Motion Style.")
-    return Style.unpacked(rest) if version == VERSION else version_1.upgraded(rest, motion)
+    return Style(examples=(version_1.upgraded(saved[1:], motion),))
 
 
 def apply_style(motion: Motion, settings: ApplyStyle, context: Context) -> Proposal:
-    style = _read(settings.style, motion)
+    style = _read(settings.style, motion).by_amount(settings.amount)
     if not settings.amount:
         return Proposal(motion)
-    edit = styled(motion, style, settings.amount, context, keeps_path=settings.keep_path)
-    return edit if settings.keep_timing else replace(edit, tempo=tempo(motion, style, settings.amount))
+    own = style.controls
+    style = replace(
+        style, controls=replace(own, behaviour=own.behaviour * settings.behaviour, seed=own.seed + settings.seed)
+    )
+    return styled(motion, style, context, settings.keep_timing, settings.keep_path)

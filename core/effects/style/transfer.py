@@ -6,14 +6,15 @@ import numpy as np
 
 from ...analysis.strides import find_strides, same_gait
 from ...clip.motion import Motion
+from ...formats.pairs import clip_list, from_folders, in_pairs
 from ...maths import quat
 from ...settings import setting
 from ..base import Context
 from ..proposal import Proposal
 from .alignment import align
+from .applying import styled
 from .ensemble import Ensemble, retargeted
-from .learnt.applying import styled, tempo
-from .learnt.learning import learn
+from .learning import learn_style
 from .mixing import KEEP_TIMING_TIP, weighted
 
 _SAME_TAKE = np.radians(0.5)  # the mean angle by which two readings of one clip may differ
@@ -23,12 +24,20 @@ _SAME_TAKE = np.radians(0.5)  # the mean angle by which two readings of one clip
 class TransferStyle:
     """Add the difference between a styled clip and a neutral one. They may show another action than this clip"""
 
-    neutral: str | None = setting(
-        None, clip=True, tip="The styled clip's action, done plainly. This clip itself, if left out"
+    neutral: tuple[str, ...] | None = setting(
+        None,
+        clip=True,
+        check=clip_list,
+        tip="The styled clips' actions, done plainly, or a folder of them. This clip itself, if left out",
     )
-    styled: str = setting("", clip=True, tip="An action done in the style")
+    styled: tuple[str, ...] = setting((), clip=True, check=clip_list, tip="Actions done in the style, or their folder")
     amount: float = setting(1.0, limits=(-10, 10), usual=(-1, 2), neutral=0, tip="How much of the difference to add")
     keep_timing: bool = setting(False, steady=True, tip=KEEP_TIMING_TIP)
+
+    def __post_init__(self) -> None:
+        neutral, acted = from_folders(self.neutral or (), self.styled)
+        object.__setattr__(self, "neutral", neutral or None)
+        object.__setattr__(self, "styled", acted)
 
 
 def _is_the_neutral_clip(motion: Motion, name: str, context: Context) -> bool:
@@ -42,20 +51,22 @@ def _is_the_neutral_clip(motion: Motion, name: str, context: Context) -> bool:
 
 def _is_matched_by_moments(motion: Motion, settings: TransferStyle, context: Context) -> bool:
     """The neutral clip itself can become the styled one moment by moment. A creature has no other way."""
+    if len(settings.styled) > 1:
+        return False
     if motion.skeleton.roles is None:
         return True
-    if settings.neutral and not _is_the_neutral_clip(motion, settings.neutral, context):
+    if settings.neutral and not _is_the_neutral_clip(motion, settings.neutral[0], context):
         return False
-    acted = retargeted(context, settings.styled, motion).motion
+    acted = retargeted(context, settings.styled[0], motion).motion
     return align(motion, acted).same_action and same_gait(find_strides(motion), find_strides(acted))
 
 
 def _by_moments(motion: Motion, settings: TransferStyle, context: Context) -> Proposal:
     amount = settings.amount
-    names = [settings.styled]
+    names = [*settings.styled]
     weights = [amount]
     if settings.neutral:
-        names.append(settings.neutral)
+        names += settings.neutral
         weights.append(-amount)
     group = Ensemble(motion, context, names)
     if not settings.keep_timing:
@@ -73,10 +84,10 @@ def _by_moments(motion: Motion, settings: TransferStyle, context: Context) -> Pr
 def transfer_style(motion: Motion, settings: TransferStyle, context: Context) -> Proposal:
     if not settings.amount:
         return Proposal(motion)
+    names = in_pairs(settings.neutral or ("",), settings.styled)
     if _is_matched_by_moments(motion, settings, context):
         return _by_moments(motion, settings, context)
-    neutral = context.references[settings.neutral] if settings.neutral else motion
-    style, notes = learn(neutral, context.references[settings.styled])
-    edit = styled(motion, style, settings.amount, context, settings.keep_timing)
-    takes_timing = not settings.keep_timing and context.joints[motion.skeleton.humanoid("A style").hips]
-    return replace(edit, notes=notes, tempo=tempo(motion, style, settings.amount) if takes_timing else 1.0)
+    clips = {"": motion, **context.references}
+    style, notes = learn_style({acted: (clips[plain], clips[acted]) for plain, acted in names})
+    edit = styled(motion, style.by_amount(settings.amount), context, settings.keep_timing, settings.keep_timing)
+    return replace(edit, notes=notes)

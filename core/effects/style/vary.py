@@ -11,11 +11,13 @@ from ...maths.vectors import Array
 from ...settings import setting
 from ..base import Context
 from ..proposal import Proposal
+from .applying import styled
+from .controls import Posture
 from .learnt import model
-from .learnt.applying import styled
 from .learnt.gestures import gesture_keys
-from .learnt.model import BONES, IN_ARMS, Style
+from .learnt.model import BONES, IN_ARMS, Example
 from .learnt.standard import Standard, of_this_clip
+from .model import Style
 
 # Spreads between people. These were chosen by eye, in degrees about the body's left, back and up.
 _CARRIAGE = {
@@ -78,7 +80,7 @@ def _carriage(draw: _Draws) -> Array:
     return np.asarray(rotations)
 
 
-def _person(draw: _Draws, clip: Standard) -> Style:
+def _person(draw: _Draws, clip: Standard) -> Example:
     carriage = _carriage(draw)
     swing = np.ones(len(BONES))
     for bones in model.PARTS.values():
@@ -89,7 +91,7 @@ def _person(draw: _Draws, clip: Standard) -> Style:
     gesture = np.zeros((len(BONES), 3))
     for arm in IN_ARMS:
         gesture[arm.start + 1] = _GESTURE * draw(3)
-    return Style(
+    return Example(
         tempo=float(draw.factor(_TEMPO)),
         carriage=carriage,
         standing=carriage,
@@ -111,7 +113,9 @@ def vary(motion: Motion, settings: Vary, context: Context) -> Proposal:
     hips = motion.skeleton.humanoid("Vary").hips
     clip = of_this_clip(motion)
     style = _person(_Draws(settings.seed), clip)
-    edit = styled(motion, style, settings.amount, context, settings.keep_timing, settings.seed)
+    edit = styled(
+        motion, Style(Posture(seed=settings.seed), (style,), settings.amount), context, True, settings.keep_timing
+    )
     if settings.keep_timing or not context.joints[hips]:
         return edit
     # Steps keep a steady beat. Other moves come a little sooner or later than they did.

@@ -15,7 +15,7 @@ from ....maths import quat
 from ....maths.filters import derivative, smooth
 from ....maths.vectors import HORIZONTAL, Array, X, ramp, unit
 from .gains import band_gains
-from .model import FOOT_BACKS, FOOT_PITCHES, FOOT_SIDES, IN_ARMS, IN_TRUNK, TRUNK, WEAKEST_WAVE, Style, evened, waves
+from .model import FOOT_BACKS, FOOT_PITCHES, FOOT_SIDES, IN_ARMS, IN_TRUNK, TRUNK, WEAKEST_WAVE, Example, evened, waves
 from .standard import Standard
 
 _LEAST_STRIDES = 0.6
@@ -157,7 +157,7 @@ def _standing(carriage: Array) -> Array:
     return np.asarray(kept)
 
 
-def learnt_from_steps(neutral: Standard, styled: Standard) -> Style:
+def learnt_from_steps(neutral: Standard, styled: Standard) -> Example:
     plain = _Walker(neutral)
     acted = _Walker(styled)
     usual = quat.mean(neutral.rotations[plain.weights > plain.weights.mean() / 2])
@@ -179,7 +179,7 @@ def learnt_from_steps(neutral: Standard, styled: Standard) -> Style:
     scaled_legs = np.array(legs_before.table)
     scaled_legs[:, FOOT_BACKS] *= stride
     scaled_legs[:, FOOT_PITCHES] *= roll
-    return Style(
+    return Example(
         pace=min(tempo, max(tempo * stride, _SHUFFLING_PACE)),  # quick steps are no haste if they are short
         tempo=tempo,
         carriage=change[0],
@@ -190,6 +190,7 @@ def learnt_from_steps(neutral: Standard, styled: Standard) -> Style:
         unrest=long_enough * _excess(after.unrest, before.unrest),
         weave=long_enough * float(_excess(legs_after.unrest[FOOT_SIDES], legs_before.unrest[FOOT_SIDES]).mean()),
         running=float(plain.mean(neutral.strides.running)),
+        direction=unit(plain.mean(neutral.strides.direction)),
         stride=stride,
         lift=np.clip(acted.lift() / plain.lift(), *_LIFT_RANGE),
         roll=roll,

@@ -9,7 +9,7 @@ from ....maths.moves import capped
 from ....maths.vectors import Array, length, ramp
 from ..warps import Warp
 from .gains import band_gains
-from .model import ARM, BONES, IN_ARMS, IN_TRUNK, KEY_POSE, KEY_WIDTH, Style, mirrored
+from .model import ARM, BONES, IN_ARMS, IN_TRUNK, KEY_POSE, KEY_WIDTH, Example, mirrored
 from .standard import Standard
 
 _MOST_KEYS = 12
@@ -70,7 +70,7 @@ def _quickness(clip: Standard) -> float:
     return float(np.sqrt(((acceleration**2).mean() + _STILL**2) / ((velocity**2).mean() + _STILL**2)))
 
 
-def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Style:
+def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Example:
     """From two takes of one action without steps. `warp` gives the styled clip's time for each neutral frame."""
     frames = warp.wrapped(warp.times)[0] * styled.motion.rate
     rotations = quat.normalized(cubic_at(styled.rotations, frames))
@@ -86,7 +86,8 @@ def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Styl
         changes[:, arm.start] -= carriage[arm.start]
     changes[:, IN_TRUNK] -= carriage[IN_TRUNK]
     tempo = float(np.clip(_quickness(styled) / _quickness(neutral), *_TEMPO_RANGE))
-    return Style(
+    return Example(
+        steps=False,
         pace=tempo,
         tempo=tempo,
         carriage=carriage,

@@ -15,7 +15,7 @@ from ..alignment import align
 from ..warps import evenly
 from .from_steps import learnt_from_steps, steps
 from .gestures import learnt_from_gesture
-from .model import BONES, IN_TRUNK, PARTS, Style
+from .model import BONES, IN_TRUNK, PARTS, Example
 from .standard import Standard
 
 _FEWEST_FRAMES = 4
@@ -28,15 +28,15 @@ def _upright_rotations(clip: Standard) -> Array:
     return quat.mean(clip.rotations[weights >= np.median(weights), IN_TRUNK])
 
 
-def _carriage_alone(neutral: Standard, styled: Standard) -> Style:
+def _carriage_alone(neutral: Standard, styled: Standard) -> Example:
     """Of two different actions, only how far back and head are bowed can be compared."""
     carriage = np.zeros((len(BONES), 3))
     change = quat.difference(_upright_rotations(styled), _upright_rotations(neutral))
     carriage[IN_TRUNK] = quat.to_vector(change) * _BOWING
-    return Style(carriage=carriage, standing=carriage)
+    return Example(carriage=carriage, standing=carriage, steps=False)
 
 
-def _without_arms(style: Style) -> Style:
+def _without_arms(style: Example) -> Example:
     in_trunk = np.arange(len(BONES))[:, None] < IN_TRUNK.stop
     gains = np.where(np.array(list(PARTS))[:, None] == "arms", 1, style.gains)
     swing = np.where(in_trunk[:, 0], style.swing, 1)
@@ -44,7 +44,7 @@ def _without_arms(style: Style) -> Style:
     return replace(style, gains=gains, swing=swing, **tables)
 
 
-def _learnt(neutral: Standard, styled: Standard) -> Style | None:
+def _learnt(neutral: Standard, styled: Standard) -> Example | None:
     """None if the clips show different actions."""
     if steps(neutral) and steps(styled):
         return learnt_from_steps(neutral, styled) if same_gait(neutral.strides, styled.strides) else None
@@ -57,7 +57,7 @@ def _learnt(neutral: Standard, styled: Standard) -> Style | None:
     return replace(learnt_from_gesture(neutral, styled, evenly(neutral.motion, styled.motion)), pace=1.0, tempo=1.0)
 
 
-def learn(neutral_clip: Motion, styled_clip: Motion) -> tuple[Style, tuple[Note, ...]]:
+def learn(neutral_clip: Motion, styled_clip: Motion) -> tuple[Example, tuple[Note, ...]]:
     if min(len(neutral_clip.performance()), len(styled_clip.performance())) < _FEWEST_FRAMES:
         raise MotionError("Learning a style needs at least four frames of each clip. Choose longer ones.")
     neutral = Standard(neutral_clip.performance(), "neutral")

@@ -1,6 +1,7 @@
 """What a style asks of hips and feet. The feet keep the clip's own footfalls, so none is planted in the air."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from ....contact.feet import find_contacts, lifts
 from ....contact.foot_targets import FootTargets, Stance
 from ....contact.soles import HEEL, TOE, Sole, sole_points, soles, stacked_points
 from ....maths import quat
-from ....maths.vectors import HORIZONTAL, Array, X, Y, Z, length, ramp, unit
+from ....maths.vectors import HORIZONTAL, Array, X, Y, Z, length, per_frame, ramp, unit
 from ...proposal import Proposal
 from .model import (
     FOOT_BACKS,
@@ -27,7 +28,7 @@ from .model import (
     KNEE_TURNS,
     LEG_SIGNALS,
     SWAY,
-    Style,
+    Example,
     waves,
 )
 from .standard import Standard
@@ -36,6 +37,7 @@ _OTHER_GAIT_SHARE = 0.5  # of a walk's lift and roll that a run takes, and the r
 # Shares of a walk's constants that hold for any other action.
 _KEPT_OFF_THE_WALK = np.full(LEG_SIGNALS, 0.5)
 _KEPT_OFF_THE_WALK[FOOT_BACKS] = _KEPT_OFF_THE_WALK[FOOT_PITCHES] = _KEPT_OFF_THE_WALK[HEIGHT] = 0
+_KEPT_ON_A_WALK = 0.3  # of a standing example's
 _STANDING_WEAVE = 0.35  # the hips can only sway over feet that stay
 _COUNTERWEIGHT = 0.17  # a standing body's hips go back by this share of how far its head goes forward
 _MOST_ROLL = 1.3
@@ -60,18 +62,46 @@ def _pitched(clip: Standard, foot: Sole, factor: Array, added: Array) -> Sole:
     return replace(tipped, ankle=tipped.ankle + np.outer(clip.blurred(sunk, beats=0.2), Z))
 
 
-def _foot(style: Style, clip: Standard, side: int, ankle: Array, wanted: Array, power: Array) -> Sole:
-    """From where the stride puts its ankle, (frames, 3), the leg signals, and the factors' power, (frames,)."""
+class LegChange(NamedTuple):
+    """Examples are mixed by adding these."""
+
+    signals: Array  # (frames, LEG_SIGNALS)
+    lifts: Array  # (frames, 2): the logarithm of a factor on each foot's height
+    roll: Array  # (frames,): the same, on the feet's pitch
+    same_gait: Array  # (frames,)
+
+    def times(self, shares: Array) -> "LegChange":
+        return LegChange(*(values * per_frame(shares, values) for values in self))
+
+
+def leg_change(example: Example, clip: Standard, amount: float, same_gait: Array, weave: Array) -> LegChange:
+    """`same_gait` and the seeded `weave` are (frames,)."""
+    stepping = clip.strides.stepping
+    stands = on_feet(clip.clip) * room_to_stoop(clip.clip)
+    if example.steps:
+        off_the_walk = np.outer(stands * (1 - same_gait), _KEPT_OFF_THE_WALK * example.legs[0])
+        wanted = same_gait[:, None] * waves(clip.strides.phases) @ example.legs + off_the_walk
+    else:
+        wanted = np.outer(stands * (1 - stepping * (1 - _KEPT_ON_A_WALK)), example.legs[0])
+    weave = example.weave * weave * stands
+    wanted[:, SWAY] += weave * (_STANDING_WEAVE + (1 - _STANDING_WEAVE) * stepping)
+    wanted[:, FOOT_SIDES] += (weave * stepping)[:, None]
+    power = amount * (same_gait + _OTHER_GAIT_SHARE * (stepping - same_gait)) * on_open_floor(clip.clip)
+    return LegChange(amount * wanted, np.outer(power, np.log(example.lift)), power * np.log(example.roll), same_gait)
+
+
+def _foot(change: LegChange, clip: Standard, side: int, ankle: Array, wanted: Array) -> Sole:
+    """From where the stride puts its ankle, (frames, 3), and the leg signals."""
     motion = clip.clip
     leg = measurements.leg_length(motion)
     aside, back, turn, pitch = (wanted[:, part][:, side] for part in (FOOT_SIDES, FOOT_BACKS, FOOT_TURNS, FOOT_PITCHES))
-    higher = _levelling_off((style.lift[side] ** power - 1) * lifts(motion)[:, side] / leg, _MOST_ADDED_LIFT)
+    higher = _levelling_off(np.expm1(change.lifts[:, side]) * lifts(motion)[:, side] / leg, _MOST_ADDED_LIFT)
     shift = quat.rotate(clip.facing, np.column_stack([aside, back, higher]))
     foot = soles(motion)[side]
     foot = Sole(ankle + leg * shift, quat.multiply(quat.about(Z, turn), foot.rotation), foot.offsets)
     flat = clip.blurred(find_contacts(motion)[:, side].all(axis=1).astype(float), beats=0.2)
     pitch = pitch * (1 - flat * (1 - ramp(-pitch, *_TIPTOE)))
-    return _pitched(clip, foot, np.minimum(style.roll**power, _MOST_ROLL), pitch)
+    return _pitched(clip, foot, np.minimum(np.exp(change.roll), _MOST_ROLL), pitch)
 
 
 def _contacts(motion: Motion, feet: list[Sole]) -> Array:
@@ -91,28 +121,15 @@ def _top_over_hips(motion: Motion) -> Array:
     return np.asarray((top - hips) * HORIZONTAL)
 
 
-def with_legs(
-    style: Style, clip: Standard, changed: Motion, targets: FootTargets, amount: float, same_gait: Array, weave: Array
-) -> Proposal:
-    """The changed body, and its feet. `targets` are where the stride puts them.
-
-    `same_gait` and the seeded `weave` are (frames,).
-    """
-    motion = clip.clip
+def with_legs(change: LegChange, clip: Standard, changed: Motion, targets: FootTargets) -> Proposal:
+    """The changed body, and its feet. `targets` are where the stride puts them."""
+    motion, wanted, same_gait = clip.clip, np.array(change.signals), change.same_gait
     stepping = clip.strides.stepping
     stands = on_feet(motion) * room_to_stoop(motion)
-    off_the_walk = np.outer(stands * (1 - same_gait), _KEPT_OFF_THE_WALK * style.legs[0])
-    wanted = amount * (same_gait[:, None] * waves(clip.strides.phases) @ style.legs + off_the_walk)
-    weave = amount * style.weave * weave * stands
-    wanted[:, SWAY] += weave * (_STANDING_WEAVE + (1 - _STANDING_WEAVE) * stepping)
-    wanted[:, FOOT_SIDES] += (weave * stepping)[:, None]
-    power = amount * (same_gait + _OTHER_GAIT_SHARE * (stepping - same_gait))
-
     # The feet keep their places on the whole, and it is the hips that go ahead of them.
     hips_ahead = clip.blurred(wanted[:, FOOT_BACKS].mean(axis=1), beats=1.5)
     wanted[:, FOOT_BACKS] -= hips_ahead[:, None]
     wanted[:, FOOT_SIDES.start : FOOT_PITCHES.stop] *= on_open_floor(motion)[:, None]
-    power *= on_open_floor(motion)
     leg = measurements.leg_length(motion)
     shift = np.outer(wanted[:, SWAY], X) - np.outer(hips_ahead, Y)
     counterweight = (
@@ -122,7 +139,7 @@ def with_legs(
     for limb, turn in zip(motion.skeleton.humanoid("A style").legs, wanted[:, KNEE_TURNS].T, strict=True):
         hip, _, ankle = paths(changed, limb.joints)
         changed = turned(changed, limb.upper, turn[:, None] * unit(hip - ankle))
-    feet = [_foot(style, clip, side, targets.ankles[:, side], wanted, power) for side in range(2)]
+    feet = [_foot(change, clip, side, targets.ankles[:, side], wanted) for side in range(2)]
     stance = Stance(
         knee_bend=wanted[:, [KNEE_BEND] * 2],
         heel_lift=np.zeros((len(motion), 2)),

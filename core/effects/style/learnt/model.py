@@ -1,18 +1,15 @@
-"""What a style consists of, and the numbers that it is saved as.
+"""What is learnt from one pair of clips.
 
 Turns are rotation vectors on the standard body, and lengths are in legs. Each table holds styled less neutral.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ....errors import UsageError
 from ....maths.vectors import Array
-
-VERSION = 2
 
 # The sample character's bones above the legs. Hips and upper arms turn in the heading's frame, others in a parent's.
 TRUNK = ("Hips", "Spine", "Chest", "Neck", "Head")
@@ -55,8 +52,8 @@ def _ones(*shape: int) -> Callable[[], Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class Style:
-    """The fields' order is the saved one. The defaults change nothing."""
+class Example:
+    """The defaults change nothing."""
 
     # What holds for any action.
     pace: float = 1.0  # a factor on the speed
@@ -81,31 +78,13 @@ class Style:
     # What belongs to one gesture.
     keys: Array = field(default_factory=_zeros(0, KEY_WIDTH))
 
-    def packed(self) -> list[float]:
-        numbers = np.concatenate([np.ravel(getattr(self, item.name)) for item in fields(self)])
-        return [VERSION, *(np.round(numbers, 4) + 0.0).tolist()]
-
-    @staticmethod
-    def unpacked(numbers: Sequence[float]) -> "Style":
-        """From the numbers after the version."""
-        rest = np.array(numbers)
-        values: dict[str, Any] = {}
-        for item in fields(Style)[:-1]:
-            blank = np.asarray(getattr(Style(), item.name))
-            if len(rest) < blank.size:
-                raise no_style()
-            values[item.name] = rest[: blank.size].reshape(blank.shape)[()]
-            rest = rest[blank.size :]
-        factors = np.hstack(
-            [np.ravel(values[name]) for name in ("pace", "tempo", "gains", "stride", "lift", "roll", "swing")]
-        )
-        if len(rest) % KEY_WIDTH or factors.min() <= 0:
-            raise no_style()
-        return Style(**values, keys=rest.reshape(-1, KEY_WIDTH))
+    # What its clips showed, besides how much they ran.
+    steps: bool = True
+    direction: Array = field(default_factory=_zeros(2))  # of the steps: ahead and to the left. Zero suits any
 
 
 def no_style() -> UsageError:
-    return UsageError("There is no learnt style here. Use Save Style, and apply the preset that it makes.")
+    return UsageError("There is no learnt style here. Use Save Example, and apply the preset that it makes.")
 
 
 def mirrored(rotations: Array) -> Array:
@@ -113,7 +92,7 @@ def mirrored(rotations: Array) -> Array:
     return np.asarray(rotations * _MIRRORED_TURN)
 
 
-def other_handed(style: Style) -> Style:
+def other_handed(style: Example) -> Example:
     """Its mirror image, in which each foot does what the other did."""
     half_a_stride_later = np.array([1, *np.tile((-1) ** np.arange(1, HARMONICS + 1), 2)])
     legs = style.legs * half_a_stride_later[:, None]
@@ -126,6 +105,7 @@ def other_handed(style: Style) -> Style:
         standing=mirrored(style.standing[OTHER_SIDE]),
         elbows=style.elbows[::-1],
         unrest=style.unrest[OTHER_SIDE],
+        direction=style.direction * [1, -1],
         lift=style.lift[::-1],
         legs=legs,
         swing=style.swing[OTHER_SIDE],

@@ -41,6 +41,7 @@ class Standard:
         self.beat = measurements.beat(clip)
         self.strides = find_strides(clip)
         self.facing = quat.about(Z, signals.heading(self.motion))  # (frames, 4)
+        self._swings: dict[tuple[float, float], Array] = {}
 
     def blurred(self, values: Array, beats: float) -> Array:
         return smooth(values, beats * self.beat, self.motion.rate, mirrored=True)
@@ -86,8 +87,10 @@ class Standard:
 
     def swing(self, inner: float, outer: float) -> Array:
         """The movement that lies between two blurs of so many beats, as rotation vectors, (frames, BONES, 3)."""
-        fine, coarse = (quat.normalized(self.blurred(self.rotations, beats)) for beats in (inner, outer))
-        return quat.swing(fine, coarse)
+        if (inner, outer) not in self._swings:
+            fine, coarse = (quat.normalized(self.blurred(self.rotations, beats)) for beats in (inner, outer))
+            self._swings[inner, outer] = quat.swing(fine, coarse)
+        return self._swings[inner, outer]
 
     def stride_swing(self) -> Array:
         """The movement about the usual pose of the strides nearby, (frames, BONES, 3)."""

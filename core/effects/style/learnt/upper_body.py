@@ -9,7 +9,7 @@ from ....maths.moves import capped
 from ....maths.vectors import Array, X, cross, length, ramp
 from .gains import by_bone
 from .gestures import gesture_change
-from .model import ARM, BANDS, BONES, IN_ARMS, IN_TRUNK, PARTS, Style, mirrored, waves
+from .model import ARM, BANDS, BONES, IN_ARMS, IN_TRUNK, PARTS, Example, mirrored, waves
 from .standard import Standard
 
 _STRIDE_BLUR = 2.0  # beats: what is quicker is the stride's swing
@@ -23,6 +23,7 @@ _MOST_IN_OTHER_GAIT = np.radians(20)  # a runner's arm is near the end of its ra
 _UNREST_OFF_THE_WALK = 0.55
 _STROLLING = (0, 0.2)  # natural speeds: a few slow steps take little of a march's swing
 _UPPER_ARM = ARM.index("UpperArm")
+_WALKERS_HAND = np.array([0.15, -0.1, -0.93])  # the left one, from its shoulder
 _FOLDED_ARM = 0.45  # arm lengths from shoulder to wrist
 _MOST_CARRIED = np.radians(35)
 _WITH_THE_BACK = 0.6
@@ -44,7 +45,7 @@ def _at_leisure(clip: Standard) -> Array:
     return np.asarray(free)
 
 
-def _carriage(style: Style, clip: Standard, amount: float) -> Array:
+def _carriage(style: Example, clip: Standard, amount: float) -> Array:
     """An elbow that is bent as far as the style's already bends no further, and a straight one cannot open."""
     change = amount * (style.standing + clip.strides.stepping[:, None, None] * (style.carriage - style.standing))
     own = clip.blurred(clip.elbows, _STRIDE_BLUR)
@@ -66,18 +67,22 @@ def _with_gaze(clip: Standard, carriage: Array) -> Array:
     return nodding
 
 
-def _hands_carried(style: Style, clip: Standard, amount: float) -> Array:
+def _hands_carried(style: Example, clip: Standard, amount: float) -> Array:
     """A runner's elbows are bent already, so the upper arms take the hands to where a walker's style has them."""
     change = np.zeros((len(clip.motion), len(BONES), 3))
     for side, arm in enumerate(IN_ARMS):
         hand = clip.blurred(clip.arm_lines[:, side].mean(axis=1), beats=1)
-        turn = cross(hand, amount * style.hands) / np.maximum(length(hand), _FOLDED_ARM)[:, None] ** 2
+        way = amount * style.hands
+        way = np.outer(
+            np.clip(1 - (hand - _WALKERS_HAND) @ way / max(way @ way, 1e-9), 0, 1), way
+        )  # what is still to go
+        turn = cross(hand, way) / np.maximum(length(hand), _FOLDED_ARM)[:, None] ** 2
         turn = capped(turn, _MOST_CARRIED)
         change[:, arm.start + _UPPER_ARM] = mirrored(turn) if side else turn
     return change
 
 
-def _drawn_along(style: Style, trunk: Array, amount: float) -> Array:
+def _drawn_along(style: Example, trunk: Array, amount: float) -> Array:
     """An arm at work goes some way with the back, and works wider if the style holds arms out.
 
     `trunk` is the change so far.
@@ -90,14 +95,14 @@ def _drawn_along(style: Style, trunk: Array, amount: float) -> Array:
     return change
 
 
-def _cycle(style: Style, clip: Standard, amount: float) -> Array:
+def _cycle(style: Example, clip: Standard, amount: float, same_way: Array) -> Array:
     added = np.tensordot(waves(clip.strides.phases)[:, 1:], style.cycle, 1)
-    added *= clip.blurred(ramp(clip.strides.speed, *_STROLLING), beats=1)[:, None, None]
+    added *= clip.blurred(same_way * ramp(clip.strides.speed, *_STROLLING), beats=1)[:, None, None]
     gain = np.maximum(amount * (style.swing - 1), -1)
     return np.asarray(amount * added + gain[:, None] * clip.stride_swing())
 
 
-def _resized(style: Style, clip: Standard, amount: float, idle: Array, at_work: Array, known: Array) -> Array:
+def _resized(style: Example, clip: Standard, amount: float, idle: Array, at_work: Array, known: Array) -> Array:
     """Each band by its gain. The weights are (frames, bones): idle, at work, and at work in a known gesture."""
     change = np.zeros((len(clip.motion), len(BONES), 3))
     for band, (gains, edges) in enumerate(zip(by_bone(style.gains).T, BANDS, strict=True)):
@@ -109,8 +114,10 @@ def _resized(style: Style, clip: Standard, amount: float, idle: Array, at_work: 
     return change
 
 
-def upper_change(style: Style, clip: Standard, amount: float, same_gait: Array, noise: Array) -> Array:
-    """`same_gait`, (frames,), is how far the clip steps as the style's clips did, and `noise` is (frames, signals)."""
+def upper_change(
+    style: Example, clip: Standard, amount: float, same_gait: Array, same_way: Array, noise: Array
+) -> Array:
+    """How far the clip steps as the example did, and in its direction, are (frames,). `noise` is (frames, signals)."""
     leisure = _at_leisure(clip)
     gesture, known_arms = gesture_change(style.keys, clip)
     at_work = np.zeros(leisure.shape)
@@ -120,14 +127,15 @@ def upper_change(style: Style, clip: Standard, amount: float, same_gait: Array, 
         known[:, arm] = known_arms[:, side, None]
     other_gait = (clip.strides.stepping - same_gait)[:, None]
     in_step = leisure * (same_gait[:, None] + _OTHER_GAIT_SHARE * other_gait)
-    cycle = _cycle(style, clip, amount)
+    cycle = _cycle(style, clip, amount, same_way)
     cycle += other_gait[..., None] * (capped(cycle, _MOST_IN_OTHER_GAIT) - cycle)
     unrest = _UNREST_IN_STEP * amount * style.unrest * noise.reshape(len(noise), -1, 3)[:, _SIGNAL_OF]
     unrest *= (_UNREST_OFF_THE_WALK + (1 - _UNREST_OFF_THE_WALK) * same_gait)[:, None, None]
     carriage = _with_gaze(clip, leisure[..., None] * _carriage(style, clip, amount))
     change = (
         carriage
-        + leisure[..., None] * (unrest + other_gait[..., None] * _hands_carried(style, clip, amount))
+        + leisure[..., None]
+        * (unrest + (other_gait * clip.strides.running[:, None])[..., None] * _hands_carried(style, clip, amount))
         + (at_work - known)[..., None] * _drawn_along(style, carriage, amount)
         + in_step[..., None] * cycle
         + _resized(style, clip, amount, leisure - in_step, at_work, known)

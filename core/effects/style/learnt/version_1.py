@@ -16,7 +16,7 @@ from ....display import sample
 from ....maths import quat
 from ....maths.vectors import Array
 from .from_steps import learnt_from_steps, steps
-from .model import ARM, TRUNK, WAVES, Style, no_style, waves
+from .model import ARM, TRUNK, WAVES, Example, no_style, waves
 from .standard import Standard
 
 _BONES = (*TRUNK, *(f"{bone}.{side}" for side in "LR" for bone in (*ARM, "Thigh", "Shin", "Foot", "Toe")))
@@ -31,7 +31,7 @@ def _walker(motion: Motion) -> tuple[Motion, Gait]:
     return _walker(sample.CLIPS["walk"]())
 
 
-def upgraded(numbers: Sequence[float], motion: Motion) -> Style:
+def upgraded(numbers: Sequence[float], motion: Motion) -> Example:
     """From the numbers after the version."""
     if len(numbers) != 2 + np.prod(_SHAPE) or min(numbers[:2]) <= 0:
         raise no_style()
