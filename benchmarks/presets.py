@@ -3,6 +3,7 @@
 import numpy as np
 from common import DATA
 
+from motion_style.core.effects.style.learning import learn_style
 from motion_style.core.formats import files
 from motion_style.core.recipes import learning, presets, runner
 
@@ -38,7 +39,9 @@ for name, pattern, style in ACTED:
 neutral, other = (files.read(DATA / f"xia/neutral_01_00{take}.bvh") for take in (0, 1))
 for style in ("angry", "childlike", "depressed", "proud"):
     styled = files.read(DATA / XIA.format(style)).motion
-    result = runner.run_on_file(other, learning.style_steps(neutral.motion, styled)).motion
+    result = runner.run_on_file(
+        other, learning.style_steps(learn_style({"styled": (neutral.motion, styled)})[0])
+    ).motion
     print(
         f"saved style {style}: removes "
         f"{1 - styles.posture_distance(result, styled) / styles.posture_distance(other.motion, styled):.0%}"

@@ -17,6 +17,7 @@ from ..maths.filters import derivative, envelope, smooth
 from ..maths.vectors import HORIZONTAL, Array, Z, dot, length, ramp, unit
 from . import signals
 from .carriage import on_feet, upright
+from .gait import find_gait
 
 _LEAST_STEP = 0.06  # leg lengths by which a foot must get ahead of the other
 _USUAL_STEP = 1.9  # beats
@@ -26,6 +27,7 @@ _ON_THE_SPOT = 0.5  # leg lengths
 _WALKING_SPEED = (0.015, 0.05)  # natural speeds, forward
 _OTHER_WAYS_SPEED = (0.05, 0.1)
 _SIDEWAYS = (0.6, 0.85)  # sines
+_MOSTLY = 0.6  # share of the time under way
 _AIRBORNE = (0.03, 0.15)  # share of the time, over which a walk becomes a run
 _RUNNING_SPEED = (0.4, 0.6)  # natural speeds, below which nothing is a run
 _OTHER_GAIT = 0.6  # difference in running
@@ -132,9 +134,13 @@ def find_strides(motion: Motion) -> Strides:
     left, right = paths(motion, ends(motion.skeleton.humanoid("A stride").legs))
     apart = smooth(ahead_and_left(left - right), 0.1 * beat, motion.rate) / measurements.leg_length(motion)
     apart[:, 1] -= blurred(apart[:, 1], beats=2.5)  # in a side-step the feet only part and close
-    phases, in_turn = _phases(dot(apart, direction), beat * motion.rate)
     speed = dot(velocity, direction)
     is_under_way = np.where(direction[:, 0] > 0.5, ramp(speed, *_WALKING_SPEED), ramp(speed, *_OTHER_WAYS_SPEED))
+    phases, in_turn = _phases(dot(apart, direction), beat * motion.rate)
+    if (is_under_way * in_turn).sum() < _MOSTLY * is_under_way.sum():  # in a limp or a shuffle one foot may stay ahead
+        other = _phases(dot(apart - blurred(apart, beats=2.5), direction), beat * motion.rate)
+        if (is_under_way * other[1]).sum() > _MOSTLY * is_under_way.sum() and find_gait(motion):
+            phases, in_turn = other
     stepping = in_turn * is_under_way * upright(motion) * on_feet(motion)
     airborne = blurred(~find_contacts(motion).any(axis=(1, 2)), beats=2)
     # Feet that pass twice in an instant are pivoting or stumbling.

@@ -25,7 +25,6 @@ from .stance import solve_stance
 # Tuned on the clips of benchmarks/feet.py and benchmarks/body.py.
 _A_STEP_BEHIND = (0.1, 0.3)  # leg lengths
 _A_LEVEL_LEG = (0.3, 0.5)  # sines of its slope. Sinking brings a body that lies no nearer to its feet
-_A_LEAPING_LEG = (0.72, 0.84)  # the same for the only leg that stands. It bears no weight then, and may leave early
 _SPARE_DROP = 0.006  # leg lengths, without which a knee would lock at each strike
 _SINKING = 0.5  # beats
 _SINKING_IN_A_STANCE = 0.25
@@ -42,8 +41,7 @@ def _hips_drop(motion: Motion, chains: Array, feet: FootTargets, standing: Array
     """A smooth sinking of the hips, (frames,), at which the legs reach every foot that stands, (frames, 2)."""
     size, beat = measurements.leg_length(motion), measurements.beat(motion)
     short = np.column_stack([leg_reach.overreach(chain, feet.ankles[:, side]) for side, chain in enumerate(chains)])
-    slopes = unit(chains[:, :, 0].swapaxes(0, 1) - feet.ankles)[..., 2]
-    short *= np.where(standing[:, ::-1], ramp(slopes, *_A_LEVEL_LEG), ramp(slopes, *_A_LEAPING_LEG))
+    short *= ramp(unit(chains[:, :, 0].swapaxes(0, 1) - feet.ankles)[..., 2], *_A_LEVEL_LEG)
     needed = leg_reach.needed(standing, beat, motion.rate)
     if feet.stance:  # it has set their height. They give only to a foot that comes down beside a standing one
         strain = (short * np.maximum(standing, needed * standing[:, ::-1])).max(axis=1).clip(0)

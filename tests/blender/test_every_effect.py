@@ -6,14 +6,13 @@ import pytest
 
 from motion_style import api
 from motion_style.core.effects.catalogue import EFFECTS
-from motion_style.core.recipes.learning import style_steps
 
 from support import acts, clips, rigify, scene_sets, scenes, stages
 from support.scenes import ops
 
 WALK = clips.with_hips(clips.clip().take(slice(0, 50)), lambda path: path * [1, 1.1, 1])
 OTHER = clips.run(clips.styled(clips.clip().take(slice(0, 60)), Spine=[15, 0, 0]), "posture arm_swing=2 tempo=1.2")
-STYLE = ",".join(map(str, style_steps(WALK, OTHER)[0].settings.style))
+STYLE = acts.saved_style(WALK, OTHER).strip("'")
 
 # Settings that change something, and those that must not, where there are any.
 SETTINGS = {
@@ -43,6 +42,7 @@ SETTINGS = {
     "simulate": ({"stiffness": 0.3}, None),
     "posture": ({"lean": 10}, {}),
     "apply_style": ({"style": STYLE}, {"style": STYLE, "amount": 0}),
+    "elder": ({}, {"amount": 0}),
     "limp": ({}, {"amount": 0}),
     "vary": ({}, {"amount": 0}),
     "align_time": ({"to": "Other"}, None),

@@ -116,7 +116,7 @@ def test_of_two_different_actions_only_the_carriage_is_taken(neutral):
 
 
 def test_save_style_says_so_too():
-    learning.save_style("Odd", sample("wave"), sad_walk(), replace=False)
+    learning.save_style("Odd", "wave", "sad", {"wave": sample("wave"), "sad": sad_walk()}.get, replace=False)
     assert "only the carriage" in presets.find("Odd").description
 
 

@@ -80,7 +80,7 @@ def test_a_shipped_preset_keeps_a_walk_good_and_closed(name):
 def test_a_saved_style_gives_back_the_style_on_another_size_and_phase():
     walk = clips.clip()
     sad = with_steps(walk, presets.find("Sad").steps)
-    presets.save("Learnt", learning.style_steps(walk, sad))
+    learning.save_style("Learnt", "walk", "sad", {"walk": walk, "sad": sad}.get, replace=False)
     other = clips.facing(clips.run(walk, "scale factor=0.7").take(slice(9, None)), 1.0)
     result = with_steps(other, presets.find("Learnt").steps)
     assert styles.posture_distance(result, sad) < 0.25 * styles.posture_distance(other, sad)

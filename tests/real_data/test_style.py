@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
+from motion_style.core.analysis.speed import travel_speed
 from motion_style.core.formats import files
 from motion_style.core.recipes import runner
 from motion_style.core.recipes.step import Step
 
-from support import forger, styles
+from support import clips, forger, styles
 
 STYLES = ["angry", "childlike", "depressed", "proud"]
 
@@ -52,7 +53,7 @@ def test_the_lean_carries_over_to_other_rigs(data, blender, target):
     for style in STYLES:
         step = transfer(data, style)
         others = {name: references.load(name) for name in step.references()}
-        wanted = np.subtract(*(styles.lean(others[name]) for name in (step.settings.styled, step.settings.neutral)))
+        wanted = np.subtract(*(styles.lean(others[name]) for name in (*step.settings.styled, *step.settings.neutral)))
         assert styles.lean(runner.run_alone(step, walk, others).motion) - styles.lean(walk) == pytest.approx(
             wanted, rel=0.3, abs=2
         )
@@ -63,3 +64,12 @@ def test_a_sad_walk_makes_other_actions_more_like_the_sad_actors(data, action):
     plain, real = (files.read(data / f"xia/{style}_{action}_000.bvh") for style in ("neutral", "depressed"))
     made = runner.run_on_file(plain, [transfer(data, "depressed")])
     assert styles.share_of_the_way(plain.motion, made.motion, real.motion) > 0.08
+
+
+def test_a_limp_whose_feet_never_pass_blends_with_a_walk(data):
+    walk, limp = (
+        files.read(data / f"{folder}/k_limp_angry_k_walk_angry_{shares}.bvh").motion
+        for folder, shares in (("forger-2013", "000_100"), ("more-assets", "100_000"))
+    )
+    half = clips.edit(walk, "blend clips=limp weights=0.5", limp=limp).motion
+    assert travel_speed(limp) + 0.1 < travel_speed(half) < travel_speed(walk) - 0.1

@@ -28,6 +28,7 @@ EXAMPLES = {
     "simulate": "stiffness=0.1 load=10 load_on=both_hands",
     "posture": "lean=10 slouch=10 head_pitch=20 arm_swing=2 knee_bend=30 stance_width=0.1 stride=0.8 bounce=2",
     "apply_style": "style={style} keep_timing=true",
+    "elder": "age=90 keep_timing=true",
     "limp": "keep_timing=true",
     "vary": "seed=1 amount=2 keep_timing=true",
     "align_time": "to=other",

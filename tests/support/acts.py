@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from motion_style.core.recipes import learning
+from motion_style.core.effects.style import stored
+from motion_style.core.effects.style.learning import learn_style
 
 from . import clips
 from .geometry import LEFT
@@ -113,6 +114,5 @@ def beckoning():
 
 
 def saved_style(neutral, styled):
-    """The numbers that Save Style learns, as they are written in a step."""
-    (step,) = learning.style_steps(neutral, styled)
-    return ",".join(map(str, step.values()["style"]))
+    """What Save Style learns, as it is written in a step."""
+    return f"'{stored.as_data(learn_style({'styled': (neutral, styled)})[0])}'"

@@ -42,12 +42,14 @@ _SHARPNESS = np.linspace(
 )  # the logarithms of a move's pace at its peak over that at its ends, to choose from
 _MOST_ADDED = np.radians(35)
 _MOST_WOUND_UP = np.radians(22)
-_HANGING = np.radians(20)  # from the vertical
+_HANGING = np.radians(35)  # from the vertical. A lower elbow would come into the ribs
 _HIGHEST_ARM = np.radians(155)
 _RAISE_POWER = 0.6  # of the size
 _MOST_ADDED_TO_TRUNK = np.radians(5)  # for each joint
 _DRIVEN = 11.0  # degrees of the trunk, for an arm length of a stroke
 _MOST_DRIVING = 0.5  # arm lengths
+_FLUNG = (2.0, 3.2)  # arm lengths in a beat, over which an arm can be flung no harder
+_RUNNING_UP = 0.45  # natural speeds
 _KICK_LIFT = (0.08, 0.5)  # leg lengths, over which a foot comes to be in its kick
 _KICK_ANGLES = np.linspace(0.4, 1.4, 41)  # factors to choose from
 _HIGHEST_KICK = np.radians(130)
@@ -75,11 +77,15 @@ def _striking(clip: Motion) -> Array:
     return _around(clip, find_uses(clip)[:, STRIKE], _AROUND_A_STRIKE)
 
 
+def _speed(clip: Motion, limb: Limb) -> Array:
+    """Of its end against its root, in its lengths a second, (frames,)."""
+    root, _, end = paths(clip, limb.joints)
+    return length(derivative(_blurred(clip, (end - root) / measurements.limb_length(clip, limb), _NOISE), clip.rate))
+
+
 def _frames_shown(clip: Motion, limb: Limb, factor: float) -> Array:
     """For each frame the clip's, whole or not, at which each move of the limb is so many times as fast at its peak."""
-    root, _, end = paths(clip, limb.joints)
-    line = _blurred(clip, (end - root) / measurements.limb_length(clip, limb), _NOISE)
-    speed, frames = length(derivative(line, clip.rate)), np.arange(len(clip), dtype=float)
+    speed, frames = _speed(clip, limb), np.arange(len(clip), dtype=float)
     shown = frames.copy()
     for move in find_moves(speed, clip.rate, _SMALLEST_STROKE):
         own = slice(move.start, move.stop + 1)
@@ -175,8 +181,10 @@ def with_strokes(clip: Motion, motion: Motion, effort: Effort) -> Motion:
     shares = gesturing(clip)
     free = shares * (1 - _striking(clip).max(axis=1, keepdims=True))  # a blow must go as far as it did
     for arm, share, own in zip(roles.arms, shares.T, free.T, strict=True):
-        motion = _wound_up(clip, motion, arm, effort, share)
-        motion = _with_swing(clip, motion, arm.joints, (effort.stroke_size - 1) * own, _STROKE_BLUR, _MOST_ADDED)
+        has_room = 1 - _around(clip, ramp(_speed(clip, arm) * measurements.beat(clip), *_FLUNG), _EASING)
+        motion = _wound_up(clip, motion, arm, effort, share * np.maximum(has_room, share - own))
+        gain = (effort.stroke_size - 1) * own * (has_room if effort.stroke_size > 1 else 1)
+        motion = _with_swing(clip, motion, arm.joints, gain, _STROKE_BLUR, _MOST_ADDED)
         motion = _raised(clip, motion, arm, effort.stroke_size ** (_RAISE_POWER * own))
         motion = _at_speed(clip, motion, arm, effort.stroke_speed, share)
     is_up = _around(clip, (free * (1 - hanging_arms(clip) * swinging(clip))).max(axis=1), _EASING)
@@ -189,7 +197,7 @@ def with_strokes(clip: Motion, motion: Motion, effort: Effort) -> Motion:
 def kicks_in(clip: Motion) -> list[tuple[int, slice]]:
     """The side of each kick, and the frames in which that foot is off the ground. A step up a ladder is none."""
     down, found = find_contacts(clip).any(axis=2), []
-    is_standing = (on_feet(clip) > 0.5) & (upright(clip) > 0.3) & (find_strides(clip).running < 0.5)
+    is_standing = (on_feet(clip) > 0.5) & (upright(clip) > 0.3) & (find_strides(clip).speed < _RUNNING_UP)
     for kick in find_kicks(clip):
         spells = [slice(*own) for own in runs(~down[:, kick.side]) if own[0] <= kick.frame < own[1]]
         if spells and is_standing[kick.frame] and down[spells[0], 1 - kick.side].mean() > 0.5:

@@ -5,16 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....analysis import signals
-from ....analysis.bends import bends
 from ....anatomy import measurements
-from ....clip.kinematics import placement, positions
-from ....clip.skeleton import ends, uppers
 from ....contact.feet import lifts
-from ....contact.soles import sole_points
 from ....maths import quat
-from ....maths.filters import derivative, smooth
-from ....maths.vectors import HORIZONTAL, Array, X, ramp, unit
+from ....maths.filters import derivative
+from ....maths.vectors import Array, ramp, unit
 from .gains import band_gains
+from .leg_signals import foot_pitches, leg_signals
 from .model import FOOT_BACKS, FOOT_PITCHES, FOOT_SIDES, IN_ARMS, IN_TRUNK, TRUNK, WEAKEST_WAVE, Example, evened, waves
 from .standard import Standard
 
@@ -46,12 +43,6 @@ def strides_in(clip: Standard) -> float:
 def steps(clip: Standard) -> bool:
     """Whether there is enough of a walk or run in the clip to learn from."""
     return strides_in(clip) > _LEAST_STRIDES and clip.strides.stepping.mean() > 0.25
-
-
-def _turn(bone: Array) -> Array:
-    """Radians to the left, (frames,), of a leg bone's cross axis, which stays level as it swings or rolls."""
-    across = quat.rotate(bone, X)
-    return np.asarray(np.arctan2(across[:, 1], across[:, 0]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,39 +87,7 @@ class _Walker:
         return rotations
 
     def legs(self) -> _Fit:
-        """The model's leg signals."""
-        motion = self.clip.motion
-        legs = motion.skeleton.humanoid("A style").legs
-        size = measurements.leg_length(motion)
-        hips = positions(motion, uppers(legs)) / size
-        ankles = positions(motion, ends(legs)) / size
-        seat = hips.mean(axis=1)
-        path = smooth(seat * HORIZONTAL, self.clip.beat / self.cadence / 2.5, motion.rate)
-        facing = self.clip.facing[:, None]
-        sway = quat.unrotate(self.clip.facing, seat - path)[:, 0]
-        feet = quat.unrotate(facing, ankles - path[:, None])
-        rotations = [_turn(quat.relative(self.clip.facing, placement(motion, leg.end).rotation)) for leg in legs]
-        knees = [_turn(motion.rotations[:, leg.upper]) for leg in legs]
-        bent = bends(self.clip.clip)[:, :2].min(axis=1).clip(0)
-        return self.fit(
-            np.column_stack(
-                [sway, feet[..., 0], feet[..., 1], *rotations, self._pitches(), *knees, bent, self._hips_height()]
-            )
-        )
-
-    def _hips_height(self) -> Array:
-        """In leg lengths, (frames,), above a flat foot's ankle, which two rigs have at different heights."""
-        clip = self.clip.clip
-        legs = clip.skeleton.humanoid("A style").legs
-        ground = (sole_points(clip)[..., 2].min(axis=2) - lifts(clip)).mean(axis=1)
-        hips = positions(clip, uppers(legs))[..., 2].mean(axis=1) - ground
-        ankles = positions(clip, ends(legs))[..., 2].min(axis=1) - ground
-        return np.asarray((hips - np.percentile(ankles, 10)) / measurements.leg_length(clip))
-
-    def _pitches(self) -> Array:
-        """Radians by which each toe is above its heel, (frames, 2)."""
-        heels, toes = np.moveaxis(sole_points(self.clip.clip), 2, 0)
-        return np.asarray(np.arcsin(unit(toes - heels)[..., 2]))
+        return self.fit(leg_signals(self.clip, 1 / self.cadence))
 
     def lift(self) -> Array:
         """The feet's mean height, (2,)."""
@@ -136,7 +95,7 @@ class _Walker:
 
     def roll(self) -> float:
         """The spread of the feet's pitch."""
-        return float(np.sqrt(self.mean(self._pitches() ** 2).mean()) + _SMALL_ROLL)
+        return float(np.sqrt(self.mean(foot_pitches(self.clip) ** 2).mean()) + _SMALL_ROLL)
 
 
 def _excess(styled: Array, neutral: Array) -> Array:

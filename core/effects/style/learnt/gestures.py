@@ -2,21 +2,40 @@
 
 import numpy as np
 
-from ....analysis.carriage import upright
+from ....analysis.carriage import on_feet, upright
 from ....maths import quat
 from ....maths.filters import cubic_at, derivative
 from ....maths.moves import capped
 from ....maths.vectors import Array, length, ramp
 from ..warps import Warp
 from .gains import band_gains
-from .model import ARM, BONES, IN_ARMS, IN_TRUNK, KEY_POSE, KEY_WIDTH, Example, mirrored
+from .leg_signals import leg_signals
+from .model import (
+    ARM,
+    BONES,
+    FOOT_PITCHES,
+    FOOT_SIDES,
+    HEIGHT,
+    IN_ARMS,
+    IN_TRUNK,
+    KEY_POSE,
+    KEY_WIDTH,
+    LEG_SIGNALS,
+    SWAY,
+    WAVES,
+    Example,
+    evened,
+    mirrored,
+)
 from .standard import Standard
 
 _MOST_KEYS = 12
 # Distances between poses: about the radians by which upper arm and forearm point elsewhere.
 _KEY_SPACING = 0.35
 _SAME_POSE = (0.55, 1.0)
+_OTHER_POSE = 0.5  # the share that an arm takes of the nearest key, however far that is
 _MOST_CHANGE = np.radians(30)  # with more, it would be another gesture
+_ONE_HANDED = 0.3  # share of the clip in which only one arm works
 _TEMPO_RANGE = (0.65, 1.5)
 _NOISE_BLUR = 0.2  # beats
 _STILL = 0.003  # radians a beat
@@ -70,6 +89,20 @@ def _quickness(clip: Standard) -> float:
     return float(np.sqrt(((acceleration**2).mean() + _STILL**2) / ((velocity**2).mean() + _STILL**2)))
 
 
+def _stance(clip: Standard) -> Array:
+    """The legs' table, with only what holds still."""
+    table = np.zeros((WAVES, LEG_SIGNALS))
+    table[0] = _mean(leg_signals(clip, stride_beats=8), on_feet(clip.clip))
+    table[0, [SWAY, HEIGHT]] = table[0, FOOT_PITCHES] = 0
+    return table
+
+
+def _sway(clip: Standard) -> float:
+    """The spread of the hips to either side of the feet, in leg lengths."""
+    signals = leg_signals(clip, stride_beats=8)
+    return float((signals[:, SWAY] - signals[:, FOOT_SIDES].mean(axis=1)).std())
+
+
 def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Example:
     """From two takes of one action without steps. `warp` gives the styled clip's time for each neutral frame."""
     frames = warp.wrapped(warp.times)[0] * styled.motion.rate
@@ -80,6 +113,8 @@ def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Exam
     both_upright = upright(neutral.clip) * np.interp(frames, np.arange(len(styled.clip)), upright(styled.clip))
     carriage = np.zeros((len(BONES), 3))
     carriage[IN_TRUNK] = _mean(changes[:, IN_TRUNK], both_upright)
+    if np.ptp((neutral.free - neutral.idle).mean(axis=0)) > _ONE_HANDED:  # a tilt or twist goes with that arm's gesture
+        carriage[IN_TRUNK] = evened(carriage)[IN_TRUNK]
     for side, arm in enumerate(IN_ARMS):
         carriage[arm] = _mean(changes[:, arm], both_idle[:, side])
         carriage[arm.start] = changes[:, arm.start].mean(axis=0)  # a shoulder is carried, whatever its arm does
@@ -94,6 +129,8 @@ def learnt_from_gesture(neutral: Standard, styled: Standard, warp: Warp) -> Exam
         standing=carriage,
         elbows=np.array([_mean(neutral.elbows[:, side], both_idle[:, side]) for side in range(2)]),
         gains=band_gains(neutral, np.ones(len(neutral.motion)), styled, np.ones(len(styled.motion)), tempo),
+        legs=_stance(styled) - _stance(neutral),
+        weave=float(np.sqrt(max(_sway(styled) ** 2 - _sway(neutral) ** 2, 0))),
         keys=gesture_keys(neutral, changes, counts=styled_idle < 0.5),
     )
 
@@ -108,7 +145,9 @@ def gesture_change(keys: Array, clip: Standard) -> tuple[Array, Array]:
     for side, arm in enumerate(IN_ARMS):
         poses = _poses(clip)[:, side]
         gap = length(poses[:, None] - keys[:, :KEY_POSE]).min(axis=1)
-        known[:, side] = clip.blurred(1 - ramp(gap, *_SAME_POSE), beats=0.6) * (clip.free - clip.idle)[:, side]
+        known[:, side] = (
+            clip.blurred(1 - (1 - _OTHER_POSE) * ramp(gap, *_SAME_POSE), beats=0.6) * (clip.free - clip.idle)[:, side]
+        )
         nearness = _nearness(poses, keys[:, :KEY_POSE]) + 1e-12
         found = (nearness @ keys[:, KEY_POSE:] / nearness.sum(axis=1)[:, None]).reshape(len(poses), -1, 3)
         found = capped(clip.blurred(mirrored(found) if side else found, beats=0.4), _MOST_CHANGE)

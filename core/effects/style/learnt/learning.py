@@ -6,6 +6,7 @@ import numpy as np
 
 from ....analysis.carriage import upright
 from ....analysis.strides import same_gait
+from ....anatomy.standard_pose import t_pose
 from ....clip.motion import Motion
 from ....errors import MotionError
 from ....maths import quat
@@ -19,6 +20,7 @@ from .model import BONES, IN_TRUNK, PARTS, Example
 from .standard import Standard
 
 _FEWEST_FRAMES = 4
+_SAME_BONES = 0.005  # statures
 _BOWING = np.array([1, 0, 0])
 
 
@@ -57,11 +59,21 @@ def _learnt(neutral: Standard, styled: Standard) -> Example | None:
     return replace(learnt_from_gesture(neutral, styled, evenly(neutral.motion, styled.motion)), pace=1.0, tempo=1.0)
 
 
+def _is_one_rig(a: Motion, b: Motion) -> bool:
+    ours, theirs = a.skeleton, b.skeleton
+    if not (ours.roles and ours.roles == theirs.roles and ours.names == theirs.names):
+        return False
+    apart = np.abs(a.usual_translations() - b.usual_translations())[ours.subtree(ours.roles.hips)[1:]].max()
+    return bool(apart < _SAME_BONES * ours.stature and np.allclose(ours.rest_rotations, theirs.rest_rotations))
+
+
 def learn(neutral_clip: Motion, styled_clip: Motion) -> tuple[Example, tuple[Note, ...]]:
     if min(len(neutral_clip.performance()), len(styled_clip.performance())) < _FEWEST_FRAMES:
         raise MotionError("Learning a style needs at least four frames of each clip. Choose longer ones.")
-    neutral = Standard(neutral_clip.performance(), "neutral")
-    styled = Standard(styled_clip.performance(), "styled")
+    plain, acted = neutral_clip.performance(), styled_clip.performance()
+    if _is_one_rig(plain, acted):  # a T-pose that is told from the movement would take in some of the style
+        t_pose.assume(acted := replace(acted), t_pose(plain))
+    neutral, styled = Standard(plain, "neutral"), Standard(acted, "styled")
     if style := _learnt(neutral, styled):
         return style if neutral.has_arms and styled.has_arms else _without_arms(style), ()
     note = Note.warning(

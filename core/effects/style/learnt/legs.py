@@ -84,8 +84,8 @@ def leg_change(example: Example, clip: Standard, amount: float, same_gait: Array
     else:
         wanted = np.outer(stands * (1 - stepping * (1 - _KEPT_ON_A_WALK)), example.legs[0])
     weave = example.weave * weave * stands
-    wanted[:, SWAY] += weave * (_STANDING_WEAVE + (1 - _STANDING_WEAVE) * stepping)
-    wanted[:, FOOT_SIDES] += (weave * stepping)[:, None]
+    wanted[:, SWAY] += weave * (_STANDING_WEAVE + (1 - _STANDING_WEAVE) * stepping if example.steps else 1 - stepping)
+    wanted[:, FOOT_SIDES] += (weave * stepping * example.steps)[:, None]
     power = amount * (same_gait + _OTHER_GAIT_SHARE * (stepping - same_gait)) * on_open_floor(clip.clip)
     return LegChange(amount * wanted, np.outer(power, np.log(example.lift)), power * np.log(example.roll), same_gait)
 

@@ -16,6 +16,8 @@ _STRIDE_BLUR = 2.0  # beats: what is quicker is the stride's swing
 # Powers of a gain. A walk says only so much of how someone does other things, and less of the action itself.
 _IDLE_POWER = 0.7
 _WORKING_POWER = np.array([0, 0.15, 0.25])  # by band: a reach goes as far as it did
+_GESTURE_POWER = 0.7  # of one that was learnt from a gesture, on any other
+_ROOM_OF_A_GESTURE = 1.6  # times the two limits below
 _MOST_GAIN = 1.5
 _MOST_ADDED = {"back": np.radians(4), "head": np.radians(6), "arms": np.radians(25)}
 _OTHER_GAIT_SHARE = 0.7  # of a walk's swing that a run takes, and the reverse
@@ -105,12 +107,15 @@ def _cycle(style: Example, clip: Standard, amount: float, same_way: Array) -> Ar
 def _resized(style: Example, clip: Standard, amount: float, idle: Array, at_work: Array, known: Array) -> Array:
     """Each band by its gain. The weights are (frames, bones): idle, at work, and at work in a known gesture."""
     change = np.zeros((len(clip.motion), len(BONES), 3))
+    is_standing, room = 1 - clip.strides.stepping[:, None], 1 if style.steps else _ROOM_OF_A_GESTURE
     for band, (gains, edges) in enumerate(zip(by_bone(style.gains).T, BANDS, strict=True)):
         power = _IDLE_POWER * idle + _WORKING_POWER[band] * (at_work + 3 * known)
-        factor = np.minimum(gains ** (amount * power), _MOST_GAIN ** max(abs(amount), 1))
+        if not style.steps:
+            power = np.maximum(power, is_standing * (idle + _GESTURE_POWER * at_work))
+        factor = np.minimum(gains ** (amount * power), (_MOST_GAIN * room) ** max(abs(amount), 1))
         change += (factor - 1)[..., None] * clip.swing(*edges)
     for part, bones in PARTS.items():
-        change[:, bones] = capped(change[:, bones], _MOST_ADDED[part] * max(abs(amount), 1))
+        change[:, bones] = capped(change[:, bones], _MOST_ADDED[part] * room * max(abs(amount), 1))
     return change
 
 
