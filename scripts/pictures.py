@@ -9,7 +9,7 @@ from mathutils import Matrix
 from PIL import Image, ImageDraw
 
 from motion_style import api
-from motion_style.core.recipes import presets
+from motion_style.core.recipes import presets, runner
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support import acts, clips, handling, resting
@@ -82,7 +82,7 @@ if "presets" in wanted or not wanted:
         "",
         *(own.name for kind in ("mood", "body", "emphasis", "") for own in presets.library()[0] if own.kind == kind),
     ]
-    sheet = Image.new("RGB", (5 * 240, 4 * 300), "white")
+    sheet = Image.new("RGB", (7 * 200, 3 * 280), "white")
     for index, name in enumerate(names):
         bpy.ops.wm.read_homefile(use_empty=True)
         bpy.context.scene.render.fps = 30
@@ -92,7 +92,7 @@ if "presets" in wanted or not wanted:
         if name in ("Toddler", "Child", "Teen", "Giant"):  # a size shows only beside the original
             api.compare()
         moment = {"Cartoon": 0.42, "Snappy": 0.28}.get(name, 0.49) * api.inspect()["duration"]
-        sheet.paste(tile(name or "Plain", (240, 300), moment), (index % 5 * 240, index // 5 * 300))
+        sheet.paste(tile(name or "Plain", (200, 280), moment), (index % 7 * 200, index // 7 * 280))
     sheet.save(folder / "presets.png", optimize=True)
 
 if "seat" in wanted or not wanted:
@@ -128,6 +128,11 @@ if "stop" in wanted or not wanted:
     hurrying = clips.run(clips.clip(), "posture stride=1.25", "retime speed=1.4")
     joined = clips.edit(hurrying, "transition to=wave", wave=clips.clip("wave"))
     strips("stop", {"": joined.motion}, [joined.joins[0].at - 1.75 + 0.35 * step for step in range(7)])
+
+if "behaviour" in wanted or not wanted:
+    moods = {name: presets.find(name).applied(keep_timing=True) for name in ("Sad", "Tired", "Drunk")}
+    idles = {name: runner.run(steps, acts.standing(3.6), {}).motion for name, steps in moods.items()}
+    strips("behaviour", idles, [0.45 * step for step in range(8)])
 
 if "loose" in wanted or not wanted:
     still = acts.standing(2)
