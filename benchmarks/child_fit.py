@@ -13,10 +13,10 @@ from scipy.ndimage import gaussian_filter1d
 
 from motion_style.core.anatomy import measurements
 from motion_style.core.clip.kinematics import positions
+from motion_style.core.effects.acting.child.traits import Coefficients
 from motion_style.core.effects.base import Context
 from motion_style.core.effects.scope import Scope
 from motion_style.core.effects.size.child import Child, child
-from motion_style.core.effects.size.manner.traits import Coefficients
 from motion_style.core.formats import files
 from motion_style.core.recipes.solving import solve_proposal
 
@@ -29,6 +29,7 @@ BY_EYE = Coefficients(
     arm_lag=0.3,
     arm_inequality=0.12,
     elbow_inequality=0.25,
+    elbow_opening=0.1,
     arm_spread=0.06,
     arm_wander=0.06,
     trunk_gain=0.8,
@@ -38,6 +39,7 @@ BY_EYE = Coefficients(
     abruptness=0.9,
     head_gain=0.8,
     head_wander=0.04,
+    knee_opening=0.09,
     wander_gain=0.8,
     bounce_gain=2.0,
     spring=0.015,
@@ -63,7 +65,7 @@ def degrees(a, b):
 
 
 def traits(motion):
-    """Lengths are in legs. All but the last three are logarithms."""
+    """Lengths are in legs. All but the last four are logarithms."""
     roles = motion.skeleton.roles
     at = gaussian_filter1d(positions(motion), KINECT_NOISE * motion.rate, axis=0) / measurements.leg_length(motion)
     hip, knee, ankle = np.moveaxis(at[:, [leg.joints for leg in roles.legs]], 2, 0)
@@ -101,6 +103,7 @@ def traits(motion):
         "arms in step": np.corrcoef(speeds["forearms"].T)[0, 1],
         "legs in step": np.corrcoef(speeds["thighs"].T)[0, 1],
         "knee bend": knees.mean(),
+        "elbow bend": elbows.mean(),
     }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from common import DATA, SCRATCH, run
 
-from motion_style.core.effects.style.learning import learn_style
+from motion_style.core.effects.acting.learning import learn_style
 from motion_style.core.formats import files
 from motion_style.core.recipes import learning, runner
 

@@ -3,7 +3,7 @@
 import numpy as np
 from common import DATA
 
-from motion_style.core.effects.style.learning import learn_style
+from motion_style.core.effects.acting.learning import learn_style
 from motion_style.core.formats import files
 from motion_style.core.recipes import learning, presets, runner
 

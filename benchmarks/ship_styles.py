@@ -6,12 +6,12 @@ import numpy as np
 from common import CHECKOUT, DATA
 from scipy.spatial.transform import Rotation
 
-from motion_style.core.effects.style import stored
-from motion_style.core.effects.style.controls import Posture
-from motion_style.core.effects.style.learnt import model
-from motion_style.core.effects.style.learnt.learning import learn
-from motion_style.core.effects.style.learnt.model import BONES, Example
-from motion_style.core.effects.style.model import Style
+from motion_style.core.effects.acting import stored
+from motion_style.core.effects.acting.controls import Posture
+from motion_style.core.effects.acting.learnt import model
+from motion_style.core.effects.acting.learnt.learning import learn
+from motion_style.core.effects.acting.learnt.model import BONES, Example
+from motion_style.core.effects.acting.model import Style
 from motion_style.core.formats import files
 from motion_style.core.formats.rows import write_json
 
@@ -46,7 +46,7 @@ CONTROLS = {
 def even_handed(style):
     """Averaged with its mirror image. The actor always turned the same way, and a character may not."""
     other = model.other_handed(style)
-    names = [item.name for item in fields(Example) if item.name != "steps"]
+    names = [item.name for item in fields(Example) if item.name not in ("name", "steps")]
     return Example(**{name: (getattr(style, name) + getattr(other, name)) / 2 for name in names})
 
 

@@ -40,6 +40,12 @@ def own_frames(longer: Motion) -> Array:
     return np.arange(longer.loop_view.margin, len(longer) - longer.loop_view.margin)
 
 
+def period_in_view(longer: Motion) -> int | None:
+    """In frames, of a loop that repeats its first frame and is shown `with_neighbours`. None for any other clip."""
+    margin = longer.loop_view.margin
+    return len(longer) - 2 * margin - 1 if margin else None
+
+
 def frames_in_cycle(motion: Motion, seam: cycles.Seam) -> tuple[Array, Array]:
     """For each frame of the loop `with_neighbours`: how many cycles later it lies, and which of the loop's it shows."""
     margin = with_neighbours(motion, seam).loop_view.margin

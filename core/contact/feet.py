@@ -38,6 +38,7 @@ _BLUR = 0.04
 
 _SKID = 0.3  # share of the body's speed added to the limits: edited clips skate in proportion to it
 _MOSTLY = 0.8  # share of a stand for which the other foot must be still
+_TOES = 0.7  # their length, as a share of the way from heel to ball
 
 
 def _stand_levels(heights: Array, still: Array, side: int, leg: float, shortest: float) -> Array:
@@ -179,3 +180,9 @@ def lifts(motion: Motion) -> Array:
         if down.any():
             found[:, side] = np.maximum(heights[:, side] - np.interp(frames, frames[down], heights[down, side]), 0)
     return found
+
+
+def clearances(motion: Motion) -> Array:
+    """As `lifts`, but to the tips of the toes, which point down beyond the ball of a foot that has just left."""
+    heels, balls = np.moveaxis(sole_points(motion)[..., 2], 2, 0)
+    return np.asarray(np.maximum(lifts(motion) - _TOES * np.maximum(heels - balls, 0), 0))

@@ -57,6 +57,8 @@ def from_folders(neutral: Sequence[str], styled: Sequence[str]) -> tuple[tuple[s
     plain, acted = files(neutral), files(styled)
     if plain is None:
         return tuple(neutral), tuple(acted or styled)
+    if acted is None and len(styled) == 1 and not os.path.exists(split_reference(styled[0])[0]):
+        raise UsageError(f"There is no file or folder '{styled[0]}'. Give the folder of the styled clips.")
     pairs = dict(pair[::-1] for pair in matched_by_name(plain, acted or styled)) if styled else {}
     if lacking := [Path(name).name for name in acted or styled if name not in pairs]:
         raise UsageError(
@@ -69,7 +71,7 @@ def in_pairs(neutral: Sequence[str], styled: Sequence[str]) -> list[tuple[str, s
     """By their order. One neutral clip serves them all."""
     if len(neutral) not in (1, len(styled)):
         raise UsageError(
-            f"There are {len(neutral)} neutral clips for {len(styled)} styled ones. Give one for each, in their order."
+            f"The neutral clips are {len(neutral)}, and the styled ones {len(styled)}. Give one of each for every pair."
         )
     if len(styled) > MOST_PAIRS:
         raise UsageError(

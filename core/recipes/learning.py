@@ -7,9 +7,9 @@ from pathlib import Path
 from ..analysis.expressivity import measure
 from ..analysis.gesture import habits
 from ..clip.motion import Motion
-from ..effects.style import stored
-from ..effects.style.learning import learn_style
-from ..effects.style.model import Style
+from ..effects.acting import stored
+from ..effects.acting.learning import learn_style
+from ..effects.acting.model import Style
 from ..errors import UsageError
 from ..formats.pairs import clip_list, from_folders, in_pairs
 from ..notes import texts

@@ -20,7 +20,7 @@ class UsePreset:
     amount: float = setting(1.0, limits=(0, 3), usual=(0, 2), tip="How much of the preset")
     keep_timing: bool = setting(False, tip="Keep this clip's own timing and path, so that the change can be a layer")
     behaviour: float = setting(
-        1.0, limits=(0, 3), usual=(0, 2), tip="How much a standing body breathes, shifts its weight and has its habit"
+        1.0, limits=(0, 2), tip="How much a standing body breathes, shifts its weight and has its habit"
     )
     seed: int = setting(0, limits=(0, 1_000_000), usual=(0, 100), tip="Another number has it do that at other moments")
 

@@ -14,7 +14,7 @@ LAYERS = """
 core.version core.errors core.notes core.settings core.capacity
 core.maths core.clip core.world core.anatomy core.contact core.analysis core.solve core.formats core.display
 core.effects.base core.effects.drafts core.effects.finger_poses
-core.effects.proposal core.effects.scope core.effects.stride
+core.effects.proposal core.effects.scope core.effects.stride core.effects.acting
 FAMILIES core.effects.catalogue core.recipes core.review core.study
 bridge.data bridge.rig bridge.history bridge.convert bridge.io bridge.edit bridge.preview
 api batch commands cli preferences operators panels registration

@@ -57,7 +57,7 @@ def test_clips_that_cannot_be_paired_are_named(tmp_path, folders):
     clips.bvh(acted / "Odd_jump.bvh")
     assert "Odd_jump.bvh" in printed("presets", "save-style", "Odd", plain, acted, status=2)
     two = ",".join(map(str, sorted(plain.iterdir())[:2]))
-    assert "2 neutral clips for 4" in printed("presets", "save-style", "Odd", two, acted, status=2)
+    assert "are 2, and the styled ones 4" in printed("presets", "save-style", "Odd", two, acted, status=2)
     assert not presets.folder().exists()
 
 
@@ -101,3 +101,11 @@ def test_a_style_that_is_written_by_hand_does_what_posture_does():
 def test_a_slip_in_a_style_is_named(style, message):
     with pytest.raises(UsageError, match=message):
         Step.of("apply_style", {"style": style})
+
+
+def test_a_style_may_have_a_childs_manner_without_its_size():
+    style = {"version": 3, "child": {"stride": 1, "bounce": 1}, "posture": {"lean": 10}}
+    result = runner.run([Step.of("apply_style", {"style": style})], acts.walk(), {}).motion
+    assert 1.05 < geometry.travel(result) / geometry.travel(acts.walk()) < 1.13
+    assert geometry.lean(result).mean() - geometry.lean(acts.walk()).mean() == pytest.approx(9, abs=2)
+    assert geometry.height(result) == geometry.height(acts.walk())

@@ -57,7 +57,7 @@ def test_the_knights_hands_stay_together_as_he_spins(data):
     was, now = (
         norm(at(own, "hand.l") - at(own, "hand.r")) for own in (source, staged(source, "preset name=Sad").motion)
     )
-    assert now.max() == pytest.approx(was.max(), abs=0.04)
+    assert now.max() == pytest.approx(was.max(), abs=0.05)  # his bowed helmet comes between them
 
 
 @pytest.mark.parametrize("step", ["preset name=Sad", "mirror"])
@@ -74,3 +74,12 @@ def test_unreals_forearm_twists_with_its_wrist(data):
     result = clips.edit(clip, "retarget character=other", other=body).motion
     bones = [result.skeleton.index(f"lowerarm_twist_0{number}_l") for number in (2, 1)]  # from the wrist
     assert np.degrees(quat.angle(*result.rotations[[0, -1]][:, bones])) == pytest.approx([73, 37], abs=6)
+
+
+@pytest.mark.parametrize("preset", ["Sad", "Angry"])
+def test_a_huge_head_makes_way_for_a_punch(data, preset):
+    source = asset_files.clip_in(data / "rigs/threejs/RobotExpressive.glb", "Punch")
+    shoulder, _, wrist = (source.skeleton.names[joint] for joint in source.skeleton.roles.arms[1].joints)
+    results = source, staged(source, f"preset name={preset} keep_timing=true").motion
+    was, now = ((at(own, wrist) - at(own, shoulder))[6] for own in results)
+    assert np.degrees(np.arccos(was @ now / norm(was) / norm(now))) < 10

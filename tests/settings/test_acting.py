@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from motion_style.core.clip import cycles
-from motion_style.core.effects.style.habits import HABITS
+from motion_style.core.effects.acting.habits import HABITS
 from motion_style.core.recipes import presets, runner
 from motion_style.core.recipes.step import words_of
 
@@ -57,12 +57,9 @@ def test_idle_hands_are_clenched_and_a_raised_one_is_not():
 
 
 @covers("posture", "foot_lift")
-@pytest.mark.parametrize("factor", [0.5, 1.6])
-def test_the_feet_rise_more_or_less(factor):
-    def clearance(motion):
-        return np.ptp(np.minimum(at(motion, "Toe.L")[:, 2], at(motion, "Foot.L")[:, 2] - 0.055))
-
-    assert clearance(after(walk(), f"posture foot_lift={factor}")) / clearance(walk()) == pytest.approx(factor, abs=0.2)
+def test_the_feet_rise_more_or_less_and_the_toes_stay_above_the_floor():
+    low, own, high = (at(after(walk(), f"posture foot_lift={factor}"), "Toe.L")[:, 2] for factor in (0.4, 1, 2))
+    assert (own - low).max() > 0.015 and (high - own).max() > 0.04 and low.min() > own.min() - 0.002
 
 
 @covers("posture", "sway")
@@ -241,3 +238,9 @@ def test_an_elder_stoops_with_age_and_far_less_than_a_stage_one():
     ]
     assert np.diff(leans).min() > 1 and leans[-1] < geometry.lean(with_preset(walk(), "Old")).mean() - 8
     assert gait_of(after(walk(), "elder age=90 keep_timing=true")) == pytest.approx(gait_of(walk()), rel=0.001)
+
+
+def test_seeds_spread_a_habit_over_a_short_idle_and_a_note_says_that_it_is_short():
+    edits = [clips.edit(standing(2.2), f"posture behaviour=1 habit=droop seed={seed}") for seed in range(3)]
+    assert np.diff(sorted(geometry.head_pitch(edit.motion).argmax() for edit in edits)).min() > 10
+    assert all(cycles.seam(edit.motion) == "repeats" and "Loop first" in edit.notes[0].text for edit in edits)

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from motion_style.core.effects.style import stored
-from motion_style.core.effects.style.learning import learn_style
+from motion_style.core.effects.acting import stored
+from motion_style.core.effects.acting.learning import learn_style
 
 from . import clips
 from .geometry import LEFT

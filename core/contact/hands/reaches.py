@@ -14,7 +14,7 @@ from ..contact import HANDS, Contact
 # Chosen with HDM05's takes of grabbing and putting down in view.
 _LONG_ARM = 0.75  # share of its length
 _STRAIGHT_ARM = 0.97
-_LEANING = 0.15  # leg lengths, of the shoulder. Nobody stretches an arm straight for a thing without that
+_LEANING = 0.13  # leg lengths, of the shoulder. Nobody stretches an arm straight for a thing without that
 _STILL = 0.12  # natural speeds
 _QUICKEST = 0.85  # as it arrives
 _LEAST_TRAVEL = 0.5  # leg lengths, on the way there and on the way back

@@ -15,21 +15,22 @@ from ...clip.performance import Performance
 from ...clip.skeleton import Build
 from ...maths.vectors import Array
 from ...notes import Kind, Note
-from ...settings import setting
+from ...settings import describe, setting
 from ...solve.constraints import FootLock
 from .. import drafts, scope
+from ..acting.applying import in_view
+from ..acting.child.traits import Coefficients, Manner
+from ..acting.model import Style
 from ..base import Context
 from ..proposal import Proposal
 from .dynamic_scaling import MODES, Sizing, in_its_world, scaled
-from .manner.traits import Coefficients, Manner
-from .manner.whole import childlike
 
 _CHILD_CHARACTER = (0.7, 1.4)  # metres: the heights at which a body of human proportions is a child already
 _MANNER_BY_AGE = {2: 1.25, 5: 1.08, 9: 0.92, 13: 0.4, 18: 0}
 
 
-def _part(tip: str) -> float:
-    return setting(1.0, limits=(0, 3), usual=(0, 2), advanced=True, tip=tip)
+def _part(name: str) -> float:
+    return setting(1.0, limits=(0, 3), usual=(0, 2), advanced=True, tip=describe(Manner)[name].tip)
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,12 @@ class Child:
         1.0, limits=(0, 2), usual=(0, 1), tip="How far it moves as children do, with the whole body"
     )
     mode: str = setting("character", label="Change", tip="What to change", choices=MODES)
-    sway: float = _part("How much trunk and hips join in, and the weight shifts")
-    bounce: float = _part("How much the hips rise onto the toes and dip, and the feet lift")
-    quickness: float = _part("How much the arms hurry from hold to hold")
-    stride: float = _part("How much longer and wider the steps are for the legs")
-    looseness: float = _part("How far arms and head swing beyond their mark")
-    unevenness: float = _part("How lopsided it is, how much repeats differ, and how much the feet shift")
+    sway: float = _part("sway")
+    bounce: float = _part("bounce")
+    quickness: float = _part("quickness")
+    stride: float = _part("stride")
+    looseness: float = _part("looseness")
+    unevenness: float = _part("unevenness")
     seed: int = setting(
         0, limits=(0, 1_000_000), usual=(0, 100), advanced=True, tip="Another number gives another unevenness"
     )
@@ -72,7 +73,7 @@ class Child:
     )
 
 
-def _manner(settings: Child) -> Manner:
+def _manner(settings: Child, fitted: Coefficients) -> Manner:
     by_age = float(np.interp(settings.age, list(_MANNER_BY_AGE), list(_MANNER_BY_AGE.values())))
     strength = by_age * settings.manner * settings.amount
     return Manner(
@@ -83,6 +84,7 @@ def _manner(settings: Child) -> Manner:
         looseness=strength * settings.looseness,
         unevenness=strength * settings.unevenness,
         seed=settings.seed,
+        fitted=fitted,
     )
 
 
@@ -135,7 +137,7 @@ def _in_manner(adult: Motion, small: Edit, settings: Child, fitted: Coefficients
     def work(clip: Motion, _: Array) -> Proposal:
         if within.draft and motion is not adult and signals.has_body(adult) and len(motion) == len(adult):
             drafts.detect_once(adult, clip, small.scale, period)
-        return childlike(clip, _manner(settings), period, fitted, within.world)
+        return in_view(clip, Style(child=_manner(settings, fitted)), replace(Context.whole(clip), world=within.world))
 
     proposal = scope.masked(motion, within, work)
     # Their heights stay, or a capture's noise would pull the hips down.

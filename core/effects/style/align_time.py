@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...analysis import signals
+from ...analysis import alignment, signals
+from ...analysis.warps import Warp, evenly
 from ...clip import timing
 from ...clip.motion import Motion
 from ...clip.posing import mix
@@ -16,9 +17,7 @@ from ...notes import Note
 from ...settings import setting
 from ..base import Context
 from ..proposal import Proposal
-from . import alignment
 from .ensemble import retargeted, shared_clock, unmatched_note
-from .warps import Warp, evenly
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...analysis.bends import bends
 from ...analysis.strides import find_strides
 from ...anatomy import measurements
 from ...clip.motion import Motion
@@ -12,11 +13,11 @@ from ...maths.filters import derivative
 from ...maths.vectors import ramp
 from ...notes import Note
 from ...settings import setting
+from ..acting.applying import styled
+from ..acting.controls import Posture
+from ..acting.model import Style
 from ..base import Context
 from ..proposal import Proposal
-from .applying import styled
-from .controls import Posture
-from .model import Style
 
 # Means at a usual pace. From 70: Hollman, McDade and Petersen 2011. Before: GAITRite's, as compiled by A. Gouelle.
 # Each band's is given at its first year. The figures at 90 go on from those.
@@ -25,6 +26,8 @@ _STRIDES = {"male": (1.55, 1.46, 1.39, 1.37, 1.31, 1.19, 1.15), "female": (1.42,
 _CADENCES = {"male": (107, 107, 102, 106, 103, 102, 101), "female": (117, 114, 113, 114, 110, 108, 107)}
 _OWN_WAY = 0.02  # share by which a walk may stay off the mean, on the side that it was
 _ADULT_LEGS = (0.74, 0.94)  # metres. The norms are scaled for any others
+_JOGGING = 128  # steps a minute. A slow jog never leaves the ground, and is told by these two
+_JOGGERS_ELBOW = np.radians(60)
 _PLAIN_WALK = (0.55, 0.8)  # m/s, over which a stroll comes to be a walk that the norms are for
 
 # At 90, and chosen by eye. A person of 60 has a fifth of it.
@@ -90,12 +93,17 @@ def _gait(motion: Motion, settings: Elder) -> tuple[float, float, tuple[Note, ..
     size = leg / np.clip(leg, *_ADULT_LEGS)
     own = np.array(walk) / [size, size**-0.5]
     wanted = np.clip(own * factors, (1 - _OWN_WAY) * norms, (1 + _OWN_WAY) * norms) / own
+    if own[1] > _JOGGING and bends(motion)[:, 2:].mean(axis=0).max(initial=0) > _JOGGERS_ELBOW:
+        return factors[0], factors[1], ()
     factors *= (wanted / factors) ** ramp(own.prod() / 120, *_PLAIN_WALK)
     stride, cadence = walk * factors**settings.amount
     note = Note.done(
         f"Walks at {stride * cadence / 120:.2f} m/s, with {cadence:.0f} steps a minute and a stride of {stride:.2f} m."
     )
-    return factors[0], factors[1], () if settings.keep_timing else (note,)
+    quicker = Note.assumed(
+        "That is faster than the clip, which is slow for that age. Lower the Amount to stay nearer to it."
+    )
+    return factors[0], factors[1], () if settings.keep_timing else (note, quicker)[: 1 + (factors.prod() > 1)]
 
 
 def elder(motion: Motion, settings: Elder, context: Context) -> Proposal:

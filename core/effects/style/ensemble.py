@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.alignment import align
 from ...analysis.signals import Signals
+from ...analysis.warps import Warp, at_own_pace, evenly
 from ...anatomy.retargeting import Retargeted, retarget_clip
 from ...clip import cycles, timing
 from ...clip.motion import Motion
@@ -19,8 +21,6 @@ from ...maths.vectors import Array, ramp
 from ...notes import Note
 from ..base import Context
 from ..proposal import Proposal
-from .alignment import align
-from .warps import Warp, at_own_pace, evenly
 
 _SLOWEST_CLOCK = 0.2  # extrapolated timing never runs slower than this, or backwards
 _LEAST_SPEED_RATIO = 0.05

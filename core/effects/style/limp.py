@@ -10,12 +10,12 @@ from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
 from ...maths.vectors import Array
 from ...settings import setting
+from ..acting.applying import styled
+from ..acting.learnt import model
+from ..acting.learnt.model import BONES, Example
+from ..acting.model import Style
 from ..base import Context
 from ..proposal import Proposal
-from .applying import styled
-from .learnt import model
-from .learnt.model import BONES, Example
-from .model import Style
 
 # For a sore left leg, which is in mid-swing at phase 0 and bears the body at 0.5. Each is the peak of a bump.
 _BEARING = 0.47

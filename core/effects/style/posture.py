@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from ...clip.motion import Motion
 from ...settings import describe
+from ..acting.applying import in_view
+from ..acting.controls import Posture
+from ..acting.model import Style
 from ..base import Context
 from ..proposal import Proposal
-from .applying import in_view
-from .controls import Posture
-from .model import Style
 
 
 def posture(motion: Motion, settings: Posture, context: Context) -> Proposal:

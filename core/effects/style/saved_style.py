@@ -5,13 +5,13 @@ from typing import Any
 
 from ...clip.motion import Motion
 from ...settings import setting
+from ..acting import stored
+from ..acting.applying import styled
+from ..acting.learnt import version_1
+from ..acting.learnt.model import no_style
+from ..acting.model import Style
 from ..base import Context
 from ..proposal import Proposal
-from . import stored
-from .applying import styled
-from .learnt import version_1
-from .learnt.model import no_style
-from .model import Style
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class ApplyStyle:
     amount: float = setting(1.0, limits=(-3, 3), usual=(-1, 2), neutral=0, tip="How much of the style to add")
     keep_timing: bool = setting(False, steady=True, tip="Keep this clip's own pace")
     keep_path: bool = setting(False, steady=True, tip="Keep this clip's own path, and the length of its steps")
-    behaviour: float = setting(1.0, limits=(0, 3), usual=(0, 2), tip="How much of what it does while it stands")
+    behaviour: float = setting(1.0, limits=(0, 2), tip="How much of what it does while it stands")
     seed: int = setting(0, limits=(0, 1_000_000), usual=(0, 100), tip="Another number gives other moments")
     style: str = setting("", learnt=True, check=stored.checked, tip="What was learnt")
 

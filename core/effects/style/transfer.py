@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...analysis.alignment import align
 from ...analysis.strides import find_strides, same_gait
 from ...clip.motion import Motion
 from ...formats.pairs import clip_list, from_folders, in_pairs
 from ...maths import quat
 from ...settings import setting
+from ..acting.applying import styled
+from ..acting.learning import learn_style
 from ..base import Context
 from ..proposal import Proposal
-from .alignment import align
-from .applying import styled
 from .ensemble import Ensemble, retargeted
-from .learning import learn_style
 from .mixing import KEEP_TIMING_TIP, weighted
 
 _SAME_TAKE = np.radians(0.5)  # the mean angle by which two readings of one clip may differ

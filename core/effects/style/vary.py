@@ -9,15 +9,15 @@ from ...clip.motion import Motion
 from ...maths.noise import wandering
 from ...maths.vectors import Array
 from ...settings import setting
+from ..acting.applying import styled
+from ..acting.controls import Posture
+from ..acting.learnt import model
+from ..acting.learnt.gestures import gesture_keys
+from ..acting.learnt.model import BONES, IN_ARMS, Example
+from ..acting.learnt.standard import Standard, of_this_clip
+from ..acting.model import Style
 from ..base import Context
 from ..proposal import Proposal
-from .applying import styled
-from .controls import Posture
-from .learnt import model
-from .learnt.gestures import gesture_keys
-from .learnt.model import BONES, IN_ARMS, Example
-from .learnt.standard import Standard, of_this_clip
-from .model import Style
 
 # Spreads between people. These were chosen by eye, in degrees about the body's left, back and up.
 _CARRIAGE = {

@@ -29,7 +29,6 @@ _SPRINGING_SPEED = 0.5  # arm lengths a beat
 # A walking child's standing knee is bent by 6 to 19° (Schwartz et al. 2008). An adult capture's is often softer.
 _SOFT_KNEE = np.radians([8, 26, 70])  # where straightening begins, is greatest, and ends
 _STRAIGHTER_WALK = np.radians(13)
-_STRAIGHTER_STANCE = np.radians(4)
 _MOST_STRAIGHTENING = 1.1  # times those
 
 
@@ -64,7 +63,7 @@ def straighter_knees(cues: Cues) -> Array:
     least, softest, most = _SOFT_KNEE
     soft = ramp(bend, least, softest) * (1 - ramp(bend, softest, most))
     soft = cues.blurred(soft, beats=0.4)  # or a knee that passes quickly through that range would snap
-    straighter = (_STRAIGHTER_WALK + (_STRAIGHTER_STANCE - _STRAIGHTER_WALK) * cues.stays) * cues.stands
+    straighter = (_STRAIGHTER_WALK + (cues.fitted.knee_opening - _STRAIGHTER_WALK) * cues.stays) * cues.stands
     return np.asarray(-min(cues.manner.bounce, _MOST_STRAIGHTENING) * soft * straighter[:, None])
 
 

@@ -16,7 +16,7 @@ from ....maths import quat
 from ....maths.filters import derivative, smooth
 from ....maths.noise import wandering
 from ....maths.vectors import HORIZONTAL, Array, Z, length, smoothstep
-from .traits import Coefficients, Manner
+from .traits import Manner
 
 _TRAVELLING_SPEED = 0.25  # natural speeds
 _TRAVELLER_IDLENESS = 0.25  # what is left of the manner at that speed
@@ -41,11 +41,11 @@ class Whim(IntEnum):
 
 
 class Cues:
-    def __init__(self, motion: Motion, manner: Manner, fitted: Coefficients, period: int | None) -> None:
+    def __init__(self, motion: Motion, manner: Manner, period: int | None) -> None:
         """`period` is a loop's, in frames."""
         self.motion = motion
         self.manner = manner
-        self.fitted = fitted
+        self.fitted = manner.fitted
         self.period = period
         self.roles = motion.skeleton.humanoid("A child's manner")
         self.leg = measurements.leg_length(motion)

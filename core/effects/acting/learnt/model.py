@@ -79,6 +79,7 @@ class Example:
     keys: Array = field(default_factory=_zeros(0, KEY_WIDTH))
 
     # What its clips showed, besides how much they ran.
+    name: str = ""  # of the styled one, for whoever edits the style
     steps: bool = True
     direction: Array = field(default_factory=_zeros(2))  # of the steps: ahead and to the left. Zero suits any
 

@@ -18,7 +18,7 @@ from ...clip.motion import Motion, cached
 from ...clip.posing import turned, with_feet_attached, with_world
 from ...clip.skeleton import Limb, ends, uppers
 from ...contact.contact import fixed_contacts
-from ...contact.feet import find_contacts
+from ...contact.feet import clearances, find_contacts
 from ...contact.hands.uses import AIM, AT_FACE, GRIP, REACH, STRIKE, find_uses
 from ...maths import quat
 from ...maths.filters import cubic_at, derivative, envelope, runs, smooth
@@ -178,17 +178,20 @@ def with_strokes(clip: Motion, motion: Motion, effort: Effort) -> Motion:
     roles = clip.skeleton.humanoid("Effort")
     if not roles.arms or replace(effort, kick_height=1.0) == Effort():
         return motion
+    # A clip starts and ends in its own poses. A loop's ends are out of view.
+    inside = ramp(np.minimum(clip.times, clip.duration - clip.times) / measurements.beat(clip), 0, _EASING)
     shares = gesturing(clip)
     free = shares * (1 - _striking(clip).max(axis=1, keepdims=True))  # a blow must go as far as it did
-    for arm, share, own in zip(roles.arms, shares.T, free.T, strict=True):
+    hitting = _around(clip, find_uses(clip)[:, STRIKE], _EASING / 2)  # where the solver has each frame's own line
+    for arm, share, own, hits in zip(roles.arms, shares.T, free.T, hitting.T, strict=True):
         has_room = 1 - _around(clip, ramp(_speed(clip, arm) * measurements.beat(clip), *_FLUNG), _EASING)
-        motion = _wound_up(clip, motion, arm, effort, share * np.maximum(has_room, share - own))
-        gain = (effort.stroke_size - 1) * own * (has_room if effort.stroke_size > 1 else 1)
+        motion = _wound_up(clip, motion, arm, effort, inside * share * np.maximum(has_room, share - own))
+        gain = (effort.stroke_size - 1) * inside * own * (has_room if effort.stroke_size > 1 else 1)
         motion = _with_swing(clip, motion, arm.joints, gain, _STROKE_BLUR, _MOST_ADDED)
         motion = _raised(clip, motion, arm, effort.stroke_size ** (_RAISE_POWER * own))
-        motion = _at_speed(clip, motion, arm, effort.stroke_speed, share)
+        motion = _at_speed(clip, motion, arm, effort.stroke_speed, share * (1 - hits))
     is_up = _around(clip, (free * (1 - hanging_arms(clip) * swinging(clip))).max(axis=1), _EASING)
-    gain = (effort.trunk_effort - 1) * is_up * (1 - find_strides(clip).stepping)
+    gain = (effort.trunk_effort - 1) * inside * is_up * (1 - find_strides(clip).stepping)
     trunk = clip.skeleton.between(roles.hips, roles.top)
     return _with_swing(clip, motion, trunk, gain, _TRUNK_BLUR, _MOST_ADDED_TO_TRUNK)
 
@@ -214,7 +217,7 @@ def with_kicks(clip: Motion, effort: Effort) -> Motion:
         leg = clip.skeleton.humanoid("Effort").legs[side]
         hip, _, ankle = paths(clip, leg.joints)
         lifts, share = ankle[:, 2] - ankle[max(frames.start - 1, 0) : frames.stop + 1, 2].min(), np.zeros(len(clip))
-        share[frames] = ramp(lifts[frames] / size, *_KICK_LIFT)
+        share[frames] = ramp(clearances(clip)[frames, side] / size, *_KICK_LIFT)
         share, line = _blurred(clip, share, 0.15), ankle - hip
         angles, top = angle_between(line, -Z), frames.start + int(lifts[frames].argmax())
         tried = np.minimum(_KICK_ANGLES * angles[top], max(angles[top], _HIGHEST_KICK))

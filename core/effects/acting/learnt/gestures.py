@@ -3,11 +3,11 @@
 import numpy as np
 
 from ....analysis.carriage import on_feet, upright
+from ....analysis.warps import Warp
 from ....maths import quat
 from ....maths.filters import cubic_at, derivative
 from ....maths.moves import capped
 from ....maths.vectors import Array, length, ramp
-from ..warps import Warp
 from .gains import band_gains
 from .leg_signals import leg_signals
 from .model import (

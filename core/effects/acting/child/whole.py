@@ -5,33 +5,33 @@ from dataclasses import replace
 from ....analysis import signals
 from ....analysis.carriage import on_feet
 from ....analysis.flight import grounded
+from ....clip.looping import period_in_view
 from ....clip.motion import Motion
 from ....clip.posing import shifted, with_feet_attached
-from ....contact.foot_targets import Stance
-from ....maths.vectors import ramp
+from ....contact.foot_targets import FootTargets, Stance
+from ....maths.vectors import Array, ramp
 from ...proposal import Proposal
-from ...stride import room_for_stride, stride_in_legs, with_stride
+from ...stride import stride_in_legs
 from . import hips
 from .arms import with_arms
 from .cues import Cues
 from .footwork import footwork
-from .traits import Coefficients, Manner
+from .traits import Manner
 from .trunk import with_trunk
 
 _LONGER_STRIDE = 0.12  # children's is 10 to 20% longer for their legs
 _LONG_STRIDE = (1.4, 2.0)  # leg lengths over which a stride runs out of room to grow
 
 
-def _stride(cues: Cues) -> float:
-    stride = stride_in_legs(cues.motion)
-    if not stride:
-        return 1.0
-    return 1 + _LONGER_STRIDE * cues.manner.stride * (1 - float(ramp(stride, *_LONG_STRIDE)))
+def stride(motion: Motion, manner: Manner) -> float:
+    """A factor."""
+    own = stride_in_legs(motion)
+    return 1 + _LONGER_STRIDE * manner.stride * (1 - float(ramp(own, *_LONG_STRIDE))) if own else 1.0
 
 
-def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coefficients, world: str) -> Proposal:
-    """The clip in a child's manner, with its feet and footfalls."""
-    cues = Cues(motion, manner, fitted, period)
+def childlike(motion: Motion, manner: Manner, travel: Array, targets: FootTargets) -> Proposal:
+    """With its feet and footfalls. `travel`, (frames, 3), and `targets` are those of the new stride."""
+    cues = Cues(motion, manner, period_in_view(motion))
     weight = hips.restless_weight(cues)
     feet = footwork(cues, weight)
     weight = hips.weight_with_steps(cues, weight, feet)
@@ -39,7 +39,6 @@ def childlike(motion: Motion, manner: Manner, period: int | None, fitted: Coeffi
     result = with_arms(cues) if cues.roles.arms else motion
     result = with_trunk(cues, result, hips.pelvis_turn(cues, weight))
     result = shifted(result, hips.level_shift(cues, weight, feet))
-    travel, targets = with_stride(motion, _stride(cues) ** room_for_stride(motion, world))
     stance = Stance(
         knee_bend=hips.straighter_knees(cues),
         heel_lift=hips.loose_heels(cues, weight),

@@ -73,7 +73,7 @@ class Effort:
 
 @dataclass(frozen=True)
 class Behaviour:
-    behaviour: float = _amount("How much a standing body breathes, shifts its weight and has its habit")
+    behaviour: float = _amount("How much a standing body breathes, shifts its weight and has its habit", most=6)
     habit: str = setting(
         "none",
         tip="What it does now and then",

@@ -1,4 +1,4 @@
-"""Putting a style on a clip: the stride, then what was learnt, and then what was set by name."""
+"""Putting a style on a clip: the stride, then what was learnt or fitted, and then what was set by name."""
 
 from dataclasses import fields, replace
 
@@ -12,14 +12,16 @@ from ...anatomy import measurements
 from ...anatomy.hand import digits
 from ...anatomy.hand.props import held_props
 from ...clip import cycles
+from ...clip.kinematics import positions
 from ...clip.motion import Motion
 from ...clip.posing import mix, shifted, with_feet_attached
+from ...clip.skeleton import ends, uppers
 from ...contact.contact import on_open_floor
-from ...contact.feet import find_contacts, lifts
+from ...contact.feet import clearances, find_contacts, lifts
 from ...contact.foot_targets import FootTargets
 from ...maths import quat
 from ...maths.filters import envelope, smooth
-from ...maths.vectors import Array, Z
+from ...maths.vectors import Array, Z, length
 from ...notes import Kind, Note
 from .. import scope
 from .. import stride as strides
@@ -27,6 +29,7 @@ from ..base import Context
 from ..finger_poses import with_finger_poses
 from ..proposal import Proposal
 from .behaviour import idling
+from .child import whole as child
 from .controls import Carriage, Effort, Posture
 from .effort import joining_in, kicks_in, with_kicks, with_strokes
 from .learnt import applying as learnt
@@ -37,6 +40,7 @@ _BOUNCE_CAP = 0.04  # leg lengths
 _BOUNCE_REACH = 1.2  # beats
 _SOME_STEPS = 0.9
 _MOST_ADDED_LIFT = 0.16  # leg lengths
+_FOLDED_LEG = 0.6  # of its length. A foot that came nearer to its hip would spin the thigh
 _HEAD_LAG = 0.1  # strides
 _HEAD_SWAY = 0.5  # of the trunk's
 
@@ -100,8 +104,14 @@ def _foot_lift(clip: Motion, factor: float) -> Array:
     """What each swinging foot rises more, (frames, 2)."""
     if factor == 1:
         return np.zeros((len(clip), 2))
-    most, more = _MOST_ADDED_LIFT * measurements.leg_length(clip), (factor - 1) * lifts(clip)
+    most, more = (
+        _MOST_ADDED_LIFT * measurements.leg_length(clip),
+        (factor - 1) * (lifts(clip) if factor > 1 else clearances(clip)),
+    )
     more = most * np.tanh(more / most)
+    legs = clip.skeleton.humanoid("A style").legs
+    spans = length(positions(clip, uppers(legs)) - positions(clip, ends(legs)))
+    more = np.minimum(more, np.maximum(spans - _FOLDED_LEG * measurements.leg_length(clip), 0) / 2)
     for side, frames in kicks_in(clip):
         more[frames, side] = 0
     more *= (find_strides(clip).stepping * on_open_floor(clip))[:, None]
@@ -118,7 +128,7 @@ def _with_controls(clip: Motion, proposal: Proposal, controls: Posture, shares: 
     ways = _foot_lift(clip, controls.foot_lift)[..., None] * Z
     if controls.behaviour:
         idle = idling(clip, controls)
-        pose += idle.pose
+        pose, proposal = pose + idle.pose, replace(proposal, notes=idle.notes)
         if idle.lifted.any():
             ways += leg * quat.rotate(quat.about(Z, signals.heading(clip))[:, None], idle.steps)
             contacts = (find_contacts(clip) if contacts is None else contacts) & ~idle.lifted[..., None]
@@ -149,6 +159,8 @@ def in_view(clip: Motion, style: Style, context: Context, keeps_path: bool = Fal
     if style.examples:
         more = learnt.stride(clip, style.examples, style.amount) - 1
         stride = stride * (1 + more * shares * strides.room_for_stride(clip, context.world))
+    if style.child:
+        stride = stride * child.stride(clip, style.child) ** (shares * strides.room_for_stride(clip, context.world))
     travel, feet = strides.with_stride(clip, stride)
     carried = signals.carried(clip, travel)
     proposal = Proposal(carried, feet=feet)
@@ -157,12 +169,18 @@ def in_view(clip: Motion, style: Style, context: Context, keeps_path: bool = Fal
             clip, style.examples, style.amount, travel, feet, context.joints, style.controls.seed
         )
         proposal = scope.faded(carried, proposal, context.frames, context.joints)
-    if not style.examples or replace(style.controls, seed=0) != Posture():
+    elif style.child:
+        proposal = scope.faded(
+            carried, child.childlike(clip, style.child, travel, feet), context.frames, context.joints
+        )
+    if not (style.examples or style.child) or replace(style.controls, seed=0) != Posture():
         proposal = _with_controls(clip, replace(proposal, feet=proposal.feet or feet), style.controls, context.frames)
         proposal = scope.faded(carried, proposal, np.ones(len(clip)), context.joints)
     has_more_to_it = style.examples or replace(style.controls, stride=1.0, tempo=1.0) != Posture()
     notes = [note for note in notes if not (has_more_to_it and note.kind is Kind.WARNING)]
-    return replace(proposal, contacts=proposal.contacts if moves_hips else None, notes=tuple(notes), same_flight=True)
+    return replace(
+        proposal, contacts=proposal.contacts if moves_hips else None, notes=(*notes, *proposal.notes), same_flight=True
+    )
 
 
 def styled(motion: Motion, style: Style, context: Context, keep_timing: bool, keep_path: bool) -> Proposal:

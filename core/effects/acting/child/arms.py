@@ -72,6 +72,7 @@ def _carried_unequally(cues: Cues, motion: Motion, free: Array) -> Motion:
     """One elbow is more bent than the other, and hanging arms are held out."""
     fitted = cues.fitted
     more_bend = fitted.elbow_inequality * cues.lopsided(Whim.ELBOWS, _SWINGS) * free
+    more_bend -= fitted.elbow_opening * cues.manner.looseness * free * cues.stays[:, None]
     spread = fitted.arm_spread * cues.manner.looseness * (1 + _UNEQUAL_SPREAD * cues.lopsided(Whim.SPREAD, _SWINGS))
     spread *= hanging_arms(cues.motion) * free * cues.stands[:, None]
     back = carried_axis(cues.motion, cues.roles.chest, Y)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ....analysis import signals
 from ....analysis.strides import find_strides
+from ....clip.looping import period_in_view
 from ....clip.motion import Motion
 from ....contact.foot_targets import FootTargets
 from ....maths.noise import wandering
@@ -101,7 +102,7 @@ def proposal(
 ) -> Proposal:
     """`travel`, (frames, 3), and `feet` are those of the new stride. A loop is shown between its neighbours."""
     clip, margin = of_this_clip(motion), motion.loop_view.margin
-    period = (len(motion) - 2 * margin - 1) / motion.rate if margin else None
+    period = (period_in_view(motion) or 0) / motion.rate
 
     def noise(beats: tuple[int, int], count: int) -> Array:
         swings = (beats[0] * clip.beat, beats[1] * clip.beat)

@@ -15,6 +15,7 @@ from ...errors import UsageError, suggestion
 from ...maths.vectors import Array
 from ...settings import Setting, build, describe
 from . import controls
+from .child.traits import Manner
 from .controls import Posture
 from .learnt import model
 from .learnt.model import ARM, BONES, KEY_POSE, KEY_WIDTH, TRUNK, Example, no_style
@@ -75,7 +76,7 @@ def _rows(names: Sequence[str], values: Array, blank: Array) -> dict[str, Any]:
 
 
 def _example_as_data(example: Example) -> dict[str, Any]:
-    data: dict[str, Any] = {"shows": {"steps": example.steps}}
+    data: dict[str, Any] = {"shows": {"clip": example.name, "steps": example.steps}}
     for name, (part, key, unit, named) in _FIELDS.items():
         values, blank = (np.asarray(getattr(own, name)) * unit for own in (example, Example()))
         if np.abs(values - blank).max() > 1e-4:
@@ -135,7 +136,7 @@ def _gesture(data: Any) -> Array:
 
 
 def _example(data: Any) -> Example:
-    keys: dict[str, list[str]] = {"shows": ["steps"], "effort": ["gestures"]}
+    keys: dict[str, list[str]] = {"shows": ["clip", "steps"], "effort": ["gestures"]}
     for part, key, *_ in _FIELDS.values():
         keys.setdefault(part, []).append(key)
     parts = {
@@ -161,11 +162,17 @@ def _listed(data: Mapping[str, Any], key: str) -> list[Any]:
 
 
 def from_data(data: Mapping[str, Any]) -> Style:
-    _known(data, ("version", *controls.PARTS, "examples"), "the top level")
+    for part, kind in controls.PARTS.items():
+        for key in data.keys() & describe(kind).keys() - {part}:
+            raise UsageError(f"In the style, '{key}' belongs inside '{part}'. Move it there.")
+    _known(data, ("version", *controls.PARTS, "child", "examples"), "the top level")
+    if "child" in data and data.get("examples"):
+        raise UsageError("A style has 'examples' or 'child', not both. Put one of them into a step of its own.")
+    child = build(Manner, _known(data["child"], list(describe(Manner)), "'child'")) if "child" in data else None
     values: dict[str, Any] = {}
     for part, kind in controls.PARTS.items():
         values |= _known(data.get(part, {}), list(describe(kind)), f"'{part}'")
-    return Style(build(Posture, values), tuple(map(_example, _listed(data, "examples"))))
+    return Style(build(Posture, values), tuple(map(_example, _listed(data, "examples"))), child=child)
 
 
 def _from_version_2(numbers: Sequence[float]) -> Style:

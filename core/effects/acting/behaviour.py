@@ -1,6 +1,6 @@
 """What a body does while it stands: it breathes, shifts its weight, and has a habit. The sizes were chosen by eye.
 
-All of it is nothing at a clip's two ends, so that loops close and the clips of a set meet.
+All of it is nothing at a clip's two ends, so that the clips of a set meet. With another seed an idle starts elsewhere.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,8 @@ from ...analysis.carriage import hanging_arms, holding_on, on_feet, upright
 from ...analysis.repeating import main_joints
 from ...anatomy import measurements
 from ...clip.kinematics import positions
-from ...clip.motion import Motion
+from ...clip.looping import period_in_view
+from ...clip.motion import Motion, cached
 from ...clip.skeleton import ends
 from ...contact.contact import on_open_floor
 from ...contact.feet import find_contacts
@@ -21,11 +22,13 @@ from ...contact.hands.uses import AIM, AT_FACE, REACH, STRIKE, find_uses
 from ...maths.filters import derivative, envelope, runs, smooth, widened
 from ...maths.noise import wandering
 from ...maths.vectors import Array, length, ramp, smoothstep
+from ...notes import Note
 from .controls import Behaviour
 from .habits import HABITS, Habit
 from .pose import Pose
 
-_ADULT_BEAT = 0.29  # seconds
+_ADULT = 1.75  # metres
+_PACES = (0.8, 1.3)  # times as long as an adult, which a smaller or larger body takes
 # In natural speeds.
 _STAYING = (0.06, 0.16)  # of the hips
 _CALM = 0.3  # of any joint
@@ -37,7 +40,12 @@ _SHIFTS = (7, 16)  # seconds there and back
 _SETTLING = 1.8  # how soon the weight rests on one leg
 _AT_THE_ENDS = 0.7  # seconds
 _LEAST_ROOM = 0.55  # share of a habit's time, into which a smaller one is fitted
+_LARGEST_HABIT = 2.0
+_GOLDEN = 0.618
 _STEP_HEIGHT = 0.06  # leg lengths
+_SHORT_LOOP = Note.assumed(
+    "So short a loop repeats the mood's habit often, or has no room for it. Repeat it with Loop first."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +53,10 @@ class Idling:
     pose: Pose
     steps: Array  # (frames, 2, 3): each foot's way in leg lengths, to the left, back and up
     lifted: Array  # (frames, 2)
+    notes: tuple[Note, ...] = ()
 
 
+@cached
 def _stillness(clip: Motion) -> tuple[Array, Array]:
     """How far the body stays where it is, from 0 to 1, and whether it does nothing else either. Both are (frames,)."""
     beat, natural = measurements.beat(clip), measurements.natural_speed(clip)
@@ -104,7 +114,7 @@ def _keyed(habit: Habit, seconds: Array, size: float) -> Pose:
 def _idling(clip: Motion, settings: Behaviour, own: slice, loop: bool) -> Idling:
     """On the clip's own frames."""
     staying, is_calm = (values[own] for values in _stillness(clip))
-    seconds = np.arange(len(staying)) / clip.rate * _ADULT_BEAT / measurements.beat(clip)
+    seconds = np.arange(len(staying)) / clip.rate / np.clip(np.sqrt(clip.skeleton.stature / _ADULT), *_PACES)
     inside = smoothstep(np.minimum(seconds, seconds[-1] - seconds) / _AT_THE_ENDS)
     amount, stands = settings.behaviour, (on_feet(clip) * on_open_floor(clip))[own]
     breath = _breath(seconds, settings.breath_rate, loop) * (1 if loop else inside) * settings.breath_depth
@@ -118,7 +128,7 @@ def _idling(clip: Motion, settings: Behaviour, own: slice, loop: bool) -> Idling
     if habit := HABITS.get(settings.habit):
         has_room = is_calm & (stands > 0.9) if habit.step else is_calm
         for start, share, to_the_right in _moments(habit, seconds, has_room, settings.seed):
-            since, size = (seconds - start) / share, min(amount, 1.5) * share
+            since, size = (seconds - start) / share, min(amount, _LARGEST_HABIT) * share
             keyed = _keyed(habit, since, size)
             pose += keyed.mirrored() if to_the_right else keyed
             if habit.step:
@@ -128,15 +138,18 @@ def _idling(clip: Motion, settings: Behaviour, own: slice, loop: bool) -> Idling
                 steps[:, side, 0] += (1 - 2 * side) * size * way * (smoothstep(out) - smoothstep(back))
                 steps[:, side, 2] += size * _STEP_HEIGHT * (np.sin(np.pi * out) ** 2 + np.sin(np.pi * back) ** 2)
                 lifted[:, side] |= (out % 1 > 0) | (back % 1 > 0)
-    return Idling(pose, steps, lifted)
+    is_cramped = habit and loop and is_calm.all() and seconds[-1] < _LEAST_ROOM * habit.every
+    return Idling(pose, steps, lifted, (_SHORT_LOOP,) * bool(is_cramped))
 
 
 def idling(clip: Motion, settings: Behaviour) -> Idling:
     """A loop is shown between its neighbouring cycles, which then do the same."""
     margin = clip.loop_view.margin
     found = _idling(clip, settings, slice(margin, len(clip) - margin), bool(margin))
-    if not margin:
+    if not (period := period_in_view(clip)):
         return found
-    frames = (np.arange(len(clip)) - margin) % (len(clip) - 2 * margin - 1)
+    # So that a crowd does not sigh as one.
+    later = int(_GOLDEN * settings.seed % 1 * period) * bool(_stillness(clip)[1].all())
+    frames = (np.arange(len(clip)) - margin - later) % period
     channels = {name: values[frames] for name, values in vars(found.pose).items() if np.ndim(values)}
-    return Idling(Pose(**channels), found.steps[frames], found.lifted[frames])
+    return Idling(Pose(**channels), found.steps[frames], found.lifted[frames], found.notes)

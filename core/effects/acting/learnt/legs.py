@@ -12,7 +12,7 @@ from ....clip.kinematics import paths
 from ....clip.motion import Motion
 from ....clip.posing import shifted, turned
 from ....contact.contact import on_open_floor
-from ....contact.feet import find_contacts, lifts
+from ....contact.feet import clearances, find_contacts, lifts
 from ....contact.foot_targets import FootTargets, Stance
 from ....contact.soles import HEEL, TOE, Sole, sole_points, soles, stacked_points
 from ....maths import quat
@@ -95,7 +95,10 @@ def _foot(change: LegChange, clip: Standard, side: int, ankle: Array, wanted: Ar
     motion = clip.clip
     leg = measurements.leg_length(motion)
     aside, back, turn, pitch = (wanted[:, part][:, side] for part in (FOOT_SIDES, FOOT_BACKS, FOOT_TURNS, FOOT_PITCHES))
-    higher = _levelling_off(np.expm1(change.lifts[:, side]) * lifts(motion)[:, side] / leg, _MOST_ADDED_LIFT)
+    gain = np.expm1(change.lifts[:, side])
+    higher = _levelling_off(
+        gain * np.where(gain > 0, lifts(motion)[:, side], clearances(motion)[:, side]) / leg, _MOST_ADDED_LIFT
+    )
     shift = quat.rotate(clip.facing, np.column_stack([aside, back, higher]))
     foot = soles(motion)[side]
     foot = Sole(ankle + leg * shift, quat.multiply(quat.about(Z, turn), foot.rotation), foot.offsets)

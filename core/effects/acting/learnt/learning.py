@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....analysis.alignment import align
 from ....analysis.carriage import upright
 from ....analysis.strides import same_gait
+from ....analysis.warps import evenly
 from ....anatomy.standard_pose import t_pose
 from ....clip.motion import Motion
 from ....errors import MotionError
 from ....maths import quat
 from ....maths.vectors import Array
 from ....notes import Note
-from ..alignment import align
-from ..warps import evenly
 from .from_steps import learnt_from_steps, steps
 from .gestures import learnt_from_gesture
 from .model import BONES, IN_TRUNK, PARTS, Example

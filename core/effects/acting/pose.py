@@ -9,12 +9,13 @@ from ...analysis.carriage import free_arms, hanging_arms, on_feet, room_to_stoop
 from ...analysis.gait import find_gait
 from ...analysis.strides import find_strides
 from ...anatomy import measurements
+from ...anatomy.solids import collision_shapes
 from ...anatomy.standard_pose import carried_axis
 from ...clip.kinematics import inherit_placements, placement, positions
 from ...clip.motion import Motion, cached
 from ...clip.posing import shifted, turned, with_world
 from ...clip.skeleton import Limb, uppers
-from ...contact.hands.uses import GRIP, find_uses
+from ...contact.hands.uses import GRIP, STRIKE, find_uses
 from ...maths import quat
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
@@ -26,6 +27,9 @@ _LOOSE_ELBOW = np.radians([45, 75])  # the bend over which a standing body's arm
 _STEPPING_BLUR = 0.3  # seconds
 _MOST_ADDED_SWING = np.radians(60)
 _RUNNERS_ARM = (0.35, 0.6)  # how far down the upper arm points on the whole
+_HUGE_HEAD = (0.15, 0.24)  # statures, of half its size. A human's is 0.08
+_MAKING_WAY = 0.6  # beats
+_GIVEN_UP = 0.75
 _NECK_SHARE = 0.3  # of the head's turn
 _SHOULDER_SHARE = 0.6  # of the slouch
 # Radians that the legs tip back for one of lean, and for one of slouch.
@@ -124,7 +128,8 @@ def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Mo
     if not gain.any():
         return motion
     rotations, own = np.array(motion.rotations), clip.rotations[:, arm.joints]
-    usual = quat.normalized(smooth(own, _SWING_BLUR, clip.rate, mirrored=True))
+    counts = np.abs(gain[:, None]) + 1e-3 * np.abs(gain).max()  # an arm at rest is not drawn towards its gestures
+    usual = quat.normalized(smooth(own * counts, _SWING_BLUR, clip.rate, mirrored=True))
     swing = quat.to_vector(quat.relative(usual, own))
     swing *= (1 - ramp(length(swing), *_WIDEST_SWING))[..., None]
     added = quat.from_vector(capped(gain[:, None] * swing, _MOST_ADDED_SWING))
@@ -160,7 +165,23 @@ def _with_arms(clip: Motion, before: Motion, motion: Motion, pose: Pose, arm_swi
     return motion
 
 
+def _clear_of_arms(clip: Motion, pose: Pose) -> Pose:
+    """A cartoon's huge head has no room to loll, and would bow into the way of a punch."""
+    body = collision_shapes(clip)
+    if "head" not in body.names:
+        return pose
+    head = body.only(["head"])
+    if not (is_huge := float(ramp((head.half.max() + head.radii[0]) / clip.skeleton.stature, *_HUGE_HEAD))):
+        return pose
+    uses = find_uses(clip)
+    strikes = envelope(uses[:, STRIKE].any(axis=1).astype(float), _MAKING_WAY * measurements.beat(clip), clip.rate)
+    names = ("lean", "slouch", "head_pitch", "shoulder_height")
+    upright_pose = replace(pose, **{name: getattr(pose, name) * (1 - _GIVEN_UP * is_huge * strikes) for name in names})
+    return replace(upright_pose, head_tilt=pose.head_tilt * (1 - _GIVEN_UP * is_huge))
+
+
 def with_pose(clip: Motion, motion: Motion, pose: Pose, arm_swing: float) -> Motion:
     """`motion` is the clip with any earlier change. The height of the hips and the legs are left to the caller."""
+    pose = _clear_of_arms(clip, pose)
     result = _with_head(clip, _with_trunk(clip, motion, pose), pose)
     return _with_arms(clip, motion, result, pose, arm_swing) if clip.skeleton.humanoid("Posture").arms else result

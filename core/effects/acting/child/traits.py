@@ -1,6 +1,8 @@
 """The sizes of a child's traits, and how much of each is asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from ....settings import setting
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,7 @@ class Coefficients:
     arm_lag: float = 0.26  # beats between the two arms
     arm_inequality: float = 0.13  # share by which one arm's moves are larger, and the other's smaller
     elbow_inequality: float = 0.27  # the same, of the elbows' bend
+    elbow_opening: float = 0.1  # radians by which an elbow at a right angle is straighter
     arm_spread: float = 0.03  # radians by which hanging arms are held out
     arm_wander: float = 0.064  # radians by which a moving arm strays from the adult's course
 
@@ -24,6 +27,7 @@ class Coefficients:
     head_gain: float = 0.77
     head_wander: float = 0.022  # radians
 
+    knee_opening: float = 0.07  # radians by which a soft knee is straighter, in standing
     wander_gain: float = 1.4  # of the hips' level movement
     bounce_gain: float = 2.8  # of their rise and fall
     spring: float = 0.01  # leg lengths that they dip and rise with the hands
@@ -36,14 +40,19 @@ class Coefficients:
     lift_gain: float = 1.9  # of the height of such a step
 
 
+def _amount(tip: str) -> float:
+    return setting(0.0, limits=(0, 12), neutral=0, tip=tip)
+
+
 @dataclass(frozen=True)
 class Manner:
     """How much of each difference, where 1 is a seven-year-old's."""
 
-    sway: float
-    bounce: float
-    quickness: float
-    stride: float
-    looseness: float
-    unevenness: float
-    seed: int
+    sway: float = _amount("How much trunk and hips join in, and the weight shifts")
+    bounce: float = _amount("How much the hips rise onto the toes and dip, and the feet lift")
+    quickness: float = _amount("How much the arms hurry from hold to hold")
+    stride: float = _amount("How much longer and wider the steps are for the legs")
+    looseness: float = _amount("How far arms and head swing beyond their mark")
+    unevenness: float = _amount("How lopsided it is, how much repeats differ, and how much the feet shift")
+    seed: int = setting(0, limits=(0, 1_000_000), tip="Another number gives another unevenness")
+    fitted: Coefficients = field(default_factory=Coefficients)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...analysis.signals import Signals
-from ...clip import cycles
-from ...clip.motion import Motion
-from ...maths import quat
-from ...maths.filters import smooth
-from ...maths.vectors import Array
+from ..clip import cycles
+from ..clip.motion import Motion
+from ..maths import quat
+from ..maths.filters import smooth
+from ..maths.vectors import Array
+from .signals import Signals
 
 _COMING_TO_REST = 0.1  # seconds
 _MOST_HURRY = 1.5  # times as fast, that a loop may play to fit into another

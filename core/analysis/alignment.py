@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...analysis import signals
-from ...analysis.gait import find_gait
-from ...analysis.strides import find_strides
-from ...anatomy import measurements
-from ...clip import cycles
-from ...clip.kinematics import positions
-from ...clip.motion import Motion
-from ...errors import MotionError
-from ...maths import dtw, quat
-from ...maths.filters import cubic_at, smooth
-from ...maths.vectors import Array, Z, reject, smoothstep
+from ..anatomy import measurements
+from ..clip import cycles
+from ..clip.kinematics import positions
+from ..clip.motion import Motion
+from ..errors import MotionError
+from ..maths import dtw, quat
+from ..maths.filters import cubic_at, smooth
+from ..maths.vectors import Array, Z, reject, smoothstep
+from . import signals
+from .gait import find_gait
+from .strides import find_strides
 from .warps import Warp, evenly
 
 METHODS = {
