@@ -29,7 +29,7 @@ _MOST_ADDED_SWING = np.radians(60)
 _RUNNERS_ARM = (0.35, 0.6)  # how far down the upper arm points on the whole
 _HUGE_HEAD = (0.15, 0.24)  # statures, of half its size. A human's is 0.08
 _MAKING_WAY = 0.6  # beats
-_GIVEN_UP = 0.75
+_GIVEN_UP = 0.9
 _NECK_SHARE = 0.3  # of the head's turn
 _SHOULDER_SHARE = 0.6  # of the slouch
 # Radians that the legs tip back for one of lean, and for one of slouch.
