@@ -159,6 +159,6 @@ def scaled(item: Setting, value: float, amount: float) -> float:
 
 def unscaled(item: Setting, value: float, amount: float) -> float:
     """The value that this amount turns into the given one."""
-    if amount < 0.01 or item.neutral is None:
+    if amount < 0.01 or amount == 1 or item.neutral is None:
         return value
     return float(value ** (1 / amount) if _is_factor(item) else item.neutral + (value - item.neutral) / amount)

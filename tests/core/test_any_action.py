@@ -132,7 +132,7 @@ def test_a_style_of_the_first_release_turns_each_bone_as_its_table_says():
     assert geometry.travel(result) == pytest.approx(0.9 * geometry.travel(walk()), rel=0.01)
 
 
-@pytest.mark.parametrize(("numbers", "words"), [("3,1,1", "newer"), ("2,1,1", "no learnt style"), ("1,1", "no learnt")])
+@pytest.mark.parametrize(("numbers", "words"), [("4,1,1", "newer"), ("2,1,1", "no learnt style"), ("1,1", "no learnt")])
 def test_a_broken_or_newer_style_is_refused(numbers, words):
     with pytest.raises(UsageError, match=words):
         after(walk(), f"apply_style style={numbers}")
@@ -183,9 +183,11 @@ def test_a_loop_whose_fingers_alone_do_not_close_stays_closed():
     assert geometry.pose_change(result.take(slice(0, 1)), result.take(slice(-1, None)))[0, :-1].max() < 0.1
 
 
-def test_a_backward_walk_is_told_that_it_does_not_limp():
+def test_a_backward_walk_limps_too():
     backward = walk(3).take(slice(None, None, -1))
-    assert "Only forward steps" in clips.edit(backward, "limp").notes[0].text
+    result = after(backward, "limp")
+    assert geometry.travel(result) / geometry.travel(backward) == pytest.approx(0.72, abs=0.03)
+    assert np.ptp(geometry.tilt(result)) > np.ptp(geometry.tilt(backward)) + 5
 
 
 @pytest.mark.parametrize(("hz", "seconds", "pace"), [(1, 6, 1), (1.3, 6, 1.3), (0.75, 4, 0.75)])

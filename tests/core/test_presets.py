@@ -14,7 +14,21 @@ from motion_style.core.recipes.step import Step
 
 from support import children, clips, styles
 
-SHIPPED = ["Toddler", "Child", "Teen", "Giant", "Cartoon", "Snappy", "Sad", "Tired", "Proud", "Angry", "Happy", "Old"]
+SHIPPED = [
+    "Toddler",
+    "Child",
+    "Teen",
+    "Giant",
+    "Heavy",
+    "Cartoon",
+    "Snappy",
+    "Sad",
+    "Tired",
+    "Proud",
+    "Angry",
+    "Happy",
+    "Old",
+]
 SHIPPED += ["Drunk", "Gangly", "Graceful", "Strong", "Dinosaur", "Sneaky", "Limp"]
 STEPS = [Step.parse("retime speed=2")]
 

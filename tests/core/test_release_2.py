@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from motion_style.core import version
+from motion_style.core.effects.acting import stored as saved_styles
 from motion_style.core.effects.catalogue import EFFECTS
 
 from support.sampled_results import result_of
@@ -45,6 +46,10 @@ def test_a_saved_style_or_profile_is_found_as_a_preset_with_all_its_numbers(tmp_
     printed("presets", "export", name, "exported.json")
     (then,), (now,) = (read_json(tmp_path / file)["steps"] for file in (f"presets/{name}.json", "exported.json"))
     assert now["effect"] == effect
+    if effect == "apply_style":  # whose numbers get names
+        (example,) = saved_styles.from_data(now["style"]).examples
+        in_order = [np.ravel(value) for value in list(vars(example).values())[:17]]
+        now["style"] = [2, *np.concatenate(in_order).round(4)]
     assert {key: now[key] for key in then} == then
 
 

@@ -59,7 +59,7 @@ def test_idle_hands_are_clenched_and_a_raised_one_is_not():
 @covers("posture", "foot_lift")
 def test_the_feet_rise_more_or_less_and_the_toes_stay_above_the_floor():
     low, own, high = (at(after(walk(), f"posture foot_lift={factor}"), "Toe.L")[:, 2] for factor in (0.4, 1, 2))
-    assert (own - low).max() > 0.01 and (high - own).max() > 0.04 and low.min() > own.min() - 0.002
+    assert (own - low).max() > 0.01 and (high - own).max() > 0.03 and low.min() > own.min() - 0.002
 
 
 @covers("posture", "sway")

@@ -51,6 +51,11 @@ def test_every_shipped_preset_has_a_test_here():
         assert any(name.startswith(f"test_{preset.name.lower()}_") for name in globals()), preset.name
 
 
+def test_heavy_is_wide_and_rolling_with_the_arms_held_out():
+    assert more("Heavy", width) > 0.12 and more("Heavy", geometry.arm_spread) > 15
+    assert times("Heavy", lambda motion: np.ptp(geometry.tilt(motion))) > 2 and times("Heavy", stride) < 0.85
+
+
 def test_angry_is_forward_and_hard_with_tense_shoulders_and_bent_arms():
     assert more("Angry", geometry.lean) > 8
     assert times("Angry", pace) > 1.1

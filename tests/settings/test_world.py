@@ -28,6 +28,7 @@ SHORTER = {
     "retarget": "character=small",
     "posture": "stride=0.6",
     "apply_style": "style={style}",
+    "elder": "age=90 amount=1.5",
     "limp": "",
     "vary": "seed=6 amount=3",
     "blend": "clips=short weights=1",

@@ -150,6 +150,7 @@ def _with_arms(clip: Motion, before: Motion, motion: Motion, pose: Pose, arm_swi
         strides = find_strides(clip)
         pumping = (strides.stepping * strides.running)[:, None] * free_arms(clip) * is_empty * _low_elbows(clip)
         added_swing = (arm_swing - 1) * np.maximum(hanging * swinging(clip), pumping)
+        added_swing *= 1 - envelope(find_uses(clip)[:, STRIKE].astype(float), _STEPPING_BLUR / 2, clip.rate)
     bend = _radians(pose.elbow_bend) * hanging
     if np.any(pose.run_elbow_bend):
         bend += _radians(pose.run_elbow_bend) * free_arms(clip) * is_empty * _low_elbows(clip)
