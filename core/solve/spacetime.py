@@ -16,7 +16,7 @@ from ..maths.banded import solve_smooth
 from ..maths.filters import cubic_at, widened
 from ..maths.vectors import Array, cross, dot, smoothstep
 
-_PATIENCE = 3  # rounds. One alone may make things worse, as a blade sinks in before it comes out
+_PATIENCE = 3  # rounds
 _ROUNDS = 8
 _DAMPING = 2.0  # keeps a step under 1 / (2 √this) radians, however far off a demand is (Sugihara 2011)
 _LEAST_FREEDOM = 1e-4
@@ -172,14 +172,14 @@ def solve_spacetime(
 ) -> Motion:
     """The clip that meets the terms as well as the degrees of freedom allow. The same clip if it does already.
 
-    With `least_gain` it stops once a few rounds take less than that share off the cost, as where terms are at odds.
+    With `least_gain` it stops once a few rounds change the cost by less than that share, as where terms are at odds.
     """
     if not dofs:
         return motion
     start = clip = motion if len(grid.frames) == len(motion) else motion.take(grid.frames)
     rotations = translations = np.empty(0)
     samples = np.arange(len(start))
-    costs = [np.inf] * _PATIENCE
+    costs = [0.0] * _PATIENCE
     for _ in range(_ROUNDS * (2 if least_gain else 1)):
         parts = [part for term in terms for part in term(clip, samples)]
         if not parts:
@@ -190,7 +190,7 @@ def solve_spacetime(
         at_fault &= grid.freedom > 0
         counted = (residuals.faults > 1) & at_fault[samples[residuals.frames]]
         costs.append(float((residuals.weights * residuals.amounts**2)[counted].sum()))
-        if not at_fault.any() or (least_gain and costs[-1] > (1 - least_gain) * costs[-1 - _PATIENCE]):
+        if not at_fault.any() or (least_gain and np.ptp(costs[-1 - _PATIENCE :]) < least_gain * costs[-1]):
             break
         if clip is start:
             rotations, translations = np.array(start.rotations), np.array(start.translations)

@@ -9,7 +9,7 @@ from motion_style.core.anatomy.recognition import Corrections
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.formats import asset_files
 
-from support import godot, seams
+from support import armed, godot, seams
 from support.stored import read_json
 from support.terminal import apply
 
@@ -102,3 +102,10 @@ def test_only_walks_and_runs_get_a_speed(data, tmp_path):
     )
     assert {name for name in before if before[name]["duration"] != after[name]["duration"]} == {"Walk", "Run"}
     assert [after[name]["speed"] for name in ("Walk", "Run")] == pytest.approx([1.4, 1.4], rel=0.02)
+
+
+def test_an_ease_keeps_the_sword_out_of_the_helmet(data, tmp_path):
+    options = "--preset", "Old", "--hold", "1H_Sword", *chosen("Idle", "Dodge_Forward")
+    result = apply(data / armed.KNIGHT, tmp_path / "old.glb", *options)
+    was, now = (armed.depths(path, only="Dodge_Forward")["Dodge_Forward"] for path in (data / armed.KNIGHT, result))
+    assert (now - was)[0] < 0.05

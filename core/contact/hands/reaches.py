@@ -19,7 +19,7 @@ _STILL = 0.12  # natural speeds
 _QUICKEST = 0.85  # as it arrives
 _LEAST_TRAVEL = 0.5  # leg lengths, on the way there and on the way back
 _AWAY_FROM_HIPS = 0.55  # leg lengths: a hand that hangs is nearer
-_GOING_DOWN = 0.3  # leg lengths by which the hips go on to sink, as in sitting or lying down
+_GOING_DOWN = 0.3  # leg lengths by which the hips then sink and stay, as in sitting or lying down
 _ONE_GRIP = 0.3  # leg lengths between the wrists
 _SPREAD = 1.3
 _OVERHEAD = 0.85  # the sine of the arm's slope, from which a hand is only raised
@@ -75,9 +75,8 @@ def find_reaches(motion: Motion, has_a_set: bool = False) -> list[Contact]:
             is_a_punch = speed[max(start - round(_ARRIVING * beat), 0) : start + 1].max() > _QUICKEST * leg
             leans = length(np.ptp((shoulder - hips)[max(start - way, 0) : stop], axis=0)) > _LEANING * leg
             is_a_gesture = is_a_punch or (np.median(shares[start:stop]) > _STRAIGHT_ARM and not (leans or has_a_set))
-            is_a_gesture |= (
-                hips[start, 2] - hips[stop - 1 :][:way, 2].min() > _GOING_DOWN * leg
-            )  # it is out for balance
+            later = hips[min(stop + way, len(hips) - 1) :][:way, 2]
+            is_a_gesture |= hips[start, 2] - later.max() > _GOING_DOWN * leg  # it is out for balance
             if is_once and is_brief and not is_a_gesture and _went_there(wrist - hips, start, stop, way, leg):
                 found.append(Contact(part, start, stop, movable=False))
     return [own for own in found if not _is_a_pose_of_both_arms(motion, own, found)]

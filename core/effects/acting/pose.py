@@ -15,7 +15,7 @@ from ...clip.kinematics import inherit_placements, placement, positions
 from ...clip.motion import Motion, cached
 from ...clip.posing import shifted, turned, with_world
 from ...clip.skeleton import Limb, uppers
-from ...contact.hands.uses import GRIP, STRIKE, find_uses
+from ...contact.hands.uses import AIM, GRIP, STRIKE, find_uses
 from ...maths import quat
 from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
@@ -29,6 +29,7 @@ _MOST_ADDED_SWING = np.radians(60)
 _RUNNERS_ARM = (0.35, 0.6)  # how far down the upper arm points on the whole
 _HUGE_HEAD = (0.15, 0.24)  # statures, of half its size. A human's is 0.08
 _MAKING_WAY = 0.6  # beats
+_AIMING = 0.45  # as much as for a punch
 _GIVEN_UP = 0.9
 _NECK_SHARE = 0.3  # of the head's turn
 _SHOULDER_SHARE = 0.6  # of the slouch
@@ -167,7 +168,7 @@ def _with_arms(clip: Motion, before: Motion, motion: Motion, pose: Pose, arm_swi
 
 
 def _clear_of_arms(clip: Motion, pose: Pose) -> Pose:
-    """A cartoon's huge head has no room to loll, and would bow into the way of a punch."""
+    """A cartoon's huge head has no room to loll, and would bow into the way of a punch or a shield."""
     body = collision_shapes(clip)
     if "head" not in body.names:
         return pose
@@ -175,7 +176,11 @@ def _clear_of_arms(clip: Motion, pose: Pose) -> Pose:
     if not (is_huge := float(ramp((head.half.max() + head.radii[0]) / clip.skeleton.stature, *_HUGE_HEAD))):
         return pose
     uses = find_uses(clip)
-    strikes = envelope(uses[:, STRIKE].any(axis=1).astype(float), _MAKING_WAY * measurements.beat(clip), clip.rate)
+    strikes = envelope(
+        np.maximum(uses[:, STRIKE], _AIMING * uses[:, AIM]).max(axis=1),
+        _MAKING_WAY * measurements.beat(clip),
+        clip.rate,
+    )
     names = ("lean", "slouch", "head_pitch", "shoulder_height")
     upright_pose = replace(pose, **{name: getattr(pose, name) * (1 - _GIVEN_UP * is_huge * strikes) for name in names})
     return replace(upright_pose, head_tilt=pose.head_tilt * (1 - _GIVEN_UP * is_huge))

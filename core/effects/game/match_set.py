@@ -1,6 +1,7 @@
 """The step that makes one clip agree with the others of its move set. `recipes/sets` works out its numbers."""
 
 import json
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.prop_overlap import prop_depths
 from ...analysis.repeating import main_joints
 from ...analysis.speed import ground_velocity, surge, travel_speed
 from ...anatomy import root_bone
@@ -16,15 +18,18 @@ from ...clip.edit import Edit
 from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.performance import Performance
-from ...clip.posing import shifted, with_world
-from ...clip.skeleton import ends
+from ...clip.posing import mix, shifted, with_world
+from ...clip.skeleton import ends, joints_of
 from ...clip.stored_pose import StoredPose, check_pose, with_stored_pose
 from ...clip.stretch import on_whole_frames
+from ...contact.feet import find_contacts
+from ...contact.hands.uses import GRIP, find_uses, no_uses
+from ...contact.touches import NOTHING, find_anchors
 from ...errors import UsageError
 from ...maths import quat
 from ...maths.floor_fit import move_onto
 from ...maths.rigid import Rigid
-from ...maths.vectors import HORIZONTAL, Array, Z, length
+from ...maths.vectors import HORIZONTAL, Array, Z, length, ramp
 from ...settings import setting
 from ...solve.constraints import Constraints
 from ..base import Context
@@ -34,6 +39,8 @@ from .set_speed import striding_at
 VERSION = 1
 _SAME_SPEED = 0.01
 _ROOT_MOVES = 0.002  # statures
+_DEEPER = 0.008  # statures
+_LEAVING_AN_END = 0.1  # seconds
 _ELSEWHERE = 0.04  # statures
 _OTHER_HEADING = np.radians(5)
 
@@ -128,6 +135,24 @@ def _with_root_towards(clip: Motion, targets: Targets) -> Motion:
     return root_bone.placed(clip, {root: Rigid(own.position + shift, quat.turned_by(turn, own.rotation)), **body})
 
 
+def _with_props_clear(clip: Motion, eased: Motion, fixed: Collection[int], context: Context) -> Motion:
+    """Between two poses that are clear, a sword may pass through the head. The arms make room, but not at the ends."""
+    if not signals.has_body(clip) or (now := prop_depths(eased)) is None or (was := prop_depths(clip)) is None:
+        return eased
+    if now.max() < was.max() + _DEEPER * clip.skeleton.stature:
+        return eased
+    from_ends = np.min([np.abs(clip.times - clip.times[end]) for end in fixed], axis=0)
+    grips = no_uses(len(clip))
+    grips[:, GRIP] = find_uses(clip)[:, GRIP]
+    arms = clip.skeleton.mask(joints_of(clip.skeleton.humanoid("Props").arms))
+    nothing = np.full_like(find_anchors(clip), NOTHING)
+    constraints = Constraints(
+        find_contacts(clip), anchors=nothing, hand_uses=grips, frames=ramp(from_ends, 0, _LEAVING_AN_END), joints=arms
+    )
+    solved = context.solver.solve(clip, eased, constraints).motion
+    return mix(eased, solved, np.outer(ramp(from_ends, 0, _LEAVING_AN_END / 2), arms))
+
+
 def _on_clock(clip: Motion, clock: list[float] | None) -> Edit:
     if not clock:
         return Edit(clip)
@@ -164,4 +189,5 @@ def match_set(motion: Motion, settings: MatchSet, context: Context) -> Edit:
     poses = {0: match.start, -1: match.start if performance.seam == "leads_on" else match.end}
     targets = {end: _target(clip, end, pose, not match.is_cycle) for end, pose in poses.items() if pose}
     result = eased_into(_with_root_towards(clip, targets), targets, match.is_cycle) if targets else clip
+    result = _with_props_clear(clip, result, targets, context) if targets else result
     return Edit(motion) if result is performance.clip else performance.restored(replace(timed, motion=result))

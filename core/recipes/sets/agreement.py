@@ -171,6 +171,11 @@ class Agreement:
         ours, theirs = (self.ends[own.clip].points(own.frame, by_root) for own in (end, lead))
         return bool(length(ours - theirs).max() < _OVER_THE_ROOT * self.ends[end.clip].tolerance)
 
+    def _has_root_at_rest(self, end: End) -> bool:
+        own = self.ends[end.clip]
+        is_relaid = any(step.retargets or step.effect.rearranges for step in self._effects(end.clip))
+        return not is_relaid and np.allclose(own.points(end.frame), own.points(end.frame, over_root=True), atol=1e-4)
+
     def _shared_pose(self, lead: End, end: End) -> SharedPose:
         over_root = self._is_over_root(lead, end)
 
@@ -189,6 +194,8 @@ class Agreement:
         skeleton, free = target.skeleton, root_bone.free_joints(target)
         in_body = {joint for top in free for joint in skeleton.subtree(top)}
         beside = set(range(len(skeleton))) - set(skeleton.lineage(root_bone.body_of(target)))
+        if over_root and self._has_root_at_rest(end):  # an overshoot must not leave it turned
+            beside = set(range(1, len(skeleton)))
         return SharedPose(store_pose(target, sorted(in_body | beside if over_root else in_body)), turn)
 
     def _leads(self) -> dict[End, End]:
