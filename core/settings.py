@@ -52,6 +52,7 @@ class Setting:
     neutral: float | None = None  # the value that changes nothing: where a preset's amount starts from
     learnt: bool = False  # numbers that were measured, and that nobody types
     advanced: bool = False
+    heading: str = ""  # of the part of a long list that it begins
     moment: bool = False  # seconds from the clip's start, and not a duration
     deadline: bool = False  # seconds from the result's start, which stay when the action's timing changes
     steady: Any = None  # the value with which the clip keeps its timing and path, if the setting can change those

@@ -66,6 +66,8 @@ class EffectOperator(Base):
         advanced = [name for name, setting in self.settings.items() if setting.advanced]
         in_sections = {*shared, *advanced, *dialogs.KEYING}
         for name, setting in self.settings.items():
+            if setting.heading:
+                self.layout.label(text=setting.heading)
             if setting.sliders:
                 self._draw_sliders(setting)
             elif not setting.learnt and name not in in_sections:

@@ -56,6 +56,8 @@ def _draw_settings(layout: UILayout, rig: Object, box: Box, settings: Sequence[S
     item = sliders.of(box)
     column = layout.column(align=True)
     for setting in settings:
+        if setting.heading and len(settings) > 1:
+            column.label(text=setting.heading)
         if setting.sliders:
             _draw_sliders(column, rig, box, setting)
         elif setting.name == "start":

@@ -11,7 +11,7 @@ from PIL import Image
 from real_window import click, install, picture, window
 
 blender, package, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3])
-WIDTH, TAB, SAMPLE, MAKE_CHILD, COMPARE = 1400, (1142, 220), (1000, 185), (1000, 232), (940, 262)
+WIDTH, TAB, SAMPLE, MAKE_CHILD, COMPARE = 1400, (1142, 220), (1000, 185), (950, 232), (940, 262)
 
 SETUP = """
 import bpy

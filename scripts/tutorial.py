@@ -76,7 +76,7 @@ with window(blender, 1600, 1200, "--python-expr", EMPTY_SCENE):
     click(1412, 150)  # Ground
     add_character((1170, 200), "Child")
     move_along_x(1)
-    click(1170, 231, wait=8)  # Make Child
+    click(1110, 231, wait=8)  # Make Child
     click(*PRESETS)
     fill_in(1190, 407, "6", wait=8)  # Age
 
@@ -107,7 +107,7 @@ with window(blender, 1600, 1200, "--python-expr", EMPTY_SCENE):
 
     select(PARENT)
     click(*PRESETS)
-    click(1085, 325, wait=10)  # Sad
+    click(1085, 392, wait=10)  # Sad
     click(*PRESETS)
     select(BENCH)
     move_along_x(0.5)

@@ -15,8 +15,8 @@ def _factor(least: float, most: float, tip: str, **details: Any) -> float:
     return setting(1.0, limits=(least, most), usual=(max(least, 0.1), 2), neutral=1, tip=tip, **details)
 
 
-def _amount(tip: str, most: float = 3) -> float:
-    return setting(0.0, limits=(0, most), usual=(0, min(most, 2)), neutral=0, tip=tip)
+def _amount(tip: str, most: float = 3, **details: Any) -> float:
+    return setting(0.0, limits=(0, most), usual=(0, min(most, 2)), neutral=0, tip=tip, **details)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Carriage:
 
 @dataclass(frozen=True)
 class Gait:
-    stride: float = _factor(0.2, 2, "Multiply the length of the steps, in any direction", steady=1.0)
+    stride: float = _factor(0.2, 2, "Multiply the length of the steps, in any direction", steady=1.0, heading="Gait")
     tempo: float = _factor(0.1, 10, "Multiply the speed on the ground. Jumps still fall as gravity has it", steady=1.0)
     arm_swing: float = _factor(0, 4, "Multiply the swing of hanging arms")
     bounce: float = _factor(0, 4, "Multiply the rise and fall of the hips")
@@ -63,7 +63,9 @@ class Gait:
 
 @dataclass(frozen=True)
 class Effort:
-    stroke_size: float = _factor(0.2, 2.5, "Multiply how far a gesturing arm moves, and how high it is raised")
+    stroke_size: float = _factor(
+        0.2, 2.5, "Multiply how far a gesturing arm moves, and how high it is raised", heading="Effort"
+    )
     stroke_speed: float = _factor(0.6, 2.5, "Multiply the top speed of strokes and kicks. Each still ends on its frame")
     wind_up: float = _amount("Draw an arm back before a stroke")
     follow_through: float = _amount("Let an arm swing past the end of a stroke")
@@ -73,7 +75,9 @@ class Effort:
 
 @dataclass(frozen=True)
 class Behaviour:
-    behaviour: float = _amount("How much a standing body breathes, shifts its weight and has its habit", most=6)
+    behaviour: float = _amount(
+        "How much a standing body breathes, shifts its weight and has its habit", most=6, heading="Behaviour"
+    )
     habit: str = setting(
         "none",
         tip="What it does now and then",
