@@ -216,7 +216,8 @@ class _Capture:
         if not poses_touched:
             self._note_riders(has_moved=False)
             return
-        moved = moved_keys.frame_map(self._of_poses(self.old), self._of_poses(self.new))
+        is_guessed = any(step.is_revised for step in history.steps)
+        moved = moved_keys.frame_map(self._of_poses(self.old), self._of_poses(self.new), is_guessed)
         self._note_riders(not moved_keys.is_identity(moved))
         found, was, first = self._timing(moved)
         if found and found.moves_keys:

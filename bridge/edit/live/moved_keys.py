@@ -16,6 +16,7 @@ from ...convert.ruler import Ruler
 from ...data import keys
 from ...data.tracks import Address
 
+_SAME_SHAPE = 0.95  # a correlation
 _MOVING = 1e-3  # the least that a curve's values vary by, if they are to tell its keys apart
 _MOST_COMPARED = 60  # curves
 _LEFT_IN_PLACE = 0.1  # share of the moving curves. With so many, the others were offset on purpose
@@ -52,8 +53,24 @@ def _matched(old: Points, new: Points) -> tuple[Array, Array]:
         raise ReplayError("The keys have been reversed or put in another order, which no step can follow.") from None
 
 
-def frame_map(old: Points, new: Points) -> TimeMap:
-    """From the frames at which the steps left the posing curves' keys to those at which they are now."""
+def _is_stretched(old: Points, new: Points) -> bool:
+    """Whether most moving curves have their shape, key by key, and those keys are spaced as they were."""
+
+    def is_alike(before: Array, after: Array) -> bool:
+        if len(before) != len(after) or not np.ptp(after, axis=0).all():
+            return False
+        spacing, shape = (np.corrcoef(before[:, column], after[:, column])[0, 1] for column in range(2))
+        return bool(spacing > 1 - 1e-6 and shape > _SAME_SHAPE)
+
+    moving = [own for own in old if len(old[own]) > 2 and np.ptp(old[own][:, 1]) > _MOVING and own in new]
+    return sum(is_alike(old[own], new[own]) for own in moving) > len(moving) / 2
+
+
+def frame_map(old: Points, new: Points, is_guessed: bool = False) -> TimeMap:
+    """From the frames at which the steps left the posing curves' keys to those at which they are now.
+
+    The old values are guessed where an earlier release kept no copy of them, and its methods were not quite today's.
+    """
     before, after = _matched(old, new)
     if len(before) >= key_matching.FEWEST_MATCHES:
         return TimeMap(before, after)
@@ -62,6 +79,8 @@ def frame_map(old: Points, new: Points) -> TimeMap:
     frames = np.concatenate([np.zeros(0), *(own[:, 0] for own in new.values())])
     is_in_place = all(np.abs(frames - end).min(initial=np.inf) < keys.SAME_FRAME for end in (first, last))
     if not (is_in_place or abs((new_last - new_first) - (last - first)) < keys.SAME_FRAME):
+        if is_guessed and _is_stretched(old, new):
+            return TimeMap(np.array([first, last]), np.array([new_first, new_last]))
         raise ReplayError(
             "The keys have other frames and other values than the steps gave them, so it is not known which is which."
         )

@@ -129,7 +129,8 @@ def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Mo
     if not gain.any():
         return motion
     rotations, own = np.array(motion.rotations), clip.rotations[:, arm.joints]
-    counts = np.abs(gain[:, None]) + 1e-3 * np.abs(gain).max()  # an arm at rest is not drawn towards its gestures
+    # An arm at rest is not drawn towards its gestures.
+    counts = np.clip(2 * np.abs(gain[:, None]) / np.abs(gain).max(), 1e-3, 1)
     usual = quat.normalized(smooth(own * counts, _SWING_BLUR, clip.rate, mirrored=True))
     swing = quat.to_vector(quat.relative(usual, own))
     swing *= (1 - ramp(length(swing), *_WIDEST_SWING))[..., None]
