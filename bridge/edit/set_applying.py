@@ -18,6 +18,7 @@ from ...core.recipes.step import Step
 from ..convert import reading
 from ..data.tracks import Track
 from ..history import records, seen
+from ..io import takes
 from ..rig import characters, nla
 from . import destinations, pairs, replaying
 from .move_sets import each_playing, is_a_pose
@@ -102,7 +103,7 @@ def apply_to_each(
         raise MotionError("Retarget takes one action at a time. Retarget each, then apply the other steps to all.")
     check_rules(steps, rules)
     growth = reading.growth_of(rig, records.record_of(nla.track_in_hand(rig)))
-    plans = {track.action.name: steps_for([track.action.name], steps, rules) for track in tracks}
+    plans = {own.action.name: steps_for([own.action.name, takes.name_of(rig, own)], steps, rules) for own in tracks}
     whole = _Set(rig)
     with nla.strip_as_action(rig):
         active = characters.require_track(rig)

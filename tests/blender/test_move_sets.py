@@ -24,10 +24,15 @@ def rig(tmp_path):
     return api.import_motion(move_set.glb(tmp_path / "hero.glb")).rig
 
 
+def clip_name(name):
+    """Before Blender 4.4 the glTF importer adds the rig's."""
+    return name.removesuffix("_Hero")
+
+
 def ends(rig):
     """Of each action, as Blender evaluates them."""
     playing = move_sets.each_playing(rig, characters.clips(rig), scenes.track(rig))
-    return {track.action.name: scenes.throughout(rig, 2) for track in playing}
+    return {clip_name(track.action.name): scenes.throughout(rig, 2) for track in playing}
 
 
 def widest_gap(rig):
@@ -57,10 +62,12 @@ def test_the_dialog_skips_keeps_deltas_and_follows_a_recipes_rules(rig, tmp_path
     (tmp_path / "r.json").write_text(
         json.dumps({"version": 1, "steps": [{"effect": "preset", "name": "Old"}], "rules": rules})
     )
-    before, lengths = ends(rig), {action.name: action.frame_range[1] for action in bpy.data.actions}
+    before, lengths = ends(rig), {clip_name(action.name): action.frame_range[1] for action in bpy.data.actions}
     ops.apply_to_actions(recipe=str(tmp_path / "r.json"), skip="Walk, Aim", additive="Nod")
     assert {name for name, own in ends(rig).items() if np.abs(own - before[name]).max() < 1e-5} == {"Walk", "Aim"}
-    assert [bpy.data.actions[name].frame_range[1] > lengths[name] for name in ("Attack", "Nod", "Bow")] == [
+    assert [
+        characters.clip_named(rig, name).action.frame_range[1] > lengths[name] for name in ("Attack", "Nod", "Bow")
+    ] == [
         False,
         False,
         True,
@@ -69,7 +76,7 @@ def test_the_dialog_skips_keeps_deltas_and_follows_a_recipes_rules(rig, tmp_path
 
 
 def test_a_blend_file_is_a_set_on_the_command_line_and_its_markers_are_events(rig, tmp_path):
-    attack = bpy.data.actions["Attack"]
+    attack = characters.clip_named(rig, "Attack").action
     for name, frame in (("hit", 9), ("cancel", 18), ("cancel end", 30)):
         attack.pose_markers.new(name).frame = round(attack.frame_range[0]) + frame
     for action in bpy.data.actions:
@@ -77,7 +84,9 @@ def test_a_blend_file_is_a_set_on_the_command_line_and_its_markers_are_events(ri
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
     steps = "--preset", "Cartoon", "--step", "retime speed=0.5", "--action", "*", "--events"
     result = apply(tmp_path / "set.blend", tmp_path / "styled.blend", *steps)
-    listed = next(own for own in read_json(result.with_suffix(".events.json"))["clips"] if own["name"] == "Attack")
+    listed = next(
+        own for own in read_json(result.with_suffix(".events.json"))["clips"] if clip_name(own["name"]) == "Attack"
+    )
     own = [(event["type"], event["time"], event.get("end", 0)) for event in listed["events"] if "part" not in event]
     assert [name for name, *_ in own] == ["hit", "cancel"]
     assert [times for _, *times in own] == pytest.approx(np.array([[0.6, 0], [1.2, 2]]), abs=0.15)

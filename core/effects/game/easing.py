@@ -11,13 +11,12 @@ from ...analysis.repeating import main_joints
 from ...analysis.speed import ground_velocity
 from ...anatomy import measurements
 from ...clip import stepped
-from ...clip.kinematics import paths, placement, positions
+from ...clip.kinematics import placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import shifted, with_feet_attached
 from ...clip.skeleton import Limb
 from ...contact.soles import sole_points
 from ...maths import quat
-from ...maths.filters import derivative, envelope
 from ...maths.vectors import HORIZONTAL, Array, length, ramp, smoothstep
 from ...solve import two_bone
 
@@ -30,7 +29,6 @@ _EASE_SPEED = 0.3  # statures a second, on average
 _SHORTEST_LANDING = 0.2  # seconds
 _OFF_THE_GROUND = (0.015, 0.08)  # leg lengths
 _SLIDING = (0.15, 1.5)  # leg lengths a second, over which a foot on the ground may as well be in the air
-_TUCKED = (0.55, 0.7)  # of its length
 _STANDING = 0.005  # how much time counts while it is still
 
 
@@ -60,12 +58,6 @@ def with_offsets(motion: Motion, targets: Targets, weights: Weights) -> Motion:
     return replace(motion, rotations=quat.continuous(rotations), translations=translations, scales=scales)
 
 
-def _is_moving(motion: Motion, side: int) -> Array:
-    """From 0 for a foot that stands to 1, (frames,)."""
-    velocity = derivative(sole_points(motion)[:, side], motion.rate) - ground_velocity(motion)
-    return ramp(length(velocity).min(axis=1) / measurements.leg_length(motion), *_SLIDING)
-
-
 def _foot_path(motion: Motion, side: int, leg: Limb, targets: Targets) -> tuple[Array, Array, dict[int, Array]]:
     """The foot's shift, (frames, 3), its rotation, (frames, 4), and its whole shift at each end."""
     size, foot = measurements.leg_length(motion), placement(motion, leg.end)
@@ -74,8 +66,8 @@ def _foot_path(motion: Motion, side: int, leg: Limb, targets: Targets) -> tuple[
     lifted = ramp(
         (heights - min(heights.min(), motion.setup.floor + _OFF_THE_GROUND[1] * size)) / size, *_OFF_THE_GROUND
     )
-    is_free = np.maximum(lifted, _is_moving(motion, side) / 2)
-    is_free = (is_free[1:] + is_free[:-1]) / 2
+    speeds = length(np.diff(sole, axis=0) * motion.rate - ground_velocity(motion)).min(axis=1) / size
+    is_free = np.maximum((lifted[1:] + lifted[:-1]) / 2, ramp(speeds, *_SLIDING) / 2)
     free_time = np.append(0, np.cumsum(is_free + _STANDING)) / motion.rate
     goals = {end: placement(target, leg.end) for end, target in targets.items()}
     gaps = {end: goal.position[0] - foot.position[end] for end, goal in goals.items()}
@@ -101,14 +93,9 @@ def _with_feet_planted(motion: Motion, eased: Motion, targets: Targets, weights:
     # The hips stay over the feet, which may keep their offset for longer than the rest of the body does.
     lagging = [shift - sum(np.outer(weights[end], gap) for end, gap in gaps.items()) for shift, _, gaps in feet]
     eased = shifted(with_feet_attached(motion, eased), np.mean(lagging, axis=0) * HORIZONTAL)
-    for side, (leg, (shift, rotation, _)) in enumerate(zip(legs, feet, strict=True)):
-        # A leg that is tucked up would flip for a small way of its foot, so that one goes with its joints.
-        hip, _, loose = paths(eased, leg.joints)
-        is_tucked = 1 - ramp(length(hip - loose) / measurements.limb_length(motion, leg), *_TUCKED)
-        free = envelope(is_tucked * _is_moving(motion, side), _SHORTEST_LANDING / 2, motion.rate)[:, None]
-        ankle = (1 - free) * (placement(motion, leg.end).position + shift) + free * loose
-        turned = quat.slerp(rotation, placement(eased, leg.end).rotation, free[:, 0])
-        eased = two_bone.solve(eased, leg, hinges(motion)[leg], ankle, turned).motion
+    for leg, (shift, rotation, _) in zip(legs, feet, strict=True):
+        ankle = placement(motion, leg.end).position + shift
+        eased = two_bone.solve(eased, leg, hinges(motion)[leg], ankle, rotation).motion
     return with_offsets(eased, targets, weights)  # the last millimetres of a limb that stretches
 
 
