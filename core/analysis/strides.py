@@ -18,6 +18,7 @@ from ..maths.vectors import HORIZONTAL, Array, Z, dot, length, ramp, unit
 from . import signals
 from .carriage import on_feet, upright
 from .gait import find_gait
+from .kicks import find_kicks
 
 _LEAST_STEP = 0.06  # leg lengths by which a foot must get ahead of the other
 _USUAL_STEP = 1.9  # beats
@@ -27,6 +28,8 @@ _ON_THE_SPOT = 0.5  # leg lengths
 _WALKING_SPEED = (0.015, 0.05)  # natural speeds, forward
 _OTHER_WAYS_SPEED = (0.05, 0.1)
 _SIDEWAYS = (0.6, 0.85)  # sines
+_LUNGING_SPEED = (0.1, 0.2)  # natural speeds, below which a kick may be all that moves the body
+_AROUND_A_KICK = 3.0  # beats
 _MOSTLY = 0.6  # share of the time under way
 _AIRBORNE = (0.03, 0.15)  # share of the time, over which a walk becomes a run
 _RUNNING_SPEED = (0.4, 0.6)  # natural speeds, below which nothing is a run
@@ -142,6 +145,9 @@ def find_strides(motion: Motion) -> Strides:
         if (is_under_way * other[1]).sum() > _MOSTLY * is_under_way.sum() and find_gait(motion):
             phases, in_turn = other
     stepping = in_turn * is_under_way * upright(motion) * on_feet(motion)
+    if kicks := find_kicks(motion):  # a kicking foot passes the other one twice
+        kicking = envelope(np.isin(range(len(motion)), [own.frame for own in kicks]) * 1.0, _AROUND_A_KICK * beat, motion.rate)
+        stepping *= 1 - ramp(kicking, 0, 0.5) * (1 - ramp(speed, *_LUNGING_SPEED))
     airborne = blurred(~find_contacts(motion).any(axis=(1, 2)), beats=2)
     # Feet that pass twice in an instant are pivoting or stumbling.
     phases = smooth(phases, 0.3 * beat, motion.rate)
