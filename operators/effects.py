@@ -253,6 +253,14 @@ class MOTION_STYLE_OT_emphasize(EffectOperator):
     bl_idname = "motion_style.emphasize"
 
 
+class MOTION_STYLE_OT_cartoon_timing(EffectOperator):
+    bl_idname = "motion_style.cartoon_timing"
+
+
+class MOTION_STYLE_OT_follow_through(EffectOperator):
+    bl_idname = "motion_style.follow_through"
+
+
 class MOTION_STYLE_OT_expressivity(EffectOperator):
     bl_idname = "motion_style.expressivity"
 

@@ -26,7 +26,9 @@ class MOTION_STYLE_PT_gesture(ToolPanel):
     def draw_rig(self, context: Context, rig: Object) -> None:
         layout = self.layout
         column = layout.column(align=True)
+        button(column, "cartoon_timing")
         button(column, "emphasize")
+        button(column, "follow_through")
         button(column, "hands")
         button(column, "expressivity")
         button(column, "clone_expressivity")

@@ -199,7 +199,7 @@ def _mend(history: History, before: _Before, done: Plan, earlier: Timeline) -> l
     run = Run.start(body).then(posing, Edit(held.motion, pins=held.pins))
     commit.commit(history, planning.plan(take, history.track, run), from_original=False)
     characters.refresh(history.rig)
-    return [*before.notes, *held.notes, *(worsening([before.motion], held.motion) if replants else ())]
+    return [*before.notes, *held.notes, *(worsening([before.motion], held.motion, snaps=step.effect.snaps) if replants else ())]
 
 
 def _plan(

@@ -21,6 +21,7 @@ GRADES = ("good", "mediocre", "bad")
 _GOOD, _MEDIOCRE, _BAD = range(3)
 TOO_SHORT = "The clip has fewer than four frames, too few to judge. Choose a longer one."
 VOTERS = ("contact_force", "ankle_torque", "com_speed")
+_OF_PHYSICS = (*VOTERS, "braking", "flight", "jitter", "pops")
 
 
 @dataclass(frozen=True)
@@ -271,13 +272,16 @@ def _warning(now: Quality, spoilt: Collection[str]) -> list[Note]:
     return [Note(Kind.WARNING, f"Quality got worse: {', '.join(changes)}.", names)] if names else []
 
 
-def worsening(inputs: Sequence[Motion], result: Motion, contacts: Array | None = None) -> list[Note]:
-    """A note on what an edit spoilt, if anything. `contacts` are those that its feet were solved to."""
+def worsening(inputs: Sequence[Motion], result: Motion, contacts: Array | None = None, snaps: bool = False) -> list[Note]:
+    """A note on what an edit spoilt, if anything. `contacts` are those that its feet were solved to.
+
+    An edit that `snaps` is not held to physics.
+    """
     if not all(map(can_judge, [*inputs, result])):
         return []
     judge = Judge()
     now = judge(result, contacts)
-    spoilt = now.faults
+    spoilt = [name for name in now.faults if not (snaps and name in _OF_PHYSICS)]
     for clip in inputs:
         before = judge.findings(clip, only=spoilt)
         spoilt = [name for name in spoilt if _is_worse(now.findings[name], before.get(name))]

@@ -146,7 +146,9 @@ def find_strides(motion: Motion) -> Strides:
             phases, in_turn = other
     stepping = in_turn * is_under_way * upright(motion) * on_feet(motion)
     if kicks := find_kicks(motion):  # a kicking foot passes the other one twice
-        kicking = envelope(np.isin(range(len(motion)), [own.frame for own in kicks]) * 1.0, _AROUND_A_KICK * beat, motion.rate)
+        kicking = envelope(
+            np.isin(range(len(motion)), [own.frame for own in kicks]) * 1.0, _AROUND_A_KICK * beat, motion.rate
+        )
         stepping *= 1 - ramp(kicking, 0, 0.5) * (1 - ramp(speed, *_LUNGING_SPEED))
     airborne = blurred(~find_contacts(motion).any(axis=(1, 2)), beats=2)
     # Feet that pass twice in an instant are pivoting or stumbling.

@@ -59,6 +59,30 @@ _SOCKET_WORDS = "socket attach prop weapon slot handslot item gun sword shield h
 _SOCKETS = frozenset(_SOCKET_WORDS.split())
 _WORN_WORDS = "glove gloves gauntlet gauntlets mitten watch bracelet bracer cuff ring hand hands fist palm wrist finger"
 _WORN = frozenset(_WORN_WORDS.split())
+_LOOSE_WORDS = (
+    "hair bang bangs fringe ponytail pigtail twintail braid ahoge mane beard whisker whiskers tail ear ears antenna "
+    "antennae feeler tentacle cape cloak mantle scarf muffler skirt dress coat robe apron cloth sash tabard hood "
+    "ribbon tie necktie tassel plume feather earring necklace pendant strap rope"
+)
+_LOOSE = frozenset(_LOOSE_WORDS.split())
+_JAPANESE_LOOSE = (
+    "髪",
+    "アホ毛",
+    "テール",
+    "尻尾",
+    "しっぽ",
+    "耳",
+    "スカート",
+    "マント",
+    "マフラー",
+    "リボン",
+    "ネクタイ",
+)
+_FIRM_WORDS = (
+    "eye eyes eyelid lid brow eyebrow jaw chin tongue teeth lip lips mouth nose cheek face forehead temple neck spine "
+    "chest breast bust belly stomach wing horn leg shoulder clavicle collar pelvis hat helmet backpack bag root"
+)
+_FIRM = frozenset(_FIRM_WORDS.split())
 _END_MARKERS = frozenset(["end", "nub", "leaf", "site"])
 _IN_PALM = frozenset(["palm", "meta", "metacarpal", "carpal"])
 _COMMON_PREFIX_SHARE = 0.8  # of a rig's names
@@ -142,6 +166,20 @@ def is_worn_on_hand(name: str) -> bool:
 
 def is_end_marker(name: str) -> bool:
     return not _END_MARKERS.isdisjoint(_words(name))
+
+
+def is_loose(name: str) -> bool:
+    """Hair, a tail, an ear or cloth."""
+    return not _LOOSE.isdisjoint(_words(name)) or any(word in name for word in _JAPANESE_LOOSE)
+
+
+def is_firm(name: str) -> bool:
+    """A part of the face or the body that does not dangle."""
+    return not _FIRM.isdisjoint(_words(name)) or bool(meaning(name).part or digit(name))
+
+
+def is_tip(name: str) -> bool:
+    return is_end_marker(name) or "tip" in _words(name)
 
 
 def is_root(name: str) -> bool:

@@ -26,6 +26,8 @@ def with_joint_above(motion: Motion, siblings: Sequence[int], name: str, offset:
         tips=np.insert(old.tips, at, 0, axis=0),
         roles=old.roles and old.roles.renumbered(new_of),
         connected=frozenset(new_of[joint] for joint in old.connected),
+        aligned_scale=frozenset(new_of[joint] for joint in old.aligned_scale),
+        spring_bones=frozenset(new_of[joint] for joint in old.spring_bones),
         virtual=frozenset(new_of[joint] for joint in old.virtual),
         fitted_shapes=fitted
         and replace(fitted, shapes=tuple(replace(own, joint=new_of[own.joint]) for own in fitted.shapes)),

@@ -77,8 +77,13 @@ def _place_together(motion: Motion, joints: list[int], world: dict[int, Placemen
 def _place_one(motion: Motion, joint: int, parent: Placement, scaled: bool) -> Placement:
     turn = np.asfortranarray(motion.rotations[:, joint])
     position = parent.point(np.asfortranarray(motion.translations[:, joint]))
-    basis = parent.basis @ (quat.to_matrix(turn) * motion.scales[:, joint, None]) if scaled else None
-    return Placement(position, quat.multiply(parent.rotation, turn), basis)
+    rotation, basis = quat.multiply(parent.rotation, turn), None
+    if scaled and joint in motion.skeleton.aligned_scale:
+        inherited = (quat.to_matrix(parent.rotation) * parent.basis).sum(axis=1)
+        basis = quat.to_matrix(rotation) * (inherited * motion.scales[:, joint])[:, None]
+    elif scaled:
+        basis = parent.basis @ (quat.to_matrix(turn) * motion.scales[:, joint, None])
+    return Placement(position, rotation, basis)
 
 
 def place(motion: Motion, joints: Iterable[int] | None = None) -> Mapping[int, Placement]:

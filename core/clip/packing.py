@@ -15,7 +15,7 @@ from .skeleton import Build, Limb, Roles, Skeleton
 VERSION = 1
 _REST = ("rest_rotations", "rest_translations", "tips")
 _SAMPLES = ("rotations", "translations", "scales")
-_JOINT_SETS = ("connected", "driven", "virtual")
+_JOINT_SETS = ("connected", "driven", "virtual", "aligned_scale", "spring_bones")
 
 
 def with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def unpacked(data: bytes) -> Motion:
     own = facts["skeleton"]
     fields = with_tuples(own)
     fields |= {name: np.array(own[name]) for name in _REST}
-    fields |= {name: frozenset(own[name]) for name in _JOINT_SETS}
+    fields |= {name: frozenset(own.get(name, ())) for name in _JOINT_SETS}
     fields |= {
         "roles": _roles_from(own["roles"]),
         "build": Build(**own["build"]),

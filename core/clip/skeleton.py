@@ -113,6 +113,9 @@ class Skeleton:
     fixed_build: bool = False  # its rest pose belongs to a library or a mechanism
     fitted_shapes: FittedShapes | None = None  # None for a bare skeleton
     virtual: frozenset[int] = frozenset()  # the last joints, if they stand for feet or hands that the rig lacks
+    fixed_scale: bool = False  # its format holds no scale
+    aligned_scale: frozenset[int] = frozenset()  # joints that take their parent's scale on their own axes, unsheared
+    spring_bones: frozenset[int] = frozenset()  # joints that a VRM's player swings by itself
 
     def __len__(self) -> int:
         return len(self.names)

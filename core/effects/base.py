@@ -36,6 +36,7 @@ class Context:
     references: Mapping[str, Motion]  # by the names in its settings
     frames: Array  # (frames,): from 0 to 1, how much each may change
     joints: Array  # (joints,): which may change
+    joints_are_named: bool = False  # the user has chosen them one by one
     anchors: Anchors = field(default_factory=Anchors)  # what a pin may hold on to
     keeps_body: bool = True  # whether the solver will keep touches and volume
     world: str = "scale"  # the setting of that name
@@ -83,6 +84,7 @@ class Effect(Generic[Settings]):
     loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
     fits_range: bool = False  # it decides the clip's length, so the scene's range follows unless told otherwise
     rearranges: bool = False  # it only places or mirrors the poses that it is given, and so can spoil nothing
+    snaps: bool = False  # it defies physics on purpose, so forces, hard stops and floating are no faults of its result
     matches: bool = False  # a move set gives it to each of its clips, also to a single pose
     adds_root: bool = False  # its settings may ask for a root bone, which the skeleton gets before any step
     varies: bool = False  # its setting `seed` chooses a person, and counts up in a crowd

@@ -86,7 +86,15 @@ _declare(
     of_one_clip=True,
     in_menu=False,
 )
-_declare("emphasize", "gesture.emphasize.Emphasize", needs="channels", scope=_EVERY_SCOPE)
+_declare("emphasize", "cartoon.emphasize.Emphasize", needs="channels", scope=_EVERY_SCOPE, snaps=True)
+_declare("cartoon_timing", "cartoon.timing.CartoonTiming", **_SELF_SCOPED, needs="channels", snaps=True)
+_declare(
+    "follow_through",
+    "cartoon.follow_through.FollowThrough",
+    scope=(*_WHOLE_BODY, "part", "bones"),
+    keeps_to_scope=True,
+    label="Follow-Through",
+)
 _declare("hands", "gesture.hands.Hands", scope=_A_RANGE, main="pose")
 _declare("expressivity", "gesture.expressivity.Expressivity", **_SELF_SCOPED)
 _declare("clone_expressivity", "gesture.expressivity.CloneExpressivity", **_SELF_SCOPED)

@@ -22,6 +22,7 @@ class Proposal(Edit):
     same_footsteps: bool = False  # planted feet belong exactly where the input has them
     same_flight: bool = False  # jumps are to fall as they do in the input
     borrows: bool = False  # it has other clips' movement, so what the input touched is not to be touched again
+    posed_arms: Array | None = None  # (frames, 2): where it has given a strike its own line, which is to stay
     finished: bool = False  # skip the constraint solve
 
     performance: Performance | None = None  # whose clip it is an edit of. `scope` sets that

@@ -121,6 +121,7 @@ def in_a_loop(motion: Motion, seam: cycles.Seam, work: Callable[[Motion], Edit])
         motion=motion if proposal.motion is longer else looping.without_neighbours(proposal.motion, motion, seam),
         feet=proposal.feet and proposal.feet.at(own),
         contacts=None if proposal.contacts is None else proposal.contacts[own],
+        posed_arms=None if proposal.posed_arms is None else proposal.posed_arms[own],
     )
 
 
@@ -131,6 +132,8 @@ def faded(clip: Motion, proposal: Proposal, frames: Array, joints: Array) -> Pro
     result = mix(clip, proposal.motion, np.outer(frames, joints))
     if (proposal.same_footsteps or proposal.feet) and signals.has_body(clip):
         result = with_feet_attached(clip, result)
+    if proposal.posed_arms is not None and (arms := clip.skeleton.humanoid("Posing arms").arms):
+        proposal = replace(proposal, posed_arms=proposal.posed_arms & joints[uppers(arms)])
     if not proposal.feet:
         return replace(proposal, motion=result)
     roles = clip.skeleton.humanoid("Placing feet")

@@ -152,7 +152,7 @@ def _judged(step: Step, motion: Motion, edit: Edit, references: Mapping[str, Mot
     contacts = edit.solved_contacts
     if contacts is not None:
         contacts = timing.nearest(contacts, np.linspace(0, len(contacts) - 1, len(edit.motion.performance())))
-    return replace(edit, notes=(*edit.notes, *worsening(inputs, edit.motion, contacts)))
+    return replace(edit, notes=(*edit.notes, *worsening(inputs, edit.motion, contacts, step.effect.snaps)))
 
 
 def source_frames(motion: Motion, edit: Edit) -> Array:
@@ -171,7 +171,13 @@ def _within_scope(step: Step, motion: Motion, context: Context) -> Edit:
         return effect.run(clip, step.settings, replace(context, frames=frames))
 
     def on_part(clip: Motion, frames: Array, joints: Array) -> Edit:
-        part = replace(context, frames=frames, joints=joints, keeps_body=step.scope.keep_body)
+        part = replace(
+            context,
+            frames=frames,
+            joints=joints,
+            keeps_body=step.scope.keep_body,
+            joints_are_named=bool(step.scope.bones),
+        )
         return effect.run(clip, step.settings, part)
 
     if not effect.scope:

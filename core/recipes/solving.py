@@ -17,7 +17,7 @@ from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame, stretch
 from ..contact.contact import Contact
 from ..contact.feet import find_contacts, frame_speed
-from ..contact.hands.uses import REACH, find_uses, no_uses
+from ..contact.hands.uses import AIM, AT_FACE, REACH, STRIKE, find_uses, no_uses
 from ..contact.touches import find_anchors
 from ..effects.proposal import Proposal
 from ..effects.scope import Scope, weights
@@ -49,6 +49,9 @@ def _source_constraints(source: Motion, seam: cycles.Seam, proposal: Proposal, s
     lock = proposal.lock or (FootLock() if scope.keep_feet and not (scope.draft or is_planted) else None)
     leeway = glide_leeway(in_view) if lock and lock.keeps_glides else None
     whole = scope.keep_body and (scope.makes_room or not scope.draft)
+    uses = np.array(find_uses(in_view)[own]) if whole and not proposal.borrows else no_uses(len(source))
+    for use in (AT_FACE, STRIKE, AIM) if proposal.posed_arms is not None else ():
+        uses[:, use] &= ~np.asarray(proposal.posed_arms)
     return Constraints(
         find_contacts(source),
         lock=lock,
@@ -57,7 +60,7 @@ def _source_constraints(source: Motion, seam: cycles.Seam, proposal: Proposal, s
         whole=whole,
         borrowed=proposal.borrows,
         anchors=find_anchors(in_view)[own] if whole and not proposal.borrows else None,
-        hand_uses=find_uses(in_view)[own] if whole and not proposal.borrows else no_uses(len(source)),
+        hand_uses=uses,
         flight=flight_heights(in_view)[own] if proposal.same_flight and not scope.draft else None,
         limits="none" if scope.draft else proposal.limits,
         clearance=scope.clearance,

@@ -22,6 +22,8 @@ _MANNERS = (
     "apply_style",
     "transfer_style",
     "emphasize",
+    "cartoon_timing",
+    "follow_through",
     "expressivity",
     "clone_expressivity",
 )

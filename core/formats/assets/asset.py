@@ -181,6 +181,9 @@ class Asset(ABC):
     unit: float  # metres
     rate: float | None = None  # that the file states
     roles: dict[str, int]  # that the file states
+    aligned_scale: frozenset[int] = frozenset()  # as in a Skeleton
+    spring_bones: frozenset[int] = frozenset()
+    turning_only: frozenset[int] = frozenset()  # nodes that the format allows no tracks of location or scale
 
     @property
     def has_armature(self) -> bool:

@@ -88,7 +88,21 @@ class Folding:
         translations[0] = self.origin
         names = unique(self.asset.names[node] or f"Node_{node}" for node in self.nodes)
         local = quat.relative(rotations[above], rotations)
-        return Skeleton(("", *names), self.parents, local, translations, self._tips(heads, rotations))
+
+        def joints_among(nodes: frozenset[int]) -> frozenset[int]:
+            return frozenset(joint for joint, node in enumerate(self.nodes, 1) if node in nodes)
+
+        return Skeleton(
+            ("", *names),
+            self.parents,
+            local,
+            translations,
+            self._tips(heads, rotations),
+            connected=joints_among(self.asset.turning_only),
+            fixed_scale=bool(self.asset.turning_only),
+            aligned_scale=joints_among(self.asset.aligned_scale),
+            spring_bones=joints_among(self.asset.spring_bones),
+        )
 
     def in_joint_0(self, points: Array) -> Array:
         """From the file's world, (points, 3)."""
@@ -122,7 +136,11 @@ class Folding:
         placed = self.holder.inverse() @ joint_0 @ Rigid(translations[:, self.tops], rotations[:, self.tops])
         translations[:, self.tops], rotations[:, self.tops] = placed.position, placed.rotation
         rotations = quat.multiply(rotations, quat.inverse(self.flips))
-        return Poses(translations / self.metres, rotations, motion.scales[:, real] * self.usual_scales)
+        poses = Poses(translations / self.metres, rotations, motion.scales[:, real] * self.usual_scales)
+        if self.asset.turning_only:  # whatever a scene has made of the clip
+            own, fixed = self.asset.pose.of(self.nodes), np.isin(self.nodes, list(self.asset.turning_only))
+            poses.translations[:, fixed], poses.scales[:] = own.translations[fixed], own.scales
+        return poses
 
     def scaled_tops(self, poses: Poses, factor: float) -> Poses:
         """The poses with the top nodes' offsets, which were scaled about the holder, scaled about the origin."""

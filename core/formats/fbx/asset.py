@@ -96,6 +96,7 @@ class Fbx(Asset):
         parents_first(self.parents)
         defaults = self.scene.defaults("Model")
         self.transforms = [Transform(defaults | properties(model)) for model in self.models]
+        self.aligned_scale = frozenset(node for node, own in enumerate(self.transforms) if not own.is_sheared_by_parent)
         self.bones = {node for node, model in enumerate(self.models) if model[2] in _JOINTS}
         self.things = {node for node, model in enumerate(self.models) if model[2] not in _JOINTS + _EMPTY}
         self._read_pose()

@@ -13,7 +13,9 @@ from ..assets.asset import Poses, check_numbers
 
 CHANNELS = ("Lcl Translation", "Lcl Rotation", "Lcl Scaling")  # in the order of Poses
 _ORDERS = ("XYZ", "XZY", "YZX", "YXZ", "ZXY", "ZYX", "XYZ")
-_WITHOUT_PARENTS_SCALE = 2  # the InheritType of Maya's joints
+# InheritType. Only the first shears a child. Mixamo's and Unreal's 0 scales it along its own axes, and so does the
+# second, Maya's Segment Scale Compensate, without the parent's own share.
+_AS_A_MATRIX, _WITHOUT_PARENTS_SCALE = 1, 2
 
 
 class Transform:
@@ -37,6 +39,7 @@ class Transform:
         self.rotation_pivot, self.scaling_pivot = vector("RotationPivot"), vector("ScalingPivot")
         self.rotation_offset, self.scaling_offset = vector("RotationOffset"), vector("ScalingOffset")
         self.undoes_parents_scale = number("InheritType") == _WITHOUT_PARENTS_SCALE
+        self.is_sheared_by_parent = number("InheritType") == _AS_A_MATRIX
         # Its mesh has this on top, and its children do not.
         self.geometric = Poses(
             vector("GeometricTranslation"), turn("GeometricRotation"), vector("GeometricScaling", 1.0)

@@ -73,6 +73,9 @@ class Gltf(Asset):
             for node in mapped.values():
                 item(document, "nodes", node)
             self.roles = vrm.roles(mapped)
+            self.turning_only = vrm.turning_only(document)
+            chains, single = vrm.spring_bones(document)
+            self.spring_bones = frozenset([*self.below(chains), *single])
             self.bones = {node for binding in self.bindings for node in binding.joints} | set(mapped.values())
         with reading("meshes"):
             self._meshes = meshes.read(self.arrays, self.bindings)

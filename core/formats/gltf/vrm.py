@@ -32,6 +32,23 @@ def roles(bones: dict[str, int]) -> dict[str, int]:
     return {_ROLES[bone]: node for bone, node in bones.items() if bone in _ROLES}
 
 
+def turning_only(document: Any) -> frozenset[int]:
+    """A VRM animation may move only the hips of the bones that it maps, and scale none."""
+    is_animation = "VRMC_vrm_animation" in document.get("extensions", {})
+    return frozenset(node for bone, node in humanoid(document).items() if is_animation and bone != "hips")
+
+
+def spring_bones(document: Any) -> tuple[set[int], set[int]]:
+    """The nodes that its player swings: VRM 0's, which take all below them along, and VRM 1's."""
+    extensions = document.get("extensions", {})
+    groups = extensions.get("VRM", {}).get("secondaryAnimation", {}).get("boneGroups", [])
+    springs = extensions.get("VRMC_springBone", {}).get("springs", [])
+    return (
+        {node for group in groups for node in group.get("bones", [])},
+        {joint.get("node") for spring in springs for joint in spring.get("joints", [])},
+    )
+
+
 def _lengths(document: Any) -> Iterator[tuple[Any, Any, str]]:
     """Each as its node, the entry that holds it, and its key there."""
     extensions = document.get("extensions", {})

@@ -1,24 +1,33 @@
-"""Cartoon emphasis (Sato and Nakajima, with the filter of Wang et al. 2006)."""
+"""Cartoon emphasis: each joint through the filter of Sato and Nakajima and Wang et al., and each hit along its line."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...analysis import signals
+from ...analysis.flight import free_falls
+from ...analysis.hits import find_hits
+from ...analysis.strides import find_strides
 from ...anatomy import body_parts, measurements
-from ...anatomy.measurements import GRAVITY
-from ...clip.kinematics import orientations, placement
+from ...clip.kinematics import orientations
 from ...clip.motion import Motion
-from ...clip.posing import shifted
-from ...clip.skeleton import Skeleton
+from ...clip.posing import mix, shifted
 from ...maths import quat
 from ...maths.filters import derivative, smooth
 from ...maths.moves import Exaggeration, angular_velocity, capped
 from ...maths.vectors import HORIZONTAL, Array, Z, length, ramp
+from ...notes import Note
 from ...settings import setting
 from ...solve.constraints import LIMITS
+from .. import scope
 from ..base import Context
 from ..proposal import Proposal
+from . import wind_up
+from .squash import squashed
+
+_USUAL_DURATION = 0.15  # seconds
+_FROM_AN_END = 0.15  # seconds in which the change fades in and out
+_CANNOT_STRETCH = Note.assumed("A VRM animation cannot scale or move its bones, so squash and stretch were left out.")
 
 _WIDEST = np.radians(25)  # at strength 1
 _TRAVEL_NOISE = 0.015  # leg lengths
@@ -30,20 +39,15 @@ _SPIN_BLUR = 0.05  # seconds
 _DRAGGING_SPIN = (0.5, 1.0)  # radians a second over which a parent begins to drag its child
 _CREATURE_TRUNK_DEPTH = 3  # joints from the root that do not trail
 
-_MOST_STRETCH = 0.14  # the logarithm of the scale, at squash 1
-_STRETCH_BY_SPEED = 3  # for the squared vertical speed, in natural speeds
-_SQUASH_BY_IMPACT = 1.2  # for the upward acceleration, in g
-_SOFT_IMPACT = 0.3  # g, below which it hardly counts
-_HEIGHT_BLUR = 0.04  # seconds
-_STRETCH_BLUR = 0.03  # seconds
-
 
 @dataclass(frozen=True)
 class Emphasize:
     """Add cartoon wind-up before each move and overshoot after it"""
 
     strength: float = setting(1.0, limits=(0, 4), neutral=0, tip="How far moves wind up and overshoot")
-    duration: float = setting(0.15, limits=(0.02, 1), unit="s", tip="How long the wind-up lasts before a move of 0.4 s")
+    duration: float = setting(
+        _USUAL_DURATION, limits=(0.02, 1), unit="s", tip="How long the wind-up lasts before a move of 0.4 s"
+    )
     wind_up: float = setting(
         1.0, limits=(0, 4), usual=(0, 2), label="Wind-up", tip="The share of the strength before a move"
     )
@@ -60,14 +64,25 @@ class Emphasize:
         0.5, limits=(0, 4), usual=(0, 2), tip="How much forearms, hands, spine and head trail behind"
     )
     squash: float = setting(
-        0.0, limits=(0, 4), usual=(0, 2), tip="Squash the body on impact and stretch it at speed, keeping its volume"
+        0.0,
+        limits=(0, 4),
+        usual=(0, 2),
+        tip="Squash the trunk on impact, and stretch it at speed and an arm as it strikes",
     )
     limits: str = setting("all", label="Joint Limits", tip="Which joints may not bend backwards", choices=LIMITS)
     method: str = setting(
-        "acceleration",
-        tip="What is taken from the motion",
-        choices={"acceleration": "Wind-up and overshoot", "velocity": "Sato and Nakajima's form: wind-up only"},
+        "path",
+        tip="How moves are exaggerated",
+        choices={
+            "path": "Strikes, throws and kicks along their line, and all else joint by joint",
+            "acceleration": "Joint by joint",
+            "velocity": "Joint by joint in Sato and Nakajima's form, with wind-up only",
+        },
     )
+
+    @property
+    def reads_the_body(self) -> bool:
+        return self.method == "path"
 
 
 def _turned(motion: Motion, exaggeration: Exaggeration, strengths: Array) -> Motion:
@@ -123,41 +138,44 @@ def _overlapped(motion: Motion, lag: float) -> Motion:
     return replace(motion, rotations=rotations)
 
 
-def _squashing_joint(skeleton: Skeleton) -> int:
-    if skeleton.roles and (spine := skeleton.spine()):
-        return spine[0]  # not the hips: their scale would reach the planted feet
-    forks = [joint for joint in skeleton.bones() if len(skeleton.children(joint)) > 1]
-    return forks[0] if forks else skeleton.real_count - 1
-
-
-def _squashed(before: Motion, after: Motion, amount: float) -> Motion:
-    rate = before.rate
-    joint = _squashing_joint(after.skeleton)
-    trunk = placement(before, joint)
-    rising = derivative(smooth(trunk.position[:, 2], _HEIGHT_BLUR, rate), rate)
-    impact = np.maximum(derivative(rising, rate), 0) / GRAVITY
-    speed = rising / (measurements.natural_speed(before) or np.sqrt(GRAVITY))
-    pull = _STRETCH_BY_SPEED * speed**2 - _SQUASH_BY_IMPACT * impact**2 / (_SOFT_IMPACT + impact)
-    stretch = np.exp(_MOST_STRETCH * amount * smooth(np.tanh(pull), _STRETCH_BLUR, rate))
-    upright_axis = np.argmax(np.abs(quat.unrotate(trunk.rotation, Z).mean(axis=0)))
-    volume_keeping = np.where(np.arange(3) == upright_axis, 1, -0.5)
-    scales = np.array(after.scales)
-    scales[:, joint] *= stretch[:, None] ** volume_keeping
-    return replace(after, scales=scales)
-
-
-def emphasize(motion: Motion, settings: Emphasize, context: Context) -> Proposal:
-    if not settings.strength:
-        return Proposal(motion)
+def _by_joint(motion: Motion, settings: Emphasize) -> Motion:
     exaggeration = Exaggeration(
         settings.duration, settings.adapt, settings.wind_up, settings.overshoot, settings.method == "velocity"
     )
     strengths = np.full(len(motion.skeleton), settings.strength)
     if signals.has_body(motion):
         strengths[body_parts.mask(motion.skeleton, "lower_body")] *= settings.legs
-    result = _turned(motion, exaggeration, strengths)
-    result = _moved(result, exaggeration, settings.strength)
-    result = _overlapped(result, _LAG * settings.overlap * settings.strength)
-    if settings.squash:
-        result = _squashed(motion, result, settings.squash * settings.strength)
-    return Proposal(result, same_footsteps=True, limits=settings.limits)
+    result = _moved(_turned(motion, exaggeration, strengths), exaggeration, settings.strength)
+    return _overlapped(result, _LAG * settings.overlap * settings.strength)
+
+
+def _between_the_ends(motion: Motion) -> Array:
+    """A weight, (frames,), that leaves an action its first and last pose. Steps and other cycles run on."""
+    margin = motion.loop_view.margin
+    if margin and not (find_hits(motion) or free_falls(motion)):
+        return np.ones(len(motion))
+    frames = np.arange(len(motion))
+    from_an_end = np.minimum(np.abs(frames - margin), np.abs(frames[::-1] - margin)) / motion.rate
+    return np.asarray(np.maximum(ramp(from_an_end, 0, _FROM_AN_END), ramp(find_strides(motion).stepping, 0.2, 0.6)))
+
+
+def emphasize(motion: Motion, settings: Emphasize, context: Context) -> Proposal:
+    if not settings.strength:
+        return Proposal(motion)
+    strength, everything = settings.strength, np.ones(len(motion.skeleton), bool)
+    proposal, overshoots = Proposal(_by_joint(motion, settings)), np.zeros((len(motion), 2))
+    inside = np.ones(len(motion))
+    if settings.reads_the_body and signals.has_body(motion):
+        time = (settings.duration / _USUAL_DURATION) ** 0.5
+        amounts = wind_up.Amounts(strength * settings.wind_up, strength * settings.overshoot, time)
+        elsewhere = mix(motion, proposal.motion, np.outer(1 - wind_up.around_hits(motion), everything))
+        inside = _between_the_ends(motion)
+        proposal = scope.faded(motion, wind_up.with_hits(motion, elsewhere, amounts), inside, everything)
+        overshoots = wind_up.arm_overshoots(motion, amounts) / strength
+    if settings.squash and motion.skeleton.fixed_scale:
+        proposal = replace(proposal, notes=(_CANNOT_STRETCH,))
+    elif settings.squash:
+        proposal = replace(
+            proposal, motion=squashed(motion, proposal.motion, inside * settings.squash * strength, overshoots)
+        )
+    return replace(proposal, same_footsteps=True, limits=settings.limits)
