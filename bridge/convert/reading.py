@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.anatomy import measurements, virtual_ends
+from ...core.anatomy import body_shapes, measurements, virtual_ends
 from ...core.anatomy.recognition import Corrections, recognise
+from ...core.clip.collision_shape import FittedShapes
 from ...core.clip.motion import Motion, Scaling, Setup, unit_scales
 from ...core.clip.skeleton import Build, Skeleton
 from ...core.errors import MotionError
@@ -18,7 +19,7 @@ from ..data import current, stored
 from ..data.tracks import Track, track_of
 from ..history import body_copies, bone_stretch, object_scale, originals, records, rest_pose
 from ..history.rest_pose import RestPose
-from ..rig import characters, contact_marks, corrections, evaluation, placement, rigify
+from ..rig import characters, contact_marks, corrections, evaluation, placement, rigify, spring_bones
 from ..rig.binding import Joint, bind, bone_joint, driven_joints, object_joint
 from . import sampling, shape_fitting, skin_reading
 from .sampling import Samples
@@ -116,6 +117,7 @@ def _from_channels(rig: Object, track: Track | None, samples: Samples, fps: floa
         lengths[:, None] * Y,
         connected=frozenset(j for j, joint in enumerate(joints) if not joint.to_offset.any()),
         driven=driven,
+        spring_bones=frozenset(index[name] for name in spring_bones.names(rig) if name in index),
         build=Build() if as_adult else bone_stretch.build_of(rig),
         fixed_build=bool(driven - {0}) or body_copies.are_linked(rig),
     )
@@ -186,8 +188,10 @@ def _with_rig_scale(take: Take, motion: Motion, record: records.Record) -> Motio
     return motion.with_setup(rig_scale=rig_scale)
 
 
-def _recognised(take: Take, known: Corrections, record: records.Record, measured_on: Motion | None = None) -> Motion:
-    """`measured_on` is a few evaluated samples, for a take that holds only channels."""
+def _recognised(
+    take: Take, known: Corrections, record: records.Record, measured_on: Motion | None = None, with_shapes: bool = False
+) -> Motion:
+    """`measured_on` is a few evaluated samples, for a take that is not the body. That has shapes only if asked."""
     take = replace(take, motion=_with_first_origin(take, take.motion, record))
     measured_on = measured_on and _with_first_origin(take, measured_on, record)
     found = recognise(measured_on or take.motion, known, corrections.known_unit(take.rig), _skin(take))
@@ -197,9 +201,13 @@ def _recognised(take: Take, known: Corrections, record: records.Record, measured
         channels = take.motion.in_unit(found.setup.unit, found.setup.unit_name)
         if found.skeleton.virtual:
             channels = virtual_ends.on_skeleton(channels, found.skeleton)
-        roles = found.skeleton.roles
-        roles = roles and roles.renumbered([channels.skeleton.names.index(name) for name in found.skeleton.names])
-        skeleton = replace(channels.skeleton, roles=roles, stature=found.skeleton.stature)
+        roles, joints = found.skeleton.roles, [channels.skeleton.names.index(name) for name in found.skeleton.names]
+        skeleton = replace(channels.skeleton, roles=roles and roles.renumbered(joints), stature=found.skeleton.stature)
+        if roles and with_shapes:
+            fitted = shape_fitting.fitted_shapes_of(take.rig, found, take.scale * found.setup.unit)
+            shapes = body_shapes.shapes(replace(found, skeleton=replace(found.skeleton, fitted_shapes=fitted))).values()
+            on_all_bones = tuple(replace(shape, joint=joints[shape.joint]) for shape in shapes)
+            skeleton = replace(skeleton, fitted_shapes=FittedShapes(on_all_bones))
         found = replace(channels, skeleton=skeleton, setup=replace(found.setup, calibration_frames=0))
     elif fitted_shapes := shape_fitting.fitted_shapes_of(take.rig, found, take.scale * found.setup.unit):
         found = replace(found, skeleton=replace(found.skeleton, fitted_shapes=fitted_shapes))
@@ -216,30 +224,32 @@ def read(
     now: bool = False,
     frames: Array | None = None,
     with_root: bool = False,
+    every_bone: bool = False,
 ) -> Take:
     """The track, or else the rig's active action, or else (or with `now`) its present pose.
 
     With `evaluate` off, a rig with constraints gives its keyed channels, and is only measured as evaluated.
     Channels are sampled at their keys, or at evenly spaced `frames`. A Rigify body has its root only `with_root`.
+    With `every_bone`, a Rigify rig is given whole, and not as its body.
     """
     current.view_layer().update()
     track = None if now else track or track_of(rig.animation_data)
     known = known or corrections.load(rig)
     fps = known.rate or scene_fps(current.scene())
     layout = None if known.roles else rigify.layout_of(rig, with_root)
-    if layout and evaluate:
+    if layout and evaluate and not every_bone:
         take = _rigify_body(rig, track, fps, layout)
     else:
         take = _from_channels(rig, track, sampling.sample(rig, track, fps, frames=frames), fps)
     everything, measured_on = np.arange(len(take.frames)), None
     if take.motion.skeleton.driven and evaluate:
         take = replace(take, motion=_evaluated(take, everything))
-    elif take.motion.skeleton.driven and layout:
+    if take.motion.skeleton.driven and layout and not take.body:
         measured_on = _rigify_body(rig, track, fps, layout, _ENOUGH_TO_MEASURE).motion
-    elif take.motion.skeleton.driven:
+    elif take.motion.skeleton.driven and not evaluate:
         measured_on = _evaluated(take, everything[:: 1 + len(everything) // _ENOUGH_TO_MEASURE])
     record = records.record_of(track)
-    motion = _recognised(take, known, record, measured_on)
+    motion = _recognised(take, known, record, measured_on, with_shapes=every_bone)
     # Another action may have resized the character; this one sees it at the size that it was made for.
     magnified = 1.0 if known.height else record.size / object_scale.shown_size(rig, track, record.size)
     motion = motion.in_unit(motion.setup.unit * magnified, motion.setup.unit_name)

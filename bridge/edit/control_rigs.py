@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.analysis.quality import worsening
-from ...core.anatomy import body_parts
+from ...core.anatomy import body_parts, loose_chains
 from ...core.clip.anchors import Anchors
 from ...core.clip.edit import Edit
 from ...core.clip.motion import Motion
@@ -87,13 +87,18 @@ def _for_mirroring(history: History, steps: Sequence[Step]) -> tuple[Sequence[St
 
 
 def _for_switches(history: History, steps: Sequence[Step]) -> Sequence[Step]:
-    """A filter would smear the leap that a control makes at a keyed switch, so it is given the body instead."""
-    layout = rigify.layout_of(history.rig)
-    if not (layout and rigify.throws_a_switch(history.rig, history.track)):
+    """A filter would smear the leap that a control makes at a keyed switch, so it is given the body instead.
+
+    So is one that looks for hits or key poses, which controls do not show, unless it is given some of those.
+    """
+    if not (layout := rigify.layout_of(history.rig)):
         return steps
+    has_switch = rigify.throws_a_switch(history.rig, history.track)
 
     def filters_body(step: Step) -> bool:
         filters = step.effect.needs == "channels" and not (step.effect.as_keyed or step.effect.rearranges)
+        wants_body = getattr(step.settings, "reads_the_body", False) and not step.scope.bones
+        filters &= not step.effect.reads_every_bone and (has_switch or wants_body)
         return filters and not (step.scope.bones and set(step.scope.bones).isdisjoint(layout.needed))
 
     return [replace(step, effect=replace(step.effect, needs="pose")) if filters_body(step) else step for step in steps]
@@ -179,6 +184,8 @@ def _must_be_looked_at(plan: Plan) -> bool:
     effect = plan.run.steps[0].effect
     if take.body or not take.motion.skeleton.driven or effect.needs == "pose" or effect.as_keyed or effect.rearranges:
         return False
+    if effect.reads_every_bone:
+        return False
     return _filters_rigify(plan) or bool(plan.run.pins or _has_ik_limbs(take))
 
 
@@ -199,7 +206,11 @@ def _mend(history: History, before: _Before, done: Plan, earlier: Timeline) -> l
     run = Run.start(body).then(posing, Edit(held.motion, pins=held.pins))
     commit.commit(history, planning.plan(take, history.track, run), from_original=False)
     characters.refresh(history.rig)
-    return [*before.notes, *held.notes, *(worsening([before.motion], held.motion, snaps=step.effect.snaps) if replants else ())]
+    return [
+        *before.notes,
+        *held.notes,
+        *(worsening([before.motion], held.motion, snaps=step.effect.snaps) if replants else ()),
+    ]
 
 
 def _plan(
@@ -217,6 +228,8 @@ def _plan(
         take = reading.read(rig, evaluate=evaluate, with_root=True)
     else:
         take = known[evaluate] = known.get(evaluate) or reading.read(rig, evaluate=evaluate)
+    if steps[0].effect.reads_every_bone and (steps[0].scope.bones or loose_chains.find(take.motion)):
+        take = reading.read(rig, every_bone=True)
     if rigify.layout_of(rig):
         steps = [step if step.skipped else _for_rigify(step, take) for step in steps]
     seen, constraints = _with_ik_as_pins(take) if evaluate else (take, ())

@@ -26,7 +26,7 @@ from ..data.tracks import track_of, tracks_in
 from ..data.transaction import Transaction
 from ..history import records, stepped
 from ..history.history import History
-from ..rig import cast, characters, corrections
+from ..rig import cast, characters, corrections, spring_bones
 from . import as_imported, format_addons
 
 _JOINT_RADIUS = 0.008  # of the skeleton's size
@@ -249,5 +249,7 @@ def import_file(path: Path, known: Corrections, use_file_rate: bool) -> Result:
         current.view_layer().update()
         if asset_files.is_asset(path):
             stored.put(result.rig, "imported_from", side_files.as_text(str(path)))
+            if files.kind(path) == ".vrm":
+                spring_bones.remember(result.rig, path)
             as_imported.remember(result.rig, path, set(bpy.data.actions) - old_actions)
     return result

@@ -272,7 +272,9 @@ def _warning(now: Quality, spoilt: Collection[str]) -> list[Note]:
     return [Note(Kind.WARNING, f"Quality got worse: {', '.join(changes)}.", names)] if names else []
 
 
-def worsening(inputs: Sequence[Motion], result: Motion, contacts: Array | None = None, snaps: bool = False) -> list[Note]:
+def worsening(
+    inputs: Sequence[Motion], result: Motion, contacts: Array | None = None, snaps: bool = False
+) -> list[Note]:
     """A note on what an edit spoilt, if anything. `contacts` are those that its feet were solved to.
 
     An edit that `snaps` is not held to physics.

@@ -173,6 +173,10 @@ def is_loose(name: str) -> bool:
     return not _LOOSE.isdisjoint(_words(name)) or any(word in name for word in _JAPANESE_LOOSE)
 
 
+def is_ear(name: str) -> bool:
+    return not {"ear", "ears"}.isdisjoint(_words(name))
+
+
 def is_firm(name: str) -> bool:
     """A part of the face or the body that does not dangle."""
     return not _FIRM.isdisjoint(_words(name)) or bool(meaning(name).part or digit(name))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..clip.kinematics import placement, positions
-from ..clip.motion import Motion
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import SIDES, Skeleton, uppers
 from ..maths import quat
 from ..maths.vectors import Array, X, length, unit
@@ -19,24 +19,40 @@ _IN_THE_WAY = (*TRUNK, "head", *(f"{side}_{part}" for side in SIDES for part in 
 
 # In the rig's size.
 _SHORTEST_BONE = 0.004
+_SHORTEST_EAR = 0.05
 _SHORTEST_UNNAMED = 0.08
 _ON_THE_MIDLINE = 0.03
 _STUB = 0.06
 _CREATURES_GIRTH = 0.06
 
 
+@cached
 def size_of(motion: Motion) -> float:
     """The greatest extent of its bones at rest."""
     return float(np.ptp(positions(motion.at_rest(), motion.skeleton.bones())[0], axis=0).max()) or 1.0
 
 
 def _of_the_body(skeleton: Skeleton) -> set[int]:
-    """With all that hangs from a hand or foot, and all that does not hang from the hips."""
+    """With all that does not hang from it. On a control rig the hierarchy does not tell that."""
     if not (roles := skeleton.roles):
         return set(skeleton.children(-1))
     own = {above for joint in roles.by_name().values() for above in skeleton.lineage(joint)}
-    on_the_body = {*skeleton.subtree(roles.hips), *skeleton.subtree(roles.top)}
-    return own | (set(range(len(skeleton))) - on_the_body)
+    on_the_body = {below for joint in roles.by_name().values() for below in skeleton.subtree(joint)}
+    return own if skeleton.driven - {0} else own | (set(range(len(skeleton))) - on_the_body)
+
+
+def _free_children(skeleton: Skeleton, joint: int) -> list[int]:
+    """Without those that a control rig has follow it."""
+    return [child for child in skeleton.children(joint) if child not in skeleton.driven]
+
+
+def _is_a_human_ear(motion: Motion, joint: int) -> bool:
+    skeleton = motion.skeleton
+    if not bone_names.is_ear(skeleton.names[joint]) or not skeleton.roles:
+        return False
+    points = positions(motion.at_rest(), skeleton.subtree(joint))[0]
+    extent = length(points - points[0]).max() + length(skeleton.tips[joint]) * (len(points) == 1)
+    return bool(extent < _SHORTEST_EAR * size_of(motion))
 
 
 def _looks_loose(motion: Motion, top: int) -> bool:
@@ -45,6 +61,8 @@ def _looks_loose(motion: Motion, top: int) -> bool:
     chain, roles = skeleton.subtree(top), skeleton.roles
     names = [skeleton.names[joint] for joint in chain]
     if len(chain) < _FEWEST_UNNAMED or any(len(skeleton.children(joint)) > 1 for joint in chain):
+        return False
+    if skeleton.driven - {0}:  # a control rig has many chains of its own
         return False
     if any(bone_names.is_firm(name) or bone_names.is_accessory(name) for name in names):
         return False
@@ -74,8 +92,9 @@ def find(motion: Motion) -> list[int]:
             continue
         if parent in found:
             found.append(joint)
-        elif len(skeleton.children(joint)) < 2 and not bone_names.is_end_marker(name):
+        elif len(_free_children(skeleton, joint)) < 2 and not bone_names.is_end_marker(name):
             is_named = has_loose_name[joint] or (has_loose_name[parent] and parent not in body)
+            is_named = is_named and not (_is_a_human_ear(motion, joint) or _is_a_human_ear(motion, parent))
             if is_named or joint in skeleton.spring_bones or _looks_loose(motion, joint):
                 found.append(joint)
     return found
@@ -86,7 +105,7 @@ def tips(motion: Motion, joints: Sequence[int]) -> dict[int, Array]:
     skeleton, size, found = motion.skeleton, size_of(motion), {}
     offsets = motion.usual_translations()
     for joint in joints:
-        children, parent = skeleton.children(joint), skeleton.parents[joint]
+        children, parent = _free_children(skeleton, joint), skeleton.parents[joint]
         tip = offsets[children].mean(axis=0) if children else skeleton.tips[joint]
         if not children and parent in found and bone_names.is_tip(skeleton.names[joint]):
             continue

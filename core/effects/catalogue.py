@@ -87,12 +87,23 @@ _declare(
     in_menu=False,
 )
 _declare("emphasize", "cartoon.emphasize.Emphasize", needs="channels", scope=_EVERY_SCOPE, snaps=True)
-_declare("cartoon_timing", "cartoon.timing.CartoonTiming", **_SELF_SCOPED, needs="channels", snaps=True)
+_declare(
+    "cartoon_timing",
+    "cartoon.timing.CartoonTiming",
+    scope=(*_WHOLE_BODY, "part", "bones", "keep_body", "clearance"),
+    keeps_to_scope=True,
+    needs="channels",
+    snaps=True,
+)
 _declare(
     "follow_through",
     "cartoon.follow_through.FollowThrough",
     scope=(*_WHOLE_BODY, "part", "bones"),
+    needs="channels",
     keeps_to_scope=True,
+    after_staging=True,
+    snaps=True,
+    reads_every_bone=True,
     label="Follow-Through",
 )
 _declare("hands", "gesture.hands.Hands", scope=_A_RANGE, main="pose")

@@ -23,6 +23,7 @@ class Proposal(Edit):
     same_flight: bool = False  # jumps are to fall as they do in the input
     borrows: bool = False  # it has other clips' movement, so what the input touched is not to be touched again
     posed_arms: Array | None = None  # (frames, 2): where it has given a strike its own line, which is to stay
+    may_change: Array | None = None  # (frames,): from 0, where the solver is to leave the pose alone, to 1
     finished: bool = False  # skip the constraint solve
 
     performance: Performance | None = None  # whose clip it is an edit of. `scope` sets that

@@ -121,6 +121,7 @@ def in_a_loop(motion: Motion, seam: cycles.Seam, work: Callable[[Motion], Edit])
         motion=motion if proposal.motion is longer else looping.without_neighbours(proposal.motion, motion, seam),
         feet=proposal.feet and proposal.feet.at(own),
         contacts=None if proposal.contacts is None else proposal.contacts[own],
+        may_change=None if proposal.may_change is None else proposal.may_change[own],
         posed_arms=None if proposal.posed_arms is None else proposal.posed_arms[own],
     )
 

@@ -38,6 +38,11 @@ def unit(v: Array) -> Array:
     return np.asarray(v / np.maximum(length(v), TINY)[..., None])
 
 
+def at_most(v: Array, most: float) -> Array:
+    """Vectors that are longer, cut to this length."""
+    return np.asarray(v * (most / np.maximum(length(v), most))[..., None])
+
+
 def cross(a: Array, b: Array) -> Array:
     # Several times as fast as numpy's on the short arrays of a redo.
     ax, ay, az = a[..., 0], a[..., 1], a[..., 2]

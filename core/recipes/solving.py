@@ -15,10 +15,10 @@ from ..clip.motion import Motion
 from ..clip.performance import Performance
 from ..clip.pins import Pin
 from ..clip.stretch import ending_on_a_frame, stretch
-from ..contact.contact import Contact
+from ..contact.contact import HANDS, Contact
 from ..contact.feet import find_contacts, frame_speed
 from ..contact.hands.uses import AIM, AT_FACE, REACH, STRIKE, find_uses, no_uses
-from ..contact.touches import find_anchors
+from ..contact.touches import NOTHING, PARTS, WORLD, find_anchors
 from ..effects.proposal import Proposal
 from ..effects.scope import Scope, weights
 from ..effects.time import tempo
@@ -50,8 +50,12 @@ def _source_constraints(source: Motion, seam: cycles.Seam, proposal: Proposal, s
     leeway = glide_leeway(in_view) if lock and lock.keeps_glides else None
     whole = scope.keep_body and (scope.makes_room or not scope.draft)
     uses = np.array(find_uses(in_view)[own]) if whole and not proposal.borrows else no_uses(len(source))
-    for use in (AT_FACE, STRIKE, AIM) if proposal.posed_arms is not None else ():
-        uses[:, use] &= ~np.asarray(proposal.posed_arms)
+    anchors = np.array(find_anchors(in_view)[own]) if whole and not proposal.borrows else None
+    if anchors is not None and (posed := proposal.posed_arms) is not None:
+        for use in (AT_FACE, STRIKE, AIM):
+            uses[:, use] &= ~posed
+        hands = [PARTS.index(hand) for hand in HANDS]  # a guard that touches the body lets go of it
+        anchors[:, hands] = np.where(posed & (anchors[:, hands] != WORLD), NOTHING, anchors[:, hands])
     return Constraints(
         find_contacts(source),
         lock=lock,
@@ -59,7 +63,7 @@ def _source_constraints(source: Motion, seam: cycles.Seam, proposal: Proposal, s
         same_footsteps=proposal.same_footsteps,
         whole=whole,
         borrowed=proposal.borrows,
-        anchors=find_anchors(in_view)[own] if whole and not proposal.borrows else None,
+        anchors=anchors,
         hand_uses=uses,
         flight=flight_heights(in_view)[own] if proposal.same_flight and not scope.draft else None,
         limits="none" if scope.draft else proposal.limits,
@@ -70,6 +74,7 @@ def _source_constraints(source: Motion, seam: cycles.Seam, proposal: Proposal, s
 def _problem(performance: Performance, proposal: Proposal, scope: Scope, kept: tuple[Contact, ...] | None) -> Problem:
     source, motion = proposal.source or performance.clip, proposal.motion
     frames, joints = weights(performance, scope)
+    frames = frames if proposal.may_change is None else frames * proposal.may_change
     constraints = replace(
         _source_constraints(source, performance.clip_seam, proposal, scope), frames=frames, joints=joints
     )
@@ -114,12 +119,14 @@ def _legs_changed(problem: Problem) -> Array:
     return np.asarray(np.round(1 - envelope(resting.astype(float), _LETTING_GO, after.rate), 9))
 
 
-def _with_legs_chosen(problem: Problem, proposal: Proposal) -> Constraints:
+def _with_legs_chosen(problem: Problem, proposal: Proposal, loops: bool) -> Constraints:
     """The leg stage works where the legs have changed, or where an effect asks for its lock."""
     constraints = problem.constraints
     if (proposal.lock and not proposal.feet) or problem.source.skeleton.names != problem.motion.skeleton.names:
         return replace(constraints, legs=constraints.frames)
     changed = _legs_changed(problem)
+    if loops and changed[0] != changed[-1]:  # these are one frame
+        changed = np.ones(len(changed))
     return replace(constraints, legs=changed) if changed.any() else replace(constraints, feet=None, lock=None)
 
 
@@ -184,7 +191,7 @@ def _prepare(
         problem = tempo.retimed(problem, performance.clip_seam, stretches, scope.draft, proposal.exact_length)
     if kept is not None:
         problem, shortfalls = keep_world(_without_reaches(problem), loops=seam != "none")
-    problem = replace(problem, constraints=_with_legs_chosen(problem, proposal))
+    problem = replace(problem, constraints=_with_legs_chosen(problem, proposal, loops=seam != "none"))
     edit = replace(
         edit, motion=problem.motion, time_map=problem.time_map, same_poses=False, kept_world=kept is not None
     )

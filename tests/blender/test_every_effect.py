@@ -33,6 +33,7 @@ SETTINGS = {
     "root_motion": ({"to": "NONE"}, None),
     "denoise": ({"cutoff": 2}, {"cutoff": 0, "median": 0}),
     "emphasize": ({}, {"strength": 0}),
+    "cartoon_timing": ({}, {"holds": 0, "hang_time": 0}),
     "expressivity": ({"spatial": 1}, {}),
     "clone_expressivity": ({"source": "Other"}, {"source": "Other", "amount": 0}),
     "transition": ({"to": "Other", "candidates": 1}, None),
@@ -87,8 +88,9 @@ def seen(rig):
 
 
 def test_no_effect_is_left_out():
-    # Retarget is how Rigify gets its clip, hand edits and sets have files of their own, and these rigs have no fingers.
-    assert set(SETTINGS) | {"retarget", "hand_edits", "match_set", "hands"} == set(EFFECTS)
+    # Retarget is how Rigify gets its clip, hand edits and sets have files of their own, and these rigs have no fingers
+    # or hair.
+    assert set(SETTINGS) | {"retarget", "hand_edits", "match_set", "hands", "follow_through"} == set(EFFECTS)
 
 
 @pytest.mark.parametrize("kind", RIGS | MAY_REFUSE)

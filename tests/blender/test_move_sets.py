@@ -82,7 +82,7 @@ def test_a_blend_file_is_a_set_on_the_command_line_and_its_markers_are_events(ri
     for action in bpy.data.actions:
         action.use_fake_user = True
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
-    steps = "--preset", "Cartoon", "--step", "retime speed=0.5", "--action", "*", "--events"
+    steps = "--step", "emphasize", "--step", "retime speed=0.5", "--action", "*", "--events"
     result = apply(tmp_path / "set.blend", tmp_path / "styled.blend", *steps)
     listed = next(
         own for own in read_json(result.with_suffix(".events.json"))["clips"] if clip_name(own["name"]) == "Attack"

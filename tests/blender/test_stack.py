@@ -41,11 +41,11 @@ def influence_frames(rig):
 def test_a_script_sees_and_changes_a_presets_own_steps():
     rig = scenes.rig_for(scenes.short_walk())
     api.apply_preset("Cartoon", amount=0.5)
-    assert [step["effect"] for step in api.steps()["steps"]] == ["posture", "emphasize"]
-    api.adjust(0, in_preset=True, lean=20)
+    assert [step["effect"] for step in api.steps()["steps"]] == ["cartoon_timing", "emphasize", "follow_through"]
+    api.adjust(0, in_preset=True, holds=2)
     api.adjust(1, in_preset=True, strength=0.2)
-    first, second = api.steps()["steps"]
-    assert (first["lean"], second["strength"], labels(rig)) == (20, 0.2, ["Cartoon"])
+    first, second, _ = api.steps()["steps"]
+    assert (first["holds"], second["strength"], labels(rig)) == (2, 0.2, ["Cartoon"])
 
 
 def test_a_step_keeps_what_its_preset_was_and_its_amount_after_reopening(tmp_path):
@@ -74,10 +74,11 @@ def test_a_click_replaces_a_mood_and_a_script_adds():
 def test_boxes_are_moved_copied_muted_and_removed():
     rig = scenes.rig_for(scenes.short_walk())
     plain = scenes.snapshot(rig)
-    ops.apply_preset(name="Snappy")
+    presets.save("Brisk", [Step.parse("emphasize"), Step.parse("posture tempo=1.2")])
+    ops.apply_preset(name="Brisk")
     ops.trim(end=1)
     ops.move_step(index=2, to=0)
-    assert labels(rig) == ["Trim", "Snappy"] and api.steps()["steps"][0]["end"] == pytest.approx(1.2, abs=0.02)
+    assert labels(rig) == ["Trim", "Brisk"] and api.steps()["steps"][0]["end"] == pytest.approx(1.2, abs=0.02)
     ops.duplicate_step(index=1)
     ops.mute_step(index=1)
     assert [box.muted for box in boxes(rig)] == [False, True, False]

@@ -20,7 +20,8 @@ bridge.data bridge.rig bridge.history bridge.convert bridge.io bridge.edit bridg
 api batch commands cli preferences operators panels registration
 """.split()  # noqa: SIM905
 FAMILIES = [
-    f"core.effects.{name}" for name in ("time", "size", "cleanup", "style", "gesture", "join", "game", "staging")
+    f"core.effects.{name}"
+    for name in ("time", "size", "cleanup", "style", "gesture", "cartoon", "join", "game", "staging")
 ]
 NOT_SHIPPED = ("tests", "benchmarks", "scripts", "examples", "build")
 

@@ -85,9 +85,9 @@ def test_a_wrong_preset_step_is_refused(text, complaint):
 
 def test_a_box_moves_and_is_copied_and_removed_as_one():
     found = steps("preset name=Cartoon", "lock_feet", "preset name=Sad")
-    assert labels(stack.moved(found, 1, 3)) == ["Lock Feet", "Sad", "Cartoon"]
+    assert labels(stack.moved(found, 1, 4)) == ["Lock Feet", "Sad", "Cartoon"]
     assert labels(stack.duplicated(found, 1)) == ["Cartoon", "Cartoon", "Lock Feet", "Sad"]
-    assert stack.without_box(found, 1) == found[2:]
+    assert stack.without_box(found, 1) == found[3:]
 
 
 def test_a_mood_takes_the_place_and_the_fade_of_the_last_mood_only():

@@ -72,7 +72,7 @@ def test_adapting_gives_a_long_move_a_long_wind_up():
 def test_legs_is_the_share_by_which_the_legs_turn():
     def added_turn(share, bone):
         kick = sample("kick")
-        result = after(kick, f"emphasize legs={share} keep_feet=false limits=none")
+        result = after(kick, f"emphasize method=acceleration legs={share} keep_feet=false limits=none")
         return geometry.pose_change(kick, result)[:, kick.skeleton.index(bone)].max()
 
     assert added_turn(0, "Thigh.R") < 1e-6
@@ -99,10 +99,10 @@ def test_squash_shortens_and_widens_the_trunk_on_impact_and_stretches_it_at_spee
     def growth(start, end):
         return geometry.norm(geometry.line(squashed, start, end)) / geometry.norm(geometry.line(plain, start, end))
 
-    length, width = growth("Spine", "Chest"), growth("Shoulder.L", "Shoulder.R")
+    length, scales = growth("Spine", "Chest"), squashed.scales[:, jump.skeleton.index("Spine")]
     assert length[geometry.between(jump, 1.55, 1.75)].min() < 0.95
     assert length[geometry.between(jump, 0.95, 1.15)].max() > 1.05
-    assert length * width**2 == pytest.approx(1, abs=0.02)
+    assert scales[length.argmin(), :2].min() > 1.01 and scales.prod(axis=1) == pytest.approx(1)
 
 
 @cache

@@ -66,8 +66,8 @@ def test_angry_is_forward_and_hard_with_tense_shoulders_and_bent_arms():
 
 def test_cartoon_winds_up_overshoots_squashes_and_stretches():
     arm = geometry.arm_swing(with_preset("Cartoon", reaching()))
-    assert arm.min() < arm[0] - 15
-    assert arm.max() > arm[-1] + 15
+    assert arm.min() < arm[0] - 10
+    assert arm.max() > arm[-1] + 10
     trunk = geometry.norm(geometry.line(with_preset("Cartoon", sample("jump")), "Spine", "Chest"))
     assert trunk.min() < 0.93 * trunk[0]
     assert trunk.max() > 1.07 * trunk[0]
@@ -122,8 +122,8 @@ def test_snappy_moves_are_quick_and_stop_hard():
 
     snappy = with_preset("Snappy", reaching())
     speed, braking = np.divide(top_speed_and_braking(snappy), top_speed_and_braking(reaching()))
-    assert snappy.duration < 0.9 * reaching().duration
-    assert speed > 1.4
+    assert snappy.duration == reaching().duration
+    assert speed > 1.7
     assert braking > 2
 
 

@@ -21,6 +21,7 @@ EXAMPLES = {
     "hold_hands": "partner={partner}",
     "denoise": "cutoff=1.5",
     "emphasize": "legs=1",
+    "cartoon_timing": "holds=2 keep_length=true",
     "expressivity": "temporal=2 keep_length=true",
     "clone_expressivity": "source=other keep_length=true",
     "overlay": "source=other keep_idle=false",
@@ -68,7 +69,7 @@ PARTS = {name: {name} for name in SMALLEST_PARTS} | {
 def on_every_effect(setting, choices=()):
     """Run a test on each effect that takes a shared setting, and count it as covered there."""
     effects = [name for name, effect in EFFECTS.items() if effect.scope and setting in effect.shared]
-    effects = [name for name in effects if name != "hands"]  # these clips have no fingers
+    effects = [name for name in effects if name not in ("hands", "follow_through")]  # no fingers or hair here
     effects = [name for name in effects if (name, setting) != ("set_speed", "cyclic")]  # which no even walk shows
     names = [f"{setting}={choice}" for choice in choices] or [setting]
 
@@ -179,13 +180,17 @@ def short_clip():
 def parts_to_change(effect, part):
     if effect == "overlay":  # the hips carry the other clip's part, and so stay this clip's
         return PARTS[part] - {"hips"}
-    return PARTS[part]
+    return PARTS[part] - ({"hips"} if effect == "cartoon_timing" else set())  # a walk's keep their pace
 
 
 @on_every_effect("part", PARTS)
 @pytest.mark.parametrize("part", PARTS)
 def test_only_the_chosen_part_changes(effect, part):
     settings, wanted = f"part={part} keep_feet=false", parts_to_change(effect, part)
+    if effect == "cartoon_timing":  # which needs whole steps
+        changed = changed_bones(clip(), scoped(effect, f"part={part}"))
+        assert {name for name, bones in SMALLEST_PARTS.items() if bones & changed} == wanted
+        return
     if not wanted:
         with pytest.raises(MotionError, match="another body part"):
             scoped(effect, settings, short_clip())

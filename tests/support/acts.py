@@ -7,6 +7,7 @@ import numpy as np
 
 from motion_style.core.effects.acting import stored
 from motion_style.core.effects.acting.learning import learn_style
+from motion_style.core.recipes import presets, runner
 
 from . import clips
 from .geometry import LEFT
@@ -22,6 +23,11 @@ sample = cache(clips.clip)
 def after(motion, step, **others):
     """The result of a step. `others` are the clips that it names."""
     return clips.edit(motion, step, **others).motion
+
+
+@cache
+def with_preset(motion, name, **settings):
+    return runner.run(presets.find(name).applied(**settings), motion, {}).motion
 
 
 @cache

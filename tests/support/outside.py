@@ -70,7 +70,13 @@ def local(anim, node, time):
     turn = own.rotation
     return [*(getattr(own.translation, axis) for axis in "xyz"), turn.w, turn.x, turn.y, turn.z]
 
-nodes = list(scene.nodes)
+def in_world(anim, time):
+    kept.append(posed := ufbx.evaluate_scene(scene, anim, time))
+    kept.extend(nodes := list(posed.nodes))
+    matrices = {node.name: node.node_to_world for node in nodes}
+    return {name: [[c.x, c.y, c.z] for c in (m.c0, m.c1, m.c2, m.c3)] for name, m in matrices.items()}
+
+nodes, kept = list(scene.nodes), []
 print(json.dumps({
     "fps": scene.settings.frames_per_second,
     "unit": scene.settings.unit_meters,
@@ -81,6 +87,7 @@ print(json.dumps({
     "takes": {
         take.name: {
             "range": [take.time_begin, take.time_end],
+            "matrices": [in_world(take.anim, time) for time in times],
             "poses": {node.name: [local(take.anim, node, time) for time in times] for node in nodes},
         }
         for take in scene.anim_stacks

@@ -6,7 +6,7 @@ Each link has a mass at its tip, in proportion to its length. With u its directi
 
 where M couples the links of a chain, K resists bending away from the animated shape, and λ is the tension. The step is
 Newmark's average acceleration, which is stable at any stiffness and loses no energy. Directions stay unit vectors
-within a cone, so nothing can fly apart.
+within a cone and under a top speed, so nothing can fly apart.
 
 Arrays are (chains, links, ...), after any axis of time. A chain may branch. A short one is filled up with idle links.
 """
@@ -16,9 +16,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...anatomy.measurements import GRAVITY
-from ...maths.vectors import TINY, Array, dot, length, reject, unit
+from ...maths.vectors import TINY, Array, at_most, dot, length, reject, unit
 
-_TAUT = 4 * GRAVITY  # the pull up to which a step is stable without the cone's help
+_TAUT = 12 * GRAVITY  # the pull up to which a step is stable
+_FASTEST_SWING = 22.0  # radians a second
 _WIDEST_SWING = np.radians(115)
 _TAPER = 0.6  # the power of the inertia that it bears, with which a joint's stiffness grows
 _RIPPLE_DAMPING = 0.1  # of the quicker modes, beside what all have
@@ -51,8 +52,14 @@ class Chains:
         flexibility = np.linalg.solve(springs + idle, self.inertia * (1 - idle))
         return np.asarray(1 / np.linalg.eigvals(flexibility).real.max(axis=1)[:, None, None])
 
-    def springs(self, stiffness: float, damping: float) -> tuple[Array, Array]:
-        """K and C. A stiffness of 1 swings a chain as quickly as gravity does, however many bones it has."""
+    def steadying_tension(self, rate: float) -> Array:
+        """The part of λ that a step takes implicitly. A third of the weight is most exact. Short links need more."""
+        weights = (self.weights * self.is_link)[..., None] * np.eye(self.lengths.shape[1])
+        quickest = np.linalg.eigvals(np.linalg.solve(self.inertia, weights)).real.max(axis=1)[:, None, None]
+        return np.asarray(np.maximum(_TAUT - 3 * rate**2 / quickest, GRAVITY / 3) * weights)
+
+    def springs(self, stiffness: Array, damping: float) -> tuple[Array, Array]:
+        """K and C. A stiffness, (chains, 1, 1), of 1 swings a chain as gravity does, however many bones it has."""
         bends = np.linalg.inv(self.carries)
         borne = np.einsum("cki,ckl,cli->ci", self.carries, self.inertia, self.carries)
         bending = bends.swapaxes(1, 2) @ ((borne**_TAPER)[..., None] * bends)
@@ -111,7 +118,7 @@ def swing(
     `targets` are the animated directions and `tips` the animated tips. They and `forces` are (steps, chains, links, 3).
     """
     (stiffness, damping), inertia = springs, chains.inertia * rate**2
-    tension = _TAUT * chains.weights[..., None] * np.eye(chains.lengths.shape[1])
+    tension = chains.steadying_tension(rate)
     response = np.linalg.inv(inertia + damping * rate / 2 + (stiffness + tension) / 4)
     from_now = response @ (2 * inertia - (stiffness - tension) / 2)
     from_before = response @ (damping * rate / 2 - inertia - (stiffness + tension) / 4)
@@ -125,16 +132,18 @@ def swing(
     found = np.empty_like(targets)
     found[0] = now = start
     before = unit(start + longer[0] - targets[0])
+    pulls = -dot(forces[0] - stiffness @ start, start)[..., None]  # λ
     for step in range(1, len(targets)):
         free = from_now @ now + from_before @ before + driven[step - 1]
-        pulls = np.linalg.solve(response * (now @ now.swapaxes(1, 2)), dot(now, before - free)[..., None])
-        new = unit(free + response @ (pulls * now))
+        guess = unit(free + response @ (pulls * now))
+        pulls = np.linalg.solve(response * (now @ now.swapaxes(1, 2)), dot(now, guess - free)[..., None])
+        new = unit(now + at_most(free + response @ (pulls * now) - now, _FASTEST_SWING / rate))
         for _ in range(2):
             way = obstacles.way_out(step, (bases[step] + levers @ new).reshape(-1, 3), aside[step])
             if way is None:
                 break
-            way *= np.minimum(_FASTEST_PUSH / rate / (length(way) + TINY), 1)[:, None]
-            new = unit(new + from_tips @ way.reshape(new.shape))
+            turns = from_tips @ at_most(way, _FASTEST_PUSH / rate).reshape(new.shape)
+            new = unit(new + at_most(turns, _FASTEST_SWING / rate / 2))
         before, now = now, _within_cone(new, targets[step])
         found[step] = now
     return found

@@ -178,4 +178,4 @@ def emphasize(motion: Motion, settings: Emphasize, context: Context) -> Proposal
         proposal = replace(
             proposal, motion=squashed(motion, proposal.motion, inside * settings.squash * strength, overshoots)
         )
-    return replace(proposal, same_footsteps=True, limits=settings.limits)
+    return replace(proposal, same_footsteps=True, may_change=inside, limits=settings.limits)

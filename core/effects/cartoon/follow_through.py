@@ -17,7 +17,7 @@ from ...contact.soles import treadmill_velocity
 from ...errors import MotionError
 from ...maths import quat
 from ...maths.filters import cubic_at, derivative, padded
-from ...maths.vectors import TINY, Array, Z, length, ramp, unit
+from ...maths.vectors import Array, Z, at_most, length, ramp, unit
 from ...notes import Note, listed
 from ...settings import setting
 from ..base import Context
@@ -28,9 +28,12 @@ _SETTLING_RATE, _SETTLING_STEPS = 25, 30  # into the first pose
 _HARDEST_JOLT = 8 * GRAVITY
 _AIR_DRAG = 2.0  # a second, at a damping of 1
 _THICKNESS = 0.012  # of the rig's size
-_USUAL_STIFFNESS = 1.5  # against gravity's own pull back
+_USUAL_STIFFNESS = (1.5, 7.0)  # against gravity's own pull back: of what hangs, and of a tail, an ear or a bun
+_STANDING_OUT = (-0.9, -0.5)  # sines of its slope at rest
+_POSED = np.radians(3)
 _WARMING_UP = 2.5  # seconds for which a loop plays before the cycle that is kept
 _CLOSING = 0.6  # seconds
+_LEAST_LOOP_DAMPING = 0.08  # without any, no two cycles are alike
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class FollowThrough:
         1.0,
         limits=(0, 4),
         usual=(0, 2),
-        tip="How much they droop when the body tilts. The shape that they have at rest is taken to bear its own weight",
+        tip="How much they droop when the body tilts. Their modelled or keyed shape bears its own weight",
     )
     chains: str = setting(
         "auto",
@@ -62,8 +65,6 @@ class FollowThrough:
             "all": "Those that are found, also if a VRM's own spring bones drive them",
         },
     )
-
-    reads_every_bone = True
 
 
 class _Links:
@@ -83,6 +84,8 @@ class _Links:
             carries[chain, : len(own), : len(own)] = [[above in lines[joint] for above in own] for joint in own]
         is_link = np.arange(count) < np.array([len(own) for own in members])[:, None]
         heads, ends = self.placed(motion.take(slice(0, 1)))
+        from_rest = quat.angle(motion.rotations[:, self.joints], skeleton.rest_rotations[self.joints])
+        self.is_posed = from_rest.max(axis=(0, 2)) > _POSED  # (chains,): its keys say how it droops
         self.chains = Chains(np.maximum(length(ends - heads)[0], 1e-4), carries, is_link)
 
     def placed(self, motion: Motion) -> tuple[Array, Array]:
@@ -91,6 +94,12 @@ class _Links:
         world = place(motion, joints)
         tips = [world[joint].point(tip) for joint, tip in zip(joints, self.tips.reshape(-1, 3), strict=True)]
         return positions(motion, joints).reshape(shape), np.stack(tips, axis=1).reshape(shape)
+
+    def standing_out(self, motion: Motion) -> Array:
+        """From 0 for each chain that hangs at rest, to 1 for one that holds itself up, (chains,)."""
+        heads, tips = self.placed(motion.at_rest())
+        lines = ((tips - heads)[0] * self.chains.is_link[..., None]).sum(axis=1)
+        return ramp(unit(lines)[:, 2], *_STANDING_OUT)
 
     def anchor_rotations(self, motion: Motion) -> Array:
         """(frames, chains, 1, 4)."""
@@ -128,10 +137,6 @@ def _acceleration(values: Array, rate: float) -> Array:
     return np.asarray(np.diff(padded(values, 1), 2, axis=0) * rate**2)
 
 
-def _at_most(vectors: Array, most: float) -> Array:
-    return np.asarray(vectors * np.minimum(most / (length(vectors) + TINY), 1)[..., None])
-
-
 def _swung_directions(clip: Motion, links: _Links, settings: FollowThrough, rate: float) -> tuple[Motion, Array]:
     """The clip without its teleports, and where each link points in that, (frames, chains, links, 3)."""
     motion, floor = without_teleports(clip)
@@ -142,16 +147,17 @@ def _swung_directions(clip: Motion, links: _Links, settings: FollowThrough, rate
 
     weights = chains.weights[..., None]
     upright = quat.rotate(quat.difference(turns, links.anchor_rotations(motion.at_rest())), Z)
-    tilt = settings.amount * settings.gravity * GRAVITY * weights * (upright - Z)
+    tilt = settings.amount * settings.gravity * GRAVITY * weights * (upright - Z) * ~links.is_posed[:, None, None]
     hanging = settings.gravity * GRAVITY * weights * targets + tilt
     velocity = derivative(heads[:, :, :1], rate) - (treadmill_velocity(clip) if signals.has_body(clip) else 0)
     jolts = _acceleration(heads[:, :, :1], rate) + _AIR_DRAG * min(settings.damping, 1) * velocity
     # Each link is given what its own keys take, so that only the body's movement swings it.
     keyed = quat.rotate(turns, _acceleration(quat.unrotate(turns, targets), rate))
     turning = chains.inertia @ (settings.amount * keyed + (1 - settings.amount) * _acceleration(targets, rate))
-    forces = hanging + turning - weights * _at_most(settings.amount * jolts, _HARDEST_JOLT)
+    forces = hanging + turning - weights * at_most(settings.amount * jolts, _HARDEST_JOLT)
 
-    stiffness, first = _USUAL_STIFFNESS * settings.stiffness, np.zeros(_SETTLING_STEPS, int)
+    stiffness = settings.stiffness * np.interp(links.standing_out(clip), (0, 1), _USUAL_STIFFNESS)[:, None, None]
+    first = np.zeros(_SETTLING_STEPS, int)
     obstacles = _obstacles(motion, links, floor, frames)
     still = replace(
         obstacles, centres=obstacles.centres[first], axes=obstacles.axes[first], floor=obstacles.floor[first]
@@ -172,7 +178,7 @@ def _swung_directions(clip: Motion, links: _Links, settings: FollowThrough, rate
 
 
 def _swung_rotations(clip: Motion, links: _Links, settings: FollowThrough, rate: float) -> Array:
-    """The local rotations of all joints, (frames, joints, 4). Each bone takes the shortest way, and so does not roll."""
+    """All local rotations, (frames, joints, 4). Each bone takes the shortest way, and so does not roll."""
     motion, directions = _swung_directions(clip, links, settings, rate)
     heads, tips = links.placed(motion)
     rotations, skeleton = np.array(clip.rotations), clip.skeleton
@@ -190,15 +196,19 @@ def _swung_rotations(clip: Motion, links: _Links, settings: FollowThrough, rate:
 def _looped_rotations(loop: Motion, links: _Links, settings: FollowThrough, rate: float) -> Array:
     """The end of the cycle blends into the end of the one before, which is what led to its start."""
     warming = round(_WARMING_UP * loop.rate) + 2
-    played = _swung_rotations(cycles.continued(loop, "repeats", warming, 2), links, settings, rate)
+    seam, settings = cycles.nearest_seam(loop), replace(settings, damping=max(settings.damping, _LEAST_LOOP_DAMPING))
+    played = _swung_rotations(cycles.continued(loop, seam, warming, 2), links, settings, rate)
+    earlier_end = warming + len(loop) - cycles.period(loop, seam)
     own, closing = played[warming:-2], min(round(_CLOSING * loop.rate) + 2, len(loop))
     joints = np.unique(links.joints)
-    shares = ramp(np.arange(closing), 0, closing - 1)[:, None]
+    shares = ramp(np.arange(closing), 0, closing - 1)[:, None, None]
+    # The way round must not change on the way, as the shortest would where the two are far apart.
+    gaps = quat.continuous(quat.relative(own[-closing:, joints], played[earlier_end - closing : earlier_end, joints]))
+    gaps *= np.where(gaps[closing // 2, :, :1] < 0, -1, 1)
     rotations = np.array(loop.rotations)
     rotations[:, joints] = own[:, joints]
-    rotations[-closing:, joints] = quat.slerp(
-        own[-closing:, joints], played[warming + 1 - closing : warming + 1, joints], shares
-    )
+    closed = quat.normalized((1 - shares) * quat.IDENTITY + shares * gaps)
+    rotations[-closing:, joints] = quat.multiply(own[-closing:, joints], closed)
     return rotations
 
 
@@ -217,9 +227,7 @@ def _loose_bones(motion: Motion, settings: FollowThrough, context: Context) -> t
         return chosen, []
     found = [joint for joint in loose_chains.find(motion) if context.joints[joint]]
     if settings.chains != "all" and not skeleton.spring_bones.isdisjoint(found):
-        left = (
-            "The VRM's own spring bones were left to its player. To bake them too, set Chains to All."
-        )
+        left = "The VRM's own spring bones were left to its player. To bake them too, set Chains to All."
         return [joint for joint in found if joint not in skeleton.spring_bones], [Note.assumed(left)]
     if not found and settings.chains != "found":
         raise MotionError(
@@ -233,7 +241,7 @@ def follow_through(motion: Motion, settings: FollowThrough, context: Context) ->
     if not (settings.amount and (tips := loose_chains.tips(motion, joints))):
         return Proposal(motion, notes=tuple(notes))
     links = _Links(motion, tips)
-    swung = _swung_rotations if cycles.seam(motion) == "none" else _looped_rotations
+    swung = _looped_rotations if cycles.seam(motion) != "none" or cycles.may_be_a_loop(motion) else _swung_rotations
     rotations, joints = np.array(motion.rotations), list(tips)
     swinging = swung(motion, links, settings, _DRAFT_RATE if context.draft else _RATE)[:, joints]
     rotations[:, joints] = quat.continuous(quat.slerp(rotations[:, joints], swinging, context.frames[:, None]))

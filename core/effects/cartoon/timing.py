@@ -162,14 +162,13 @@ def _with_upper_body(clip: Motion, amounts: Array, joints: Array) -> Motion:
     return replace(clip, rotations=rotations)
 
 
-def _hanging_feet(clip: Motion, amounts: Array, joints: Array) -> FootTargets | None:
+def _hanging_feet(clip: Motion, contacts: Array, amounts: Array, joints: Array) -> FootTargets | None:
     """Each swinging foot on its own path, which it leaves and lands from quickly."""
-    legs, running = clip.skeleton.humanoid("Timing").legs, find_strides(clip).running
-    feet, amounts = FootTargets.of(clip), amounts * np.interp(running, (0, 1), _SWING_HANG)
+    legs, feet = clip.skeleton.humanoid("Timing").legs, FootTargets.of(clip)
     changed = False
     for side in (side for side, leg in enumerate(legs) if joints[leg.upper]):
         shown = np.arange(len(clip), dtype=float)
-        for start, stop in runs(~find_contacts(clip)[:, side].any(axis=1)):
+        for start, stop in runs(~contacts[:, side].any(axis=1)):
             if start > 0 and stop < len(clip) and (amount := amounts[start:stop].min()):
                 shown[start - 1 : stop + 1] += _hanging(stop - start + 2, amount)
                 changed = True
@@ -185,12 +184,14 @@ def _stepping(clip: Motion) -> Array:
     return np.asarray(stepping * (1 - wind_up.around_hits(clip)))
 
 
-def _limb_by_limb(clip: Motion, amounts: Array, joints: Array) -> Proposal:
-    """A loop is shown between its neighbours. `amounts` has the loop's own frames."""
-    margin = clip.loop_view.margin
-    amounts = amounts[(np.arange(len(clip)) - margin) % (len(amounts) - 1)] if margin else amounts
-    feet = _hanging_feet(clip, amounts * _stepping(clip), joints) if signals.has_body(clip) else None
-    return Proposal(_with_upper_body(clip, amounts, joints), feet=feet, same_footsteps=True)
+def _limb_by_limb(clip: Motion, in_view: Motion, amounts: Array, joints: Array) -> Proposal:
+    """`in_view` is the clip, or a loop between its neighbours, which all get the loop's own footfalls."""
+    margin, frames, feet = in_view.loop_view.margin, np.arange(len(in_view)), None
+    frames = (frames - margin) % (len(clip) - 1) if margin else frames
+    if signals.has_body(clip):
+        hang = amounts * _stepping(clip) * np.interp(find_strides(clip).running, (0, 1), _SWING_HANG)
+        feet = _hanging_feet(in_view, find_contacts(clip)[frames], hang[frames], joints)
+    return Proposal(_with_upper_body(in_view, amounts[frames], joints), feet=feet, same_footsteps=True)
 
 
 def _flying_evenly(clip: Motion, even: Array, shown: Array) -> Array:
@@ -209,7 +210,9 @@ def cartoon_timing(motion: Motion, settings: CartoonTiming, context: Context) ->
     standing = 1 - _stepping(motion)
     proposal = Proposal(motion)
     if (apart := settings.holds * (context.frames - frames * standing)).any():
-        proposal = scope.in_a_loop(motion, cycles.seam(motion), lambda clip: _limb_by_limb(clip, apart, context.joints))
+        proposal = scope.in_a_loop(
+            motion, cycles.seam(motion), lambda clip: _limb_by_limb(motion, clip, apart, context.joints)
+        )
     shown = _shown_frames(motion, settings, frames, standing)
     seconds, rate, longer = on_whole_frames(
         motion, motion.times if settings.keep_length else _clock(motion, settings, frames)

@@ -20,7 +20,7 @@ from ...contact.feet import find_contacts
 from ...contact.foot_targets import FootTargets
 from ...contact.hands.uses import GRIP, find_uses
 from ...maths import quat
-from ...maths.filters import envelope, runs, smooth
+from ...maths.filters import envelope, smooth
 from ...maths.moves import capped
 from ...maths.vectors import HORIZONTAL, Array, Z, cross, length, ramp, reject, unit
 from ...solve import two_bone
@@ -76,7 +76,10 @@ def _drive(clip: Motion, hit: Hit, amounts: Amounts, lead: float = 0.0) -> Array
     leaving = min(hit.peak, hit.arrival + _LONGEST_STAY * beat)
     settled = np.clip((frames - leaving) / max(min(SETTLING * beat, latest - leaving), _PLANTING * beat), 0, 1)
     settling = np.cos(1.5 * np.pi * settled) * (1 - settled**2) ** 4  # it swings back a little too far, once
-    drive = amounts.overshoot * progress**2 * settling - amounts.wind_up * ramp(frames, begin, start) * (1 - progress)
+    from_an_end = hit.arrival - clip.loop_view.margin  # at which the clip has its own pose
+    has_time = ramp(from_an_end, 0, 1.5 * WIND_UP * beat) if from_an_end > 0 else 1.0
+    winding = has_time * ramp(frames, begin, start) * (1 - progress)
+    drive = amounts.overshoot * progress**2 * settling - amounts.wind_up * winding
     return np.asarray(smooth(drive, _BLUR, beat) * ramp(hit.distance, *_FULL_HIT))
 
 
