@@ -9,6 +9,7 @@ from common import DATA
 from motion_style.core.analysis.hits import find_hits
 from motion_style.core.clip import timing
 from motion_style.core.clip.kinematics import paths, positions
+from motion_style.core.effects.cartoon import follow_through
 from motion_style.core.formats import files
 from motion_style.core.maths.vectors import angle_between, length, unit
 from motion_style.core.recipes import presets, runner
@@ -75,10 +76,8 @@ for pattern in OTHERS:
 
     was, now = speeds(take), speeds(styled(take, "Snappy").motion)
     limb = np.argmax(was.max(axis=0)[: 4 if "22" in pattern else 2])
-    still = [(own[:, limb] < 0.15 * was[:, limb].max()).mean() for own in (was, now)]
-    print(
-        f"Snappy on {pattern}: top speed × {now[:, limb].max() / was[:, limb].max():.1f}, still {still[0]:.0%} to {still[1]:.0%}"
-    )
+    still = " to ".join(f"{(own[:, limb] < 0.15 * was[:, limb].max()).mean():.0%}" for own in (was, now))
+    print(f"Snappy on {pattern}: top speed × {now[:, limb].max() / was[:, limb].max():.1f}, still {still}")
 
 for links in (1, 3, 6):
     clip = loose.with_hair(loose.swaying(), links)
@@ -87,6 +86,14 @@ for links in (1, 3, 6):
     print(f"A rope of {links} links, which swings by {np.abs(wanted).max():.0f}°, is within {off:.1f}°")
 slow, fast = (loose.angles(acts.after(loose.with_hair(loose.swaying(rate)), "follow_through")) for rate in (24, 120))
 print(f"24 against 120 fps: {np.abs(slow - fast[::5]).max():.2f}°")
+
+usual = loose.angles(clips.edit(clip, "follow_through amount=2").motion)
+follow_through._RATE, rate = 1920, follow_through._RATE
+fine = loose.angles(clips.edit(clip, "follow_through amount=2").motion)
+follow_through._RATE = rate
+print(
+    f"With springs, a swing of {np.abs(fine).max():.0f}° against 1,920 steps a second: {np.abs(usual - fine).max():.2f}°"
+)
 
 boxing = timing.at_rate(takes("props/17_10*")[0], 30).take(slice(0, 300))
 caped = loose.with_cape(

@@ -60,7 +60,6 @@ PICTURES = {
     "transfer": ("wave", 1.45, False, "transfer_style", {"neutral": reference("plain", "trim"), "styled": sad}),
     "synthesize": ("walk", 1.1, False, "synthesize", {"clips": [sad, bold], "amounts": [-1.2]}),
     "bands": ("walk", 1.1, True, "scale_bands", {"gains": [1, 2, 1.8, 1.5, 1, 1]}),
-    "emphasize": ("jump", 0.7, False, "emphasize", {"squash": 1}),
     "expressivity": ("wave", 1.45, True, "expressivity", {"spatial": 0.8, "temporal": 1, "keep_length": True}),
     "overlay": ("walk", 1.45, False, "overlay", {"source": "Wave"}),
     "swap": ("walk", 1.1, False, "swap_joints", {"source": bold, "part": "arms"}),
@@ -94,6 +93,21 @@ if "presets" in wanted or not wanted:
         moment = {"Cartoon": 0.42, "Snappy": 0.28}.get(name, 0.49) * api.inspect()["duration"]
         sheet.paste(tile(name or "Plain", (200, 280), moment), (index % 7 * 200, index // 7 * 280))
     sheet.save(folder / "presets.png", optimize=True)
+
+if "cartoon" in wanted or not wanted:
+    frames = []
+    for clip in ("jump", "kick"):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.context.scene.render.fps = 30
+        api.add_sample(clip)
+        api.apply_preset("Cartoon")
+        api.compare()
+        for frame in range(round(api.inspect()["duration"] * 25)):
+            api.render(path := Path(scratch.name, "tile.png"), size=(480, 300), time=frame / 25)
+            frames.append(Image.open(path).convert("RGB"))
+    palette = frames[0].quantize(48)
+    first, *others = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(folder / "cartoon.gif", save_all=True, append_images=others, duration=40, loop=0, optimize=True)
 
 if "seat" in wanted or not wanted:
     stoop = {"lean": 15, "slouch": 25, "head_pitch": 25}

@@ -10,7 +10,7 @@ import numpy as np
 from ..anatomy import measurements
 from ..clip.kinematics import paths
 from ..clip.motion import Motion, cached
-from ..clip.skeleton import Limb
+from ..clip.skeleton import Limb, uppers
 from ..contact.feet import find_contacts
 from ..contact.hands.uses import GRIP, STRIKE, find_uses
 from ..maths.filters import derivative, runs, smooth, widened
@@ -35,6 +35,7 @@ _PITCH = 1.5  # an overarm throw that the legs swing along with
 _LOWEST_RELEASE = -0.5  # above the shoulder
 
 _THROWING_SPEED = 1.3  # natural speeds
+_SPIN = np.radians(170)  # of the hips
 _LEVEL_THROW = 0.6  # share of that speed
 _OTHER_HAND = 0.7  # share of it, above which both arms swing
 # Shares of the way.
@@ -101,6 +102,13 @@ def _strikes(motion: Motion, side: int, arm: Limb) -> list[Hit | None]:
     return [_hit(motion, arm, side, False, frame, lines[frame]) for frame in frames]
 
 
+def _is_a_spin(motion: Motion, hit: Hit) -> bool:
+    """An arm that goes round with the body has no line."""
+    left, right = paths(motion, uppers(motion.skeleton.humanoid("A throw").legs))
+    across = (left - right)[hit.rear : hit.peak + _frames(motion, _AROUND_THE_PEAK)]
+    return bool(np.ptp(np.unwrap(np.arctan2(across[:, 1], across[:, 0]))) > _SPIN)
+
+
 def _throws(motion: Motion, side: int, arms: tuple[Limb, ...]) -> list[Hit]:
     """A long, fast and level swing of one raised hand, or of both on one thing."""
     blur = _BLUR * measurements.beat(motion)
@@ -122,7 +130,7 @@ def _throws(motion: Motion, side: int, arms: tuple[Limb, ...]) -> list[Hit]:
             line = unit(velocity[release] * HORIZONTAL)
             turning_back = np.append(dot(velocity[release:], line) <= 0, True).argmax()
             found.append(_hit(motion, arms[side], side, False, min(release + int(turning_back), len(motion) - 1), line))
-    return [hit for hit in found if hit and hit.distance > _SHORTEST_THROW]
+    return [hit for hit in found if hit and hit.distance > _SHORTEST_THROW and not _is_a_spin(motion, hit)]
 
 
 def _is_overarm(motion: Motion, hit: Hit) -> bool:

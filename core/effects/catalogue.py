@@ -102,7 +102,6 @@ _declare(
     needs="channels",
     keeps_to_scope=True,
     after_staging=True,
-    snaps=True,
     reads_every_bone=True,
     label="Follow-Through",
 )

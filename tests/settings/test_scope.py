@@ -251,7 +251,10 @@ def gap_at_the_seam(effect, cyclic, motion):
 @on_every_effect("cyclic", ["auto", "no"])
 def test_a_loop_stays_closed_unless_it_is_called_a_one_off(effect):
     assert gap_at_the_seam(effect, "auto", loop()) < 0.0005
-    assert gap_at_the_seam(effect, "no", loop()) > 0.002
+    if effect == "cartoon_timing":  # which leaves a one-off its ends, and so the step that they cut through
+        assert geometry.distance(*(scoped(effect, f"cyclic={own}", loop()) for own in ("auto", "no"))) > 0.02
+    else:
+        assert gap_at_the_seam(effect, "no", loop()) > 0.002
 
 
 @on_every_effect(
@@ -259,5 +262,9 @@ def test_a_loop_stays_closed_unless_it_is_called_a_one_off(effect):
     ["auto", "yes"],
 )
 def test_a_rough_loop_stays_closed_if_it_is_called_a_loop(effect):
+    if effect == "cartoon_timing":
+        assert geometry.distance(*(scoped(effect, f"cyclic={own}", rough_loop()) for own in ("yes", "auto"))) > 0.02
+        assert gap_at_the_seam(effect, "yes", rough_loop()) < 0.001
+        return
     # The joints keep the angles by which they missed, which in another pose make a slightly other distance.
     assert gap_at_the_seam(effect, "yes", rough_loop()) < 0.3 * gap_at_the_seam(effect, "auto", rough_loop())

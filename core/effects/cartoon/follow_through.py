@@ -23,7 +23,9 @@ from ...settings import setting
 from ..base import Context
 from ..proposal import Proposal
 
-_RATE, _DRAFT_RATE = 120, 50  # steps a second, whatever the clip's rate
+# Steps a second, whatever the clip's rate. Errors add up in a chain that goes on swinging, so that needs more.
+_RATE, _UNDAMPED_RATE, _DRAFT_RATE = 60, 120, 40
+_HARDLY_DAMPED = 0.15
 _SETTLING_RATE, _SETTLING_STEPS = 25, 30  # into the first pose
 _HARDEST_JOLT = 8 * GRAVITY
 _AIR_DRAG = 2.0  # a second, at a damping of 1
@@ -243,7 +245,8 @@ def follow_through(motion: Motion, settings: FollowThrough, context: Context) ->
     links = _Links(motion, tips)
     swung = _looped_rotations if cycles.seam(motion) != "none" or cycles.may_be_a_loop(motion) else _swung_rotations
     rotations, joints = np.array(motion.rotations), list(tips)
-    swinging = swung(motion, links, settings, _DRAFT_RATE if context.draft else _RATE)[:, joints]
+    rate = _DRAFT_RATE if context.draft else _UNDAMPED_RATE if settings.damping < _HARDLY_DAMPED else _RATE
+    swinging = swung(motion, links, settings, rate)[:, joints]
     rotations[:, joints] = quat.continuous(quat.slerp(rotations[:, joints], swinging, context.frames[:, None]))
     tops = [motion.skeleton.names[joint] for joint in links.joints[:, 0]]
     notes.append(Note.done(f"The chains from {listed(tops)} swing."))
