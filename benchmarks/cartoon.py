@@ -91,9 +91,7 @@ usual = loose.angles(clips.edit(clip, "follow_through amount=2").motion)
 follow_through._RATE, rate = 1920, follow_through._RATE
 fine = loose.angles(clips.edit(clip, "follow_through amount=2").motion)
 follow_through._RATE = rate
-print(
-    f"With springs, a swing of {np.abs(fine).max():.0f}° against 1,920 steps a second: {np.abs(usual - fine).max():.2f}°"
-)
+print(f"Springs: a swing of {np.abs(fine).max():.0f}° against 1,920 steps a second: {np.abs(usual - fine).max():.2f}°")
 
 boxing = timing.at_rate(takes("props/17_10*")[0], 30).take(slice(0, 300))
 caped = loose.with_cape(

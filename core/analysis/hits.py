@@ -10,7 +10,7 @@ import numpy as np
 from ..anatomy import measurements
 from ..clip.kinematics import paths
 from ..clip.motion import Motion, cached
-from ..clip.skeleton import Limb, uppers
+from ..clip.skeleton import Limb
 from ..contact.feet import find_contacts
 from ..contact.hands.uses import GRIP, STRIKE, find_uses
 from ..maths.filters import derivative, runs, smooth, widened
@@ -35,7 +35,8 @@ _PITCH = 1.5  # an overarm throw that the legs swing along with
 _LOWEST_RELEASE = -0.5  # above the shoulder
 
 _THROWING_SPEED = 1.3  # natural speeds
-_SPIN = np.radians(170)  # of the hips
+_SPIN = np.radians(300)
+_STEEPEST = -0.65  # sine of a line
 _LEVEL_THROW = 0.6  # share of that speed
 _OTHER_HAND = 0.7  # share of it, above which both arms swing
 # Shares of the way.
@@ -103,10 +104,10 @@ def _strikes(motion: Motion, side: int, arm: Limb) -> list[Hit | None]:
 
 
 def _is_a_spin(motion: Motion, hit: Hit) -> bool:
-    """An arm that goes round with the body has no line."""
-    left, right = paths(motion, uppers(motion.skeleton.humanoid("A throw").legs))
-    across = (left - right)[hit.rear : hit.peak + _frames(motion, _AROUND_THE_PEAK)]
-    return bool(np.ptp(np.unwrap(np.arctan2(across[:, 1], across[:, 0]))) > _SPIN)
+    """A level arm that goes full circle has no line."""
+    line = _reach(motion, hit.limb)[0][hit.rear : hit.peak + _frames(motion, _AROUND_THE_PEAK)]
+    turns = np.diff(np.unwrap(np.arctan2(line[:, 1], line[:, 0]))) * (length(line * HORIZONTAL)[1:] > 0.7)
+    return bool(abs(turns.sum()) > _SPIN)
 
 
 def _throws(motion: Motion, side: int, arms: tuple[Limb, ...]) -> list[Hit]:
@@ -137,6 +138,12 @@ def _is_overarm(motion: Motion, hit: Hit) -> bool:
     return bool(_reach(motion, hit.limb)[0][hit.start + np.searchsorted(hit.progress, 0.5), 2] > 0)
 
 
+def _is_meant(motion: Motion, hit: Hit) -> bool:
+    """Not an arm that drops, or that flies out as the body falls, sits down or takes off."""
+    is_standing = find_contacts(motion)[hit.start : hit.peak + 1].any() and on_feet(motion)[hit.peak] > 0.5
+    return bool(is_standing and upright(motion)[hit.peak] > 0.3 and hit.line[2] > _STEEPEST)
+
+
 def _kicks(motion: Motion) -> list[Hit | None]:
     """Those from a standing foot."""
     legs, down = motion.skeleton.humanoid("A kick").legs, find_contacts(motion).any(axis=2)
@@ -158,9 +165,9 @@ def find_hits(motion: Motion) -> list[Hit]:
     throws = [hit for side in range(len(arms)) for hit in _throws(motion, side, arms)]
     pitches = [hit for hit in throws if hit.distance > _PITCH and _is_overarm(motion, hit)]
     kicks = [hit for hit in _kicks(motion) if hit and all(abs(hit.peak - own.peak) > near for own in pitches)]
-    candidates = [*pitches, *kicks, *strikes, *throws]
+    candidates = [*pitches, *kicks, *(hit for hit in (*strikes, *throws) if hit and _is_meant(motion, hit))]
     found: list[Hit] = []
-    for hit in filter(None, candidates):
+    for hit in candidates:
         # The arms swing with a kick, and a strike may pass for a throw too.
         around = _frames(motion, _AROUND_THE_PEAK) * (not hit.is_kick)
         rivals = [(own, around * own.is_kick) for own in found if own.is_kick or own.limb == hit.limb]

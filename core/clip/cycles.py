@@ -22,7 +22,7 @@ _LEAST_TRAVEL = 3  # in a joint's own steps
 # A cycle that was keyed by hand may be slowest at its ends, and miss by more than a step there. Each pair is the most
 # that any joint may be off, and the most that the pose may be off as a share of how far it gets from its start.
 _NEAR_MISSES = ((np.radians(8), 0.08), (np.radians(3), 0.5))
-_ROUGHEST = (3.0, 0.6)  # the gap of a clip that may be a loop, in steps and as such a share
+_ROUGHEST = (0.08, 0.6)  # the gap of a clip that may be a loop, in seconds of its movement and as such a share
 _OPEN_WRIST = np.radians(30)  # cycles are published whose hands alone do not close
 _SURVEYED = 200  # samples
 
@@ -83,12 +83,12 @@ def nearest_seam(motion: Motion) -> Seam:
 
 
 def may_be_a_loop(motion: Motion) -> bool:
-    """Whether it ends within a few frames' steps of its first pose, as a rough cycle does."""
+    """Whether it ends a moment away from its first pose, as a rough cycle does."""
     if len(motion) < _FEWEST_SAMPLES or motion.loop_view.one_off:
         return False
     q = motion.rotations
     step, gap = np.median(_distance(q[1:], q[:-1])), _distance(q[-1], q[0])
-    return bool(gap < _ROUGHEST[0] * step and gap < _ROUGHEST[1] * _distance(q, q[0]).max())
+    return bool(gap < _ROUGHEST[0] * motion.rate * step and gap < _ROUGHEST[1] * _distance(q, q[0]).max())
 
 
 def period(motion: Motion, kind: Seam) -> int:

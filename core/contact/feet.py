@@ -21,6 +21,7 @@ _TOUCH_HEIGHT = 0.035  # above the ground, at which a contact starts
 _LIFT_HEIGHT = 0.06  # at which it ends
 _BEARING_HEIGHT = 0.045  # up to which a foot with no help still bears
 _LEAST_SHUFFLE = 0.03
+_LEAST_HOVER = 0.25
 
 # In natural speeds.
 _TOUCH_SPEED = 0.11
@@ -35,6 +36,8 @@ _SHORTEST_GAP = 0.25
 _SHORTEST_STAND = 0.35
 _GROUND_REACH = 1.5  # before and after a stand, for which its level is the ground
 _BLUR = 0.04
+_TOGETHER = 0.5
+_LONGEST_HOVER = 12.0
 
 _SKID = 0.3  # share of the body's speed added to the limits: edited clips skate in proportion to it
 _MOSTLY = 0.8  # share of a stand for which the other foot must be still
@@ -116,6 +119,23 @@ def _firm(motion: Motion, down: Array, steps: Array) -> Array:
     return firm
 
 
+def _hovering(motion: Motion, heights: Array) -> Array:
+    """The frames, (frames,), of a jump that is keyed on the spot, where the feet may hold as still as on a step.
+
+    Both leave the floor together and come back together. `heights` are theirs, (frames, 2).
+    """
+    leg, beat = measurements.leg_length(motion), measurements.beat(motion) * motion.rate
+    raised = (heights - heights.min()) / leg
+    found, together = np.zeros(len(motion), bool), max(round(_TOGETHER * beat), 1)
+    for start, stop in runs(raised.min(axis=1) > _LIFT_HEIGHT):
+        if start > 0 and stop < len(motion) and stop - start < _LONGEST_HOVER * beat:
+            around = raised[[max(start - 1 - together, 0), min(stop + together, len(motion) - 1)]]
+            travel = length(np.ptp(level_hips_path(motion)[start - 1 : stop + 1], axis=0)) / leg
+            is_high = raised[start:stop].min(axis=1).max() > _LEAST_HOVER
+            found[start:stop] = is_high and around.max() < 2 * _LIFT_HEIGHT and travel < _LEAST_HOVER
+    return found
+
+
 def _detect(motion: Motion) -> Array:
     rate = motion.rate
     leg = measurements.leg_length(motion)
@@ -149,7 +169,7 @@ def _detect(motion: Motion) -> Array:
         for start, stop in runs(down):
             down[start:stop] = touching[start:stop, side, part].any()
         bearing[:, side, part] = _settled(down, down, shortest, shortest_gap)
-    return np.asarray(bearing)
+    return np.asarray(bearing & ~_hovering(motion, points[..., 2].min(axis=2))[:, None, None])
 
 
 @cached

@@ -78,9 +78,17 @@ class Run:
     def resizes(self) -> bool:
         return any(step.resizes for step in self.steps)
 
+    def _notes_of(self, index: int) -> tuple[Note, ...]:
+        """A preset's step may have nothing to do, as on a rig without hair. That is no news if another one had."""
+        notes, preset = self.step_notes[index], self.steps[index].preset
+        earlier = self.step_notes[max(index - preset.place, 0) : index] if preset else ()
+        if any(all(note.kind is not Kind.UNCHANGED for note in own) for own in earlier):
+            return tuple(note for note in notes if note.kind is not Kind.UNCHANGED)
+        return notes
+
     def notes(self, first_step: int = 0) -> list[Note]:
         """A later step or resampling may change what a step spoilt, so that is said once, of the final clip."""
-        notes = [note for notes in self.step_notes[first_step:] for note in notes]
+        notes = [note for index in range(first_step, len(self.steps)) for note in self._notes_of(index)]
         notes += self.staging.warnings
         spoilt = {name for note in notes for name in note.spoilt}
         if not spoilt:

@@ -9,6 +9,8 @@ import pytest
 from motion_style.core.analysis.hits import find_hits
 from motion_style.core.clip import timing
 from motion_style.core.clip.kinematics import placement
+from motion_style.core.contact.feet import find_contacts
+from motion_style.core.recipes import presets, runner
 
 from support import acts, clips, geometry
 from support.acts import after, reaching, sample, with_preset
@@ -141,3 +143,29 @@ def test_markers_go_with_their_poses():
 def test_a_creature_holds_and_snaps():
     creature = clips.unrecognised(reaching(0.8))
     assert swing_speeds("", creature).max() > 1.7 * swing_speeds("holds=0", creature).max()
+
+
+def test_a_creature_that_walks_keeps_its_steps():
+    walk = clips.unrecognised(acts.walk())
+    result = after(walk, "cartoon_timing")
+    assert norm(at(result, "Toe.L") - at(walk, "Toe.L")).max() < 1e-6
+    assert norm(at(result, "Hand.L") - at(walk, "Hand.L")).max() > 0.03
+
+
+def test_a_jump_that_is_keyed_to_hover_on_the_spot_still_leaves_and_lands():
+    still = acts.standing()
+    hovering = acts.moved(still, [0, 0, 1], 0.35 * (acts.ramp(still, 0.5, 0.7) - acts.ramp(still, 2.3, 2.5)))
+    assert not find_contacts(hovering)[22:68].any() and find_contacts(hovering)[:12].all()
+    heights = at(after(hovering, "emphasize"), "Toe.L")[:, 2] - at(still, "Toe.L")[:, 2]
+    assert heights[[0, 45, -1]] == pytest.approx([0, 0.35, 0], abs=0.01)
+
+
+def test_an_action_that_ends_as_it_began_keeps_that_pose():
+    still = acts.standing(1)
+    flinch = acts.turned(still, "Spine", geometry.LEFT, -30 * np.sin(np.pi * still.times) ** 2)
+    result = with_preset(flinch, "Cartoon")
+    assert apart(flinch, result, 0) < 0.002 and geometry.distance(flinch, result) > 0.05
+
+
+def test_cartoon_does_not_complain_of_a_rig_without_hair():
+    assert not runner.run(presets.find("Cartoon").applied(), punch(), {}).notes()

@@ -132,7 +132,8 @@ def test_a_cape_that_the_body_leans_on_is_pushed_aside():
     assert depth_in_body(leaning) > 0.04 > 0.005 > depth_in_body(after(leaning, "follow_through stiffness=5"))
 
 
-def test_a_cape_comes_to_lie_on_the_floor():
+@pytest.mark.parametrize("hips_at_rest", [1, 0])
+def test_a_cape_comes_to_lie_on_the_floor(hips_at_rest):
     clip = acts.standing()
     sinking = loose.with_cape(acts.moved(clip, [0, 0, -1], 0.75 * acts.ramp(clip, 0.5, 1.5)))
     sinking = acts.turned(
@@ -141,6 +142,9 @@ def test_a_cape_comes_to_lie_on_the_floor():
         LEFT,
         -90 * acts.ramp(clip, 0.3, 1),
     )
+    offsets = np.array(sinking.skeleton.rest_translations)
+    offsets[0] *= hips_at_rest  # a BVH has them at the origin
+    sinking = replace(sinking, skeleton=replace(sinking.skeleton, rest_translations=offsets))
     result = after(sinking.with_setup(floor=0), "follow_through")
     assert joints(sinking, "Cape")[..., 2].min() < -0.2
     assert joints(result, "Cape")[..., 2].min() > -0.01
@@ -236,3 +240,15 @@ def test_cartoon_swings_a_creatures_tail():
     )
     result = acts.with_preset(clip, "Cartoon")
     assert np.degrees(quat.angle(result.rotations[:, -4], quat.IDENTITY)).max() > 3
+
+
+def test_a_skirt_that_is_caught_between_thighs_and_trunk_comes_to_rest():
+    strands = [
+        loose.chain(f"Skirt{letter}", "Hips", [0.16 * x, 0.16 * y, 0.05], [0.03 * x, 0.03 * y, -0.14], 4)
+        for letter, (x, y) in zip("ABCD", [(0.4, -0.9), (-0.4, -0.9), (0.6, -0.8), (0.9, -0.4)], strict=True)
+    ]
+    seated = acts.standing(4)
+    for bone, degrees in (("Thigh_L", -100), ("Thigh_R", -100), ("Spine", 30)):
+        seated = acts.turned(seated, bone, LEFT, degrees * acts.ramp(seated, 0.2, 1.2))
+    result = after(handling.with_bones(seated, **{k: v for own in strands for k, v in own.items()}), "follow_through")
+    assert geometry.norm(np.diff(joints(result, "Skirt")[-30:], axis=0)).max() < 0.005

@@ -11,7 +11,9 @@ within a cone and under a top speed, so nothing can fly apart.
 Arrays are (chains, links, ...), after any axis of time. A chain may branch. A short one is filled up with idle links.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -23,6 +25,9 @@ _FASTEST_SWING = 22.0  # radians a second
 _WIDEST_SWING = np.radians(115)
 _TAPER = 0.6  # the power of the inertia that it bears, with which a joint's stiffness grows
 _RIPPLE_DAMPING = 0.1  # of the quicker modes, beside what all have
+_PUSHES = 2  # in a step
+_FRICTION = 0.9  # the share of its speed that a link loses in a step in which it is pushed
+_GRIPPING = 1.0  # radians a second of such a push, from which it loses all of that
 _FASTEST_PUSH = 4.0  # m/s, at which a tip leaves what it is in
 
 
@@ -79,7 +84,7 @@ class Obstacles:
     room: Array  # (shapes, tips): how far each tip stays from each box
     floor: Array  # (steps, tips): the height that each stays above
 
-    def way_out(self, step: int, tips: Array, aside: Array) -> Array | None:
+    def way_out(self, step: int, aside: Array, tips: Array) -> Array | None:
         """For tips (tips, 3), or None if all are clear. On the floor they also go `aside`, so that a chain buckles."""
         local = (tips - self.centres[step, :, None]) @ self.axes[step]
         outside = local - np.minimum(np.maximum(local, -self.half[:, None]), self.half[:, None])
@@ -103,6 +108,33 @@ def _within_cone(directions: Array, about: Array) -> Array:
     return np.where(is_beyond, on_rim, directions)
 
 
+def _pushed_out(
+    new: Array,
+    now: Array,
+    bases: Array,
+    levers: Array,
+    from_tips: Array,
+    way_out: Callable[[Array], Array | None],
+    rate: float,
+) -> tuple[Array, Array]:
+    """The new directions clear of what their tips are in, and those that they are taken to have come from.
+
+    A link that is pushed loses speed and gains none, or one that is caught between two shapes would never rest.
+    """
+    free = new
+    for _ in range(_PUSHES):
+        if (way := way_out((bases + levers @ new).reshape(-1, 3))) is None:
+            break
+        # A link can only turn, so a push along it is left to those above.
+        way = at_most(way, _FASTEST_PUSH / rate).reshape(new.shape)
+        way = reject(way, new) * np.minimum(dot(way, way) / (length(reject(way, new)) ** 2 + TINY), 2)[..., None]
+        new = unit(new + at_most(from_tips @ way, _FASTEST_SWING / rate))
+    if new is free:
+        return new, now
+    grip = _FRICTION * np.minimum(length(new - free) * rate / _GRIPPING, 1)[..., None]
+    return new, unit(now + grip * (new - now))
+
+
 def swing(
     chains: Chains,
     springs: tuple[Array, Array],
@@ -112,8 +144,9 @@ def swing(
     obstacles: Obstacles,
     rate: float,
     start: Array,
+    start_velocity: Array | float = 0.0,
 ) -> Array:
-    """The links' directions at each step, from those at the `start`, where they move as their targets do.
+    """The links' directions at each step, from those at the `start`.
 
     `targets` are the animated directions and `tips` the animated tips. They and `forces` are (steps, chains, links, 3).
     """
@@ -127,26 +160,37 @@ def swing(
     driven = response @ (forces + damping @ (longer[2:] - longer[:-2]) * rate / 2)
     levers, from_tips = chains.levers, np.linalg.inv(chains.levers)
     bases: Array = tips - levers @ targets
-    aside = np.array([0.0, 0.0, 1.0]) + 0.3 * _outward(tips, obstacles)
+    aside = np.array([0.0, 0.0, 1.0]) + 0.5 * _outward(tips, obstacles)
 
     found = np.empty_like(targets)
     found[0] = now = start
-    before = unit(start + longer[0] - targets[0])
+    before = unit(start - start_velocity / rate)
     pulls = -dot(forces[0] - stiffness @ start, start)[..., None]  # λ
     for step in range(1, len(targets)):
         free = from_now @ now + from_before @ before + driven[step - 1]
         guess = unit(free + response @ (pulls * now))
         pulls = np.linalg.solve(response * (now @ now.swapaxes(1, 2)), dot(now, guess - free)[..., None])
         new = unit(now + at_most(free + response @ (pulls * now) - now, _FASTEST_SWING / rate))
-        for _ in range(2):
-            way = obstacles.way_out(step, (bases[step] + levers @ new).reshape(-1, 3), aside[step])
-            if way is None:
-                break
-            turns = from_tips @ at_most(way, _FASTEST_PUSH / rate).reshape(new.shape)
-            new = unit(new + at_most(turns, _FASTEST_SWING / rate / 2))
-        before, now = now, _within_cone(new, targets[step])
-        found[step] = now
+        new, before = _pushed_out(
+            new, now, bases[step], levers, from_tips, partial(obstacles.way_out, step, aside[step]), rate
+        )
+        found[step] = now = _within_cone(new, targets[step])
     return found
+
+
+def above_floor(chains: Chains, directions: Array, targets: Array, room: Array) -> Array:
+    """The directions, (frames, chains, links, 3), with any link lifted that a hard fall has driven through the floor.
+
+    `room` is how far each animated tip is above it, (frames, chains, links).
+    """
+    directions = np.array(directions)
+    for link, lengths in enumerate(chains.lengths.T):
+        own = directions[:, :, link]
+        heights = room[..., link] + dot((directions - targets)[..., 2], chains.levers[:, link])
+        rise = np.minimum(own[..., 2] + np.maximum(-heights, 0) / lengths, np.maximum(own[..., 2], 0.5))
+        own[..., :2] = unit(own[..., :2]) * np.sqrt(np.maximum(1 - rise**2, 0))[..., None]
+        own[..., 2] = rise
+    return unit(directions)
 
 
 def _outward(tips: Array, obstacles: Obstacles) -> Array:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...analysis.flight import free_falls
-from ...analysis.hits import find_hits
 from ...analysis.strides import find_strides
 from ...anatomy import body_parts, measurements
 from ...clip.kinematics import orientations
@@ -27,6 +25,7 @@ from .squash import squashed
 
 _USUAL_DURATION = 0.15  # seconds
 _FROM_AN_END = 0.15  # seconds in which the change fades in and out
+_A_GAIT = 0.8  # the least that a cycle is stepping at any moment
 _CANNOT_STRETCH = Note.assumed("A VRM animation cannot scale or move its bones, so squash and stretch were left out.")
 
 _WIDEST = np.radians(25)  # at strength 1
@@ -150,13 +149,12 @@ def _by_joint(motion: Motion, settings: Emphasize) -> Motion:
 
 
 def _between_the_ends(motion: Motion) -> Array:
-    """A weight, (frames,), that leaves an action its first and last pose. Steps and other cycles run on."""
-    margin = motion.loop_view.margin
-    if margin and not (find_hits(motion) or free_falls(motion)):
+    """A weight, (frames,), that leaves an action its first and last pose. A walk or run cycle has none."""
+    margin, frames = motion.loop_view.margin, np.arange(len(motion))
+    if margin and find_strides(motion).stepping[margin:-margin].min() > _A_GAIT:
         return np.ones(len(motion))
-    frames = np.arange(len(motion))
     from_an_end = np.minimum(np.abs(frames - margin), np.abs(frames[::-1] - margin)) / motion.rate
-    return np.asarray(np.maximum(ramp(from_an_end, 0, _FROM_AN_END), ramp(find_strides(motion).stepping, 0.2, 0.6)))
+    return ramp(from_an_end, 0, _FROM_AN_END)
 
 
 def emphasize(motion: Motion, settings: Emphasize, context: Context) -> Proposal:

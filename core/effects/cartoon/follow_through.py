@@ -9,7 +9,7 @@ from ...analysis.physics import pendulums
 from ...analysis.physics.pendulums import Chains, Obstacles
 from ...anatomy import loose_chains
 from ...anatomy.measurements import GRAVITY
-from ...clip import cycles
+from ...clip import cycles, looping, timing
 from ...clip.kinematics import place, placement, positions
 from ...clip.motion import Motion
 from ...clip.teleports import without_teleports
@@ -26,10 +26,10 @@ from ..proposal import Proposal
 # Steps a second, whatever the clip's rate. Errors add up in a chain that goes on swinging, so that needs more.
 _RATE, _UNDAMPED_RATE, _DRAFT_RATE = 60, 120, 40
 _HARDLY_DAMPED = 0.15
-_SETTLING_RATE, _SETTLING_STEPS = 25, 30  # into the first pose
+_SETTLING_RATE, _SETTLING_STEPS = 50, 45  # into the first pose
 _HARDEST_JOLT = 8 * GRAVITY
 _AIR_DRAG = 2.0  # a second, at a damping of 1
-_THICKNESS = 0.012  # of the rig's size
+_THICKNESS, _ON_THE_SPOT = 0.012, 0.1  # of the rig's size
 _USUAL_STIFFNESS = (1.5, 7.0)  # against gravity's own pull back: of what hangs, and of a tail, an ear or a bun
 _STANDING_OUT = (-0.9, -0.5)  # sines of its slope at rest
 _POSED = np.radians(3)
@@ -130,7 +130,9 @@ def _obstacles(motion: Motion, links: _Links, floor: Array, frames: Array) -> Ob
         axes = quat.to_matrix(quat.normalized(_at(quat.continuous(solids.rotations), frames)))
         # A body that climbs down or swims takes the floor along.
         floor = np.minimum(floor, solids.centres[..., 2].min(axis=1))
-    above = np.where(is_link, np.minimum(tips[:, 2] - motion.setup.floor - 1e-4, thickness), -np.inf)
+    swinging = {below for joint in links.joints[:, 0] for below in motion.skeleton.subtree(joint)}
+    lowest = positions(rest, [joint for joint in motion.skeleton.bones() if joint not in swinging])[..., 2].min()
+    above = np.where(is_link, np.minimum(tips[:, 2] - lowest - 1e-4, thickness), -np.inf)
     heights = np.interp(frames, np.arange(len(floor)), floor)[:, None] + above
     return Obstacles(centres, np.ascontiguousarray(axes), body.half.reshape(-1, 3), room, heights)
 
@@ -154,7 +156,8 @@ def _swung_directions(clip: Motion, links: _Links, settings: FollowThrough, rate
     velocity = derivative(heads[:, :, :1], rate) - (treadmill_velocity(clip) if signals.has_body(clip) else 0)
     jolts = _acceleration(heads[:, :, :1], rate) + _AIR_DRAG * min(settings.damping, 1) * velocity
     # Each link is given what its own keys take, so that only the body's movement swings it.
-    keyed = quat.rotate(turns, _acceleration(quat.unrotate(turns, targets), rate))
+    as_keyed = quat.unrotate(turns, targets)
+    keyed = quat.rotate(turns, _acceleration(as_keyed, rate))
     turning = chains.inertia @ (settings.amount * keyed + (1 - settings.amount) * _acceleration(targets, rate))
     forces = hanging + turning - weights * at_most(settings.amount * jolts, _HARDEST_JOLT)
 
@@ -175,8 +178,21 @@ def _swung_directions(clip: Motion, links: _Links, settings: FollowThrough, rate
         targets[0],
     )[-1]
     springs = chains.springs(stiffness, settings.damping)
-    swung = pendulums.swing(chains, springs, targets, tips, forces, obstacles, rate, start)
-    return motion, unit(_at(swung, np.linspace(0, len(frames) - 1, len(motion))))
+    swung = pendulums.swing(
+        chains,
+        springs,
+        targets,
+        tips,
+        forces,
+        obstacles,
+        rate,
+        start,
+        quat.rotate(turns[0], as_keyed[1] - as_keyed[0]) * rate,
+    )
+    steps = np.linspace(0, len(frames) - 1, len(motion))
+    heads, tips = links.placed(motion)
+    floor = timing.nearest(obstacles.floor, steps).reshape(tips.shape[:-1])
+    return motion, pendulums.above_floor(chains, unit(_at(swung, steps)), unit(tips - heads), tips[..., 2] - floor)
 
 
 def _swung_rotations(clip: Motion, links: _Links, settings: FollowThrough, rate: float) -> Array:
@@ -199,7 +215,10 @@ def _looped_rotations(loop: Motion, links: _Links, settings: FollowThrough, rate
     """The end of the cycle blends into the end of the one before, which is what led to its start."""
     warming = round(_WARMING_UP * loop.rate) + 2
     seam, settings = cycles.nearest_seam(loop), replace(settings, damping=max(settings.damping, _LEAST_LOOP_DAMPING))
-    played = _swung_rotations(cycles.continued(loop, seam, warming, 2), links, settings, rate)
+    smooth = loop
+    if cycles.is_rough(loop):  # the hitch at its seam would jolt the chains
+        seam, smooth = "repeats", looping.closed_like(loop, loop.take(np.array([0, 0])))
+    played = _swung_rotations(cycles.continued(smooth, seam, warming, 2), links, settings, rate)
     earlier_end = warming + len(loop) - cycles.period(loop, seam)
     own, closing = played[warming:-2], min(round(_CLOSING * loop.rate) + 2, len(loop))
     joints = np.unique(links.joints)
@@ -212,6 +231,12 @@ def _looped_rotations(loop: Motion, links: _Links, settings: FollowThrough, rate
     closed = quat.normalized((1 - shares) * quat.IDENTITY + shares * gaps)
     rotations[-closing:, joints] = quat.multiply(own[-closing:, joints], closed)
     return rotations
+
+
+def _loops(motion: Motion) -> bool:
+    """A rough cycle on the spot counts too: for a one-off that only changes how the chains start."""
+    travel = length(np.diff(signals.body_path(motion)[[0, -1]], axis=0))[0] / loose_chains.size_of(motion)
+    return cycles.seam(motion) != "none" or (travel < _ON_THE_SPOT and cycles.may_be_a_loop(motion))
 
 
 def _loose_bones(motion: Motion, settings: FollowThrough, context: Context) -> tuple[list[int], list[Note]]:
@@ -243,7 +268,7 @@ def follow_through(motion: Motion, settings: FollowThrough, context: Context) ->
     if not (settings.amount and (tips := loose_chains.tips(motion, joints))):
         return Proposal(motion, notes=tuple(notes))
     links = _Links(motion, tips)
-    swung = _looped_rotations if cycles.seam(motion) != "none" or cycles.may_be_a_loop(motion) else _swung_rotations
+    swung = _looped_rotations if _loops(motion) else _swung_rotations
     rotations, joints = np.array(motion.rotations), list(tips)
     rate = _DRAFT_RATE if context.draft else _UNDAMPED_RATE if settings.damping < _HARDLY_DAMPED else _RATE
     swinging = swung(motion, links, settings, rate)[:, joints]

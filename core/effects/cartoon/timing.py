@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...analysis import flight, signals
+from ...analysis import creature_gait, flight, signals
 from ...analysis.hits import find_hits
 from ...analysis.strides import find_strides
 from ...anatomy import body_parts, measurements
@@ -23,6 +23,7 @@ from ...contact.foot_targets import FootTargets
 from ...maths import quat
 from ...maths.filters import cubic_at, derivative, runs, smooth
 from ...maths.vectors import HORIZONTAL, Array, Z, length, ramp
+from ...notes import Note
 from ...settings import setting
 from .. import scope
 from ..base import Context
@@ -81,7 +82,9 @@ def _jumps(clip: Motion) -> list[tuple[int, int]]:
     """Take-off and landing of each flight that is not a stride."""
     if not signals.has_body(clip):
         return []
-    falls, beat = flight.free_falls(clip), _beat(clip)
+    falls, beat, stepping = flight.free_falls(clip), _beat(clip), find_strides(clip).stepping
+    if cycles.seam(clip) != "none" and stepping.mean() > 0.5:  # a run cycle shows too few strides to compare
+        return []
     in_a_run = flight.strides(falls, find_contacts(clip).any(axis=2), beat)
     return [
         (take_off, landing)
@@ -153,7 +156,10 @@ def _with_upper_body(clip: Motion, amounts: Array, joints: Array) -> Motion:
         points = positions(clip, [roles.top, *ends(roles.arms)]) - signals.body_path(clip)[:, None]
         speed = _speed(clip, quat.unrotate(facing[:, None], points))
     else:
-        speed = _speed(clip, positions(clip, np.flatnonzero(joints).tolist()))
+        joints = joints & ~creature_gait.bearing_joints(clip)
+        if not joints.any():
+            return clip
+        speed = _speed(clip, positions(clip, np.flatnonzero(joints).tolist()) - signals.body_path(clip)[:, None])
     shown = snapped(speed, _beat(clip), find_keys(speed, _beat(clip), {}, []), amounts)
     if (shown == np.arange(len(clip))).all() or not joints.any():
         return clip
@@ -177,11 +183,13 @@ def _hanging_feet(clip: Motion, contacts: Array, amounts: Array, joints: Array) 
 
 
 def _stepping(clip: Motion) -> Array:
-    """From 0 to 1, (frames,)."""
+    """From 0 to 1, (frames,). A step into a hit is part of that, unless the body runs or cycles on."""
     if not signals.has_body(clip):
-        return np.zeros(len(clip))
-    stepping = ramp(find_strides(clip).stepping, 0.3, 0.7)
-    return np.asarray(stepping * (1 - wind_up.around_hits(clip)))
+        return creature_gait.stepping(clip)
+    strides = find_strides(clip)
+    in_a_hit = wind_up.around_hits(clip) * (1 - strides.running)
+    is_a_cycle = cycles.seam(clip) != "none" and strides.stepping.min() > 0.7
+    return np.asarray(ramp(strides.stepping, 0.3, 0.7) * (1 - in_a_hit * (not is_a_cycle)))
 
 
 def _limb_by_limb(clip: Motion, in_view: Motion, amounts: Array, joints: Array) -> Proposal:
@@ -223,9 +231,11 @@ def cartoon_timing(motion: Motion, settings: CartoonTiming, context: Context) ->
     shown = np.interp(even, np.arange(len(motion)), shown)
     way = _flying_evenly(motion, even, shown)
     result = signals.carried(timing.sample(proposal.motion, shown / motion.rate, rate), way)
+    added = result.duration - motion.duration
     return Proposal(
         result,
         TimeMap(shown / motion.rate, result.times),
+        notes=(Note.done(f"The clip is {added:.2f} s longer, for a wind-up or hang time."),) * (added > 1e-6),
         feet=proposal.feet and proposal.feet.at(shown).moved(way[:, None]),
         same_footsteps=True,
         finished=proposal.motion is motion and not proposal.feet,

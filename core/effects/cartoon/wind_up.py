@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...analysis import signals
 from ...analysis.bends import hinges
 from ...analysis.carriage import on_feet, upright
 from ...analysis.hits import Hit, find_hits
@@ -14,7 +15,7 @@ from ...anatomy import measurements
 from ...clip.kinematics import paths, placement, positions
 from ...clip.motion import Motion
 from ...clip.posing import mix, shifted, turned, with_world
-from ...clip.skeleton import uppers
+from ...clip.skeleton import ends, uppers
 from ...contact.contact import on_open_floor
 from ...contact.feet import find_contacts
 from ...contact.foot_targets import FootTargets
@@ -49,6 +50,7 @@ _ARM_REACH = 0.1  # arm lengths
 _ON_TARGET = 0.2  # share of the shoulder's way off the line that the arm makes up for
 _OVERSHOOT = 0.75  # of the trunk's wind-up
 _FULL_HIT = (0.1, 0.4)  # limb lengths, over which a flick becomes a hit
+_GOING_ALONG = 0.6  # share of a striking hand's way
 _MOVING = 0.03  # share of a kick's way
 _BACK_SWING_SHARE = 0.5  # of a kick's time in the air before it lands
 
@@ -100,7 +102,11 @@ def arm_overshoots(clip: Motion, amounts: Amounts) -> Array:
 
 
 def _is_one_handed(clip: Motion, hit: Hit) -> bool:
-    return not find_uses(clip)[hit.start : hit.peak + 1, GRIP].any()
+    """Two hands that go the same way hold one thing, whether or not a grip was found."""
+    wrists = positions(clip, ends(clip.skeleton.humanoid("A wind-up").arms))[[hit.start, hit.peak]]
+    ways = (wrists[1] - wrists[0] - np.diff(signals.body_path(clip)[[hit.start, hit.peak]], axis=0)) @ hit.line
+    is_followed = ways[1 - hit.side] > _GOING_ALONG * ways[hit.side]
+    return not (is_followed or find_uses(clip)[hit.start : hit.peak + 1, GRIP].any())
 
 
 def _twist(clip: Motion, hit: Hit, drive: Array) -> Array:
