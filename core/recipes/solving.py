@@ -24,7 +24,7 @@ from ..effects.scope import Scope, weights
 from ..effects.time import tempo
 from ..maths import quat
 from ..maths.filters import envelope, widened
-from ..maths.vectors import HORIZONTAL, Array, length, ramp
+from ..maths.vectors import HORIZONTAL, Array, length
 from ..notes import Note
 from ..solve import solver
 from ..solve.constraints import Constraints, FootLock
@@ -125,8 +125,8 @@ def _with_legs_chosen(problem: Problem, proposal: Proposal, loops: bool) -> Cons
     if (proposal.lock and not proposal.feet) or problem.source.skeleton.names != problem.motion.skeleton.names:
         return replace(constraints, legs=constraints.frames)
     changed = _legs_changed(problem)
-    if proposal.may_change is not None:
-        changed = changed * ramp(proposal.may_change, 0, 0.5)
+    if proposal.may_change is not None:  # a pose that stays then says where its feet stand
+        changed = changed * (proposal.may_change > 0)
     if loops and changed[0] != changed[-1]:  # these are one frame
         changed = np.ones(len(changed))
     return replace(constraints, legs=changed) if changed.any() else replace(constraints, feet=None, lock=None)

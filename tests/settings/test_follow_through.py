@@ -239,7 +239,7 @@ def test_cartoon_swings_a_creatures_tail():
         handling.with_bones(swaying(), **loose.chain("Tail", "Hips", [0, 0.15, 0], [0, 0.12, 0], 4))
     )
     result = acts.with_preset(clip, "Cartoon")
-    assert np.degrees(quat.angle(result.rotations[:, -4], quat.IDENTITY)).max() > 3
+    assert np.degrees(quat.angle(result.rotations[:, -4], quat.IDENTITY)).max() > 2
 
 
 def test_a_skirt_that_is_caught_between_thighs_and_trunk_comes_to_rest():

@@ -26,6 +26,7 @@ _WIDEST_SWING = np.radians(115)
 _TAPER = 0.6  # the power of the inertia that it bears, with which a joint's stiffness grows
 _RIPPLE_DAMPING = 0.1  # of the quicker modes, beside what all have
 _PUSHES = 2  # in a step
+_SLIGHT_PUSH = 0.6  # m/s, which needs no second
 _FRICTION = 0.9  # the share of its speed that a link loses in a step in which it is pushed
 _GRIPPING = 1.0  # radians a second of such a push, from which it loses all of that
 _FASTEST_PUSH = 4.0  # m/s, at which a tip leaves what it is in
@@ -127,8 +128,11 @@ def _pushed_out(
             break
         # A link can only turn, so a push along it is left to those above.
         way = at_most(way, _FASTEST_PUSH / rate).reshape(new.shape)
-        way = reject(way, new) * np.minimum(dot(way, way) / (length(reject(way, new)) ** 2 + TINY), 2)[..., None]
+        across = reject(way, new)
+        way = across * np.minimum(dot(way, way) / (dot(across, across) + TINY), 2)[..., None]
         new = unit(new + at_most(from_tips @ way, _FASTEST_SWING / rate))
+        if np.abs(way).max() < _SLIGHT_PUSH / rate:
+            break
     if new is free:
         return new, now
     grip = _FRICTION * np.minimum(length(new - free) * rate / _GRIPPING, 1)[..., None]

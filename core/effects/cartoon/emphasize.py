@@ -25,7 +25,7 @@ from .squash import squashed
 
 _USUAL_DURATION = 0.15  # seconds
 _FROM_AN_END = 0.15  # seconds in which the change fades in and out
-_A_GAIT = 0.8  # the least that a cycle is stepping at any moment
+_A_GAIT = 0.8  # the least that such a clip is stepping at any moment
 _CANNOT_STRETCH = Note.assumed("A VRM animation cannot scale or move its bones, so squash and stretch were left out.")
 
 _WIDEST = np.radians(25)  # at strength 1
@@ -149,9 +149,10 @@ def _by_joint(motion: Motion, settings: Emphasize) -> Motion:
 
 
 def _between_the_ends(motion: Motion) -> Array:
-    """A weight, (frames,), that leaves an action its first and last pose. A walk or run cycle has none."""
+    """A weight, (frames,), that leaves an action its first and last pose. A walk or a run has none."""
     margin, frames = motion.loop_view.margin, np.arange(len(motion))
-    if margin and find_strides(motion).stepping[margin:-margin].min() > _A_GAIT:
+    strides = find_strides(motion)
+    if strides.stepping[margin : len(motion) - margin].min() > _A_GAIT and np.ptp(strides.phases) > 1:
         return np.ones(len(motion))
     from_an_end = np.minimum(np.abs(frames - margin), np.abs(frames[::-1] - margin)) / motion.rate
     return ramp(from_an_end, 0, _FROM_AN_END)

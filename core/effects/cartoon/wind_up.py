@@ -32,6 +32,7 @@ WIND_UP = 1.0
 SETTLING = 1.7
 _HIPS_LEAD = 0.25
 _LONGEST_STAY = 0.35  # at the overshoot
+_TIME_TO_SWING = (0.6, 1.5)  # from a kick's lift-off to its landing
 _PLANTING = 0.35
 _BLUR = 0.06
 
@@ -41,6 +42,7 @@ _KICKERS_SHIFT = 0.1
 _HIPS_DROP = 0.035
 _MOST_SHIFT = 0.2
 _BACK_SWING, _MOST_BACK_SWING = 0.22, 0.4  # of a kicking foot, behind where it set out
+_UNCOCKING = 0.08  # by which a leg that swings back may get longer than it is at its rearmost
 _KICK_REACH = 0.06
 
 _HIPS_TWIST, _CHEST_TWIST, _LEAN = np.radians([9, 14, 12])
@@ -189,7 +191,11 @@ def _back_swing(clip: Motion, hit: Hit, amount: float) -> Array:
     gone, leg = along[furthest] - along[min(lift, hit.rear) : furthest + 1].min(), measurements.leg_length(clip)
     back = min(amount, 1) * gone + leg * _MOST_BACK_SWING * np.tanh(amount * _BACK_SWING / _MOST_BACK_SWING)
     weight = ramp(frames, lift, furthest) * (1 - ramp(frames, max(furthest, hit.start - 1), hit.arrival))
-    return np.outer(weight, (back - gone) / 3 * Z - back * ahead)
+    weight *= ramp((hit.arrival - lift) / _beat(clip), *_TIME_TO_SWING)  # or the knee would snap
+    hip, _, ankle = paths(clip, hit.limb.joints)
+    swung = ankle - hip + np.outer(weight, (back - gone) / 3 * Z - back * ahead)
+    longest = np.maximum(length(ankle - hip), length(ankle - hip)[hit.rear] + _UNCOCKING * leg)
+    return np.asarray(hip + unit(swung) * np.minimum(length(swung), longest)[:, None] - ankle)
 
 
 def _kicking_feet(clip: Motion, motion: Motion, kicks: list[Hit], contacts: Array, amounts: Amounts) -> FootTargets:
@@ -197,14 +203,15 @@ def _kicking_feet(clip: Motion, motion: Motion, kicks: list[Hit], contacts: Arra
     planted = envelope(contacts.any(axis=2).astype(float), _PLANTING, _beat(clip))
     own, kicking = FootTargets.of(clip), around_hits(clip)[:, None]
     feet = FootTargets.of(motion).towards(own, np.maximum(planted, kicking))
-    ways = np.zeros((len(clip), 2, 3))
+    hips = uppers(clip.skeleton.humanoid("A kick").legs)
+    ways = ((1 - planted) * kicking)[..., None] * (positions(motion, hips) - positions(clip, hips))
     for hit in kicks:
         hip, _, ankle = paths(clip, hit.limb.joints)
-        out = np.maximum(_drive(clip, hit, amounts), 0)
-        spare = two_bone.SOFT_FROM * measurements.limb_length(clip, hit.limb) - length(ankle - hip)
-        further = np.clip(spare, 0, _KICK_REACH * measurements.leg_length(clip) * out)
-        way = ramp(out, 0, 0.3)[:, None] * (placement(motion, hit.limb.upper).position - hip)
-        ways[:, hit.side] += (1 - planted[:, hit.side, None]) * (way + np.outer(further, hit.line))
+        spare = np.maximum(two_bone.SOFT_FROM * measurements.limb_length(clip, hit.limb) - length(ankle - hip), 0)
+        further = np.minimum(spare / 2, _KICK_REACH * measurements.leg_length(clip)) * np.tanh(
+            np.maximum(_drive(clip, hit, amounts), 0)
+        )
+        ways[:, hit.side] += np.outer((1 - planted[:, hit.side]) * further, hit.line)
         ways[:, hit.side] += _back_swing(clip, hit, amounts.wind_up)
     return feet.moved(ways)
 
