@@ -12,7 +12,7 @@ from ...anatomy import measurements
 from ...anatomy.hand import digits
 from ...anatomy.hand.props import held_props
 from ...clip import cycles
-from ...clip.kinematics import positions
+from ...clip.kinematics import clear_placements, positions
 from ...clip.motion import Motion
 from ...clip.posing import mix, shifted, with_feet_attached
 from ...clip.skeleton import ends, uppers
@@ -23,6 +23,7 @@ from ...maths import quat
 from ...maths.filters import envelope, smooth
 from ...maths.vectors import Array, Z, length
 from ...notes import Kind, Note
+from ...solve.constraints import WINDOW
 from .. import scope
 from .. import stride as strides
 from ..base import Context
@@ -118,6 +119,20 @@ def _foot_lift(clip: Motion, factor: float) -> Array:
     return smooth(more, 0.15 * measurements.beat(clip), clip.rate, mirrored=True)
 
 
+def _with_kicks(
+    clip: Motion, motion: Motion, feet: FootTargets, effort: Effort, shares: Array
+) -> tuple[Motion, FootTargets]:
+    if (kicking := with_kicks(clip, effort)) is clip:
+        return motion, feet
+    was, now = FootTargets.of(clip), FootTargets.of(kicking)
+    feet = feet.turned(quat.slerp(quat.IDENTITY, quat.difference(now.rotations, was.rotations), shares[:, None]))
+    rotations, legs = np.array(motion.rotations), np.flatnonzero((kicking.rotations != clip.rotations).any(axis=(0, 2)))
+    rotations[:, legs] = quat.multiply(
+        quat.difference(kicking.rotations[:, legs], clip.rotations[:, legs]), rotations[:, legs]
+    )
+    return replace(motion, rotations=rotations), feet.moved(shares[:, None, None] * (now.ankles - was.ankles))
+
+
 def _with_controls(clip: Motion, proposal: Proposal, controls: Posture, shares: Array) -> Proposal:
     """The feet are placed on the faded body. Fading them afterwards would drag them over the ground."""
     assert proposal.feet
@@ -132,14 +147,9 @@ def _with_controls(clip: Motion, proposal: Proposal, controls: Posture, shares: 
         if idle.lifted.any():
             ways += leg * quat.rotate(quat.about(Z, signals.heading(clip))[:, None], idle.steps)
             contacts = (find_contacts(clip) if contacts is None else contacts) & ~idle.lifted[..., None]
-    body = with_strokes(clip, proposal.motion, effort)
-    if (kicking := with_kicks(clip, effort)) is not clip:
-        was, now = FootTargets.of(clip), FootTargets.of(kicking)
-        ways += now.ankles - was.ankles
-        feet = feet.turned(quat.slerp(quat.IDENTITY, quat.difference(now.rotations, was.rotations), shares[:, None]))
-        body = replace(
-            body, rotations=quat.multiply(quat.difference(kicking.rotations, clip.rotations), body.rotations)
-        )
+    body, feet = _with_kicks(clip, with_strokes(clip, proposal.motion, effort), feet, effort, shares)
+    if len(clip) > WINDOW:
+        clear_placements(clip)
     rise = _hips_rise(clip, pose, controls.bounce)
     body = shifted(
         _with_fists(clip, with_pose(clip, body, pose, controls.arm_swing), controls.fists), np.outer(rise, Z)

@@ -142,6 +142,8 @@ def _with_more_swing(clip: Motion, motion: Motion, arm: Limb, gain: Array) -> Mo
 def _with_arms(clip: Motion, before: Motion, motion: Motion, pose: Pose, arm_swing: float) -> Motion:
     """`before` is the motion without the change of its trunk."""
     roles = clip.skeleton.humanoid("Posture")
+    if not roles.arms:
+        return motion
     back = carried_axis(clip, roles.chest, Y)
     up = carried_axis(clip, roles.chest, Z)
     # Bent elbows would lift what both hands carry.
@@ -190,5 +192,5 @@ def _clear_of_arms(clip: Motion, pose: Pose) -> Pose:
 def with_pose(clip: Motion, motion: Motion, pose: Pose, arm_swing: float) -> Motion:
     """`motion` is the clip with any earlier change. The height of the hips and the legs are left to the caller."""
     pose = _clear_of_arms(clip, pose)
-    result = _with_head(clip, _with_trunk(clip, motion, pose), pose)
-    return _with_arms(clip, motion, result, pose, arm_swing) if clip.skeleton.humanoid("Posture").arms else result
+    # No name holds the clip in between, which for a long take is a tenth of a gigabyte.
+    return _with_arms(clip, motion, _with_head(clip, _with_trunk(clip, motion, pose), pose), pose, arm_swing)
