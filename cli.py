@@ -35,10 +35,19 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
+def _with_signed_axes(arguments: Sequence[str]) -> list[str]:
+    """argparse would take the axis of `--up -Y` for another option."""
+    words: list[str] = []
+    for word in arguments:
+        is_axis = words[-1:] == ["--up"] and word.upper() in ("-X", "-Y", "-Z")
+        words.append(f"{words.pop()}={word}" if is_axis else word)
+    return words
+
+
 def _run(arguments: Sequence[str]) -> int:
     try:
         with system_failures():
-            options = _parser(arguments).parse_args(arguments)
+            options = _parser(arguments).parse_args(_with_signed_axes(arguments))
             return int(options.run(options))
     except SystemExit as stop:  # from argparse, which has said why
         return int(stop.code or 0)

@@ -127,7 +127,7 @@ def import_motion(
     markers_only: bool = False,
 ) -> Result:
     """Add the file's character to the scene and make it active."""
-    up = up and choice("up axis", up, ["y", "z"]).upper()
+    up = up and choice("up axis", up, ["x", "y", "z", "-x", "-y", "-z"]).upper()
     known = Corrections(
         height=height,
         rate=rate,

@@ -43,7 +43,7 @@ def reading_options() -> argparse.ArgumentParser:
     add("--rate", type=float, metavar="FPS", help="the capture's frame rate")
     add("--height", type=float, metavar="METRES", help="how tall the input's character stands")
     add("--floor", type=float, metavar="LEVEL", help="the floor's height, in the file's unit")
-    add("--up", choices=("Y", "Z"), type=str.upper, help="the up axis of a capture file")
+    add("--up", choices=("X", "Y", "Z", "-X", "-Y", "-Z"), type=str.upper, help="the up axis of a capture file")
     add("--layout", choices=LAYOUTS, type=str.lower, help="the joints of a table that has no header")
     add("--no-plant", dest="plant", action="store_false", help="leave the feet of keypoints and poses unlocked")
     add("--subject", metavar="NAME", help="whose points, in a file of several people")

@@ -48,7 +48,10 @@ class MOTION_STYLE_OT_import_motion(Base):
     up: EnumProperty(
         name="Up Axis",
         description="Which axis of the file points up",
-        items=[("AUTO", "Automatic", "The axis that the body stands along"), ("Y", "Y", ""), ("Z", "Z", "")],
+        items=[
+            ("AUTO", "Automatic", "The axis that the body stands along"),
+            *((axis, axis, "") for axis in ("Y", "Z", "X", "-Y", "-Z", "-X")),
+        ],
         options={"SKIP_SAVE"},
     )
 

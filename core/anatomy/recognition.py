@@ -22,7 +22,7 @@ class Corrections:
     height: float | None = None  # metres, as the character stands now
     floor: float | None = None  # in the source's own unit
     rate: float | None = None  # frames of the source in one second
-    up: str | None = None  # "Y" or "Z", for files
+    up: str | None = None  # of a file: X, Y or Z, perhaps with a minus
     layout: str | None = None  # for joint tables without a header
     plant: bool = True  # whether feet that were fitted to keypoints or poses are locked on the way in
     subject: str | None = None  # whose points, in a file of several people

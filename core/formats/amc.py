@@ -141,8 +141,8 @@ def read_amc(path: Path, corrections: Corrections) -> Source:
         rate = USUAL_RATE
         notes.append(Note.assumed(f"The file holds no rate, so {rate:g} fps is assumed. Set the rate to change it."))
     motion = with_roles(_motion(body, frames, rate), corrections)
-    if (corrections.up or axes.guess_up(motion)) == "Y":
-        motion = axes.stood_up(motion)
+    up, about_up = axes.up_axis(motion, corrections.up)
+    motion, notes = axes.stood_up(motion, up), notes + about_up
     stated_unit = units.UNITS["inch"] / body.length_unit if body.length_unit > 0 else None
     result = recognise(motion, corrections, stated_unit)
     if not _HUMAN_HEIGHTS[0] < result.skeleton.stature < _HUMAN_HEIGHTS[1]:  # not every exporter means inches

@@ -17,7 +17,7 @@ from ..maths.vectors import Array
 from ..notes import Note
 from . import axes
 from .source import BvhLayout, Source
-from .text import Line, check_hierarchy, excerpt, number, number_rows, read_lines
+from .text import Line, check_hierarchy, excerpt, number, number_rows, read_lines_with_names
 
 USUAL_RATE = 30.0
 # BVH has no field for a unit. Where it cannot be told from the size, our writer appends it to the
@@ -141,6 +141,16 @@ def _samples(joints: list[_Joint], rows: Array) -> tuple[Array, Array, Array]:
     return rotations, translations, scales
 
 
+def _rest_row(joints: list[_Joint]) -> list[float]:
+    return [
+        {"position": joint.offset or [0.0] * 3, "rotation": [0.0] * 3, "scale": [1.0] * 3}[channel[1:]][
+            "XYZ".index(channel[0])
+        ]
+        for joint in joints
+        for channel in joint.channels
+    ]
+
+
 def euler_order(channels: tuple[str, ...]) -> str:
     """BVH lists rotations from the outermost in, the reverse of the order they are applied in."""
     listed = [channel[0] for channel in channels if channel.endswith("rotation")]
@@ -180,13 +190,17 @@ def _wrong_count(stated: float, line: int, data: list[Line]) -> Note:
     )
 
 
-def read_bvh(path: Path, corrections: Corrections) -> Source:
-    hierarchy, lines = _sections(read_lines(path))
+def read_bvh(path: Path, corrections: Corrections, may_be_a_pose: bool = False) -> Source:
+    """A file that states no frames gives its rest pose, if it `may_be_a_pose`."""
+    lines, about_encoding = read_lines_with_names(path)
+    hierarchy, lines = _sections(lines)
     joints = _hierarchy(hierarchy)
     (count_line, count_text), (time_line, time_text), used = _motion_header(lines[:_MOTION_HEADER_LINES])
     count = number(count_text, count_line)
     data = lines[used:]
     width = sum(len(joint.channels) for joint in joints)
+    if may_be_a_pose and not data and not count:
+        data, count = [(time_line, " ".join(map(str, _rest_row(joints))))], 1
     if not data or not width:
         raise MotionError(f"The file has no frames after line {time_line}. Export it again with its animation.")
     check_length(len(data), len(joints))
@@ -206,9 +220,9 @@ def read_bvh(path: Path, corrections: Corrections) -> Source:
         np.array([joint.tip or [0.0] * 3 for joint in joints]),
     )
     motion = with_roles(Motion(skeleton, rate or USUAL_RATE, *_samples(joints, rows)), corrections)
-    up = corrections.up or axes.guess_up(motion)
+    up, about_up = axes.up_axis(motion, corrections.up)
     mark = UNIT_MARK.fullmatch(time_text)
     unit = int(mark.group(1)) / UNIT_MARK_SCALE if mark else None
     ends = frozenset(j for j, joint in enumerate(joints) if joint.tip is not None)
     layout = BvhLayout(tuple(joint.channels for joint in joints), ends, up)
-    return Source(recognise(axes.stood_up(motion) if up == "Y" else motion, corrections, unit), tuple(notes), layout)
+    return Source(recognise(axes.stood_up(motion, up), corrections, unit), (*about_encoding, *notes, *about_up), layout)

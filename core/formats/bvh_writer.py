@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ def _joint_channels(motion: Motion, joint: int, layout: BvhLayout) -> tuple[tupl
 
     Returns each one's values too, (frames,).
     """
-    turn = axes.y_up if layout.up == "Y" else np.asarray
+    turn = partial(axes.turned, up=layout.up, back=True)
     channels = layout.channels[joint]
     position = turn(motion.translations[:, joint]) / motion.setup.unit
     offset = turn(motion.skeleton.rest_translations[joint]) / motion.setup.unit
@@ -41,7 +42,7 @@ def _joint_channels(motion: Motion, joint: int, layout: BvhLayout) -> tuple[tupl
         channels = _POSITION + tuple(name for name in channels if name not in _POSITION)
     if any(np.abs(degrees[:, "XYZ".index(name[0])]).max() > _LEAST_TURN for name in _ROTATION if name not in channels):
         channels += tuple(name for name in _ROTATION if name not in channels)
-    scale = motion.scales[:, joint][:, [0, 2, 1] if layout.up == "Y" else [0, 1, 2]]
+    scale = axes.turned_scales(motion.scales[:, joint], layout.up, back=True)
     values = {"position": position, "rotation": degrees, "scale": scale}
     return channels, [values[name[1:]][:, "XYZ".index(name[0])] for name in channels]
 
@@ -92,7 +93,7 @@ def write_bvh(path: Path, motion: Motion, layout: BvhLayout | None = None) -> li
     elif not any(name.endswith("scale") for names in layout.channels for name in names):
         motion = unscaled(motion)
     skeleton = motion.skeleton
-    turn = axes.y_up if layout.up == "Y" else np.asarray
+    turn = partial(axes.turned, up=layout.up, back=True)
     digits = 6 if motion.setup.unit < 0.1 else 8
     lines = ["HIERARCHY"]
     columns: list[Array] = []

@@ -99,4 +99,7 @@ def write(path: Path, source: Source) -> list[Note]:
 
 def read_reference(name: str) -> Source:
     check_readable(Path(name))
+    if kind(Path(name)) == ".bvh":  # a character needs no frames
+        with naming(Path(name)):
+            return read_bvh(Path(name), Corrections(), may_be_a_pose=True)
     return read(Path(name))

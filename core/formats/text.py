@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from .. import capacity
 from ..errors import MotionError
 from ..maths.vectors import Array
+from ..notes import Note
 
 MAX_BYTES = 1024**3
 MAX_JOINTS = 5000
@@ -16,6 +17,7 @@ MAX_DEPTH = 250
 MAX_NUMBER = 1e15
 _MEMORY_FOR_A_BYTE = 7  # bytes, at the peak of reading a BVH file
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252"]
+_CODE_PAGES = ["cp1252", "cp1251", "cp932"]
 _LONGEST_EXCERPT = 30  # characters
 
 Line = tuple[int, str]  # counted from 1
@@ -46,12 +48,14 @@ def read_bytes(path: Path) -> bytes:
         raise _unreadable(error) from None
 
 
-def read_text(path: Path) -> str:
-    """With every line end as a line feed."""
+def _decoded(path: Path, encodings: list[str], weighed: int) -> CharsetMatch | None:
     # Tables of numbers and symbols are no prose. So no reading is ruled out as a mess, and only the opening is weighed.
-    found = from_bytes(
-        read_bytes(path), cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=64, preemptive_behaviour=False
+    return from_bytes(
+        read_bytes(path), cp_isolation=encodings, threshold=10, steps=1, chunk_size=weighed, preemptive_behaviour=False
     ).best()
+
+
+def _checked(found: CharsetMatch | None) -> str:
     text = "" if found is None else str(found).rstrip("\0\x1a")
     if found is None or "\0" in text:
         raise MotionError("The file is not text in a known encoding. Export it again, or save it as UTF-8.")
@@ -60,10 +64,28 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_text(path: Path) -> str:
+    """With every line end as a line feed."""
+    return _checked(_decoded(path, _ENCODINGS, weighed=64))
+
+
+def _lines(text: str) -> list[Line]:
+    return [(number, line) for number, line in enumerate(text.split("\n"), 1) if line and not line.isspace()]
+
+
 def read_lines(path: Path) -> list[Line]:
     """The lines that are not blank, with their numbers."""
-    lines = read_text(path).split("\n")
-    return [(number, line) for number, line in enumerate(lines, 1) if line and not line.isspace()]
+    return _lines(read_text(path))
+
+
+def read_lines_with_names(path: Path) -> tuple[list[Line], list[Note]]:
+    """For a file that opens with a skeleton, which is text enough to tell one code page from another."""
+    found = _decoded(path, _ENCODINGS, weighed=64)
+    if found is None or found.encoding in _CODE_PAGES:
+        found = _decoded(path, _CODE_PAGES, weighed=8192) or found
+    name = found.encoding if found else ""
+    guess = Note.assumed(f"The file was read as {name}. If names look wrong, save it as UTF-8.")
+    return _lines(_checked(found)), [guess] * (name in _CODE_PAGES)
 
 
 def excerpt(word: str) -> str:

@@ -98,6 +98,12 @@ def test_a_lost_marker_and_swapped_sides_are_named(tmp_path):
     left, right = points["left_hip"].copy(), points["right_hip"].copy()
     left[30:60], right[30:60] = points["right_hip"][30:60], points["left_hip"][30:60]
     _, notes = read(markers.trc(tmp_path / "take.trc", points | {"left_hip": left, "right_hip": right}))
+    assert "changed sides on 30 frames, and were swapped back" in notes
+    left[60:], right[60:] = (
+        points["right_hip"][60:],
+        points["left_hip"][60:],
+    )  # so that either part may be the right one
+    _, notes = read(markers.trc(tmp_path / "take.trc", points | {"left_hip": left, "right_hip": right}))
     assert "change places at 1.00 s" in notes
 
 

@@ -54,7 +54,8 @@ def bring(source_folder: Path, name: str, folder: Path) -> str:
     if os.path.realpath(source_folder) == os.path.realpath(folder):
         return name
     if inside(source_folder, name) is None or ".." in PureWindowsPath(name).parts:
-        return Path(os.path.relpath(source, folder)).as_posix()
+        is_on_another_drive = source.absolute().drive.lower() != folder.absolute().drive.lower()
+        return Path(os.path.abspath(source) if is_on_another_drive else os.path.relpath(source, folder)).as_posix()
     wanted = folder / source.relative_to(source_folder)
     wanted.parent.mkdir(parents=True, exist_ok=True)
     for place in numbered(wanted):

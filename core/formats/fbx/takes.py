@@ -48,6 +48,8 @@ class AnimationStack(Clip):
         self.groups: list[_Group] = []
         self.posing: dict[tuple[int, int], _Group] = {}  # by node and channel
         self._unkeyed: dict[tuple[int, int], Array] = {}
+        ends = self.scene.defaults("AnimationStack") | properties(stack)
+        self.range = [ends.get(name, [0])[0] / self.scene.ticks for name in ("LocalStart", "LocalStop")]
         self.layers = self.scene.parts(stack, "AnimationLayer")
         by_layer = {layer: self._read_layer(layer) for layer in self.layers}
         keyed = [layer for layer, posing in by_layer.items() if any(group.keyed for group in posing.values())]
@@ -61,8 +63,6 @@ class AnimationStack(Clip):
             values = np.array([stated.get(axis, [own])[0] for axis, own in zip(_AXES, usual, strict=True)], float)
             check_numbers(values, "a take")
             self._unkeyed[node, channel] = values
-        ends = self.scene.defaults("AnimationStack") | properties(stack)
-        self.range = [ends.get(name, [0])[0] / self.scene.ticks for name in ("LocalStart", "LocalStop")]
 
     def _read_layer(self, layer: Element) -> dict[tuple[int, int], _Group]:
         numbers = {model: number for number, model in enumerate(self.owner.models)}
@@ -74,7 +74,7 @@ class AnimationStack(Clip):
             target, name = targets[0]
             group = _Group(element, numbers.get(target))
             for curve, axis in self.scene.sources(element, "AnimationCurve"):
-                if axis not in group.keyed and (track := curves.read(curve, self.scene.ticks)):
+                if axis not in group.keyed and (track := curves.read(curve, self.scene.ticks, *self.range)):
                     group.keyed[axis] = curve, track
             self.groups.append(group)
             if group.node is not None and name in CHANNELS:
@@ -193,7 +193,10 @@ class AnimationStack(Clip):
         if is_new or np.abs(times[[0, -1]] - old_span).max() > INSTANT:
             others = [track.times[-1] for node, track in self.tracks() if node in change.unmoved and track.varies]
             start = self.range[0] if abs(times[0] - old_span[0]) < INSTANT else times[0]
-            self._set_range(start, max(times[-1], min(max(others, default=-np.inf), self.range[1])))
+            end = times[-1]
+            if change.time_map and not change.time_map.cuts and not others:  # a hold after the last key stays
+                end += max(self.range[1] - old_span[1], 0) * np.ptp(times) / max(np.ptp(old_span), INSTANT)
+            self._set_range(start, max(end, min(max(others, default=-np.inf), self.range[1])))
 
     def _listed(self) -> list[Element]:
         """Older programs go by a list of takes beside the stacks."""

@@ -15,7 +15,7 @@ from ..assets.asset import damaged, reading
 from ..text import read_bytes
 
 _MAGIC = b"Kaydara FBX Binary  \0"
-_HEADER = struct.Struct("<21s2sI")  # the magic words, two fixed bytes and the version
+_HEADER = struct.Struct("<21s2sI")  # the magic words, a fixed byte, the byte order and the version
 _FIRST_READABLE, _FIRST_WIDE = 7000, 7500  # versions. From the second on, offsets have 64 bits
 _NUMBERS = {"Y": "<h", "C": "<b", "B": "<b", "Z": "<b", "I": "<i", "L": "<q", "F": "<f", "D": "<d"}
 _ARRAYS = {"b": "<i1", "c": "<u1", "i": "<i4", "l": "<i8", "f": "<f4", "d": "<f8"}
@@ -166,6 +166,8 @@ def is_readable(path: Path) -> bool:
 class Tree:
     def __init__(self, path: Path) -> None:
         data = read_bytes(path)
+        if data[len(_MAGIC) + 1 : len(_MAGIC) + 2] == b"\1":
+            raise MotionError("This FBX is big-endian, as old consoles' tools wrote it. Export it again on a PC.")
         self.root = Element("")
         with reading("FBX structure"):
             self.header = data[: _HEADER.size]

@@ -29,6 +29,7 @@ from . import (
     marker_map,
     own_rig,
     skeleton_fit,
+    swaps,
     trunk,
     upright,
 )
@@ -110,7 +111,7 @@ def _of_a_sensor(cloud: Cloud, layout: Layout, corrections: Corrections) -> Sour
         raise MotionError(f"{lost} is never tracked. Use a take that shows the whole body.")
     leg = _sensor_leg(cloud)
     cloud = gaps.evenly(cloud, leg)
-    points = cloud.points if corrections.up == "Z" else axes.z_up(cloud.points)
+    points = axes.turned(cloud.points, corrections.up or "Y")
     signs, about_mirror = upright.unmirroring(by_name(points, layout.joints), layout.chest)
     turn, about_tilt = upright.levelling(by_name(points * signs, layout.joints), layout.chest, leg)
     points = quat.rotate(turn, points * signs)
@@ -124,7 +125,8 @@ def _marks(own: Labelled) -> tuple[Marks, Cloud]:
     if not own.meant:
         raise own.refusal("left hip")
     # Of two markers of one name, the first is the labelled one.
-    named = gaps.with_gaps_filled(gaps.in_view(own.cloud.only(list(map(own.cloud.names.index, own.meant)))))
+    named = gaps.in_view(own.cloud.only(list(map(own.cloud.names.index, own.meant))))
+    named = gaps.with_gaps_filled(swaps.with_sides_kept(named, own.meant))
     named = gaps.evenly(named, LEG_LENGTH * upright.size_of(named.points))
     marks = Marks(tuple(own.meant[name] for name in named.names), named.points)
     if lacking := marks.lacking():
@@ -181,7 +183,7 @@ def _of_landmarks(cloud: Cloud, corrections: Corrections, path: Path) -> Source:
 
 def _of_a_rig(cloud: Cloud, corrections: Corrections) -> Source:
     cloud = gaps.evenly(cloud, None)
-    points = cloud.points if corrections.up == "Z" else axes.z_up(cloud.points)
+    points = axes.turned(cloud.points, corrections.up or "Y")
     return Source(recognise(own_rig.rig_of(cloud.names, points, cloud.rate), corrections, cloud.unit), cloud.notes)
 
 

@@ -23,7 +23,7 @@ class Cloud:
     layout: Layout | None = None  # of a depth sensor, whose joints become the bones
     is_level: bool = True  # whether an axis points straight up, as it does not in a camera's space
     notes: tuple[Note, ...] = ()
-    usual_up: str | None = None  # "Y" or "Z", if its format has a habit
+    usual_up: str | None = None  # an axis, if its format has a habit
 
     @property
     def seen(self) -> Array:

@@ -5,8 +5,9 @@ import numpy as np
 from ...anatomy.units import ASSUMED_HEIGHT, UNITS
 from ...errors import MotionError
 from ...maths import quat
-from ...maths.vectors import Array, X, Y, Z, angle_between, cross, dot, length, unit
+from ...maths.vectors import Array, X, Z, angle_between, cross, dot, length, unit
 from ...notes import Note
+from ..axes import AXES, standing_turn
 from .cloud import Points
 
 _STEEPEST_SENSOR = np.radians(40)
@@ -19,7 +20,6 @@ _BELIEVABLE_SIZE = (0.4, 3.5)  # metres across all points
 _LOWEST_POINT = (-0.04, 0.08)  # shares of that size above a floor at zero
 _NEAR = 0.08  # shares of that size, as is the next
 _THINNEST = 0.03  # from the floor to the middle of a lying body
-_AXES = {"Z": Z, "Y": Y, "X": X, "-Z": -Z, "-Y": -Y, "-X": -X}
 # No sign is enough alone: people lie down, and stand beside the origin.
 _SIGNS_OF_UP = {
     "stands": 1.0,
@@ -61,7 +61,7 @@ def has_floor_at_zero(points: Array, up: Array) -> bool:
 
 def _likelihood(points: Array, along: Array, name: str, usual: str | None) -> float:
     """That this axis is up. `along` is the way that the body stands, (frames, 3)."""
-    axis = _AXES[name]
+    axis = AXES[name]
     low, middle, high = np.percentile(_lowest(points, axis), [10, 40, 70])
     is_above_zero = np.median((points @ axis).mean(axis=1)) > _THINNEST * size_of(points)
     signs = {
@@ -78,21 +78,16 @@ def _likelihood(points: Array, along: Array, name: str, usual: str | None) -> fl
 def up_axis(points: Array, body: Array | None, given: str | None, usual: str | None) -> tuple[Array, list[Note]]:
     """`body` is the line from the feet upwards, (frames, 3). Without one, it is the longest side of the points' box."""
     if given:
-        return _AXES[given], []
+        return AXES[given], []
     if body is None:
         extents = np.median(np.ptp(points, axis=1), axis=0)
         along = extents / extents.max() * np.where(np.median(points.max(axis=1), axis=0) < extents / 4, -1, 1)
     else:
         along = unit(body)
-    scores = {name: _likelihood(points, np.atleast_2d(along), name, usual) for name in _AXES}
+    scores = {name: _likelihood(points, np.atleast_2d(along), name, usual) for name in AXES}
     best, second = sorted(scores, key=lambda name: -scores[name])[:2]
     note = Note.assumed(f"{best} is taken to be up, though {second} could be. If the body is on its side, set Up.")
-    return _AXES[best], [note] if scores[best] - scores[second] < _CLEAR_LEAD else []
-
-
-def standing_turn(up: Array) -> Array:
-    """The turn, (4,), that takes this axis to Z."""
-    return quat.about(X, np.pi) if up @ Z < 0 else quat.between(up, Z)
+    return AXES[best], [note] if scores[best] - scores[second] < _CLEAR_LEAD else []
 
 
 def stood_along(points: Array, up: Array) -> Array:

@@ -85,6 +85,13 @@ class Accessors:
             return np.maximum(values / np.iinfo(values.dtype).max, -1)
         return values.astype(float)
 
+    def place(self, index: int) -> tuple[int, int]:
+        """Its buffer and first byte. Two arrays may have the same."""
+        if "bufferView" not in (entry := self.entry(index)):
+            return -1, index
+        view = self.document["bufferViews"][entry["bufferView"]]
+        return view["buffer"], view.get("byteOffset", 0) + entry.get("byteOffset", 0)
+
     def can_overwrite(self, index: int) -> bool:
         return self.entry(index)["componentType"] == FLOAT and not self.is_compressed(index)
 
@@ -95,12 +102,12 @@ class Accessors:
         if "min" in (entry := self.entry(index)):
             entry.update(_bounds(self.stored(index)))
 
-    def add(self, values: Array, with_bounds: bool = False) -> int:
+    def add(self, values: Array, with_bounds: bool = False, number: int = FLOAT) -> int:
         """From (count, width)."""
-        values = values.astype(_NUMBERS[FLOAT])
+        values = values.astype(_NUMBERS[number])
         kind = next(name for name, width in _WIDTHS.items() if width == values.shape[1])
         entries = self.document.setdefault("accessors", [])
-        entries.append({"componentType": FLOAT, "count": len(values), "type": kind})
+        entries.append({"componentType": number, "count": len(values), "type": kind})
         if with_bounds:
             entries[-1].update(_bounds(values))
         self.added[len(entries) - 1] = values

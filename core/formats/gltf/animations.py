@@ -1,7 +1,7 @@
 """A glTF animation as a clip."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
@@ -12,7 +12,7 @@ from ...errors import MotionError
 from ...maths.vectors import Array
 from ..assets.asset import Clip, Poses, Rewrite, damaged
 from ..assets.tracks import KeyCurve
-from .accessors import Accessors
+from .accessors import FLOAT, Accessors
 from .container import item
 
 PATHS = ("translation", "rotation", "scale")  # in the order of Poses
@@ -81,6 +81,11 @@ class Animation(Clip):
     def tracks(self) -> Iterator[tuple[int | None, KeyCurve]]:
         return ((channel.node, channel.track) for channel in self.channels)
 
+    def span(self, unmoved: Collection[int] = ()) -> tuple[float, float]:
+        """Players start at zero, whatever keys lie before it."""
+        first, last = super().span(unmoved)
+        return max(first, 0), max(last, 0)
+
     def posed_nodes(self) -> set[int]:
         return {node for node, _ in self.posing}
 
@@ -100,7 +105,10 @@ class Animation(Clip):
         if times.tobytes() not in self._inputs:
             self._inputs[times.tobytes()] = self.arrays.add(times[:, None], with_bounds=True)
         values = w_last(track.values) if track.is_rotation else track.values
-        output = self.arrays.add(values.reshape(-1, 1) if channel.path == "weights" else values)
+        # A switch, such as a node's visibility, is a whole number and must stay one.
+        was = self.arrays.entry(old["output"]) if old and channel.path not in (*PATHS, "weights") else {}
+        number = FLOAT if was.get("normalized") or not track.stepped.all() else was.get("componentType", FLOAT)
+        output = self.arrays.add(values.reshape(-1, 1) if channel.path == "weights" else values, number=number)
         kind = "STEP" if track.stepped.all() else "LINEAR"
         samplers.append(old | {"input": self._inputs[times.tobytes()], "output": output, "interpolation": kind})
         channel.entry["sampler"] = len(samplers) - 1

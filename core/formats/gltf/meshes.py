@@ -81,7 +81,9 @@ def _targets(primitives: list[Any]) -> list[int]:
 def read(arrays: Accessors, bindings: list[Binding]) -> list[Mesh]:
     document = arrays.document
     uses = list(_uses(document))
-    users = Counter(index for _, positions, primitives in uses for index in (positions, *_targets(primitives)))
+    users = Counter(
+        arrays.place(index) for _, positions, primitives in uses for index in (positions, *_targets(primitives))
+    )
     meshes = []
     for node, positions, primitives in uses:
         entry, attributes = document["nodes"][node], primitives[0]["attributes"]
@@ -100,7 +102,7 @@ def read(arrays: Accessors, bindings: list[Binding]) -> list[Mesh]:
         triangles = np.concatenate([_triangles(arrays, primitive, len(vertices)) for primitive in primitives])
         # Exporters share one array of zeros among the targets that move nothing, and it stays so.
         targets = [index for index in targets if not arrays.can_overwrite(index) or arrays.stored(index).any()]
-        is_own = all(users[index] == 1 and arrays.can_overwrite(index) for index in (positions, *targets))
+        is_own = all(users[arrays.place(index)] == 1 and arrays.can_overwrite(index) for index in (positions, *targets))
         move = partial(_move, arrays, positions, targets) if is_own else None
         influences = _influences(arrays, attributes, binding, len(vertices)) if binding else ()
         meshes.append(Mesh(node, vertices, triangles, move, binding, *influences))

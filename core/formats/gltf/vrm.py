@@ -65,7 +65,8 @@ def _lengths(document: Any) -> Iterator[tuple[Any, Any, str]]:
         yield humanoid(document).get("head"), extensions.get(name, {}).get("lookAt", {}), "offsetFromHeadBone"
     springs = extensions.get("VRMC_springBone", {})
     for collider in springs.get("colliders", []):
-        for shape in collider.get("shape", {}).values():
+        extended = collider.get("extensions", {}).get("VRMC_springBone_extended_collider", {})
+        for shape in (*collider.get("shape", {}).values(), *extended.get("shape", {}).values()):
             yield from ((collider.get("node"), shape, key) for key in ("offset", "radius", "tail"))
     for spring in springs.get("springs", []):
         yield from ((joint.get("node"), joint, "hitRadius") for joint in spring.get("joints", []))

@@ -17,6 +17,8 @@ from .common import check_count, frame_rate, unit_named
 
 _KEY = 0x50  # the second byte of every C3D file
 _LEAST_BYTES = 8  # of one point on one frame
+_BLOCK = 512  # bytes
+_FULL_COUNT = 65535
 _NO_POSITIONS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS", "MODELED_MARKERS")
 _DAMAGE = (AssertionError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
 
@@ -32,6 +34,23 @@ def _opened(data: bytes) -> Any:
     class Reader(c3d.Reader):  # type: ignore[misc]
         def _check_metadata(self) -> None:
             """Many labs' files state a rate twice, and round it differently. That is no reason to refuse them."""
+
+        @property
+        def analog_per_frame(self) -> int:
+            """Rates such as 599.4 and 59.94006 do not quite divide."""
+            return round(float(self.analog_rate) / float(self.point_rate))
+
+        @property
+        def last_frame(self) -> int:
+            """The header counts in 16 bits. Where that is full and nothing else tells, the file's size does."""
+            stated = int(super().last_frame)
+            if stated != _FULL_COUNT:
+                return stated
+            words = 4 * int(self.point_used) + int(self.analog_used) * self.analog_per_frame
+            held = (len(data) - _BLOCK * (int(self.header.data_block) - 1)) // (
+                words * (4 if self.point_scale < 0 else 2)
+            )
+            return max(stated, int(self.first_frame) + held - 1)
 
     return Reader(io.BytesIO(data))
 

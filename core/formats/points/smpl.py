@@ -118,7 +118,7 @@ def _on_our_body(
         axis=1
     )
     up, notes = upright.up_axis(points, body, corrections.up, usual_up)
-    turn = quat.multiply(upright.standing_turn(up), quat.inverse(upright.standing_turn(Y)))
+    turn = quat.multiply(axes.standing_turn(up), quat.inverse(axes.standing_turn(Y)))
     rotations, translations = np.array(motion.rotations), np.array(translations)
     rotations[:, 0] = quat.multiply(turn, rotations[:, 0])
     translations[:, 0] = quat.rotate(turn, translations[:, 0])

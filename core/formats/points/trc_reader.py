@@ -1,6 +1,7 @@
 """The markers of a TRC file, as Motion Analysis, OpenSim, OpenCap and Pose2Sim write it."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from .common import check_count, frame_rate, unit_named
 
 _HEADER_SEARCH = 60  # lines
 _NAMES_LINE = re.compile(r"\W*frame\s*#?[\"']?\s*?([\t;,| ])[\s\"']*time", re.IGNORECASE)
+_MOSTLY_REPEATED = 0.6  # the share of distinct names
 _LEAD = 2  # the frame's number and its time
 
 
@@ -54,6 +56,17 @@ def _rate(stated: str, times: Array) -> float:
     return frame_rate((len(times) - 1) / float(times[-1] - times[0]))
 
 
+def _by_person(names: list[str]) -> tuple[str, ...]:
+    """A list that starts over is of several people, who are then the subjects 1, 2 and so on."""
+    if len(set(names)) > _MOSTLY_REPEATED * len(names):
+        return tuple(names)
+    seen, found = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        found.append(f"{seen[name]}:{name}")
+    return tuple(found)
+
+
 def read_trc(path: Path, given_rate: float | None) -> Cloud:
     lines = [(line, text) for line, text in read_lines(path) if text.strip(' \t,;|"')]
     start, found = next(
@@ -84,4 +97,4 @@ def read_trc(path: Path, given_rate: float | None) -> Cloud:
     if (count := stated.get("numframes", "")).isdecimal() and len(rows) < float(count) - 1:
         notes.append(Note.warning(f"The file states {count} frames, and holds {len(rows)}. It may be cut off."))
     unit = unit_named(stated.get("units", ""))
-    return Cloud(tuple(names), points, np.arange(len(rows)) / rate, rate, unit, notes=tuple(notes))
+    return Cloud(_by_person(names), points, np.arange(len(rows)) / rate, rate, unit, notes=tuple(notes))
