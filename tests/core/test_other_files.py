@@ -267,3 +267,11 @@ def test_a_pose_estimators_array_in_a_cameras_axes(tmp_path, kind):
     assert motion.rate == 30
     for start, end in (("Thigh.L", "Foot.L"), ("UpperArm.R", "Hand.R")):
         assert geometry.line(motion, start, end) == pytest.approx(geometry.line(WALK, start, end), abs=0.08)
+
+
+def test_lock_feet_takes_out_a_drift_in_height_and_leaves_a_ramp():
+    still, walk = acts.standing(8), clips.clip()
+    drifting = acts.moved(still, geometry.UP, 0.012 * still.times)
+    assert np.abs(geometry.at(clips.run(drifting, "lock_feet"), "Hips") - geometry.at(still, "Hips")).max() < 0.015
+    climbing = acts.moved(walk, geometry.UP, 0.06 * walk.times)
+    assert geometry.at(clips.run(climbing, "lock_feet"), "Hips")[-1, 2] > geometry.at(walk, "Hips")[-1, 2] + 0.15

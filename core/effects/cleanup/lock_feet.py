@@ -33,7 +33,9 @@ class LockFeet:
             "hips": "Keep every pose and move the whole body. The path changes",
         },
     )
-    level: bool = setting(True, label="Level Floor", tip="Take out a capture floor's tilt of under 2°")
+    level: bool = setting(
+        True, label="Level Floor", tip="Take out a slow drift in height, or a capture floor's tilt of under 2°"
+    )
     ease: float = setting(EASE, limits=(0.05, 1), unit="s", tip="How long a lifted foot takes to rejoin its path")
     keep_glides: bool = setting(True, tip="Let a foot go on sliding where it seems meant to, as in a lunge")
 
