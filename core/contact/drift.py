@@ -17,6 +17,7 @@ _LEAST_DRIFT, _MOST_DRIFT = 0.06, 0.4
 _FASTEST_DRIFT = 0.08  # in a second
 _A_STEP = 0.085  # between two feet that both stand
 _LOWEST_HIPS = 0.6
+_SOLE = 0.02
 _RAMP_RUN = 2.0
 _OFF_THE_RAMP = 0.25  # share of the heights' spread
 
@@ -37,7 +38,7 @@ def find_drift(motion: Motion, contacts: Array) -> Array | None:
     """Metres, (frames,), by which the ground under the contacts is off the floor, if it drifts."""
     leg, down = measurements.leg_length(motion), contacts.any(axis=2)
     standing = np.flatnonzero(down.any(axis=1))
-    if len(standing) < _SHORTEST_TAKE * motion.rate:
+    if len(standing) < _SHORTEST_TAKE * motion.rate or motion.loop_view.margin:  # a loop that rises, climbs
         return None
     points = sole_points(motion) / leg
     heights = points[..., 2].min(axis=2)
@@ -53,4 +54,4 @@ def find_drift(motion: Motion, contacts: Array) -> Array | None:
         return None
     if _lies_on_a_ramp(points[standing, ..., :2].mean(axis=(1, 2)), lowest):
         return None
-    return np.asarray(leg * ground - motion.setup.floor)
+    return np.asarray(leg * (ground - np.clip(motion.setup.floor / leg + _SOLE, ground.min(), ground.max())))

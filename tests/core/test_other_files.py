@@ -16,7 +16,7 @@ from motion_style.core.formats.fbx.tree import Tree
 from motion_style.core.formats.points.c3d_reader import read_c3d
 from motion_style.core.maths import quat
 
-from support import acts, clips, documents, geometry, handling, made_assets, markers, outside
+from support import acts, clips, documents, geometry, handling, loose, made_assets, markers, outside
 from support.terminal import apply
 
 WALK = clips.clip().take(slice(0, 40))
@@ -270,7 +270,7 @@ def test_a_pose_estimators_array_in_a_cameras_axes(tmp_path, kind):
 
 
 def test_lock_feet_takes_out_a_drift_in_height_and_leaves_a_ramp():
-    still, walk = acts.standing(8), clips.clip()
+    still, walk = loose.swaying(seconds=8), clips.clip()
     drifting = acts.moved(still, geometry.UP, 0.012 * still.times)
     assert np.abs(geometry.at(clips.run(drifting, "lock_feet"), "Hips") - geometry.at(still, "Hips")).max() < 0.015
     climbing = acts.moved(walk, geometry.UP, 0.06 * walk.times)
