@@ -74,7 +74,7 @@ def _source_constraints(source: Motion, seam: cycles.Seam, proposal: Proposal, s
 def _problem(performance: Performance, proposal: Proposal, scope: Scope, kept: tuple[Contact, ...] | None) -> Problem:
     source, motion = proposal.source or performance.clip, proposal.motion
     frames, joints = weights(performance, scope)
-    frames = frames if proposal.may_change is None else frames * proposal.may_change
+    frames = frames if proposal.may_change is None or scope.makes_room else frames * proposal.may_change
     constraints = replace(
         _source_constraints(source, performance.clip_seam, proposal, scope), frames=frames, joints=joints
     )

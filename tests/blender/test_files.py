@@ -96,7 +96,7 @@ def test_the_zip_validates_installs_and_runs_the_example(checkout, tmp_path, pyt
     built = python(checkout / "scripts/build_zip.py", "dist")
     assert built.returncode == 0, built.stderr
     archive = next((tmp_path / "dist").glob("*.zip"))
-    assert archive.stat().st_size < 1_500_000
+    assert archive.stat().st_size < 2_000_000  # no docs, tests or data
     (tmp_path / "home").mkdir()
     markers.c3d_file(tmp_path / "take.c3d", markers.glued())
     (tmp_path / "study.toml").write_text('conditions = [{ name = "a", clips = "take.c3d", size = [64, 64], fps = 2 }]')

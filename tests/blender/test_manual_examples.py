@@ -15,7 +15,7 @@ import pytest
 from motion_style import api
 from motion_style.core.formats import files
 
-from support import clips, made_assets, other_rigs, pinning, scenes
+from support import clips, loose, made_assets, other_rigs, pinning, scenes
 from support.manual_pages import ON_REAL_CAPTURES, blocks, shell_lines
 from support.stored import read_csv, read_json
 from support.terminal import printed, tree
@@ -49,7 +49,12 @@ def at_a_railing():
 def make(path):
     """The input that an example names: a file by its ending, or a folder of clips."""
     kind = files.kind(path)
-    if kind == ".glb":
+    if path.name == "fox.glb":
+        made, haired = made_assets.Glb(), loose.with_hair(WALK)
+        made.actor(haired)
+        made.clip("Walk", haired)
+        made.save(path)
+    elif kind == ".glb":
         made_assets.hero().save(path)
     elif kind == ".fbx":
         printed("apply", made_assets.fbx(Path("rootless.fbx"), WALK), "-o", path, "--step", "root_motion add_root=true")

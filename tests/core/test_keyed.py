@@ -60,7 +60,7 @@ def test_a_glide_that_is_marked_as_planted_is_locked():
     assert keyed.reach(after(marked, "lock_feet"), "Toe.R") < 0.02
 
 
-@pytest.mark.parametrize("name", ["lock_feet", "emphasize"])
+@pytest.mark.parametrize("name", ["lock_feet", "emphasize method=acceleration"])  # by its path, both ends stay
 def test_a_body_that_drifts_on_both_feet_does_not_glide(name):
     still = acts.reaching()
     drifting = acts.moved(still, geometry.AHEAD, 0.12 * np.clip(still.times - 1, 0, 1))

@@ -37,7 +37,7 @@ LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
 SETTINGS = {"transition": {"candidates": 1}, "root_motion": {"add_root": True}}
 SETTINGS |= {"follow": {"path": "Path"}, "adapt": {"to": "Ground"}, "look_at": {"target": "Bench"}}
-SETTINGS |= {"hold_hands": {"partner": "walk.bvh"}, "stagger": {"mirror": True}}
+SETTINGS |= {"hold_hands": {"partner": "walk.bvh"}, "stagger": {"mirror": True}, "follow_through": {"chains": "FOUND"}}
 # Effects that only scripts call, which have no redo panel, and one for which the sample character lacks fingers.
 WITHOUT_A_BUTTON = {"apply_style", "hand_edits", "match_set", "hands"}
 
