@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ..anatomy.loose_chains import size_of
-from ..clip.kinematics import positions
+from ..clip.kinematics import positions, rig_size
 from ..clip.motion import Motion
 from ..maths.filters import derivative, smooth
 from ..maths.vectors import HORIZONTAL, Array, length, ramp
@@ -20,7 +19,7 @@ def _feet(motion: Motion) -> list[int]:
     if not leaves or skeleton.driven - {0}:
         return []
     heights = positions(motion.at_rest(), leaves)[0, :, 2]
-    feet = np.array(leaves)[heights < heights.min() + _ON_THE_GROUND * size_of(motion)].tolist()
+    feet = np.array(leaves)[heights < heights.min() + _ON_THE_GROUND * rig_size(motion)].tolist()
     return feet if len(feet) > 1 else []
 
 
@@ -28,7 +27,7 @@ def stepping(motion: Motion) -> Array:
     """From 0 to 1, (frames,): how far all of its feet keep moving."""
     if not (feet := _feet(motion)):
         return np.zeros(len(motion))
-    speeds = length(derivative(positions(motion, feet) * HORIZONTAL, motion.rate)) / size_of(motion)
+    speeds = length(derivative(positions(motion, feet) * HORIZONTAL, motion.rate)) / rig_size(motion)
     return ramp(smooth(speeds, _BLUR, motion.rate, mirrored=True).min(axis=1), *_STEPPING_SPEED)
 
 

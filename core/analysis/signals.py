@@ -146,9 +146,8 @@ def free_joints(motion: Motion) -> list[int]:
     skeleton = motion.skeleton
     if skeleton.roles:
         return [skeleton.roles.hips, *_loose(motion)]
-    forks = [joint for joint in skeleton.bones() if len(skeleton.children(joint)) > 1]
     first_bone = 0 if skeleton.names[0] else 1
-    return forks[:1] or [first_bone]
+    return skeleton.forks()[:1] or [first_bone]
 
 
 def body_path(motion: Motion) -> Array:

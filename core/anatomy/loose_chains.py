@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..clip.kinematics import placement, positions
-from ..clip.motion import Motion, cached
+from ..clip.kinematics import placement, positions, rig_size
+from ..clip.motion import Motion
 from ..clip.skeleton import SIDES, Skeleton, uppers
 from ..maths import quat
 from ..maths.vectors import Array, X, length, unit
@@ -24,12 +24,6 @@ _SHORTEST_UNNAMED = 0.08
 _ON_THE_MIDLINE = 0.03
 _STUB = 0.06
 _CREATURES_GIRTH = 0.06
-
-
-@cached
-def size_of(motion: Motion) -> float:
-    """The greatest extent of its bones at rest."""
-    return float(np.ptp(positions(motion.at_rest(), motion.skeleton.bones())[0], axis=0).max()) or 1.0
 
 
 def _of_the_body(skeleton: Skeleton) -> set[int]:
@@ -52,12 +46,12 @@ def _is_a_human_ear(motion: Motion, joint: int) -> bool:
         return False
     points = positions(motion.at_rest(), skeleton.subtree(joint))[0]
     extent = length(points - points[0]).max() + length(skeleton.tips[joint]) * (len(points) == 1)
-    return bool(extent < _SHORTEST_EAR * size_of(motion))
+    return bool(extent < _SHORTEST_EAR * rig_size(motion))
 
 
 def _looks_loose(motion: Motion, top: int) -> bool:
     """A run of bones from the head or trunk of a humanoid, or backwards along the middle of a creature."""
-    skeleton, size = motion.skeleton, size_of(motion)
+    skeleton, size = motion.skeleton, rig_size(motion)
     chain, roles = skeleton.subtree(top), skeleton.roles
     names = [skeleton.names[joint] for joint in chain]
     if len(chain) < _FEWEST_UNNAMED or any(len(skeleton.children(joint)) > 1 for joint in chain):
@@ -102,7 +96,7 @@ def find(motion: Motion) -> list[int]:
 
 def tips(motion: Motion, joints: Sequence[int]) -> dict[int, Array]:
     """Where each ends in its own frame, (3,). One without a length, or that only marks an end, is left out."""
-    skeleton, size, found = motion.skeleton, size_of(motion), {}
+    skeleton, size, found = motion.skeleton, rig_size(motion), {}
     offsets = motion.usual_translations()
     for joint in joints:
         children, parent = _free_children(skeleton, joint), skeleton.parents[joint]
@@ -122,8 +116,8 @@ def obstacles(motion: Motion, loose: Sequence[int]) -> CollisionShapes:
     skeleton = motion.skeleton
     if skeleton.roles:
         return collision_shapes(motion).only(_IN_THE_WAY)
-    size, offsets = size_of(motion), motion.usual_translations()
-    first_fork = next((joint for joint in skeleton.bones() if len(skeleton.children(joint)) > 1), 0)
+    size, offsets = rig_size(motion), motion.usual_translations()
+    first_fork = next(iter(skeleton.forks()), 0)
     swinging = {below for joint in loose for below in skeleton.subtree(joint)}
     ends = [j for j in skeleton.subtree(first_fork)[1:] if j not in swinging and length(offsets[j]) > _STUB * size]
     bones = offsets[ends]

@@ -136,6 +136,12 @@ def paths(motion: Motion, joints: Iterable[int]) -> Array:
     return np.moveaxis(positions(motion, joints), 1, 0)
 
 
+@cached
+def rig_size(motion: Motion) -> float:
+    """The greatest extent of its bones at rest."""
+    return float(np.ptp(positions(motion.at_rest(), motion.skeleton.bones())[0], axis=0).max()) or 1.0
+
+
 def orientations(motion: Motion) -> Array:
     """World rotations, (frames, joints, 4)."""
     world = np.array(motion.rotations)

@@ -145,6 +145,10 @@ class Skeleton:
     def children(self, joint: int) -> list[int]:
         return [child for child, parent in enumerate(self.parents) if parent == joint]
 
+    def forks(self) -> list[int]:
+        """The bones with several children. On a creature the first is its trunk."""
+        return [joint for joint in self.bones() if len(self.children(joint)) > 1]
+
     def lineage(self, joint: int) -> list[int]:
         """The joints from a root down to this one."""
         line = []

@@ -5,7 +5,7 @@ import numpy as np
 from ..maths import quat
 from ..maths.filters import median
 from ..maths.vectors import Array, length
-from .kinematics import placement, positions
+from .kinematics import placement, rig_size
 from .motion import Motion
 from .posing import with_world
 
@@ -23,11 +23,9 @@ def _stands_out(steps: Array, least: float) -> Array:
 def without_teleports(motion: Motion) -> tuple[Motion, Array]:
     """The clip carrying on from each as it was going, and the height of the floor under it, (frames,)."""
     skeleton, floor = motion.skeleton, np.full(len(motion), motion.setup.floor)
-    forks = (joint for joint in skeleton.bones() if len(skeleton.children(joint)) > 1)
-    body = placement(motion, skeleton.roles.hips if skeleton.roles else next(forks, skeleton.bones()[0]))
-    size = float(np.ptp(positions(motion.at_rest(), skeleton.bones())[0], axis=0).max())
+    body = placement(motion, skeleton.roles.hips if skeleton.roles else (skeleton.forks() or skeleton.bones())[0])
     steps, turns = np.diff(body.position, axis=0), quat.difference(body.rotation[1:], body.rotation[:-1])
-    is_cut = _stands_out(length(steps), _FASTEST * max(size, 1) / motion.rate)
+    is_cut = _stands_out(length(steps), _FASTEST * max(rig_size(motion), 1) / motion.rate)
     is_cut |= _stands_out(quat.angle(turns, quat.IDENTITY), _FASTEST_TURN / motion.rate)
     if not is_cut.any() or is_cut.all():
         return motion, floor

@@ -8,7 +8,7 @@ import numpy as np
 from ..clip.kinematics import placement
 from ..clip.motion import Motion
 from ..maths import quat
-from ..maths.filters import cubic_at
+from ..maths.filters import resampled
 from ..maths.vectors import Array, per_frame
 from .soles import Sole, soles
 
@@ -87,7 +87,7 @@ class FootTargets:
         def sampled(values: Array) -> Array:
             if frames.dtype.kind == "i":
                 return np.asarray(values[frames])
-            return cubic_at(values.reshape(len(values), -1, 1), frames).reshape(len(frames), *values.shape[1:])
+            return resampled(values, frames)
 
         return self.each(sampled)
 

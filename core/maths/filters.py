@@ -51,6 +51,11 @@ def cubic_at(values: Array, at: Array) -> Array:
     return np.asarray(sum(longer.take(i + k, axis=-1) * (weight / 2) for k, weight in enumerate(weights))).T
 
 
+def resampled(values: Array, at: Array) -> Array:
+    """As `cubic_at`, for values of any shape, (frames, ...)."""
+    return cubic_at(values.reshape(len(values), -1, 1), at).reshape(len(at), *values.shape[1:])
+
+
 def _by_column(values: Array, work: Callable[[Array], Array], level: float = 1) -> Array:
     """Filter each channel that moves; the others are only multiplied by `level`."""
     result = np.array(values.reshape(len(values), -1).T, float, order="C")

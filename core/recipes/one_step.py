@@ -195,5 +195,5 @@ def sees_only_controls(step: Step, motion: Motion) -> bool:
 def _may_have_spoilt(step: Step, motion: Motion, edit: Edit) -> bool:
     scaled_by_law = step.resizes and edit.same_poses  # which leaves every metric as it was
     is_as_given = edit.motion is motion or step.effect.as_keyed or step.effect.rearranges
-    is_as_given |= step.effect.reads_every_bone  # the body is
+    is_as_given |= step.effect.reads_every_bone  # it keys only loose bones, and leaves the body as given
     return not (is_as_given or scaled_by_law or sees_only_controls(step, motion))

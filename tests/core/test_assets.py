@@ -102,17 +102,7 @@ def test_a_second_actor_a_prop_and_a_camera_stay_as_they_were(tmp_path, capsys):
 
 def test_a_vrms_own_map_names_the_bones(tmp_path, capsys):
     made = made_assets.hero()
-    limbs = {
-        "UpperLeg": "Thigh",
-        "LowerLeg": "Shin",
-        "Foot": "Foot",
-        "UpperArm": "UpperArm",
-        "LowerArm": "Forearm",
-        "Hand": "Hand",
-    }
-    bones = {"hips": "Hips", "head": "Neck"} | {
-        side + role: f"{bone}.{side[0].upper()}" for side in ("left", "right") for role, bone in limbs.items()
-    }
+    bones = {"hips": "Hips", "head": "Neck"} | made_assets.vrm_limbs()
     mapped = {role: {"node": made.named(bone)} for role, bone in bones.items()}
     made.document |= {"extensionsUsed": ["VRMC_vrm"], "extensions": {"VRMC_vrm": {"humanoid": {"humanBones": mapped}}}}
     for number, node in enumerate(made.document["nodes"]):

@@ -10,18 +10,7 @@ from support import acts, clips, documents, loose, made_assets, outside
 from support.terminal import apply, printed
 
 TIMES = [0.5, 1.0, 1.6]
-MAPPED = {"hips": "Hips", "spine": "Spine", "chest": "Chest", "neck": "Neck", "head": "Head"} | {
-    side + bone: f"{ours}.{side[0].upper()}"
-    for side in ("left", "right")
-    for bone, ours in {
-        "UpperLeg": "Thigh",
-        "LowerLeg": "Shin",
-        "Foot": "Foot",
-        "UpperArm": "UpperArm",
-        "LowerArm": "Forearm",
-        "Hand": "Hand",
-    }.items()
-}
+MAPPED = {"hips": "Hips", "spine": "Spine", "chest": "Chest", "neck": "Neck", "head": "Head"} | made_assets.vrm_limbs()
 
 
 def furthest_from_ufbx(path):

@@ -14,6 +14,19 @@ HEIGHT = 1.75
 TICKS = 46_186_158_000
 
 
+def vrm_limbs():
+    """The sample's bone for each limb's role in a VRM's map."""
+    limbs = {
+        "UpperLeg": "Thigh",
+        "LowerLeg": "Shin",
+        "Foot": "Foot",
+        "UpperArm": "UpperArm",
+        "LowerArm": "Forearm",
+        "Hand": "Hand",
+    }
+    return {side + role: f"{bone}.{side[0].upper()}" for side in ("left", "right") for role, bone in limbs.items()}
+
+
 def y_up(vectors):
     return np.asarray(vectors)[..., [0, 2, 1]] * [1, 1, -1]
 

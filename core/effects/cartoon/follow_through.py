@@ -10,13 +10,13 @@ from ...analysis.physics.pendulums import Chains, Obstacles
 from ...anatomy import loose_chains
 from ...anatomy.measurements import GRAVITY
 from ...clip import cycles, looping, timing
-from ...clip.kinematics import place, placement, positions
+from ...clip.kinematics import place, placement, positions, rig_size
 from ...clip.motion import Motion
 from ...clip.teleports import without_teleports
 from ...contact.soles import treadmill_velocity
 from ...errors import MotionError
 from ...maths import quat
-from ...maths.filters import cubic_at, derivative, padded
+from ...maths.filters import derivative, padded, resampled
 from ...maths.vectors import Array, Z, at_most, length, ramp, unit
 from ...notes import Note, listed
 from ...settings import setting
@@ -111,15 +111,14 @@ class _Links:
 
 
 def _at(values: Array, frames: Array) -> Array:
-    """Any array over time, at these frames, whole or not."""
-    sampled = cubic_at(values.reshape(len(values), -1, 1), frames)
-    return np.ascontiguousarray(sampled).reshape(len(frames), *values.shape[1:])
+    """Resampled, with each frame in one piece in memory, since the simulation goes frame by frame."""
+    return np.ascontiguousarray(resampled(values, frames))
 
 
 def _obstacles(motion: Motion, links: _Links, floor: Array, frames: Array) -> Obstacles:
     """A tip may stay as near to the body and the floor as it is modelled, so that nothing is pushed at rest."""
     body, rest = loose_chains.obstacles(motion, links.joints.ravel().tolist()), motion.at_rest()
-    thickness, is_link = _THICKNESS * loose_chains.size_of(motion), links.chains.is_link.ravel()
+    thickness, is_link = _THICKNESS * rig_size(motion), links.chains.is_link.ravel()
     tips = links.placed(rest)[1].reshape(-1, 3)
     centres, axes, room = np.zeros((len(frames), 0, 3)), np.zeros((len(frames), 0, 3, 3)), np.zeros((0, len(tips)))
     if body.names:
@@ -199,12 +198,12 @@ def _swung_rotations(clip: Motion, links: _Links, settings: FollowThrough, rate:
     """All local rotations, (frames, joints, 4). Each bone takes the shortest way, and so does not roll."""
     motion, directions = _swung_directions(clip, links, settings, rate)
     heads, tips = links.placed(motion)
-    rotations, skeleton = np.array(clip.rotations), clip.skeleton
+    targets, rotations, skeleton = unit(tips - heads), np.array(clip.rotations), clip.skeleton
     turns: dict[int, Array] = {}  # by which each has left its animated pose in the world
     for chain, link in zip(*np.nonzero(links.chains.is_link), strict=True):
         joint = int(links.joints[chain, link])
         above = next((turns[own] for own in skeleton.lineage(joint)[::-1] if own in turns), quat.IDENTITY)
-        carried = quat.rotate(above, unit(tips - heads)[:, chain, link])
+        carried = quat.rotate(above, targets[:, chain, link])
         turns[joint] = quat.multiply(quat.between(carried, directions[:, chain, link]), above)
         parent, own = (placement(motion, each).rotation for each in (skeleton.parents[joint], joint))
         rotations[:, joint] = quat.relative(quat.multiply(above, parent), quat.multiply(turns[joint], own))
@@ -235,7 +234,7 @@ def _looped_rotations(loop: Motion, links: _Links, settings: FollowThrough, rate
 
 def _loops(motion: Motion) -> bool:
     """A rough cycle on the spot counts too: for a one-off that only changes how the chains start."""
-    travel = length(np.diff(signals.body_path(motion)[[0, -1]], axis=0))[0] / loose_chains.size_of(motion)
+    travel = length(np.diff(signals.body_path(motion)[[0, -1]], axis=0))[0] / rig_size(motion)
     return cycles.seam(motion) != "none" or (travel < _ON_THE_SPOT and cycles.may_be_a_loop(motion))
 
 

@@ -83,7 +83,7 @@ def _limited(stretch: Array) -> Array:
 
 def _creatures_back(skeleton: Skeleton) -> list[int]:
     """From the first joint at which limbs part to the next, or else only the first."""
-    forks = [joint for joint in skeleton.bones() if len(skeleton.children(joint)) > 1] or [skeleton.real_count - 1]
+    forks = skeleton.forks() or [skeleton.real_count - 1]
     later = [joint for joint in forks[1:] if forks[0] in skeleton.lineage(joint) and len(skeleton.children(joint)) > 2]
     return [forks[0], *(skeleton.between(forks[0], later[0]) if later else [])]
 

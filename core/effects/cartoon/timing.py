@@ -14,7 +14,7 @@ from ...analysis.strides import find_strides
 from ...anatomy import body_parts, measurements
 from ...clip import cycles, timing
 from ...clip.kinematics import positions
-from ...clip.motion import Motion
+from ...clip.motion import Motion, cached
 from ...clip.skeleton import ends
 from ...clip.stretch import on_whole_frames
 from ...clip.timing import TimeMap
@@ -78,6 +78,7 @@ def _speed(clip: Motion, points: Array) -> Array:
     return np.asarray(2 * np.sqrt((speeds**2).mean(axis=1)) / size)
 
 
+@cached
 def _jumps(clip: Motion) -> list[tuple[int, int]]:
     """Take-off and landing of each flight that is not a stride."""
     if not signals.has_body(clip):
@@ -95,7 +96,7 @@ def _jumps(clip: Motion) -> list[tuple[int, int]]:
 
 def _action_keys(clip: Motion) -> tuple[Keys, list[tuple[int, int]]]:
     """Those of its hits and jumps, and the spans in which no other may be."""
-    keys, spans, reach = Keys(), _jumps(clip), round(_CROUCHING * _beat(clip))
+    keys, spans, reach = Keys(), list(_jumps(clip)), round(_CROUCHING * _beat(clip))
     heights = signals.body_path(clip)[:, 2]
     for take_off, landing in _jumps(clip):
         first = max(take_off - reach, 0)
