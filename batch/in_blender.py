@@ -6,6 +6,7 @@ from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..core.anatomy.recognition import Corrections
 from ..core.clip.timeline import Timeline
 from ..core.clip.timing import chained
 from ..core.formats import files
@@ -106,6 +107,19 @@ def _with_sources(task: Task, rig: Any, clips: list[Any], before: tuple[Results,
     return replace(results, sources=sources, time_maps=time_maps)
 
 
+def _with_corrected_character(task: Task) -> Sequence[Step]:
+    """The first step, which puts the clip on the task's character, then names that in the scene."""
+    from .. import api
+    from ..bridge.io import importing
+
+    if not task.roles:
+        return task.steps
+    path = opening.file_of(task.character).absolute()
+    character = importing.import_file(path, Corrections(), use_file_rate=False).rig
+    api.correct_rig(character, roles=task.roles)
+    return [Step.of("retarget", {"character": character.name}), *task.steps[1:]]
+
+
 def apply(task: Task) -> Results:
     """With the clips only if the task looks at them."""
     from ..bridge.io import importing
@@ -117,7 +131,7 @@ def apply(task: Task) -> Results:
         notes.append(opening.first_of([track.action.name for track in clips]))
         clips = clips[:1]
     before = _read(rig, clips) if task.looks_at_results else None
-    rig, told = _edit(rig, clips, task.steps, task.rules, task.into)
+    rig, told = _edit(rig, clips, _with_corrected_character(task), task.rules, task.into)
     results = _with_sources(task, rig, clips, before) if before else Results({})
     if files.kind(task.given.path) != ".blend":
         importing.fit_timeline(rig)

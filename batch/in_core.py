@@ -14,6 +14,7 @@ from ..core.clip.motion import Motion
 from ..core.errors import MotionError
 from ..core.formats import asset_files, files
 from ..core.formats.assets import rates, rigs
+from ..core.formats.assets.asset import FACE_LEFT_OUT
 from ..core.formats.assets.character import Character
 from ..core.formats.assets.stand_in import StandIn
 from ..core.formats.disk import side_files
@@ -32,6 +33,10 @@ def motions_of(character: Character, actions: Sequence[str]) -> dict[str, Motion
     return {name: character.motion(clip) for name, clip in asset_run.named_clips(character).items() if clip in chosen}
 
 
+def _about_faces(character: Character, actions: Sequence[str]) -> list[str]:
+    return [FACE_LEFT_OUT.text] * any(clip.moves_face() for clip in character.chosen(*actions))
+
+
 def motions(given: Input) -> Results:
     """The chosen clips of any input. A capture's has no name."""
     if given.needs_blender:
@@ -40,7 +45,21 @@ def motions(given: Input) -> Results:
     if given.is_capture:
         source = files.read(given.path, given.known)
         return Results({"": source.motion}, texts(source.notes))
-    return Results(motions_of(given.character(), given.actions))
+    character = given.character()
+    return Results(motions_of(character, given.actions), _about_faces(character, given.actions))
+
+
+def shared_out(roles: Sequence[tuple[str, str]], given: Input, character: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The input's roles and the character's. Each gets those that name one of its bones."""
+    theirs = opening.clip_named(character).skeleton.names
+    unaided = replace(given, known=replace(given.known, roles={}))
+    ours = (
+        {name for clip in motions(unaided).clips.values() for name in clip.skeleton.names}
+        if any(bone in theirs for _, bone in roles)
+        else set()
+    )
+    of_input = {role: bone for role, bone in roles if bone in ours or bone not in theirs}
+    return of_input, {role: bone for role, bone in roles if bone in theirs}
 
 
 def _first(clips: Mapping[str, Motion]) -> Results:
@@ -69,8 +88,10 @@ def _as_source(task: Task, name: str, source: Source, measured_on: Motion | None
     characters = [step.settings.character for step in task.steps if step.retargets]
 
     def load(reference: str) -> Source:
-        found = opening.source_named(reference)
-        return replace(found, motion=holding(found.motion, task.hold)) if reference in characters[-1:] else found
+        if reference not in characters[-1:]:
+            return opening.source_named(reference)
+        found = opening.source_named(reference, Corrections(task.roles))
+        return replace(found, motion=holding(found.motion, task.hold))
 
     steps = options_for(task, [name], SetOptions()).steps_of(name, task.steps).steps
     if task.is_in_a_set and is_a_pose(source.motion):  # it follows the others, and a retarget needs two frames
@@ -103,7 +124,7 @@ def hero_of(task: Task) -> Character | None:
     """The task's character, if that is an asset, for files of its own skeleton to stand in for."""
     if not asset_files.is_asset(path := opening.file_of(task.character)):
         return None
-    return asset_files.character_in(path, replace(task.given.known, hold=task.hold))
+    return asset_files.character_in(path, replace(task.given.known, hold=task.hold, roles=task.roles))
 
 
 def own_character(task: Task, hero: Character | None = None) -> Character | None:
@@ -132,7 +153,8 @@ def in_own_asset(task: Task, character: Character, running: SetOptions) -> Resul
         notes.append(f"Of {len(character.rigs)} rigs only '{character.rig.name}' changes. Choose another with --rig.")
     character, added = root_adding.to_character(character, task.steps)
     notes += texts(added)
-    if files.kind(task.output) in files.WRITERS:
+    if files.is_written_anew(task.output, given.path):
+        notes += _about_faces(character, given.actions)
         return _first_as_source(task, motions_of(character, given.actions), character.model.standard).with_notes(notes)
     chosen, options = character.chosen(*given.actions), options_for(task, asset_run.named_clips(character), running)
     changes_format = asset_files.family(task.output) != asset_files.family(given.path)
@@ -159,7 +181,7 @@ def _gathered(task: Task) -> Results:
 
 
 def character_named(task: Task, name: str) -> tuple[Character, list[Note]]:
-    character = asset_files.character_in(opening.file_of(name), Corrections(hold=task.hold))
+    character = asset_files.character_in(opening.file_of(name), Corrections(task.roles, hold=task.hold))
     return root_adding.to_character(character, task.steps)
 
 

@@ -39,7 +39,7 @@ def _results(task: Task, running: SetOptions) -> Results:
         raise UsageError("Many clips go into one file on a character with a skin. Give a glTF or FBX as --character.")
     if is_restorable:
         return _through_blender(task)
-    if is_on_asset and asset_files.family(output):
+    if target and is_on_asset and asset_files.family(output) and not files.is_written_anew(output, target):
         return in_core.on_character(task, targets[-1], running)
     if is_on_asset or (not given.needs_blender and all(map(opening.is_capture, targets[-1:]))):
         return in_core.one_clip(task)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..core.anatomy.recognition import assumptions
+from ..core.anatomy.recognition import Corrections, assumptions
 from ..core.clip.motion import Motion
 from ..core.clip.names import matches
 from ..core.errors import MotionError, UsageError, suggestion
@@ -94,11 +94,11 @@ def reference_files(steps: Iterable[Step]) -> list[Path]:
     return [file_of(name) for step in steps for name in (*step.references(), *step.named_sources())]
 
 
-def source_named(name: str) -> Source:
+def source_named(name: str, known: Corrections | None = None) -> Source:
     if is_capture(name):
-        return files.read_reference(name)
+        return files.read_reference(name, known)
     if asset_files.is_asset(file_of(name)):
-        return Source(asset_files.clip_in(file_of(name), split_reference(name)[1]))
+        return Source(asset_files.clip_in(file_of(name), split_reference(name)[1], known))
     with quiet.blender():
         from ..bridge.io import references
         from . import headless

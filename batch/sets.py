@@ -76,7 +76,7 @@ class FileSet:
         task = self.tasks[index]
         clips, is_retargeted = self._read(task)
         options = in_core.options_for(task, clips, SetOptions())
-        for name in list(clips)[:1] if files.kind(task.output) in files.WRITERS else clips:
+        for name in list(clips)[:1] if files.is_written_anew(task.output, task.given.path) else clips:
             key = task.given.path.stem + f"#{name}" * (len(clips) > 1)
             plan = options.steps_of(name, [self.retarget] * is_retargeted + list(task.steps))
             self.members[key] = _Member(index, name, len(clips) == 1, plan)

@@ -62,6 +62,7 @@ class Task:
     recorded: bool = False  # it gets a receipt, and replaces only what has one
     overwrite: bool = False  # it replaces what has none too
     hold: Sequence[str] = ()  # what is in the hands of the character that the clips are put on
+    roles: Mapping[str, str] = field(default_factory=dict)  # and its corrected roles
     rules: tuple[Rule, ...] = ()
     is_in_a_set: bool = False  # with other files. What makes it agree with them is among its rules
     gathered: Sequence[str] = ()  # further inputs, whose clips go into the same result

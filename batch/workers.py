@@ -23,13 +23,8 @@ from ..core.formats.rows import write_json
 from . import jobs, receipts
 from .tasks import Outcome, Task
 
-# The package may be an extension, a checkout or an install, so a worker loads it by its path.
-_START = (
-    "import importlib, importlib.util, sys; home, folder = sys.argv[-2:]; "
-    "spec = importlib.util.spec_from_file_location('motion_style', home + '/__init__.py'); "
-    "sys.modules['motion_style'] = package = importlib.util.module_from_spec(spec); spec.loader.exec_module(package); "
-    "importlib.import_module('motion_style.batch.workers').work(folder)"
-)
+_START = f"import importlib, sys; importlib.import_module({__name__!r}).work(sys.argv[-1])"
+_IN_ANY_BLENDER = ("bl_ext.blender_org.", "bl_ext.user_default.")  # other repositories are named in the preferences
 _CRASHED = "The process that worked on it crashed, or ran out of memory. Try this file by itself."
 _FROM_PARENT = 0  # standard input
 
@@ -79,10 +74,13 @@ def work(place: str) -> None:
 
 
 def _command() -> list[str]:
+    """An extension is found by Blender, and any other install along the parent's own path."""
+    is_extension = __name__.startswith("bl_ext.")
     blender = getattr(getattr(sys.modules.get("bpy"), "app", None), "binary_path", "")
-    if blender:
-        return [blender, "--background", "--factory-startup", "--python-expr", _START, "--"]
-    return [sys.executable, "-P", "-c", _START]
+    if not blender:
+        return [sys.executable, "-P", "-c", "import bpy; " * is_extension + _START]
+    options = ["--factory-startup"] * (not is_extension or __name__.startswith(_IN_ANY_BLENDER))
+    return [blender, "--background", "--python-use-system-env", *options, "--python-expr", _START, "--"]
 
 
 class _Worker:
@@ -91,12 +89,12 @@ class _Worker:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.process = subprocess.Popen(
-            [*_command(), str(Path(__file__).parents[1]), str(folder)],
+            [*_command(), str(folder)],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
         )
 
     @property

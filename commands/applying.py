@@ -4,9 +4,10 @@ import argparse
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from ..batch import opening, planning
+from ..batch import in_core, opening, planning
 from ..batch.tasks import Outcome, Task, with_own_events
 from ..core.errors import UsageError
 from ..core.formats import asset_files, files, own_events
@@ -19,6 +20,7 @@ from .options import (
     files_behind,
     given_input,
     given_recipe,
+    given_roles,
     progress,
     reading_options,
     step_options,
@@ -44,7 +46,8 @@ def _tasks(options: argparse.Namespace) -> tuple[list[Task], list[str]]:
         also_read.append(options.own_events)
         options.events = options.events or True
     inputs, gathered = options.inputs, []
-    if options.character and asset_files.family(options.output) and not options.output.is_dir():
+    holds_many = asset_files.family(options.output) and files.kind(options.output) not in files.WRITERS
+    if options.character and holds_many and not options.output.is_dir():
         first, *gathered = planning.inputs_in(inputs, options.summary)
         inputs, also_read = [first], [*also_read, *gathered]
     if options.character:
@@ -80,9 +83,13 @@ def _tasks(options: argparse.Namespace) -> tuple[list[Task], list[str]]:
         "rules": tuple(rules),
         "gathered": [str(path) for path in gathered],
     }
+    givens = [given_input(path, options) for path in targets]
+    if options.character and options.role:
+        own, wishes["roles"] = in_core.shared_out(given_roles(options), givens[0], options.character)
+        givens = [replace(given, known=replace(given.known, roles=own)) for given in givens]
     return [
-        with_own_events(Task(given_input(path, options), tuple(recipe), target, **wishes), listed_events)
-        for path, results in targets.items()
+        with_own_events(Task(given, tuple(recipe), target, **wishes), listed_events)
+        for given, results in zip(givens, targets.values(), strict=True)
         for recipe, target in zip(recipes, results, strict=True)
     ], remarks
 

@@ -95,12 +95,15 @@ def files_behind(steps: Sequence[Step], options: argparse.Namespace) -> list[Pat
     return [*recipes, *preset_files, *opening.reference_files(steps)]
 
 
-def given_input(path: Path, options: argparse.Namespace) -> Input:
+def given_roles(options: argparse.Namespace) -> list[tuple[str, str]]:
     if any("=" not in pair for pair in options.role):
         raise UsageError("Write --role as ROLE=BONE, such as left_foot=Bone.012.")
-    roles = dict(pair.split("=", 1) for pair in options.role)
+    return [tuple(pair.split("=", 1)) for pair in options.role]
+
+
+def given_input(path: Path, options: argparse.Namespace) -> Input:
     known = Corrections(
-        roles=roles,
+        roles=dict(given_roles(options)),
         height=options.height,
         floor=options.floor,
         rate=options.rate,

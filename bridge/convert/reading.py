@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.anatomy import body_shapes, measurements, virtual_ends
+from ...core.anatomy.constrained import is_control_rig
 from ...core.anatomy.recognition import Corrections, recognise
 from ...core.clip.collision_shape import FittedShapes
 from ...core.clip.motion import Motion, Scaling, Setup, unit_scales
@@ -119,7 +120,7 @@ def _from_channels(rig: Object, track: Track | None, samples: Samples, fps: floa
         driven=driven,
         spring_bones=frozenset(index[name] for name in spring_bones.names(rig) if name in index),
         build=Build() if as_adult else bone_stretch.build_of(rig),
-        fixed_build=bool(driven - {0}) or body_copies.are_linked(rig),
+        fixed_build=body_copies.are_linked(rig),
     )
     setup = Setup(frame_time=1 / fps, origin=tuple(translations[0, 0].tolist()))
     motion = Motion(skeleton, _rate(samples.frames, fps), rotations, translations, scales, setup)
@@ -250,6 +251,8 @@ def read(
         measured_on = _evaluated(take, everything[:: 1 + len(everything) // _ENOUGH_TO_MEASURE])
     record = records.record_of(track)
     motion = _recognised(take, known, record, measured_on, with_shapes=every_bone)
+    if is_control_rig(motion.skeleton):
+        motion = replace(motion, skeleton=replace(motion.skeleton, fixed_build=True))
     # Another action may have resized the character; this one sees it at the size that it was made for.
     magnified = 1.0 if known.height else record.size / object_scale.shown_size(rig, track, record.size)
     motion = motion.in_unit(motion.setup.unit * magnified, motion.setup.unit_name)

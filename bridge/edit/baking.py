@@ -3,7 +3,7 @@
 from typing import Any, cast
 
 import numpy as np
-from bpy.types import Bone, Object
+from bpy.types import Object
 
 from ...core.maths import quat
 from ...core.maths.vectors import Array
@@ -13,30 +13,12 @@ from ..data.tracks import Track, new_track, play
 from ..data.transaction import Transaction
 from ..rig import characters, evaluation
 from ..rig.binding import bone_joint
+from ..rig.deforming_bones import kept_parents
 from . import copies
 
 _NAME_LETTERS = 55  # leaves room for " FK" within Blender's 63
 _AT_REST = (np.zeros(3), quat.IDENTITY, np.ones(3))  # location, rotation and scale
 _UNCHANGED = 1e-4  # a channel that stays this near its rest needs no keys
-
-
-def _kept_parents(rig: Object) -> dict[str, str | None]:
-    """The bones to keep, and the parent of each. Rigify hangs deforming bones from twins that deform nothing."""
-    bones = current.bones(rig)
-    if not any(bone.use_deform and bone.name.startswith("DEF-") for bone in bones):
-        return {bone.name: bone.parent and bone.parent.name for bone in bones}
-    kept = {bone.name for bone in bones if bone.use_deform}
-    kept |= {obj.parent_bone for obj in rig.children if obj.parent_type == "BONE"}
-
-    def kept_parent(bone: Bone) -> str | None:
-        for above in (bone, *bone.parent_recursive):
-            twin = above.name.replace("ORG-", "DEF-")
-            for name in (above.name, twin):
-                if name in kept and name != bone.name and bone not in bones[name].parent_recursive:
-                    return name
-        return None
-
-    return {bone.name: kept_parent(bone) for bone in bones if bone.name in kept}
 
 
 def _strip(copy: Object, parents: dict[str, str | None]) -> None:
@@ -84,7 +66,7 @@ def _poses_without_stretch(rig: Object, frames: Array, names: list[str]) -> dict
 def _key_poses(
     copy: Object, track: Track, frames: Array, poses: dict[str, Array], parents: dict[str, str | None]
 ) -> None:
-    """Put each bone at rest, and key the channels that leave it."""
+    """Key the channels that leave their rest."""
     channels = []
     for name, parent in parents.items():
         joint = bone_joint(current.pose_bones(copy)[name], 1)
@@ -93,7 +75,6 @@ def _key_poses(
         location = joint.location(local[:, :3, 3])
         rotation = joint.rotation(rotations, quat.IDENTITY)
         for path, values, rest in zip(joint.properties, (location, rotation, scales), _AT_REST, strict=True):
-            setattr(joint.owner, path, rest)
             if np.abs(values - rest).max() > _UNCHANGED:
                 channels.append(writing.SampledChannel(joint, path, values))
     writing.write(track, channels, frames)
@@ -107,18 +88,26 @@ def _copy_object_curves_and_markers(source: Track, track: Track) -> None:
         track.action.pose_markers.new(marker.name).frame = marker.frame
 
 
+def unkeyed_copy(rig: Object, transaction: Transaction) -> Object:
+    """In its rest pose, without an action."""
+    parents = kept_parents(rig)
+    copy = copies.tentative(rig, transaction)
+    transaction.discard_if_unused(*(track.action for track in characters.clips(copy) if characters.holds(copy, track)))
+    _strip(copy, parents)
+    copy.name = f"{rig.name[:_NAME_LETTERS]} FK"
+    for bone in current.pose_bones(copy):
+        bone.location, bone.rotation_quaternion, bone.scale = _AT_REST
+    return copy
+
+
 def bake_copy(rig: Object) -> Object:
     source = characters.require_track(rig)
-    parents = _kept_parents(rig)
+    parents = kept_parents(rig)
     frames = reading.read(rig, evaluate=False).frames
     poses = _poses_without_stretch(rig, frames, list(parents))
     with Transaction() as transaction:
-        copy = copies.tentative(rig, transaction)
-        copied_actions = [track.action for track in characters.clips(copy) if characters.holds(copy, track)]
-        transaction.discard_if_unused(*copied_actions)
-        _strip(copy, parents)
+        copy = unkeyed_copy(rig, transaction)
         track = new_track(f"{source.action.name[:_NAME_LETTERS]} FK", copy)
-        copy.name = f"{rig.name[:_NAME_LETTERS]} FK"
         _key_poses(copy, track, frames, poses, parents)
         _copy_object_curves_and_markers(source, track)
         play(copy, track)

@@ -9,10 +9,12 @@ from typing import TypeAlias
 import numpy as np
 from bpy.types import FCurve, Object
 
+from ...core.anatomy.bone_names import mirrored_name
 from ...core.clip.skeleton import Build
 from ...core.clip.timing import chained
 from ...core.maths.vectors import Array
 from ...core.notes import Kind, Note
+from ...core.recipes.step import swaps_sides
 from ..convert import reading, reshaping, writing
 from ..convert.writing import SampledChannel
 from ..data import curves, key_timing, keys, stored
@@ -188,6 +190,9 @@ def _side_effects(rig: Object, track: Track, plan: Plan) -> list[Note]:
     notes = shared(rig, track)
     if plan.run.edit.scale != 1 and is_carried(rig):
         notes.append(Note.warning("Travel that comes from a parent or a constraint was not scaled."))
+    if swaps_sides(plan.run.steps):
+        sided = [name for name in characters.keyed_shape_keys(rig, track) if mirrored_name(name) != name]
+        notes += [Note.warning(f"Shape keys such as '{name}' stay on their side in this scene.") for name in sided[:1]]
     return notes
 
 

@@ -29,7 +29,7 @@ from ..data import current, keys
 from ..history.history import History
 from ..io.stored_anchors import StoredAnchors
 from ..rig import characters, evaluation, ik_limbs, rigify
-from . import commit, planning, running
+from . import commit, overruled, planning, running
 from .planning import Plan
 
 
@@ -44,6 +44,15 @@ def _stretches(rig: Object, steps: Sequence[Step]) -> Iterator[list[int]]:
             yield from ([index] for index in indices)
         else:
             yield list(range(indices[0], indices[-1] + 1))
+
+
+def _on_the_body(step: Step) -> Step:
+    return replace(step, effect=replace(step.effect, needs="pose"))
+
+
+def _is_a_filter(step: Step) -> bool:
+    effect = step.effect
+    return effect.needs == "channels" and not (effect.as_keyed or effect.rearranges or effect.reads_every_bone)
 
 
 def _for_rigify(step: Step, take: Take) -> Step:
@@ -79,10 +88,7 @@ def _for_mirroring(history: History, steps: Sequence[Step]) -> tuple[Sequence[St
         return steps, [Note.warning("IK targets that are objects of their own were not mirrored.")] * has_targets
     if not rigify.has_uneven_switches(rig, history.track):
         return steps, []
-    on_body = [
-        replace(step, effect=replace(step.effect, needs="pose")) if swap else step
-        for step, swap in zip(steps, swaps, strict=True)
-    ]
+    on_body = [_on_the_body(step) if swap else step for step, swap in zip(steps, swaps, strict=True)]
     return on_body, [Note.warning("Left and right differ in IK or FK, so the body was mirrored without the fingers.")]
 
 
@@ -96,12 +102,22 @@ def _for_switches(history: History, steps: Sequence[Step]) -> Sequence[Step]:
     has_switch = rigify.throws_a_switch(history.rig, history.track)
 
     def filters_body(step: Step) -> bool:
-        filters = step.effect.needs == "channels" and not (step.effect.as_keyed or step.effect.rearranges)
         wants_body = getattr(step.settings, "reads_the_body", False) and not step.scope.bones
-        filters &= not step.effect.reads_every_bone and (has_switch or wants_body)
+        filters = _is_a_filter(step) and (has_switch or wants_body)
         return filters and not (step.scope.bones and set(step.scope.bones).isdisjoint(layout.needed))
 
-    return [replace(step, effect=replace(step.effect, needs="pose")) if filters_body(step) else step for step in steps]
+    return [_on_the_body(step) if filters_body(step) else step for step in steps]
+
+
+def _for_plain_bodies(rig: Object, steps: Sequence[Step]) -> Sequence[Step]:
+    """A filter is given the body wherever that can be written back, so that the solver keeps its feet and touches."""
+    filters = [_is_a_filter(step) and not step.scope.bones for step in steps]
+    if not any(filters) or rigify.layout_of(rig):
+        return steps
+    take = reading.read(rig, evaluate=False)
+    if not take.motion.skeleton.roles or overruled.under_the_body(take) - {0}:
+        return steps
+    return [_on_the_body(step) if is_filter else step for step, is_filter in zip(steps, filters, strict=True)]
 
 
 def _for_staging(history: History, steps: Sequence[Step], earlier: int) -> Sequence[Step]:
@@ -110,9 +126,7 @@ def _for_staging(history: History, steps: Sequence[Step], earlier: int) -> Seque
     if not (goals and rigify.layout_of(history.rig)):
         return steps
     return [
-        replace(step, effect=replace(step.effect, needs="pose"))
-        if index > goals[0] and not step.effect.after_staging
-        else step
+        _on_the_body(step) if index > goals[0] and not step.effect.after_staging else step
         for index, step in enumerate(steps)
     ]
 
@@ -145,12 +159,13 @@ def _commit_if_it_shows(history: History, plan: Plan) -> list[Note]:
 
 
 def _with_ik_as_pins(take: Take) -> tuple[Take, tuple[Pin, ...]]:
-    """An evaluated take whose limbs with IK pass for plain ones, and the pins that stand for their constraints."""
+    """An evaluated take in which limbs with IK or limits pass for plain ones, and the pins that stand for the IK."""
     skeleton = take.motion.skeleton
     limbs = ik_limbs.find(take.rig, skeleton)
-    if not limbs:
+    driven = frozenset(overruled.joints(take)).difference(*(limb.joints for limb in limbs))
+    if driven == skeleton.driven:
         return take, ()
-    plain = replace(skeleton, driven=skeleton.driven.difference(*(limb.joints for limb in limbs)))
+    plain = replace(skeleton, driven=driven)
     pins = tuple(pin for limb in limbs for pin in limb.pins(take.motion))
     return replace(take, motion=replace(take.motion, skeleton=plain)), pins
 
@@ -255,7 +270,8 @@ def apply(
     `first_takes` keeps the readings of these keys, by whether they were evaluated, for another call on the same.
     """
     rig, done = history.rig, list[Plan]()
-    steps, notes = _for_mirroring(history, _for_switches(history, _for_staging(history, steps, len(earlier))))
+    steps = _for_plain_bodies(rig, _for_switches(history, _for_staging(history, steps, len(earlier))))
+    steps, notes = _for_mirroring(history, steps)
     made, timeline = list(steps), [Timing()] * len(steps)
     known = {} if first_takes is None else first_takes
     for indices in _stretches(rig, steps):
@@ -265,7 +281,7 @@ def apply(
         plan = _plan(rig, history, [steps[index] for index in indices], so_far, drafted, known)
         timeline[first : indices[-1] + 1] = plan.run.timeline
         made[first : indices[-1] + 1] = plan.run.steps
-        notes += plan.run.notes()
+        notes += [*plan.run.notes(), *plan.notes]
         if plan.run.changed_nothing() and not commit.resizes_character(history, plan):
             continue
         is_exact = drafted is None or drafted >= len(indices)

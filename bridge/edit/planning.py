@@ -11,6 +11,7 @@ from ...core.clip.posing import root_motion_joint
 from ...core.errors import MotionError
 from ...core.maths import leaps
 from ...core.maths.vectors import Array
+from ...core.notes import Note
 from ...core.recipes.run import Run
 from ..convert import rigify_controls, writing
 from ..convert.reading import Take
@@ -18,6 +19,7 @@ from ..convert.writing import SampledChannel
 from ..data import keys
 from ..data.tracks import Address, Track
 from ..rig import ik_limbs
+from . import overruled
 
 _LAST_FRAME = 1_048_574
 
@@ -29,6 +31,7 @@ class Plan:
     motion: Motion  # the run's result, at the samples that get keys
     channels: list[SampledChannel]  # all others keep their keys, which move with the time map
     frames: Array  # (samples,)
+    notes: tuple[Note, ...] = ()  # on what cannot be written
 
 
 def frames_of(take: Take, run: Run, motion: Motion) -> Array:
@@ -83,24 +86,31 @@ def _on_rigify(take: Take, track: Track, run: Run) -> Plan:
     return Plan(take, run, motion, channels, frames)
 
 
-def _writable(take: Take, run: Run) -> Array:
+def _writable(take: Take, run: Run) -> tuple[Array, list[Note]]:
     """The rebuilt channels, (joints, 3), less those that constraints look after."""
     skeleton = take.motion.skeleton
-    limbs = ik_limbs.find(take.rig, skeleton) if run.poses else []
-    _check_pins(run, limbs)
-    left = [joint for limb in limbs for joint in limb.joints]
+    wanted = np.array(run.rebuilt)
     if run.edit.time_map and 0 in skeleton.driven and skeleton.roles and root_motion_joint(take.motion) != 0:
-        left.append(0)  # what carries the rig keeps its own timing
-    wanted = run.rebuilt & ~skeleton.mask(left)[:, None]
-    for joint in sorted(skeleton.driven):
-        if run.poses and wanted[joint].any():
+        wanted[0] = False  # what carries the rig keeps its own timing
+    if not (run.poses and skeleton.driven):
+        return wanted, []
+    limbs = ik_limbs.find(take.rig, skeleton)
+    _check_pins(run, limbs)
+    for joint in sorted(overruled.under_the_body(take)):
+        if wanted[joint].any():
             raise writing.driven_refusal(take, joint)
-    return np.asarray(wanted)
+    wanted[[joint for limb in limbs for joint in limb.joints]] = False
+    if not any(step.effect.rearranges for step in run.steps):
+        wanted[[joint for limb in limbs for joint in limb.targets(skeleton)]] = False
+    left = {joint for joint in overruled.joints(take) if wanted[joint].any()}
+    wanted[list(left)] = False
+    wanted[list(skeleton.driven), 2] = False  # what was read of their scale includes what they inherit
+    return wanted, overruled.notes(take, left)
 
 
 def _on_bones(take: Take, track: Track, run: Run) -> Plan:
     keyed = track.by_address()
-    wanted = _writable(take, run)
+    wanted, notes = _writable(take, run)
     tolerances = run.tolerances
     motion = run.motion
     is_plain = not take.motion.skeleton.driven
@@ -120,7 +130,7 @@ def _on_bones(take: Take, track: Track, run: Run) -> Plan:
         tolerances = np.where(sampled & ~wanted, run.tolerance, tolerances)
         wanted = wanted | sampled
     channels = writing.plan(take, keyed, motion.resized(1 / run.edit.scale), wanted, tolerances)
-    return Plan(take, run, motion, channels, frames)
+    return Plan(take, run, motion, channels, frames, tuple(notes))
 
 
 def plan(take: Take, track: Track, run: Run) -> Plan:

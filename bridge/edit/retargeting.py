@@ -12,7 +12,9 @@ from ...core.anatomy.recognition import Corrections
 from ...core.clip import timing
 from ...core.clip.edit import UNCHANGED
 from ...core.clip.motion import Motion
+from ...core.clip.skeleton import joints_of
 from ...core.errors import MotionError, UsageError
+from ...core.formats.assets.asset import FACE_LEFT_OUT
 from ...core.maths import quat
 from ...core.notes import Note
 from ...core.recipes import runner
@@ -22,7 +24,8 @@ from ..data import current
 from ..data.tracks import new_track, play, track_of
 from ..data.transaction import Transaction
 from ..io import importing, references
-from ..rig import characters
+from ..rig import characters, rigify
+from . import baking, overruled
 
 _MOST_ACTIONS_TRIED = 12
 
@@ -30,12 +33,9 @@ _MOST_ACTIONS_TRIED = 12
 def _every_bone(target: reading.Take, motion: Motion) -> list[writing.SampledChannel]:
     """Every bone is keyed, so that no pose of an earlier action shows through. The object stays free to be placed."""
     moves = np.abs(motion.translations - motion.skeleton.rest_translations).max(axis=(0, 2)) > UNCHANGED
-    rotates = quat.angle(motion.rotations, motion.rotations[:1]).max(axis=0) > UNCHANGED
-    channels = []
+    channels, left = [], overruled.joints(target)
     for j, joint in enumerate(target.joints):
-        if j in motion.skeleton.driven and rotates[j]:
-            raise writing.driven_refusal(target, j)
-        if j and j not in motion.skeleton.driven:
+        if j and j not in left:
             wanted = moves[j] and joint.to_offset.any(), True, False
             channels += writing.channels_of(joint, motion, j, wanted, quat.IDENTITY)
     return channels
@@ -48,6 +48,20 @@ def _character_named(name: str, transaction: Transaction) -> Object:
         raise MotionError(f"There is no armature or file '{name}'. Name the character to put the clip on.")
     transaction.on_failure(importing.way_back())
     return character or importing.import_file(references.path_of(name), Corrections(), use_file_rate=False).rig
+
+
+def _keyable(character: Object, transaction: Transaction) -> tuple[Object, list[Note]]:
+    """The character, or its FK copy if controls that are not Rigify's pose its trunk or limbs."""
+    if rigify.layout_of(character) or not reading.steps_through_frames(character):
+        return character, []
+    take = reading.read(character, now=True)
+    skeleton, left = take.motion.skeleton, overruled.joints(take) - {0}
+    limbs = skeleton.roles.legs + skeleton.roles.arms if skeleton.roles else ()
+    body = {above for joint in joints_of(limbs) for above in skeleton.lineage(joint)}
+    if not (left & body if limbs else left):
+        return character, overruled.notes(take, left)
+    copy = baking.unkeyed_copy(character, transaction)
+    return copy, [Note.assumed(f"'{character.name}' is posed by controls, so its FK copy '{copy.name}' has the clip.")]
 
 
 def _standing(character: Object) -> reading.Take:
@@ -70,7 +84,11 @@ def retarget(source: Object, clip: Motion | None, step: Step, transaction: Trans
     if character == source:
         raise MotionError(f"The clip is on '{source.name}' already. Name another character.")
     clip = clip or reading.read(source).motion
-    return character, put_on(character, clip, step, f"{action.name[:40]} on {character.name}", first_frame, transaction)
+    character, notes = _keyable(character, transaction)
+    name = f"{action.name[:40]} on {character.name}"
+    if characters.keyed_shape_keys(source, characters.require_track(source)):
+        notes.append(FACE_LEFT_OUT)
+    return character, notes + put_on(character, clip, step, name, first_frame, transaction)
 
 
 def load(character: Object, source: str, settings: Mapping[str, Any]) -> list[Note]:
@@ -80,8 +98,10 @@ def load(character: Object, source: str, settings: Mapping[str, Any]) -> list[No
     step = Step.of("retarget", {"place": "character", **settings, "character": character.name})
     clip = references.load(source, character)
     with Transaction() as transaction:
+        character, notes = _keyable(character, transaction)
         put_on(character, clip, step, caption(source)[:60], current.scene().frame_start, transaction)
-    return [Note.done(f"'{character.name}' plays the new action '{characters.require_track(character).action.name}'.")]
+    action = characters.require_track(character).action
+    return [Note.done(f"'{character.name}' plays the new action '{action.name}'."), *notes]
 
 
 def put_on(

@@ -116,7 +116,8 @@ def write(
 ) -> list[Note]:
     _check_length(objects, clips)
     writing.check_place(path)
-    with tempfile.TemporaryDirectory() as folder, format_addons.enabled_for(path):
+    format_addons.require_for(path)
+    with tempfile.TemporaryDirectory() as folder:
         _export_at_rest(objects, whole := Path(folder, "whole" + files.kind(path)))
         asset = asset_files.read(whole)
         one_clip = Path(folder, "clip.fbx" if files.kind(path) == ".fbx" else "clip.glb")

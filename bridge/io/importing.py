@@ -129,13 +129,13 @@ def run_importer(path: Path) -> None:
         if files.kind(path) == ".blend":
             _append_characters(path)
             return
-        with format_addons.enabled_for(path):
-            if files.kind(path) != ".fbx":
-                bpy.ops.import_scene.gltf(filepath=str(path))
-            elif asset_files.is_asset(path):
-                bpy.ops.import_scene.fbx(filepath=str(path))
-            else:
-                _import_text_fbx(path)
+        format_addons.require_for(path)
+        if files.kind(path) != ".fbx":
+            bpy.ops.import_scene.gltf(filepath=str(path))
+        elif asset_files.is_asset(path):
+            bpy.ops.import_scene.fbx(filepath=str(path))
+        else:
+            _import_text_fbx(path)
     except (RuntimeError, OSError) as error:
         raise unreadable(error) from None
 

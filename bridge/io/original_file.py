@@ -11,12 +11,13 @@ from bpy.types import Object
 from ...core.clip.motion import Motion
 from ...core.clip.timing import TimeMap
 from ...core.errors import MotionError
-from ...core.formats import asset_files
+from ...core.formats import asset_files, files
 from ...core.formats.assets import resampling, rigs
 from ...core.formats.assets.asset import Clip
 from ...core.formats.assets.character import Character
 from ...core.formats.disk.overwriting import Guard
 from ...core.notes import Note
+from ...core.recipes.step import swaps_sides
 from ...core.recipes.write_back import on_own_skeleton
 from ..convert import reading
 from ..data import stored
@@ -83,6 +84,8 @@ def write(rig: Object, tracks: Sequence[Track], path: Path, animation_only: bool
     if asset_files.family(path) != asset_files.family(source):
         raise MotionError(f"The original is {source.name}, so the name must end in {source.suffix.lower()}.")
     asset_files.check_source(path, source)
+    if files.is_written_anew(path, source):
+        raise MotionError(f"The original is {source.name}. For a new .vrma, turn off Into the Original File.")
     Guard([source]).claim(path)
     if reading.steps_through_frames(rig) and any(track != track_of(rig.animation_data) for track in tracks):
         raise MotionError("A rig with constraints goes into its original one action at a time. Turn off All Actions.")
@@ -98,6 +101,8 @@ def write(rig: Object, tracks: Sequence[Track], path: Path, animation_only: bool
             clip = _clip_for(character, rig, track, written)
             if len(motion) > 1 or not clip.posed_nodes():
                 character.write(clip, motion, _time_map(character, clip, track, motion, untouched.get(clip)), fps)
+            if swaps_sides(records.record_of(track).steps):
+                clip.mirror_face(character.strangers)
             written.append(clip)
     if animation_only:
         character.keep_only(written)

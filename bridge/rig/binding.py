@@ -187,3 +187,12 @@ def driven_joints(rig: Object, joints: list[Joint]) -> frozenset[int]:
         for above in ancestors_in_ik_chains(joint.owner):
             driven.add(index[above.name])
     return frozenset(driven)
+
+
+def follows_its_keys(rig: Object, joint: Joint) -> bool:
+    """Whether a driven bone still turns as it is keyed: it only has limits, or inherits scale in another way."""
+    bone = joint.owner
+    if not joint.name or not bone.bone.use_inherit_rotation or _joints_with_drivers(rig, [joint]):
+        return False
+    in_ik_chain = any(bone in ancestors_in_ik_chains(below) for below in bone.children_recursive)
+    return not in_ik_chain and all(own.type.startswith("LIMIT_") for own in bone.constraints if own.enabled)

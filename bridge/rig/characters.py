@@ -249,3 +249,12 @@ def clips(rig: Object) -> list[Track]:
             )
             known += [track for track in fitting if track not in others][:1]
     return list(dict.fromkeys(known))
+
+
+def keyed_shape_keys(rig: Object, track: Track) -> list[str]:
+    """The names of those that are animated along with this track."""
+    blocks = [block for block in animated_blocks(rig) if isinstance(block, bpy.types.Key)]
+    playing = [(block, own) for block in blocks if (own := companion(block, rig, track))]
+    return [
+        key.name for block, own in playing for key in block.key_blocks if own.find_curve(key.path_from_id("value"), 0)
+    ]

@@ -27,6 +27,12 @@ class IkLimb:
     joints: frozenset[int]  # whose keys are left as they are
     leads: bool  # its hand or foot is itself the target, and may be posed like any bone
 
+    def targets(self, skeleton: Skeleton) -> list[int]:
+        """Its target and pole, if they are controls of the same rig. Their keys say where the limb is pinned."""
+        own = self.constraint
+        aims = [] if self.leads else [(own.target, own.subtarget), (own.pole_target, own.pole_subtarget)]
+        return [skeleton.index(bone) for obj, bone in aims if obj == own.id_data and bone]
+
     def pins(self, motion: Motion) -> list[Pin]:
         """One for each stretch in which the constraint rules."""
         if self.leads:
@@ -73,7 +79,8 @@ def _with_ik(rig: Object, skeleton: Skeleton, part: str, limb: Limb, top: int) -
             return None
         leads = constraint.target == rig and constraint.subtarget == skeleton.names[limb.end]
         left = chain | (own & skeleton.driven) | {limb.upper}
-        return IkLimb(part, constraint, frozenset(left if leads else left | {limb.end}), leads)
+        is_posed = leads or part.endswith("foot")  # a foot must stay flat when its shin leans another way
+        return IkLimb(part, constraint, frozenset(left if is_posed else left | {limb.end}), leads)
     return None
 
 

@@ -41,6 +41,7 @@ METRICS = {
     "foot_skate": Metric("Foot Skate", "cm/s", (11, 18)),
     "contact_slide": Metric("Contact Slide", "cm/s", (20, 40)),
     "floor_penetration": Metric("Below Floor", "cm", (4, 10)),
+    "floating": Metric("Stands in the Air", "cm", (6, 12)),
     "self_intersection": Metric("Inside Body", "cm", (5, 8)),
     "prop_intersection": Metric("Prop in Body", "cm", (5, 10)),
     "grip": Metric("Grip Opens", "cm", (15, 25)),

@@ -17,6 +17,7 @@ from ..clip import cycles
 from ..clip.kinematics import placement
 from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb
+from ..contact.drift import find_drift
 from ..contact.feet import find_contacts
 from ..contact.soles import TOE, sole_points, soles
 from ..contact.touches import PARTS, find_touches
@@ -220,6 +221,12 @@ def _floor_penetration(clip: _Examined) -> Symptom:
     return Symptom.peak(np.maximum(clip.motion.setup.floor - lowest, 0) * clip.centimetres)
 
 
+def _floating(clip: _Examined) -> Symptom | None:
+    """How far above the floor the body stands, where the ground under it drifts."""
+    drift = find_drift(clip.motion, find_contacts(clip.motion))
+    return None if drift is None else Symptom.peak((drift - drift.min()) * clip.centimetres)
+
+
 def _flight(clip: _Examined) -> Symptom | None:
     airborne = flights(clip.motion, clip.contacts, clip.joints)
     if not airborne:
@@ -257,6 +264,7 @@ _OF_A_HUMANOID: dict[str, _Check] = _OF_ANY_BODY | {
     "foot_skate": _foot_skate,
     "contact_slide": _contact_slide,
     "floor_penetration": _floor_penetration,
+    "floating": _floating,
     "self_intersection": _self_intersection,
     "prop_intersection": _prop_intersection,
     "grip": _grip,

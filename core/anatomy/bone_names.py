@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -29,9 +30,21 @@ _JAPANESE = {
     "左": "left",
     "右": "right",
     "指": "finger",
+    "目": "eye",
 }
 _PART_OF = {word: part for part, words in _PARTS.items() for word in words.split()}
 _SIDE_OF = {"l": "left", "left": "left", "lf": "left", "lft": "left", "r": "right", "right": "right", "rt": "right"}
+_OTHER_SIDE = {
+    "left": "right",
+    "Left": "Right",
+    "LEFT": "RIGHT",
+    "左": "右",
+    "lf": "rt",
+    "Lf": "Rt",
+    "l": "r",
+    "L": "R",
+}
+_OTHER_SIDE |= {right: left for left, right in _OTHER_SIDE.items()}
 _HELPER_WORDS = (
     "ik fk mch ctrl ctl con control tweak pole target twist roll share helper vis spin socket attach prop offset "
     "end nub leaf top tip site thumb index middle mid ring pinky little big finger fingers"
@@ -130,6 +143,22 @@ def meaning(name: str) -> Meaning:
     )
 
 
+def on_other_side(name: str) -> set[str]:
+    """Each name that one change of side makes of this one."""
+    return {
+        name[: found.start()] + other + name[found.end() :]
+        for side, other in _OTHER_SIDE.items()
+        for found in re.finditer(side, name)
+    }
+
+
+def mirrored_name(name: str, among: Collection[str] | None = None) -> str:
+    """Such as "Blink.R" for "Blink.L". A name without a side, or without a partner among these, stays."""
+    side = meaning(name).side
+    others = (other for other in sorted(on_other_side(name)) if among is None or other in among)
+    return next((other for other in others if side and meaning(other).side not in (side, None)), name)
+
+
 def digit(name: str) -> str | None:
     """Thumb, index, middle, ring or little; "finger" where the name does not say which."""
     for japanese, english in _JAPANESE_DIGITS.items():
@@ -175,6 +204,12 @@ def is_loose(name: str) -> bool:
 
 def is_ear(name: str) -> bool:
     return not {"ear", "ears"}.isdisjoint(_words(name))
+
+
+def is_eye(name: str) -> bool:
+    """An eyeball, and not its lid, its brow or the target that it looks at."""
+    words = [word for word in _words(name) if word not in _SIDE_OF and word not in ("bone", "jnt", "joint")]
+    return words[-1:] in (["eye"], ["eyeball"], ["leye"], ["reye"]) and not meaning(name).helper
 
 
 def is_firm(name: str) -> bool:

@@ -10,6 +10,7 @@ from ..clip.skeleton import Skeleton, ends, uppers
 from ..maths import quat
 from ..maths.vectors import Array, length
 from . import bone_names, measurements
+from .constrained import is_control_rig
 
 # In leg lengths.
 _ON_IT = 0.05
@@ -45,7 +46,7 @@ def _spread(points: Array) -> float:
 def find(motion: Motion) -> dict[int, int]:
     """Each rider with the hand or foot that it rides on."""
     skeleton = motion.skeleton
-    if skeleton.roles is None or skeleton.driven or not (candidates := _candidates(skeleton)):
+    if skeleton.roles is None or is_control_rig(skeleton) or not (candidates := _candidates(skeleton)):
         return {}
     clip = motion.performance(at_most=_SURVEYED)
     leg = measurements.leg_length(motion)

@@ -7,6 +7,7 @@ import numpy as np
 from ..clip.motion import Motion
 from ..clip.skeleton import Skeleton, uppers
 from ..maths.vectors import Array
+from . import bone_names
 from .hand.digits import hands
 from .standard_pose import TPose, t_pose
 
@@ -66,6 +67,14 @@ def _by_height(clip: Motion, target: Motion) -> Sources:
     return sources
 
 
+def eyes(skeleton: Skeleton) -> dict[str, int]:
+    """The eyeballs under the head, by their sides."""
+    head = skeleton.roles.head if skeleton.roles else None
+    below = [] if head is None else skeleton.subtree(head)[:0:-1]
+    named = [joint for joint in below if bone_names.is_eye(skeleton.names[joint])]
+    return {side: joint for joint in named if (side := bone_names.meaning(skeleton.names[joint]).side)}
+
+
 def by_role(clip: Motion, target: Motion) -> Sources:
     """For two humanoids. The trunk goes by height. Jointed fingers are left to `fingers`."""
     clip_roles = clip.skeleton.humanoid("Mapping a clip")
@@ -74,6 +83,8 @@ def by_role(clip: Motion, target: Motion) -> Sources:
     follows = {joint: clip_joints[role] for role, joint in roles.by_name().items() if role in clip_joints}
     for joint in (roles.hips, target.skeleton.fork(roles.legs)):
         follows[joint] = clip.skeleton.fork(clip_roles.legs)
+    clip_eyes = eyes(clip.skeleton)
+    follows |= {joint: clip_eyes[side] for side, joint in eyes(target.skeleton).items() if side in clip_eyes}
     namesakes = by_name(clip.skeleton, target.skeleton)
     for arm, clip_arm, hand, clip_hand in zip(roles.arms, clip_roles.arms, hands(target), hands(clip), strict=False):
         if (collarbone := target.skeleton.collarbone(arm)) is not None:

@@ -11,6 +11,7 @@ from ..maths import quat
 from ..maths.vectors import Array, X, length, unit
 from . import bone_names
 from .body_shapes import TRUNK
+from .constrained import is_control_rig
 from .solids import CollisionShapes, collision_shapes
 
 _FEWEST_UNNAMED = 3  # joints of a chain that only its shape gives away
@@ -32,7 +33,7 @@ def _of_the_body(skeleton: Skeleton) -> set[int]:
         return set(skeleton.children(-1))
     own = {above for joint in roles.by_name().values() for above in skeleton.lineage(joint)}
     on_the_body = {below for joint in roles.by_name().values() for below in skeleton.subtree(joint)}
-    return own if skeleton.driven - {0} else own | (set(range(len(skeleton))) - on_the_body)
+    return own if is_control_rig(skeleton) else own | (set(range(len(skeleton))) - on_the_body)
 
 
 def _free_children(skeleton: Skeleton, joint: int) -> list[int]:
@@ -56,7 +57,7 @@ def _looks_loose(motion: Motion, top: int) -> bool:
     names = [skeleton.names[joint] for joint in chain]
     if len(chain) < _FEWEST_UNNAMED or any(len(skeleton.children(joint)) > 1 for joint in chain):
         return False
-    if skeleton.driven - {0}:  # a control rig has many chains of its own
+    if is_control_rig(skeleton):  # a control rig has many chains of its own
         return False
     if any(bone_names.is_firm(name) or bone_names.is_accessory(name) for name in names):
         return False

@@ -1,13 +1,16 @@
 """A child's height and proportions by age, and a skeleton reshaped to them."""
 
 from dataclasses import astuple, replace
+from functools import lru_cache
 
 import numpy as np
 
+from ..clip.kinematics import orientations, positions
 from ..clip.motion import Motion
 from ..clip.skeleton import Build, Skeleton, ends, uppers
-from ..maths.vectors import Array, ramp, unit
-from . import measurements
+from ..maths import quat
+from ..maths.vectors import Array, ramp, snap_to_axis, unit
+from . import bone_names, measurements
 from .standard_pose import t_pose
 
 AGES = np.arange(2, 19)
@@ -29,6 +32,7 @@ _SHARES = {
 # Shares of stature, with room beyond a two-year-old's 0.41 and 0.25.
 _SHORTEST_HUMAN_LEGS = 0.36  # hip joint to ankle
 _BIG_HEAD = (0.29, 0.34)  # above the shoulder joints: from the most that is human to plainly a cartoon's
+_UP_SNAP = 20  # degrees
 
 
 def height_at(age: float, sex: str) -> float:
@@ -75,6 +79,27 @@ def build_for(adult: Motion, age: float, amount: float) -> Build:
     return replace(build, head=round(build.head + outsized * (build.trunk - build.head), 4))
 
 
+@lru_cache(maxsize=4)
+def _hanging_shares(skeleton: Skeleton) -> Array:
+    """How much of each bone of hair, a veil or a beard hangs below the skull, (joints,). That part does not grow."""
+    roles = skeleton.humanoid("A child's proportions")
+    rest = Motion.at_rest_of(skeleton)
+    points = positions(rest)[0]
+    up = snap_to_axis(points[roles.top] - points[roles.hips], _UP_SNAP)
+    heights = (points - points[roles.top]) @ up
+    tips = heights + quat.rotate(orientations(rest)[0], skeleton.tips) @ up
+    shoulders = heights[uppers(roles.arms) or [roles.chest]].mean()
+    shares, loose = np.zeros(len(skeleton)), set[int]()
+    for joint in skeleton.subtree(roles.top)[1:]:
+        name, parent, children = skeleton.names[joint], skeleton.parents[joint], skeleton.children(joint)
+        is_long = tips[skeleton.subtree(joint)].min() < shoulders and not bone_names.is_firm(name)
+        if is_long or parent in loose or bone_names.is_loose(name) or joint in skeleton.spring_bones:
+            loose.add(joint)
+            low, high = sorted([heights[joint], heights[children].max() if children else tips[joint]])
+            shares[joint] = 1 if high < 0 else max(-low, 0) / max(high - low, 1e-9)
+    return shares
+
+
 def lengths(skeleton: Skeleton, build: Build) -> Array:
     """The factor on each joint's children's offsets, (joints,), that takes the skeleton from its build to this one."""
     roles = skeleton.humanoid("A child's proportions")
@@ -86,6 +111,7 @@ def lengths(skeleton: Skeleton, build: Build) -> Array:
         factors[skeleton.subtree(arm.upper)] = arms
     if roles.head is not None:
         factors[skeleton.subtree(roles.head)] = head
+        factors += _hanging_shares(skeleton) * (1 - head)
     return factors
 
 

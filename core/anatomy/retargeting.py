@@ -159,7 +159,7 @@ def _check_roles(clip: Motion, target: Motion, name: str) -> None:
             needed = ", ".join(role for role in ROLE_NAMES if role.endswith(("hips", "thigh", "shin", "foot")))
             raise MotionError(
                 f"The two skeletons differ, and these roles were not found on {whose}: {needed}. "
-                "Name them with Correct Rig, or use a clip made for the same skeleton."
+                "Name them with Correct Rig or --role, or use a clip made for the same skeleton."
             )
 
 
@@ -184,7 +184,7 @@ def _with_same_path(result: Motion, clip: Motion, target: Motion) -> Motion:
     return with_world(result, hips, position=placement(result, hips).position + shift)
 
 
-def _neutral(motion: Motion) -> Array:
+def neutral_rotations(motion: Motion) -> Array:
     """The T-pose's world rotations, (joints, 4), with feet and palms laid flat."""
     skeleton = motion.skeleton
     rotations = np.array(t_pose(motion).rotations)
@@ -199,10 +199,10 @@ def _neutral(motion: Motion) -> Array:
 
 
 def _retarget_humanoid(clip: Motion, target: Motion) -> Retargeted:
-    changes = quat.difference(orientations(clip), _neutral(clip))
+    changes = quat.difference(orientations(clip), neutral_rotations(clip))
     pose = t_pose(target)
     sources = joint_map.by_role(clip, target)
-    result = _posed(clip, target, changes, sources, _neutral(target))
+    result = _posed(clip, target, changes, sources, neutral_rotations(target))
     result = _with_same_lean(result, clip, pose)
     result = _with_same_path(result, clip, target)
     for leg in target.skeleton.humanoid("Mapping a clip").legs:

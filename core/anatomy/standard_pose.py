@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..clip.kinematics import Placement, orientations, paths, placement, positions
-from ..clip.motion import Motion, cached, unit_scales
+from ..clip.motion import Motion, cached
 from ..clip.skeleton import Limb, Roles, Skeleton, ends, uppers
 from ..maths import quat
 from ..maths.vectors import Array, X, Y, Z, angle_between, cross, length, snap_to_axis, unit
@@ -19,6 +19,8 @@ from . import measurements
 FORWARD = -Y
 
 _SPLAYED_LEG = np.radians(15)
+_WIDEST_CARRYING_ANGLE = np.radians(20)  # by which a straight human forearm points outwards
+_SIDEWAYS = np.radians(25)
 _USUAL_BEND = 0.05  # sine of the bend that decides a straight limb's hinge
 _ANKLE_RANGE = (0.03, 0.16)  # leg lengths above the floor
 
@@ -48,6 +50,16 @@ def limb_axes(roles: Roles) -> list[tuple[Limb, Array, Array]]:
     return [(leg, -Z, X) for leg in roles.legs] + arms
 
 
+def _has_offset_pivot(upper: Array, lower: Array) -> bool:
+    """Whether a straight arm only seems bent, since its shoulder lies beside it, as on a body of blocks.
+
+    The forearm then lies along an axis, and the bend is sideways, which no elbow's is.
+    """
+    is_sideways = abs(unit(cross(upper, lower)) @ FORWARD) > np.cos(_SIDEWAYS)
+    is_along_an_axis = np.abs(unit(lower)).max() > np.cos(_ALONG_AN_AXIS)
+    return bool(is_sideways and is_along_an_axis and angle_between(upper, lower) > _WIDEST_CARRYING_ANGLE)
+
+
 def _from_rest(rest: Motion) -> dict[int, Array]:
     """The T-pose's world rotation, (4,), of each joint that a standing rest pose decides."""
     roles, points = rest.skeleton.humanoid("A standard pose"), positions(rest)[0]
@@ -59,7 +71,8 @@ def _from_rest(rest: Motion) -> dict[int, Array]:
     fixed = {joint: world[joint] for joint in rest.skeleton.lineage(roles.hips)}
     for limb, along, _ in limb_axes(roles):
         top, middle, bottom = points[limb.joints]
-        upper = quat.between(middle - top, along)
+        is_offset = limb in roles.arms and _has_offset_pivot(middle - top, bottom - middle)
+        upper = quat.between(bottom - middle if is_offset else middle - top, along)
         straightening = quat.between(quat.rotate(upper, bottom - middle), along)
         lower = quat.multiply(straightening, upper)
         # Feet are modelled flat, unless the whole leg is splayed and took the foot with it.
@@ -133,10 +146,7 @@ def _completed(skeleton: Skeleton, fixed: dict[int, Array], usual: Array) -> tup
 
 @lru_cache(maxsize=4)
 def _of_rest_pose(skeleton: Skeleton) -> tuple[Array, Array]:
-    rest = Motion(
-        skeleton, 1, skeleton.rest_rotations[None], skeleton.rest_translations[None], unit_scales(1, len(skeleton))
-    )
-    return _completed(skeleton, _from_rest(rest), skeleton.rest_rotations)
+    return _completed(skeleton, _from_rest(Motion.at_rest_of(skeleton)), skeleton.rest_rotations)
 
 
 @cached

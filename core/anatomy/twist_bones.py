@@ -10,6 +10,7 @@ from ..clip.posing import turned, with_world
 from ..maths import quat
 from ..maths.vectors import Array, dot, length, reject, unit
 from . import bone_names
+from .constrained import is_control_rig
 
 _ON_THE_BONE = 0.15  # share of its length, from its axis
 _MOST_ROLL = np.radians(160)
@@ -31,7 +32,7 @@ def find(motion: Motion) -> list[Twist]:
     """Parents first."""
     skeleton, found = motion.skeleton, list[Twist]()
     named = [joint for joint in skeleton.bones() if bone_names.is_twist(skeleton.names[joint])]
-    if not (named and skeleton.roles) or skeleton.driven - {0}:
+    if not (named and skeleton.roles) or is_control_rig(skeleton):
         return found
     rest = positions(motion.at_rest())[0]
     for arm in (arm for arm in skeleton.roles.arms if arm.end not in skeleton.virtual):

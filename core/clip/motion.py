@@ -132,6 +132,12 @@ class Motion:
         usual[moving] = spatial_median(self.translations[:, moving])
         return usual
 
+    @staticmethod
+    def at_rest_of(skeleton: Skeleton) -> "Motion":
+        """One frame of its rest pose."""
+        rotations, translations = skeleton.rest_rotations[None], skeleton.rest_translations[None]
+        return Motion(skeleton, 1, rotations, translations, unit_scales(1, len(skeleton)))
+
     def at_rest(self) -> "Motion":
         """The rest pose, as a clip of one sample."""
         return _at_rest(self.skeleton, self.rate, replace(self.setup, calibration_frames=0))

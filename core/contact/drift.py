@@ -1,4 +1,4 @@
-"""The slow drift in height of a capture from video or an inertial suit, told from stairs and ramps.
+"""A camera's tilt, and the slow drift in height of a capture from video or a suit, told from stairs and ramps.
 
 The limits were chosen with one take from video, and CMU's stairs and uneven ground, in view.
 """
@@ -6,10 +6,15 @@ The limits were chosen with one take from video, and CMU's stairs and uneven gro
 import numpy as np
 
 from ..anatomy import measurements
-from ..clip.kinematics import placement
+from ..anatomy.standard_pose import carried_axis
+from ..clip.kinematics import placement, positions
 from ..clip.motion import Motion
+from ..clip.posing import root_motion_joint, shifted, with_world
+from ..clip.skeleton import ends
+from ..maths import quat
 from ..maths.filters import derivative, median, smooth
-from ..maths.vectors import Array, length
+from ..maths.vectors import Array, Z, angle_between, length, unit
+from .feet import find_contacts
 from .soles import sole_points
 
 # In leg lengths.
@@ -25,6 +30,10 @@ _OFF_THE_RAMP = 0.25  # share of the heights' spread
 _SHORTEST_TAKE = 3.0
 _BLUR = 0.6
 _BOTH_STAND = 0.12
+_LEAST_TILT, _MOST_TILT = np.radians([3, 40])
+_LEAST_SPREAD = 0.15  # leg lengths that the feet must cover to say as much of the floor as their soles do
+# Shares of the floor's tilt by which the body's may differ from it: where footprints show it, and where only soles do.
+_AGREEING, _AGREEING_ON_THE_SPOT = 0.75, 0.4
 
 
 def _lies_on_a_ramp(places: Array, heights: Array) -> bool:
@@ -55,3 +64,49 @@ def find_drift(motion: Motion, contacts: Array) -> Array | None:
     if _lies_on_a_ramp(points[standing, ..., :2].mean(axis=(1, 2)), lowest):
         return None
     return np.asarray(leg * (ground - np.clip(motion.setup.floor / leg + _SOLE, ground.min(), ground.max())))
+
+
+def find_tilt(motion: Motion, contacts: Array) -> Array | None:
+    """The true up, (3,), if the whole take leans.
+
+    Over some seconds a body is above its feet, also on a ramp or on stairs. One that leans against a wall has them on
+    a level floor. So the take is tilted only if the floor and the body lean the same way.
+    """
+    roles, leg = motion.skeleton.humanoid("Finding a tilt"), measurements.leg_length(motion)
+    standing, flat = contacts.any(axis=(1, 2)), contacts.all(axis=2)
+    if standing.sum() < _SHORTEST_TAKE * motion.rate / 2 or not flat.any():
+        return None
+    trunk = positions(motion, [roles.hips, roles.hips, roles.top]).mean(axis=1)
+    above = (trunk - sole_points(motion).mean(axis=(1, 2)))[standing]
+    balance = unit(above.mean(axis=0))
+    if np.median(length(above)) < _LOWEST_HIPS * leg or angle_between(balance, Z) < _LEAST_TILT / 3:
+        return None
+    soles_up = np.stack([carried_axis(motion, foot, Z) for foot in ends(roles.legs)], axis=1)[flat]
+    footprints = positions(motion, ends(roles.legs))[flat] / leg
+    footprints = footprints - footprints.mean(axis=0)
+    # The footprints tell the floor in the directions in which they spread, and the soles in the others.
+    spread = footprints.T @ footprints / len(footprints) + _LEAST_SPREAD**2 * np.eye(3)
+    floor = unit(np.linalg.solve(spread, np.median(soles_up, axis=0)))
+    tilt = angle_between(floor, Z)
+    shows_in_footprints = angle_between(np.linalg.solve(spread, Z), floor) < tilt / 2
+    agrees = angle_between(floor, balance) < tilt * (_AGREEING if shows_in_footprints else _AGREEING_ON_THE_SPOT)
+    return floor if agrees and _LEAST_TILT < tilt < _MOST_TILT else None
+
+
+def _stood_up(motion: Motion, up: Array, contacts: Array) -> Motion:
+    turn, joint = quat.between(up, Z), root_motion_joint(motion)
+    pivot, body = sole_points(motion)[contacts].mean(axis=0), placement(motion, joint)
+    position = quat.rotate(turn, body.position - pivot) + np.append(
+        pivot[:2], motion.setup.floor + _SOLE * measurements.leg_length(motion)
+    )
+    return with_world(motion, joint, quat.multiply(turn, body.rotation), position)
+
+
+def on_level_ground(motion: Motion) -> Motion:
+    """The clip without its tilt and its drift. One that has neither is returned as it is."""
+    contacts, roles = find_contacts(motion), motion.skeleton.humanoid("Levelling the floor")
+    if not any(map(motion.skeleton.is_loose, roles.legs)) and (up := find_tilt(motion, contacts)) is not None:
+        motion = _stood_up(motion, up, contacts)
+        contacts = find_contacts(motion)
+    drift = find_drift(motion, contacts)
+    return motion if drift is None else shifted(motion, np.outer(-drift, Z))

@@ -84,6 +84,7 @@ class Effect(Generic[Settings]):
     loops: bool = False  # its result is a cycle that it cut out, perhaps repeated
     fits_range: bool = False  # it decides the clip's length, so the scene's range follows unless told otherwise
     rearranges: bool = False  # it only places or mirrors the poses that it is given, and so can spoil nothing
+    mirrors: bool = False  # left and right change places, and so should those of the face
     reads_every_bone: bool = False  # it keys free bones, by where constraints put the others
     snaps: bool = False  # it defies physics on purpose, so forces, hard stops and floating are no faults of its result
     matches: bool = False  # a move set gives it to each of its clips, also to a single pose

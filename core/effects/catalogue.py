@@ -64,7 +64,7 @@ _declare("look_at", "staging.look_at.LookAt", **_STAGES, scope=_A_RANGE)
 _declare("hold_hands", "staging.hold_hands.HoldHands", **_STAGES, scope=_A_RANGE)
 _declare("denoise", "cleanup.denoise.Denoise", needs="channels", scope=_EVERY_SCOPE, sees_steps=True)
 _declare("retarget", "size.retarget.Retarget", retargets=True, after_staging=True, world="auto")
-_declare("mirror", "game.mirror.Mirror", needs="channels", rearranges=True, sees_steps=True, main="about")
+_declare("mirror", "game.mirror.Mirror", needs="channels", rearranges=True, mirrors=True, sees_steps=True, main="about")
 _declare("stagger", "game.stagger.Stagger", rearranges=True, sees_steps=True)
 _declare(
     "root_motion",

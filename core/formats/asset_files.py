@@ -9,7 +9,7 @@ from .assets.asset import Asset
 from .assets.character import Character
 from .disk import gltf_sides
 from .fbx import tree
-from .files import ONLY_FROM_THEIR_KIND, check_readable, kind, naming
+from .files import check_readable, kind, naming
 from .gltf.asset import Gltf
 
 
@@ -49,14 +49,16 @@ def character_in(path: Path, known: Corrections, rig: str | None = None, action:
         return Character(read(path), known, rig, action)
 
 
-def clip_in(path: Path, action: str | None) -> Motion:
+def clip_in(path: Path, action: str | None, known: Corrections | None = None) -> Motion:
     """The one of that name, or the first. A character without any stands in its pose."""
-    character = character_in(path, Corrections(), action=action)
+    character = character_in(path, known or Corrections(), action=action)
     with naming(path):
         return character.motion(next(iter(character.chosen(*filter(None, [action]))), None))
 
 
 def check_source(output: Path, source: Path) -> None:
     """A VRM needs a humanoid map and a licence, which only another one has."""
-    if kind(output) in ONLY_FROM_THEIR_KIND and kind(output) != kind(source):
-        raise UsageError(f"Only a {kind(output)} file can be written as one. End the output in .glb.")
+    if kind(output) == ".vrm" != kind(source):
+        raise UsageError(
+            "Only a .vrm file can be written as one. End the output in .glb, or in .vrma for the clip alone."
+        )

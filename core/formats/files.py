@@ -18,11 +18,10 @@ from .text import check_file
 
 OF_POINTS = (".c3d", ".trc", ".npy", ".skeleton", ".csv", ".tsv", ".txt")
 READERS = (".bvh", ".amc", ".npz", *OF_POINTS)
-WRITERS = (".bvh", ".csv")
+WRITERS = (".bvh", ".csv", ".vrma")  # one clip on a bare skeleton
 BLENDER_READS = (".fbx", ".glb", ".gltf", ".vrm", ".vrma", ".blend")
 READABLE = (*READERS, *BLENDER_READS)
-ONLY_FROM_THEIR_KIND = (".vrm", ".vrma")
-WRITABLE = (*WRITERS, *BLENDER_READS)
+WRITABLE = tuple(dict.fromkeys((*WRITERS, *BLENDER_READS)))
 _SLOWEST, _FASTEST = 1, 1000  # frames a second of a result
 
 
@@ -73,6 +72,11 @@ def check_options(output: Path, animation_only: bool, fps: float | None) -> None
         raise UsageError("A .vrm file needs its mesh. For the animation only, end the output in .glb.")
 
 
+def is_written_anew(output: Path, source: Path) -> bool:
+    """Whether the result is one clip on a bare skeleton. A .vrma that comes from one keeps the rest of that file."""
+    return kind(output) in WRITERS and not kind(output) == kind(source) == ".vrma"
+
+
 def usual_output(path: Path) -> str:
     """The ending of a result, when none is asked for: the input's own if that can be written."""
     return path.suffix if kind(path) in WRITABLE else ".bvh"
@@ -93,13 +97,17 @@ def read(path: Path, corrections: Corrections | None = None) -> Source:
 def write(path: Path, source: Source) -> list[Note]:
     if kind(path) == ".bvh":
         return write_bvh(path, source.motion, source.bvh_layout)
+    if kind(path) == ".vrma":
+        from .gltf.vrma_writer import write_vrma
+
+        return write_vrma(path, source.motion)
     write_table(path, source.motion)
     return []
 
 
-def read_reference(name: str) -> Source:
+def read_reference(name: str, corrections: Corrections | None = None) -> Source:
     check_readable(Path(name))
     if kind(Path(name)) == ".bvh":  # a character needs no frames
         with naming(Path(name)):
-            return read_bvh(Path(name), Corrections(), may_be_a_pose=True)
-    return read(Path(name))
+            return read_bvh(Path(name), corrections or Corrections(), may_be_a_pose=True)
+    return read(Path(name), corrections)

@@ -14,7 +14,7 @@ from ..formats.assets.character import Character
 from ..notes import Note
 from .sets.running import SetOptions, run_set
 from .shared_proportions import Proportions, proportions_after
-from .step import Step
+from .step import Step, swaps_sides
 
 _NO_OPTIONS = SetOptions()
 
@@ -73,6 +73,9 @@ def restyle(
     edits, notes = run_set(motions, steps, references, body, options)
     results = {clips[name]: edit for name, edit in edits.items()}
     written = _write_all(character, results, body, fps, _tolerances(clips, steps, options))
+    for name in edits:
+        if swaps_sides(options.steps_of(name, steps).steps):
+            clips[name].mirror_face(character.strangers)
     if steps and not clips:
         notes.append(
             Note.warning("The file has no animation" + (", so only the body changed." if body else " to change."))

@@ -47,4 +47,5 @@ def to_character(character: Character, steps: Sequence[Step]) -> tuple[Character
         or (name := name_for(character.standard, steps, character.asset.names)) is None
     ):
         return character, []
-    return character.with_root(name), [note_of(name)]
+    unread = Note.warning("VRM players read no root bone, so the hips carry the travel.")
+    return character.with_root(name), [unread if character.asset.played else note_of(name)]

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -322,3 +322,7 @@ class Step:
             if value := getattr(self.settings, item.name):
                 paths[item.name] = tuple(map(found, value)) if item.many else found(value)
         return replace(self, settings=replace(self.settings, **paths))
+
+
+def swaps_sides(steps: Iterable[Step]) -> bool:
+    return sum(step.effect.mirrors and not step.skipped for step in steps) % 2 == 1

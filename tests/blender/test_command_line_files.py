@@ -78,14 +78,11 @@ OTHER_HABITS = """
 import bpy
 bpy.context.scene.unit_settings.scale_length = 0.01
 bpy.ops.wm.save_homefile()
-for module in ("io_scene_fbx", "io_scene_gltf2"):
-    bpy.ops.preferences.addon_disable(module=module)
-bpy.ops.wm.save_userpref()
 """
 
 
 @pytest.mark.parametrize("ending", ["fbx", "glb"])
-def test_the_users_startup_file_and_preferences_change_no_result(home, ending):
+def test_the_users_startup_file_changes_no_result(home, ending):
     clips.bvh(home / "walk.bvh", clips.clip().take(slice(0, 10)))
     (home / "user").mkdir()
     theirs = {"first": OTHER_HABITS, "environment": {"BLENDER_USER_RESOURCES": str(home / "user")}}
@@ -100,12 +97,12 @@ def test_the_users_startup_file_and_preferences_change_no_result(home, ending):
         assert api.inspect(next(obj for obj in bpy.data.objects if obj.type == "ARMATURE"))["unit"] == "m"
 
 
-def test_an_add_on_that_is_off_is_used_and_left_off(tmp_path):
+def test_an_add_on_that_is_off_is_named_and_left_off(tmp_path):
     rig = scenes.sample()
     bpy.ops.preferences.addon_disable(module="io_scene_fbx")
     try:
-        api.export_motion(tmp_path / "a.fbx", rig)
-        api.import_motion(tmp_path / "a.fbx")
+        with pytest.raises(api.MotionError, match="FBX format"):
+            api.export_motion(tmp_path / "a.fbx", rig)
         assert "io_scene_fbx" not in bpy.context.preferences.addons and "fbx" not in dir(bpy.ops.export_scene)
     finally:
         bpy.ops.preferences.addon_enable(module="io_scene_fbx")

@@ -94,11 +94,13 @@ def test_feet_stay_on_their_targets_while_a_walk_is_styled():
         assert off(seen_from(rig, f"Foot.{side}", frames_of(rig), target), 0) < HELD
 
 
-def test_a_chain_that_takes_in_the_spine_is_refused():
-    rig = pinning.character()
-    with_ik(rig, "Forearm.L", empty("Target", (0.3, -0.3, 1.2)), chain=5)
+def test_a_chain_that_takes_in_the_spine_costs_the_spine_and_one_down_to_the_hips_is_refused():
+    rig = pinning.character(motion=reaching_back())
+    constraint = with_ik(rig, "Forearm.L", empty("Target", seen_from(rig, "Hand.L", [1])[0]), chain=5)
+    assert "Constraints pose 'Spine'" in " ".join(api.apply_preset("Sad", rig).notes)
+    constraint.chain_count = 0
     with pytest.raises(api.MotionError, match="Bake to FK Copy"):
-        api.apply_preset("Sad", rig)
+        api.apply_preset("Old", rig)
 
 
 def test_a_pin_on_a_hand_with_its_own_ik_is_refused():

@@ -1,8 +1,10 @@
 """Files that are valid and unusual, against an outside reader or a value worked by hand."""
 
+import ntpath
 import struct
 import warnings
 from dataclasses import replace
+from pathlib import Path
 
 import c3d
 import numpy as np
@@ -12,6 +14,7 @@ from motion_style.core.anatomy.recognition import Corrections
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
 from motion_style.core.formats import asset_files, axes, files
+from motion_style.core.formats.disk import side_files
 from motion_style.core.formats.fbx.tree import Tree
 from motion_style.core.formats.points.c3d_reader import read_c3d
 from motion_style.core.maths import quat
@@ -275,3 +278,10 @@ def test_lock_feet_takes_out_a_drift_in_height_and_leaves_a_ramp():
     assert np.abs(geometry.at(clips.run(drifting, "lock_feet"), "Hips") - geometry.at(still, "Hips")).max() < 0.015
     climbing = acts.moved(walk, geometry.UP, 0.06 * walk.times)
     assert geometry.at(clips.run(climbing, "lock_feet"), "Hips")[-1, 2] > geometry.at(walk, "Hips")[-1, 2] + 0.15
+
+
+def test_a_texture_on_another_drive_keeps_its_whole_path(tmp_path, monkeypatch):
+    monkeypatch.setattr(side_files.os.path, "relpath", lambda path, start: ntpath.relpath("C:/a.png", "D:/out"))
+    (tmp_path / "in").mkdir()
+    (tmp_path / "skin.png").write_bytes(b"")
+    assert Path(side_files.bring(tmp_path / "in", "../skin.png", tmp_path / "out")).resolve() == tmp_path / "skin.png"

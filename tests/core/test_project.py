@@ -7,6 +7,7 @@ import tomllib
 from motion_style.commands import manual
 from motion_style.core import version
 
+from support import outside
 from support.terminal import printed
 
 # Each imports only itself and those before it.
@@ -113,3 +114,15 @@ def test_links_in_the_manual_lead_somewhere(checkout):
     for page in [*checkout.glob("*.md"), *checkout.glob("docs/**/*.md")]:
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_bundled_jspsych_is_the_published_one(checkout):
+    published = outside.NODE / "node_modules"
+    if not (published / "jspsych").is_dir():
+        outside.missing("jsPsych")
+    scripts = list((checkout / "core/study/page/jspsych").glob("*.js"))
+    assert scripts
+    for script in scripts:
+        package = published / ("jspsych" if script.stem == "jspsych" else f"@jspsych/{script.stem}")
+        theirs = (package / "dist/index.browser.min.js").read_text().partition("//# sourceMappingURL")[0]
+        assert script.read_text().strip() == theirs.strip(), script.name

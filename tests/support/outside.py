@@ -1,4 +1,4 @@
-"""Readers that share no code with the add-on: three.js, Khronos's glTF validator and ufbx."""
+"""Readers that share no code with the add-on: three.js, three-vrm, Khronos's glTF validator and ufbx."""
 
 import atexit
 import json
@@ -53,6 +53,15 @@ def duration(file, clip=None):
 def skin(file, times, clip=None):
     """All vertices as three.js draws them, (times, vertices, 3)."""
     return _z_up(_ask(job="play", skeleton=file, file=file, clip=clip, times=list(times), skin=True)["skin"])
+
+
+def shape_keys(file, times):
+    return _ask(job="play", skeleton=file, file=file, times=list(times))["shapeKeys"]
+
+
+def vrma(file, times):
+    """As pixiv's three-vrm reads it, Y up."""
+    return _ask(job="vrma", file=file, times=list(times))
 
 
 def errors(file):

@@ -34,7 +34,9 @@ class LockFeet:
         },
     )
     level: bool = setting(
-        True, label="Level Floor", tip="Take out a slow drift in height, or a capture floor's tilt of under 2°"
+        True,
+        label="Level Floor",
+        tip="Take out a camera's tilt, a slow drift in height, or a slight slope of the floor",
     )
     ease: float = setting(EASE, limits=(0.05, 1), unit="s", tip="How long a lifted foot takes to rejoin its path")
     keep_glides: bool = setting(True, tip="Let a foot go on sliding where it seems meant to, as in a lunge")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...anatomy import root_bone
+from ...anatomy.constrained import is_control_rig
 from ...anatomy.hand.props import held_props
 from ...anatomy.standard_pose import carried_axis
 from ...clip.edit import Edit
@@ -79,7 +80,7 @@ def _plane_at_start(motion: Motion) -> tuple[Array, Array]:
 def mirror(motion: Motion, settings: Mirror, context: Context) -> Edit:
     found = symmetry.find(motion)
     result = _swapped(motion, found)
-    if motion.skeleton.driven - {0}:  # its channels are controls, which do not say where the body is
+    if is_control_rig(motion.skeleton):  # its channels are controls, which do not say where the body is
         if settings.about == "start":
             raise MotionError("A rig with constraints is mirrored about its origin. Bake to FK Copy for the start.")
         return Edit(result, ends_pins=True)

@@ -4,7 +4,6 @@ A reflection is written as the rotation that it is when every direction is also 
 turn about the plane's normal.
 """
 
-import re
 from dataclasses import dataclass
 from itertools import permutations, product
 
@@ -19,17 +18,6 @@ from ...errors import MotionError
 from ...maths import quat
 from ...maths.vectors import HORIZONTAL, Array, X, Z, angle_between, length, unit
 
-_OTHER_SIDE = {
-    "left": "right",
-    "Left": "Right",
-    "LEFT": "RIGHT",
-    "左": "右",
-    "lf": "rt",
-    "Lf": "Rt",
-    "l": "r",
-    "L": "R",
-}
-_OTHER_SIDE |= {right: left for left, right in _OTHER_SIDE.items()}
 _SAME_DIRECTION = np.radians(10)
 _ON_AN_AXIS = np.radians(2)
 _SAME_PLACE = 0.2  # of an offset's length
@@ -47,15 +35,6 @@ class Symmetry:
 
 def reflected(reflection: Array, vectors: Array) -> Array:
     return -quat.rotate(reflection, vectors)
-
-
-def _on_other_side(name: str) -> set[str]:
-    """Each name that one change of side makes of this one."""
-    return {
-        name[: found.start()] + other + name[found.end() :]
-        for side, other in _OTHER_SIDE.items()
-        for found in re.finditer(side, name)
-    }
 
 
 def _plane(motion: Motion, partners: dict[int, int]) -> Array:
@@ -158,7 +137,7 @@ class _Finder:
         """By its name, or else by its place."""
         skeleton = self.skeleton
         name = skeleton.names[joint]
-        if named := [other for other in free if skeleton.names[other] in _on_other_side(name)]:
+        if named := [other for other in free if skeleton.names[other] in bone_names.on_other_side(name)]:
             return named[0]
         if joint in free and joint not in self.inside and bone_names.meaning(name).side is None:
             return joint

@@ -164,9 +164,12 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
     if resizes and _is_a_child_already(motion, settings):
         resizes = False
         height = motion.skeleton.stature
-        notes.append(
-            Note.assumed(f"At {height:.2f} m this character is a child already, so only its motion was fitted.")
-        )
+        if motion.skeleton.has_skin:
+            said = "this character is a child already, so only its motion was fitted."
+        else:  # a bare skeleton is the actor's own
+            settings = replace(settings, actor_height=height)
+            said = "this is a child's capture, so its size and timing stay. For an adult's timing, give Actor Height."
+        notes.append(Note.assumed(f"At {height:.2f} m {said}"))
     reshapes = resizes and settings.proportions > 0
     if reshapes and motion.skeleton.fixed_build:
         reshapes = False

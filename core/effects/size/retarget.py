@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis import signals
-from ...anatomy import measurements, root_bone
+from ...anatomy import joint_map, measurements, root_bone
 from ...anatomy.hand.digits import hands
 from ...anatomy.hand.fingers import has_finger_animation
 from ...anatomy.hand.props import held_props
@@ -14,6 +14,7 @@ from ...clip.edit import Edit
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...clip.performance import Performance
+from ...maths import quat
 from ...maths.vectors import HORIZONTAL
 from ...notes import Note
 from ...settings import setting
@@ -23,6 +24,9 @@ from ..finger_poses import poses_by_use, with_finger_poses
 from ..proposal import Proposal
 from . import grounding
 from .facing import facing_like
+
+_VISIBLE_STRETCH = 0.02  # of a bone's scale
+_VISIBLE_GLANCE = np.radians(2)
 
 
 @dataclass(frozen=True)
@@ -72,13 +76,23 @@ def _around(clip: Motion, result: Motion, place: str) -> Motion:
     return signals.carried(clip, np.tile(shift, (len(clip), 1))).with_setup(floor=result.setup.floor)
 
 
+def _left_behind(clip: Motion, character: Motion) -> list[Note]:
+    notes = []
+    if np.ptp(clip.scales[:, clip.skeleton.bones()], axis=0).max(initial=0) > _VISIBLE_STRETCH:
+        notes.append(Note.warning("The bones' stretch was left out. Add that on the character instead."))
+    eyes = clip.rotations[:, list(joint_map.eyes(clip.skeleton).values())]
+    if quat.angle(eyes, eyes[:1]).max(initial=0) > _VISIBLE_GLANCE and not joint_map.eyes(character.skeleton):
+        notes.append(Note.warning("The character has no eye bones, so the eyes' movement was left out."))
+    return notes
+
+
 def retarget(motion: Motion, settings: Retarget, context: Context) -> Edit:
     character = grounding.on_own_floor(context.references[settings.character])
     clip = motion.performance()
     if settings.facing == "character":
         clip = facing_like(clip, character)
     result = retarget_clip(clip, character, "this clip").motion.unmarked()
-    notes = (Note.done(f"Put the clip on '{settings.character}'."),)
+    notes = (Note.done(f"Put the clip on '{settings.character}'."), *_left_behind(clip, character))
     if not (result.skeleton.roles and clip.skeleton.roles and len(clip) > 1):
         return Edit(result, notes=notes)
     if twin_turn(clip, character) is None:

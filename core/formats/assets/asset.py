@@ -21,6 +21,7 @@ from .tracks import KeyCurve
 
 MAX_NODES = 100_000
 LEFT_WITHOUT_MESH = Note.warning("Tracks of shape keys and materials need their mesh, and were left out.")
+FACE_LEFT_OUT = Note.warning("Only bones go onto another skeleton, so expressions, gaze and shape keys were left out.")
 _SAME = (2e-6, 2e-6, 3e-5)  # of the largest offset, rotation and scale: what 32-bit floats cannot tell apart
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
@@ -159,6 +160,14 @@ class Clip(ABC):
     def rewrite(self, change: Rewrite) -> None:
         """Tracks that already give these poses stay as they are."""
 
+    @abstractmethod
+    def moves_face(self) -> bool:
+        """Whether it animates shape keys, or a VRM's expressions or gaze."""
+
+    @abstractmethod
+    def mirror_face(self, strangers: Collection[int]) -> None:
+        """Swap the left and right of those, except on these nodes."""
+
     def span(self, unmoved: Collection[int] = ()) -> tuple[float, float]:
         """First and last second, whatever these nodes do."""
         ends = [track.times[[0, -1]] for node, track in self.tracks() if node not in unmoved]
@@ -184,6 +193,7 @@ class Asset(ABC):
     aligned_scale: frozenset[int] = frozenset()  # as in a Skeleton
     spring_bones: frozenset[int] = frozenset()
     turning_only: frozenset[int] = frozenset()  # nodes that the format allows no tracks of location or scale
+    played: frozenset[int] = frozenset()  # if players ignore the tracks of some joints, all the others
 
     @property
     def has_armature(self) -> bool:

@@ -16,6 +16,7 @@ from ...maths import quat
 from ...maths.rigid import Rigid
 from ...maths.vectors import Array, length
 from .asset import Asset, Poses, moved
+from .played_joints import as_played, on_played_joints
 from .rigs import Rig, is_even, unique
 
 _NO_SCALE = 2e-5  # from 1: the rounding of 32-bit floats
@@ -111,6 +112,7 @@ class Folding:
     def motion(self, poses: Poses, rate: float) -> Motion:
         """From the poses of the rig's nodes, (frames, nodes, n)."""
         frames = len(poses.rotations)
+        poses = as_played(poses, self.asset, self.nodes)
         translations = poses.translations * self.metres
         rotations = quat.multiply(poses.rotations, self.flips)
         placed = self.holder @ Rigid(translations[:, self.tops], rotations[:, self.tops])
@@ -137,10 +139,7 @@ class Folding:
         translations[:, self.tops], rotations[:, self.tops] = placed.position, placed.rotation
         rotations = quat.multiply(rotations, quat.inverse(self.flips))
         poses = Poses(translations / self.metres, rotations, motion.scales[:, real] * self.usual_scales)
-        if self.asset.turning_only:  # whatever a scene has made of the clip
-            own, fixed = self.asset.pose.of(self.nodes), np.isin(self.nodes, list(self.asset.turning_only))
-            poses.translations[:, fixed], poses.scales[:] = own.translations[fixed], own.scales
-        return poses
+        return on_played_joints(poses, self.asset, self.nodes)
 
     def scaled_tops(self, poses: Poses, factor: float) -> Poses:
         """The poses with the top nodes' offsets, which were scaled about the holder, scaled about the origin."""

@@ -54,8 +54,10 @@ def bring(source_folder: Path, name: str, folder: Path) -> str:
     if os.path.realpath(source_folder) == os.path.realpath(folder):
         return name
     if inside(source_folder, name) is None or ".." in PureWindowsPath(name).parts:
-        is_on_another_drive = source.absolute().drive.lower() != folder.absolute().drive.lower()
-        return Path(os.path.abspath(source) if is_on_another_drive else os.path.relpath(source, folder)).as_posix()
+        try:
+            return Path(os.path.relpath(source, folder)).as_posix()
+        except ValueError:  # on another drive of Windows
+            return Path(os.path.abspath(source)).as_posix()
     wanted = folder / source.relative_to(source_folder)
     wanted.parent.mkdir(parents=True, exist_ok=True)
     for place in numbered(wanted):

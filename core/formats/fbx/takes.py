@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from ...anatomy.bone_names import mirrored_name
 from ...errors import MotionError
 from ...maths.vectors import Array
 from ..assets.asset import Clip, Poses, Rewrite, check_numbers
@@ -16,6 +17,7 @@ from .transforms import CHANNELS, Transform
 from .tree import Element
 
 _AXES = ("d|X", "d|Y", "d|Z")
+_SHAPE_KEY = "DeformPercent"  # the property that is its value
 _A_TIME = ("KTime", "Time", "")
 _A_NUMBER = ("Number", "", "A")
 
@@ -197,6 +199,22 @@ class AnimationStack(Clip):
             if change.time_map and not change.time_map.cuts and not others:  # a hold after the last key stays
                 end += max(self.range[1] - old_span[1], 0) * np.ptp(times) / max(np.ptp(old_span), INSTANT)
             self._set_range(start, max(end, min(max(others, default=-np.inf), self.range[1])))
+
+    def _shape_keys(self) -> list[tuple[_Group, Element]]:
+        links = [(group, link) for group in self.groups for link in self.scene.targets(group.element)]
+        return [(group, key) for group, (key, animated) in links if animated == _SHAPE_KEY]
+
+    def moves_face(self) -> bool:
+        return any(track.varies for group, _ in self._shape_keys() for track in group.tracks)
+
+    def mirror_face(self, strangers: Collection[int]) -> None:
+        scene, others = self.scene, {self.owner.models[node] for node in strangers}
+        for group, key in self._shape_keys():
+            for shapes, _ in scene.targets(key)[:1]:
+                if others.isdisjoint(model for mesh, _ in scene.targets(shapes) for model, _ in scene.targets(mesh)):
+                    siblings = {name_of(own): own for own in scene.parts(shapes, "Deformer")}
+                    scene.disconnect(group.element, key, _SHAPE_KEY)
+                    scene.connect(group.element, siblings.get(mirrored_name(name_of(key), siblings), key), _SHAPE_KEY)
 
     def _listed(self) -> list[Element]:
         """Older programs go by a list of takes beside the stacks."""

@@ -9,8 +9,7 @@ from ...anatomy.measurements import LEG_LENGTH
 from ...anatomy.recognition import Corrections, recognise
 from ...clip.kinematics import positions
 from ...clip.motion import Motion
-from ...clip.posing import shifted
-from ...contact.drift import find_drift
+from ...contact.drift import on_level_ground
 from ...contact.feet import find_contacts
 from ...errors import MotionError
 from ...maths import quat
@@ -90,8 +89,7 @@ def finished(motion: Motion, corrections: Corrections, unit: float | None, plant
     motion = recognise(motion, replace(corrections, floor=0.0), unit)
     motion = motion.with_setup(calibration_frames=0)  # a sensor's first frames are unsteady, but no calibration pose
     if plant and corrections.plant and len(motion) > 1 and motion.skeleton.roles:
-        if (drift := find_drift(motion, find_contacts(motion))) is not None:
-            motion = shifted(motion, np.outer(-drift, Z))
+        motion = on_level_ground(motion)
         locked = Constraints(
             find_contacts(motion), lock=FootLock(), deepest_drop=_DEEPEST_DROP, whole=False, limits="none"
         )

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
 
+from ...anatomy.bone_names import mirrored_name
 from ...errors import MotionError
 from ...maths.vectors import Array
-from ..assets.asset import Clip, Poses, Rewrite, damaged
+from ..assets.asset import Clip, Poses, Rewrite, damaged, reading
 from ..assets.tracks import KeyCurve
+from . import vrm
 from .accessors import FLOAT, Accessors
 from .container import item
 
 PATHS = ("translation", "rotation", "scale")  # in the order of Poses
 _WIDTHS = dict(zip(PATHS, (3, 4, 3), strict=True))
+_CUBIC_RATE = 60  # samples a second, of a cubic track that is written anew
 _POINTER = re.compile(r"/nodes/(\d{1,9})/(\w+)$")
 
 
@@ -32,6 +35,13 @@ def w_first(values: Array) -> Array:
 
 def w_last(values: Array) -> Array:
     return values[..., [1, 2, 3, 0]]
+
+
+def _shape_key_names(document: Any, node: int) -> list[str]:
+    """glTF has no field for them. Exporters put them in the extras of the mesh, or of its first primitive."""
+    mesh = item(document, "meshes", document["nodes"][node]["mesh"])
+    extras = (owner.get("extras", {}) for owner in (mesh, *mesh["primitives"][:1]))
+    return next((list(map(str, own["targetNames"])) for own in extras if "targetNames" in own), [])
 
 
 @dataclass(eq=False)
@@ -143,6 +153,32 @@ class Animation(Clip):
         for channel in self.channels:
             if change.time_map and channel not in written and channel.node not in change.unmoved:
                 self._set(channel, channel.track.retimed(change.time_map, times))
+        self._drop_unused_samplers()
+
+    def moves_face(self) -> bool:
+        with reading("VRM extension"):
+            of_face = vrm.face_nodes(self.arrays.document)
+        return any(own.track.varies and (own.path == "weights" or own.node in of_face) for own in self.channels)
+
+    def _rekey(self, channel: _Channel, columns: Sequence[int], signs: Sequence[int] | int = 1) -> None:
+        track = channel.track
+        if track.slopes is not None:
+            times = np.linspace(track.times[0], track.times[-1], round(_CUBIC_RATE * np.ptp(track.times)) + 1)
+            track = KeyCurve.through(times, track.at(times), is_rotation=track.is_rotation)
+        self._set(channel, replace(track, values=track.values[:, columns] * signs))
+
+    def mirror_face(self, strangers: Collection[int]) -> None:
+        document = self.arrays.document
+        with reading("shape keys or expressions"):
+            vrm.mirror_expressions(document)
+            for channel in self.channels:
+                if channel.path == "rotation" and channel.node == vrm.gaze_node(document):
+                    self._rekey(channel, range(4), (1, 1, -1, -1))
+                elif channel.path == "weights" and channel.node is not None and channel.node not in strangers:
+                    names = _shape_key_names(document, channel.node)
+                    partners = [mirrored_name(name, names) for name in names]
+                    if partners != names and len(names) == channel.track.values.shape[1]:
+                        self._rekey(channel, [names.index(name) for name in partners])
         self._drop_unused_samplers()
 
     def drop_all_but_poses(self) -> bool:

@@ -73,7 +73,9 @@ class Gltf(Asset):
             for node in mapped.values():
                 item(document, "nodes", node)
             self.roles = vrm.roles(mapped)
-            self.turning_only = vrm.turning_only(document)
+            played = vrm.played(document)
+            self.played = frozenset(played.values())
+            self.turning_only = self.played - {played.get("hips")}
             chains, single = vrm.spring_bones(document)
             self.spring_bones = frozenset([*self.below(chains), *single])
             self.bones = {node for binding in self.bindings for node in binding.joints} | set(mapped.values())

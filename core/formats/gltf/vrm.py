@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...anatomy.bone_names import mirrored_name
+
+ANIMATION = "VRMC_vrm_animation"
 _LIMBS = {
     "UpperLeg": "thigh",
     "LowerLeg": "shin",
@@ -21,7 +24,7 @@ _ROLES = {"hips": "hips", "head": "head"} | {
 def humanoid(document: Any) -> dict[str, Any]:
     """The node of each bone that the map names."""
     extensions = document.get("extensions", {})
-    for name in ("VRMC_vrm", "VRMC_vrm_animation"):
+    for name in ("VRMC_vrm", ANIMATION):
         if bones := extensions.get(name, {}).get("humanoid", {}).get("humanBones"):
             return {bone: entry["node"] for bone, entry in bones.items()}
     listed = extensions.get("VRM", {}).get("humanoid", {}).get("humanBones", [])
@@ -32,10 +35,31 @@ def roles(bones: dict[str, int]) -> dict[str, int]:
     return {_ROLES[bone]: node for bone, node in bones.items() if bone in _ROLES}
 
 
-def turning_only(document: Any) -> frozenset[int]:
-    """A VRM animation may move only the hips of the bones that it maps, and scale none."""
-    is_animation = "VRMC_vrm_animation" in document.get("extensions", {})
-    return frozenset(node for bone, node in humanoid(document).items() if is_animation and bone != "hips")
+def _animation(document: Any) -> Any:
+    return document.get("extensions", {}).get(ANIMATION, {})
+
+
+def played(document: Any) -> dict[str, int]:
+    """The bones that a player reads of a VRM animation. It may move only the hips, and scale none."""
+    return humanoid(document) if _animation(document) else {}
+
+
+def gaze_node(document: Any) -> Any:
+    return _animation(document).get("lookAt", {}).get("node")
+
+
+def face_nodes(document: Any) -> set[int]:
+    """Those whose tracks stand for a VRM animation's expressions and gaze."""
+    groups = _animation(document).get("expressions", {})
+    expressions = [own for kind in ("preset", "custom") for own in groups.get(kind, {}).values()]
+    return {gaze_node(document), *(own["node"] for own in expressions)} - {None}
+
+
+def mirror_expressions(document: Any) -> None:
+    """Each track then stands for the other side's expression."""
+    groups = _animation(document).get("expressions", {})
+    for kind in groups.keys() & {"preset", "custom"}:
+        groups[kind] = {mirrored_name(name): own for name, own in groups[kind].items()}
 
 
 def spring_bones(document: Any) -> tuple[set[int], set[int]]:
@@ -61,7 +85,7 @@ def _lengths(document: Any) -> Iterator[tuple[Any, Any, str]]:
         )
     for group in old.get("secondaryAnimation", {}).get("boneGroups", []):
         yield next(iter(group.get("bones", [])), None), group, "hitRadius"
-    for name in ("VRMC_vrm", "VRMC_vrm_animation"):
+    for name in ("VRMC_vrm", ANIMATION):
         yield humanoid(document).get("head"), extensions.get(name, {}).get("lookAt", {}), "offsetFromHeadBone"
     springs = extensions.get("VRMC_springBone", {})
     for collider in springs.get("colliders", []):

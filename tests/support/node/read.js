@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
+import { VRMAnimationLoaderPlugin } from "@pixiv/three-vrm-animation";
 import validator from "gltf-validator";
 import * as THREE from "three";
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
@@ -46,7 +47,7 @@ async function play({ skeleton, file, clip, times, skin }) {
   const clips = (await load(file)).animations;
   const chosen = clips.find((own) => own.name === clip) ?? clips.find((own) => own.tracks.length);
   const action = chosen && mixer.clipAction(chosen).play();
-  const found = { nodes: {}, skin: [], duration: chosen?.duration ?? 0 };
+  const found = { nodes: {}, skin: [], shapeKeys: {}, duration: chosen?.duration ?? 0 };
   for (const time of times) {
     if (action) {
       action.time = time;
@@ -59,6 +60,11 @@ async function play({ skeleton, file, clip, times, skin }) {
       if (node.isBone || !places[name]) places[name] = node.getWorldPosition(new THREE.Vector3()).toArray();
     });
     for (const [name, place] of Object.entries(places)) (found.nodes[name] ??= []).push(place);
+    scene.traverse((mesh) => {
+      for (const [name, index] of Object.entries(mesh.morphTargetDictionary ?? {})) {
+        (found.shapeKeys[name] ??= []).push(mesh.morphTargetInfluences[index]);
+      }
+    });
     if (skin) found.skin.push(skinPoints(scene));
   }
   return found;
@@ -71,9 +77,23 @@ async function validate({ file }) {
   return report.issues.messages.filter((message) => message.severity === 0).map((message) => message.code);
 }
 
+// What a VRM player takes from a .vrma: rotations against a T-pose, the hips' path, expressions and gaze.
+async function vrma({ file, times }) {
+  const loader = new GLTFLoader().register((parser) => new VRMAnimationLoaderPlugin(parser));
+  const [own] = (await loader.parseAsync(new Uint8Array(fs.readFileSync(file)).buffer, "")).userData.vrmAnimations;
+  const sampled = (track) => times.map((time) => [...track.createInterpolant().evaluate(time)]);
+  const each = (tracks) => Object.fromEntries([...tracks].map(([name, track]) => [name, sampled(track)]));
+  return {
+    rotations: each(own.humanoidTracks.rotation),
+    hips: each(own.humanoidTracks.translation).hips,
+    expressions: each([...own.expressionTracks.preset, ...own.expressionTracks.custom]),
+    gaze: own.lookAtTrack && sampled(own.lookAtTrack),
+  };
+}
+
 for await (const line of readline.createInterface({ input: process.stdin })) {
   const request = JSON.parse(line);
-  const answer = await { play, validate }[request.job](request).then(
+  const answer = await { play, validate, vrma }[request.job](request).then(
     (result) => ({ result }),
     (error) => ({ error: String(error.stack ?? error) }),
   );
