@@ -43,6 +43,7 @@ def register() -> None:
     utils: Any = bpy.utils
     _undo.callback(utils.unregister_cli_command, utils.register_cli_command("motion_style", _command))
     _undo.callback(status.stop)
+    _undo.callback(panels.presets.free_pictures)
     _undo.callback(running.MEMORY.clear)
     atexit.register(unregister)  # pip's bpy crashes if it ends with all this in place
     _undo.callback(atexit.unregister, unregister)

@@ -88,8 +88,7 @@ def load_motion(
     """Put the clip of a file, an armature or an action on the character, as a new action. `settings` are retarget's."""
     rig = characters.require_rig(rig)
     name = source.name if isinstance(source, Object | Action) else os.fspath(source)
-    notes = retargeting.load(rig, name, settings | {"whole_frames": whole_frames})
-    return after_change(Result(rig, tuple(notes)), fit_range)
+    return after_change(retargeting.load(rig, name, settings | {"whole_frames": whole_frames}), fit_range)
 
 
 def play_action(name: str, rig: Object | None = None, *, fit_range: bool = False) -> None:

@@ -1,7 +1,7 @@
 """What an operation tells the user beside its result. Code goes by a note's kind, never by its words."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 _MOST_NAMES = 8
@@ -19,10 +19,28 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
+class Remark:
+    """A note as the sidebar shows it, with its place apart from its words, so that a button can go there."""
+
+    text: str
+    part: str = ""  # of the body
+    at: float | None = None  # seconds into the result
+    is_warning: bool = True
+
+
+@dataclass(frozen=True)
 class Note:
     kind: Kind
     text: str
     spoilt: tuple[str, ...] = ()  # in a warning about quality: the metrics that got worse
+    placed: tuple[Remark, ...] = field(default=(), compare=False)  # if it has a place. One for each of `spoilt`
+
+    @property
+    def remarks(self) -> tuple[Remark, ...]:
+        """Nothing, if it only says what was done."""
+        if self.kind in (Kind.DONE, Kind.RESIZED, Kind.COMPONENT):
+            return ()
+        return self.placed or (Remark(self.text, is_warning=self.kind is Kind.WARNING),)
 
     @staticmethod
     def done(text: str) -> "Note":
@@ -35,6 +53,11 @@ class Note:
     @staticmethod
     def warning(text: str) -> "Note":
         return Note(Kind.WARNING, text)
+
+    @staticmethod
+    def warning_at(what: str, seconds: float, frame_time: float, way_out: str, part: str = "") -> "Note":
+        text = f"{what}, {round(seconds / frame_time)} frames in ({seconds:.2f} s). {way_out}"
+        return Note(Kind.WARNING, text, placed=(Remark(f"{what}. {way_out}", part, seconds),))
 
 
 def listed(names: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from . import (
     actions,
+    clip_steps,
     contacts,
     dragging,
     effects,
@@ -22,6 +23,7 @@ from .jobs import batches, studies
 CLASSES: tuple[Any, ...] = (
     *effects.CLASSES,
     *staging.CLASSES,
+    *clip_steps.CLASSES,
     *steps.CLASSES,
     *sliders.CLASSES,
     *dragging.CLASSES,

@@ -1,6 +1,5 @@
 """Choosing what a character plays: one of its actions, a motion from elsewhere, or the mix of its strips."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, StringProperty
@@ -11,7 +10,8 @@ from ..bridge.data import current, scene_range
 from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
 from . import references
-from .base import HIDDEN, MOTION_FILES, Base, any_rig, fit_range_option
+from .base import HIDDEN, MOTION_FILES, Base, Told, any_rig, fit_range_option, selected
+from .interruptible import Interruptible
 
 _offered: dict[str, list[tuple[str, str, str]]] = {}  # Blender does not keep an enum's strings alive
 
@@ -52,7 +52,7 @@ class MOTION_STYLE_OT_play_action(_Searches):
         api.play_action(self.name, fit_range=scene_range.follows())
 
 
-class MOTION_STYLE_OT_load_motion(Base):
+class MOTION_STYLE_OT_load_motion(Interruptible):
     """Put the motion of a file on this character, as a new action"""
 
     bl_idname = "motion_style.load_motion"
@@ -67,10 +67,12 @@ class MOTION_STYLE_OT_load_motion(Base):
     fit_range: fit_range_option(set(), default=True)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
+        self._clicked = True
         return self.choose_file()
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.load_motion(self.filepath, whole_frames=self.whole_frames, fit_range=self.fit_range).notes
+    def run(self, context: Context) -> Told:
+        rig = characters.require_rig()
+        return selected(api.load_motion(self.filepath, whole_frames=self.whole_frames, fit_range=self.fit_range), rig)
 
 
 class MOTION_STYLE_OT_load_from_rig(_Searches):
@@ -82,8 +84,9 @@ class MOTION_STYLE_OT_load_from_rig(_Searches):
 
     source: EnumProperty(name="Clip", description="An action, on the armature that it fits", items=_other_clips)
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.load_motion(self.source).notes
+    def run(self, context: Context) -> Told:
+        rig = characters.require_rig()
+        return selected(api.load_motion(self.source), rig)
 
 
 def _has_strips(rig: Object) -> None:
@@ -98,8 +101,8 @@ class MOTION_STYLE_OT_flatten_nla(Base):
     bl_label = "Flatten NLA"
     requires = _has_strips
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.flatten_nla().notes
+    def run(self, context: Context) -> Told:
+        return api.flatten_nla().note_data
 
 
 class MOTION_STYLE_OT_follow_range(Base):

@@ -1,17 +1,20 @@
 """What all operators share: refusals become reports, and disabled buttons say why."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context, Object, Operator, UILayout
 
-from ..bridge.data import current
+from ..bridge.data import current, selection
+from ..bridge.data.results import Result
 from ..bridge.rig import characters
 from ..core.errors import MotionError, ReplayError, system_failures
 from ..core.formats.files import READABLE
+from ..core.notes import Kind, Note, texts
 from . import status
 
+Told: TypeAlias = Iterable[Note | str]  # plain text is news that stays on show
 HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
 MOTION_FILES = ";".join(f"*{ending}" for ending in READABLE)  # the file browser's filter
 
@@ -34,7 +37,7 @@ class Base(Operator):
             return False
         return True
 
-    def run(self, context: Context) -> Iterable[str] | None:
+    def run(self, context: Context) -> Told | None:
         """Do the work, and return what to tell the user."""
         raise NotImplementedError
 
@@ -53,12 +56,22 @@ class Base(Operator):
         current.window_manager().fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def finish(self, notes: list[str]) -> set[Any]:
+    def finish(self, told: Told) -> set[Any]:
+        notes = [own if isinstance(own, Note) else Note.assumed(own) for own in told]
         if notes:
-            self.report({"INFO"}, " ".join(notes))
+            warns = any(note.kind is Kind.WARNING for note in notes)
+            self.report({"WARNING" if warns else "INFO"}, " ".join(texts(notes)))
         status.announce(characters.rig_of(current.view_layer().objects.active), notes)
         current.redraw()
         return {"FINISHED"}
+
+
+def selected(result: Result, before: Object) -> Told:
+    """Its notes. If the result is on another character, that becomes the active one."""
+    if result.rig != before and result.rig.name in current.view_layer().objects:
+        selection.leave_mode()
+        selection.select_only([result.rig])
+    return result.note_data
 
 
 def any_rig(rig: Object) -> None:

@@ -9,10 +9,12 @@ from bpy.types import Context, Event, Window
 
 from .. import api
 from ..bridge.data import current, scene_range
+from ..bridge.data.background import StillComputing
 from ..bridge.rig import characters
 from ..core.errors import MotionError
 from . import status
-from .base import Base
+from .base import Told
+from .interruptible import Interruptible
 
 _TICK = 0.01  # seconds
 _MODIFIERS = ("LEFT_SHIFT", "RIGHT_SHIFT", "LEFT_CTRL", "RIGHT_CTRL", "LEFT_ALT", "RIGHT_ALT", "OSKEY")
@@ -39,7 +41,7 @@ def _follow(window: Window | None) -> None:
         operators.motion_style.drag("INVOKE_DEFAULT", True)
 
 
-class MOTION_STYLE_OT_drag(Base):
+class MOTION_STYLE_OT_drag(Interruptible):
     """Follow a step's slider"""
 
     bl_idname = "motion_style.drag"
@@ -52,14 +54,17 @@ class MOTION_STYLE_OT_drag(Base):
         self._session = ExitStack()
         self._drag: Any = None
         self._shown = ""
-        self._timer = current.window_manager().event_timer_add(_TICK, window=context.window)
+        self._timer: Any = current.window_manager().event_timer_add(_TICK, window=context.window)
         current.window_manager().modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[Any]:
+        if self._job:
+            return super().modal(context, event)
         if event.type == "TIMER" and not self._is_held:
             current.window_manager().event_timer_remove(self._timer)
-            outcome = self.execute(context)
+            self._timer = None
+            outcome = self.start(context) if wanted else {"CANCELLED"}
             return {"CANCELLED"} if self._drag and self._drag.is_as_before else outcome  # Esc leaves nothing to undo
         if event.type == "TIMER":
             self._show()
@@ -84,15 +89,15 @@ class MOTION_STYLE_OT_drag(Base):
         if self._drag is None:
             self._drag = self._session.enter_context(api.dragging(fit_range=scene_range.follows()))
 
-    def run(self, context: Context) -> list[str]:
+    def run(self, context: Context) -> Told:
         try:
             with self._session:
                 self._open()
                 for (index, of_preset), values in wanted.items():
                     self._drag.adjust(index, in_preset=not of_preset, show=False, **values)
-        finally:
-            wanted.clear()
-            current.redraw()
+        except StillComputing:  # the previews are taken back, and the next attempt starts afresh
+            self._drag = None
+            raise
         status.keep_components(characters.require_rig(), self._drag.note_data)
         return status.news(self._drag.note_data)
 
@@ -100,9 +105,12 @@ class MOTION_STYLE_OT_drag(Base):
         return super().execute(context) if wanted else {"CANCELLED"}
 
     def cancel(self, context: Context) -> None:
-        current.window_manager().event_timer_remove(self._timer)
+        super().cancel(context)
+        if self._timer:
+            current.window_manager().event_timer_remove(self._timer)
         wanted.clear()
         self._session.close()
+        current.redraw()
 
 
 CLASSES = (MOTION_STYLE_OT_drag,)

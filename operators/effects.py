@@ -1,26 +1,27 @@
 """One operator for each effect. Their properties come from the effects' settings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..bridge.data import current, scene_range, selection
+from ..bridge.data import current, scene_range
 from ..bridge.rig import characters, nla
 from ..core.effects.catalogue import EFFECTS
 from ..core.errors import MotionError
 from ..core.recipes.step import caption, settings_of
 from ..core.settings import Setting
 from . import dialogs, frames, properties, references, status
-from .base import Base, fit_range_option
+from .base import Told, fit_range_option, selected
+from .interruptible import Interruptible
 
 _DIALOG_WIDTH = 340  # pixels
 _SCOPE_AT_TOP = ("world", "keep_feet", "keep_body", "clearance", "part")  # shown among the effect's own settings
 
 
-class EffectOperator(Base):
+class EffectOperator(Interruptible):
     requires: ClassVar[Callable[[Object], Any]] = nla.require_changeable
     effect: ClassVar[str]
     settings: ClassVar[dict[str, Setting]]
@@ -44,6 +45,7 @@ class EffectOperator(Base):
             cls.__annotations__["selected_bones"] = dialogs.selected_bones_option()
 
     def _as_clicked(self) -> None:
+        self._clicked = True
         if not self.properties.is_property_set("fit_range"):
             self.fit_range = self.fit_range or scene_range.follows()
 
@@ -119,16 +121,13 @@ class EffectOperator(Base):
     def _values(self) -> dict[str, Any]:
         return dialogs.values(self, self._view())
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         self._take_offered()
         values: dict[str, Any] = self._values() | {"fit_range": self.fit_range}
         before = characters.require_rig()
         result = api.apply(self.effect, output=self.output, **values)
-        if result.rig != before and result.rig.name in current.view_layer().objects:
-            selection.leave_mode()
-            selection.select_only([result.rig])
         status.keep_components(result.rig, result.note_data)
-        return result.notes
+        return selected(result, before)
 
 
 class MOTION_STYLE_OT_child(EffectOperator):
@@ -319,12 +318,12 @@ class MOTION_STYLE_OT_limp(EffectOperator):
 class MOTION_STYLE_OT_vary(EffectOperator):
     bl_idname = "motion_style.vary"
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         rigs = dialogs.selected_rigs()
         if len(rigs) == 1:
             return super().run(context)
         results = api.vary_each(rigs, output=self.output, **self._values())
-        return dict.fromkeys(note for result in results for note in result.notes)
+        return dict.fromkeys(note for result in results for note in result.note_data)
 
 
 class MOTION_STYLE_OT_retarget(EffectOperator):

@@ -1,6 +1,5 @@
 """Import and export."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -13,12 +12,36 @@ from ..bridge.data import current, stored
 from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
 from ..core.formats import asset_files
-from ..core.formats.files import READERS
+from ..core.formats.files import OF_POINTS, READERS, WRITERS, is_written_anew, kind
 from ..core.formats.fitting.layouts import LAYOUTS
-from .base import HIDDEN, MOTION_FILES, Base, animation_only_option, events_option, fit_range_option, fps_option, typed
+from ..core.notes import Note
+from .base import (
+    HIDDEN,
+    MOTION_FILES,
+    Base,
+    Told,
+    animation_only_option,
+    events_option,
+    fit_range_option,
+    fps_option,
+    typed,
+)
+from .interruptible import Interruptible
+
+# The types of file that each option of Import Motion is for.
+_OPTIONS_OF = {
+    "rate": READERS,
+    "height": READERS,
+    "up": READERS,
+    "layout_name": (".csv", ".tsv", ".txt"),
+    "plant_feet": (".npz", *OF_POINTS),
+    "subject": OF_POINTS,
+    "marker_map": OF_POINTS,
+    "markers_only": OF_POINTS,
+}
 
 
-class MOTION_STYLE_OT_import_motion(Base):
+class MOTION_STYLE_OT_import_motion(Interruptible):
     """Add the characters of motion capture files, at their true size and speed"""
 
     bl_idname = "motion_style.import_motion"
@@ -89,11 +112,26 @@ class MOTION_STYLE_OT_import_motion(Base):
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self.use_file_rate = preferences.value("use_file_rate")
+        self._clicked = True
         if self.filepath or self.files:  # dropped on the viewport
             return self.execute(context)
         return self.choose_file()
 
-    def run(self, context: Context) -> Iterable[str]:
+    def execute(self, context: Context) -> set[Any]:
+        self._clicked &= len(self.files) < 2  # of several, the first would be in the scene already
+        return super().execute(context)
+
+    def draw(self, context: Context) -> None:
+        browser: Any = getattr(context.space_data, "params", None)
+        chosen = [browser.filename] if browser else [self.filepath, *(item.name for item in self.files)]
+        kinds = {kind(Path(name)) for name in chosen}
+        column = self.layout.column()
+        column.use_property_split = True
+        column.use_property_decorate = False
+        for name in ("use_file_rate", "fit_range", *(name for name, own in _OPTIONS_OF.items() if kinds & set(own))):
+            column.prop(self, name)
+
+    def run(self, context: Context) -> Told:
         paths = [Path(self.directory, item.name) for item in self.files if item.name] or [Path(self.filepath)]
         options: dict[str, Any] = {
             "use_file_rate": self.use_file_rate,
@@ -109,11 +147,11 @@ class MOTION_STYLE_OT_import_motion(Base):
         }
         # Skeletons come along when a whole folder is dropped, and their motions find them.
         paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths
-        notes: list[str] = []
+        notes: list[Note] = []
         failures = []
         for path in paths:
             try:
-                notes += api.import_motion(path, **options).notes
+                notes += api.import_motion(path, **options).note_data
             except MotionError as error:
                 failures.append(str(error))
         if len(failures) == len(paths):
@@ -156,9 +194,9 @@ class SavesFile(Base):
         self._shown_format = self.format
         return bool((self.filepath, self.format) != before)
 
-    def finish(self, notes: list[str]) -> set[Any]:
+    def finish(self, told: Told) -> set[Any]:
         self._last_folder[self.bl_idname] = Path(bpy.path.abspath(self.filepath)).parent
-        return super().finish(notes)
+        return super().finish(told)
 
 
 def _files_for_selected(path: Path) -> dict[Path, Object]:
@@ -200,7 +238,7 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
             ("GLB", "glTF Binary", "The character and its action"),
             ("FBX", "FBX", "The character and its action"),
             ("VRM", "VRM", "For a character that was imported from one"),
-            ("VRMA", "VRM Animation", "For a character that was imported from one"),
+            ("VRMA", "VRM Animation", "The motion alone, for any VRM avatar"),
         ],
     )
 
@@ -216,8 +254,8 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
     )
 
     into_original: BoolProperty(
-        name="Into the Original File",
-        description="Write a copy of the file that the character was imported from, with only its animation changed",
+        name="Copy the Imported File",
+        description="Keep the materials and all else of the file that the character came from. That is not overwritten",
         options={"SKIP_SAVE"},
     )
     animation_only: animation_only_option()
@@ -230,43 +268,48 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
         ):
             self.into_original = True
             self.format = original.suffix[1:].upper().replace("GLTF", "GLB")
+        elif characters.skins(characters.require_rig()) and not self.properties.is_property_set("format"):
+            self.format = "GLB"
         self._clicked = True
         return super().invoke(context, event)
 
     def _fits_original(self, rig: Object, path: Path) -> bool:
         original = _original_of(rig)
-        return original is not None and asset_files.family(original) == asset_files.family(path)
+        if original is None or is_written_anew(path, original):
+            return False
+        return asset_files.family(original) == asset_files.family(path)
 
     def draw(self, context: Context) -> None:
         column = self.layout.column()
         column.use_property_split = True
         column.use_property_decorate = False
         path, rig = Path(f"clip.{self.format}"), characters.rig_of(current.view_layer().objects.active)
-        is_asset = asset_files.family(path) is not None
+        is_asset = kind(path) not in WRITERS
         applies = {"all_actions": is_asset, "animation_only": is_asset}
         applies["into_original"] = rig is not None and self._fits_original(rig, path)
         for name in ("format", "into_original", "all_actions", "all_selected", "animation_only", "fps", "events"):
-            row = column.row()
-            row.active = applies.get(name, True)
-            row.prop(self, name)
+            if applies.get(name, True):
+                column.prop(self, name)
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         path = Path(bpy.path.abspath(self.filepath))
         active = characters.require_rig()
         targets = _files_for_selected(path) if self.all_selected else {path: active}
-        notes: list[str] = []
+        notes: list[Note] = []
         for target, rig in targets.items():
-            is_greyed_out = getattr(self, "_clicked", False) and not self._fits_original(rig, target)
+            is_click = getattr(self, "_clicked", False)  # then an option that the format hides does not count
+            fits_original = not is_click or self._fits_original(rig, target)
+            holds_many = not is_click or kind(target) not in WRITERS
             result = api.export_motion(
                 target,
                 rig,
-                all_actions=self.all_actions,
-                into_original=self.into_original and not is_greyed_out,
+                all_actions=self.all_actions and holds_many,
+                into_original=self.into_original and fits_original,
                 animation_only=self.animation_only,
                 fps=typed(self.fps) or None,
                 events=self.events,
             )
-            notes += result.notes
+            notes += result.note_data
         names = ", ".join(target.name for target in targets)
         return [f"Wrote {names}.", *dict.fromkeys(notes)]
 

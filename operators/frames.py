@@ -1,7 +1,7 @@
 """Steps hold seconds, and the interface shows frames."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,9 @@ PREVIEW_RANGE_TIP = "Take the start and the end from the Timeline's preview rang
 _HALF_A_FRAME = 0.5
 _SHORTEST = 1e-3  # seconds
 
+# A field goes on showing the frame that was typed. If a change of tempo has moved its moment, the box says where to.
+_typed: dict[Hashable, int] = {}
+
 
 @dataclass(frozen=True)
 class View:
@@ -36,12 +39,13 @@ class View:
     later: Timeline = ()  # of the steps after it
     start: float = 0.0
     stretch: float = 1.0  # what the step itself does to the time from its start on. It would do so to another end too
+    index: int = 0  # of the step
 
     @staticmethod
     def of_new_step(rig: Object) -> "View":
         track = nla.track_in_hand(rig)
         first, last = (track and track.key_range()) or nla.frame_range(rig) or (1.0, 1.0)
-        return View(rig, first, (last - first) / reading.fps_of(rig))
+        return View(rig, first, (last - first) / reading.fps_of(rig), index=len(records.record_of(track).steps))
 
     @staticmethod
     def of(rig: Object, box: Box) -> "View":
@@ -54,7 +58,7 @@ class View:
         start, end = (box.value(name) if name in box.settings else None for name in ("start", "end"))
         ends = np.array([start or 0, max(end or duration, (start or 0) + _SHORTEST)])
         stretch = np.ptp(timeline.forward(record.timeline[box.first : box.stop], ends)) / np.ptp(ends)
-        return View(rig, first, duration, record.timeline[box.stop :], start or 0.0, float(stretch))
+        return View(rig, first, duration, record.timeline[box.stop :], start or 0.0, float(stretch), box.first)
 
     @property
     def fps(self) -> float:
@@ -70,14 +74,31 @@ class View:
         """A moment's or a deadline's frame, or the frames of a duration. A deadline that is not set shows as zero."""
         if setting.deadline:
             return round(nla.scene_frame(self.rig, self.first + seconds * self.fps)) if seconds else 0
-        return self.frame(setting.name, seconds or None) if setting.moment else (seconds or 0) * self.fps
+        if not setting.moment:
+            return (seconds or 0) * self.fps
+        return _typed.get(self._key(setting, seconds), self.frame(setting.name, seconds or None))
+
+    def _key(self, setting: Setting, seconds: float | None) -> Hashable:
+        track = nla.track_in_hand(self.rig)
+        return (
+            track and track.action.session_uid,
+            self.index,
+            setting.name,
+            round(seconds or 0, 4),
+            self.first,
+            self.fps,
+        )
 
     def meant(self, setting: Setting, frames: float) -> float | None:
         """The reverse."""
         if setting.deadline:
             since_start = nla.scene_frame(self.rig, frames, inverse=True) - self.first
             return max(since_start, 1) / self.fps if frames else None
-        return self.seconds(setting.name, frames) if setting.moment else frames / self.fps
+        if not setting.moment:
+            return frames / self.fps
+        if seconds := self.seconds(setting.name, frames):
+            _typed[self._key(setting, seconds)] = round(frames)
+        return seconds
 
     def seconds(self, name: str, frame: float) -> float | None:
         """None for the clip's own start or end."""

@@ -1,9 +1,9 @@
 """Measuring the active action for the panel."""
 
-from collections.abc import Iterable
+from typing import Any
 
 from bpy.props import IntProperty, StringProperty
-from bpy.types import Context
+from bpy.types import Context, Event
 
 from .. import api
 from ..bridge.convert import reading
@@ -13,9 +13,11 @@ from ..bridge.rig import characters, nla
 from ..core.analysis import expressivity
 from ..core.analysis.quality import TOO_SHORT, Judging
 from ..core.errors import MotionError
+from ..core.notes import Note
 from ..core.settings import describe
 from . import properties, references, status
-from .base import Base
+from .base import Base, Told
+from .interruptible import Interruptible
 
 
 class MOTION_STYLE_OT_measure_expressivity(Base):
@@ -28,7 +30,7 @@ class MOTION_STYLE_OT_measure_expressivity(Base):
 
     neutral: StringProperty(name="Neutral", description="The clip to measure against", options={"SKIP_SAVE"})
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         rig = characters.require_rig()
         motion = clips.played_by(rig)
         neutral_name = self.neutral or references.from_list().get("neutral")
@@ -38,14 +40,18 @@ class MOTION_STYLE_OT_measure_expressivity(Base):
         return []
 
 
-class MOTION_STYLE_OT_check_quality(Base):
+class MOTION_STYLE_OT_check_quality(Interruptible):
     """Grade the action's physics, feet, pops, jitter and loop"""
 
     bl_idname = "motion_style.check_quality"
     bl_label = "Check Quality"
     requires = nla.require_motion
 
-    def run(self, context: Context) -> Iterable[str]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        self._clicked = True
+        return self.execute(context)
+
+    def run(self, context: Context) -> Told:
         rig = characters.require_rig()
         settings = properties.values(self, describe(Judging))
         found = api.inspect(rig, **settings)["quality"]
@@ -53,7 +59,7 @@ class MOTION_STYLE_OT_check_quality(Base):
             raise MotionError(TOO_SHORT)
         timeline = {"start": (nla.frame_range(rig) or (0,))[0], "fps": reading.fps_of(rig)}
         status.add_finding(rig, "quality", found | timeline)
-        return [f"The verdict is {found['verdict']}."]
+        return [Note.done(f"The verdict is {found['verdict']}.")]
 
 
 MOTION_STYLE_OT_check_quality.__annotations__ = properties.declare_all(describe(Judging))

@@ -1,7 +1,7 @@
 """Applying and saving presets, and keeping their library."""
 
 import time
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,8 @@ from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
 from ..core.recipes import membership, presets
 from . import dialogs, frames, properties, references
-from .base import HIDDEN, Base, fit_range_option, typed
+from .base import HIDDEN, Base, Told, fit_range_option, typed
+from .interruptible import Interruptible
 from .steps import has_history
 
 
@@ -47,7 +48,7 @@ def _library_changed(note: str) -> list[str]:
     return [note]
 
 
-class MOTION_STYLE_OT_apply_preset(Base):
+class MOTION_STYLE_OT_apply_preset(Interruptible):
     """Apply a preset's steps to the active action"""
 
     bl_idname = "motion_style.apply_preset"
@@ -86,6 +87,7 @@ class MOTION_STYLE_OT_apply_preset(Base):
             if not self.properties.is_property_set(name):
                 setattr(self, name, value)
         self.replace &= not event.shift
+        self._clicked = True
         if self.name:
             return self.execute(context)
         frames.show(self, self.settings, frames.View.of_new_step(characters.require_rig()))
@@ -99,7 +101,7 @@ class MOTION_STYLE_OT_apply_preset(Base):
         dialogs.draw_range(self, ["start", "end", "fade", "part", "bones"])
         dialogs.draw_section(self, "Output", ["output", *dialogs.KEYING, "fit_range"])
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         values = dialogs.values(self, frames.View.of_new_step(characters.require_rig()))
         # What is left as it is does not overrule a step that was saved with its own.
         options = {
@@ -110,9 +112,9 @@ class MOTION_STYLE_OT_apply_preset(Base):
         options |= {"amount": typed(self.amount), "replace": self.replace, "fit_range": self.fit_range}
         rigs = dialogs.selected_rigs() if self.all_selected else []
         if len(rigs) < 2:
-            return api.apply_preset(self.name, output=self.output, **options).notes
+            return api.apply_preset(self.name, output=self.output, **options).note_data
         results = api.preset_each(self.name, rigs, output=self.output, **options)
-        return dict.fromkeys(note for result in results for note in result.notes)
+        return dict.fromkeys(note for result in results for note in result.note_data)
 
 
 MOTION_STYLE_OT_apply_preset.__annotations__ |= properties.declare_all(MOTION_STYLE_OT_apply_preset.settings)
@@ -140,7 +142,7 @@ class MOTION_STYLE_OT_save_preset(_SavesPreset):
     bl_label = "Save as Preset"
     requires = has_history
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         return self.saved(api.save_preset(self.name, replace=self.replace))
 
 
@@ -150,7 +152,7 @@ class MOTION_STYLE_OT_save_profile(_SavesPreset):
     bl_idname = "motion_style.save_profile"
     bl_label = "Save Gesture Profile"
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         return self.saved(api.save_profile(self.name, replace=self.replace))
 
 
@@ -163,7 +165,7 @@ class MOTION_STYLE_OT_save_style(_SavesPreset):
     neutral: StringProperty(description="The action done plainly", options=HIDDEN)
     styled: StringProperty(description="The action done in the style", options=HIDDEN)
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         clips = {"neutral": self.neutral, "styled": self.styled} if self.styled else references.from_list()
         if not clips:
             raise MotionError("Save Style needs a styled clip. Add one to the Reference Clips.")
@@ -189,7 +191,7 @@ class MOTION_STYLE_OT_rename_preset(_ManagesPreset):
         self.new_name = self.name
         return set(current.window_manager().invoke_props_dialog(self, confirm_text="Rename"))
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         path = presets.rename(self.name, self.new_name)
         return _library_changed(f"Renamed it to '{path.stem}'.")
 
@@ -204,7 +206,7 @@ class MOTION_STYLE_OT_delete_preset(_ManagesPreset):
         message = f"'{self.name}' will be gone for good."
         return set(current.window_manager().invoke_confirm(self, event, message=message, confirm_text="Delete"))
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         presets.delete(self.name)
         return _library_changed(f"Deleted '{self.name}'.")
 
@@ -224,7 +226,7 @@ class MOTION_STYLE_OT_import_preset(_SharesPreset):
     bl_idname = "motion_style.import_preset"
     bl_label = "Import Preset"
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         path = presets.import_file(Path(bpy.path.abspath(self.filepath)))
         return _library_changed(f"Added '{path.stem}'.")
 
@@ -237,7 +239,7 @@ class MOTION_STYLE_OT_export_preset(_SharesPreset):
 
     check_existing: BoolProperty(default=True, options=HIDDEN)
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         path = presets.export_file(self.name, Path(bpy.path.abspath(self.filepath)))
         return [f"Wrote {path.name}."]
 

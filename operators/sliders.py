@@ -169,6 +169,7 @@ class Controls(PropertyGroup):
 
 
 Controls.__annotations__ = {kind: CollectionProperty(type=group) for kind, group in _GROUPS.items()}
+Controls.__annotations__["shows_all"] = BoolProperty(name="Earlier Steps", description="Show the whole stack")
 
 
 def of(box: Box) -> Any:

@@ -14,16 +14,16 @@ from ..bridge.rig import characters, nla, rigify
 from ..core.analysis import expressivity
 from ..core.analysis.summary import summarise
 from ..core.errors import MotionError
-from ..core.notes import Kind, Note, texts
+from ..core.notes import Kind, Note, Remark
 
 _MOST_KEPT = 32  # sets of findings
 _SURVEY_DELAY = 0.15  # seconds
 _SCALE_DECIMALS = 4
 
-progress: list[int] = []  # done and total, while a long job runs
+progress: list[tuple[str, float]] = []  # while a long job runs: its words, and the share that is done
 _found: dict[Hashable, dict[str, Any]] = {}
 _components: dict[int, list[str]] = {}
-_notes: dict[Hashable, list[str]] = {}
+_notes: dict[Hashable, list[Note]] = {}
 
 
 def _state(rig: Object) -> Hashable:
@@ -95,21 +95,21 @@ def findings(rig: Object) -> dict[str, Any] | None:
     return found
 
 
-def announce(rig: Object | None, notes: list[str]) -> None:
+def announce(rig: Object | None, notes: list[Note]) -> None:
     """Keep an operator's notes on show for as long as its result stands."""
     if rig and notes:
         _notes.clear()
         _notes[_state(rig)] = notes
 
 
-def news(told: Iterable[Note]) -> list[str]:
+def news(told: Iterable[Note]) -> list[Note]:
     """After a slider, the stack itself shows what the steps have done."""
-    return texts(note for note in told if note.kind not in (Kind.DONE, Kind.RESIZED, Kind.COMPONENT))
+    return [note for note in told if note.remarks]
 
 
 def refuse(reason: str) -> None:
     """For a control, which cannot report as an operator does."""
-    announce(characters.rig_of(current.view_layer().objects.active), [reason])
+    announce(characters.rig_of(current.view_layer().objects.active), [Note.warning(reason)])
     current.redraw()
 
 
@@ -123,19 +123,28 @@ def keep_components(rig: Object, told: Iterable[Note]) -> None:
         _components[rig.session_uid] = found
 
 
-def notes(rig: Object) -> list[str]:
-    return _notes.get(_state(rig), [])
+def remarks(rig: Object) -> list[Remark]:
+    """What the last click had to say, apart from bookkeeping and from what the steps' boxes show."""
+    in_boxes = {own.text for timing in records.record_of(nla.track_in_hand(rig)).timeline for own in timing.remarks}
+    notes = (note for note in _notes.get(_state(rig), []) if note.kind is not Kind.OTHER_ACTIONS)
+    return list(dict.fromkeys(own for note in notes for own in note.remarks if own.text not in in_boxes))
 
 
-def show_progress(done_of_total: tuple[int, int] | None) -> None:
-    progress[:] = done_of_total or ()
-    text = None
-    if done_of_total:
-        done, total = done_of_total
-        text = f"Motion Style: {done} of {total}. Esc stops."
+def _set_status_bar(text: str | None) -> None:
     workspace: Any = bpy.context.workspace
     workspace.status_text_set(text)
     current.redraw()
+
+
+def show_progress(words: str, share: float) -> None:
+    progress[:] = [(f"{words}. Esc stops", share)]
+    _set_status_bar(f"Motion Style: {words}. Esc stops.")
+
+
+def hide_progress() -> None:
+    if progress:
+        progress.clear()
+        _set_status_bar(None)
 
 
 def stop() -> None:

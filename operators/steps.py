@@ -1,6 +1,5 @@
 """Rearranging the applied steps, and taking them back."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from bpy.props import BoolProperty, IntProperty
@@ -12,7 +11,8 @@ from ..bridge.history import stepped
 from ..bridge.rig import characters
 from ..core.errors import MotionError
 from . import status
-from .base import HIDDEN, Base, fit_range_option
+from .base import HIDDEN, Base, Told, fit_range_option
+from .interruptible import Interruptible
 
 
 def has_history(rig: Object) -> None:
@@ -20,13 +20,13 @@ def has_history(rig: Object) -> None:
         raise MotionError("No step has been applied to this character's action yet.")
 
 
-class _ChangesSteps(Base):
+class _ChangesSteps(Interruptible):
     requires = has_history
 
     fit_range: fit_range_option(HIDDEN)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        self.fit_range = scene_range.follows()
+        self.fit_range, self._clicked = scene_range.follows(), True
         return self.execute(context)
 
 
@@ -40,8 +40,8 @@ class MOTION_STYLE_OT_restore(_ChangesSteps):
         name="All Actions", description="Restore every action of the character", options={"SKIP_SAVE"}
     )
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.restore(all_actions=self.all_actions, fit_range=self.fit_range).notes
+    def run(self, context: Context) -> Told:
+        return api.restore(all_actions=self.all_actions, fit_range=self.fit_range).note_data
 
 
 class _OnOneStep(_ChangesSteps):
@@ -56,8 +56,8 @@ class MOTION_STYLE_OT_remove_step(_OnOneStep):
     bl_idname = "motion_style.remove_step"
     bl_label = "Remove Step"
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.remove_step(self.index, fit_range=self.fit_range).notes
+    def run(self, context: Context) -> Told:
+        return api.remove_step(self.index, fit_range=self.fit_range).note_data
 
 
 class MOTION_STYLE_OT_mute_step(_OnOneStep):
@@ -68,8 +68,8 @@ class MOTION_STYLE_OT_mute_step(_OnOneStep):
 
     mute: BoolProperty(name="Mute", description="Leave the step out", default=True, options={"SKIP_SAVE"})
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.adjust(self.index, fit_range=self.fit_range, muted=self.mute).notes
+    def run(self, context: Context) -> Told:
+        return api.adjust(self.index, fit_range=self.fit_range, muted=self.mute).note_data
 
 
 class MOTION_STYLE_OT_move_step(_OnOneStep):
@@ -80,8 +80,8 @@ class MOTION_STYLE_OT_move_step(_OnOneStep):
 
     to: IntProperty(name="To", description="The step whose place it takes, counted from 0", options={"SKIP_SAVE"})
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.move_step(self.index, self.to, fit_range=self.fit_range).notes
+    def run(self, context: Context) -> Told:
+        return api.move_step(self.index, self.to, fit_range=self.fit_range).note_data
 
 
 class MOTION_STYLE_OT_duplicate_step(_OnOneStep):
@@ -90,8 +90,8 @@ class MOTION_STYLE_OT_duplicate_step(_OnOneStep):
     bl_idname = "motion_style.duplicate_step"
     bl_label = "Duplicate Step"
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.duplicate_step(self.index, fit_range=self.fit_range).notes
+    def run(self, context: Context) -> Told:
+        return api.duplicate_step(self.index, fit_range=self.fit_range).note_data
 
 
 class MOTION_STYLE_OT_update_steps(_ChangesSteps):
@@ -100,8 +100,8 @@ class MOTION_STYLE_OT_update_steps(_ChangesSteps):
     bl_idname = "motion_style.update_steps"
     bl_label = "Update Steps"
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.update_steps(fit_range=self.fit_range).notes
+    def run(self, context: Context) -> Told:
+        return api.update_steps(fit_range=self.fit_range).note_data
 
 
 def _has_steps(rig: Object) -> None:
@@ -119,7 +119,7 @@ class MOTION_STYLE_OT_refresh(_ChangesSteps):
 
     index: IntProperty(name="Step", description="Only this step's box, counted from 0", default=-1, options=HIDDEN)
 
-    def run(self, context: Context) -> Iterable[str]:
+    def run(self, context: Context) -> Told:
         result = api.refresh(index=self.index if self.index >= 0 else None, fit_range=self.fit_range)
         return status.news(result.note_data)
 
@@ -135,8 +135,8 @@ class MOTION_STYLE_OT_apply_steps(Base):
         name="All Actions", description="Apply the steps of every action of the character", options={"SKIP_SAVE"}
     )
 
-    def run(self, context: Context) -> Iterable[str]:
-        return api.apply_steps(all_actions=self.all_actions).notes
+    def run(self, context: Context) -> Told:
+        return api.apply_steps(all_actions=self.all_actions).note_data
 
 
 class MOTION_STYLE_OT_make_local(Base):

@@ -1,24 +1,17 @@
 """Layout only."""
 
-from . import gesture, joins, main, menus, presets, stack, style, tools
+from . import add_step, main, menus, presets, references, tools
 
 CLASSES = (
+    *add_step.CLASSES,
+    presets.MOTION_STYLE_PT_gallery,
     main.MOTION_STYLE_PT_main,
-    presets.MOTION_STYLE_PT_presets,
-    main.MOTION_STYLE_PT_tools,
-    tools.MOTION_STYLE_PT_preview,
-    tools.MOTION_STYLE_PT_timing,
-    tools.MOTION_STYLE_PT_staging,
-    style.MOTION_STYLE_UL_references,
-    style.MOTION_STYLE_PT_style,
-    gesture.MOTION_STYLE_PT_gesture,
-    joins.MOTION_STYLE_PT_joins,
-    joins.MOTION_STYLE_PT_quality,
-    tools.MOTION_STYLE_PT_cleanup,
-    tools.MOTION_STYLE_PT_game,
-    main.MOTION_STYLE_PT_rig,
-    main.MOTION_STYLE_PT_files,
-    stack.MOTION_STYLE_PT_steps,
+    tools.MOTION_STYLE_PT_check,
+    references.MOTION_STYLE_UL_references,
+    references.MOTION_STYLE_PT_references,
+    tools.MOTION_STYLE_PT_rig,
+    tools.MOTION_STYLE_PT_batches,
+    tools.MOTION_STYLE_PT_research,
     menus.MOTION_STYLE_MT_all,
 )
 MENU_ENTRIES = menus.ENTRIES

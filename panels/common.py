@@ -8,6 +8,7 @@ from bpy.types import Context, Object, Panel, Region, UILayout
 from ..bridge.data import current
 from ..bridge.rig import characters
 from ..core.errors import MotionError
+from ..core.notes import Remark
 
 # Pixels at an interface scale of 1.
 _MARGINS = 75
@@ -28,9 +29,9 @@ class Sidebar(Panel):
 
 
 class RigPanel(Sidebar):
-    """A sub-panel that shows while a character is selected."""
+    """A closed panel below the steps, which shows while a character is selected."""
 
-    bl_parent_id = "MOTION_STYLE_PT_main"
+    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -50,11 +51,6 @@ class RigPanel(Sidebar):
         raise NotImplementedError
 
 
-class ToolPanel(RigPanel):
-    bl_parent_id = "MOTION_STYLE_PT_tools"
-    bl_options = {"DEFAULT_CLOSED"}
-
-
 def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
     """Labels do not wrap by themselves."""
     has_icon = icon != "NONE"
@@ -68,6 +64,16 @@ def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE")
         column.label(text=line, icon=icon, translate=False)
         if has_icon:
             icon = "BLANK1"  # indents the later lines
+
+
+def draw_remark(layout: UILayout, context: Context, remark: Remark) -> None:
+    paragraph(layout, context, remark.text, "ERROR" if remark.is_warning else "INFO")
+
+
+def place_button(layout: UILayout, part: str, frame: int, icon: str = "TIME") -> None:
+    """It names a body part and a frame, and goes there."""
+    text = f"{part[:1].upper()}{part[1:]}, frame {frame}" if part else f"Frame {frame}"
+    button(layout, "go_to_frame", {"frame": frame}, text=text, icon=icon, translate=False)
 
 
 def fact(layout: UILayout, name: str, value: str) -> None:

@@ -5,16 +5,14 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu
 
-from ..core.effects.catalogue import EFFECTS
 from ..core.formats.files import READERS
 from ..operators.contacts import marks_of_active
+from .add_step import MOTION_STYLE_MT_add_step
 from .common import button
 
-_TOOLS = """apply_preset restore compare preview trails forces render check_quality measure_expressivity
+TOOLS = """apply_preset restore compare preview trails forces render check_quality measure_expressivity
 save_preset save_style save_profile apply_to_actions apply_to_files build_stimuli tally
 correct_rig inspect bake_copy make_local load_motion flatten_nla update_steps refresh apply_steps"""
-_MENU_EFFECTS = [name for name, effect in EFFECTS.items() if effect.in_menu]
-COLUMNS = (_MENU_EFFECTS, _TOOLS.split())
 
 
 class MOTION_STYLE_MT_all(Menu):
@@ -23,11 +21,10 @@ class MOTION_STYLE_MT_all(Menu):
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
-        row = layout.row()
-        for names in COLUMNS:
-            column = row.column()
-            for name in names:
-                button(column, name)
+        layout.menu(MOTION_STYLE_MT_add_step.__name__, icon="ADD")
+        layout.separator()
+        for name in TOOLS.split():
+            button(layout, name)
 
 
 def _submenu_entry(menu: Any, context: Context) -> None:
@@ -44,7 +41,7 @@ def _import_entry(menu: Any, context: Context) -> None:
 
 
 def _export_entry(menu: Any, context: Context) -> None:
-    button(menu.layout, "export_motion", text="Motion Style (.bvh, .csv, .glb, .fbx)")
+    button(menu.layout, "export_motion", text="Motion Style (.bvh, .csv, .glb, .fbx, .vrma)")
 
 
 def _timeline_entry(header: Any, context: Context) -> None:

@@ -92,7 +92,7 @@ def _reshape(rig: Object, stretches: dict[str, Stretch]) -> list[Note]:
         if present:
             notes += skin_reshaping.to_adult(obj, rig, old_maps)
         if stretches:
-            skin_reshaping.to_child(obj, rig, new_maps)
+            skin_reshaping.to_child(obj, rig, new_maps, adult.ends[:, 0])
     body_copies.single_user(rig)
     _move_bones(rig, pose)
     attachments.carry(rig, attached, new_maps)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
+from ...core.anatomy import proportions
 from ...core.maths.vectors import Array, length
 from ...core.notes import Kind, Note
 from ..data import current, stored
@@ -196,10 +197,28 @@ def to_adult(obj: Object, rig: Object, maps: BoneMaps) -> list[Note]:
     return notes
 
 
-def to_child(obj: Object, rig: Object, maps: BoneMaps) -> None:
+def _hair_lift(obj: Object, rig: Object, maps: BoneMaps, heads: Array, points: Array) -> Array:
+    """In the mesh's own space, (vertices, 3)."""
+    mesh: Any = obj.data
+    into_rig = placement.at_rest_in(obj, rig)
+    linear = np.array(list(maps.values()))[:, :3, :3]
+    factors = np.cbrt(np.linalg.det(linear))
+    grown, lift = proportions.hanging_lift(points @ into_rig[:3, :3].T + into_rig[:3, 3], heads, factors)
+    names = {name for name, is_grown in zip(maps, grown, strict=True) if is_grown}
+    shares = np.full(len(points), float(placement.bone_above(obj, rig) in names))
+    groups = {group.index: group.name in names for group in obj.vertex_groups if group.name in maps}
+    for index in np.flatnonzero(lift.any(axis=1)) if any(groups.values()) and not shares.any() else ():
+        links = [(own.weight, groups[own.group]) for own in mesh.vertices[index].groups if own.group in groups]
+        shares[index] = sum(weight for weight, counts in links if counts) / max(sum(own[0] for own in links), 1e-9)
+    return np.asarray(shares[:, None] * lift @ np.linalg.pinv(into_rig[:3, :3]).T)
+
+
+def to_child(obj: Object, rig: Object, maps: BoneMaps, heads: Array) -> None:
+    """`heads` are the adult's bones', (bones, 3), in the order of the maps."""
     mesh: Any = obj.data
     own, adult = _vertex_maps(obj, rig, maps), points_of(mesh.vertices)
-    mapping = _Mapping(adult, np.einsum("vij,vj->vi", own[:, :3, :3], adult) + own[:, :3, 3], own[:, :3, :3])
+    child = np.einsum("vij,vj->vi", own[:, :3, :3], adult) + own[:, :3, 3] + _hair_lift(obj, rig, maps, heads, adult)
+    mapping = _Mapping(adult, child, own[:, :3, :3])
     for items in _point_lists(mesh):
         _set_points(items, mapping.to_child(points_of(items)))
     columns = np.moveaxis(mapping.linear, -1, 0)

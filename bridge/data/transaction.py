@@ -14,6 +14,8 @@ Arguments = ParamSpec("Arguments")
 class Transaction:
     """A `with` block. Whatever changes the scene inside it says first how to take that back."""
 
+    commits = 0  # how many have succeeded, to tell whether a call has changed anything yet
+
     def __init__(self, trial: bool = False) -> None:
         """A `trial` is taken back even if it succeeds."""
         self._trial = trial
@@ -52,6 +54,7 @@ class Transaction:
             self.roll_back()
         elif self._outer is None:
             self._finish.close()
+            Transaction.commits += 1
         if self._outer is None:
             self._discard()
 

@@ -279,7 +279,7 @@ def apply(
         so_far = [*earlier, *timeline[:first]]
         drafted = None if drafted_from is None else drafted_from - first
         plan = _plan(rig, history, [steps[index] for index in indices], so_far, drafted, known)
-        timeline[first : indices[-1] + 1] = plan.run.timeline
+        timeline[first : indices[-1] + 1] = plan.run.timeline_with_remarks()
         made[first : indices[-1] + 1] = plan.run.steps
         notes += [*plan.run.notes(), *plan.notes]
         if plan.run.changed_nothing() and not commit.resizes_character(history, plan):
@@ -287,8 +287,10 @@ def apply(
         is_exact = drafted is None or drafted >= len(indices)
         before = _Before.of(history) if is_exact and _must_be_looked_at(plan) else None
         notes += _commit_if_it_shows(history, plan)
-        if before:
-            notes += _mend(history, before, plan, so_far)
+        mended = _mend(history, before, plan, so_far) if before else []
+        notes += mended
+        last, more = timeline[indices[-1]], (own for note in (*plan.notes, *mended) for own in note.remarks)
+        timeline[indices[-1]] = replace(last, remarks=(*last.remarks, *more))
         done.append(plan)
         known = {}
     return Played(done, made, timeline, notes)

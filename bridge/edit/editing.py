@@ -128,10 +128,10 @@ def prepare(rig: Object, steps: Sequence[Step], transaction: Transaction, on_pre
             record.keep_riders()
             notes += applied_scale.notes(history)
             notes += commit.commit(history, plan, from_original=True, keeps_body=not asks_for_a_size)
-            close(plan.run.steps, plan.run.timeline, plan.run.motion)
+            close(plan.run.steps, plan.run.timeline_with_remarks(), plan.run.motion)
         else:
             notes += commit.commit(history, plan, from_original=False)
-            close(_on_keys(applied, steps, plan.run.steps), [*record.timeline, *plan.run.timeline], None)
+            close(_on_keys(applied, steps, plan.run.steps), [*record.timeline, *plan.run.timeline_with_remarks()], None)
         return [*caught_up, *notes]
 
     return Prepared(changes_anything, _changes_timing_or_body(plan), lambda: plan.run.motion, write)

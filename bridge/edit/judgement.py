@@ -9,6 +9,7 @@ from ...core.errors import MotionError, UsageError, suggestion
 from ...core.settings import build, describe
 from ..convert import reading
 from ..convert.reading import Take
+from ..data import background
 from ..history import records
 from ..io import references
 
@@ -34,4 +35,5 @@ def quality_of(take: Take, sources: Sequence[str], settings: Mapping[str, Any]) 
         return None
     clips = [references.load(name, take.rig) for name in sources] or _joined_from(take)
     cyclic = {"loop": True} if take.track and take.track.action.use_frame_range and take.track.action.use_cyclic else {}
-    return Judge(clips, build(Judging, {**settings, **cyclic}))(take.motion)
+    judging = build(Judging, {**settings, **cyclic})
+    return background.compute(lambda: Judge(clips, judging)(take.motion))

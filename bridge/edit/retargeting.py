@@ -20,7 +20,8 @@ from ...core.notes import Note
 from ...core.recipes import runner
 from ...core.recipes.step import Step, caption
 from ..convert import reading, rigify_controls, writing
-from ..data import current
+from ..data import background, current
+from ..data.results import Result
 from ..data.tracks import new_track, play, track_of
 from ..data.transaction import Transaction
 from ..io import importing, references
@@ -61,7 +62,15 @@ def _keyable(character: Object, transaction: Transaction) -> tuple[Object, list[
     if not (left & body if limbs else left):
         return character, overruled.notes(take, left)
     copy = baking.unkeyed_copy(character, transaction)
-    return copy, [Note.assumed(f"'{character.name}' is posed by controls, so its FK copy '{copy.name}' has the clip.")]
+    for obj, twin in zip(characters.parts(character), characters.parts(copy), strict=False):
+        twin.delta_location = obj.delta_location
+        if obj.name in current.view_layer().objects:
+            transaction.on_success(obj.hide_set, True)
+    current.view_layer().update()
+    said = (
+        f"'{character.name}' is posed by controls, so its FK copy '{copy.name}' has the clip. The original is hidden."
+    )
+    return copy, [Note.assumed(said)]
 
 
 def _standing(character: Object) -> reading.Take:
@@ -91,7 +100,7 @@ def retarget(source: Object, clip: Motion | None, step: Step, transaction: Trans
     return character, notes + put_on(character, clip, step, name, first_frame, transaction)
 
 
-def load(character: Object, source: str, settings: Mapping[str, Any]) -> list[Note]:
+def load(character: Object, source: str, settings: Mapping[str, Any]) -> Result:
     """Give the character the clip that a reference names, as a new action from the scene's first frame on."""
     if "character" in settings:
         raise UsageError("The motion goes onto the rig that is given, so there is no setting 'character'.")
@@ -99,9 +108,10 @@ def load(character: Object, source: str, settings: Mapping[str, Any]) -> list[No
     clip = references.load(source, character)
     with Transaction() as transaction:
         character, notes = _keyable(character, transaction)
-        put_on(character, clip, step, caption(source)[:60], current.scene().frame_start, transaction)
+        notes += put_on(character, clip, step, caption(source)[:60], current.scene().frame_start, transaction)
     action = characters.require_track(character).action
-    return [Note.done(f"'{character.name}' plays the new action '{action.name}'."), *notes]
+    notes = [note for note in notes if note.remarks] + [FACE_LEFT_OUT] * references.moves_face(source, character)
+    return Result(character, (Note.done(f"'{character.name}' plays the new action '{action.name}'."), *notes))
 
 
 def put_on(
@@ -111,7 +121,7 @@ def put_on(
     if character.library or (character.animation_data and character.animation_data.use_tweak_mode):
         raise MotionError(f"'{character.name}' is linked or in NLA tweak mode. Make it editable first.")
     target = _standing(character)
-    edit = runner.run_alone(step, clip, {name: target.motion})
+    edit = background.compute(lambda: runner.run_alone(step, clip, {name: target.motion}))
     writing.check_even_scale(target)
     fps = reading.fps_of(character)
     if step.whole_frames or step.tolerance:

@@ -150,7 +150,7 @@ class Rewriting:
         if self._sketch:
             history.rewind(history.track)
             self._body.put_back_size(history)
-        done.add(head.steps, run.steps, run.timeline, run.notes())
+        done.add(head.steps, run.steps, run.timeline_with_remarks(), run.notes())
         done.notes += commit.commit(history, plan, from_original=True, keeps_body=True)
         done.result = run.motion
         return take
@@ -164,7 +164,12 @@ class Rewriting:
         timing, notes = hand_replay.apply(history, step, done.timeline, ruler)
         if timing.time_map and step.settings.parsed.timing.moves_keys:
             retiming.record_timing(history, timing.time_map, take)
-        done.add([step], [running.by_this_release(step)], [timing], notes)
+        done.add(
+            [step],
+            [running.by_this_release(step)],
+            [replace(timing, remarks=tuple(own for note in notes for own in note.remarks))],
+            notes,
+        )
         characters.refresh(history.rig)
 
     def _on_keys(self, segment: Segment, done: Outcome, drafted_from: int | None) -> None:
@@ -178,7 +183,7 @@ class Rewriting:
             take = reading.read(history.rig)
             run = running.run(history, take, steps, earlier=tuple(done.timeline), drafted_from=drafted_from)
             notes = commit.commit(history, planning.plan(take, history.track, run), from_original=False)
-            done.add(steps, run.steps, run.timeline, [*run.notes(), *notes])
+            done.add(steps, run.steps, run.timeline_with_remarks(), [*run.notes(), *notes])
 
     def write(
         self,

@@ -8,12 +8,14 @@ import numpy as np
 from bpy.types import Object
 
 from ...core import version
+from ...core.clip.anchors import Anchor, Surroundings
 from ...core.clip.motion import Motion
 from ...core.clip.pins import Pin
+from ...core.clip.skeleton import Skeleton
 from ...core.clip.timeline import Timeline
 from ...core.errors import MotionError
 from ...core.maths import quat
-from ...core.maths.vectors import length
+from ...core.maths.vectors import Array, length
 from ...core.recipes import runner
 from ...core.recipes.memory import Memory
 from ...core.recipes.provenance import Input
@@ -22,6 +24,7 @@ from ...core.recipes.run import Run
 from ...core.recipes.step import Step
 from ..convert import reading
 from ..convert.reading import Take
+from ..data import background
 from ..data.tracks import Track
 from ..data.transaction import Transaction
 from ..history import records, stored_pins
@@ -142,6 +145,16 @@ def none_twice(steps: Sequence[Step], rig: Object, added: int) -> list[Step]:
     return found
 
 
+class _OutOfReach:
+    """The scene, as another thread sees it."""
+
+    def anchor(self, on: str, bone: str, body: Skeleton) -> Anchor:
+        raise background.NeedsBlender
+
+    def nearest_bone(self, on: str, point: Array, seconds: float) -> str:
+        raise background.NeedsBlender
+
+
 def run(
     history: History,
     take: Take,
@@ -161,8 +174,13 @@ def run(
     read = [step.provenance.inputs for step in steps if not (step.skipped or step.effect.pins or step.effect.stages)]
     clips = {item.digest: inputs.motion_of(item) for own in read for item in own}
     pins = (*pins_of(take), *constraints)
-    anchors = StoredAnchors(history, take)
-    return runner.run(steps, take.motion, clips, MEMORY, pins, anchors, earlier, drafted_from, thinned, earlier_steps)
+
+    def among(anchors: Surroundings) -> Run:
+        return runner.run(
+            steps, take.motion, clips, MEMORY, pins, anchors, earlier, drafted_from, thinned, earlier_steps
+        )
+
+    return background.compute(lambda: among(_OutOfReach()), lambda: among(StoredAnchors(history, take)))
 
 
 def movement(motion: Motion) -> float:

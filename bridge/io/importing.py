@@ -20,7 +20,7 @@ from ...core.formats.source import Source
 from ...core.maths.vectors import Array
 from ...core.notes import Note
 from ..convert import armatures, reading
-from ..data import current, key_timing, scene_range, selection, stored
+from ..data import background, current, key_timing, scene_range, selection, stored
 from ..data.results import Result
 from ..data.tracks import track_of, tracks_in
 from ..data.transaction import Transaction
@@ -238,7 +238,7 @@ def import_file(path: Path, known: Corrections, use_file_rate: bool) -> Result:
     old_actions = set(bpy.data.actions)
     with files.naming(path):
         if files.kind(path) in files.READERS:
-            source = files.read(path, known)
+            source = background.compute(lambda: files.read(path, known))
             if use_file_rate:
                 set_fps(current.scene(), source.motion.rate)
             result = add_source(source, path.stem, known)

@@ -68,4 +68,4 @@ def notes(rig: Object, tracks: Sequence[Track], in_file: Collection[str], with_m
     edits = [*_of_objects(rig, entry, tracks, with_meshes), *_of_bones(rig, entry, in_file)] if entry else []
     if not edits:
         return []
-    return [Note.warning(f"Left out: {'; '.join(edits)}. Turn off Into the Original File to export all as it is here.")]
+    return [Note.warning(f"Left out: {'; '.join(edits)}. Turn off Copy the Imported File to export all as it is here.")]

@@ -47,7 +47,7 @@ def _in_file(character: Character, rig: Object, entry: Entry) -> tuple[Build, fl
     if bones.misfit(build) > _NEARLY_SAME_BONES:
         raise MotionError(
             f"The rig's bones are no longer those of {character.asset.path.name}: one of them has other proportions. "
-            "Put the first file back if it was replaced, or turn off Into the Original File."
+            "Put the first file back if it was replaced, or turn off Copy the Imported File."
         )
     return build, bones.ratio(build)
 

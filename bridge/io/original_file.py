@@ -33,7 +33,7 @@ def _path_of(rig: Object) -> Path:
     if not (name := stored.get(rig, "imported_from")):
         raise MotionError(f"'{rig.name}' was not imported from a glTF or binary FBX file with Import Motion.")
     if not (path := Path(bpy.path.abspath(name))).is_file():
-        raise MotionError(f"The original, {path}, is gone. Put it back, or turn off Into the Original File.")
+        raise MotionError(f"The original, {path}, is gone. Put it back, or turn off Copy the Imported File.")
     return path
 
 
@@ -85,7 +85,7 @@ def write(rig: Object, tracks: Sequence[Track], path: Path, animation_only: bool
         raise MotionError(f"The original is {source.name}, so the name must end in {source.suffix.lower()}.")
     asset_files.check_source(path, source)
     if files.is_written_anew(path, source):
-        raise MotionError(f"The original is {source.name}. For a new .vrma, turn off Into the Original File.")
+        raise MotionError(f"The original is {source.name}. For a new .vrma, turn off Copy the Imported File.")
     Guard([source]).claim(path)
     if reading.steps_through_frames(rig) and any(track != track_of(rig.animation_data) for track in tracks):
         raise MotionError("A rig with constraints goes into its original one action at a time. Turn off All Actions.")

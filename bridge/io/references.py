@@ -94,3 +94,16 @@ def load(name: str, edited: Object | None = None) -> Motion:
         )
     files.check_readable(path)
     return _from_file(path, action, path.stat().st_mtime_ns)
+
+
+def moves_face(name: str, edited: Object | None = None) -> bool:
+    """Whether a clip that can be loaded also animates shape keys, expressions or gaze."""
+    rig, track = in_scene(name, edited)
+    if rig:
+        track = track or track_of(rig.animation_data)
+        return bool(track and characters.keyed_shape_keys(rig, track))
+    place, action = split_reference(name)
+    if not asset_files.is_asset(path := path_of(place)):
+        return False
+    clips = asset_files.character_in(path, Corrections(), action=action).chosen(*filter(None, [action]))
+    return any(clip.moves_face() for clip in clips[:1])

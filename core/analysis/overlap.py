@@ -110,3 +110,11 @@ def depths(motion: Motion) -> Array:
     measure(np.flatnonzero(np.roll(deepest, 1) + np.roll(deepest, -1)))
     lasting = median(deepest, _SHORTEST_SEEN, mirrored=True)
     return np.asarray(np.interp(np.arange(len(motion)), sampled_frames(motion), lasting))
+
+
+def deepest_limb(motion: Motion, frame: int) -> str:
+    """The forearm, hand or shin that is deepest in another part."""
+    solids, sample = _judged_solids(motion), [int(np.abs(sampled_frames(motion) - frame).argmin())]
+    pairs = numbered(solids.body, ARM_PAIRS + LEG_PAIRS)
+    at_frame = Solids(solids.body, solids.centres[sample], solids.rotations[sample])
+    return solids.body.names[int(pairs[gaps(at_frame, pairs)[0].argmin(), 0])]

@@ -62,17 +62,23 @@ def ways_out(body: CollisionShapes, shape: int, local: Array) -> Array:
     return unit(local - np.clip(local, -body.half[shape], body.half[shape]) + 1e-6 * local)
 
 
-def prop_depths(motion: Motion) -> Array | None:
-    """Metres by which a held thing is deepest in the body, (frames,)."""
+def depths_by_part(motion: Motion) -> dict[str, Array]:
+    """Metres by which a held thing is deepest in each part of the body, (frames,). Nothing, for empty hands."""
     if not (props := held_props(motion)):
-        return None
+        return {}
     frames, whole = sampled_frames(motion), collision_shapes(motion)
     clip, body = motion.take(frames), whole.only(IN_A_PROPS_WAY)
-    points = probes_of(props, clip)
-    gaps = np.min([gaps_to(body, own, in_shape(clip, body, own, points)) for own in range(len(body.names))], axis=0)
     # A handle is in the hand, which may well lie against the body.
     in_hand = [2 * whole.only([f"{SIDES[prop.side]}_hand"]).radii[0] for prop in props]
     sticks_out = np.concatenate(
         [length(own.points - own.grip) > size for own, size in zip(props, in_hand, strict=True)]
     )
-    return np.asarray(np.interp(np.arange(len(motion)), frames, -gaps[:, sticks_out].min(axis=1, initial=0)))
+    points = probes_of(props, clip)[..., sticks_out]
+    gaps = {name: gaps_to(body, own, in_shape(clip, body, own, points)) for own, name in enumerate(body.names)}
+    return {name: np.interp(np.arange(len(motion)), frames, -own.min(axis=1, initial=0)) for name, own in gaps.items()}
+
+
+def prop_depths(motion: Motion) -> Array | None:
+    """In whichever part it is deepest."""
+    depths = depths_by_part(motion)
+    return np.max(list(depths.values()), axis=0) if depths else None

@@ -7,21 +7,23 @@ from typing import Any
 import numpy as np
 
 from ..anatomy import measurements
+from ..anatomy.hand.props import several_in_a_hand
 from ..anatomy.measurements import STANDARD_LEG
 from ..clip.motion import Motion
 from ..errors import MotionError
 from ..maths.vectors import Array
-from ..notes import Kind, Note
+from ..notes import Kind, Note, Remark
 from ..settings import setting
 from .kicks import find_kicks
 from .physics import grading
-from .symptoms import Symptom, find_symptoms, grip_against, slide_against
+from .symptoms import Symptom, find_symptoms, grip_against, is_stylised, slide_against
 
 GRADES = ("good", "mediocre", "bad")
 _GOOD, _MEDIOCRE, _BAD = range(3)
 TOO_SHORT = "The clip has fewer than four frames, too few to judge. Choose a longer one."
 VOTERS = ("contact_force", "ankle_torque", "com_speed")
-_OF_PHYSICS = (*VOTERS, "braking", "flight", "jitter", "pops")
+_OF_A_REAL_BODY = (*VOTERS, "braking", "flight")
+_OF_PHYSICS = (*_OF_A_REAL_BODY, "jitter", "pops")
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,11 @@ class Finding:
         return self.symptom.value / self.limits[0] if self.limits[0] else float(self.grade)
 
     @property
+    def part(self) -> str:
+        """In words."""
+        return self.symptom.part.replace("_", " ")
+
+    @property
     def frame(self) -> int:
         return int(np.argmax(self.symptom.curve))
 
@@ -100,6 +107,7 @@ class Quality:
     findings: dict[str, Finding]  # without the metrics that abstain
     rate: float
     calibration_frames: int
+    uncounted: tuple[str, ...] = ()  # metrics that say nothing against this character
 
     @property
     def consensus(self) -> int | None:
@@ -109,7 +117,7 @@ class Quality:
 
     def counted(self, name: str) -> int:
         """A voter counts for no more than the vote."""
-        if not METRICS[name].counts:
+        if not METRICS[name].counts or name in self.uncounted:
             return _GOOD
         grade = self.findings[name].grade
         return min(grade, self.consensus or _GOOD) if name in VOTERS else grade
@@ -133,8 +141,12 @@ class Quality:
 
         return max((name for name in self.findings if METRICS[name].counts), key=severity)
 
+    def frame(self, name: str) -> int:
+        """Counted from zero."""
+        return self.calibration_frames + self.findings[name].frame
+
     def seconds(self, name: str) -> float:
-        return round((self.calibration_frames + self.findings[name].frame) / self.rate, 4)
+        return round(self.frame(name) / self.rate, 4)
 
     def _entry(self, name: str) -> dict[str, Any] | None:
         if not (found := self.findings.get(name)):
@@ -145,6 +157,8 @@ class Quality:
             "unit": METRICS[name].unit,
             "limits": [round(limit, 3) for limit in found.limits] if any(found.limits) else None,
             "time": self.seconds(name),
+            "frame": self.frame(name),
+            "part": found.symptom.part,
         }
 
     def report(self) -> dict[str, Any]:
@@ -152,7 +166,7 @@ class Quality:
             "verdict": GRADES[self.verdict],
             "consensus": None if self.consensus is None else GRADES[self.consensus],
             "worst_metric": self.worst,
-            "worst_frame": self.calibration_frames + self.findings[self.worst].frame,
+            "worst_frame": self.frame(self.worst),
             "worst_time": self.seconds(self.worst),
             "metrics": {name: self._entry(name) for name in METRICS},
         }
@@ -170,7 +184,7 @@ def _reitsma_limits(name: str, leg: float) -> tuple[float, float]:
 
 def _count_finding(marks: Array, count: int, right: bool) -> Finding:
     """A count has no limits: it is right or wrong. `marks`, (frames,), shows where the kicks are."""
-    return Finding(Symptom(marks, count), (0, 0), _GOOD if right else _BAD)
+    return Finding(Symptom(marks, count, part="legs"), (0, 0), _GOOD if right else _BAD)
 
 
 def _kick_findings(clip: Motion, sources: Sequence[Motion]) -> dict[str, Finding]:
@@ -187,6 +201,12 @@ def _kick_findings(clip: Motion, sources: Sequence[Motion]) -> dict[str, Finding
         whole = all_there and all(len(kick.retractions) == 2 for kick in kicks)
         found["knee_retraction"] = _count_finding(marks, len(retractions), whole)
     return found
+
+
+def _uncounted(motion: Motion) -> tuple[str, ...]:
+    """Nobody expects physics of a cartoon's body. Of several props in one hand, a game shows one or none."""
+    has_a_choice = bool(motion.skeleton.roles and several_in_a_hand(motion))
+    return _OF_A_REAL_BODY * is_stylised(motion) + ("prop_intersection",) * has_a_choice
 
 
 class Judge:
@@ -242,7 +262,8 @@ class Judge:
     def __call__(self, motion: Motion, contacts: Array | None = None) -> Quality:
         """`contacts` are its foot contacts after the calibration frames, if they are known."""
         kicks = _kick_findings(_judged_part(motion), self.sources)
-        return Quality(self.findings(motion, contacts=contacts) | kicks, motion.rate, motion.setup.calibration_frames)
+        findings = self.findings(motion, contacts=contacts) | kicks
+        return Quality(findings, motion.rate, motion.setup.calibration_frames, _uncounted(motion))
 
 
 def can_judge(motion: Motion) -> bool:
@@ -268,9 +289,15 @@ def _warning(now: Quality, spoilt: Collection[str]) -> list[Note]:
     names = tuple(name for name in now.faults if name in spoilt)
     changes = [
         f"{METRICS[name].label.lower()} is now {GRADES[now.findings[name].grade]} (at {now.seconds(name):.2f} s)"
+        + f" in the {now.findings[name].part}" * (now.findings[name].part != "body")
         for name in names
     ]
-    return [Note(Kind.WARNING, f"Quality got worse: {', '.join(changes)}.", names)] if names else []
+    remarks = tuple(
+        Remark(f"{METRICS[name].label} is now {GRADES[own.grade]}.", own.part, now.seconds(name))
+        for name in names
+        for own in [now.findings[name]]
+    )
+    return [Note(Kind.WARNING, f"Quality got worse: {', '.join(changes)}.", names, remarks)] if names else []
 
 
 def worsening(

@@ -87,14 +87,14 @@ def _anchors(motion: Motion, source: Motion | None) -> Array:
     return np.where(anchors == WORLD, WORLD, NOTHING) if motion.touches is None else anchors
 
 
-def contact_slide(motion: Motion, ground: Array, off_the_feet: Array, source: Motion | None = None) -> Array | None:
-    """The speed of the part that slides most, in m/s, (frames,), or None if none rests on anything.
+def contact_slide(motion: Motion, ground: Array, off_the_feet: Array, source: Motion | None = None) -> dict[str, Array]:
+    """The speed of each part that rests on something, in m/s, (frames,).
 
     `ground` is its velocity, (frames, 2), and `off_the_feet`, (frames,), is when the feet alone cannot bear the body.
     """
     step = thinning(motion)
     if len(motion) <= 2 * step:
-        return None
+        return {}
     solids = thinned(motion)
     frames = sampled_frames(motion)
     rate = motion.rate / step
@@ -105,7 +105,7 @@ def contact_slide(motion: Motion, ground: Array, off_the_feet: Array, source: Mo
     low = {part: solids.point(shape, undersides[part])[:, 2] < level for part, shape in shapes.items()}
     on_floor = _bearing_on_floor(low, off_the_feet[frames])
     is_known = source is not None or motion.touches is not None
-    speeds = []
+    speeds = {}
     for part in shapes:
         resting = (anchors[part] != NOTHING) | (on_floor[part] & (motion.touches is None))
         if not resting.any():
@@ -114,7 +114,6 @@ def contact_slide(motion: Motion, ground: Array, off_the_feet: Array, source: Mo
         for shape in set(anchors[part].tolist()) - {NOTHING, WORLD}:
             on_it = anchors[part] == shape
             velocity[on_it] = derivative(solids.local(shape, spot(solids, part)), rate)[on_it]
-        speeds.append(sustained(velocity, resting, measurements.beat(motion) * rate, wobbles=is_known))
-    if not speeds:
-        return None
-    return np.asarray(np.interp(np.arange(len(motion)), frames, np.max(speeds, axis=0)))
+        speed = sustained(velocity, resting, measurements.beat(motion) * rate, wobbles=is_known)
+        speeds[part] = np.interp(np.arange(len(motion)), frames, speed)
+    return speeds

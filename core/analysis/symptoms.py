@@ -3,20 +3,21 @@
 Lengths are given for a body with 0.85 m legs and speeds at its pace, so that any size is judged alike.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..anatomy import measurements
+from ..anatomy import measurements, proportions
 from ..anatomy.measurements import GRAVITY, STANDARD_LEG
+from ..anatomy.solids import collision_shapes
 from ..anatomy.standard_pose import t_pose
 from ..anatomy.units import ASSUMED_HEIGHT
 from ..clip import cycles
 from ..clip.kinematics import placement
 from ..clip.motion import Motion, cached
-from ..clip.skeleton import Limb
+from ..clip.skeleton import SIDES, Limb
 from ..contact.drift import find_drift
 from ..contact.feet import find_contacts
 from ..contact.soles import TOE, sole_points, soles
@@ -28,7 +29,7 @@ from . import bends, overlap, skate, slides
 from .dynamics import Dynamics
 from .flight import flights, main_joints
 from .grip_gaps import grip_gaps
-from .prop_overlap import prop_depths
+from .prop_overlap import depths_by_part
 
 # For the standard body.
 _JITTER_FROM = 9  # Hz
@@ -42,6 +43,7 @@ _STEEPEST_LEAN = 0.5  # level distance over height, from the ankles to a centre 
 _BIRD_KNEE = np.radians(15)  # backwards at rest, from which a leg is meant to bend that way
 _SETTLING = 0.75  # beats: for twice as long before and after it is still, a seat bears
 _KNOWN_GRIP = 0.4  # share of its limits, where a source tells a hand that slides from one that comes off
+_TRUNK_RADIUS = 16  # centimetres, for which the limits of a prop's depth hold
 _SHORTEST_LOOP = 6  # frames
 
 
@@ -51,14 +53,25 @@ class Symptom:
     value: float  # the curve's peak, unless it is a count
     allowance: float = 1.0  # its limits are multiplied by this
     momentary: Array | None = None  # (frames,): where the curve holds only what lasts, all that there is
+    part: str = "body"  # where it is at its peak: a role such as left_foot, or a creature's bone
 
     def worst_in(self, frames: slice) -> float:
         """However briefly."""
         return float((self.curve if self.momentary is None else self.momentary)[frames].max())
 
     @staticmethod
-    def peak(curve: Array) -> "Symptom":
-        return Symptom(curve, float(curve.max()))
+    def peak(curve: Array, part: str = "body") -> "Symptom":
+        return Symptom(curve, float(curve.max()), part=part)
+
+    @staticmethod
+    def worst_of(curves: Array, parts: Sequence[str]) -> "Symptom":
+        """From a curve for each part, (frames, parts)."""
+        return Symptom.peak(curves.max(axis=1), parts[int(curves.max(axis=0).argmax())])
+
+
+def is_stylised(motion: Motion) -> bool:
+    """A skinned humanoid with proportions that no person has. Its clips are keyed for effect, and not for physics."""
+    return bool(motion.skeleton.roles) and motion.skeleton.has_skin and not proportions.is_human(motion)
 
 
 class _Examined:
@@ -71,6 +84,8 @@ class _Examined:
         if motion.skeleton.roles is None:  # a creature may be far longer than it is tall
             leg = max(leg, measurements.LEG_LENGTH * float(length(np.ptp(self.joints[0], axis=0))))
         self.leg = leg
+        if is_stylised(motion):  # a fault is seen against the whole body, and not against its stubby legs
+            leg = max(leg, measurements.LEG_LENGTH * motion.skeleton.stature)
         self.centimetres = 100 * STANDARD_LEG / leg  # on the standard body, in a metre of this one
         self.speed_scale = float(np.sqrt(leg / STANDARD_LEG))  # how many times as fast as that body it moves
 
@@ -78,6 +93,16 @@ class _Examined:
     def hand_centimetres(self) -> float:
         """As `centimetres`, but by its height where that gives fewer: a cartoon's legs are short for what it holds."""
         return min(self.centimetres, 100 * ASSUMED_HEIGHT / self.motion.skeleton.stature)
+
+    @property
+    def joint_names(self) -> list[str]:
+        skeleton = self.motion.skeleton
+        if skeleton.roles is None:
+            return [skeleton.names[joint] for joint in skeleton.bones()]
+        return [role for role in skeleton.roles.by_name() if not role.endswith("toe")]
+
+    def lower_foot(self, frame: int) -> str:
+        return f"{SIDES[int(sole_points(self.motion)[frame, ..., 2].min(axis=1).argmin())]}_foot"
 
     @property
     def contacts(self) -> Array:
@@ -113,10 +138,10 @@ def _off_ballistic(centre: Array, rate: float, airborne: list[tuple[int, int]]) 
 
 
 def _leaps(joints: Array) -> Array:
-    """How far the worst of the joints (frames, joints, 3) leaps beyond what the steps around it suggest, (frames,)."""
+    """How far each joint, (frames, joints, 3), leaps beyond what the steps around it suggest, (frames, joints)."""
     steps = np.diff(joints, axis=0)
     if len(steps) < 3:
-        return np.zeros(len(joints))
+        return np.zeros(joints.shape[:2])
     around = np.pad(steps, [(1, 1), (0, 0), (0, 0)], "reflect")
     previous = around[:-2]
     following = around[2:]
@@ -127,7 +152,7 @@ def _leaps(joints: Array) -> Array:
     after = np.maximum(wide[8:], wide[7:-1])
     # A fast foot or fist may stop dead within a frame.
     speed = np.maximum(length(following), length(previous))
-    return np.append(0, np.maximum(surprise - before - after - _DEAD_STOP * speed, 0).max(axis=1))
+    return np.pad(np.maximum(surprise - before - after - _DEAD_STOP * speed, 0), [(1, 0), (0, 0)])
 
 
 def _knee_hinge(motion: Motion, leg: Limb, as_bent: Array) -> Array:
@@ -145,15 +170,16 @@ def _knee_hinge(motion: Motion, leg: Limb, as_bent: Array) -> Array:
 
 
 def _pops(clip: _Examined) -> Symptom:
-    return Symptom.peak(_leaps(clip.joints) * clip.centimetres)
+    return Symptom.worst_of(_leaps(clip.joints) * clip.centimetres, clip.joint_names)
 
 
 def _jitter(clip: _Examined) -> Symptom:
     rate = clip.motion.rate
-    shake = length(clip.joints - low_pass(clip.joints, _JITTER_FROM / clip.speed_scale, rate)).mean(axis=1)
+    shakes = length(clip.joints - low_pass(clip.joints, _JITTER_FROM / clip.speed_scale, rate))
+    shake, part = shakes.mean(axis=1), clip.joint_names[int(shakes.mean(axis=0).argmax())]
     # An impact rings for a moment, and jitter goes on.
     lasting = rough_median(shake, round(_JITTER_WINDOW * clip.speed_scale * rate))
-    return replace(Symptom.peak(lasting * clip.centimetres), momentary=shake * clip.centimetres)
+    return replace(Symptom.peak(lasting * clip.centimetres, part), momentary=shake * clip.centimetres)
 
 
 def _loop_seam(clip: _Examined) -> Symptom | None:
@@ -165,7 +191,9 @@ def _loop_seam(clip: _Examined) -> Symptom | None:
     steps = np.sqrt((quat.angle(rotations, np.roll(rotations, -1, axis=0)) ** 2).mean(axis=1))
     curve = np.zeros(len(motion))
     curve[-1] = steps[-1] / max(steps[:-1].max(), 1e-6)
-    return Symptom.peak(curve)
+    joint, roles = int(quat.angle(rotations[0], rotations[-1]).argmax()), motion.skeleton.roles
+    role_of = {own: role for role, own in roles.by_name().items()} if roles else {}
+    return Symptom.peak(curve, role_of.get(joint) or motion.skeleton.names[joint] or "body")
 
 
 def _foot_skate(clip: _Examined) -> Symptom:
@@ -181,21 +209,31 @@ def _foot_skate(clip: _Examined) -> Symptom:
     allowance = float(allowances[np.argmax(shares)])
     curve = shares * allowance
     momentary = smooth(length(velocity) * down / allowances, _CURVE_BLUR, motion.rate, mirrored=True) * allowance
-    return Symptom(curve, float(curve.max()), allowance, momentary)
+    return Symptom(curve, float(curve.max()), allowance, momentary, clip.lower_foot(int(curve.argmax())))
 
 
 def _contact_slide(clip: _Examined, source: Motion | None = None) -> Symptom | None:
-    speed = slides.contact_slide(clip.motion, clip.ground, clip.off_the_feet, source)
-    return None if speed is None else Symptom.peak(100 * speed / clip.speed_scale)
+    if not (speeds := slides.contact_slide(clip.motion, clip.ground, clip.off_the_feet, source)):
+        return None
+    return Symptom.worst_of(100 * np.column_stack(list(speeds.values())) / clip.speed_scale, list(speeds))
 
 
 def _self_intersection(clip: _Examined) -> Symptom:
-    return Symptom.peak(overlap.depths(clip.motion) * clip.centimetres)
+    depths = overlap.depths(clip.motion)
+    part = overlap.deepest_limb(clip.motion, int(depths.argmax())) if depths.any() else "body"
+    return Symptom.peak(depths * clip.centimetres, part)
 
 
 def _prop_intersection(clip: _Examined) -> Symptom | None:
-    depths = prop_depths(clip.motion)
-    return None if depths is None else Symptom.peak(depths * clip.hand_centimetres)
+    if not (depths := depths_by_part(clip.motion)):
+        return None
+    # Nothing can be deep in a head, since that is small. Half way through it is as bad as can be.
+    head = collision_shapes(clip.motion).only(["head"])
+    radius = clip.hand_centimetres * float((head.radii + head.half.min(axis=1)).max(initial=0))
+    allowances = np.array([np.clip(radius / _TRUNK_RADIUS, 0.5, 1) if part == "head" else 1 for part in depths])
+    found = Symptom.worst_of(clip.hand_centimetres * np.column_stack(list(depths.values())) / allowances, list(depths))
+    allowance = float(allowances[list(depths).index(found.part)])
+    return replace(found, curve=found.curve * allowance, value=found.value * allowance, allowance=allowance)
 
 
 def _grip(clip: _Examined, source: Motion | None = None) -> Symptom | None:
@@ -203,7 +241,7 @@ def _grip(clip: _Examined, source: Motion | None = None) -> Symptom | None:
     if gaps is None:
         return None
     curve = gaps * clip.hand_centimetres
-    return replace(Symptom.peak(curve), allowance=_KNOWN_GRIP if source else 1)
+    return replace(Symptom.peak(curve, "hands"), allowance=_KNOWN_GRIP if source else 1)
 
 
 def _joint_limits(clip: _Examined) -> Symptom:
@@ -212,19 +250,25 @@ def _joint_limits(clip: _Examined) -> Symptom:
     hinges = dict(bends.hinges(motion))
     hinges.update({leg: _knee_hinge(motion, leg, hinges[leg]) for leg in motion.skeleton.humanoid("Knees").legs})
     bent = [bends.signed_bend(motion, limb, hinge)[0] for limb, hinge in hinges.items()]
-    return Symptom.peak(np.degrees(np.maximum(-np.min(bent, axis=0), 0)))
+    roles = motion.skeleton.humanoid("Knees")
+    names = {
+        limb: f"{side}_{joint}"
+        for joint, limbs in (("knee", roles.legs), ("elbow", roles.arms))
+        for side, limb in zip(SIDES, limbs, strict=False)
+    }
+    return Symptom.worst_of(np.degrees(np.maximum(-np.column_stack(bent), 0)), [names[limb] for limb in hinges])
 
 
 def _floor_penetration(clip: _Examined) -> Symptom:
     toes = sole_points(clip.motion)[:, :, TOE]
-    lowest = np.minimum(toes[..., 2].min(axis=1), clip.joints[..., 2].min(axis=1))
-    return Symptom.peak(np.maximum(clip.motion.setup.floor - lowest, 0) * clip.centimetres)
+    depths = np.maximum(clip.motion.setup.floor - np.hstack([clip.joints[..., 2], toes[..., 2]]), 0)
+    return Symptom.worst_of(depths * clip.centimetres, [*clip.joint_names, "left_foot", "right_foot"])
 
 
 def _floating(clip: _Examined) -> Symptom | None:
     """How far above the floor the body stands, where the ground under it drifts."""
     drift = find_drift(clip.motion, find_contacts(clip.motion))
-    return None if drift is None else Symptom.peak((drift - drift.min()) * clip.centimetres)
+    return None if drift is None else Symptom.peak((drift - drift.min()) * clip.centimetres, "feet")
 
 
 def _flight(clip: _Examined) -> Symptom | None:
@@ -241,7 +285,8 @@ def _contact_force(clip: _Examined) -> Symptom:
 def _ankle_torque(clip: _Examined) -> Symptom:
     ankles = np.stack([foot.ankle for foot in soles(clip.motion)], axis=1)
     standing = clip.contacts.any(axis=2)
-    return Symptom.peak(clip.dynamics.ankle_torque(ankles, standing) / clip.leg)
+    torque = clip.dynamics.ankle_torque(ankles, standing) / clip.leg
+    return Symptom.peak(torque, clip.lower_foot(int(torque.argmax())))
 
 
 def _braking(clip: _Examined) -> Symptom:

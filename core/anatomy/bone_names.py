@@ -155,6 +155,9 @@ def on_other_side(name: str) -> set[str]:
 def mirrored_name(name: str, among: Collection[str] | None = None) -> str:
     """Such as "Blink.R" for "Blink.L". A name without a side, or without a partner among these, stays."""
     side = meaning(name).side
+    # MikuMikuDance's left wink has no side in its name.
+    if among is not None and (other := name.removesuffix("右") if name.endswith("右") else f"{name}右") in among:
+        return other
     others = (other for other in sorted(on_other_side(name)) if among is None or other in among)
     return next((other for other in others if side and meaning(other).side not in (side, None)), name)
 

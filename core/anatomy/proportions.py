@@ -33,6 +33,7 @@ _SHARES = {
 _SHORTEST_HUMAN_LEGS = 0.36  # hip joint to ankle
 _BIG_HEAD = (0.29, 0.34)  # above the shoulder joints: from the most that is human to plainly a cartoon's
 _UP_SNAP = 20  # degrees
+_NECK = 0.08  # share of the skeleton's height, from the head joint down to the shoulders
 
 
 def height_at(age: float, sex: str) -> float:
@@ -127,6 +128,22 @@ def skin_maps(skeleton: Skeleton, build: Build, heads: Array) -> Array:
             for joint in set(skeleton.subtree(start)) - set(skeleton.subtree(end)):
                 maps[joint] = factors[joint] * along + build.girth * (np.eye(3) - along)
     return np.asarray(maps)
+
+
+def hanging_lift(points: Array, heads: Array, factors: Array, backwards: bool = False) -> tuple[Array, Array]:
+    """For long hair that has no bones of its own, and would grow with the head until it went through the floor.
+
+    From vertices (vertices, 3), the joints' places (joints, 3) and their `lengths`, it gives which joints grow as the
+    head does, (joints,), and the shift that takes that growth out below the shoulders, (vertices, 3).
+    """
+    growth = factors.min() if backwards else factors.max()
+    grown = np.abs(factors - growth) < 1e-6
+    up = snap_to_axis(heads[grown].mean(axis=0) - heads.mean(axis=0), 45)
+    heights = heads @ up
+    if not grown[heights.argmax()]:
+        return grown, np.zeros_like(points)
+    shoulders = heights[grown].min() - _NECK * np.ptp(heights)
+    return grown, np.outer((growth - 1) * np.maximum(shoulders - points @ up, 0), up)
 
 
 def reshaped(motion: Motion, build: Build) -> Motion:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import interruption
 from ..maths import quat
 from ..maths.vectors import Array, side_by_side
 from .motion import Motion, cached
@@ -108,6 +109,7 @@ def place(motion: Motion, joints: Iterable[int] | None = None) -> Mapping[int, P
 
 
 def placement(motion: Motion, joint: int) -> Placement:
+    interruption.checkpoint()  # all long work comes by here often
     return place(motion, [joint])[joint]
 
 

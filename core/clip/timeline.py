@@ -5,13 +5,15 @@ A moment's `origin` is the clip that it came from and its seconds there, which n
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import TypeAlias
+from itertools import starmap
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..maths.vectors import Array
+from ..notes import Remark
 from .timing import TimeMap
 
 _STRAIGHT = 1e-6  # change of a map's slope, under which a knot says nothing
@@ -33,6 +35,7 @@ class Timing:
     joins: tuple[Join, ...] = ()
     duration: float | None = None  # of its result, if that is known
     kept_world: bool = False  # it may then have added or dropped steps
+    remarks: tuple[Remark, ...] = ()  # for its box, at moments of its own result
 
 
 Timeline: TypeAlias = Sequence[Timing]
@@ -118,17 +121,24 @@ def _knots(time_map: TimeMap) -> list[list[float]]:
     return [time_map.source[bends].tolist(), time_map.result[bends].tolist()]
 
 
+def moved_remarks(remarks: Sequence[Remark], moved: Callable[[Array], Array]) -> tuple[Remark, ...]:
+    return tuple(own if own.at is None else replace(own, at=float(moved(np.array(own.at)))) for own in remarks)
+
+
 def packed(timeline: Timeline) -> str:
-    return json.dumps(
-        [
-            [own.time_map and _knots(own.time_map), list(map(astuple, own.joins)), own.duration, own.kept_world]
-            for own in timeline
-        ]
-    )
+    def entry(own: Timing) -> list[Any]:
+        knots, remarks = own.time_map and _knots(own.time_map), [list(map(astuple, own.remarks))] * bool(own.remarks)
+        return [knots, list(map(astuple, own.joins)), own.duration, own.kept_world, *remarks]
+
+    return json.dumps(list(map(entry, timeline)))
+
+
+def _timing(
+    knots: Any, joins: Any, duration: float | None = None, kept_world: bool = False, remarks: Any = ()
+) -> Timing:
+    time_map = knots and TimeMap(np.array(knots[0]), np.array(knots[1]))
+    return Timing(time_map, tuple(starmap(Join, joins)), duration, kept_world, tuple(starmap(Remark, remarks)))
 
 
 def unpacked(text: str) -> list[Timing]:
-    return [
-        Timing(knots and TimeMap(np.array(knots[0]), np.array(knots[1])), tuple(Join(*join) for join in joins), *rest)
-        for knots, joins, *rest in json.loads(text)
-    ]
+    return list(starmap(_timing, json.loads(text)))

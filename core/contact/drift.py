@@ -14,11 +14,12 @@ from ..clip.skeleton import ends
 from ..maths import quat
 from ..maths.filters import derivative, median, smooth
 from ..maths.vectors import Array, Z, angle_between, length, unit
+from ..notes import Note
 from .feet import find_contacts
 from .soles import sole_points
 
 # In leg lengths.
-_LEAST_DRIFT, _MOST_DRIFT = 0.06, 0.4
+_LEAST_DRIFT, _MOST_DRIFT = 0.06, 0.6
 _FASTEST_DRIFT = 0.08  # in a second
 _A_STEP = 0.085  # between two feet that both stand
 _LOWEST_HIPS = 0.6
@@ -28,12 +29,15 @@ _OFF_THE_RAMP = 0.25  # share of the heights' spread
 
 # In seconds.
 _SHORTEST_TAKE = 3.0
+_LONGEST_HOP = 0.8
 _BLUR = 0.6
 _BOTH_STAND = 0.12
-_LEAST_TILT, _MOST_TILT = np.radians([3, 40])
+_LEAST_TILT, _LEAST_TILT_ON_THE_SPOT, _MOST_TILT = np.radians([4, 7, 40])
+_SOME_STEPS = 0.7  # leg lengths
+_ON_BOTH_FEET = 0.8  # share of the take
 _LEAST_SPREAD = 0.15  # leg lengths that the feet must cover to say as much of the floor as their soles do
-# Shares of the floor's tilt by which the body's may differ from it: where footprints show it, and where only soles do.
-_AGREEING, _AGREEING_ON_THE_SPOT = 0.75, 0.4
+# How much of the larger of the two tilts the smaller must be: where footprints show it, and where only soles do.
+_AGREEING, _AGREEING_ON_THE_SPOT = 0.3, 0.65
 
 
 def _lies_on_a_ramp(places: Array, heights: Array) -> bool:
@@ -59,7 +63,10 @@ def find_drift(motion: Motion, contacts: Array) -> Array | None:
     between_feet = np.abs(np.diff(heights, axis=1))[:, 0] * down.all(axis=1)
     has_steps = median(between_feet, round(2 * _BOTH_STAND * motion.rate)).max() > _A_STEP
     is_slow = np.abs(derivative(ground, motion.rate)).max() < _FASTEST_DRIFT
-    if has_steps or not (is_slow and _LEAST_DRIFT < np.ptp(ground) < _MOST_DRIFT):
+    # A hop onto a box changes the level between two contacts. A drift changes it under the feet.
+    changes = np.abs(np.diff(median(lowest, round(_BOTH_STAND * motion.rate))))
+    is_gradual = not ((changes > _A_STEP) & (np.diff(standing) < _LONGEST_HOP * motion.rate)).any()
+    if has_steps or not ((is_slow or is_gradual) and _LEAST_DRIFT < np.ptp(ground) < _MOST_DRIFT):
         return None
     if _lies_on_a_ramp(points[standing, ..., :2].mean(axis=(1, 2)), lowest):
         return None
@@ -76,8 +83,12 @@ def find_tilt(motion: Motion, contacts: Array) -> Array | None:
     standing, flat = contacts.any(axis=(1, 2)), contacts.all(axis=2)
     if standing.sum() < _SHORTEST_TAKE * motion.rate / 2 or not flat.any():
         return None
-    trunk = positions(motion, [roles.hips, roles.hips, roles.top]).mean(axis=1)
-    above = (trunk - sole_points(motion).mean(axis=(1, 2)))[standing]
+    # Near enough to the centre of mass, with a leg that is held out as a counterweight.
+    masses = [roles.hips] * 4 + [roles.chest] * 2 + [roles.top] + [own.lower for own in roles.legs]
+    support = (sole_points(motion) * contacts[..., None]).sum(axis=(1, 2))[standing] / contacts.sum(axis=(1, 2))[
+        standing, None
+    ]
+    above = positions(motion, masses).mean(axis=1)[standing] - support
     balance = unit(above.mean(axis=0))
     if np.median(length(above)) < _LOWEST_HIPS * leg or angle_between(balance, Z) < _LEAST_TILT / 3:
         return None
@@ -87,10 +98,17 @@ def find_tilt(motion: Motion, contacts: Array) -> Array | None:
     # The footprints tell the floor in the directions in which they spread, and the soles in the others.
     spread = footprints.T @ footprints / len(footprints) + _LEAST_SPREAD**2 * np.eye(3)
     floor = unit(np.linalg.solve(spread, np.median(soles_up, axis=0)))
-    tilt = angle_between(floor, Z)
-    shows_in_footprints = angle_between(np.linalg.solve(spread, Z), floor) < tilt / 2
-    agrees = angle_between(floor, balance) < tilt * (_AGREEING if shows_in_footprints else _AGREEING_ON_THE_SPOT)
-    return floor if agrees and _LEAST_TILT < tilt < _MOST_TILT else None
+    up = unit(floor + balance)
+    less, more = sorted(float(own[:2] @ unit(up[:2])) for own in (floor, balance))
+    covers_ground = np.ptp(footprints[:, :2] @ unit(up[:2])) > _SOME_STEPS
+    shows_in_footprints = covers_ground and unit(np.linalg.solve(spread, Z))[:2] @ unit(up[:2]) > more / 3
+    agrees = less > more * (_AGREEING if shows_in_footprints else _AGREEING_ON_THE_SPOT)
+    # One who balances on one leg is far from upright, whatever the floor.
+    agrees &= shows_in_footprints or contacts.any(axis=2).all(axis=1).mean() > _ON_BOTH_FEET
+    least = _LEAST_TILT if shows_in_footprints else _LEAST_TILT_ON_THE_SPOT
+    if not (agrees and least < angle_between(up, Z) < _MOST_TILT):
+        return None
+    return unit(np.linalg.solve(spread, up))
 
 
 def _stood_up(motion: Motion, up: Array, contacts: Array) -> Motion:
@@ -102,11 +120,18 @@ def _stood_up(motion: Motion, up: Array, contacts: Array) -> Motion:
     return with_world(motion, joint, quat.multiply(turn, body.rotation), position)
 
 
-def on_level_ground(motion: Motion) -> Motion:
-    """The clip without its tilt and its drift. One that has neither is returned as it is."""
-    contacts, roles = find_contacts(motion), motion.skeleton.humanoid("Levelling the floor")
+def on_level_ground(motion: Motion) -> tuple[Motion, list[Note]]:
+    """The clip without its tilt and its drift. One that has neither is returned as it is, without a note."""
+    contacts, roles, notes = find_contacts(motion), motion.skeleton.humanoid("Levelling the floor"), []
     if not any(map(motion.skeleton.is_loose, roles.legs)) and (up := find_tilt(motion, contacts)) is not None:
         motion = _stood_up(motion, up, contacts)
         contacts = find_contacts(motion)
-    drift = find_drift(motion, contacts)
-    return motion if drift is None else shifted(motion, np.outer(-drift, Z))
+        notes.append(
+            Note.assumed(f"The whole take leaned by {np.degrees(angle_between(up, Z)):.0f}°, and was levelled.")
+        )
+    if (drift := find_drift(motion, contacts)) is not None:
+        motion = shifted(motion, np.outer(-drift, Z))
+        notes.append(
+            Note.assumed(f"The take drifted by {100 * np.ptp(drift):.0f} cm in height, and was put on the floor.")
+        )
+    return motion, notes

@@ -135,9 +135,12 @@ def _shortfalls(motion: Motion, all_offsets: Sequence[PinOffset], anchors: Ancho
         )
         if miss.max() > _NOTABLE_MISS:
             what = "its pin" if pin.in_world else f"its {'IK target' if pin.by_ik else 'pin on'} {pin.anchor_name}"
-            yield Note.warning(
-                f"The {pin.part_name} cannot reach {what}: it is {100 * miss.max():.1f} cm short at "
-                f"{own.frames[np.argmax(miss)] / motion.rate:.2f} s. Bring the two closer, or shorten the range."
+            yield Note.warning_at(
+                f"The {pin.part_name} cannot reach {what}: it is {100 * miss.max():.1f} cm short",
+                float(own.frames[np.argmax(miss)] / motion.rate),
+                motion.frame_time,
+                "Bring the two closer, or shorten the range.",
+                pin.part_name,
             )
 
 

@@ -17,6 +17,7 @@ from . import membership, recipe, stack
 from .step import Step
 
 SHIPPED = Path(__file__).resolve().parents[2] / "presets"
+PICTURES = SHIPPED / "pictures"  # which scripts/preset_pictures.py renders
 _MAX_AMOUNT = 3
 _MAX_NAME_BYTES = 120
 _BAD_FILE_NAME = re.compile(

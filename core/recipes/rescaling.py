@@ -12,7 +12,7 @@ from ..clip.influence import influence_of
 from ..clip.motion import Motion
 from ..clip.pins import Pin
 from ..clip.skeleton import Skeleton
-from ..clip.timeline import Timing
+from ..clip.timeline import Timing, moved_remarks
 from ..clip.timing import TimeMap
 from ..effects.cleanup import hand_edits
 from ..effects.scope import Scope
@@ -60,6 +60,7 @@ class Rescale:
             time_map=self.time_map(timing.time_map),
             joins=joins,
             duration=timing.duration and self.time * timing.duration,
+            remarks=moved_remarks(timing.remarks, lambda seconds: self.time * seconds),
         )
 
     def _influence(self, text: str | None) -> str | None:
@@ -76,7 +77,9 @@ class Rescale:
     def edit(self, edit: Edit) -> Edit:
         timing = self.timing(Timing(edit.time_map, edit.joins))
         pins = tuple(map(self.pin, edit.pins))
-        return replace(edit, motion=self.motion(edit.motion), time_map=timing.time_map, joins=timing.joins, pins=pins)
+        notes = tuple(replace(own, placed=moved_remarks(own.placed, lambda at: self.time * at)) for own in edit.notes)
+        motion = self.motion(edit.motion)
+        return replace(edit, motion=motion, time_map=timing.time_map, joins=timing.joins, pins=pins, notes=notes)
 
     def _settings(self, settings: Any) -> Any:
         times: dict[str, Any] = {

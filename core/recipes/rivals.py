@@ -9,7 +9,7 @@ from .step import Step
 
 def kind_of(box: Box) -> object:
     if not box.is_preset:
-        return box.steps[0].effect.name
+        return ("body",) if box.steps[0].effect.reshapes else box.steps[0].effect.name
     return (kind,) if (kind := presets.kind_named(box.label)) else ("named", box.label)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..clip import timing
 from ..clip.edit import Edit, changed_channels
 from ..clip.motion import Motion
 from ..clip.pins import Pin
-from ..clip.timeline import Timing
+from ..clip.timeline import Timing, backward, moved_remarks
 from ..clip.timing import TimeMap
 from ..maths.vectors import Array
 from ..notes import Kind, Note
@@ -86,6 +87,10 @@ class Run:
             return tuple(note for note in notes if note.kind is not Kind.UNCHANGED)
         return notes
 
+    @cached_property
+    def _as_written(self) -> Motion:
+        return self.motion if self.motion.rate == self.source.rate else timing.at_rate(self.motion, self.source.rate)
+
     def notes(self, first_step: int = 0) -> list[Note]:
         """A later step or resampling may change what a step spoilt, so that is said once, of the final clip."""
         notes = [note for index in range(first_step, len(self.steps)) for note in self._notes_of(index)]
@@ -93,9 +98,25 @@ class Run:
         spoilt = {name for note in notes for name in note.spoilt}
         if not spoilt:
             return notes
-        same_rate = self.motion.rate == self.source.rate
-        final = self.motion if same_rate else timing.at_rate(self.motion, self.source.rate)
-        return [*(note for note in notes if not note.spoilt), *warning_of(final, spoilt)]
+        return [*(note for note in notes if not note.spoilt), *warning_of(self._as_written, spoilt)]
+
+    def timeline_with_remarks(self) -> list[Timing]:
+        """For the steps' boxes. A fault belongs to the last step that made it worse."""
+        found = {
+            index: [remark for note in self._notes_of(index) if not note.spoilt for remark in note.remarks]
+            for index in range(len(self.steps))
+        }
+        at_the_end = []
+        if staging := [index for index in found if self.steps[index].effect.stages] or list(found):
+            at_the_end += [(staging[-1], own) for note in self.staging.warnings for own in note.remarks]
+        for name, remark in (
+            pair for note in self.notes() if note.spoilt for pair in zip(note.spoilt, note.placed, strict=True)
+        ):
+            spoiling = [index for index in found if any(name in own.spoilt for own in self.step_notes[index])]
+            at_the_end += [(index, remark) for index in spoiling[-1:]]
+        for index, remark in at_the_end:
+            found[index] += moved_remarks([remark], partial(backward, self.timeline[index + 1 :]))
+        return [replace(own, remarks=tuple(dict.fromkeys(found.get(at, ())))) for at, own in enumerate(self.timeline)]
 
     def changed_nothing(self, first_step: int = 0) -> bool:
         """Whether each of these steps says so itself. Steps that cancel each other do not."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from .. import interruption
 from ..clip import timing
 from ..clip.anchors import Surroundings
 from ..clip.collision_shape import FittedShapes
@@ -67,6 +68,7 @@ def run(
     while len(done.steps) < len(steps):
         index = len(done.steps)
         step = steps[index].following((*earlier, *done.timeline))
+        interruption.report(step.label, index, len(steps))
         settled = takewhile(lambda later: later.set_on is None, steps[index + 1 :])
         if memory and (kept := memory.longest_start([*done.steps, step, *settled], source, references, pins, index)):
             done = kept

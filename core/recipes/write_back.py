@@ -17,7 +17,7 @@ _SAME_SKELETON = 0.003  # of its size
 
 def _misfit() -> MotionError:
     return MotionError(
-        "The rig's bones are no longer those of the file that it came from. Turn off Into the Original File."
+        "The rig's bones are no longer those of the file that it came from. Turn off Copy the Imported File."
     )
 
 

@@ -26,7 +26,7 @@ def _of_quality(source: Motion, result: Motion) -> list[Fault]:
     found = []
     for name in quality.faults:
         finding, metric = quality.findings[name], METRICS[name]
-        text = f"{metric.label}: {finding.symptom.value:.3g} {metric.unit}".strip()
+        text = f"{metric.label}, {finding.part}: {finding.symptom.value:.3g} {metric.unit}".strip()
         text += f", where {finding.limits[0]:.3g} is good" if finding.limits[0] else ", not as many as in the source"
         found.append(Fault(quality.counted(name), finding.excess, quality.calibration_frames + finding.frame, text))
     return found

@@ -1,7 +1,6 @@
 """Writing a study's stimuli, tables, trial lists and manifest."""
 
 import hashlib
-import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -19,9 +18,9 @@ from ..formats.disk.overwriting import Guard, companions
 from ..formats.files import split_reference
 from ..formats.rows import write_json, write_rows
 from ..formats.source import Source
-from ..notes import Note
+from ..notes import Note, listed
 from ..recipes import recipe, runner
-from . import experiment, trials
+from . import experiment, rebuilding, trials
 from .counting.key import read_key
 from .dots import MARKERS, Display, Dots, find_dots
 from .parts import VERSION, Pair, Stimulus, Study
@@ -79,36 +78,23 @@ def _manifest(study: Study, programs: dict[str, str]) -> dict[str, object]:
     }
 
 
-def _check_folder(study: Study, out: Path) -> None:
-    """Responses name videos, so the tables that explain those names must not be lost."""
-    for table, explained in (("conditions.json", study.stimuli), ("pairs.json", study.pairs)):
-        try:
-            earlier = {row["stimulus"] for row in json.loads((out / table).read_text(encoding="utf-8"))}
-        except (OSError, ValueError, TypeError, KeyError):
-            continue
-        if not earlier <= {each.name for each in explained}:
-            raise MotionError(f"{out} holds another study, whose key would be lost. Choose an empty folder.")
-
-
-def _dots_file(out: Path, stimulus: Stimulus) -> Path:
-    return out / "dots" / f"{stimulus.name}.csv"
-
-
 def _list_tables(study: Study, lists: list[list[Trial]]) -> dict[str, list[Row]]:
     """By their files' names, as are the pairs that the lists name."""
     tables = {}
-    for number, listed in enumerate(lists, 1):
-        tables[f"lists/list_{number}.csv"] = trials.plain_rows(listed, study.questions)
+    for number, own in enumerate(lists, 1):
+        tables[f"lists/list_{number}.csv"] = trials.plain_rows(own, study.questions)
         tables[f"lists/list_{number}.json"] = tables[f"lists/list_{number}.csv"]
-        tables[f"psychopy/list_{number}.csv"] = trials.psychopy_rows(listed, study.questions)
+        tables[f"psychopy/list_{number}.csv"] = trials.psychopy_rows(own, study.questions)
     if study.pairs:
         tables["pairs.csv"] = tables["pairs.json"] = [_pair_row(pair) for pair in study.pairs]
     return tables
 
 
 def _check_targets(study: Study, out: Path, tables: list[str]) -> None:
-    targets = [out / name for name in ("manifest.json", *tables, *(each.video for each in study.stimuli))]
-    targets += [_dots_file(out, each) for each in study.stimuli]
+    targets = [
+        out / name for name in ("manifest.json", rebuilding.REPLACED, *tables, *(each.video for each in study.stimuli))
+    ]
+    targets += [rebuilding.dots_file(out, each.name) for each in study.stimuli]
     guard = Guard([*study.described_in, *_clip_files(study)])
     for path in [*targets, *experiment.targets(study, out)]:
         guard.claim(path)
@@ -160,9 +146,13 @@ def _design_notes(study: Study, out: Path) -> list[Note]:
     return list(map(Note.warning, notes))
 
 
-def _changed(stimulus: Stimulus, is_stale: bool) -> Note:
-    what = f"{stimulus.clip.name} in '{stimulus.condition.name}' is no longer what this folder showed"
-    return Note.warning(f"{what}, but its video is the old one. Build it with videos." if is_stale else f"{what}.")
+def _replaced_note(stimuli: list[Stimulus]) -> list[Note]:
+    conditions = listed(list(dict.fromkeys(each.condition.name for each in stimuli)))
+    text = (
+        f"In {conditions}, {len(stimuli)} video(s) are no longer what this folder showed, and so have new names. "
+        "Answers to the old ones are tallied apart."
+    )
+    return [Note.warning(text)] if stimuli else []
 
 
 def _source(stimulus: Stimulus, load: Callable[[str], Source]) -> Source:
@@ -179,25 +169,32 @@ def build(
     study: Study, out: Path, load: Callable[[str], Source], encode: Encoder | None, programs: dict[str, str]
 ) -> Iterator[list[Note]]:
     """Yields notes after each stimulus. The tables come last, so a folder that has them is whole."""
-    lists = trials.trial_lists(study)
-    key: list[Row] = []
-    tables = {"conditions.csv": key, "conditions.json": key, **_list_tables(study, lists)}
-    _check_targets(study, out, list(tables))
-    _check_folder(study, out)
+    _check_targets(study, out, ["conditions.csv", "conditions.json", *_list_tables(study, trials.trial_lists(study))])
+    rebuilding.check_folder(study, out)
     notes = _design_notes(study, out)
-    for each in study.stimuli:
-        with files.naming(each.clip):
-            motion = runner.run_on_file(_source(each, load), each.steps, load).motion
-            dots = find_dots(motion, each.display, int(each.name[1:], 16))
-        earlier = _digest(_dots_file(out, each)) if _dots_file(out, each).is_file() else None
-        write_rows(_dots_file(out, each), _dot_rows(dots, each.display.fps))
-        if earlier not in (None, _digest(_dots_file(out, each))):
-            notes.append(_changed(each, is_stale=not encode and (out / each.video).exists()))
+    key: list[Row] = []
+    named: dict[str, Stimulus] = {}
+    for planned in study.stimuli:
+        with files.naming(planned.clip):
+            motion = runner.run_on_file(_source(planned, load), planned.steps, load).motion
+            dots = find_dots(motion, planned.display, int(planned.name[1:], 16))
+        each = named[planned.name] = rebuilding.named_in(out, planned, dots)
+        write_rows(rebuilding.dots_file(out, each.name), _dot_rows(dots, each.display.fps))
         if encode:
             encode(out / each.video, dots, each.display)
         key.append(_key_row(study, each, dots))
-        yield notes + _framing_notes(each, dots)
+        notes += _framing_notes(each, dots)
+        if len(named) == len(study.stimuli):
+            notes += _replaced_note(rebuilding.newly_named(named.values(), out))
+        yield notes
         notes = []
+    study = rebuilding.renamed(study, named)
+    lists = trials.trial_lists(study)
+    tables = {"conditions.csv": key, "conditions.json": key, **_list_tables(study, lists)}
+    if replaced := rebuilding.replaced_rows(study, out):
+        write_json(out / rebuilding.REPLACED, replaced)
+    else:
+        (out / rebuilding.REPLACED).unlink(missing_ok=True)
     if encode:
         experiment.add_videos(study, out)
     experiment.write(study, lists, out)

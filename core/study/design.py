@@ -134,6 +134,8 @@ def _study(data: Mapping[str, Any], path: Path, folder: Path | None) -> Study:
         raise UsageError(f"The study has version {data['version']}, newer than this Motion Style reads. Update it.")
     home = path.absolute().parent
     plan = build(StudyPlan, _checked(data, "The study", StudyPlan, "clips", "actors", *_TABLES))
+    if plan.finish_link and not plan.finish_link.lower().startswith(("https://", "http://")):
+        raise UsageError("'finish_link' must be a web address. Begin it with https://.")
     questions = read_questions(_listed(data, "questions", Question))
     shared = _checked(data.get("display", {}), "[display]", Display)
     folder = folder or home / os.path.expanduser(plan.folder)

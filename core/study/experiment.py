@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..formats.disk.writing import replacing, write_text
 from ..formats.rows import write_json
-from .parts import VERSION, Study
+from .parts import VERSION, Study, blind_name
 from .questions import Question
 from .trials import Row, Trial, videos_of
 
@@ -66,6 +66,9 @@ def _design(study: Study, lists: Sequence[Sequence[Trial]]) -> dict[str, object]
     plan = study.plan
     return {
         "version": VERSION,
+        # Browsers keep answers under it, so another study, or this one with other trials, starts afresh.
+        "id": blind_name([[trial.name for trial in trials] for trials in lists], study.questions, plan.title),
+        "finish_link": plan.finish_link,
         "title": plan.title,
         "instructions": plan.instructions or _INSTRUCTIONS.format(order=", two in a row" if study.pairs else ""),
         "words": asdict(study.words),

@@ -25,15 +25,25 @@ class StudyPlan:
     title: str = setting("A study of movement", tip="The experiment's heading")
     instructions: str | None = setting(None, tip="What viewers read first. A few plain sentences, if left out")
     thanks: str | None = setting(None, tip="What viewers read last, such as where to send their file")
+    finish_link: str | None = setting(
+        None,
+        tip="Where a button on the last screen leads, such as back to a recruiting site. {participant} is filled in",
+    )
 
 
 @dataclass(frozen=True)
 class Words:
-    number: str = setting("Your participant number:", tip="On the experiment's first screen")
+    number: str = setting("Your participant number or id:", tip="On the experiment's first screen")
     start: str = setting("Start", tip="The button under the instructions")
-    go_on: str = setting("Continue", tip="The button under typed text")
+    go_on: str = setting("Continue", tip="The button under typed text, and after a reload or a paused video")
     loading: str = setting("Loading the videos...", tip="While they load")
     save: str = setting("Save the file again", tip="The button on the last screen")
+    finish: str = setting("Finish", tip="The button to the `finish_link`")
+    no_video: str = setting(
+        "A video could not be loaded. Try again, or tell the person who invited you.", tip="If one does not arrive"
+    )
+    try_again: str = setting("Try again", tip="The button under that")
+    save_so_far: str = setting("Save my answers so far", tip="The button beside it")
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ...bridge.rig import characters, nla
 from ...core.anatomy.recognition import Corrections
 from ...core.errors import MotionError
 from ...core.formats.files import check_readable
-from ...core.notes import Note, texts
+from ...core.notes import Note
 from ...core.recipes import presets
 from ...core.recipes import recipe as recipes
 from ...core.recipes.rules import PATTERNS
@@ -91,7 +91,7 @@ class MOTION_STYLE_OT_apply_to_actions(_WithPreset):
         with closing(apply_action_by_action(name, amount=typed(self.amount), recipe=recipe, **which)) as running:
             for done, total, refusal, remarks in running:
                 refusals += refusal
-                self.notes += texts([*remarks, *refusal])
+                self.notes += [*remarks, *refusal]
                 yield done, total
         self.notes.insert(0, f"Applied {name or 'the steps'} to {total - len(refusals)} of {total} actions.")
 
@@ -165,7 +165,7 @@ class MOTION_STYLE_OT_apply_to_files(_WithPreset):
         self.notes.insert(0, f"Wrote {written} of {len(tasks)} files, and {summary.name}, to '{out.name}'.")
         if kept:
             self.notes.append(f"{kept} were there already.")
-        self.notes += errors
+        self.notes += map(Note.warning, errors)
 
     def _recipe(self, folder: Path) -> tuple[recipes.Recipe, Path]:
         if self.recipe:

@@ -45,13 +45,13 @@ class Stepwise(Base):
         if hasattr(self, "_pieces"):
             self._pieces.close()
             current.window_manager().event_timer_remove(self._timer)
-            status.show_progress(None)
+            status.hide_progress()
 
     def modal(self, context: Context, event: Event) -> set[Any]:
         try:
             if event.type == "TIMER":
                 self._done, total = next(self._pieces)
-                status.show_progress((self._done, total))
+                status.show_progress(f"{self._done} of {total}", self._done / max(total, 1))
             if event.type.startswith("TIMER"):
                 return {"PASS_THROUGH"}
             if event.type != "ESC":  # clicks and keys would change the scene under the job

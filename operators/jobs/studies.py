@@ -12,7 +12,6 @@ from ...bridge.io import references
 from ...bridge.preview import video
 from ...core.errors import MotionError
 from ...core.formats.source import Source
-from ...core.notes import texts
 from ...core.study import building, design, experiment
 from ...core.study.counting import tally
 from ..base import HIDDEN, Base
@@ -67,7 +66,7 @@ class MOTION_STYLE_OT_build_stimuli(Stepwise):
         out = folder / bpy.path.abspath(self.output)
         made = building.build(study, out, lambda name: Source(references.load(name)), video.encode, video.PROGRAMS)
         for done, notes in enumerate(made, 1):
-            self.notes += texts(notes)
+            self.notes += notes
             yield done, len(study.stimuli)
         self.notes.insert(
             0, f"Wrote the study to '{self.output}'. To run it, open {experiment.FOLDER}/index.html there."

@@ -6,7 +6,7 @@ from motion_style import api
 from motion_style.bridge.data.tracks import play, tracks_in
 from motion_style.core.clip.kinematics import positions
 
-from support import clips, scenes
+from support import acts, clips, outside, scenes, skins, terminal
 from support.scenes import ops
 
 
@@ -80,3 +80,23 @@ def test_the_manikin_follows_the_build():
     assert np.ptp(scenes.skin_points(rig)[:, 2]) == pytest.approx(0.864, abs=0.03)
     ops.restore()
     assert np.abs(scenes.skin_points(rig) - before).max() < 1e-4
+
+
+@pytest.mark.parametrize("is_skinned", [True, False])
+def test_long_hair_without_bones_stays_above_the_floor(tmp_path, is_skinned):
+    rig = scenes.rig_for(acts.standing(1))
+    hair = skins.tube((0, 0.2, 0.06), (0, 0.2, 1.7), 0.03)
+    skins.skinned(rig, [*skins.body(rig), *[("Head", *hair)] * is_skinned])
+    if not is_skinned:
+        skins.hung(rig, "Head", *hair)
+    api.export_motion(tmp_path / "in.glb", rig)
+    in_file = outside.skin(
+        terminal.apply(tmp_path / "in.glb", tmp_path / "out.glb", "--step", "child age=4 manner=0"), [0]
+    )
+    before = scenes.snapshot(rig)
+    api.apply("child", rig, age=4, manner=0)
+    api.export_motion(tmp_path / "scene.glb", rig)
+    for points in (outside.skin(tmp_path / "scene.glb", [0])[0], in_file[0]):
+        assert 0 < points[points[:, 1] > 0.13][:, 2].min() < 0.12
+    api.restore(rig)
+    assert scenes.snapshot(rig) == before

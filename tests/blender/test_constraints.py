@@ -159,3 +159,10 @@ def test_a_mirror_swaps_the_shape_keys_of_an_fbx(tmp_path):
     api.export_motion(tmp_path / "in.fbx", winking())
     played = outside.shape_keys(apply(tmp_path / "in.fbx", tmp_path / "out.fbx", "--step", "mirror"), [1.5])
     assert played == {"Blink.L": [0], "Blink.R": [pytest.approx(1)]}
+
+
+def test_a_loaded_motion_gives_the_copy_where_the_rig_stood_and_names_what_it_left():
+    hero, source = control_rig(), winking()
+    result = api.load_motion(source, hero)
+    assert result.rig.name == "Hero FK" and hero.hide_get() and "shape keys were left out" in " ".join(result.notes)
+    assert seen_from(result.rig, "Hips", [1])[0, :2] == pytest.approx([0, 0], abs=0.03)

@@ -84,3 +84,35 @@ def test_a_missing_video_stops_the_experiment_with_a_sentence(paired, tmp_path):
         video.unlink()
     seen = viewers.take_part((paired / "experiment/index.html").as_uri() + "?participant=1", {}, tmp_path / "none.csv")
     assert "could not be loaded" in seen["texts"][-1] and seen["errors"] == []
+
+
+TWO_RATINGS = """
+clips = ["sample:kick", "sample:jump"]
+finish_link = "{link}?who={{participant}}"
+display = {{ size = [64, 64], fps = 5 }}
+conditions = [{{ name = "grown" }}, {{ name = "shrunk", steps = "scale" }}]
+questions = [
+  {{ name = "old", text = "How old?", scale = [-10, 10], labels = ["young", "old"] }},
+  {{ name = "sure", text = "How sure?", scale = [-10, 10] }},
+]
+"""
+
+
+def test_no_answer_is_lost_or_invented_whatever_befalls_a_viewer_on_a_phone(tmp_path):
+    site = tmp_path / "stimuli" / "experiment"
+    with viewers.hosted(site, faults=["stall", None, None, None, 503]) as address:
+        (tmp_path / "study.toml").write_text(TWO_RATINGS.format(link=f"{address}study.css"))
+        ops.build_stimuli(filepath=str(tmp_path / "study.toml"))
+        key = read_json(site.parent / "conditions.json")
+        answers = {row["video"]: {"How old": place - 10, "How sure": 10 - place} for place, row in enumerate(key)}
+        mishaps = {0: "double click", 1: "pause", 3: "reload", 4: "reload"}
+        url, saved = f"{address}?PROLIFIC_PID=5f3a%20b", tmp_path / "saved.csv"
+        seen = viewers.take_part(url, answers, saved, mishaps=mishaps, retries=2, width=360, finishes=True)
+    assert (seen["errors"], seen["failures"], seen["resumed"]) == ([], 2, 1)
+    assert seen["narrowest"] > 36 and seen["url"] == f"{address}study.css?who=5f3a%20b"
+    assert [row["participant"] for row in read_csv(saved)] == ["5f3a b"] * 8
+    found = tally(site.parent, saved)
+    for question, text in (("old", "How old"), ("sure", "How sure")):
+        means = {(row["condition"], row["action"]): row["mean"] for row in found[question]["table"]}
+        assert [means[row["condition"], row["action"]] for row in key] == [answers[row["video"]][text] for row in key]
+    assert found["notes"] == []

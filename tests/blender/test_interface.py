@@ -2,7 +2,7 @@ import bpy
 import pytest
 
 from motion_style import operators
-from motion_style.panels import menus
+from motion_style.panels import add_step, menus
 
 PUBLIC = [item for item in operators.CLASSES if issubclass(item, bpy.types.Operator)]
 
@@ -18,4 +18,7 @@ def test_search_finds_every_operator_because_a_menu_holds_it():
     elsewhere = {"import_motion", "export_motion", "add_sample", "paint_contacts", "remove_step", "mute_step"}
     elsewhere |= {"move_step", "duplicate_step", "add_sample_set"}
     names = {item.bl_idname.split(".")[1] for item in PUBLIC if "INTERNAL" not in item.bl_options}
-    assert names - elsewhere == {name for column in menus.COLUMNS for name in column}
+    assert names - elsewhere == {
+        *menus.TOOLS.split(),
+        *(own.effect for _, group in add_step.GROUPS.values() for own in group),
+    }

@@ -186,7 +186,7 @@ def test_it_names_the_edit_that_it_left_out(tmp_path, edit, on_a_child):
         api.apply("child", rig, manner=0)
     EDITS[edit](rig)
     (note,) = left_out(rig, path)
-    assert edit in note and "Turn off Into the Original File" in note
+    assert edit in note and "Turn off Copy the Imported File" in note
     assert ";" not in note
 
 

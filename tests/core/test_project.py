@@ -12,7 +12,7 @@ from support.terminal import printed
 
 # Each imports only itself and those before it.
 LAYERS = """
-core.version core.errors core.notes core.settings core.capacity
+core.version core.errors core.notes core.settings core.capacity core.interruption
 core.maths core.clip core.world core.anatomy core.contact core.analysis core.solve core.formats core.display
 core.effects.base core.effects.drafts core.effects.finger_poses
 core.effects.proposal core.effects.scope core.effects.stride core.effects.acting

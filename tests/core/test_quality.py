@@ -16,7 +16,7 @@ from motion_style.core.maths import quat
 from motion_style.core.recipes import runner
 from motion_style.core.recipes.step import Step
 
-from support import clips, joins
+from support import acts, clips, geometry, joins
 
 
 def grades(motion, sources=(), **settings):
@@ -144,6 +144,22 @@ def test_the_page_draws_each_curve_up_to_the_line_of_its_grade(still, tmp_path):
         peak = min(float(point.split(",")[1]) for point in points.split())  # y runs downwards
         crossed = sum(peak < float(level) for level in re.findall(r'd="M0 ([\d.]+)H', lines))
         assert GRADES[crossed] == grade
+
+
+def test_the_page_and_the_report_name_each_faults_part_and_frame(still, tmp_path):
+    kink = acts.turned(still, "Forearm.R", geometry.UP, 40.0 * (np.arange(len(still)) == 9))
+    quality = Judge()(clips.styled(kink, Shin_L=[-50, 0, 0]))
+    metrics = quality.report()["metrics"]
+    assert (metrics["pops"]["part"], metrics["joint_limits"]["part"]) == ("right_hand", "left_knee")
+    write_page(tmp_path / "page.html", [("clip", quality)])
+    faults = re.findall(r"<li>.*?</b>: (.*?), frame (\d+)", (tmp_path / "page.html").read_text())
+    assert (
+        len(faults) == len(quality.faults) and "left knee" in dict(faults) and dict(faults)["right hand"] in ("9", "10")
+    )
+    assert re.findall(r">(\d+)</text></g>", (tmp_path / "page.html").read_text().partition("<th>Pops")[2])[:2] == [
+        "4",
+        "7",
+    ]
 
 
 def test_the_stencil_solver_agrees_with_least_squares():

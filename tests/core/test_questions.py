@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 from motion_style import cli
-from motion_style.core.study.counting import intervals
+from motion_style.core.study.counting import intervals, plots
 
 from support import viewers
 from support.stored import read_csv, read_json
@@ -224,7 +224,36 @@ def test_a_rebuild_tells_what_is_no_longer_as_it_was(build, tmp_path, capsys):
     (tmp_path / "study.toml").write_text(changed)
     assert cli.main(["stimuli", "study.toml", "-o", "out", "--no-videos"]) == 0
     said = "".join(capsys.readouterr())
-    assert "another order" in said and said.count("no longer what") == 2
+    assert "another order" in said and "2 video(s) are no longer what" in said
+
+
+def test_answers_to_a_replaced_video_do_not_count_for_the_new_one(tmp_path, monkeypatch):
+    def built(step):
+        study = f'clips = "sample:wave"\nconditions = [{{name = "a", steps = "{step}"}}, {{name = "b"}}]'
+        (tmp_path / "study.toml").write_text(study)
+        printed("stimuli", "study.toml", "-o", "out", "--no-videos")
+        return [row["stimulus"] for row in read_csv(tmp_path / "out/conditions.csv")]
+
+    monkeypatch.chdir(tmp_path)
+    first, second = built("posture lean=20"), built("posture slouch=20")
+    assert first[0] != second[0] and first[1] == second[1] and built("posture slouch=20") == second
+    rows = [f"early,{first[0]},child", f"late,{second[0]},adult", f"late,{second[1]},adult"]
+    (tmp_path / "answers.csv").write_text("\n".join(["participant,stimulus,answer", *rows]))
+    found = json.loads(printed("tally", "answers.csv", "--study", "out", "--json"))
+    assert {row["condition"]: row["percent_child"] for row in found["table"]} == {"a": 0, "b": 0, "a (replaced)": 100}
+    assert found["notes"] == ["Some answered fewer than the 2 trials of a list, and were counted: early (1)."]
+    assert built("posture lean=20") == first
+
+
+def test_long_options_keep_their_own_headings_in_a_plot():
+    options = [f"The person in the video seems to be very {mood}" for mood in ("happy", "sad")]
+    rows = [
+        {"answer": own, "percent": 50, "low": 0, "high": 99, "right": False, "answers": 2, "count": 1}
+        for own in options
+    ]
+    table = [row | {"condition": "a", "action": "walk"} for row in rows]
+    picture = plots.as_svg({"kind": "choice", "scale": None, "text": "Which?", "table": table})
+    assert "happy<" in picture and "sad<" in picture
 
 
 def test_tables_and_plots_are_written_and_keep_text_as_text(build, tmp_path):

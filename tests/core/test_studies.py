@@ -148,7 +148,7 @@ def test_a_quote_that_would_swallow_answers_is_refused_with_its_line(study, tmp_
 
 def test_comments_may_hold_quotes_and_line_breaks(study, tmp_path, capsys):
     _, found = tallied(study, tmp_path, capsys, ['"two\nlines, ""odd"""', 'a 5" step', '"fun" walk', ""])
-    assert (found["table"][-1]["answers"], found["notes"]) == (4, [])
+    assert found["table"][-1]["answers"] == 4 and [note[:19] for note in found["notes"]] == ["Some answered fewer"]
 
 
 @pytest.mark.parametrize("names", [("r.csv", "r.csv"), ("r.csv", "copy.csv")])

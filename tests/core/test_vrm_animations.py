@@ -100,7 +100,11 @@ def test_fingers_and_eyes_are_mapped_in_a_new_vrma(tmp_path):
     motion = handling.with_bones(
         acts.standing(1),
         **{"Eye.L": ("Head", [0.03, -0.08, 0.08]), "Index1.L": ("Hand.L", [0.09, 0, 0])},
-        **{"Index2.L": ("Index1.L", [0.03, 0, 0]), "Index3.L": ("Index2.L", [0.02, 0, 0])},
+        **{"Index2.L": ("Index1.L", [0.03, 0, -0.01]), "Index3.L": ("Index2.L", [0.02, 0, -0.02])},
     )
     document = documents.gltf(apply(clips.bvh(tmp_path / "in.bvh", motion), tmp_path / "out.vrma"))[0]
     assert {"leftEye", "leftIndexDistal"} < set(document["extensions"]["VRMC_vrm_animation"]["humanoid"]["humanBones"])
+    arm = [*TRUNK, *(f"left{part}" for part in ("Shoulder", "UpperArm", "LowerArm", "Hand", "IndexProximal"))]
+    curled = made_assets.y_up(geometry.line(motion, "Index2.L", "Index3.L"))[0]
+    played = pointing(outside.vrma(tmp_path / "out.vrma", [0]), [*arm, "leftIndexIntermediate"], [1, 0, 0])
+    assert played[0] == pytest.approx(curled / np.linalg.norm(curled), abs=0.01)

@@ -18,11 +18,21 @@ class _Quiet(SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_GET(self):
+        fault = self.server.faults.pop(0) if self.path.endswith(".mp4") and self.server.faults else None
+        if fault == "stall":
+            self.rfile.read(1)  # until the browser gives up
+        elif fault:
+            self.send_error(fault)
+        else:
+            super().do_GET()
+
 
 @contextmanager
-def hosted(folder):
-    """The address of a static host of that folder alone."""
+def hosted(folder, faults=()):
+    """The address of a static host of that folder alone. The first videos get the `faults`: a status, or "stall"."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
+        server.faults = list(faults)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/"

@@ -14,7 +14,8 @@ from . import torques, tracking
 
 def joint_effort(clip: Motion) -> Symptom:
     """Per cent of a fit body's strength, at the joint that works hardest."""
-    return Symptom.peak(100 * np.max(list(torques.efforts(clip).values()), axis=0))
+    efforts = torques.efforts(clip)
+    return Symptom.worst_of(100 * np.column_stack(list(efforts.values())), list(efforts))
 
 
 def as_tracked(clip: Motion, names: Iterable[str]) -> dict[str, Symptom]:

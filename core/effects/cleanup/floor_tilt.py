@@ -6,7 +6,6 @@ from ...anatomy import measurements
 from ...clip.kinematics import placement
 from ...clip.motion import Motion
 from ...clip.posing import root_motion_joint, shifted
-from ...contact.drift import on_level_ground
 from ...contact.soles import sole_points
 from ...maths.vectors import Array, Z, length
 
@@ -19,9 +18,7 @@ _ROUGHEST = 0.025  # the contacts' standard deviation about the slope
 
 
 def levelled(motion: Motion, contacts: Array) -> Motion:
-    """The clip without a drift or a slight tilt of the floor under its contacts. Ramps and stairs stay."""
-    if (level_take := on_level_ground(motion)) is not motion:
-        return level_take
+    """The clip without a slight tilt of the floor under its contacts. Ramps and stairs stay."""
     leg = measurements.leg_length(motion)
     points = sole_points(motion)[contacts]
     centre = points.mean(axis=0)

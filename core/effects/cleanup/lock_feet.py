@@ -9,6 +9,7 @@ from ...analysis.foot_slip import fitted_treadmill
 from ...analysis.glides import find_glides
 from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
+from ...contact.drift import on_level_ground
 from ...contact.feet import find_contacts
 from ...contact.soles import soles
 from ...maths.vectors import Array, length
@@ -53,7 +54,10 @@ def lock_feet(motion: Motion, settings: LockFeet, context: Context) -> Proposal:
     if settings.method == "hips":
         return Proposal(plant_by_hips(motion, contacts & ~gliding[..., None]), notes=notes, finished=True)
     lock = FootLock(settings.ease, keeps_glides=settings.keep_glides)
-    return Proposal(levelled(motion, contacts) if settings.level else motion, notes=notes, lock=lock)
+    if not settings.level:
+        return Proposal(motion, notes=notes, lock=lock)
+    level, about_level = on_level_ground(motion)
+    return Proposal(level if about_level else levelled(motion, contacts), notes=(*notes, *about_level), lock=lock)
 
 
 def _notes(motion: Motion, contacts: Array) -> Iterator[Note]:

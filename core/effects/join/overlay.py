@@ -89,7 +89,7 @@ def overlay(motion: Motion, settings: Overlay, context: Context) -> Proposal:
         if excess < 0:
             weights = weights * smoothstep((other.duration - times) / min(fade, other.duration / 4 + 1e-6))
         elif excess > _NOTABLE_EXCESS:
-            warning = f"The other clip's last {excess:.1f} s do not fit. Loop can repeat this one first."
+            warning = f"The other clip's last {excess / motion.frame_time:.0f} frames do not fit. Loop this one first."
             notes.append(Note.warning(warning))
     if cycles.seam(motion) != "none":
         weights = weights * smoothstep(np.minimum(motion.times, motion.duration - motion.times) / fade)

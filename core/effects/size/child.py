@@ -88,11 +88,11 @@ def _manner(settings: Child, fitted: Coefficients) -> Manner:
     )
 
 
-def _is_a_child_already(motion: Motion, settings: Child) -> bool:
+def _is_child_sized(motion: Motion, settings: Child) -> bool:
     known = motion.setup.unit_name != units.ASSUMED and not settings.actor_height and motion.scaling.size == 1
     shortest, tallest = _CHILD_CHARACTER
     is_small = shortest < motion.skeleton.stature < tallest
-    return known and settings.proportions > 0 and is_small and proportions.is_human(motion)
+    return known and settings.proportions > 0 and is_small
 
 
 def _sizing(adult: Motion, built: Motion, height: float, settings: Child, resizes: bool) -> Sizing:
@@ -161,16 +161,19 @@ def child(motion: Motion, settings: Child, context: Context, fitted: Coefficient
     notes = []
     height = proportions.height_at(settings.age, settings.sex)
     resizes = settings.mode != "timing"
-    if resizes and _is_a_child_already(motion, settings):
-        resizes = False
-        height = motion.skeleton.stature
-        if motion.skeleton.has_skin:
-            said = "this character is a child already, so only its motion was fitted."
-        else:  # a bare skeleton is the actor's own
-            settings = replace(settings, actor_height=height)
-            said = "this is a child's capture, so its size and timing stay. For an adult's timing, give Actor Height."
-        notes.append(Note.assumed(f"At {height:.2f} m {said}"))
     reshapes = resizes and settings.proportions > 0
+    if resizes and _is_child_sized(motion, settings):
+        own = motion.skeleton.stature
+        if not motion.skeleton.has_skin:  # a bare skeleton is the actor's own, and so is its timing
+            reshapes = False
+            notes.append(
+                Note.assumed(f"At {own:.2f} m this is a child's capture already, so it keeps its proportions.")
+            )
+        elif proportions.is_human(motion):
+            resizes, reshapes, height = False, False, own
+            notes.append(
+                Note.assumed(f"At {own:.2f} m this character is a child already, so only its motion was fitted.")
+            )
     if reshapes and motion.skeleton.fixed_build:
         reshapes = False
         notes.append(

@@ -129,6 +129,16 @@ class _Resizing:
             shifts[node] = shifts[parent] + (self.along[parent] - 1) * (heads[node] - start)
         return shifts
 
+    def _hair_lift(self, mesh: Mesh, carriers: Array, into_world: Array) -> Array:
+        """In the mesh's own space, (vertices, 3). `carriers` are each vertex's nodes, (vertices, influences)."""
+        heads, factors = self.rest[self.joints, :3, 3], self.along[self.joints] / self.size
+        grown, lift = proportions.hanging_lift(moved(mesh.vertices, into_world), heads, factors, self.backwards)
+        weights = mesh.weights if mesh.binding else np.ones(carriers.shape)
+        shares = (np.isin(carriers, np.array(self.joints)[grown]) * weights).sum(axis=1) / weights.sum(axis=1).clip(
+            1e-9
+        )
+        return np.asarray(self.size * shares[:, None] * lift @ np.linalg.pinv(into_world[:3, :3]).T)
+
     def _reshape_skin(self, binding: Binding, meshes: list[Mesh], shifts: Array) -> None:
         joints, old = binding.joints, binding.inverse_binds
         in_joints = _about(_seen_from(self.rest[joints], self.skin_maps[joints]), np.zeros(3), np.zeros(3))
@@ -141,7 +151,9 @@ class _Resizing:
         for mesh in meshes:
             assert mesh.move
             # The blend of the ways back is not the way back of the blend.
-            mesh.move(np.linalg.pinv(blended(mesh, np.linalg.pinv(maps))) if self.backwards else blended(mesh, maps))
+            own = np.linalg.pinv(blended(mesh, np.linalg.pinv(maps))) if self.backwards else blended(mesh, maps)
+            own[:, :3, 3] += self._hair_lift(mesh, np.array(joints)[mesh.joints], self.rest[joints[0]] @ old[0])
+            mesh.move(own)
         self.asset.rebind(binding, new)
 
     def reshape_meshes(self) -> None:
@@ -152,7 +164,14 @@ class _Resizing:
         for mesh in meshes:
             if mesh.move and not mesh.binding:
                 linear = _seen_from(self.rest[mesh.node], self.skin_maps[mesh.node])
-                mesh.move(np.tile(_about(linear, np.zeros(3), np.zeros(3)), (len(mesh.vertices), 1, 1)))
+                own = np.tile(_about(linear, np.zeros(3), np.zeros(3)), (len(mesh.vertices), 1, 1))
+                carrier = max(
+                    (node for node in self.asset.lineage(mesh.node) if node in self.joints),
+                    key=self.joints.index,
+                    default=-1,
+                )
+                own[:, :3, 3] += self._hair_lift(mesh, np.full((len(own), 1), carrier), self.rest[mesh.node])
+                mesh.move(own)
         for mesh, joint, _, grip in self.props:
             if mesh.move and mesh.binding:
                 grip = _seen_from(self.rest[joint], self.skin_maps[joint]) @ grip

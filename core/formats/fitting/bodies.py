@@ -1,5 +1,6 @@
 """The one way from named points to a clip: even in time, upright, fitted with bones, and on the floor."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -84,17 +85,19 @@ def with_bone_names(motion: Motion) -> Motion:
     return replace(motion, skeleton=replace(motion.skeleton, names=names))
 
 
-def finished(motion: Motion, corrections: Corrections, unit: float | None, plant: bool) -> Motion:
+def finished(
+    motion: Motion, corrections: Corrections, unit: float | None, plant: bool, notes: Sequence[Note]
+) -> Source:
     """Recognised, for one whose floor is at zero."""
     motion = recognise(motion, replace(corrections, floor=0.0), unit)
     motion = motion.with_setup(calibration_frames=0)  # a sensor's first frames are unsteady, but no calibration pose
     if plant and corrections.plant and len(motion) > 1 and motion.skeleton.roles:
-        motion = on_level_ground(motion)
+        motion, about_level = on_level_ground(motion)
         locked = Constraints(
             find_contacts(motion), lock=FootLock(), deepest_drop=_DEEPEST_DROP, whole=False, limits="none"
         )
-        return solver.solve(motion, motion, locked).motion
-    return motion
+        return Source(solver.solve(motion, motion, locked).motion, (*notes, *about_level))
+    return Source(motion, tuple(notes))
 
 
 def _sensor_leg(cloud: Cloud) -> float:
@@ -119,7 +122,7 @@ def _of_a_sensor(cloud: Cloud, layout: Layout, corrections: Corrections) -> Sour
     points = quat.rotate(turn, points * signs)
     at = by_name(points - points[0, 0] * HORIZONTAL, layout.joints)
     motion = on_the_floor(skeleton_fit.fit_sensor(at, layout, cloud.rate), leg)
-    return Source(finished(motion, corrections, None, plant=True), (*cloud.notes, *about_mirror, *about_tilt))
+    return finished(motion, corrections, None, plant=True, notes=(*cloud.notes, *about_mirror, *about_tilt))
 
 
 def _marks(own: Labelled) -> tuple[Marks, Cloud]:
@@ -179,8 +182,8 @@ def _of_landmarks(cloud: Cloud, corrections: Corrections, path: Path) -> Source:
     if _floor(motion, leg, (_SOLE, _SOLE)) < -_SUNKEN * leg or not upright.has_floor_at_zero(marks.points, Z):
         motion = on_the_floor(motion, leg, _SKIN_SOLES) if marks.on_skin else on_the_floor(motion, leg)
     notes += fit_warnings.about_what_lacks(own, marks, at) + fit_warnings.about_the_fit(at, cloud.rate)
-    motion = finished(with_bone_names(motion), corrections, 1.0, plant=not marks.on_skin)
-    return Source(motion, (*cloud.notes, *notes, *about_hips))
+    notes = [*cloud.notes, *notes, *about_hips]
+    return finished(with_bone_names(motion), corrections, 1.0, plant=not marks.on_skin, notes=notes)
 
 
 def _of_a_rig(cloud: Cloud, corrections: Corrections) -> Source:

@@ -64,11 +64,12 @@ def _likelihood(points: Array, along: Array, name: str, usual: str | None) -> fl
     axis = AXES[name]
     low, middle, high = np.percentile(_lowest(points, axis), [10, 40, 70])
     is_above_zero = np.median((points @ axis).mean(axis=1)) > _THINNEST * size_of(points)
+    is_level = np.exp(-(((high - low) / _NEAR) ** 2))
     signs = {
         "stands": max(np.percentile(along @ axis, 90), 0) ** 2,
         "starts standing": max(along[0] @ axis, 0),
-        "floor at zero": is_above_zero * np.exp(-((middle / _NEAR) ** 2)),
-        "level floor": np.exp(-(((high - low) / _NEAR) ** 2)),
+        "floor at zero": is_above_zero * np.exp(-((middle / _NEAR) ** 2)) * (1 + is_level) / 2,
+        "level floor": is_level,
         "Y or Z": name in ("Y", "Z"),
         "the format's": name == usual,
     }

@@ -1,5 +1,6 @@
 """Any humanoid clip as a VRM animation: a T-pose with unrotated joints, facing +Z, and a map of its bones."""
 
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ...clip.motion import Motion
 from ...clip.skeleton import SIDES
 from ...errors import MotionError
 from ...maths import quat
+from ...maths.vectors import Array, X, length
 from ...notes import Note
 from ..axes import y_up
 from . import container, packing, vrm
@@ -62,6 +64,21 @@ def _bones(motion: Motion) -> _Bones:
     return bones
 
 
+def _vrm_t_pose(motion: Motion) -> tuple[Array, Array]:
+    """World rotations, (joints, 4), and places with Y up, (joints, 3). Its fingers are straight."""
+    pose, rotations = t_pose(motion), neutral_rotations(motion)
+    points = np.array(pose.positions)
+    for hand, outwards in zip(hands(motion), (X, -X), strict=True):
+        for finger in hand.fingers:
+            swing = quat.IDENTITY
+            for joint, child in zip_longest(finger.joints, finger.joints[1:]):
+                if child is not None:  # the last bone goes on as the one before it
+                    bone = quat.rotate(rotations[joint], pose.local(joint, pose.positions[child]) * pose.scales[joint])
+                    swing, points[child] = quat.between(bone, outwards), points[joint] + length(bone) * outwards
+                rotations[joint] = quat.multiply(swing, rotations[joint])
+    return rotations, y_up(points)
+
+
 def _left_out(motion: Motion, bones: _Bones) -> list[Note]:
     """Of the bones that move, those that carry a mapped one show in that."""
     skeleton = motion.skeleton
@@ -77,8 +94,8 @@ def _left_out(motion: Motion, bones: _Bones) -> list[Note]:
 def write_vrma(path: Path, motion: Motion) -> list[Note]:
     clip, bones = motion.performance(), _bones(motion)
     number = {name: place for place, name in enumerate(bones)}
-    rest = y_up(t_pose(motion).positions)
-    turns = quat.difference(orientations(clip), neutral_rotations(motion))
+    neutral, rest = _vrm_t_pose(motion)
+    turns = quat.difference(orientations(clip), neutral)
     nodes: list[dict[str, Any]] = [{"name": name} for name in bones]
     humanoid = {"humanBones": {name: {"node": node} for name, node in number.items()}}
     animation: dict[str, Any] = {"name": path.stem, "channels": [], "samplers": []}

@@ -178,4 +178,4 @@ def read_smpl(path: Path, corrections: Corrections) -> Source:
             Note.assumed(f"The poses are on a standard body of {size * _HEIGHT:.2f} m, which suits their steps.")
         )
     motion = bodies.on_the_floor(_with_size(motion, size), size * measurements.STANDARD_LEG)
-    return Source(bodies.finished(bodies.with_bone_names(motion), corrections, 1.0, plant=True), tuple(notes))
+    return bodies.finished(bodies.with_bone_names(motion), corrections, 1.0, plant=True, notes=notes)

@@ -19,6 +19,7 @@ _HIGHEST_STEP = 0.72
 _LONGEST_STEP = 1.35
 _OFF_THE_MARK = 0.25  # from which a warning says so
 
+_PARTS = {"step": "legs", "seat": "hips", "reach": "arms"}
 _SIZE_MARGIN = 1.4  # on what a body is too small by, since a larger one stands and reaches otherwise
 
 
@@ -79,9 +80,7 @@ def warnings_of(shortfalls: Sequence[Shortfall], solved: Motion, result: Motion)
             text = f"The walk has no whole cycle to repeat, so the character {worst.what}. Use a longer walk or stride."
             notes.append(Note.warning(text))
             continue
-        text = (
-            f"{worst.what} is beyond a body of {height:.2f} m, {round(seconds / result.frame_time)} frames in "
-            f"({seconds:.2f} s). Make it {worst.size * height + 0.005:.2f} m tall, or set World to Scale."
-        )
-        notes.append(Note.warning(text))
+        what = f"{worst.what} is beyond a body of {height:.2f} m"
+        way_out = f"Make it {worst.size * height + 0.005:.2f} m tall, or set World to Scale."
+        notes.append(Note.warning_at(what, seconds, result.frame_time, way_out, _PARTS[worst.kind]))
     return notes

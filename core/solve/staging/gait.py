@@ -110,15 +110,20 @@ class _Walking:
         return found.covering(metres, plans_left - 1) if is_too_long and plans_left and found.bouts else found
 
 
+def _span(clip: Motion, first: int, last: int) -> str:
+    frames_a_sample = 1 / (clip.rate * clip.frame_time)
+    return f"{first * frames_a_sample:.0f} to {last * frames_a_sample:.0f} frames in"
+
+
 def _in_a_take(problem: Problem, travel: Travel, bouts: list[tuple[int, int]]) -> tuple[_Walking, list[Trouble]]:
     clip = problem.motion
     if frames := excerpt_of_a_ramble(problem, travel):
         part = without_taps(Problem.of(clip.take(frames).as_one_off()))
         part = replace(part, time_map=TimeMap.uniform(clip.duration, part.motion.duration))
-        span = f"{frames.start / clip.rate:.1f} to {frames.stop / clip.rate:.1f} s"
+        span = _span(clip, frames.start, frames.stop)
         what = f"The take goes to and fro, so only one straight walk, from {span}, is used"
         return _Walking.all_of(part), [Trouble(what, "Trim it first to choose another.")]
-    span = f"{travel.first / clip.rate:.1f} to {travel.last / clip.rate:.1f} s"
+    span = _span(clip, travel.first, travel.last)
     what = f"Only the take's walk from {span} is steered. Its other walks go along, wherever that puts them"
     troubles = [Trouble(what, "Trim it first to the one that you want.")] if walked_elsewhere(travel) else []
     return _Walking(problem, travel, bouts), troubles

@@ -31,6 +31,7 @@ def warnings_of(troubles: Sequence[Trouble], clip: Motion, start: float) -> list
             frame = int(np.argmin(length((between_hips(clip) - trouble.place) * HORIZONTAL)))
         seconds = start + frame / clip.rate
         x, y = np.round(trouble.place[:2], 1) + 0.0
-        where = f"at x {x:g} m, y {y:g} m, {round(seconds / clip.frame_time)} frames in ({seconds:.2f} s)"
-        notes.append(Note.warning(f"{trouble.what} {where}. {trouble.way_out}"))
+        notes.append(
+            Note.warning_at(f"{trouble.what} at x {x:g} m, y {y:g} m", seconds, clip.frame_time, trouble.way_out)
+        )
     return notes

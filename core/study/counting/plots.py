@@ -10,6 +10,7 @@ from .summaries import ALL_ACTIONS, Summary, by_action, main_answers
 # In pixels.
 _MARGIN = 20
 _ROW = 22
+_LINE = 15  # of a heading that wraps
 _BAR = 14
 _LETTER = 7.2  # a generous width of one
 _SHARE_WIDTH = 110
@@ -18,6 +19,7 @@ _NUMBER_WIDTH = 48
 _LEAST_WIDTH = 560
 
 _LONGEST_CONDITION = 40  # letters
+_LONGEST_ANSWER = 300
 _MOST_TEXTS = 6
 _INK, _FAINT, _TRACK, _PLAIN, _RIGHT = "#1a1a1a", "#666", "#eee", "#9db8d2", "#e69f00"
 
@@ -47,10 +49,14 @@ class _Shares:
         self.legend = f"{what.get(summary['kind'], 'Share of answers')}, from 0 to 100%, with 95% intervals."
         if any(row["right"] for row in summary["table"]):
             self.legend += " Orange is the right answer."
+        letters = int((_SHARE_WIDTH + _NUMBER_WIDTH) / _LETTER)
+        self._headings = {answer: textwrap.wrap(answer[:_LONGEST_ANSWER], letters) for answer in answers}
+        self.heading_lines = max(map(len, self._headings.values()), default=1)
 
     def heading(self, y: float) -> Iterator[str]:
         for answer, x in self._places.items():
-            yield _text(x, y, answer, f'fill="{_FAINT}"', int((_SHARE_WIDTH + _NUMBER_WIDTH) / _LETTER))
+            for number, line in enumerate(self._headings[answer]):
+                yield _text(x, y + number * _LINE, line, f'fill="{_FAINT}"')
 
     def marks(self, row: dict[str, Any], y: float) -> Iterator[str]:
         if (x := self._places.get(row["answer"])) is None:
@@ -66,6 +72,7 @@ class _Ratings:
     """A dot on the scale."""
 
     legend = "The mean of the viewers' ratings, with its 95% interval."
+    heading_lines = 1
 
     def __init__(self, scale: list[int], left: float) -> None:
         self._lowest, self._highest = scale
@@ -104,7 +111,7 @@ def as_svg(summary: Summary) -> str:
             _text(_MARGIN, y, "All actions" if action == ALL_ACTIONS else action, 'font-weight="bold"', letters)
         )
         shapes += drawer.heading(y + _ROW - 4)
-        y += 2 * _ROW - 6
+        y += 2 * _ROW - 6 + _LINE * (drawer.heading_lines - 1)
         for condition, rows in conditions.items():
             shapes.append(_text(_MARGIN, y, condition, longest=_LONGEST_CONDITION))
             shapes += [mark for row in rows for mark in drawer.marks(row, y)]

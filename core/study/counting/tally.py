@@ -19,7 +19,7 @@ from .responses import Response, read_responses
 from .sheets import NoAnswersError
 from .summaries import Summary, grouped, summary_of
 
-_STUDY_TABLES = ("conditions.*", "pairs.*", "manifest.json", "*/list_*", "dots/s*.csv")
+_STUDY_TABLES = ("conditions.*", "pairs.*", "manifest.json", "replaced.json", "*/list_*", "dots/s*.csv")
 
 
 class Count(TypedDict):
@@ -115,6 +115,15 @@ def _note_unanswered(responses: list[Response], key: Key) -> list[Note]:
     ]
 
 
+def _note_broken_off(responses: list[Response], key: Key) -> list[Note]:
+    answered = Counter(viewer for viewer, _ in {(response.viewer, response.stimulus) for response in responses})
+    short = [f"{viewer} ({count})" for viewer, count in sorted(answered.items()) if count < key.trials_in_a_list]
+    text = (
+        f"Some answered fewer than the {key.trials_in_a_list} trials of a list, and were counted: {', '.join(short)}."
+    )
+    return [Note.warning(text)] if short else []
+
+
 def _below_chance(responses: list[Response], key: Key) -> dict[str, float]:
     found = {}
     for question in (question for question in key.questions if question.screens):
@@ -194,7 +203,7 @@ def tally(paths: Sequence[Path], study: Path, output: Path | None = None) -> Tal
         table=_child_or_adult(kept, key),
         questions=[summary_of(question, kept, key) for question in key.questions],
         written=[],
-        notes=texts([*told, *notes, *_note_unanswered(responses, key)]),
+        notes=texts([*told, *notes, *_note_unanswered(responses, key), *_note_broken_off(responses, key)]),
     )
     if output:
         outputs = _outputs(found, output)

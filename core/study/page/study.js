@@ -1,10 +1,16 @@
 // Runs `design`, from design.js. Plugins take HTML, so every text of the study goes through `escaped`.
 "use strict";
 
-const PAUSE = 400; // milliseconds of black before each video
-const NO_VIDEO = "A video could not be loaded. Please tell the person who invited you.";
+const PAUSE = 600; // milliseconds of black after each screen, in which the second half of a double click hits nothing
+const MOST_IN_A_ROW = 11; // points of a scale. A longer one may wrap on a phone
 
-const jsPsych = initJsPsych({ show_progress_bar: true, auto_update_progress_bar: false, message_progress_bar: "" });
+const jsPsych = initJsPsych({
+  default_iti: PAUSE,
+  show_progress_bar: true,
+  auto_update_progress_bar: false,
+  message_progress_bar: "",
+});
+let records;
 
 function escaped(text) {
   const holder = document.createElement("span");
@@ -20,22 +26,44 @@ function heading() {
   return `<h1 dir="auto">${escaped(design.title)}</h1>`;
 }
 
-// A cell that no spreadsheet runs as a formula.
-function asText(answer) {
-  return /^[=+\-@]/.test(answer) && isNaN(answer) ? `'${answer}` : answer;
+// The last screen, which stays. `actions` are each button's label and what it does.
+function showEnd(html, actions) {
+  const page = Object.assign(document.createElement("div"), { className: "last jspsych-content", innerHTML: html });
+  const row = Object.assign(page.appendChild(document.createElement("div")), { className: "jspsych-btn-group-flex" });
+  for (const [label, action] of actions) {
+    const button = Object.assign(document.createElement("button"), { className: "jspsych-btn", textContent: label });
+    row.appendChild(button).addEventListener("click", action);
+  }
+  document.body.replaceChildren(page);
 }
 
-function participantIn(text) {
-  return /^\s*\d{1,9}\s*$/.test(text ?? "") ? Number(text) : null;
+function stopForVideo() {
+  const saving = records.rows.length ? [[design.words.save_so_far, () => records.download()]] : [];
+  showEnd(paragraph(design.words.no_video), [[design.words.try_again, () => location.reload()], ...saving]);
+}
+
+function finish() {
+  const link = design.finish_link?.replaceAll("{participant}", encodeURIComponent(records.participant));
+  const leaving = link ? [[design.words.finish, () => location.assign(link)]] : [];
+  const thanks = paragraph(design.thanks) + paragraph(records.fileName);
+  showEnd(thanks, [[design.words.save, () => records.download()], ...leaving]);
+  removeEventListener("beforeunload", warnOfLeaving);
+  records.download();
+}
+
+function warnOfLeaving(event) {
+  if (records && !records.isKept) event.preventDefault();
 }
 
 // A scale's buttons are equal, with the labels under its ends.
 function buttons(question, above = "") {
-  const ends = question.labels.map((label) => `<span dir="auto">${escaped(label)}</span>`).join("");
+  const isLong = question.kind === "rating" && question.buttons.length > MOST_IN_A_ROW;
+  const labels = question.labels.map((label, end) => (isLong ? `${question.buttons.at(-end)}: ${label}` : label));
+  const ends = labels.map((label) => `<span dir="auto">${escaped(label)}</span>`).join("");
   return {
     choices: question.buttons.map(escaped),
     button_layout: "flex",
-    css_classes: [question.kind],
+    css_classes: isLong ? [question.kind, "long"] : [question.kind],
     prompt: `${above}<div class="ends">${ends}</div>`,
   };
 }
@@ -43,43 +71,29 @@ function buttons(question, above = "") {
 function recording(trial, question) {
   return (data) => {
     const answer = question.kind === "text" ? data.response.Q0.trim() : question.buttons[data.response];
-    Object.assign(data, { stimulus: trial.name, question: question.name, answer: asText(answer) });
+    records.add({ trial_number: trial.number, stimulus: trial.name, question: question.name, answer, rt: data.rt });
   };
 }
 
-function watchVideo() {
-  const video = document.querySelector("video");
-  video.muted = true; // which lets phones play it unasked, and within the page
-  video.playsInline = true;
-  video.addEventListener("ended", () => video.classList.add("over"));
-  video.addEventListener("error", stopForVideo, true);
-}
-
-function stopForVideo() {
-  if (answers().count()) save();
-  jsPsych.abortExperiment(paragraph(NO_VIDEO));
+function playing(video) {
+  return {
+    type: jsPsychVideoButtonResponse,
+    stimulus: [loaded.get(video) ?? video],
+    data: { video },
+    on_load: () => watchVideo(stopForVideo),
+  };
 }
 
 function videoAlone(video, caption) {
-  return {
-    type: jsPsychVideoButtonResponse,
-    stimulus: [video],
-    choices: [],
-    button_layout: "flex",
-    prompt: paragraph(caption),
-    trial_ends_after_video: true,
-    post_trial_gap: PAUSE,
-    on_load: watchVideo,
-  };
+  const prompt = paragraph(caption);
+  return { ...playing(video), choices: [], button_layout: "flex", prompt, trial_ends_after_video: true };
 }
 
 function videoWithQuestion(trial, question) {
   return {
-    type: jsPsychVideoButtonResponse,
-    stimulus: trial.videos,
+    ...playing(trial.videos[0]),
     ...buttons(question, paragraph(question.text)),
     response_allowed_while_playing: false,
-    on_load: watchVideo,
     on_finish: recording(trial, question),
   };
 }
@@ -93,8 +107,9 @@ function questionAlone(trial, question) {
   return { type: jsPsychHtmlButtonResponse, stimulus: paragraph(question.text), ...buttons(question), on_finish };
 }
 
+// After a reload, a trial that was half answered shows its video again, and asks only the rest.
 function screensOf(trial) {
-  const [first, ...later] = design.questions;
+  const [first, ...later] = trial.questions;
   const afterwards = later.map((question) => questionAlone(trial, question));
   if (trial.videos.length === 2) {
     const captions = design.questions.find((question) => question.kind === "interval").buttons;
@@ -107,72 +122,53 @@ function screensOf(trial) {
   return [videoWithQuestion(trial, first), ...afterwards];
 }
 
-function trialsOf(list) {
-  return list.map((trial, index) => {
-    const timeline = screensOf(trial);
-    timeline.at(-1).post_trial_gap = PAUSE;
-    const on_timeline_finish = () => (jsPsych.progressBar.progress = (index + 1) / list.length);
-    return { timeline, data: { trial_number: index + 1 }, on_timeline_finish };
-  });
+async function askForId() {
+  await jsPsych.run([
+    {
+      type: jsPsychSurveyText,
+      preamble: heading(),
+      questions: [{ prompt: escaped(design.words.number), name: "id", columns: 24, required: true }],
+      button_label: escaped(design.words.go_on),
+      on_load: () => (document.querySelector("input").pattern = ".*\\S.*"),
+    },
+  ]);
+  const link = new URL(location.href);
+  link.searchParams.set("participant", jsPsych.data.get().values()[0].response.id.trim());
+  location.replace(link); // so that a reload knows who this is
 }
 
-function answers() {
-  return jsPsych.data.get().filterCustom((row) => row.question);
-}
-
-function warnOfLeaving(event) {
-  if (answers().count()) event.preventDefault();
-}
-
-function save() {
-  answers().localSave("csv", `participant_${answers().values()[0].participant}.csv`);
-  removeEventListener("beforeunload", warnOfLeaving);
-}
-
-function session(participant) {
-  const count = design.lists.length;
-  const listIndex = (participant + count - 1) % count;
-  const list = design.lists[listIndex];
-  jsPsych.data.addProperties({ participant, list: listIndex + 1 });
+async function runSession(participant) {
+  records = new Records(tidyId(participant));
+  const list = design.lists[records.list - 1];
+  const unanswered = (number) => design.questions.filter((question) => !records.has(number, question.name));
+  const trials = list
+    .map((trial, index) => ({ ...trial, number: index + 1, questions: unanswered(index + 1) }))
+    .filter((trial) => trial.questions.length);
+  if (!trials.length) return finish();
+  showEnd(paragraph(design.words.loading) + "<progress value='0'></progress>", []);
+  const bar = document.querySelector("progress");
+  try {
+    await loadVideos(trials.flatMap((trial) => trial.videos), (share) => (bar.value = share));
+  } catch {
+    return stopForVideo();
+  }
+  document.body.replaceChildren();
   const instructions = {
     type: jsPsychHtmlButtonResponse,
     stimulus: heading() + paragraph(design.instructions),
-    choices: [escaped(design.words.start)],
+    choices: [escaped(records.rows.length ? design.words.go_on : design.words.start)],
     button_layout: "flex",
   };
-  const preloading = {
-    type: jsPsychPreload,
-    video: list.flatMap((trial) => trial.videos),
-    message: paragraph(design.words.loading),
-    error_message: paragraph(NO_VIDEO),
-    post_trial_gap: PAUSE,
-  };
-  const thanks = {
-    type: jsPsychHtmlButtonResponse,
-    stimulus: paragraph(design.thanks) + paragraph(`participant_${participant}.csv`),
-    choices: [escaped(design.words.save)],
-    button_layout: "flex",
-    on_start: save,
-  };
-  return [instructions, preloading, ...trialsOf(list), { timeline: [thanks], loop_function: () => true }];
+  const timeline = trials.map((trial) => ({
+    timeline: screensOf(trial),
+    on_timeline_start: () => (jsPsych.progressBar.progress = (trial.number - 1) / list.length),
+  }));
+  await jsPsych.run([instructions, ...timeline]);
+  finish();
 }
 
-function start() {
-  document.title = design.title;
-  addEventListener("beforeunload", warnOfLeaving);
-  const given = participantIn(new URLSearchParams(location.search).get("participant"));
-  if (given !== null) return jsPsych.run(session(given));
-  // The number chooses the list, so the rest of the timeline is filled in once it is known.
-  const timeline = [];
-  timeline.push({
-    type: jsPsychSurveyText,
-    preamble: heading(),
-    questions: [{ prompt: escaped(design.words.number), name: "number", columns: 10, required: true }],
-    button_label: escaped(design.words.go_on),
-    on_load: () => Object.assign(document.querySelector("input"), { pattern: "\\s*\\d{1,9}\\s*", title: "Digits only" }),
-    on_finish: (data) => timeline.push(...session(participantIn(data.response.number))),
-  });
-  return jsPsych.run(timeline);
-}
-
-start();
+document.title = design.title;
+addEventListener("beforeunload", warnOfLeaving);
+const given = linkParameter(...ID_PARAMETERS);
+if (given) runSession(given);
+else askForId();

@@ -1,6 +1,7 @@
 """The stops of the tour that work the steps' boxes."""
 
 import sys
+import threading
 import time
 
 import bpy
@@ -13,7 +14,9 @@ from acting import (
     inside,
     new_character,
     ops,
+    press,
     send,
+    window,
 )
 
 STATUS_BAR = (500, 5)  # where a click does nothing
@@ -43,17 +46,22 @@ def every_box():
     needs = {"blend": {"clips": ["a.bvh"]}, "synthesize": {"clips": ["a.bvh"]}, "transition": {"to": ["a.bvh"]}}
     steps = [{"effect": kind, "muted": True, **needs.get(kind, {})} for kind in kinds]
     sys.modules[f"{watching.PACKAGE}.api"].apply_recipe({"version": 1, "steps": steps})
-    yield from expect("a box for each effect", f"motion_style.remove_step(index={len(kinds) - 1}")
+    yield from expect("the newest of many boxes", f"motion_style.remove_step(index={len(kinds) - 1}", "Earlier Steps")
+    bpy.context.window_manager.motion_style_controls.shows_all = True
+    yield from expect("a box for each effect", "motion_style.remove_step(index=0")
     for index, kind in enumerate(kinds):
         controls(kind, index).expanded = True
     yield from expect("each box unfolded", *(f"MOTION_STYLE_PG_{kind}.tolerance" for kind in kinds))
+    for index, kind in enumerate(kinds):
+        controls(kind, index).expanded = False
 
 
 def dragging():
     rig = new_character()
     click(ops.apply_preset, name="Happy")
     click(ops.apply_preset, name="Sad")
-    yield from expect("a preset's box", "MOTION_STYLE_PG_preset.amount", "Influence")
+    yield from expect("a preset's box", "MOTION_STYLE_PG_preset.amount")
+    assert watching.missing(["Influence"]), "It waits in the unfolded part"
     (sad,) = applied()
     ends = [rig.animation_data.action.frame_range[1]]
     send("LEFTMOUSE", "PRESS", *STATUS_BAR)
@@ -97,6 +105,7 @@ def keying():
         rig["Sad · influence"] = value
         rig.keyframe_insert('["Sad · influence"]', frame=frame)
     yield from until("the keyed influence", lambda: "influence" in applied()[0]["preset"])
+    yield from expect("an influence that is in use", "Influence")
     rig.pose.bones["Head"].rotation_quaternion.x += 0.2
     rig.pose.bones["Head"].keyframe_insert("rotation_quaternion", frame=30)
     yield from expect("new hand edits", "Hand Edits", "motion_style.mute_step(index=1")
@@ -136,3 +145,56 @@ def out_of_date():
     click(ops.transition, to=other.name, candidates=1)
     move_keys(other.animation_data.action, lambda frame: 1.25 * frame)
     yield from expect("a joined clip that has changed", "Out of date", "motion_style.refresh(index=0")
+
+
+def warnings_in_boxes():
+    new_character("JUMP")
+    click(ops.retime, speed=0.4)
+    yield from expect("a warning in its box", "Flight is now bad.", "Body, frame ")
+    click(ops.posture, lean=10, end_frame=60, tempo=0.7)
+    controls("posture", 1).expanded = True
+    yield from expect("a frame that the tempo has moved", "End now plays on frame")
+    assert controls("posture", 1).end_frame == 60
+    controls("posture", 1).expanded = False
+
+
+def choosing_a_clip():
+    new_character()
+    click(ops.step_from_clip, effect="overlay")
+    for letter in "wave":
+        yield
+        window().event_simulate(type=letter.upper(), value="PRESS", unicode=letter)
+    yield
+    yield from press("RET")
+    yield from until("the step", lambda: applied())
+    assert applied()[0]["source"].endswith("Wave")
+
+
+def cancelling():
+    """With no patience, every click shows its progress."""
+    interruptible = sys.modules[f"{watching.PACKAGE}.operators.interruptible"]
+    status = sys.modules[f"{watching.PACKAGE}.operators.status"]
+    action = new_character().animation_data.action
+    click(ops.loop, repeats=20)
+    patience, interruptible.PATIENCE = interruptible.PATIENCE, 0
+    before = [key.co[:] for curve in curves_of(action) for key in curve.keyframe_points], len(bpy.data.actions)
+    yield from expect("a long step", "Esc stops", after=lambda: click(ops.simulate))
+    yield from press("ESC")
+    yield from until("the end of the work", lambda: not status.progress)
+    assert (
+        [key.co[:] for curve in curves_of(action) for key in curve.keyframe_points],
+        len(bpy.data.actions),
+    ) == before
+    assert len(applied()) == 1 and threading.active_count() == 1
+    click(ops.apply_preset, name="Sad")
+    assert len(applied()) == 1
+    yield from until("the preset", lambda: len(applied()) == 2)
+    yield
+    controls("preset", 1).amount = 0.5
+    yield from until("its slider", lambda: applied()[1]["preset"]["amount"] == 0.5)
+    yield
+    for amounts in ([1], []):
+        with inside():
+            bpy.ops.ed.undo()
+        assert [step["preset"]["amount"] for step in applied()[1:]] == amounts, "Each is one undo step"
+    interruptible.PATIENCE = patience

@@ -31,7 +31,18 @@ from acting import (
     send,
     window,
 )
-from live_steps import applied, dragging, every_box, keeping_the_world, keying, moved_keys, out_of_date
+from live_steps import (
+    applied,
+    cancelling,
+    choosing_a_clip,
+    dragging,
+    every_box,
+    keeping_the_world,
+    keying,
+    moved_keys,
+    out_of_date,
+    warnings_in_boxes,
+)
 
 LOWEST_ROW = 14  # pixels above the Timeline's bottom
 # What an effect needs beyond its defaults and the listed reference clip.
@@ -80,14 +91,17 @@ def without_a_clip():
 def sidebar():
     rig = new_character("WAVE")
     panels = [panel.__name__ for panel in watching.own_classes(bpy.types.Panel)]
-    yield from expect("a character, and the user's presets", *panels, "1.75 m", "Reserved", "cannot be read")
-    click(ops.check_quality)
+    panels.remove(gallery := "MOTION_STYLE_PT_gallery")
+    yield from expect("a character", *panels, "1.75 m", 'apply_preset(name="Sad"')
+    yield from popup("all presets", bpy.ops.wm.call_panel, "Drunk", "Reserved", "cannot be read", name=gallery)
+    click(ops.check_quality, strictness=10)
     click(ops.measure_expressivity)
-    yield from expect("quality and expressivity findings", "motion_style.go_to_frame", "Fluidity")
+    yield from expect("quality and expressivity findings", "motion_style.go_to_frame", ", frame ", "Fluidity")
     click(ops.posture, lean=10)
     click(ops.mute_step, index=0)
     click(ops.child)
-    yield from expect("steps with notes", "motion_style.remove_step(index=1", "other actions")
+    yield from expect("steps", "motion_style.remove_step(index=1")
+    assert watching.missing(["Time ×", "other actions"]) == ["Time ×", "other actions"], "Bookkeeping is not shown"
     for preview in (ops.compare, ops.trails, ops.forces):
         click(preview)
     click(ops.preview, look="POINTS")
@@ -237,11 +251,23 @@ def progress():
     yield from press("ESC")
 
 
+def importing():
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    dialog = "MOTION_STYLE_OT_import_motion"
+    yield from expect("Import's options", f"{dialog}.use_file_rate", after=lambda: click(ops.import_motion))
+    for name, hidden in (("walk.bvh", "marker_map"), ("take.c3d", "layout_name")):
+        area("FILE_BROWSER").spaces.active.params.filename = name
+        yield from expect(f"the options of {name}", f"{dialog}.up")
+        assert watching.missing([f"{dialog}.{hidden}"]), f"{hidden} is not for {name}"
+    yield from press("ESC")
+    yield
+
+
 def exporting():
     new_character()
     bpy.context.preferences.view.filebrowser_display_type = "SCREEN"  # events reach only the first window
     dialog = "MOTION_STYLE_OT_export_motion"
-    yield from popup("Export's options", ops.export_motion, f"{dialog}.into_original", f"{dialog}.events")
+    yield from popup("Export's options", ops.export_motion, f"{dialog}.all_actions", f"{dialog}.events")
     yield
 
 
@@ -267,13 +293,16 @@ def tour():
         keeping_the_world,
         moved_keys,
         out_of_date,
+        warnings_in_boxes,
+        choosing_a_clip,
+        cancelling,
         contacts,
         contacts_in_a_low_timeline,
         progress,
     ):
         yield from stop()
     area().spaces.active.show_region_ui = False  # the rest is quicker without the sidebar
-    for stop in (menus, redo_panels, dialogs, pins, exporting, preferences):
+    for stop in (menus, redo_panels, dialogs, pins, importing, exporting, preferences):
         yield from stop()
     assert not never_drawn(), f"Add a stop to the tour that draws {never_drawn()}"
     print("The tour is over", flush=True)
@@ -293,5 +322,6 @@ def take_a_turn():
 bpy.context.preferences.view.show_splash = False
 bpy.ops.preferences.addon_enable(module=watching.PACKAGE)
 watching.open_all_panels()
+sys.modules[f"{watching.PACKAGE}.operators.interruptible"].PATIENCE = 600  # a stop finds each click done
 turns = tour()
 bpy.app.timers.register(take_a_turn)
