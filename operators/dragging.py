@@ -64,7 +64,7 @@ class MOTION_STYLE_OT_drag(Interruptible):
         if event.type == "TIMER" and not self._is_held:
             current.window_manager().event_timer_remove(self._timer)
             self._timer = None
-            outcome = self.start(context) if wanted else {"CANCELLED"}
+            outcome = self.begin_job(context) if wanted else {"CANCELLED"}
             return {"CANCELLED"} if self._drag and self._drag.is_as_before else outcome  # Esc leaves nothing to undo
         if event.type == "TIMER":
             self._show()

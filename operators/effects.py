@@ -4,17 +4,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from bpy.props import BoolProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
 from ..bridge.data import current, scene_range
+from ..bridge.history import stepped
 from ..bridge.rig import characters, nla
 from ..core.effects.catalogue import EFFECTS
 from ..core.errors import MotionError
+from ..core.notes import Kind
 from ..core.recipes.step import caption, settings_of
 from ..core.settings import Setting
 from . import dialogs, frames, properties, references, status
-from .base import Told, fit_range_option, selected
+from .base import HIDDEN, Told, fit_range_option, selected
 from .interruptible import Interruptible
 
 _DIALOG_WIDTH = 340  # pixels
@@ -29,6 +32,7 @@ class EffectOperator(Interruptible):
     if TYPE_CHECKING:  # properties that each subclass is given
         output: str
         fit_range: bool
+        always_adds: bool
 
     def __init_subclass__(cls) -> None:
         effect = EFFECTS[cls.bl_idname.removeprefix("motion_style.")]
@@ -40,12 +44,13 @@ class EffectOperator(Interruptible):
         cls.__annotations__ |= {
             "output": properties.output_choice(),
             "fit_range": fit_range_option({"SKIP_SAVE"}, default=effect.fits_range),
+            "always_adds": BoolProperty(description="Add a box even if its settings change nothing", options=HIDDEN),
         }
         if "bones" in effect.scope:
             cls.__annotations__["selected_bones"] = dialogs.selected_bones_option()
 
     def _as_clicked(self) -> None:
-        self._clicked = True
+        self._clicked = self.always_adds = True
         if not self.properties.is_property_set("fit_range"):
             self.fit_range = self.fit_range or scene_range.follows()
 
@@ -125,7 +130,12 @@ class EffectOperator(Interruptible):
         self._take_offered()
         values: dict[str, Any] = self._values() | {"fit_range": self.fit_range}
         before = characters.require_rig()
+        count = len(stepped.steps_in_hand(before))
         result = api.apply(self.effect, output=self.output, **values)
+        is_idle = any(note.kind is Kind.UNCHANGED for note in result.note_data) and self.output == "IN_PLACE"
+        if self.always_adds and is_idle and len(stepped.steps_in_hand(before)) == count:
+            api.apply(self.effect, muted=True, **values)  # only a muted step is added when it changes nothing
+            result = api.adjust(count, muted=False)
         status.keep_components(result.rig, result.note_data)
         return selected(result, before)
 

@@ -27,12 +27,12 @@ class Interruptible(Base):
         is_click, self._clicked = self._clicked, False
         if bpy.app.background or not is_click:
             return super().execute(context)
-        outcome = self.start(context)
+        outcome = self.begin_job(context)
         if self._job:
             current.window_manager().modal_handler_add(self)
         return outcome
 
-    def start(self, context: Context) -> set[Any]:
+    def begin_job(self, context: Context) -> set[Any]:
         self._job = background.Job(PATIENCE)
         self._ticks = current.window_manager().event_timer_add(_TICK, window=context.window)
         self._started = time.monotonic()

@@ -49,6 +49,7 @@ def _timeline_entry(header: Any, context: Context) -> None:
         row = header.layout.row(align=True)
         button(row, "paint_contacts", icon="BRUSH_DATA")
         row.operator_menu_enum("motion_style.paint_contacts", "part", text="", icon="ADD")
+        button(row, "mark_contacts", {"state": "NONE"}, text="", icon="X")
 
 
 ENTRIES: list[tuple[Any, Any]] = [

@@ -66,7 +66,8 @@ def _draw_out_of_date(layout: UILayout, context: Context, box: Box, reasons: Map
         row = layout.row()
         row.label(text="Out of date", icon="ERROR")
         button(row, "refresh", {"index": box.first}, icon="FILE_REFRESH")
-        paragraph(layout, context, found[0])
+        if min(reasons) >= box.first:  # later boxes mostly have the same one
+            paragraph(layout, context, found[0])
 
 
 def _draw_summary(layout: UILayout, rig: Object, box: Box) -> None:

@@ -82,7 +82,9 @@ def fill_in(x, y, text, wait=2.0):
     press("Return", wait)
 
 
-def picture():
-    hover(600, 150)
+def picture(pointer=(600, 150)):
+    """`pointer` is a place where it raises no tooltip, or None to leave a menu open."""
+    if pointer:
+        hover(*pointer)
     time.sleep(1)
     return ImageGrab.grab(xdisplay=DISPLAY)

@@ -24,14 +24,12 @@ bpy.ops.wm.save_as_mainfile(filepath={str(scene)!r})
 VIEWPORT = (500, 250)
 CHILD, PARENT, MARK = ((1426, y) for y in (108, 129, 192))  # in the Outliner
 BENCH, GROUND, PATH = ((1402, y) for y in (150, 213, 234))
-PRESETS, TOOLS, WALK_THERE = ((1100, y) for y in (294, 320, 398))
-FOLLOW, ADAPT, LOOK_AT, HOLD_HANDS = ((1170, y) for y in (466, 486, 507, 528))
-INFLUENCE = (1160, 789)
+CHILD_PRESET, SAD, ADD_STEP, FIRST_SLIDER = (1080, 282), (1140, 282), (1170, 328), (1170, 388)
 
 
 def add_character(button, name):
     click(*button, wait=7)
-    click(1164, 153, wait=2)  # the action's name
+    click(1164, 180, wait=2)  # the action's name
     write("Sit")
     press("Return", wait=3)
     hover(*VIEWPORT)
@@ -71,48 +69,37 @@ with window(blender, 1600, 1200, "--python-expr", EMPTY_SCENE):
     press("n")
     click(1309, 218, wait=2)  # the tab
 
-    click(1170, 205, wait=3)  # Sample Set
-    add_character((1170, 185), "Parent")
+    click(1170, 210, wait=3)  # Sample Set
+    add_character((1170, 190), "Parent")
     click(1412, 150)  # Ground
-    add_character((1170, 200), "Child")
+    add_character((1170, 205), "Child")
     move_along_x(1)
-    click(1110, 231, wait=8)  # Make Child
-    click(*PRESETS)
-    fill_in(1190, 407, "6", wait=8)  # Age
+    click(*CHILD_PRESET, wait=8)
+    fill_in(*FIRST_SLIDER, "6", wait=8)  # Age
 
     click(1355, 150)  # opens the bench's row
-    click(*TOOLS)
-    click(*WALK_THERE)
-    for rows, button in (
-        ((PATH, MARK, PARENT), FOLLOW),
-        ((GROUND, BENCH, PARENT), ADAPT),
-        ((PARENT, CHILD), FOLLOW),
-        ((GROUND, BENCH, CHILD), ADAPT),
-        ((PARENT, CHILD), HOLD_HANDS),
-        ((), LOOK_AT),
+    for rows, step in (
+        ((PATH, MARK, PARENT), "scene follow"),
+        ((GROUND, BENCH, PARENT), "adapt"),
+        ((PARENT, CHILD), "scene follow"),
+        ((GROUND, BENCH, CHILD), "adapt"),
+        ((PARENT, CHILD), "hold hands"),
+        ((), "look at"),
     ):
         if rows:
             select(*rows)
-        click(*button, wait=10)
-    click(*TOOLS)
-
-    for frame, influence in ((55, 1), (110, 1), (130, 0), (36, 0)):
-        go_to(frame)
-        if not influence:
-            fill_in(*INFLUENCE, "0", wait=6)
-        hover(*INFLUENCE)
-        press("i", wait=6)
+        click(*ADD_STEP)
+        write(step)
+        press("Return", wait=12)
     go_to(100)
     keep("walk")
 
     select(PARENT)
-    click(*PRESETS)
-    click(1085, 392, wait=10)  # Sad
-    click(*PRESETS)
+    click(*SAD, wait=12)
     select(BENCH)
     move_along_x(0.5)
     select(PARENT)
-    click(1232, 407, wait=30)  # Refresh
+    click(1232, 388, wait=30)  # Refresh
     go_to(500)
     keep("bench")
     press("ctrl+s", wait=4)

@@ -100,11 +100,11 @@ def find_tilt(motion: Motion, contacts: Array) -> Array | None:
     floor = unit(np.linalg.solve(spread, np.median(soles_up, axis=0)))
     up = unit(floor + balance)
     less, more = sorted(float(own[:2] @ unit(up[:2])) for own in (floor, balance))
-    covers_ground = np.ptp(footprints[:, :2] @ unit(up[:2])) > _SOME_STEPS
+    covers_ground = length(np.ptp(footprints[:, :2], axis=0)) > _SOME_STEPS
     shows_in_footprints = covers_ground and unit(np.linalg.solve(spread, Z))[:2] @ unit(up[:2]) > more / 3
     agrees = less > more * (_AGREEING if shows_in_footprints else _AGREEING_ON_THE_SPOT)
     # One who balances on one leg is far from upright, whatever the floor.
-    agrees &= shows_in_footprints or contacts.any(axis=2).all(axis=1).mean() > _ON_BOTH_FEET
+    agrees &= bool(covers_ground or contacts.any(axis=2).all(axis=1).mean() > _ON_BOTH_FEET)
     least = _LEAST_TILT if shows_in_footprints else _LEAST_TILT_ON_THE_SPOT
     if not (agrees and least < angle_between(up, Z) < _MOST_TILT):
         return None

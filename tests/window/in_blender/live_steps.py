@@ -149,7 +149,9 @@ def out_of_date():
 
 def warnings_in_boxes():
     new_character("JUMP")
-    click(ops.retime, speed=0.4)
+    click(ops.retime)
+    yield from expect("a box whose settings change nothing yet", "MOTION_STYLE_PG_retime.speed")
+    controls("retime").speed = 0.4
     yield from expect("a warning in its box", "Flight is now bad.", "Body, frame ")
     click(ops.posture, lean=10, end_frame=60, tempo=0.7)
     controls("posture", 1).expanded = True
