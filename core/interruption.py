@@ -1,30 +1,39 @@
-"""Work that someone watches, and may cancel. Unwatched, these calls do nothing."""
+"""Long work tells a watcher how far it has come, and lets that break it off. Unwatched, these calls do nothing."""
 
-from contextvars import ContextVar
-from dataclasses import dataclass
-
-
-class Cancelled(BaseException):
-    """Raised inside the work. It is no Exception, so that nothing on the way takes it for a refusal."""
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 
-@dataclass
-class Watch:
+class Progress(NamedTuple):
     label: str = ""  # of the part that is under way
     done: int = 0
     total: int = 1
-    is_cancelled: bool = False
 
 
-watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
+class Watcher:
+    def checkpoint(self) -> None:
+        """Called often. It may raise."""
+
+    def report(self, progress: Progress, so_far: Any) -> None:
+        """`so_far` is what the work could go on from."""
+
+
+_watchers = [Watcher()]
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    _watchers.append(watcher)
+    try:
+        yield
+    finally:
+        _watchers.pop()
 
 
 def checkpoint() -> None:
-    if (own := watch.get()) and own.is_cancelled:
-        raise Cancelled
+    _watchers[-1].checkpoint()
 
 
-def report(label: str, done: int, total: int) -> None:
-    if own := watch.get():
-        own.label, own.done, own.total = label, done, total
-    checkpoint()
+def report(progress: Progress, so_far: Any) -> None:
+    _watchers[-1].report(progress, so_far)

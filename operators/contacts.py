@@ -189,7 +189,7 @@ def draw_bars() -> None:
 
 def _has_marks(rig: Object) -> None:
     if not contact_marks.steps(characters.require_editable(rig)):
-        raise MotionError("This action has no contact marks yet. Click Show Contacts in the Motion Style tab.")
+        raise MotionError("This action has no contact marks yet. Add the step Mark Contacts in the Motion Style tab.")
 
 
 def _settings_for(part: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Clicks that may take long. After a second they show their progress, and Esc cancels them with nothing changed."""
+"""Clicks that may take long. After two seconds they show their progress, and Esc cancels them with nothing changed."""
 
 import math
 import time
@@ -11,7 +11,7 @@ from ..bridge.data import background, current
 from . import status
 from .base import Base
 
-PATIENCE = 1.0  # seconds
+PATIENCE = 1.8  # seconds
 _TICK = 0.1  # seconds
 _USUAL_STEP = 6.0  # seconds. How far a step has come is not known, so the bar only nears its end
 _HARMLESS = ("MIDDLEMOUSE", "MOUSEMOVE", "TRACKPADPAN", "TRACKPADZOOM")
@@ -59,7 +59,7 @@ class Interruptible(Base):
         if event.type == "TIMER" and not self._job.is_computing:
             return self._attempt(context, self._job)
         if event.type == "TIMER":
-            watch, seconds = self._job.watch, time.monotonic() - self._started
+            watch, seconds = self._job.progress, time.monotonic() - self._started
             within_step = 1 - math.exp(-seconds / _USUAL_STEP)
             status.show_progress(
                 f"{watch.label or self.bl_label}, {seconds:.0f} s", (watch.done + within_step) / watch.total

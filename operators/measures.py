@@ -33,7 +33,7 @@ class MOTION_STYLE_OT_measure_expressivity(Base):
     def run(self, context: Context) -> Told:
         rig = characters.require_rig()
         motion = clips.played_by(rig)
-        neutral_name = self.neutral or references.from_list().get("neutral")
+        neutral_name = self.neutral or next(iter(references.from_list().get("neutral", ())), None)
         expressivity.measure(motion)  # refuses where the report would only be empty
         neutral = clips.load(neutral_name, rig) if neutral_name else None
         status.add_finding(rig, "expressivity", expressivity.report(motion, neutral))

@@ -76,38 +76,28 @@ for name, (clip, moment, trails, effect, settings) in PICTURES.items():
             folder / f"{name}.png", size=(880, 420) if name == "child" else (640, 320), time=moment, trails=trails
         )
 
-if "presets" in wanted or not wanted:
-    names = [
-        "",
-        *(own.name for kind in ("mood", "body", "emphasis", "") for own in presets.library()[0] if own.kind == kind),
-    ]
-    sheet = Image.new("RGB", (7 * 200, 3 * 280), "white")
-    for index, name in enumerate(names):
-        bpy.ops.wm.read_homefile(use_empty=True)
-        bpy.context.scene.render.fps = 30
-        rig = api.add_sample("jump" if name in ("Cartoon", "Snappy") else "walk")
-        if name:
-            api.apply_preset(name)
-        if name in ("Toddler", "Child", "Teen", "Giant"):  # a size shows only beside the original
-            api.compare()
-        moment = {"Cartoon": 0.42, "Snappy": 0.28}.get(name, 0.49) * api.inspect()["duration"]
-        sheet.paste(tile(name or "Plain", (200, 280), moment), (index % 7 * 200, index // 7 * 280))
-    sheet.save(folder / "presets.png", optimize=True)
 
-if "cartoon" in wanted or not wanted:
+def animation(name, shots):
+    """Each preset on a clip of the sample, beside its original."""
     frames = []
-    for clip in ("jump", "kick"):
+    for preset, clip in shots:
         bpy.ops.wm.read_homefile(use_empty=True)
         bpy.context.scene.render.fps = 30
         api.add_sample(clip)
-        api.apply_preset("Cartoon")
+        api.apply_preset(preset)
         api.compare()
-        for frame in range(round(api.inspect()["duration"] * 25)):
-            api.render(path := Path(scratch.name, "tile.png"), size=(480, 300), time=frame / 25)
-            frames.append(Image.open(path).convert("RGB"))
+        for frame in range(round(min(api.inspect()["duration"], 3) * 20)):
+            frames.append(tile(preset, (480, 300), frame / 20).convert("RGB"))
     palette = frames[0].quantize(48)
     first, *others = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(folder / "cartoon.gif", save_all=True, append_images=others, duration=40, loop=0, optimize=True)
+    first.save(folder / f"{name}.gif", save_all=True, append_images=others, duration=50, loop=0, optimize=True)
+
+
+if "overview" in wanted or not wanted:
+    animation("overview", [("Child", "walk"), ("Sad", "walk"), ("Cartoon", "jump")])
+
+if "cartoon" in wanted or not wanted:
+    animation("cartoon", [("Cartoon", "jump"), ("Cartoon", "kick")])
 
 if "seat" in wanted or not wanted:
     stoop = {"lean": 15, "slouch": 25, "head_pitch": 25}

@@ -1,6 +1,7 @@
 """Judging a rig's action."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ...core.analysis.quality import Judge, Judging, Quality, can_judge
@@ -36,4 +37,4 @@ def quality_of(take: Take, sources: Sequence[str], settings: Mapping[str, Any]) 
     clips = [references.load(name, take.rig) for name in sources] or _joined_from(take)
     cyclic = {"loop": True} if take.track and take.track.action.use_frame_range and take.track.action.use_cyclic else {}
     judging = build(Judging, {**settings, **cyclic})
-    return background.compute(lambda: Judge(clips, judging)(take.motion))
+    return background.compute(partial(Judge(clips, judging), take.motion))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -121,7 +122,7 @@ def put_on(
     if character.library or (character.animation_data and character.animation_data.use_tweak_mode):
         raise MotionError(f"'{character.name}' is linked or in NLA tweak mode. Make it editable first.")
     target = _standing(character)
-    edit = background.compute(lambda: runner.run_alone(step, clip, {name: target.motion}))
+    edit = background.compute(partial(runner.run_alone, step, clip, {name: target.motion}))
     writing.check_even_scale(target)
     fps = reading.fps_of(character)
     if step.whole_frames or step.tolerance:

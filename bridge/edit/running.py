@@ -3,19 +3,18 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from bpy.types import Object
 
 from ...core import version
-from ...core.clip.anchors import Anchor, Surroundings
 from ...core.clip.motion import Motion
 from ...core.clip.pins import Pin
-from ...core.clip.skeleton import Skeleton
 from ...core.clip.timeline import Timeline
 from ...core.errors import MotionError
 from ...core.maths import quat
-from ...core.maths.vectors import Array, length
+from ...core.maths.vectors import length
 from ...core.recipes import runner
 from ...core.recipes.memory import Memory
 from ...core.recipes.provenance import Input
@@ -145,16 +144,6 @@ def none_twice(steps: Sequence[Step], rig: Object, added: int) -> list[Step]:
     return found
 
 
-class _OutOfReach:
-    """The scene, as another thread sees it."""
-
-    def anchor(self, on: str, bone: str, body: Skeleton) -> Anchor:
-        raise background.NeedsBlender
-
-    def nearest_bone(self, on: str, point: Array, seconds: float) -> str:
-        raise background.NeedsBlender
-
-
 def run(
     history: History,
     take: Take,
@@ -174,13 +163,13 @@ def run(
     read = [step.provenance.inputs for step in steps if not (step.skipped or step.effect.pins or step.effect.stages)]
     clips = {item.digest: inputs.motion_of(item) for own in read for item in own}
     pins = (*pins_of(take), *constraints)
-
-    def among(anchors: Surroundings) -> Run:
-        return runner.run(
-            steps, take.motion, clips, MEMORY, pins, anchors, earlier, drafted_from, thinned, earlier_steps
-        )
-
-    return background.compute(lambda: among(_OutOfReach()), lambda: among(StoredAnchors(history, take)))
+    call = partial(runner.run, steps, take.motion, clips, pins=pins, earlier=earlier, earlier_steps=earlier_steps)
+    here = partial(call, MEMORY, surroundings=StoredAnchors(history, take), drafted_from=drafted_from, thinned=thinned)
+    looks_at_scene = not all(pin.in_world for pin in pins) or any(step.effect.pins for step in steps)
+    if looks_at_scene or drafted_from is not None:
+        return here()
+    found = background.compute(here, lambda so_far: partial(call, so_far=so_far))
+    return here(so_far=found) if background.Job.current else found  # which puts it in the memory
 
 
 def movement(motion: Motion) -> float:

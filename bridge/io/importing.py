@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -238,7 +239,7 @@ def import_file(path: Path, known: Corrections, use_file_rate: bool) -> Result:
     old_actions = set(bpy.data.actions)
     with files.naming(path):
         if files.kind(path) in files.READERS:
-            source = background.compute(lambda: files.read(path, known))
+            source = background.compute(partial(files.read, path, known))
             if use_file_rate:
                 set_fps(current.scene(), source.motion.rate)
             result = add_source(source, path.stem, known)

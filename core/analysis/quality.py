@@ -55,6 +55,25 @@ METRICS = {
     "joint_effort": Metric("Joint Effort", "%", (200, 400), counts=False),  # who knows how strong the character is?
     "loop_seam": Metric("Loop Seam", "steps", (1.25, 2.5)),
 }
+# What each looks like, for a warning in the sidebar.
+_IN_PLAIN_WORDS = {
+    "contact_force": "The feet push harder than a body could",
+    "ankle_torque": "The body is off balance",
+    "com_speed": "The body moves too fast",
+    "foot_skate": "A planted foot slides",
+    "contact_slide": "A part slides on what it rests on",
+    "floor_penetration": "A part goes through the floor",
+    "floating": "The body stands in the air",
+    "self_intersection": "A limb goes into the body",
+    "prop_intersection": "A prop goes into the body",
+    "grip": "The hands come off their grip",
+    "joint_limits": "A joint bends backwards",
+    "pops": "A joint pops",
+    "jitter": "The body jitters",
+    "flight": "A jump does not follow gravity",
+    "braking": "The body stops or starts too suddenly",
+    "loop_seam": "The cycle pops at its seam",
+}
 _REITSMA_WEIGHT = 800  # newtons
 # Times the figure of the source clips, up to which a result is good. Twice that is mediocre.
 _VOTER_ALLOWANCE = 1.5  # Reitsma's
@@ -293,7 +312,7 @@ def _warning(now: Quality, spoilt: Collection[str]) -> list[Note]:
         for name in names
     ]
     remarks = tuple(
-        Remark(f"{METRICS[name].label} is now {GRADES[own.grade]}.", own.part, now.seconds(name))
+        Remark(f"{_IN_PLAIN_WORDS[name]}.", own.part, now.seconds(name))
         for name in names
         for own in [now.findings[name]]
     )

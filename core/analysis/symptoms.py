@@ -267,7 +267,7 @@ def _floor_penetration(clip: _Examined) -> Symptom:
 
 def _floating(clip: _Examined) -> Symptom | None:
     """How far above the floor the body stands, where the ground under it drifts."""
-    drift = find_drift(clip.motion, find_contacts(clip.motion))
+    drift = find_drift(clip.motion, clip.contacts)
     return None if drift is None else Symptom.peak((drift - drift.min()) * clip.centimetres, "feet")
 
 
@@ -320,7 +320,7 @@ _OF_A_HUMANOID: dict[str, _Check] = _OF_ANY_BODY | {
     "ankle_torque": _ankle_torque,
     "com_speed": _com_speed,
 }
-_NEED_CONTACTS = ("foot_skate", "flight", "ankle_torque")
+_NEED_CONTACTS = ("foot_skate", "floating", "flight", "ankle_torque")
 
 
 @cached

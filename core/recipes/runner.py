@@ -53,22 +53,26 @@ def run(
     drafted_from: int | None = None,
     thinned: bool = False,
     earlier_steps: Sequence[Step] = (),
+    so_far: Run | None = None,
 ) -> Run:
     """`pins` are those that the source has already, and `earlier` is the timeline of the steps that made it.
 
     The goals of those `earlier_steps` still hold. A step that has no scenery yet reads it from files.
     Pins find their anchors in `surroundings`, or in the references.
     From the step `drafted_from` on, a preview will do, which may be `thinned` to fewer samples.
+    `so_far` is the run of the first steps, or of all, if another process has made that.
     """
     staging = staged.left_by(earlier_steps, earlier, source)
     if earlier and (staging.goals or any(step.looks_back for step in steps)):
         memory = None
     steps = [step if step.scenery else step.with_scenery(scenery_files.read) for step in steps]
-    done = replace(Run.start(source, pins), staging=staging)
+    done = so_far or replace(Run.start(source, pins), staging=staging)
+    if memory and so_far:
+        memory.keep(so_far, references)
     while len(done.steps) < len(steps):
         index = len(done.steps)
         step = steps[index].following((*earlier, *done.timeline))
-        interruption.report(step.label, index, len(steps))
+        interruption.report(interruption.Progress(step.label, index, len(steps)), done)
         settled = takewhile(lambda later: later.set_on is None, steps[index + 1 :])
         if memory and (kept := memory.longest_start([*done.steps, step, *settled], source, references, pins, index)):
             done = kept

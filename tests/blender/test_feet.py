@@ -76,7 +76,7 @@ def test_only_selected_bones():
 
 
 def constrained(rig):
-    rig.pose.bones["Shin.L"].constraints.new("LIMIT_ROTATION")
+    rig.pose.bones["Shin.L"].driver_add("scale", 1).driver.expression = "1"
 
 
 def mirrored(rig):

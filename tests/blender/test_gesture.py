@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from motion_style import api
-from motion_style.operators import status
+from motion_style.operators import references, status
 
 from support import scenes
 from support.scenes import ops
@@ -37,3 +37,12 @@ def test_measuring_saving_and_cloning_from_the_operators():
     bpy.context.view_layer.objects.active = rig
     ops.apply_preset(name="Model")
     assert api.inspect(rig, neutral=model.name)["expressivity"]["lateral"] == pytest.approx(0, abs=0.15)
+
+
+def test_measuring_against_the_listed_neutral_clip():
+    rig = scenes.sample("wave")
+    clips = [action and action.name for _, action in references.clips_in_scene()]
+    ops.reference_from_scene(choice=str(clips.index("Wave")))
+    references.listed().clips[0].neutral = True
+    ops.measure_expressivity()
+    assert status.findings(rig)["expressivity"]["spatial"] == pytest.approx(0, abs=0.01)

@@ -91,7 +91,7 @@ def test_the_manikin_and_the_baked_copy_stand_where_the_body_is():
 
 def test_another_constrained_rig_is_refused_and_then_baked(tmp_path):
     rig = scenes.rig_for(clips.with_hips(scenes.short_walk(), lambda path: path * [1, 1.2, 1]))
-    rig.pose.bones["Shin.L"].constraints.new("LIMIT_ROTATION")
+    rig.pose.bones["Shin.L"].driver_add("scale", 1).driver.expression = "1"
     with pytest.raises(RuntimeError, match="Bake to FK Copy"):
         ops.lock_feet()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "rig.blend"))

@@ -6,7 +6,9 @@ import pytest
 from motion_style.core.analysis import bends
 from motion_style.core.analysis.dynamics import Dynamics
 from motion_style.core.analysis.quality import Judge
+from motion_style.core.anatomy import body_shapes
 from motion_style.core.clip import cycles
+from motion_style.core.clip.collision_shape import FittedShapes
 from motion_style.core.clip.kinematics import positions
 from motion_style.core.errors import MotionError
 
@@ -79,6 +81,8 @@ def test_variation_is_seeded_and_a_still_body_stays_still():
 def test_a_child_character_keeps_its_body():
     small = clips.clip().resized(0.66)
     small = replace(small, scaling=replace(small.scaling, size=1))
+    shapes = FittedShapes(tuple(body_shapes.shapes(small).values()))  # as a skin gives them
+    small = replace(small, skeleton=replace(small.skeleton, fitted_shapes=shapes))
     edit = clips.edit(small, "child")
     assert edit.scale == 1 and np.array_equal(edit.motion.skeleton.rest_translations, small.skeleton.rest_translations)
     assert edit.motion.duration / small.duration == pytest.approx(0.66**0.5, abs=0.01)

@@ -12,7 +12,7 @@ from support.terminal import printed
 
 # Each imports only itself and those before it.
 LAYERS = """
-core.version core.errors core.notes core.settings core.capacity core.interruption
+core.version core.errors core.notes core.settings core.capacity core.interruption core.side_process
 core.maths core.clip core.world core.anatomy core.contact core.analysis core.solve core.formats core.display
 core.effects.base core.effects.drafts core.effects.finger_poses
 core.effects.proposal core.effects.scope core.effects.stride core.effects.acting
@@ -76,7 +76,7 @@ def test_effects_only_propose_and_never_import_the_solver(checkout):
 def test_the_interface_changes_data_only_through_the_api_and_batches(checkout):
     only_read = """
     data.current data.selection data.stored data.tracks.track_of rig.characters rig.contact_marks rig.rigify
-    data.paths data.scene_range rig.nla history.influence_names
+    data.background data.results data.paths data.scene_range rig.nla history.influence_names
     history.records history.changes history.stepped convert.reading io.inputs io.references preview.shown preview.video
     """
     allowed = tuple(f"bridge.{name}" for name in only_read.split())
@@ -89,6 +89,7 @@ def test_only_what_blender_ships_is_imported_and_the_core_needs_no_blender(check
     for module, path in sources(checkout):
         packages = {name.partition(".")[0] for name in imports(module, path)}
         assert packages.isdisjoint({"scipy", "sklearn", "threading"}), module
+        assert "ThreadPoolExecutor" not in path.read_text(encoding="utf-8"), module
         assert not module.startswith("core.") or packages.isdisjoint({"bpy", "mathutils", "bmesh"}), module
 
 

@@ -1,7 +1,6 @@
 """The stops of the tour that work the steps' boxes."""
 
 import sys
-import threading
 import time
 
 import bpy
@@ -152,7 +151,7 @@ def warnings_in_boxes():
     click(ops.retime)
     yield from expect("a box whose settings change nothing yet", "MOTION_STYLE_PG_retime.speed")
     controls("retime").speed = 0.4
-    yield from expect("a warning in its box", "Flight is now bad.", "Body, frame ")
+    yield from expect("a warning in its box", "A jump does not", "Body, frame ")
     click(ops.posture, lean=10, end_frame=60, tempo=0.7)
     controls("posture", 1).expanded = True
     yield from expect("a frame that the tempo has moved", "End now plays on frame")
@@ -178,6 +177,9 @@ def cancelling():
     status = sys.modules[f"{watching.PACKAGE}.operators.status"]
     action = new_character().animation_data.action
     click(ops.loop, repeats=20)
+    process, results = sys.modules[f"{watching.PACKAGE}.core.side_process"].SideProcess, []
+    result = process.result
+    process.result = lambda own: results.append(own) or result(own)
     patience, interruptible.PATIENCE = interruptible.PATIENCE, 0
     before = [key.co[:] for curve in curves_of(action) for key in curve.keyframe_points], len(bpy.data.actions)
     yield from expect("a long step", "Esc stops", after=lambda: click(ops.simulate))
@@ -187,7 +189,7 @@ def cancelling():
         [key.co[:] for curve in curves_of(action) for key in curve.keyframe_points],
         len(bpy.data.actions),
     ) == before
-    assert len(applied()) == 1 and threading.active_count() == 1
+    assert len(applied()) == 1
     click(ops.apply_preset, name="Sad")
     assert len(applied()) == 1
     yield from until("the preset", lambda: len(applied()) == 2)
@@ -199,4 +201,5 @@ def cancelling():
         with inside():
             bpy.ops.ed.undo()
         assert [step["preset"]["amount"] for step in applied()[1:]] == amounts, "Each is one undo step"
-    interruptible.PATIENCE = patience
+    assert len(results) == 2, "Both came from another process"
+    interruptible.PATIENCE, process.result = patience, result
