@@ -27,6 +27,8 @@ class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if f"{module}.".startswith(f"{self.theirs}."):
             module = f"{__package__}{module.removeprefix(self.theirs)}"
+        elif module.startswith(self.theirs.removesuffix("core") or "."):
+            raise pickle.UnpicklingError(f"{module} is outside the core, and an extension's is not found here.")
         return super().find_class(module, name)
 
 

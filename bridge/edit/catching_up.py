@@ -12,6 +12,7 @@ from ...core.effects.cleanup import hand_difference
 from ...core.errors import MotionError, ReplayError
 from ...core.maths import quat
 from ...core.notes import Note
+from ...core.recipes import seen
 from ...core.recipes.rescaling import Rescale, ratio
 from ...core.recipes.step import Step
 from ..convert import reading
@@ -19,7 +20,7 @@ from ..convert.ruler import Ruler
 from ..data import current, keys, paths
 from ..data.tracks import Address
 from ..data.transaction import Transaction
-from ..history import object_scale, records, seen, stored_pins
+from ..history import object_scale, records, stored_pins
 from ..history.history import TO_BE_CHECKED, History
 from ..history.last_result import LastResult
 from ..io import inputs, stands

@@ -14,12 +14,13 @@ from ...core.clip.skeleton import Build
 from ...core.clip.timing import chained
 from ...core.maths.vectors import Array
 from ...core.notes import Kind, Note
+from ...core.recipes import seen
 from ...core.recipes.step import swaps_sides
 from ..convert import reading, reshaping, writing
 from ..convert.writing import SampledChannel
 from ..data import curves, key_timing, keys, stored
 from ..data.tracks import Address, Track
-from ..history import body_copies, bone_stretch, object_scale, prop_scale, records, seen, stored_pins
+from ..history import body_copies, bone_stretch, object_scale, prop_scale, records, stored_pins
 from ..history.history import History
 from ..history.records import Record
 from ..rig import characters, contact_marks

@@ -10,12 +10,11 @@ from bpy.types import Object
 
 from ...core.errors import MotionError, ReplayError
 from ...core.notes import Note
-from ...core.recipes import stack
+from ...core.recipes import seen, stack
 from ...core.recipes.step import Step
 from ..convert.writing import UnevenScaleError
 from ..data import keys
 from ..data.transaction import Transaction
-from ..history import seen
 from ..history.history import History
 from ..io import inputs, sources, stored_scenery
 from ..rig.suspending import Additions

@@ -10,14 +10,14 @@ from ...core.clip.edit import Edit
 from ...core.clip.motion import Motion
 from ...core.errors import MotionError
 from ...core.notes import Note
-from ...core.recipes import recipe, rivals
+from ...core.recipes import recipe, rivals, seen
 from ...core.recipes.rules import ClipSteps, Rule, check_rules, steps_for
 from ...core.recipes.sets.agreement import Agreement, seam_notes
 from ...core.recipes.sets.shared_poses import Ends, Outline
 from ...core.recipes.step import Step
 from ..convert import reading
 from ..data.tracks import Track
-from ..history import records, seen
+from ..history import records
 from ..io import takes
 from ..rig import characters, nla
 from . import destinations, pairs, replaying

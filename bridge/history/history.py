@@ -12,13 +12,14 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.notes import Kind, Note
+from ...core.recipes import seen
 from ...core.recipes.provenance import Input
 from ...core.recipes.step import Step
 from ..data import curves, keys, paths, stored
 from ..data.tracks import Address, Track, tracks_in
 from ..data.transaction import Transaction
 from ..rig import characters
-from . import anchor_names, changes, last_result, object_scale, originals, records, rest_pose, seen, version_1
+from . import anchor_names, changes, last_result, object_scale, originals, records, rest_pose, version_1
 from .changes import Changes
 from .last_result import LastResult
 from .records import AS_ORIGINAL, Record

@@ -13,12 +13,12 @@ from bpy.types import Action
 from ...core.clip import timeline
 from ...core.clip.timeline import Timing
 from ...core.clip.timing import TimeMap
-from ...core.recipes import recipe
+from ...core.recipes import recipe, seen
 from ...core.recipes.provenance import Provenance
 from ...core.recipes.step import Step
 from ..data import stored
 from ..data.tracks import Address, Track, tracks_in
-from . import last_result, seen
+from . import last_result
 
 AS_ORIGINAL = ""  # in place of the digest of a curve that no step has written
 

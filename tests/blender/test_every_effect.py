@@ -1,13 +1,17 @@
 """Every effect on every kind of rig."""
 
+from functools import partial
+
 import bpy
 import numpy as np
 import pytest
 
 from motion_style import api
 from motion_style.core.effects.catalogue import EFFECTS
+from motion_style.core.side_process import SideProcess
 
 from support import acts, clips, rigify, scene_sets, scenes, stages
+from support.background import in_the_background
 from support.scenes import ops
 
 WALK = clips.with_hips(clips.clip().take(slice(0, 50)), lambda path: path * [1, 1.1, 1])
@@ -127,3 +131,16 @@ def test_every_effect(kind):
             api.apply_recipe({"version": 1, "steps": [{"effect": effect, **changing}, {"effect": "trim", "start": 99}]})
         assert scenes.snapshot(rig) == before, effect
     assert worked >= {"scale", "retime", "trim", "denoise", "emphasize", "scale_bands"}
+
+
+def test_every_effect_can_go_on_in_another_process(monkeypatch):
+    results, result = [], SideProcess.result
+    monkeypatch.setattr(SideProcess, "result", lambda process: results.append(process) or result(process))
+    rig, _ = scenes.rig_for(WALK), scenes.rig_for(OTHER, name="Other")
+    scene_sets.mesh("Hill", *stages.terrain(cells=30))
+    broken_off = 0
+    for effect, (changing, _) in SETTINGS.items():
+        broken_off += in_the_background(partial(api.apply, effect, rig, **changing))[1]
+        assert len(results) == broken_off, effect
+        api.restore(rig)
+    assert broken_off > 30

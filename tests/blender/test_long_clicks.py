@@ -1,32 +1,14 @@
 """A slow computation goes on in another process, while the scene is as it was."""
 
-import time
-
 import bpy
 import pytest
 
 from motion_style import api
-from motion_style.bridge.data import background
-from motion_style.bridge.edit import running
 from motion_style.bridge.history import records
 from motion_style.core.side_process import SideProcess
 
 from support import clips, rigify, scenes
-
-
-def in_the_background(call, meanwhile=lambda: None):
-    """The result of a call that has no patience, and how often it was broken off."""
-    running.MEMORY.clear()
-    job, breaks = background.Job(0), 0
-    while True:
-        try:
-            with job.attempt():
-                return call(), breaks
-        except background.StillComputing:
-            breaks += 1
-            meanwhile()
-            while job.is_computing:
-                time.sleep(0.02)
+from support.background import in_the_background
 
 
 @pytest.fixture

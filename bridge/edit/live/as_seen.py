@@ -10,12 +10,13 @@ from mathutils import Matrix, Quaternion, Vector
 
 from ....core.maths import quat
 from ....core.maths.vectors import Array, Z
+from ....core.recipes import seen
+from ....core.recipes.seen import ObjectAxes, Pose, RigAxes, Switches
 from ....core.recipes.step import Step
 from ...convert import reading
 from ...data import current, paths
-from ...history import object_scale, seen
+from ...history import object_scale
 from ...history.history import History
-from ...history.seen import ObjectAxes, Pose, RigAxes, Switches
 from ...io import stands
 from ...rig import characters, suspending
 from ...rig.binding import rotation_property

@@ -201,5 +201,5 @@ def cancelling():
         with inside():
             bpy.ops.ed.undo()
         assert [step["preset"]["amount"] for step in applied()[1:]] == amounts, "Each is one undo step"
-    assert len(results) == 2, "Both came from another process"
+    assert len(results) >= 2, f"Only {len(results)} came from another process"
     interruptible.PATIENCE, process.result = patience, result

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.maths import quat
-from ...core.maths.vectors import Array
-from ...core.recipes.provenance import Provenance
-from ...core.recipes.step import Step
+from ..maths import quat
+from ..maths.vectors import Array
+from .provenance import Provenance
+from .step import Step
 
 _DECIMALS = 5
 _SAME = 2e-4
