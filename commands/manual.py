@@ -94,14 +94,23 @@ def as_markdown() -> str:
     return "\n".join(lines) + "\n"
 
 
+def _graded(metric: dict[str, Any]) -> str:
+    text = f"{metric['grade']:10}{metric['value']:g} {metric['unit']}".rstrip()
+    if metric["grade"] == "good":
+        return text
+    return text + f", at frame {metric['frame']}" + (f" ({metric['part']})" if metric["part"] else "")
+
+
 def report_text(report: dict[str, Any], indent: str = "") -> str:
     lines = []
     for key, value in report.items():
         label = f"{indent}{key.replace('_', ' ')}:"
         if isinstance(value, dict) and "grade" in value:
-            lines.append(f"{label:24}{value['grade']:10}{value['value']:g} {value['unit']}".rstrip())
+            lines.append(f"{label:24}{_graded(value)}")
         elif value is None:
             lines.append(f"{label:24}does not apply")
+        elif key == "notes" and value:
+            lines += [label, *(f"{indent}  {note}" for note in value)]
         elif isinstance(value, dict) and value:
             lines += [label, report_text(value, indent + "  ")]
         else:

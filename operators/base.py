@@ -59,8 +59,8 @@ class Base(Operator):
     def finish(self, told: Told) -> set[Any]:
         notes = [own if isinstance(own, Note) else Note.assumed(own) for own in told]
         if notes:
-            warns = any(note.kind is Kind.WARNING for note in notes)
-            self.report({"WARNING" if warns else "INFO"}, " ".join(texts(notes)))
+            warnings = [note for note in notes if note.kind is Kind.WARNING]  # first, since the status bar is short
+            self.report({"WARNING" if warnings else "INFO"}, " ".join(texts(warnings + notes)))
         status.announce(characters.rig_of(current.view_layer().objects.active), notes)
         current.redraw()
         return {"FINISHED"}

@@ -16,7 +16,7 @@ from ..core.errors import MotionError
 from ..core.notes import Kind
 from ..core.recipes.step import caption, settings_of
 from ..core.settings import Setting
-from . import dialogs, frames, properties, references, status
+from . import dialogs, frames, properties, references, sliders, status
 from .base import HIDDEN, Told, fit_range_option, selected
 from .interruptible import Interruptible
 
@@ -51,6 +51,7 @@ class EffectOperator(Interruptible):
 
     def _as_clicked(self) -> None:
         self._clicked = self.always_adds = True
+        sliders.fold_all()
         if not self.properties.is_property_set("fit_range"):
             self.fit_range = self.fit_range or scene_range.follows()
 
@@ -135,7 +136,7 @@ class EffectOperator(Interruptible):
         is_idle = any(note.kind is Kind.UNCHANGED for note in result.note_data) and self.output == "IN_PLACE"
         if self.always_adds and is_idle and len(stepped.steps_in_hand(before)) == count:
             api.apply(self.effect, muted=True, **values)  # only a muted step is added when it changes nothing
-            result = api.adjust(count, muted=False)
+            api.adjust(count, muted=False)
         status.keep_components(result.rig, result.note_data)
         return selected(result, before)
 
@@ -268,6 +269,18 @@ class MOTION_STYLE_OT_cartoon_timing(EffectOperator):
 
 class MOTION_STYLE_OT_follow_through(EffectOperator):
     bl_idname = "motion_style.follow_through"
+
+    if TYPE_CHECKING:
+        selected_bones: bool
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        if (
+            context.mode == "POSE"
+            and context.selected_pose_bones
+            and not self.properties.is_property_set("selected_bones")
+        ):
+            self.selected_bones = True
+        return super().invoke(context, event)
 
 
 class MOTION_STYLE_OT_expressivity(EffectOperator):

@@ -1,5 +1,6 @@
 """Import and export."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -14,7 +15,7 @@ from ..core.errors import MotionError
 from ..core.formats import asset_files
 from ..core.formats.files import OF_POINTS, READERS, WRITERS, is_written_anew, kind
 from ..core.formats.fitting.layouts import LAYOUTS
-from ..core.notes import Note
+from ..core.notes import Note, told_once
 from .base import (
     HIDDEN,
     MOTION_FILES,
@@ -57,14 +58,14 @@ class MOTION_STYLE_OT_import_motion(Interruptible):
         options={"SKIP_SAVE"},
     )
     rate: FloatProperty(
-        name="Rate (fps)",
-        description="The capture's frame rate. Zero takes it from the file",
+        name="Rate (0: auto)",
+        description="The capture's frames a second. Zero takes it from the file",
         soft_min=0,
         options={"SKIP_SAVE"},
     )
     height: FloatProperty(
-        name="Height (m)",
-        description="The actor's height. Zero works it out from the file",
+        name="Height (0: auto)",
+        description="The actor's height in metres. Zero works it out from the file",
         soft_min=0,
         options={"SKIP_SAVE"},
     )
@@ -147,18 +148,18 @@ class MOTION_STYLE_OT_import_motion(Interruptible):
         }
         # Skeletons come along when a whole folder is dropped, and their motions find them.
         paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths
-        notes: list[Note] = []
+        notes: dict[str, Sequence[Note]] = {}
         failures = []
         for path in paths:
             try:
-                notes += api.import_motion(path, **options).note_data
+                notes[path.name] = api.import_motion(path, **options).note_data
             except MotionError as error:
                 failures.append(str(error))
         if len(failures) == len(paths):
             raise MotionError(" ".join(failures))
         for failure in failures:
             self.report({"ERROR"}, failure)
-        return dict.fromkeys(notes)  # each once
+        return [Note.done(f"Imported {len(notes)} files.")] * (len(notes) > 1) + told_once(notes)
 
 
 class SavesFile(Base):
@@ -176,7 +177,7 @@ class SavesFile(Base):
         rig = characters.require_rig()
         track = nla.track_in_hand(rig)
         name = f"{bpy.path.clean_name((track.action if track else rig).name)}.{self.format.lower()}"
-        folder = self._last_folder.get(self.bl_idname) or Path(bpy.data.filepath).parent
+        folder = self._last_folder.get(self.bl_idname) or Path(bpy.data.filepath or _original_of(rig) or "").parent
         self.filepath = str(folder / name)
         self._shown_format = self.format
         return self.choose_file()
@@ -289,6 +290,7 @@ class MOTION_STYLE_OT_export_motion(SavesFile):
         applies["into_original"] = rig is not None and self._fits_original(rig, path)
         for name in ("format", "into_original", "all_actions", "all_selected", "animation_only", "fps", "events"):
             if applies.get(name, True):
+                column.use_property_split = name in ("format", "fps")  # a checkbox's label needs the whole width
                 column.prop(self, name)
 
     def run(self, context: Context) -> Told:

@@ -15,7 +15,7 @@ from ..bridge.data import current, scene_range
 from ..bridge.rig import characters, nla
 from ..core.errors import MotionError
 from ..core.recipes import membership, presets
-from . import dialogs, frames, properties, references
+from . import dialogs, frames, properties, references, sliders
 from .base import HIDDEN, Base, Told, fit_range_option, typed
 from .interruptible import Interruptible
 from .steps import has_history
@@ -88,6 +88,7 @@ class MOTION_STYLE_OT_apply_preset(Interruptible):
                 setattr(self, name, value)
         self.replace &= not event.shift
         self._clicked = True
+        sliders.fold_all()
         if self.name:
             return self.execute(context)
         frames.show(self, self.settings, frames.View.of_new_step(characters.require_rig()))

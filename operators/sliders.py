@@ -185,4 +185,12 @@ def of(box: Box) -> Any:
     return items[box.first]
 
 
+def fold_all() -> None:
+    """So that a new box is in view."""
+    manager: Any = current.window_manager()
+    for kind in _GROUPS:
+        for item in getattr(manager.motion_style_controls, kind):
+            item.expanded = False
+
+
 CLASSES = (*_GROUPS.values(), Controls)

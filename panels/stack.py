@@ -51,6 +51,12 @@ def _remarks(rig: Object, box: Box) -> list[tuple[Remark, int | None]]:
     return sorted(found.values(), key=lambda pair: not pair[0].is_warning)
 
 
+def _frame_in_action(rig: Object, seconds: float | None) -> int | None:
+    if seconds is None or not (track := nla.track_in_hand(rig)):
+        return None
+    return frames.View(rig, track.action.frame_range[0], seconds).frame("at", seconds)
+
+
 def _draw_hand_edits(layout: UILayout, rig: Object, difference: Difference) -> None:
     names = [name.rpartition(":")[2] or rig.name for name in difference.bones] + ["Contacts"] * bool(difference.marks)
     more = f" and {len(names) - _MOST_BONES_NAMED} more" if len(names) > _MOST_BONES_NAMED else ""
@@ -158,8 +164,7 @@ def draw(layout: UILayout, context: Context, rig: Object) -> None:
     if watching.new_edits(rig).make_a_step:
         _draw_new_hand_edits(layout, len(steps))
     _draw_layers(layout, rig)
-    for remark in status.remarks(rig):
-        draw_remark(layout, context, remark)
+    _draw_remarks(layout, context, [(own, _frame_in_action(rig, own.at)) for own in status.remarks(rig)])
     is_comparing = shown.original_beside(rig) is not None
     column = layout.column(align=True)
     if stepped.can_restore(rig) or is_comparing:

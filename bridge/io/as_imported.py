@@ -88,7 +88,8 @@ def remember(rig: Object, path: Path, new_actions: Iterable[Action]) -> None:
         entry["bone_unit"] = body_marks.Bones.of(character, adult_heads(rig)).ratio(Build())
         if files.kind(path) != ".fbx":
             standing = character.motion(None)
-            entry["bind_offset"] = gltf_pose.bind_offset(rig, standing).tolist()
+            bind = gltf_pose.bind_move(rig, standing)
+            entry |= {"bind_offset": bind.position.tolist(), "bind_turn": bind.rotation.tolist()}
             stored.put(rig, "file_pose", json.dumps(gltf_pose.channels(rig, standing)))
     stored.put(rig, "imported", json.dumps(entry))
 

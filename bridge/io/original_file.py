@@ -16,6 +16,9 @@ from ...core.formats.assets import resampling, rigs
 from ...core.formats.assets.asset import Clip
 from ...core.formats.assets.character import Character
 from ...core.formats.disk.overwriting import Guard
+from ...core.maths import quat
+from ...core.maths.rigid import Rigid
+from ...core.maths.vectors import Z
 from ...core.notes import Note
 from ...core.recipes.step import swaps_sides
 from ...core.recipes.write_back import on_own_skeleton
@@ -24,8 +27,9 @@ from ..data import stored
 from ..data.tracks import Track, track_of
 from ..history import object_scale, records
 from ..rig import characters
-from . import as_imported, lagging, left_out, original_body, takes
+from . import as_imported, gltf_pose, lagging, left_out, original_body, takes
 
+_UPRIGHT = 0.9999  # cosine
 _SAME_LENGTH = 1e-3  # seconds
 
 
@@ -79,6 +83,17 @@ def _time_map(character: Character, clip: Clip, track: Track, motion: Motion, un
     )
 
 
+def _bind_move(rig: Object, standing: Motion) -> Rigid:
+    """As it was at the import. Earlier versions recorded no turn, which still shows if the object has not moved."""
+    known = as_imported.recalled(rig)
+    if "bind_turn" in known:
+        return Rigid(object_scale.size_of(rig) * np.array(known["bind_offset"]), np.array(known["bind_turn"]))
+    now, is_unmoved = gltf_pose.bind_move(rig, standing), np.allclose(np.array(rig.matrix_world), np.eye(4))
+    if is_unmoved and quat.rotate(now.rotation, Z)[2] < _UPRIGHT:
+        return now
+    return Rigid(object_scale.size_of(rig) * np.array(known.get("bind_offset", np.zeros(3))), quat.IDENTITY)
+
+
 def write(rig: Object, tracks: Sequence[Track], path: Path, animation_only: bool, fps: float | None) -> list[Note]:
     source = _path_of(rig)
     if asset_files.family(path) != asset_files.family(source):
@@ -92,12 +107,12 @@ def write(rig: Object, tracks: Sequence[Track], path: Path, animation_only: bool
     character, growth = original_body.fitted(rig, source)
     untouched = _as_imported(character, rig)
     standing = character.motion(None)
-    bind_offset = object_scale.size_of(rig) * np.array(as_imported.recalled(rig).get("bind_offset", 0.0))
+    bind = _bind_move(rig, standing)
     written: list[Clip] = []
     with closing(takes.each_playing(characters.parts(rig), [takes.of_track(rig, own) for own in tracks])) as playing:
         for take in playing:
             track = take.tracks[rig]
-            motion = on_own_skeleton(takes.read(rig, track).motion, standing, bind_offset)
+            motion = on_own_skeleton(takes.read(rig, track).motion, standing, bind)
             clip = _clip_for(character, rig, track, written)
             if len(motion) > 1 or not clip.posed_nodes():
                 character.write(clip, motion, _time_map(character, clip, track, motion, untouched.get(clip)), fps)

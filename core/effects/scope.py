@@ -92,7 +92,8 @@ def time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
     times = offset + motion.times
     if not _in_range(times, scope).any():
         raise MotionError(
-            f"No frame of this {times[-1]:.2f} s clip lies between the start and the end. Give them in seconds."
+            f"No frame of this {times[-1]:.2f} s clip lies between the start and the end. "
+            "Put both inside the clip, the start first."
         )
     return weights_at(times, scope)
 

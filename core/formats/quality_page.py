@@ -42,7 +42,7 @@ def _plot(finding: Finding, first_frame: int) -> str:
 
 
 def _place(quality: Quality, key: str) -> str:
-    return f"{escape(quality.findings[key].part)}, frame {quality.frame(key)} ({quality.seconds(key):.2f} s)"
+    return f"{escape(quality.findings[key].part)}, frame {quality.frame(key)} ({quality.seconds(key):.2f}&nbsp;s)"
 
 
 def _faults(quality: Quality) -> str:
@@ -58,10 +58,10 @@ def _faults(quality: Quality) -> str:
 
 def _row(quality: Quality, key: str) -> str:
     found, metric = quality.findings[key], METRICS[key]
-    grade = GRADES[found.grade]
+    grade, figure = GRADES[found.grade], round(found.symptom.value, 2)
     if quality.counted(key) < found.grade:
         grade += " (outvoted)" if key in VOTERS and key not in quality.uncounted else " (not counted)"
-    value = f"{found.symptom.value:.3g} {metric.unit}" + f"<br>{_place(quality, key)}" * bool(found.symptom.value)
+    value = f"{figure:.3g} {metric.unit}" + f"<br>{_place(quality, key)}" * bool(figure)
     plot = _plot(found, quality.calibration_frames)
     return f'<tr><th>{metric.label}<td class="{GRADES[found.grade]}">{grade}<td>{value}<td>{plot}'
 

@@ -33,10 +33,10 @@ def _fit(ours: Array, theirs: Array) -> tuple[Rigid, float]:
     return Rigid(theirs.mean(axis=0) - scale * turn @ ours.mean(axis=0), quat.from_matrix(turn)), scale
 
 
-def on_own_skeleton(clip: Motion, own: Motion, bind_offset: Array | float = 0.0) -> Motion:
+def on_own_skeleton(clip: Motion, own: Motion, bind: Rigid) -> Motion:
     """`own` is the file's character as it stands without animation. Importers give bones other axes, but keep names.
 
-    `bind_offset`, (3,), is how far the importer put the rest pose off that character's, though not the animation.
+    `bind` leads from where the importer put the rest pose to that character's. The animation was not moved so.
     """
     skeleton, frames = own.skeleton, len(clip)
     numbers = {name: joint for joint, name in enumerate(clip.skeleton.names)}
@@ -50,11 +50,11 @@ def on_own_skeleton(clip: Motion, own: Motion, bind_offset: Array | float = 0.0)
         sources[above] = 0
 
     scales = np.tile(own.scales, (frames, 1, 1))
-    wanted, into_world = {}, Rigid(into_file.position - bind_offset, into_file.rotation)
+    wanted, into_world = {}, bind.inverse() @ into_file
     for joint, source in sources.items():
         at_rest = into_file @ Rigid(scale * our_places[source], our_rotations[source])
         if not source:  # the object is no part of the bind pose
-            at_rest = Rigid(at_rest.position - bind_offset, at_rest.rotation)
+            at_rest = bind.inverse() @ at_rest
         in_source = at_rest.inverse() @ Rigid(places[joint], rotations[joint])
         now = placement(clip, source)
         wanted[joint] = into_world @ Rigid(scale * now.position, now.rotation) @ in_source

@@ -265,3 +265,17 @@ def test_a_colour_that_is_changed_in_a_material_is_left_out(tmp_path):
     assert not left_out(rig, path)
     bpy.data.materials["Red"].node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = 0, 1, 0, 1
     assert "the materials of" in left_out(rig, path)[0]
+
+
+@pytest.mark.parametrize("preset", ["", "Child"])
+def test_a_file_whose_top_joint_is_posed_without_animation_comes_back_level(tmp_path, preset):
+    made = made_assets.hero()
+    made.document["nodes"][made.named("Hips")]["rotation"] = [np.sin(0.35), 0, 0, np.cos(0.35)]
+    rig = api.import_motion(made.save(tmp_path / "hero.glb")).rig
+    api.play_action("Walk", rig)
+    if preset:
+        api.apply_preset(preset, rig)
+    api.export_motion(tmp_path / "out.glb", rig, into_original=True)
+    played = outside.played(tmp_path / "out.glb", FRAMES / 30, "Walk")
+    shown = scenes.heads(rig, scenes.track(rig).key_range()[0] + FRAMES, ["Head", "Foot.L"])
+    assert np.stack([played["Head"], played["Foot.L"]], axis=1) == pytest.approx(shown, abs=0.005)

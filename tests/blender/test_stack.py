@@ -8,7 +8,7 @@ from motion_style import api
 from motion_style.bridge.history import records
 from motion_style.core.recipes import presets, stack
 from motion_style.core.recipes.step import Step
-from motion_style.operators import dragging, sliders
+from motion_style.operators import dragging, frames, sliders
 
 from support import acts, artist, clips, geometry, scenes
 from support.scenes import ops
@@ -227,7 +227,9 @@ def test_controls_and_redo_panels_take_frames_and_the_preview_range():
     (step,) = api.steps()["steps"]
     assert (step["start"], step["end"], step["fade"]) == pytest.approx((1, 2, 0.1))
     ops.retime(speed=0.5)
-    assert (controls(rig).start_frame, controls(rig).end_frame) == (71, 131)
+    assert (controls(rig).start_frame, controls(rig).end_frame) == (41, 71)  # as they were typed
+    view = frames.View.of(rig, boxes(rig)[0])
+    assert (view.frame("start", step["start"]), view.frame("end", step["end"])) == (71, 131)
     scene = bpy.context.scene
     scene.use_preview_range, scene.frame_preview_end, scene.frame_preview_start = True, 191, 41
     controls(rig).preview_range = True

@@ -32,7 +32,7 @@ def test_every_kinder_gator_table_stands_on_the_floor_and_fits(data):
         assert np.ptp(motion.translations[:, 1:], axis=0).max() == 0
         errors.append(kinder_gator.median_error(path, motion))
     assert len(errors) > 200
-    assert np.percentile(errors, 90) < 0.025
+    assert np.percentile(errors, 90) < 0.027  # with the height that levelling takes out
 
 
 @pytest.mark.parametrize(

@@ -67,9 +67,11 @@ def replace_rival(rig: Object, preset: list[Step]) -> list[Note] | None:
     applied = stepped.steps_in_hand(rig)
     if not preset or any(step.retargets for step in preset):
         return None
-    if rivals.with_rival_replaced(applied, preset) is None:
+    if (replaced := rivals.with_rival_replaced(applied, preset)) is None:
         return None
-    return replay(rig, lambda steps: rivals.with_rival_replaced(steps, preset) or steps)
+    pairs = zip(stack.boxes(applied), stack.boxes(replaced), strict=False)
+    said = [Note.done(f"{new.label} has replaced {old.label}.") for old, new in pairs if old.label != new.label]
+    return said[:1] + replay(rig, lambda steps: rivals.with_rival_replaced(steps, preset) or steps)
 
 
 def is_behind(rig: Object) -> bool:

@@ -257,7 +257,8 @@ def _loose_bones(motion: Motion, settings: FollowThrough, context: Context) -> t
         return [joint for joint in found if joint not in skeleton.spring_bones], [Note.assumed(left)]
     if not found and settings.chains != "found":
         raise MotionError(
-            "No hair, tail, ears or cloth was found on this rig. Select the loose bones, or name them in 'bones'."
+            "No hair, tail, ears or cloth was found on this rig. "
+            "Select the loose bones in Pose Mode and add the step again, or name them in 'bones'."
         )
     return found, []
 

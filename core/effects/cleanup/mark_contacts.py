@@ -62,7 +62,8 @@ def _chosen_frames(motion: Motion, settings: MarkContacts) -> Array:
     frames = (motion.times > start - half_frame) & (motion.times < end + half_frame)
     if not frames.any():
         raise MotionError(
-            f"No frame of this {motion.duration:.2f} s clip lies between the start and the end. Give them in seconds."
+            f"No frame of this {motion.duration:.2f} s clip lies between the start and the end. "
+            "Put both inside the clip, the start first."
         )
     return frames
 

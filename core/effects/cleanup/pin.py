@@ -52,7 +52,8 @@ def _frames(motion: Motion, settings: Pinning) -> tuple[int, int]:
     last = last_frame if settings.end is None else min(round(settings.end * motion.rate), last_frame)
     if first > last:
         raise MotionError(
-            f"No frame of this {motion.duration:.2f} s clip lies between the start and the end. Give them in seconds."
+            f"No frame of this {motion.duration:.2f} s clip lies between the start and the end. "
+            "Put both inside the clip, the start first."
         )
     return first, last
 

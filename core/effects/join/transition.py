@@ -75,7 +75,7 @@ def _frame(seconds: float | None, motion: Motion, name: str, skipped: float = 0.
         return None
     if seconds - skipped > motion.duration + 1e-6:
         raise MotionError(
-            f"The {name} lies beyond its clip's end at {motion.duration + skipped:.2f} s. Give it in seconds."
+            f"The {name} lies beyond its clip's end at {motion.duration + skipped:.2f} s. Choose an earlier one."
         )
     return max(round((seconds - skipped) * motion.rate), motion.setup.calibration_frames)
 

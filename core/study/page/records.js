@@ -5,13 +5,12 @@
 const ID_PARAMETERS = ["participant", "prolific_pid", "workerid", "survey_code", "id"];
 const COLUMNS = ["participant", "list", "trial_number", "stimulus", "question", "answer", "rt"];
 
+// What a recruiting site should have filled in, such as {{%PROLIFIC_PID%}}, is no id.
+const PLACEHOLDER = /^(\$?\{.*\}|%.*%|\[.*\])$/;
+
 function linkParameter(...names) {
   const given = new Map([...new URLSearchParams(location.search)].map(([name, value]) => [name.toLowerCase(), value]));
-  return names.map((name) => given.get(name)?.trim()).find(Boolean);
-}
-
-function tidyId(text) {
-  return text.trim().replace(/^0+(?=\d+$)/, "");
+  return names.map((name) => given.get(name)?.trim()).find((value) => value && !PLACEHOLDER.test(value));
 }
 
 // "7" and "P07" take the lists in turn. Any other id always gets the same one, by the sum of its letters.

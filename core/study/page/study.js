@@ -138,7 +138,7 @@ async function askForId() {
 }
 
 async function runSession(participant) {
-  records = new Records(tidyId(participant));
+  records = new Records(participant);
   const list = design.lists[records.list - 1];
   const unanswered = (number) => design.questions.filter((question) => !records.has(number, question.name));
   const trials = list
@@ -169,6 +169,8 @@ async function runSession(participant) {
 
 document.title = design.title;
 addEventListener("beforeunload", warnOfLeaving);
+// A key that is held down must not answer the next question too.
+addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault(), true);
 const given = linkParameter(...ID_PARAMETERS);
 if (given) runSession(given);
 else askForId();

@@ -37,6 +37,7 @@ for (let given = 0; ; ) {
   if (await page.locator(".resume:visible").count()) {
     seen.resumed++;
     await page.click(".resume");
+    await page.waitForSelector(".resume", { state: "hidden" }); // or it would be taken for an answer's button
     continue;
   }
   const text = await page.innerText("body");
