@@ -1,6 +1,6 @@
 """A camera's tilt, and the slow drift in height of a capture from video or a suit, told from stairs and ramps.
 
-The limits were chosen with one take from video, and CMU's stairs and uneven ground, in view.
+The limits were chosen with one take from video, and CMU's stairs, dances and uneven ground, in view.
 """
 
 import numpy as np
@@ -24,6 +24,7 @@ _FASTEST_DRIFT = 0.08  # in a second
 _A_STEP = 0.085  # between two feet that both stand
 _LOWEST_HIPS = 0.6
 _SOLE = 0.02
+_FLAT_ENOUGH = 0.02  # the standard deviation of the standing feet's heights
 _RAMP_RUN = 2.0
 _OFF_THE_RAMP = 0.25  # share of the heights' spread
 
@@ -47,6 +48,20 @@ def _lies_on_a_ramp(places: Array, heights: Array) -> bool:
     return bool(length(np.ptp(places, axis=0)) > _RAMP_RUN and unexplained.std() < _OFF_THE_RAMP * heights.std())
 
 
+def _has_steps(heights: Array, down: Array, rate: float) -> bool:
+    """Whether the feet ever stand at two levels. Both arrays are (frames, feet), the heights in leg lengths."""
+    between_feet = np.abs(np.diff(heights, axis=1))[:, 0] * down.all(axis=1)
+    return bool(median(between_feet, round(2 * _BOTH_STAND * rate)).max() > _A_STEP)
+
+
+def _makes_ground_flat(motion: Motion, contacts: Array, up: Array) -> bool:
+    """Whether the feet agree with this up. Soles mislead in a dance on the toes, and on rough ground."""
+    points, down = sole_points(motion) / measurements.leg_length(motion), contacts.any(axis=2)
+    before, after = ((points @ axis).min(axis=2) for axis in (Z, up))
+    is_no_rougher = after[down].std() < max(before[down].std(), _FLAT_ENOUGH)
+    return bool(is_no_rougher and not _has_steps(after, down, motion.rate))
+
+
 def find_drift(motion: Motion, contacts: Array) -> Array | None:
     """Metres, (frames,), by which the ground under the contacts is off the floor, if it drifts."""
     leg, down = measurements.leg_length(motion), contacts.any(axis=2)
@@ -60,8 +75,7 @@ def find_drift(motion: Motion, contacts: Array) -> Array | None:
         return None
     lowest = np.where(down, heights, np.inf).min(axis=1)[standing]
     ground = smooth(np.interp(np.arange(len(motion)), standing, lowest), _BLUR, motion.rate, mirrored=True)
-    between_feet = np.abs(np.diff(heights, axis=1))[:, 0] * down.all(axis=1)
-    has_steps = median(between_feet, round(2 * _BOTH_STAND * motion.rate)).max() > _A_STEP
+    has_steps = _has_steps(heights, down, motion.rate)
     is_slow = np.abs(derivative(ground, motion.rate)).max() < _FASTEST_DRIFT
     # A hop onto a box changes the level between two contacts. A drift changes it under the feet.
     changes = np.abs(np.diff(median(lowest, round(_BOTH_STAND * motion.rate))))
@@ -108,7 +122,8 @@ def find_tilt(motion: Motion, contacts: Array) -> Array | None:
     least = _LEAST_TILT if shows_in_footprints else _LEAST_TILT_ON_THE_SPOT
     if not (agrees and least < angle_between(up, Z) < _MOST_TILT):
         return None
-    return unit(np.linalg.solve(spread, up))
+    up = unit(np.linalg.solve(spread, up))
+    return up if _makes_ground_flat(motion, contacts, up) else None
 
 
 def _stood_up(motion: Motion, up: Array, contacts: Array) -> Motion:

@@ -280,6 +280,15 @@ def test_lock_feet_takes_out_a_drift_in_height_and_leaves_a_ramp():
     assert geometry.at(clips.run(climbing, "lock_feet"), "Hips")[-1, 2] > geometry.at(walk, "Hips")[-1, 2] + 0.15
 
 
+@pytest.mark.parametrize(("axis", "degrees"), [([1, 0, 0], 10), ([1, 0, 0], -20), ([0, 1, 0], 12)])
+def test_lock_feet_levels_a_cameras_tilt(axis, degrees):
+    walk = acts.walk(4)
+    edit = clips.edit(acts.tilted(walk, axis, degrees), "lock_feet")
+    assert "was levelled" in told(edit) and "levelled" not in told(clips.edit(walk, "lock_feet"))
+    assert geometry.line(edit.motion, "Hips", "Head") == pytest.approx(geometry.line(walk, "Hips", "Head"), abs=0.06)
+    assert np.ptp((geometry.at(edit.motion, "Hips") - geometry.at(walk, "Hips"))[:, 2]) < 0.06
+
+
 def test_a_texture_on_another_drive_keeps_its_whole_path(tmp_path, monkeypatch):
     monkeypatch.setattr(side_files.os.path, "relpath", lambda path, start: ntpath.relpath("C:/a.png", "D:/out"))
     (tmp_path / "in").mkdir()

@@ -7,6 +7,7 @@ import pytest
 
 from motion_style.core.anatomy.measurements import leg_length
 from motion_style.core.contact.contact import fixed_contacts
+from motion_style.core.contact.drift import on_level_ground
 from motion_style.core.contact.hands.reaches import find_reaches
 from motion_style.core.contact.soles import sole_points
 from motion_style.core.formats import asset_files, files
@@ -82,6 +83,12 @@ def test_a_retargeted_walk_does_not_climb_the_tilt_of_its_captures_floor(data):
     walk, character = files.read(data / "cmu/asf-amc/02_02.amc").motion, clips.clip()
     kept = clips.edit(walk, "retarget character=sample world=keep", sample=character).motion
     assert np.median(sole_points(kept)[-60:, ..., 2].min(axis=(1, 2))) < kept.setup.floor + 0.03
+
+
+@pytest.mark.parametrize("take", ["05_02*", "49_12*", "03_01*", "03_02*", "14_21*"])
+def test_dances_rough_ground_and_stairs_are_not_taken_for_a_tilt_or_a_drift(data, take):
+    motion = files.read(next(data.rglob(take))).motion.performance()
+    assert on_level_ground(motion) == (motion, [])
 
 
 def test_a_run_up_without_a_whole_cycle_starts_nearer_instead_of_lunging(data):

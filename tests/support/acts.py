@@ -7,6 +7,7 @@ import numpy as np
 
 from motion_style.core.effects.acting import stored
 from motion_style.core.effects.acting.learning import learn_style
+from motion_style.core.maths import quat
 from motion_style.core.recipes import presets, runner
 
 from . import clips
@@ -69,6 +70,14 @@ def turned(motion, bone, axis, degrees):
 def moved(motion, direction, metres):
     """The whole body, by one distance or by one for each frame."""
     return clips.with_hips(motion, lambda path: path + np.outer(metres, direction))
+
+
+def tilted(motion, axis, degrees):
+    """The whole take, as a leaning camera sees it."""
+    turn = quat.about(np.asarray(axis, float), np.radians(degrees))
+    rotations, translations = np.array(motion.rotations), np.array(motion.translations)
+    rotations[:, 0], translations[:, 0] = quat.multiply(turn, rotations[:, 0]), quat.rotate(turn, translations[:, 0])
+    return replace(motion, rotations=rotations, translations=translations)
 
 
 def with_arms_forward(motion, degrees, sides="LR"):
