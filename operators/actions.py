@@ -35,8 +35,7 @@ class _Searches(Base):
     requires = any_rig
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        current.window_manager().invoke_search_popup(self)
-        return {"RUNNING_MODAL"}
+        return self.choose_by_search()
 
 
 class MOTION_STYLE_OT_play_action(_Searches):

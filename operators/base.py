@@ -56,6 +56,11 @@ class Base(Operator):
         current.window_manager().fileselect_add(self)
         return {"RUNNING_MODAL"}
 
+    def choose_by_search(self) -> set[Any]:
+        """Among the items of `bl_property`."""
+        current.window_manager().invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
     def finish(self, told: Told) -> set[Any]:
         notes = [own if isinstance(own, Note) else Note.assumed(own) for own in told]
         if notes:

@@ -74,8 +74,7 @@ class MOTION_STYLE_OT_step_from_clip(_AddsStep):
         return EFFECTS[given.effect].summary if given.effect else cls.__doc__ or ""
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        current.window_manager().invoke_search_popup(self)
-        return {"RUNNING_MODAL"}
+        return self.choose_by_search()
 
     def execute(self, context: Context) -> set[Any]:
         if self.clip != _FILE:

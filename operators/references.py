@@ -138,8 +138,7 @@ class MOTION_STYLE_OT_reference_from_scene(Base):
     choice: EnumProperty(name="Clip", description="An action, on the armature that it fits", items=_offer)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        current.window_manager().invoke_search_popup(self)
-        return {"RUNNING_MODAL"}
+        return self.choose_by_search()
 
     def run(self, context: Context) -> None:
         rig, action = clips_in_scene()[int(self.choice)]

@@ -25,6 +25,8 @@ _A_STEP = 0.085  # between two feet that both stand
 _LOWEST_HIPS = 0.6
 _SOLE = 0.02
 _FLAT_ENOUGH = 0.02  # the standard deviation of the standing feet's heights
+_SOME_STEPS = 0.7
+_LEAST_SPREAD = 0.15  # what the feet must cover to say as much of the floor as their soles do
 _RAMP_RUN = 2.0
 _OFF_THE_RAMP = 0.25  # share of the heights' spread
 
@@ -33,10 +35,9 @@ _SHORTEST_TAKE = 3.0
 _LONGEST_HOP = 0.8
 _BLUR = 0.6
 _BOTH_STAND = 0.12
+
 _LEAST_TILT, _LEAST_TILT_ON_THE_SPOT, _MOST_TILT = np.radians([4, 7, 40])
-_SOME_STEPS = 0.7  # leg lengths
 _ON_BOTH_FEET = 0.8  # share of the take
-_LEAST_SPREAD = 0.15  # leg lengths that the feet must cover to say as much of the floor as their soles do
 # How much of the larger of the two tilts the smaller must be: where footprints show it, and where only soles do.
 _AGREEING, _AGREEING_ON_THE_SPOT = 0.3, 0.65
 

@@ -87,14 +87,18 @@ def weights_at(times: Array, scope: Scope) -> Array:
     return np.asarray(_in_range(times, scope) * influence.influence_of(scope.influence)(times))
 
 
+def empty_range_error(duration: float) -> MotionError:
+    return MotionError(
+        f"No frame of this {duration:.2f} s clip lies between the start and the end. "
+        "Put both inside the clip, the start first."
+    )
+
+
 def time_weights(motion: Motion, scope: Scope, offset: float) -> Array:
     """The same for a clip that begins `offset` seconds in. A range outside it is refused."""
     times = offset + motion.times
     if not _in_range(times, scope).any():
-        raise MotionError(
-            f"No frame of this {times[-1]:.2f} s clip lies between the start and the end. "
-            "Put both inside the clip, the start first."
-        )
+        raise empty_range_error(times[-1])
     return weights_at(times, scope)
 
 

@@ -12,10 +12,10 @@ from ...clip.skeleton import SIDES
 from ...contact.feet import find_contacts
 from ...contact.hands.uses import OF_ONE_HAND, USES, find_uses
 from ...contact.touches import PARTS, find_touches
-from ...errors import MotionError
 from ...maths.vectors import Array
 from ...settings import moment, setting
 from ..base import Context
+from ..scope import empty_range_error
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,7 @@ def _chosen_frames(motion: Motion, settings: MarkContacts) -> Array:
     half_frame = 0.5 / motion.rate
     frames = (motion.times > start - half_frame) & (motion.times < end + half_frame)
     if not frames.any():
-        raise MotionError(
-            f"No frame of this {motion.duration:.2f} s clip lies between the start and the end. "
-            "Put both inside the clip, the start first."
-        )
+        raise empty_range_error(motion.duration)
     return frames
 
 

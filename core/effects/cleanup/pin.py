@@ -14,6 +14,7 @@ from ...errors import MotionError
 from ...notes import Note
 from ...settings import moment, setting
 from ..base import Context
+from ..scope import empty_range_error
 
 _PARTS = {
     "right_hand": "The right hand, at the wrist",
@@ -51,10 +52,7 @@ def _frames(motion: Motion, settings: Pinning) -> tuple[int, int]:
     first = max(round((settings.start or 0) * motion.rate), motion.setup.calibration_frames)
     last = last_frame if settings.end is None else min(round(settings.end * motion.rate), last_frame)
     if first > last:
-        raise MotionError(
-            f"No frame of this {motion.duration:.2f} s clip lies between the start and the end. "
-            "Put both inside the clip, the start first."
-        )
+        raise empty_range_error(motion.duration)
     return first, last
 
 
